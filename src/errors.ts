@@ -1,0 +1,47 @@
+/** The user asked for something that makes no sense: a bad flag, option or input file. */
+export class UsageError extends Error {
+  override readonly name = 'UsageError';
+}
+
+/** The job cannot go on: a full disk, a locked folder, a lost database. Ends the whole crawl. */
+export class FatalError extends Error {
+  override readonly name = 'FatalError';
+}
+
+export type FailureKind =
+  | 'dns'
+  | 'refused'
+  | 'unreachable'
+  | 'reset'
+  | 'tls'
+  | 'proxy'
+  | 'timeout'
+  | 'too-large'
+  | 'truncated'
+  | 'bad-response'
+  | 'private-address'
+  | 'redirect-loop'
+  | 'robots'
+  | 'sitemap'
+  | 'pipeline';
+
+/** Why one URL could not be fetched. Inside the engine it is thrown; users get it as data. */
+export class PageError extends Error {
+  override readonly name = 'PageError';
+
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error);
+
+/** The `code` of a system error, such as `ENOSPC`. */
+export const codeOf = (error: unknown): string | undefined =>
+  error instanceof Error && 'code' in error && typeof error.code === 'string'
+    ? error.code
+    : undefined;

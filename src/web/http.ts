@@ -1,0 +1,35 @@
+import type { Observable } from 'rxjs';
+import type { Body } from './body.js';
+
+/** Names in lower case. The values of a repeated header are joined with a comma. */
+export type Headers = Readonly<Record<string, string>>;
+
+export interface HttpRequest {
+  /** Absolute, with neither fragment nor credentials. */
+  readonly url: string;
+  readonly method: 'GET' | 'HEAD';
+  readonly headers: Headers;
+  /** Bytes of body, on the wire and decoded, past which the request fails as `too-large`. */
+  readonly maxSize: number;
+  /** Stop after this many decoded bytes and answer with them; 0 downloads no body. */
+  readonly firstBytes?: number;
+  /** Called when the request has left for the server, so that delays count from then. */
+  readonly onSent?: () => void;
+}
+
+export interface HttpResponse {
+  readonly status: number;
+  readonly statusText: string;
+  /** Without Set-Cookie, whose values are secrets. */
+  readonly headers: Headers;
+  /** The Set-Cookie values, for the cookie jar alone. */
+  readonly cookies?: readonly string[];
+  /** Whole, with any Content-Encoding undone. */
+  readonly body: Body;
+}
+
+/**
+ * The HTTP port: one request, one response, no redirect followed. The Observable is cold, aborts
+ * on unsubscribe and fails with a `PageError`. It has no deadline: the crawl's scheduler sets one.
+ */
+export type Http = (request: HttpRequest) => Observable<HttpResponse>;

@@ -1,0 +1,8 @@
+import fc from 'fast-check';
+
+fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
+
+// Tests talk to loopback only, whatever proxy the machine is set up with.
+for (const name of Object.keys(process.env)) {
+  if (/^(npm_config_)?((https?|all|no)_)?proxy$/i.test(name)) delete process.env[name];
+}
