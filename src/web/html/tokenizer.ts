@@ -1,0 +1,110 @@
+import { hasNameAt, isLetter } from './characters.js';
+import { ForeignContent } from './foreign.js';
+import { RAW_TEXT, rawTextEnd } from './raw-text.js';
+import { endsName, Tag } from './tag.js';
+
+/** Gives the name that stands between two offsets, if it is one that the scan wants. */
+export type TagFilter = (html: string, start: number, end: number) => string | undefined;
+
+export interface Scan {
+  /** Served as XHTML: `<script/>` is empty, and CDATA sections count everywhere. */
+  readonly xml?: boolean;
+  /** Lets the scan pass over other tags. `onTag` may still get some that it did not ask for. */
+  readonly only?: TagFilter;
+  readonly onTag: (tag: Tag) => void;
+  /** Gets the source text between tags and comments, that of scripts and styles included. */
+  readonly onText?: (start: number, end: number) => void;
+}
+
+const LESS = 0x3c;
+const SLASH = 0x2f;
+const BANG = 0x21;
+const QUESTION = 0x3f;
+const COMMENT_END = /--!?>/g;
+
+const everyTag: TagFilter = (html, start, end) => html.slice(start, end).toLowerCase();
+
+/** A filter for these lower-case names. It compares in place, and so makes no string. */
+export function tagFilter(names: Iterable<string>): TagFilter {
+  const slotOf = (first: number, length: number): number => ((length & 15) << 5) | (first & 31);
+  const slots = Array.from({ length: 512 }, (): string[] => []);
+  for (const name of new Set([...names, ...RAW_TEXT, 'svg', 'math'])) {
+    slots[slotOf(name.charCodeAt(0), name.length)]!.push(name);
+  }
+  return (html, start, end) => {
+    const candidates = slots[slotOf(html.charCodeAt(start), end - start)]!;
+    for (let index = 0; index < candidates.length; index++) {
+      const name = candidates[index]!;
+      if (name.length === end - start && hasNameAt(html, start, name)) return name;
+    }
+    return undefined;
+  };
+}
+
+/** Finds the tags that the HTML standard's tokenizer finds, in one pass that never goes back. */
+export function scanTags(
+  html: string,
+  { xml = false, only = everyTag, onTag, onText }: Scan,
+): void {
+  const { length } = html;
+  const tag = new Tag(html);
+  const foreign = new ForeignContent();
+  let textStart = 0;
+  let at = 0;
+
+  while (at < length) {
+    const start = html.charCodeAt(at) === LESS ? at : html.indexOf('<', at);
+    if (start < 0 || start + 2 >= length) break;
+    const second = html.charCodeAt(start + 1);
+    const closing = second === SLASH;
+    const nameStart = closing ? start + 2 : start + 1;
+    const isTag = isLetter(html.charCodeAt(nameStart));
+    if (!isTag && !closing && second !== BANG && second !== QUESTION) {
+      at = start + 1;
+      continue;
+    }
+    if (start > textStart) onText?.(textStart, start);
+
+    if (!isTag) {
+      if ((xml || foreign.namespace !== 'html') && html.startsWith('<![CDATA[', start)) {
+        const end = find(html, ']]>', start);
+        onText?.(start + '<![CDATA['.length, end);
+        textStart = at = end + ']]>'.length;
+      } else {
+        textStart = at = commentEnd(html, start);
+      }
+      continue;
+    }
+
+    let nameEnd = nameStart + 1;
+    while (nameEnd < length && !endsName(html.charCodeAt(nameEnd))) nameEnd++;
+    if (!tag.readAttributes(nameEnd)) return;
+    textStart = at = tag.end;
+
+    const name = (foreign.active ? everyTag : only)(html, nameStart, nameEnd);
+    if (name === undefined) continue;
+    tag.name = name;
+    tag.start = start;
+    tag.closing = closing;
+    tag.namespace = foreign.follow(tag);
+    onTag(tag);
+
+    const opensHtml = !closing && tag.namespace === 'html' && !(xml && tag.selfClosing);
+    if (opensHtml && RAW_TEXT.has(name)) at = rawTextEnd(html, name, at);
+  }
+  if (length > textStart) onText?.(textStart, length);
+}
+
+/** The end of a comment, or of what is read like one: a doctype, `<?xml ?>`, `</ >`. */
+function commentEnd(html: string, start: number): number {
+  if (!html.startsWith('<!--', start)) return find(html, '>', start) + 1;
+  if (html.startsWith('>', start + 4)) return start + 5;
+  if (html.startsWith('->', start + 4)) return start + 6;
+  COMMENT_END.lastIndex = start + 4;
+  return COMMENT_END.test(html) ? COMMENT_END.lastIndex : html.length;
+}
+
+function find(html: string, text: string, from: number): number {
+  const index = html.indexOf(text, from);
+  return index < 0 ? html.length : index;
+}

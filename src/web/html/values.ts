@@ -1,0 +1,35 @@
+import type { Mention } from '../css.js';
+import { isSpace } from './characters.js';
+
+/** The URL of each candidate in a `srcset`. A comma inside a URL does not end it. */
+export function srcsetUrls(value: string): Mention[] {
+  const found: Mention[] = [];
+  let at = 0;
+  for (;;) {
+    while (value[at] === ',' || isSpace(value.charCodeAt(at))) at++;
+    if (at >= value.length) return found;
+    const start = at;
+    while (at < value.length && !isSpace(value.charCodeAt(at))) at++;
+    while (value[at - 1] === ',') at--;
+    found.push({ href: value.slice(start, at), start, end: at });
+
+    // Descriptors run to the next comma outside parentheses.
+    for (let nested = false; at < value.length && (nested || value[at] !== ','); at++) {
+      nested = nested ? value[at] !== ')' : value[at] === '(';
+    }
+  }
+}
+
+const REFRESH_DELAY = /^[ \t\n\r\f]*[\d.]+(?=[;, \t\n\r\f])[ \t\n\r\f]*[;,]?[ \t\n\r\f]*/;
+const REFRESH_LABEL = /^(?:url[ \t\n\r\f]*=[ \t\n\r\f]*)?(["']?)/i;
+
+/** The URL in `5; url=/next`, if any, by the HTML standard's "shared declarative refresh steps". */
+export function refreshUrls(value: string): Mention[] {
+  const delay = REFRESH_DELAY.exec(value)?.[0];
+  if (delay === undefined) return [];
+  const [label, quote] = REFRESH_LABEL.exec(value.slice(delay.length))!;
+  const start = delay.length + label.length;
+  const close = quote ? value.indexOf(quote, start) : -1;
+  const end = close < 0 ? value.length : close;
+  return start < end ? [{ href: value.slice(start, end), start, end }] : [];
+}
