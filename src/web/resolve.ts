@@ -13,6 +13,8 @@ export interface Base {
 }
 
 const MAX_INVALID_LENGTH = 500;
+/** Every relative link repeats the base, so a huge one would take quadratic time and memory. */
+const MAX_BASE_LENGTH = 2048;
 /** The cache starts afresh at about this size. */
 const CACHE_BYTES = 4_000_000;
 const ENTRY_BYTES = 120;
@@ -28,7 +30,10 @@ const require = createRequire(import.meta.url);
 export function baseOf(url: string, baseHref: string | undefined, encoding: string): Base {
   const own = { url: new URL(url), encoding };
   const named = baseHref === undefined ? undefined : resolveHref(baseHref, own);
-  const ignored = named === undefined || /^(data|javascript):/.test(named.protocol);
+  const ignored =
+    named === undefined ||
+    named.href.length > MAX_BASE_LENGTH ||
+    /^(data|javascript):/.test(named.protocol);
   return ignored ? own : { url: named, encoding };
 }
 
@@ -42,21 +47,20 @@ export function resolveHref(href: string, base: Base): URL | undefined {
   return url;
 }
 
-/** The link that an href makes; undefined for a scheme other than http(s). */
-export function linkOf(href: string, base: Base, embedded: boolean): Link | undefined {
-  const resolved = resolveHref(href, base);
-  if (resolved ? !isWebUrl(resolved) : OTHER_SCHEME.test(cleaned(href))) return undefined;
-  const url = resolved
-    ? requestUrl(resolved)
+/** The link to what `resolveHref` made of an href; undefined for a scheme other than http(s). */
+export function linkTo(url: URL | undefined, href: string, embedded: boolean): Link | undefined {
+  if (url ? !isWebUrl(url) : OTHER_SCHEME.test(cleaned(href))) return undefined;
+  const text = url
+    ? requestUrl(url)
     : detached(withoutCredentials(cleaned(href)).slice(0, MAX_INVALID_LENGTH));
-  return embedded ? { url, embedded } : { url };
+  return embedded ? { url: text, embedded } : { url: text };
 }
 
 export type Resolver = (href: string) => Link | undefined;
 
 /**
- * `linkOf` with a memory, for the pages of a site repeat each other's hrefs. Make one for a crawl,
- * and ask it for a resolver for each page.
+ * Turns hrefs into links and remembers them, for the pages of a site repeat each other's hrefs.
+ * Make one for a crawl, and ask it for a resolver for each page.
  */
 export function linkCache(): (base: Base, embedded: boolean) => Resolver {
   type Table = Map<string, Link>;
@@ -73,7 +77,7 @@ export function linkCache(): (base: Base, embedded: boolean) => Resolver {
   }
 
   return (base, embedded) => {
-    if (!isWebUrl(base.url)) return (href) => linkOf(href, base, embedded);
+    if (!isWebUrl(base.url)) return (href) => linkTo(resolveHref(href, base), href, embedded);
     if (size > CACHE_BYTES) {
       tables.clear();
       size = 0;
@@ -91,8 +95,9 @@ export function linkCache(): (base: Base, embedded: boolean) => Resolver {
       const known = table.get(key);
       if (known) return known;
 
-      const link = linkOf(key, base, embedded);
-      if (link && size <= CACHE_BYTES) {
+      const url = resolveHref(href, base);
+      const link = linkTo(url, href, embedded);
+      if (url && link && size <= CACHE_BYTES) {
         table.set(detached(key), link);
         if (table !== ofPage) size += ENTRY_BYTES + key.length + link.url.length;
       }

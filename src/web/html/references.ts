@@ -1,7 +1,7 @@
 import { cssReferences, loadsSomething, type Mention } from '../css.js';
 import { decodeValue, findInValue } from './characters.js';
 import type { Namespace, Span, Tag } from './tag.js';
-import { scanTags, tagFilter, type Scan } from './tokenizer.js';
+import { allBut, scanTags, type Scan } from './tokenizer.js';
 import { refreshUrls, srcsetUrls } from './values.js';
 
 /**
@@ -31,7 +31,7 @@ export interface HtmlReferences {
 }
 
 /** `onTag` and `onText` let a caller gather ids or link text in the same pass. */
-export interface ReferenceOptions extends Partial<Omit<Scan, 'only'>> {
+export interface ReferenceOptions extends Partial<Omit<Scan, 'skip'>> {
   /** Lists only the kind `page`, and looks at far fewer tags. */
   readonly pagesOnly?: boolean;
 }
@@ -83,7 +83,7 @@ const RULES: Record<Namespace, ReadonlyMap<string, readonly Rule[]>> = {
   math: byElement({}),
 };
 const STYLE = rule('style', 'embedded', 'css');
-const PAGE_TAGS = tagFilter(['a', 'area', 'frame', 'iframe', 'meta', 'base', 'template']);
+const NO_PAGE_LINKS = allBut('a area frame iframe meta base template /template'.split(' '));
 const FINDERS = { srcset: srcsetUrls, refresh: refreshUrls, css: cssReferences };
 
 const EMBEDDING = /^(stylesheet|manifest|(.*-)?icon(-precomposed)?|apple-touch-startup-image)$/;
@@ -180,7 +180,7 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
     );
   }
 
-  const only = pagesOnly && !options.onTag ? PAGE_TAGS : undefined;
-  scanTags(html, { xml, only, onTag, onText: pagesOnly && !options.onText ? undefined : onText });
+  const needsAll = !pagesOnly || options.onTag || options.onText;
+  scanTags(html, needsAll ? { xml, onTag, onText } : { xml, onTag, skip: NO_PAGE_LINKS });
   return { references, base, metas };
 }

@@ -1,16 +1,13 @@
-import { hasNameAt, isLetter } from './characters.js';
+import { isLetter } from './characters.js';
 import { ForeignContent } from './foreign.js';
 import { RAW_TEXT, rawTextEnd } from './raw-text.js';
 import { endsName, Tag } from './tag.js';
 
-/** Gives the name that stands between two offsets, if it is one that the scan wants. */
-export type TagFilter = (html: string, start: number, end: number) => string | undefined;
-
 export interface Scan {
   /** Served as XHTML: `<script/>` is empty, and CDATA sections count everywhere. */
   readonly xml?: boolean;
-  /** Lets the scan pass over other tags. `onTag` may still get some that it did not ask for. */
-  readonly only?: TagFilter;
+  /** From `allBut`. `onTag` may still get any tag, and `onText` gets the skipped ones as text. */
+  readonly skip?: RegExp;
   readonly onTag: (tag: Tag) => void;
   /** Gets the source text between tags and comments, that of scripts and styles included. */
   readonly onText?: (start: number, end: number) => void;
@@ -22,30 +19,19 @@ const BANG = 0x21;
 const QUESTION = 0x3f;
 const COMMENT_END = /--!?>/g;
 
-const everyTag: TagFilter = (html, start, end) => html.slice(start, end).toLowerCase();
-
-/** A filter for these lower-case names. It compares in place, and so makes no string. */
-export function tagFilter(names: Iterable<string>): TagFilter {
-  const slotOf = (first: number, length: number): number => ((length & 15) << 5) | (first & 31);
-  const slots = Array.from({ length: 512 }, (): string[] => []);
-  for (const name of new Set([...names, ...RAW_TEXT, 'svg', 'math'])) {
-    slots[slotOf(name.charCodeAt(0), name.length)]!.push(name);
-  }
-  return (html, start, end) => {
-    const candidates = slots[slotOf(html.charCodeAt(start), end - start)]!;
-    for (let index = 0; index < candidates.length; index++) {
-      const name = candidates[index]!;
-      if (name.length === end - start && hasNameAt(html, start, name)) return name;
-    }
-    return undefined;
-  };
+/**
+ * A pattern for a run of text and of plainly written tags, other than those named (`a`, `/a`).
+ * Most of a page is such runs, and a compiled pattern crosses them far faster than the scan, which
+ * takes over at anything unusual. The repeats are bounded to keep the pattern's stack small.
+ */
+export function allBut(names: readonly string[]): RegExp {
+  const wanted = [...names, ...RAW_TEXT, 'svg', 'math'].join('|');
+  const plainTag = `</?[a-z][a-z0-9]*(?: [a-z-]+="[^"]*"){0,16}>`;
+  return new RegExp(`[^<]*(?:(?!<(?:${wanted})[ >])${plainTag}[^<]*){0,256}`, 'iy');
 }
 
 /** Finds the tags that the HTML standard's tokenizer finds, in one pass that never goes back. */
-export function scanTags(
-  html: string,
-  { xml = false, only = everyTag, onTag, onText }: Scan,
-): void {
+export function scanTags(html: string, { xml = false, skip, onTag, onText }: Scan): void {
   const { length } = html;
   const tag = new Tag(html);
   const foreign = new ForeignContent();
@@ -53,6 +39,11 @@ export function scanTags(
   let at = 0;
 
   while (at < length) {
+    if (skip && !foreign.active) {
+      skip.lastIndex = at;
+      skip.test(html);
+      at = skip.lastIndex;
+    }
     const start = html.charCodeAt(at) === LESS ? at : html.indexOf('<', at);
     if (start < 0 || start + 2 >= length) break;
     const second = html.charCodeAt(start + 1);
@@ -81,8 +72,7 @@ export function scanTags(
     if (!tag.readAttributes(nameEnd)) return;
     textStart = at = tag.end;
 
-    const name = (foreign.active ? everyTag : only)(html, nameStart, nameEnd);
-    if (name === undefined) continue;
+    const name = html.slice(nameStart, nameEnd).toLowerCase();
     tag.name = name;
     tag.start = start;
     tag.closing = closing;
