@@ -21,6 +21,7 @@ export type FailureKind =
   | 'bad-response'
   | 'private-address'
   | 'redirect-loop'
+  | 'overloaded'
   | 'robots'
   | 'sitemap'
   | 'pipeline';
@@ -45,3 +46,10 @@ export const codeOf = (error: unknown): string | undefined =>
   error instanceof Error && 'code' in error && typeof error.code === 'string'
     ? error.code
     : undefined;
+
+export function diskError(path: string, cause: unknown): FatalError {
+  const message = ['ENOSPC', 'EDQUOT'].includes(codeOf(cause) ?? '')
+    ? 'the disk is full. Make room and run the same command again'
+    : messageOf(cause);
+  return new FatalError(`cannot write to ${path}: ${message}`, { cause });
+}

@@ -10,3 +10,9 @@ export function charsetOf(contentType = ''): string | undefined {
 
 export const isHtml = (mediaType: string): boolean =>
   mediaType === 'text/html' || mediaType === 'application/xhtml+xml';
+
+/** What a browser takes for HTML when the server names no type. */
+export const startsLikeHtml = (bytes: Buffer): boolean =>
+  /^\ufeff?\s*<(?:!--|(?:!doctype html|html|head|body|title|script|style|div|table|h1|br|[abp])[\s>])/i.test(
+    bytes.toString('utf8', 0, 512),
+  );

@@ -33,3 +33,9 @@ export interface HttpResponse {
  * on unsubscribe and fails with a `PageError`. It has no deadline: the crawl's scheduler sets one.
  */
 export type Http = (request: HttpRequest) => Observable<HttpResponse>;
+
+export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+export const isRedirect = (status: number): boolean => REDIRECTS.has(status);

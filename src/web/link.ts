@@ -1,3 +1,5 @@
+import { absoluteUrl } from './url.js';
+
 /** A URL that a page names. */
 export interface Link<Data = unknown> {
   /** Absolute, without fragment or credentials. A link that is no valid URL stands as written. */
@@ -8,4 +10,12 @@ export interface Link<Data = unknown> {
   readonly key?: string;
   /** Any JSON value. It is stored with the URL and comes back as `task.data`. */
   readonly data?: Data;
+}
+
+/** A link that a program named, with its URL made absolute. */
+export function resolveLink<Data>(link: string | URL | Link<Data>, base?: string): Link<Data> {
+  const named = typeof link === 'string' || link instanceof URL ? { url: String(link) } : link;
+  // Checked now, while the fault can still be laid at one page's door.
+  JSON.stringify(named.data);
+  return { ...named, url: absoluteUrl(named.url, base) };
 }

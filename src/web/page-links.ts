@@ -21,6 +21,8 @@ export interface PageLinks {
   readonly robots: readonly string[];
 }
 
+/** Past this many distinct links, the rest of a page's are left out. */
+const MAX_LINKS = 100_000;
 const ESCAPE = 0x1b;
 /** Enough for a byte order mark, or for the `<?x` that gives UTF-16 away. */
 const UTF16_SIGN_BYTES = 6;
@@ -33,9 +35,11 @@ const NON_ASCII = /[\u0080-\uffff]/;
 export function linkReader(options: {
   assets: boolean;
   agent: string;
+  /** Keep `file:` links too, for a page that is read from disk. */
+  files?: boolean;
 }): (source: LinkSource) => PageLinks {
   const { assets, agent } = options;
-  const resolverFor = linkCache();
+  const resolverFor = linkCache(options.files);
 
   function readHtml(source: LinkSource, xml: boolean): PageLinks {
     const { found, encoding } = scanHtml(source, xml, assets);
@@ -68,7 +72,7 @@ export function linkReader(options: {
 function collector(links: Link[], resolve: Resolver): (href: string) => void {
   const seen = new Set<string>();
   return (href) => {
-    const link = resolve(href);
+    const link = links.length < MAX_LINKS ? resolve(href) : undefined;
     if (link === undefined || seen.has(link.url)) return;
     seen.add(link.url);
     links.push(link);

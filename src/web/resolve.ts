@@ -62,7 +62,7 @@ export type Resolver = (href: string) => Link | undefined;
  * Turns hrefs into links and remembers them, for the pages of a site repeat each other's hrefs.
  * Make one for a crawl, and ask it for a resolver for each page.
  */
-export function linkCache(): (base: Base, embedded: boolean) => Resolver {
+export function linkCache(files = false): (base: Base, embedded: boolean) => Resolver {
   type Table = Map<string, Link>;
   const tables = new Map<string, Table>();
   let size = 0;
@@ -77,7 +77,14 @@ export function linkCache(): (base: Base, embedded: boolean) => Resolver {
   }
 
   return (base, embedded) => {
-    if (!isWebUrl(base.url)) return (href) => linkTo(resolveHref(href, base), href, embedded);
+    if (!isWebUrl(base.url)) {
+      return (href) => {
+        const url = resolveHref(href, base);
+        return files && url?.protocol === 'file:'
+          ? { url: requestUrl(url) }
+          : linkTo(url, href, embedded);
+      };
+    }
     if (size > CACHE_BYTES) {
       tables.clear();
       size = 0;

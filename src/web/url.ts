@@ -1,3 +1,5 @@
+import { unescape } from 'node:querystring';
+
 const UNRESERVED = /[\w.~-]/;
 
 export function parseUrl(text: string, base?: string | URL): URL | undefined {
@@ -38,3 +40,20 @@ export const originOf = (url: string): string => url.slice(0, url.indexOf('/', 8
 
 /** The path and query of a URL that `requestUrl` made. */
 export const targetOf = (url: string): string => url.slice(url.indexOf('/', 8));
+
+/** A URL that a header or a program named, made ready for the frontier; if invalid, as written. */
+export function absoluteUrl(text: string, base?: string): string {
+  const url = parseUrl(text, base);
+  return url && isWebUrl(url) ? requestUrl(url) : withoutCredentials(text);
+}
+
+/** Drops the query parameters whose whole name matches, and leaves the rest as it is written. */
+export function stripParams(url: string, names: RegExp): string {
+  const start = url.indexOf('?');
+  if (start < 0) return url;
+  const kept = url
+    .slice(start + 1)
+    .split('&')
+    .filter((pair) => !names.test(unescape(pair.split('=', 1)[0] ?? '')));
+  return url.slice(0, start) + (kept.length > 0 ? `?${kept.join('&')}` : '');
+}

@@ -1,10 +1,11 @@
+import { diskError } from '../../errors.js';
 import type { Readable } from 'node:stream';
 import { memoryBody, spooledBody, type Body } from '../body.js';
 import { isHtml, mediaTypeOf } from '../content-type.js';
 import type { Headers, HttpRequest } from '../http.js';
 import { decoded } from './decode.js';
 import { bodyFailure, tooLarge } from './failure.js';
-import { diskFailure, openSpoolFile, type SpoolFile } from './spool.js';
+import { openSpoolFile, type SpoolFile } from './spool.js';
 
 /** A larger body goes to disk, unless it is HTML, which is about to be scanned anyway. */
 const MAX_MEMORY_BYTES = 4 * 1024 * 1024;
@@ -68,9 +69,9 @@ export function readBody(wire: Readable, job: BodyJob): () => void {
     try {
       file = openSpoolFile(spoolDir);
     } catch (error) {
-      return fail(diskFailure(error, spoolDir));
+      return fail(diskError(spoolDir, error));
     }
-    file.stream.on('error', (error) => fail(diskFailure(error, spoolDir)));
+    file.stream.on('error', (error) => fail(diskError(spoolDir, error)));
     file.stream.on('drain', () => source.resume());
     for (const chunk of chunks.splice(0)) file.stream.write(chunk);
   }

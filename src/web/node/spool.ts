@@ -1,6 +1,5 @@
 import { createWriteStream, openSync, rmSync, type WriteStream } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, FatalError, messageOf } from '../../errors.js';
 
 /** A temporary file that takes a body too large for memory. */
 export interface SpoolFile {
@@ -22,11 +21,3 @@ export function openSpoolFile(dir: string): SpoolFile {
     },
   };
 }
-
-export const diskFailure = (error: unknown, dir: string): FatalError =>
-  new FatalError(
-    codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT'
-      ? `The disk that holds ${dir} is full. Free some space and run the command again.`
-      : `Cannot write a download to the disk at ${dir}: ${messageOf(error)}`,
-    { cause: error },
-  );

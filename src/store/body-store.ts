@@ -1,0 +1,15 @@
+import type { Observable } from 'rxjs';
+import type { Body } from '../web/body.js';
+
+export interface StoredBody {
+  readonly url: string;
+  /** Such as `text/html`. */
+  readonly contentType: string;
+  readonly body: Body;
+}
+
+/** The port behind `savePage`. */
+export interface BodyStore {
+  /** Keeps a body, whole or not at all, and emits the name that it is kept under. */
+  save(page: StoredBody): Observable<string>;
+}

@@ -1,0 +1,139 @@
+import { createRequire } from 'node:module';
+import type * as Sqlite from '@photostructure/sqlite';
+import { FatalError, messageOf } from '../errors.js';
+
+export type SqlValue = string | number | Uint8Array | null;
+
+/** A kind of database file. Migration N takes version N to N + 1; the first makes the tables. */
+export interface Format {
+  /** Tells our files from other programs'. */
+  readonly applicationId: number;
+  readonly migrations: readonly string[];
+}
+
+/** A SQLite file whose statements are prepared once, and whose errors say what is wrong. */
+export class Database {
+  private readonly connection: Sqlite.DatabaseSyncInstance;
+  private readonly statements = new Map<string, Sqlite.StatementSyncInstance>();
+  private inTransaction = false;
+
+  constructor(
+    readonly path: string,
+    { readOnly = false, wait = 10_000 } = {},
+  ) {
+    // Loaded here, so that a crawl in memory never pays for the native module.
+    const { DatabaseSync } = createRequire(import.meta.url)(
+      '@photostructure/sqlite',
+    ) as typeof Sqlite;
+    this.connection = this.attempt(() => new DatabaseSync(path, { readOnly, timeout: wait }));
+  }
+
+  /** How many migrations the file still needs. Refuses another program's file, and a newer one. */
+  versionsBehind({ applicationId, migrations }: Format): number {
+    const isEmpty = this.value('SELECT count(*) FROM sqlite_schema') === 0;
+    if (!isEmpty && this.value('PRAGMA application_id') !== applicationId) {
+      throw new FatalError(`${this.path} is not a database of rxcrawl's`);
+    }
+    const version = this.value<number>('PRAGMA user_version') ?? 0;
+    if (version > migrations.length) {
+      throw new FatalError(
+        `${this.path} has format ${version}, from a newer rxcrawl; this one reads up to format ` +
+          `${migrations.length}. Upgrade rxcrawl`,
+      );
+    }
+    return migrations.length - version;
+  }
+
+  /** Makes the file ready for writing, in the latest version of its format. */
+  migrate(format: Format): void {
+    const isBehind = this.versionsBehind(format) > 0;
+    // A commit survives a kill of the process without waiting for the disk.
+    this.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
+    if (!isBehind) return;
+    this.begin();
+    const { migrations, applicationId } = format;
+    // Asked again, since another process may have got there first.
+    for (const sql of migrations.slice(migrations.length - this.versionsBehind(format)))
+      this.exec(sql);
+    this.exec(
+      `PRAGMA application_id = ${applicationId}; PRAGMA user_version = ${migrations.length}`,
+    );
+    this.commit();
+  }
+
+  exec(sql: string): void {
+    this.attempt(() => this.connection.exec(sql));
+  }
+
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
+    return this.attempt(() => this.statement(sql).get(...values) as Row | undefined);
+  }
+
+  all<Row>(sql: string, ...values: SqlValue[]): Row[] {
+    return this.attempt(() => this.statement(sql).all(...values) as Row[]);
+  }
+
+  /** Streams the rows of a query. */
+  *rows<Row>(sql: string, ...values: SqlValue[]): Generator<Row> {
+    try {
+      yield* this.connection.prepare(sql).iterate(...values) as Iterable<Row>;
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  /** The first column of the first row; undefined for none, or for NULL. */
+  value<Value extends SqlValue>(sql: string, ...values: SqlValue[]): Value | undefined {
+    return Object.values(this.get<Record<string, Value>>(sql, ...values) ?? {})[0] ?? undefined;
+  }
+
+  /** Streams the first column of a query. */
+  *values<Value extends SqlValue>(sql: string, ...values: SqlValue[]): Generator<Value> {
+    for (const row of this.rows<Record<string, Value>>(sql, ...values)) {
+      yield Object.values(row)[0] as Value;
+    }
+  }
+
+  /** Writes within the open transaction, beginning one if need be. Returns the last new row's id. */
+  stage(sql: string, ...values: SqlValue[]): number {
+    this.begin();
+    return Number(this.attempt(() => this.statement(sql).run(...values)).lastInsertRowid);
+  }
+
+  begin(): void {
+    if (!this.inTransaction) this.exec('BEGIN IMMEDIATE');
+    this.inTransaction = true;
+  }
+
+  commit(): void {
+    if (this.inTransaction) this.exec('COMMIT');
+    this.inTransaction = false;
+  }
+
+  /** Drops what is not committed. */
+  close(): void {
+    if (this.connection.isOpen) this.connection.close();
+  }
+
+  private statement(sql: string): Sqlite.StatementSyncInstance {
+    let statement = this.statements.get(sql);
+    if (!statement) this.statements.set(sql, (statement = this.connection.prepare(sql)));
+    return statement;
+  }
+
+  private attempt<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  private explain(cause: unknown): FatalError {
+    const message = messageOf(cause);
+    const advice = /disk is full|disk I\/O/.test(message)
+      ? '. If the disk is full, make room and run the same command again'
+      : '';
+    return new FatalError(`cannot use ${this.path}: ${message}${advice}`, { cause });
+  }
+}

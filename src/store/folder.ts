@@ -1,0 +1,75 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { diskError, FatalError } from '../errors.js';
+import type { BodyStore } from './body-store.js';
+import { Database } from './database.js';
+import { fileStore } from './file-store.js';
+import { CRAWL_FORMAT } from './schema.js';
+
+export interface WritableFolder {
+  readonly db: Database;
+  readonly store: BodyStore;
+  close(): void;
+}
+
+const databaseIn = (dir: string): string => join(dir, 'crawl.db');
+
+/** Where files lie until they are whole. */
+export const partialIn = (dir: string): string => join(dir, '.partial');
+
+export const holdsCrawl = (dir: string): boolean => existsSync(databaseIn(dir));
+
+/** Opens a crawl folder as its one writer, making it if need be. */
+export function openForWriting(dir: string): WritableFolder {
+  const partial = partialIn(dir);
+  const opened: Database[] = [];
+  const close = (): void => opened.toReversed().forEach((database) => database.close());
+  try {
+    mkdirSync(dir, { recursive: true });
+    opened.push(lock(dir));
+    const db = new Database(databaseIn(dir));
+    opened.push(db);
+    db.migrate(CRAWL_FORMAT);
+    db.exec(
+      'PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000; PRAGMA foreign_keys = OFF',
+    );
+    // What a killed run was writing.
+    rmSync(partial, { recursive: true, force: true });
+    mkdirSync(partial);
+    return { db, store: fileStore(dir, { prefix: 'pages/', partial }), close };
+  } catch (error) {
+    close();
+    throw error instanceof FatalError ? error : diskError(dir, error);
+  }
+}
+
+/** Opens a crawl folder's database to read it, which works while a crawl is running. */
+export function openForReading(dir: string): Database {
+  const missing = new FatalError(
+    `${dir} holds no crawl. Start one with "rxcrawl crawl URL", or name another folder with --dir`,
+  );
+  if (!holdsCrawl(dir)) throw missing;
+  const db = new Database(databaseIn(dir), { readOnly: true });
+  try {
+    const behind = db.versionsBehind(CRAWL_FORMAT);
+    if (behind === CRAWL_FORMAT.migrations.length) throw missing;
+    if (behind > 0) openForWriting(dir).close();
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+/** A lock of the operating system's, by way of SQLite, so that it ends with the process. */
+function lock(dir: string): Database {
+  const file = new Database(join(dir, '.lock'), { wait: 250 });
+  try {
+    file.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    return file;
+  } catch (error) {
+    file.close();
+    const isHeld = error instanceof FatalError && error.message.includes('is locked');
+    throw isHeld ? new FatalError(`${dir} is locked: another rxcrawl is writing to it`) : error;
+  }
+}

@@ -1,0 +1,60 @@
+import type { Format } from './database.js';
+
+/** crawl.db, as docs/folder.md describes it. A released migration is never edited: add another. */
+export const CRAWL_FORMAT: Format = {
+  applicationId: 0x72786372, // "rxcr"
+  migrations: [
+    `
+    CREATE TABLE urls (
+      id           INTEGER PRIMARY KEY,
+      url          TEXT NOT NULL,
+      key          TEXT,
+      host         TEXT NOT NULL,
+      depth        INTEGER NOT NULL,
+      roles        INTEGER NOT NULL,
+      data         TEXT,
+      redirects    TEXT,
+      state        TEXT NOT NULL,
+      todo         TEXT,
+      reason       TEXT,
+      error_kind   TEXT,
+      error        TEXT,
+      status       INTEGER,
+      content_type TEXT,
+      bytes        INTEGER,
+      file         TEXT,
+      location     TEXT,
+      noindex      INTEGER NOT NULL DEFAULT 0,
+      nofollow     INTEGER NOT NULL DEFAULT 0,
+      counted      INTEGER NOT NULL DEFAULT 0,
+      unread       INTEGER NOT NULL DEFAULT 0,
+      attempts     INTEGER NOT NULL DEFAULT 0,
+      fetched_at   INTEGER,
+      elapsed_ms   INTEGER,
+      revision     INTEGER
+    );
+    CREATE UNIQUE INDEX urls_seen ON urls (coalesce(key, url));
+    CREATE INDEX urls_queue ON urls (todo, host, depth) WHERE todo IS NOT NULL;
+    CREATE INDEX urls_passed_over ON urls (host) WHERE (state = 'skipped' OR unread);
+    CREATE INDEX urls_revision ON urls (revision) WHERE revision > 0;
+
+    CREATE TABLE responses (
+      id          INTEGER PRIMARY KEY REFERENCES urls,
+      status_text TEXT NOT NULL,
+      headers     TEXT NOT NULL,
+      links       TEXT NOT NULL
+    );
+
+    CREATE VIEW links AS
+      SELECT source.id AS source_id, source.url AS source,
+             target.id AS target_id, target.url AS target, link.value < 0 AS embedded
+      FROM urls AS source
+      JOIN responses ON responses.id = source.id
+      JOIN json_each(responses.links) AS link
+      CROSS JOIN urls AS target ON target.id = abs(link.value);
+
+    CREATE TABLE roots (url TEXT NOT NULL, given INTEGER NOT NULL);
+    CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    `,
+  ],
+};

@@ -1,0 +1,23 @@
+import { createRequire } from 'node:module';
+import type * as Cheerio from 'cheerio';
+
+let cheerio: typeof Cheerio | undefined;
+
+export function loadDom(markup: string, options?: Cheerio.CheerioOptions): Cheerio.CheerioAPI {
+  cheerio ??= createRequire(import.meta.url)('cheerio') as typeof Cheerio;
+  return cheerio.load(markup, options);
+}
+
+/** A `$` that builds its DOM when first used. Unlike a getter, it stays lazy when a page is spread. */
+export function lazyDom(build: () => Cheerio.CheerioAPI): Cheerio.CheerioAPI {
+  let built: Cheerio.CheerioAPI | undefined;
+  const dom = (): Cheerio.CheerioAPI => (built ??= build());
+  const query = (...args: Parameters<Cheerio.CheerioAPI>): unknown => dom()(...args);
+  return new Proxy(query, {
+    // What any function has, and what JSON.stringify and loggers probe for, is no use of the DOM.
+    get: (target, name) =>
+      typeof name === 'symbol' || name in target || name === 'toJSON'
+        ? (Reflect.get(target, name) as unknown)
+        : (Reflect.get(dom(), name) as unknown),
+  }) as Cheerio.CheerioAPI;
+}

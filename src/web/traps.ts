@@ -1,0 +1,19 @@
+import { targetOf } from './url.js';
+
+export const MAX_URL_LENGTH = 2048;
+const MAX_REPEATS = 4;
+
+/** Whether a URL looks like one of an endless series: too long, or made of one repeated part. */
+export function isTrap(url: string): boolean {
+  if (url.length > MAX_URL_LENGTH) return true;
+  const parts = targetOf(url).split(/[/?&;]/);
+  if (parts.length <= MAX_REPEATS) return false;
+  const counts = new Map<string, number>();
+  for (const part of parts) {
+    const count = (counts.get(part) ?? 0) + 1;
+    // Numbers and empty parts repeat in honest paths too: /tiles/0/0/0/0/0.png, /proxy/https://…
+    if (count > (/^\d*$/.test(part) ? 2 * MAX_REPEATS : MAX_REPEATS)) return true;
+    counts.set(part, count);
+  }
+  return false;
+}
