@@ -1,0 +1,32 @@
+import type { SchedulerLike, Subscription } from 'rxjs';
+
+/** Timers past 2^31 ms, about 24.8 days, fire at once. */
+export const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** One timer, for the earliest time asked of it. It may ring early, so its action must check. */
+export class Alarm {
+  private at = Infinity;
+  private timer: Subscription | undefined;
+
+  constructor(
+    private readonly scheduler: SchedulerLike,
+    private readonly action: () => void,
+  ) {}
+
+  by(time: number): void {
+    if (time >= this.at) return;
+    this.cancel();
+    this.at = time;
+    const wait = Math.min(Math.max(time - this.scheduler.now(), 0), LONGEST_TIMER);
+    this.timer = this.scheduler.schedule(() => {
+      this.cancel();
+      this.action();
+    }, wait);
+  }
+
+  cancel(): void {
+    this.timer?.unsubscribe();
+    this.timer = undefined;
+    this.at = Infinity;
+  }
+}

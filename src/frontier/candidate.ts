@@ -1,0 +1,46 @@
+import type { Link } from '../web/link.js';
+import { normalizeEscapes } from '../web/url.js';
+
+/** How a URL came to be known, as bits. With none, only `nofollow` pages link to it. */
+export const Role = { linked: 1, embedded: 2, sitemap: 4, seed: 8 } as const;
+
+/** A URL that is offered to the frontier. */
+export interface Candidate {
+  readonly url: string;
+  readonly key: string;
+  /** Links from a seed. For a sitemap, the indexes above it. */
+  readonly depth: number;
+  readonly roles: number;
+  readonly data?: unknown;
+  readonly redirects?: readonly string[];
+  /** Makes its directory a root of the scope: `given` for a seed, `derived` for what one led to. */
+  readonly root?: 'given' | 'derived';
+}
+
+export const has = ({ roles }: Pick<Candidate, 'roles'>, role: number): boolean =>
+  (roles & role) !== 0;
+
+export const keyOf = (link: Link): string => link.key ?? normalizeEscapes(link.url);
+
+/** What a page embeds belongs to it, so it is no deeper and is fetched at the depth limit too. */
+export function linkCandidate(link: Link, pageDepth: number, nofollow = false): Candidate {
+  const { url, data, embedded } = link;
+  const roles = embedded ? Role.embedded : nofollow ? 0 : Role.linked;
+  return { url, key: keyOf(link), depth: embedded ? pageDepth : pageDepth + 1, roles, data };
+}
+
+/** The key for `distinct`. A known URL passes again with another depth or role: it may matter. */
+export const intakeKey = ({ depth, roles, root, key }: Candidate): string =>
+  `${depth} ${roles}${root ? '!' : ' '}${key}`;
+
+/** What a second sighting adds to a known URL; undefined if nothing. */
+export function improvement(
+  known: Candidate,
+  seen: Candidate,
+): Pick<Candidate, 'depth' | 'roles'> | undefined {
+  // A nofollow link is no path.
+  if (seen.roles === 0) return undefined;
+  const depth = known.roles === 0 ? seen.depth : Math.min(known.depth, seen.depth);
+  const roles = known.roles | seen.roles;
+  return depth === known.depth && roles === known.roles ? undefined : { depth, roles };
+}

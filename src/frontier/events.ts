@@ -1,0 +1,61 @@
+import type { FailureKind } from '../errors.js';
+
+export type SkipReason =
+  | 'scope'
+  | 'depth'
+  | 'excluded'
+  | 'not-included'
+  | 'robots'
+  | 'nofollow'
+  | 'trap'
+  | 'invalid-url'
+  | 'private-address'
+  | 'filtered';
+
+export interface Failure {
+  readonly kind: FailureKind;
+  readonly message: string;
+}
+
+interface UrlEvent<Result, Data> {
+  readonly url: string;
+  /** Links from the nearest seed. */
+  readonly depth: number;
+  /** The URLs that redirected here, first to last. */
+  readonly redirects: readonly string[];
+  /** What was queued with the URL. */
+  readonly data: Data | undefined;
+  /** Every value that the pipeline emitted for this URL. */
+  readonly results: readonly Result[];
+}
+
+/** The server answered, with any status. */
+export interface Fetched<Result = unknown, Data = unknown> extends UrlEvent<Result, Data> {
+  readonly type: 'fetched';
+  readonly status: number;
+  /** Such as `text/html`; empty if the server named none. */
+  readonly contentType: string;
+  readonly bytes: number;
+  /** Where `savePage` put the body. */
+  readonly file?: string;
+  /** The target of a redirect, which gets an event of its own. */
+  readonly location?: string;
+  /** The pipeline's last value; undefined if a filter dropped the page after the fetch. */
+  readonly result: Result | undefined;
+}
+
+/** No answer, after all retries; or the pipeline threw. */
+export interface Failed<Result = unknown, Data = unknown> extends UrlEvent<Result, Data> {
+  readonly type: 'failed';
+  readonly error: Failure;
+}
+
+/** Not requested. */
+export interface Skipped<Result = unknown, Data = unknown> extends UrlEvent<Result, Data> {
+  readonly type: 'skipped';
+  readonly reason: SkipReason;
+}
+
+/** Each URL of a crawl ends in one of these. */
+export type CrawlEvent<Result = unknown, Data = unknown> =
+  Fetched<Result, Data> | Failed<Result, Data> | Skipped<Result, Data>;

@@ -1,0 +1,87 @@
+import type { Lease, Manners, Visit } from './frontier.js';
+import { isPassing, retryAfter } from './retry.js';
+
+const FIRST_PENALTY = 100;
+const MAX_PENALTY = 5_000;
+
+/** What a clock must hand on for another process to keep the host's pace. */
+export interface Pace {
+  lastSent: number;
+  pausedUntil: number;
+  /** The gap between requests that the host's troubles have earned. */
+  penalty: number;
+  /** What each good answer multiplies the penalty by. */
+  recovery: number;
+  slowedAt: number;
+}
+
+/** Whether a visit suggests that the host as a whole is in trouble. */
+export function showsStrain({ answer, error }: Visit): boolean {
+  if (answer) return answer.status === 429 || answer.status === 503;
+  return isPassing({ error }) && error?.kind !== 'truncated' && error?.kind !== 'reset';
+}
+
+/** When one host may get its next request. Delay, Retry-After and slowing down are all this. */
+export class HostClock {
+  /** The Crawl-delay of its robots.txt. */
+  crawlDelay = 0;
+  private running = 0;
+  private readonly unsent = new Set<Lease>();
+
+  constructor(
+    private readonly manners: Manners,
+    readonly pace: Pace = {
+      lastSent: Number.MIN_SAFE_INTEGER,
+      pausedUntil: 0,
+      penalty: 0,
+      recovery: 0,
+      slowedAt: Number.MIN_SAFE_INTEGER,
+    },
+  ) {}
+
+  /** A gap counts from when a request really left, so it cannot start until then. */
+  get awaitsSend(): boolean {
+    return this.unsent.size > 0 && this.gap > 0;
+  }
+
+  /** Infinity when only a running request can make room. */
+  get dueAt(): number {
+    if (this.running >= this.manners.hostConcurrency || this.awaitsSend) return Infinity;
+    return Math.max(this.pace.lastSent + this.gap, this.pace.pausedUntil);
+  }
+
+  start(lease: Lease): void {
+    this.running++;
+    this.unsent.add(lease);
+  }
+
+  sent(lease: Lease, now: number): void {
+    this.unsent.delete(lease);
+    this.pace.lastSent = now;
+  }
+
+  finish(visit: Visit, now: number): void {
+    const { pace } = this;
+    const { lease, answer, error } = visit;
+    this.running--;
+    if (this.unsent.delete(lease) && (answer ?? error)) {
+      pace.lastSent = Math.max(pace.lastSent, lease.startedAt);
+    }
+    if (showsStrain(visit)) {
+      pace.pausedUntil = Math.max(pace.pausedUntil, now + retryAfter(visit, now));
+      // Requests that fail together count once, and a URL that fails again is no news.
+      if (lease.startedAt < pace.slowedAt || lease.attempt > 0) return;
+      pace.penalty = Math.min(Math.max(2 * pace.penalty, FIRST_PENALTY), MAX_PENALTY);
+      // A 429 states a limit, which will still hold in a moment. Other trouble tends to pass.
+      pace.recovery = answer?.status === 429 ? 0.9 : 0.6;
+      pace.slowedAt = now;
+    } else if (answer && pace.penalty > 0) {
+      const eased = Math.floor(pace.penalty * (pace.penalty > 1000 ? 0.5 : pace.recovery));
+      pace.penalty = eased < 10 ? 0 : eased;
+    }
+  }
+
+  private get gap(): number {
+    return Math.max(this.manners.delay, this.crawlDelay, this.pace.penalty);
+  }
+}

@@ -1,0 +1,113 @@
+import { ALLOW_ALL, allows, type Robots } from '../web/robots.js';
+import type { Failure } from './events.js';
+import type { Manners, Visit } from './frontier.js';
+import { showsStrain } from './host-clock.js';
+import { backoff, willRetry } from './retry.js';
+
+const ROBOTS_LIFETIME = 24 * 3_600_000;
+const MAX_ROBOTS_REDIRECTS = 5;
+const MAX_CRAWL_DELAY = 10 * 60_000;
+/** Failures in a row after which robots.txt is asked for again, to see if the host is there. */
+const STRIKES_TO_PROBE = 8;
+/** Failures in a row after which it is given up on even though robots.txt answers. */
+const STRIKES_TO_GIVE_UP = 40;
+const GIVEN_UP_FOR = 10 * 60_000;
+
+/** A request for robots.txt that must come before any other. */
+export interface Probe {
+  readonly url: string;
+  readonly attempt: number;
+  readonly hops: number;
+  readonly dueAt: number;
+}
+
+/** What a gate must hand on for another process to take the host over. */
+export interface Standing {
+  robots?: Robots;
+  /** Until when `robots`, or `down`, holds. */
+  validUntil: number;
+  down?: Failure;
+  strikes: number;
+  probe?: Probe;
+}
+
+/** Whether one host may be asked for a URL at all: by its robots.txt, and by being alive. */
+export class HostGate {
+  /** While robots.txt is being fetched, nothing else is. */
+  probing = false;
+
+  constructor(
+    private readonly origin: string,
+    private readonly manners: Manners,
+    readonly standing: Standing = {
+      validUntil: manners.robots ? -1 : Number.MAX_SAFE_INTEGER,
+      strikes: 0,
+    },
+  ) {}
+
+  get crawlDelay(): number {
+    const delay = this.manners.robots ? (this.standing.robots?.delay ?? 0) : 0;
+    return Math.min(delay, MAX_CRAWL_DELAY);
+  }
+
+  /** Asks for robots.txt even if it is not obeyed, for the sitemaps that it names. */
+  survey(): void {
+    if (!this.standing.robots && !this.standing.down) this.standing.validUntil = -1;
+  }
+
+  probe(now: number): Probe | undefined {
+    const { validUntil, probe } = this.standing;
+    if (now < validUntil) return undefined;
+    return probe ?? { url: `${this.origin}/robots.txt`, attempt: 0, hops: 0, dueAt: 0 };
+  }
+
+  /** Why a URL is not to be requested. Holds when no probe is due. */
+  objection(url: string): Failure | 'robots' | undefined {
+    const { down, robots = ALLOW_ALL } = this.standing;
+    return down ?? (this.manners.robots && !allows(robots, url) ? 'robots' : undefined);
+  }
+
+  finish(visit: Visit, now: number): void {
+    const { standing } = this;
+    const { lease, answer, error } = visit;
+    if (lease.mode === 'robots') return this.finishProbe(visit, now);
+    if (!showsStrain(visit) && error?.kind !== 'reset') {
+      if (answer) standing.strikes = 0;
+    } else if (++standing.strikes >= STRIKES_TO_GIVE_UP) {
+      const cause = error?.message ?? `the server answered ${answer?.status}`;
+      const message = `gave up on ${this.origin} after ${STRIKES_TO_GIVE_UP} failures in a row: ${cause}`;
+      this.giveUp({ kind: error?.kind ?? 'overloaded', message }, now);
+    } else if (standing.strikes % STRIKES_TO_PROBE === 0 && !standing.down) {
+      standing.validUntil = -1;
+    }
+  }
+
+  private finishProbe(visit: Visit, now: number): void {
+    const { standing, manners } = this;
+    const { lease, answer, error } = visit;
+    const hops = standing.probe?.hops ?? 0;
+    this.probing = false;
+    standing.probe = undefined;
+
+    if (willRetry(visit, manners)) {
+      const dueAt = now + backoff(lease.attempt);
+      standing.probe = { url: lease.url, attempt: lease.attempt + 1, hops, dueAt };
+    } else if (answer?.location?.match(/^https?:\/\/[^/]+\//) && hops < MAX_ROBOTS_REDIRECTS) {
+      standing.probe = { url: answer.location, attempt: 0, hops: hops + 1, dueAt: 0 };
+    } else if (error) {
+      this.giveUp({ ...error, message: `${error.message}, when asked for ${lease.url}` }, now);
+    } else if (answer && answer.status >= 500 && manners.robots && !standing.robots) {
+      const message = `${lease.url} answered ${answer.status}, so nothing there may be fetched (see --no-robots)`;
+      this.giveUp({ kind: 'robots', message }, now);
+    } else {
+      // While the server fails, the rules that it last gave still hold.
+      standing.robots = visit.robots ?? standing.robots ?? ALLOW_ALL;
+      standing.down = undefined;
+      standing.validUntil = manners.robots ? now + ROBOTS_LIFETIME : Number.MAX_SAFE_INTEGER;
+    }
+  }
+
+  private giveUp(down: Failure, now: number): void {
+    Object.assign(this.standing, { down, validUntil: now + GIVEN_UP_FOR, strikes: 0 });
+  }
+}

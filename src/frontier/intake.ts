@@ -1,0 +1,196 @@
+import { UsageError } from '../errors.js';
+import { isHtml } from '../web/content-type.js';
+import { isSuccess } from '../web/http.js';
+import { originsOfSite } from '../web/scope.js';
+import { originOf } from '../web/url.js';
+import { has, improvement, linkCandidate, Role, type Candidate } from './candidate.js';
+import type { SkipReason } from './events.js';
+import type { Rules } from './frontier.js';
+import type { Entry, Ledger } from './ledger.js';
+import { redirectTarget, type Outcome } from './outcome.js';
+import { fingerprint, isProvisional, judge } from './policy.js';
+import { isPassingStatus } from './retry.js';
+
+export interface IntakeListener {
+  /** A host's queue has changed. */
+  queued(origin: string): void;
+  skipped(entry: Entry): void;
+}
+
+/** Keeps a ledger's entries true to the rules as URLs arrive, paths shorten and the scope grows. */
+export class Intake {
+  /** URLs with no outcome yet. */
+  queued: number;
+  /** Pages used up of the limit. */
+  counted: number;
+  started = false;
+  /** Hosts whose skipped URLs the scope may now take in; `undefined` stands for all hosts. */
+  private readonly widened = new Set<string | undefined>();
+
+  constructor(
+    private readonly rules: Rules,
+    private readonly ledger: Ledger,
+    private readonly listener: IntakeListener,
+  ) {
+    for (const root of ledger.roots()) rules.scope.add(root);
+    for (const entry of ledger.entries({ todo: 'settle' })) {
+      ledger.put({ ...entry, todo: 'release' });
+    }
+    this.queued = ledger.count('queued');
+    this.counted = rules.maxPages === Infinity ? 0 : ledger.count('counted');
+  }
+
+  /** Applies this run's rules to what earlier runs left. Called when the first seeds are in. */
+  carryOn(): void {
+    const { rules, ledger } = this;
+    this.started = true;
+    if (rules.hasCredentials()) {
+      ledger.setNote('credentials', 'used');
+    } else if (ledger.note('credentials')) {
+      throw new UsageError(
+        'this crawl was made with credentials (--header, --cookies or a password in a seed), which ' +
+          'are never stored. Give them again, or login pages could replace the saved copies',
+      );
+    }
+    const changed = ledger.note('policy') !== fingerprint(rules);
+    if (changed || rules.retryFailed) {
+      for (const entry of ledger.entries({ passedOver: true })) this.rejudge(entry, entry, true);
+    }
+    // What pages embed is not read unless assets are wanted.
+    const lacksAssets = rules.assets && ledger.note('assets') === 'false';
+    for (const entry of rules.retryFailed || lacksAssets ? ledger.entries({ tried: true }) : []) {
+      const { state, status = 0, contentType = '' } = entry;
+      const isBroken = state === 'failed' || isPassingStatus(status);
+      const embeds = isSuccess(status) && (isHtml(contentType) || contentType === 'text/css');
+      if ((rules.retryFailed && isBroken) || (lacksAssets && embeds)) this.requeue(entry);
+    }
+    ledger.setNote('policy', fingerprint(rules));
+    ledger.setNote('assets', String(rules.assets));
+    for (const host of ledger.hosts()) this.listener.queued(host);
+  }
+
+  add(candidate: Candidate): void {
+    // Breadth-first, so that each stored page is gone through once.
+    const work = [candidate];
+    for (const seen of work) {
+      if (seen.root) this.widen(seen);
+      const known = this.ledger.find(seen.key);
+      if (!known) {
+        this.insert(seen);
+        continue;
+      }
+      const better = improvement(known, seen);
+      if (this.deservesAnotherGo(known, seen)) {
+        this.requeue(known, { ...known, ...better });
+        continue;
+      }
+      if (!better) continue;
+      const entry = this.rejudge(known, { ...known, ...better });
+      if (entry.state === 'queued') continue;
+      if (entry.location) work.push(redirectTarget(entry, entry.location));
+      for (const link of this.linksOf(entry)) work.push(link);
+    }
+  }
+
+  /** Takes in the URLs that a wider scope now holds. */
+  rescope(): void {
+    for (const host of this.widened.has(undefined) ? [undefined] : this.widened) {
+      for (const entry of this.ledger.entries({ passedOver: true, host }))
+        this.rejudge(entry, entry);
+    }
+    this.widened.clear();
+  }
+
+  /** Stores an outcome and its links, which were added before. Returns the entry as it now stands. */
+  record(before: Entry, entry: Entry, outcome: Outcome): Entry {
+    const { lease, found = [] } = outcome;
+    const links = new Set<number>();
+    for (const link of lease?.mode === 'sitemap' ? [] : found) {
+      const id = this.ledger.idOf(link.key);
+      if (id !== undefined) links.add(has(link, Role.embedded) ? -id : id);
+    }
+    this.tally(before, entry);
+    this.ledger.record(entry, outcome, [...links], this.rules.scheduler.now());
+    if (before.todo === 'release') this.listener.queued(originOf(entry.url));
+    // A shorter path or another role may have turned up while it was being fetched.
+    if (lease && entry.depth < lease.depth) for (const link of this.linksOf(entry)) this.add(link);
+    return entry.unread ? this.rejudge(entry, entry) : entry;
+  }
+
+  skip(entry: Entry, reason: SkipReason): void {
+    const skipped = { ...entry, ...this.skipping(reason) };
+    this.replace(entry, skipped);
+    if (!skipped.todo) this.listener.skipped(skipped);
+  }
+
+  requeue(before: Entry, entry = before): Entry {
+    const fresh = { reason: undefined, location: undefined, counted: false, unread: false };
+    return this.replace(before, { ...entry, ...fresh, state: 'queued', todo: 'release' });
+  }
+
+  replace(before: Entry, entry: Entry): Entry {
+    this.tally(before, entry);
+    this.ledger.put(entry);
+    if (entry.todo === 'release' || before.todo === 'release') {
+      this.listener.queued(originOf(entry.url));
+    }
+    return entry;
+  }
+
+  /** A run is no use without its seeds, so those that an earlier run could not get are tried again. */
+  private deservesAnotherGo({ state, status = 0 }: Entry, seen: Candidate): boolean {
+    const isMissing = state === 'failed' || state === 'skipped' || isPassingStatus(status);
+    return !this.started && seen.root === 'given' && state !== 'queued' && isMissing;
+  }
+
+  private insert(seen: Candidate): void {
+    const { skip } = judge(seen, this.rules);
+    const standing = skip ? this.skipping(skip) : ({ state: 'queued', todo: 'release' } as const);
+    const entry = this.ledger.insert({ ...seen, ...standing });
+    this.tally(undefined, entry);
+    if (!skip) this.listener.queued(originOf(entry.url));
+    else if (!entry.todo) this.listener.skipped(entry);
+  }
+
+  /** Stores `entry`, and queues it if it was passed over for a reason that no longer holds. */
+  private rejudge(before: Entry, entry: Entry, newRun = false): Entry {
+    const { reason, unread } = entry;
+    // Only another run can change the mind of the host or of the pipeline.
+    const isFinal = reason === 'robots' || reason === 'private-address' || reason === 'filtered';
+    if (unread || (reason && (newRun || !isFinal))) {
+      const { mode, skip } = judge(entry, this.rules);
+      if (unread ? mode === 'page' : mode) return this.requeue(before, entry);
+      if (reason && skip !== reason) return this.replace(before, { ...entry, reason: skip });
+    }
+    return entry === before ? entry : this.replace(before, entry);
+  }
+
+  /** A settled page's links, from the ledger: no refetch is needed. */
+  private *linksOf(entry: Entry): Iterable<Candidate> {
+    for (const link of this.ledger.linksOf(entry.id)) {
+      const { url, key } = this.ledger.get(Math.abs(link));
+      const nofollow = entry.nofollow && this.rules.robots;
+      yield linkCandidate({ url, key, embedded: link < 0 }, entry.depth, nofollow);
+    }
+  }
+
+  private widen({ url, root: kind }: Candidate): void {
+    const { scope } = this.rules;
+    const wasInside = scope.contains(url) && scope.hasSite(url);
+    const root = scope.add({ url, given: kind === 'given' });
+    if (root) this.ledger.addRoot(root);
+    if (wasInside) return;
+    const hosts = scope.mode === 'domain' ? [undefined] : originsOfSite(url);
+    for (const host of hosts) this.widened.add(host);
+  }
+
+  private skipping(reason: SkipReason): Pick<Entry, 'state' | 'reason' | 'todo'> {
+    const todo = isProvisional(reason, this.rules) ? 'announce' : undefined;
+    return { state: 'skipped', reason, todo };
+  }
+
+  private tally(before: Entry | undefined, entry: Entry): void {
+    this.queued += Number(entry.state === 'queued') - Number(before?.state === 'queued');
+    this.counted += Number(!!entry.counted) - Number(!!before?.counted);
+  }
+}

@@ -1,0 +1,67 @@
+import type { BodyStore } from '../store/body-store.js';
+import type { Root } from '../web/scope.js';
+import type { Candidate } from './candidate.js';
+import type { CrawlEvent, SkipReason } from './events.js';
+import type { Visit } from './frontier.js';
+
+/** What the frontier knows of one URL. */
+export interface Entry extends Candidate {
+  readonly id: number;
+  readonly state: 'queued' | CrawlEvent['type'];
+  /** What is still to be done: release it, await its outcome, or emit its `skipped` event. */
+  readonly todo?: 'release' | 'settle' | 'announce';
+  readonly reason?: SkipReason;
+  readonly location?: string;
+  readonly status?: number;
+  readonly contentType?: string;
+  /** It has used up one page of the limit. */
+  readonly counted?: boolean;
+  /** It is HTML that was not fetched as a page, so its links are unknown. */
+  readonly unread?: boolean;
+  readonly nofollow?: boolean;
+}
+
+/** The queue alone, as the dispatcher needs it. */
+export interface Queue {
+  /** The host's next URL to release: the shallowest, and among those the oldest. */
+  peek(host: string): Entry | undefined;
+  put(entry: Entry): void;
+}
+
+/** The storage behind a frontier in one process. It holds no rules. */
+export interface Ledger extends Queue {
+  /** Outcomes that may share one commit. */
+  readonly batchSize: number;
+  /** How many keys may be remembered in front of it. */
+  readonly cacheSize: number;
+  readonly store?: BodyStore;
+
+  find(key: string): Entry | undefined;
+  idOf(key: string): number | undefined;
+  get(id: number): Entry;
+  insert(entry: Omit<Entry, 'id'>): Entry;
+  /** `put`, with the visit that settled the URL. Links are ids, negative when embedded. */
+  record(entry: Entry, outcome: Partial<Visit>, links: readonly number[], now: number): void;
+  linksOf(id: number): Iterable<number>;
+
+  /** Each of these may be changed while it is gone through. */
+  entries(which: Selection): Iterable<Entry>;
+  /** The hosts that have URLs to release. */
+  hosts(): Iterable<string>;
+  count(what: 'queued' | 'counted'): number;
+
+  roots(): Iterable<Root>;
+  addRoot(root: Root): void;
+  note(name: string): string | undefined;
+  setNote(name: string, value: string): void;
+
+  commit(): void;
+  close(): void;
+}
+
+export type Selection =
+  | { readonly todo: 'settle' | 'announce' }
+  /** Skipped or unread; on one host, or on all. */
+  | { readonly passedOver: true; readonly host?: string }
+  /** Fetched or failed. */
+  | { readonly tried: true };

@@ -1,0 +1,185 @@
+import { asapScheduler, Observable, Subject, Subscription, type Subscriber } from 'rxjs';
+import type { BodyStore } from '../store/body-store.js';
+import { originOf } from '../web/url.js';
+import { Alarm } from './alarm.js';
+import { has, Role, type Candidate } from './candidate.js';
+import type { CrawlEvent } from './events.js';
+import type { Lease, OpenFrontier, Rules, Visit } from './frontier.js';
+import type { Entry, Ledger } from './ledger.js';
+import { Settler } from './settler.js';
+
+/** The longest that an outcome waits for others to share its commit. */
+const COMMIT_WITHIN = 50;
+/** Steps in a row after which I/O gets a turn, as a run of them may involve none. */
+const STEPS_A_BREATH = 512;
+
+/** A frontier in one process, over any ledger: the dispatcher's decisions as Observables. */
+export class LocalFrontier implements OpenFrontier {
+  readonly events = new Subject<CrawlEvent>();
+  readonly flushes = new Subject<void>();
+  readonly store: BodyStore | undefined;
+
+  private readonly settler: Settler;
+  private readonly subscriptions = new Subscription();
+  private readonly wakeUp: Alarm;
+  private readonly commitDue: Alarm;
+  /** Who is to be told of the URLs that each lease releases, once it is settled. */
+  private readonly successors = new Map<Lease, Subscriber<Lease>>();
+  private outlet: Subscriber<Lease> | undefined;
+  /** The skips left to announce, once the crawl is over. */
+  private lastSkips: Iterator<Entry> | undefined;
+  private uncommitted: CrawlEvent[] = [];
+  private outcomes = 0;
+  private added = 0;
+  private steps = 0;
+  private sealed = false;
+  private paused = false;
+  private nudged = false;
+
+  constructor(
+    private readonly rules: Rules,
+    private readonly ledger: Ledger,
+  ) {
+    this.store = ledger.store;
+    const stage = (event: CrawlEvent): void => void this.uncommitted.push(event);
+    this.settler = new Settler(rules, ledger, stage, () => this.nudge());
+    this.wakeUp = new Alarm(rules.scheduler, () => this.guarded(() => this.pump()));
+    this.commitDue = new Alarm(rules.scheduler, () => this.guarded(() => this.commit()));
+    this.subscriptions.add(
+      rules.paused.subscribe((paused) => {
+        this.paused = paused;
+        if (!paused) this.nudge();
+      }),
+    );
+  }
+
+  get queued(): number {
+    return this.settler.intake.queued;
+  }
+
+  add(candidate: Candidate): void {
+    if (++this.added % this.ledger.cacheSize === 0) this.flushes.next();
+    this.settler.intake.add(candidate);
+    if (candidate.root !== 'given') return;
+    if (this.rules.sitemap && !has(candidate, Role.sitemap)) {
+      this.settler.dispatcher.survey(originOf(candidate.url));
+    }
+    this.nudge();
+  }
+
+  seal(): void {
+    this.sealed = true;
+    this.nudge();
+  }
+
+  release(after?: Lease): Observable<Lease> {
+    return new Observable((subscriber) => {
+      if (after) this.successors.set(after, subscriber);
+      else this.outlet = subscriber;
+      if (!after) this.nudge();
+    });
+  }
+
+  settle(visit: Visit): void {
+    this.settler.settle(visit);
+    this.outcomes++;
+    const previous = this.outlet;
+    this.outlet = this.successors.get(visit.lease);
+    this.successors.delete(visit.lease);
+    previous?.complete();
+    this.pump();
+  }
+
+  finish(): void {
+    this.settler.finish();
+    this.lastSkips = this.ledger.entries({ todo: 'announce' })[Symbol.iterator]();
+    this.pump();
+  }
+
+  close(): void {
+    if (this.subscriptions.closed) return;
+    this.subscriptions.unsubscribe();
+    this.wakeUp.cancel();
+    this.commitDue.cancel();
+    this.ledger.close();
+  }
+
+  /** Does all that is due, then waits for a time, or lets the outlet complete. */
+  private pump(): void {
+    const { intake, dispatcher } = this.settler;
+    const now = this.rules.scheduler.now();
+    const isFirst = !intake.started;
+    if (isFirst) intake.carryOn();
+    intake.rescope();
+    if (isFirst || this.outcomes >= this.ledger.batchSize) this.commit();
+
+    let idle = false;
+    while (!idle && !this.paused && !this.subscriptions.closed && this.steps < STEPS_A_BREATH) {
+      idle = !(this.lastSkips ? this.announceNext(this.lastSkips) : this.releaseNext(now));
+      if (!idle) this.steps++;
+    }
+    if (this.subscriptions.closed) return;
+
+    if (this.ledger.batchSize === 1 || this.lastSkips) this.commit();
+    else if (this.outcomes + this.uncommitted.length > 0) this.commitDue.by(now + COMMIT_WITHIN);
+
+    if (this.steps >= STEPS_A_BREATH) return this.breathe();
+    if (!idle || this.subscriptions.closed) return;
+    if (this.lastSkips) return this.events.complete();
+    const at = dispatcher.wakeAt;
+    if (at !== undefined) this.wakeUp.by(at);
+    else if (this.sealed) this.outlet?.complete();
+  }
+
+  private releaseNext(now: number): boolean {
+    const next = this.outlet?.closed === false && this.settler.dispatcher.next(now);
+    if (!next) return false;
+    if ('refused' in next) this.settler.refuse(next);
+    else this.outlet?.next(next);
+    return true;
+  }
+
+  private announceNext(skips: Iterator<Entry>): boolean {
+    const next = skips.next();
+    if (next.done) return false;
+    this.ledger.put({ ...next.value, todo: undefined });
+    this.settler.announce(next.value);
+    return true;
+  }
+
+  private commit(): void {
+    const events = this.uncommitted;
+    this.commitDue.cancel();
+    this.ledger.commit();
+    this.uncommitted = [];
+    this.outcomes = 0;
+    for (const event of events) this.events.next(event);
+  }
+
+  private breathe(): void {
+    if (this.steps++ > STEPS_A_BREATH) return;
+    const goOn = (): void => {
+      this.steps = 0;
+      this.guarded(() => this.pump());
+    };
+    this.subscriptions.add(this.rules.scheduler.schedule(goOn));
+  }
+
+  /** Pumps once the code that is running now is done, so that seeds given together go in together. */
+  private nudge(): void {
+    if (this.nudged) return;
+    this.nudged = true;
+    asapScheduler.schedule(() => {
+      this.nudged = false;
+      this.guarded(() => this.pump());
+    });
+  }
+
+  private guarded(work: () => void): void {
+    try {
+      if (!this.subscriptions.closed) work();
+    } catch (error) {
+      this.events.error(error);
+    }
+  }
+}

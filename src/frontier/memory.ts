@@ -1,0 +1,123 @@
+import TinyQueue from 'tinyqueue';
+import { FatalError } from '../errors.js';
+import type { Root } from '../web/scope.js';
+import { originOf } from '../web/url.js';
+import type { Frontier } from './frontier.js';
+import type { Entry, Ledger, Selection } from './ledger.js';
+import { LocalFrontier } from './local.js';
+
+/**
+ * A frontier that lives in memory. It remembers: a second crawl that is given the same one carries
+ * on where the first stopped.
+ */
+export function memoryFrontier(): Frontier {
+  const ledger = new MemoryLedger();
+  return { open: (rules) => new LocalFrontier(rules, ledger.open()) };
+}
+
+class MemoryLedger implements Ledger {
+  readonly batchSize = 1;
+  readonly cacheSize = Infinity;
+  private readonly all: Entry[] = [];
+  private readonly ids = new Map<string, number>();
+  private readonly links = new Map<number, Int32Array>();
+  /** May hold outdated copies, which `peek` drops. */
+  private readonly queues = new Map<string, TinyQueue<Entry>>();
+  private readonly rootList: Root[] = [];
+  private readonly notes = new Map<string, string>();
+  private isOpen = false;
+
+  open(): this {
+    if (this.isOpen) throw new FatalError('another crawl is using this frontier');
+    this.isOpen = true;
+    return this;
+  }
+
+  close(): void {
+    this.isOpen = false;
+  }
+
+  commit(): void {}
+
+  idOf(key: string): number | undefined {
+    return this.ids.get(key);
+  }
+
+  find(key: string): Entry | undefined {
+    const id = this.ids.get(key);
+    return id === undefined ? undefined : this.get(id);
+  }
+
+  get(id: number): Entry {
+    return this.all[id - 1] as Entry;
+  }
+
+  insert(fields: Omit<Entry, 'id'>): Entry {
+    const entry = { ...fields, id: this.all.length + 1 };
+    this.ids.set(entry.key, entry.id);
+    this.put(entry);
+    return entry;
+  }
+
+  put(entry: Entry): void {
+    this.all[entry.id - 1] = entry;
+    if (entry.todo !== 'release') return;
+    const host = originOf(entry.url);
+    const queue =
+      this.queues.get(host) ?? new TinyQueue<Entry>([], (a, b) => a.depth - b.depth || a.id - b.id);
+    this.queues.set(host, queue);
+    queue.push(entry);
+  }
+
+  record(entry: Entry, _outcome: unknown, links: readonly number[]): void {
+    this.put(entry);
+    this.links.set(entry.id, Int32Array.from(links));
+  }
+
+  linksOf(id: number): Iterable<number> {
+    return this.links.get(id) ?? [];
+  }
+
+  peek(host: string): Entry | undefined {
+    const queue = this.queues.get(host);
+    for (let entry; (entry = queue?.peek()); queue?.pop()) {
+      if (entry === this.get(entry.id)) return entry;
+    }
+    return undefined;
+  }
+
+  *entries(which: Selection): Iterable<Entry> {
+    for (const entry of this.all) if (isSelected(entry, which)) yield entry;
+  }
+
+  hosts(): Iterable<string> {
+    return this.queues.keys();
+  }
+
+  count(what: 'queued' | 'counted'): number {
+    return this.all.filter((entry) => (what === 'counted' ? entry.counted : entry.state === what))
+      .length;
+  }
+
+  roots(): Iterable<Root> {
+    return this.rootList;
+  }
+
+  addRoot(root: Root): void {
+    this.rootList.push(root);
+  }
+
+  note(name: string): string | undefined {
+    return this.notes.get(name);
+  }
+
+  setNote(name: string, value: string): void {
+    this.notes.set(name, value);
+  }
+}
+
+function isSelected({ todo, state, unread, url }: Entry, which: Selection): boolean {
+  if ('todo' in which) return todo === which.todo;
+  if ('tried' in which) return state === 'fetched' || state === 'failed';
+  return (state === 'skipped' || !!unread) && (!which.host || originOf(url) === which.host);
+}

@@ -1,0 +1,57 @@
+import { isHtml } from '../web/content-type.js';
+import { isSuccess } from '../web/http.js';
+import { sameDomain } from '../web/scope.js';
+import { parseUrl } from '../web/url.js';
+import { has, keyOf, Role, type Candidate } from './candidate.js';
+import type { CrawlEvent } from './events.js';
+import type { Visit } from './frontier.js';
+import type { Entry } from './ledger.js';
+
+/** A visit, or a refusal to make one. */
+export type Outcome = Partial<Visit>;
+
+/** The entry of a URL after its last visit. */
+export function settled(entry: Entry, { lease, answer, error, nofollow }: Outcome): Entry {
+  const { status, contentType, location } = answer ?? {};
+  const done = { ...entry, todo: undefined, reason: undefined, status, contentType, location };
+  if (error?.kind === 'private-address') return { ...done, state: 'skipped', reason: error.kind };
+  if (!answer && !error) return { ...done, state: 'skipped', reason: 'filtered' };
+  const isPage = lease !== undefined && lease.mode !== 'sitemap';
+  return {
+    ...done,
+    state: error ? 'failed' : 'fetched',
+    // Of a redirect chain, only the last URL counts.
+    counted: isPage && (!location || error?.kind === 'redirect-loop'),
+    unread:
+      lease?.mode === 'asset' && !!answer && isSuccess(answer.status) && isHtml(answer.contentType),
+    nofollow,
+  };
+}
+
+/** The event for a settled entry. A sitemap is the crawl's own business unless it fails. */
+export function eventOf(entry: Entry, outcome: Outcome = {}): CrawlEvent | undefined {
+  const { url, depth, data, redirects = [], reason } = entry;
+  const { answer, error, file, results = [] } = outcome;
+  const base = { url, depth, redirects, data, results };
+  if (reason) return { type: 'skipped', ...base, reason };
+  if (error) return { type: 'failed', ...base, error };
+  if (!answer || has(entry, Role.sitemap)) return undefined;
+  const { status, contentType, bytes, location } = answer;
+  const result = results.at(-1);
+  return { type: 'fetched', ...base, status, contentType, bytes, file, location, result };
+}
+
+/** A redirect's target takes the place of its source, and a seed's widens the scope in its domain. */
+export function redirectTarget(source: Candidate, url: string): Candidate {
+  const isSeed = has(source, Role.seed);
+  const widens = isSeed && !!parseUrl(url)?.host && sameDomain(source.url, url);
+  return {
+    url,
+    key: keyOf({ url }),
+    depth: source.depth,
+    roles: isSeed && !widens ? source.roles & ~Role.seed : source.roles,
+    data: source.data,
+    redirects: [...(source.redirects ?? []), source.url],
+    root: widens ? 'derived' : undefined,
+  };
+}

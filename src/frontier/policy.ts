@@ -1,0 +1,66 @@
+import type { Scope } from '../web/scope.js';
+import { isTrap } from '../web/traps.js';
+import { isWebUrl, parseUrl } from '../web/url.js';
+import { has, Role, type Candidate } from './candidate.js';
+import type { SkipReason } from './events.js';
+
+/** Which URLs a crawl takes. robots.txt is the host's to judge, when the URL's turn comes. */
+export interface Policy {
+  readonly scope: Scope;
+  readonly depth: number;
+  readonly include: readonly RegExp[];
+  readonly exclude: readonly RegExp[];
+  readonly assets: boolean;
+  readonly assetHosts: readonly RegExp[];
+  readonly robots: boolean;
+}
+
+/** What is done with a URL that is taken. An asset is fetched, but leads to no pages. */
+export type Mode = 'page' | 'asset' | 'sitemap';
+
+export type Verdict =
+  | { readonly mode: Mode; readonly skip?: undefined }
+  | { readonly mode?: undefined; readonly skip: SkipReason };
+
+const MAX_SITEMAP_NESTING = 3;
+
+const matches = (patterns: readonly RegExp[], text: string): boolean =>
+  patterns.some((pattern) => pattern.test(text));
+
+export function judge(candidate: Candidate, policy: Policy): Verdict {
+  const { url } = candidate;
+  const parsed = parseUrl(url);
+  if (!parsed || !isWebUrl(parsed)) return { skip: 'invalid-url' };
+  if (has(candidate, Role.sitemap)) {
+    return candidate.depth > MAX_SITEMAP_NESTING ? { skip: 'trap' } : { mode: 'sitemap' };
+  }
+  if (has(candidate, Role.seed)) return { mode: 'page' };
+
+  const inScope = policy.scope.contains(url);
+  const isAsset =
+    has(candidate, Role.embedded) &&
+    (inScope || policy.scope.hasSite(url) || matches(policy.assetHosts, parsed.host));
+  if (!inScope && !isAsset) return { skip: 'scope' };
+  if (matches(policy.exclude, url)) return { skip: 'excluded' };
+  if (isTrap(url)) return { skip: 'trap' };
+  // `include` picks pages; what they embed comes with them.
+  const included = policy.include.length === 0 || matches(policy.include, url);
+  if (!included && !isAsset) return { skip: 'not-included' };
+  if (candidate.roles === 0 && policy.robots) return { skip: 'nofollow' };
+  if (candidate.depth > policy.depth) return { skip: 'depth' };
+  const isPage = inScope && included && candidate.roles !== Role.embedded;
+  return { mode: isPage ? 'page' : 'asset' };
+}
+
+/** Whether a link found later may undo this skip. Its event then waits for the end of the crawl. */
+export const isProvisional = (reason: SkipReason, policy: Policy): boolean =>
+  reason === 'depth' ||
+  reason === 'nofollow' ||
+  (policy.assets && (reason === 'scope' || reason === 'not-included'));
+
+/** Equal for policies that judge alike, so that a resumed crawl can keep its earlier verdicts. */
+export function fingerprint(policy: Policy & { readonly allowPrivate: boolean }): string {
+  const { scope, depth, include, exclude, assets, assetHosts, robots, allowPrivate } = policy;
+  const patterns = [include, exclude, assetHosts].map((list) => list.map(String));
+  return JSON.stringify([scope.mode, String(depth), patterns, assets, robots, allowPrivate]);
+}

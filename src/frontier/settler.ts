@@ -1,0 +1,105 @@
+import { Dispatcher, type Refusal } from './dispatcher.js';
+import type { CrawlEvent } from './events.js';
+import type { Rules, Visit } from './frontier.js';
+import { Intake } from './intake.js';
+import type { Entry, Ledger } from './ledger.js';
+import { eventOf, redirectTarget, settled, type Outcome } from './outcome.js';
+import { judgeRedirect } from './redirects.js';
+import { backoff, willRetry } from './retry.js';
+
+/** Turns visits into outcomes, retries and redirects, with one event for each URL. */
+export class Settler {
+  readonly intake: Intake;
+  readonly dispatcher: Dispatcher;
+  /** Events of redirects, by the key that they lead to: it may send the crawl back to one of them. */
+  private readonly waiting = new Map<string, CrawlEvent[]>();
+
+  constructor(
+    private readonly rules: Rules,
+    private readonly ledger: Ledger,
+    private readonly emit: (event: CrawlEvent) => void,
+    onChange: () => void,
+  ) {
+    const pagesLeft = (): number => rules.maxPages - this.intake.counted;
+    this.dispatcher = new Dispatcher(rules, ledger, pagesLeft, onChange);
+    this.intake = new Intake(rules, ledger, {
+      queued: (origin) => this.dispatcher.wake(origin),
+      skipped: (entry) => this.announce(entry),
+    });
+  }
+
+  settle(visit: Visit): void {
+    const { lease, answer } = visit;
+    const now = this.rules.scheduler.now();
+    this.dispatcher.finish(visit, now);
+    if (lease.mode === 'robots') return;
+
+    const before = this.ledger.get(lease.id);
+    if (willRetry(visit, this.rules)) {
+      const dueAt = now + backoff(lease.attempt);
+      return this.dispatcher.resume({ entry: before, attempt: lease.attempt + 1, dueAt });
+    }
+    const step =
+      answer?.location && judgeRedirect(before, answer.location, (key) => this.ledger.find(key));
+    const outcome = typeof step === 'object' ? { ...visit, error: step } : visit;
+    const entry = this.intake.record(before, settled(before, outcome), outcome);
+
+    const events = this.eventsOf(entry, outcome);
+    if (entry.state === 'queued') {
+      // Fetched as an asset, it has turned out to be a page too.
+      this.waiting.set(entry.key, events);
+    } else if (entry.location && typeof step === 'string') {
+      this.redirect(entry, entry.location, step === 'again', events);
+    } else {
+      events.forEach(this.emit);
+    }
+  }
+
+  refuse({ refused, why }: Refusal): void {
+    const before = this.ledger.get(refused.id);
+    if (typeof why === 'string') return this.intake.skip(before, why);
+    const outcome = { error: why };
+    this.announce(this.intake.record(before, settled(before, outcome), outcome), outcome);
+  }
+
+  announce(entry: Entry, outcome: Outcome = {}): void {
+    this.eventsOf(entry, outcome).forEach(this.emit);
+  }
+
+  /** Emits the events of redirects whose targets will not be fetched in this run. */
+  finish(): void {
+    for (const key of this.waiting.keys()) this.takeWaiting(key).forEach(this.emit);
+  }
+
+  private redirect(source: Entry, location: string, again: boolean, events: CrawlEvent[]): void {
+    const candidate = redirectTarget(source, location);
+    const { key, redirects } = candidate;
+    const waiting = this.takeWaiting(key);
+    waiting.push(...events);
+    this.waiting.set(key, waiting);
+    this.intake.add(candidate);
+
+    let target = this.ledger.find(key);
+    if (target && again) target = this.intake.requeue(target);
+    if (target?.todo === 'release') {
+      const entry = this.intake.replace(target, { ...target, redirects, todo: 'settle' });
+      this.dispatcher.resume({ entry, attempt: 0, dueAt: 0 });
+    }
+    if (target?.state !== 'queued') this.takeWaiting(key).forEach(this.emit);
+  }
+
+  /** The events that waited for this URL, then its own, which takes the place of an earlier one. */
+  private eventsOf(entry: Entry, outcome: Outcome): CrawlEvent[] {
+    const events = this.takeWaiting(entry.key);
+    const own = events.findIndex(({ url }) => url === entry.url);
+    const earlier = own < 0 ? [] : (events.splice(own, 1)[0]?.results ?? []);
+    const event = eventOf(entry, { ...outcome, results: earlier.concat(outcome.results ?? []) });
+    return event ? [...events, event] : events;
+  }
+
+  private takeWaiting(key: string): CrawlEvent[] {
+    const events = this.waiting.get(key) ?? [];
+    this.waiting.delete(key);
+    return events;
+  }
+}
