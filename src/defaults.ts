@@ -1,0 +1,14 @@
+import { version } from './version.js';
+
+/** The defaults that the library and the command line share. */
+export const DEFAULTS = {
+  concurrency: 16,
+  hostConcurrency: 4,
+  delay: 0,
+  retries: 2,
+  timeout: 30_000,
+  maxSize: 100 * 2 ** 20,
+  scope: 'prefix',
+  defaultEncoding: 'utf-8',
+  userAgent: `rxcrawl/${version}`,
+} as const;

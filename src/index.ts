@@ -1,0 +1,18 @@
+export { crawl } from './pipeline/crawl.js';
+export type { CrawlOptions } from './pipeline/options.js';
+export type { Seed } from './pipeline/seed.js';
+
+export { extractLinks } from './operators/extract-links.js';
+export { fetchPage } from './operators/fetch-page.js';
+export { follow } from './operators/follow.js';
+export { savePage } from './operators/save-page.js';
+export type { Page, Task } from './operators/task.js';
+
+export type { CrawlEvent, Failed, Fetched, Skipped } from './frontier/events.js';
+export type { Frontier } from './frontier/frontier.js';
+export { memoryFrontier } from './frontier/memory.js';
+export { sqliteFrontier } from './frontier/sqlite.js';
+
+export type { BodyStore } from './store/body-store.js';
+export type { Http } from './web/http.js';
+export type { Link } from './web/link.js';

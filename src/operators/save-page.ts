@@ -1,0 +1,32 @@
+import { map, mergeMap, of, type OperatorFunction } from 'rxjs';
+import { isSuccess } from '../web/http.js';
+import type { Page } from './task.js';
+
+/**
+ * Saves each 2xx body untouched and atomically, and adds its `file`. Other pages pass without one.
+ *
+ * ```text
+ * page   p|
+ * store  --f|
+ * out    --s|
+ * ```
+ *
+ * @param dir The folder to save under; `file` is relative to it. Without it, pages go to the crawl
+ *   folder of a `sqliteFrontier`. The crawl's `store` option takes the place of both.
+ */
+export function savePage<P extends Page>(
+  dir?: string,
+): OperatorFunction<P, P & { readonly file: string | undefined }> {
+  return mergeMap((page) => {
+    if (!isSuccess(page.status)) return of({ ...page, file: undefined });
+    return page.crawl
+      .storeFor(dir)
+      .save(page)
+      .pipe(
+        map((file) => {
+          page.crawl.saved(file);
+          return { ...page, file };
+        }),
+      );
+  });
+}

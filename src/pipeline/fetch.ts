@@ -1,0 +1,26 @@
+import type { Fetch } from '../operators/task.js';
+import { isHtml, mediaTypeOf, startsLikeHtml } from '../web/content-type.js';
+import { decodeText } from '../web/decode.js';
+import { lazyDom, loadDom } from '../web/dom.js';
+import { isRedirect, type HttpResponse } from '../web/http.js';
+import { absoluteUrl } from '../web/url.js';
+
+/** A response as pipelines see it. */
+export function fetchOf(url: string, response: HttpResponse, defaultEncoding: string): Fetch {
+  const { status, statusText, headers, body } = response;
+  const contentType =
+    mediaTypeOf(headers['content-type']) ||
+    (!body.spool && startsLikeHtml(body.bytes()) ? 'text/html' : '');
+  const location =
+    isRedirect(status) && headers.location !== undefined
+      ? absoluteUrl(headers.location, url)
+      : undefined;
+
+  let decoded: string | undefined;
+  const hints = { contentType: headers['content-type'] || contentType, defaultEncoding };
+  const text = (): string => (decoded ??= decodeText(body.bytes(), hints));
+  const $ = lazyDom(() =>
+    loadDom(text(), { baseURI: url, xml: contentType.endsWith('xml') && !isHtml(contentType) }),
+  );
+  return { status, statusText, headers, contentType, location, body, text, $ };
+}

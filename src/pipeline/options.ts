@@ -1,0 +1,163 @@
+import { validateHeaderName, validateHeaderValue } from 'node:http';
+import { asyncScheduler, merge, NEVER, timer, type Observable, type SchedulerLike } from 'rxjs';
+import { DEFAULTS } from '../defaults.js';
+import { UsageError } from '../errors.js';
+import { LONGEST_TIMER } from '../frontier/alarm.js';
+import type { Frontier } from '../frontier/frontier.js';
+import type { BodyStore } from '../store/body-store.js';
+import { isEncoding } from '../web/decode.js';
+import type { Headers, Http } from '../web/http.js';
+import type { Resolver } from '../web/node/dns.js';
+import { SCOPE_MODES, type ScopeMode } from '../web/scope.js';
+
+/** Times are in milliseconds and sizes in bytes. */
+export interface CrawlOptions {
+  /** Links from a seed; 0 is the seeds alone. Default: no limit. */
+  readonly depth?: number;
+  /** Distinct URLs fetched, exactly; a redirect chain counts once. Default: no limit. */
+  readonly maxPages?: number;
+  /** Stop after this long, as `until` does. */
+  readonly maxTime?: number;
+  /** Default `prefix`: the seeds' sites, under the seeds' directories. */
+  readonly scope?: ScopeMode;
+  /** If given, only pages whose URL matches one of these. Seeds always pass. */
+  readonly include?: readonly RegExp[];
+  /** No URL that matches one of these. Seeds always pass. */
+  readonly exclude?: readonly RegExp[];
+  /** Query parameters to drop from links. A pattern must match the whole name. */
+  readonly stripParams?: readonly RegExp[];
+  /** Also fetch what pages embed: images, styles, scripts and fonts. */
+  readonly assets?: boolean;
+  /** The other hosts that assets may come from. */
+  readonly assetHosts?: readonly RegExp[];
+  /** Also take URLs from the sitemaps of the seeds' hosts. */
+  readonly sitemap?: boolean;
+  /** Obey robots.txt, robots meta tags and X-Robots-Tag. Default true. */
+  readonly robots?: boolean;
+
+  /** Requests at once. Default 16. */
+  readonly concurrency?: number;
+  /** Requests at once to one host. Default 4. */
+  readonly hostConcurrency?: number;
+  /** Least time between the starts of two requests to one host. Default 0. */
+  readonly delay?: number;
+  /** After a network error, 408, 429 or 5xx. Default 2. */
+  readonly retries?: number;
+  /** Queue again what failed in earlier crawls on the same frontier. */
+  readonly retryFailed?: boolean;
+  /** For one whole response. Default 30 s. */
+  readonly timeout?: number;
+  /** For one URL's whole pipeline. Default: `timeout` and another minute. */
+  readonly deadline?: number;
+  /** For one body, on the wire and decoded. Default 100 MB. */
+  readonly maxSize?: number;
+  /** For pages that declare none. Default UTF-8. */
+  readonly defaultEncoding?: string;
+
+  readonly userAgent?: string;
+  /** Sent to the seeds' sites only, and never stored. */
+  readonly headers?: Headers;
+  /** The text of a cookie file in Netscape format. */
+  readonly cookies?: string;
+  /** Default: what `http_proxy`, `https_proxy` and `no_proxy` say. */
+  readonly proxy?: string;
+  /** Accept any TLS certificate. */
+  readonly insecure?: boolean;
+  /** Let public seeds lead to private, loopback and link-local addresses. */
+  readonly allowPrivate?: boolean;
+
+  /** While its last value is true, no URL is released. For a slow consumer after `crawl`. */
+  readonly paused?: Observable<boolean>;
+  /** When it emits: abort what is in flight, which stays queued, commit the rest and complete. */
+  readonly until?: Observable<unknown>;
+
+  /** Default: a new `memoryFrontier()`. */
+  readonly frontier?: Frontier;
+  /** Default: the real web, through node-fetch. */
+  readonly http?: Http;
+  /** Takes the place of the folder that `savePage` would save under. */
+  readonly store?: BodyStore;
+  /** Looks up host names for the default `http`. */
+  readonly resolve?: Resolver;
+  readonly scheduler?: SchedulerLike;
+}
+
+type Optional = 'frontier' | 'http' | 'store' | 'resolve' | 'proxy' | 'cookies';
+type Replaced = 'stripParams' | 'maxTime' | 'until';
+
+export type Settings = Required<Omit<CrawlOptions, Optional | Replaced>> &
+  Pick<CrawlOptions, Optional> & {
+    readonly stripParam: RegExp | undefined;
+    readonly stop: Observable<unknown>;
+  };
+
+const LEAST = { depth: 0, maxPages: 0, retries: 0, concurrency: 1, hostConcurrency: 1, maxSize: 1 };
+
+/** Checks the options and fills in the defaults, once. */
+export function settingsOf(options: CrawlOptions): Settings {
+  const given: CrawlOptions = Object.fromEntries(
+    Object.entries(options).filter(([, value]) => value !== undefined),
+  );
+  check(given);
+  const { stripParams = [], maxTime = Infinity, until = NEVER, scheduler = asyncScheduler } = given;
+  const timeout = Math.min(given.timeout ?? DEFAULTS.timeout, LONGEST_TIMER);
+  const names = stripParams.map(({ source }) => source).join('|');
+  const caseBlind = stripParams.some(({ ignoreCase }) => ignoreCase);
+  return {
+    ...DEFAULTS,
+    depth: Infinity,
+    maxPages: Infinity,
+    assets: false,
+    sitemap: false,
+    robots: true,
+    retryFailed: false,
+    insecure: false,
+    allowPrivate: false,
+    paused: NEVER,
+    ...given,
+    scheduler,
+    timeout,
+    deadline: Math.min(given.deadline ?? timeout + 60_000, LONGEST_TIMER),
+    include: stateless(given.include),
+    exclude: stateless(given.exclude),
+    assetHosts: stateless(given.assetHosts),
+    stripParam: names ? new RegExp(`^(?:${names})$`, caseBlind ? 'i' : '') : undefined,
+    headers: Object.fromEntries(
+      Object.entries(given.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
+    ),
+    stop: merge(until, maxTime > LONGEST_TIMER ? NEVER : timer(maxTime, scheduler)),
+  };
+}
+
+/** With the `g` or `y` flag, a pattern would remember where its last match ended. */
+const stateless = (patterns: readonly RegExp[] = []): RegExp[] =>
+  patterns.map((pattern) => new RegExp(pattern.source, pattern.flags.replace(/[gy]/g, '')));
+
+function check(options: CrawlOptions): void {
+  for (const [name, least] of Object.entries(LEAST)) {
+    const value = options[name as keyof typeof LEAST] ?? least;
+    if (!(value >= least && Math.floor(value) === value)) {
+      throw new UsageError(`${name} must be a whole number, ${least} or more, not ${value}`);
+    }
+  }
+  for (const name of ['delay', 'maxTime', 'timeout', 'deadline'] as const) {
+    const value = options[name] ?? 0;
+    if (!(value >= 0))
+      throw new UsageError(`${name} must be a number of milliseconds, not ${value}`);
+  }
+  const { scope, defaultEncoding, headers, userAgent = '' } = options;
+  if (scope && !SCOPE_MODES.includes(scope)) {
+    throw new UsageError(`scope must be one of ${SCOPE_MODES.join(', ')}, not "${scope}"`);
+  }
+  if (defaultEncoding && !isEncoding(defaultEncoding)) {
+    throw new UsageError(`"${defaultEncoding}" is not an encoding that browsers know`);
+  }
+  for (const [name, value] of Object.entries({ 'User-Agent': userAgent, ...headers })) {
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    } catch {
+      throw new UsageError(`the header "${name}" holds a character that HTTP does not allow`);
+    }
+  }
+}

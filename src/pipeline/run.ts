@@ -1,0 +1,62 @@
+import { UsageError } from '../errors.js';
+import type { OpenFrontier } from '../frontier/frontier.js';
+import { memoryFrontier } from '../frontier/memory.js';
+import type { BodyStore } from '../store/body-store.js';
+import { fileStore } from '../store/file-store.js';
+import type { Http } from '../web/http.js';
+import { nodeHttp } from '../web/node/adapter.js';
+import { linkReader } from '../web/page-links.js';
+import { agentToken } from '../web/robots.js';
+import { Scope } from '../web/scope.js';
+import { Session } from '../web/session.js';
+import type { Settings } from './options.js';
+
+/** All that one subscription to a crawl holds open. */
+export interface Run {
+  readonly settings: Settings;
+  readonly frontier: OpenFrontier;
+  readonly scope: Scope;
+  readonly session: Session;
+  /** The name that robots rules know this crawler by. */
+  readonly agent: string;
+  readonly readLinks: ReturnType<typeof linkReader>;
+  readonly storeFor: (dir: string | undefined) => BodyStore;
+  readonly close: () => void;
+}
+
+export function startRun(settings: Settings): Run {
+  const { proxy, insecure, resolve, allowPrivate, assets } = settings;
+  const scope = new Scope(settings.scope);
+  const agent = agentToken(settings.userAgent);
+
+  // The session and the adapter can refuse their settings, so they come before the frontier.
+  const guard = allowPrivate ? undefined : scope.seedHosts;
+  const spoolDir = settings.frontier?.spoolDir;
+  const web = settings.http ? undefined : nodeHttp({ proxy, insecure, resolve, guard, spoolDir });
+  const session = new Session(settings.http ?? (web?.http as Http), scope, settings);
+  const hasCredentials = (): boolean => session.hasCredentials;
+  const frontier = (settings.frontier ?? memoryFrontier()).open({
+    ...settings,
+    scope,
+    hasCredentials,
+  });
+
+  return {
+    settings,
+    frontier,
+    scope,
+    session,
+    agent,
+    readLinks: linkReader({ assets, agent }),
+    storeFor(dir) {
+      const store = settings.store ?? (dir === undefined ? frontier.store : fileStore(dir));
+      if (!store)
+        throw new UsageError('savePage() needs a folder, or a crawl with a sqliteFrontier');
+      return store;
+    },
+    close() {
+      web?.close();
+      frontier.close();
+    },
+  };
+}

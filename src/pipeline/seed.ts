@@ -1,0 +1,21 @@
+import { UsageError } from '../errors.js';
+import { keyOf, Role, type Candidate } from '../frontier/candidate.js';
+import { resolveLink, type Link } from '../web/link.js';
+import type { Session } from '../web/session.js';
+import { isSitemapUrl } from '../web/sitemap.js';
+import { isWebUrl, parseUrl } from '../web/url.js';
+
+/** An absolute http or https URL. A user name and password in it go to its site, and nowhere else. */
+export type Seed<Data = unknown> = string | URL | Omit<Link<Data>, 'embedded'>;
+
+export function seedCandidate(seed: Seed, session: Session): Candidate {
+  const link = resolveLink(seed);
+  const given = parseUrl(typeof seed === 'string' || seed instanceof URL ? String(seed) : seed.url);
+  if (!given || !isWebUrl(given)) {
+    throw new UsageError(`the seed "${link.url}" is not an http or https URL`);
+  }
+  session.logIn(given);
+  const { url, data } = link;
+  const roles = Role.seed | (isSitemapUrl(url) ? Role.sitemap : Role.linked);
+  return { url, key: keyOf(link), depth: 0, roles, data, root: 'given' };
+}

@@ -1,0 +1,157 @@
+import {
+  catchError,
+  map,
+  mergeMap,
+  NEVER,
+  of,
+  ReplaySubject,
+  share,
+  subscribeOn,
+  throwError,
+  type Observable,
+} from 'rxjs';
+import { FatalError, messageOf, PageError } from '../errors.js';
+import { has, linkCandidate, Role, type Candidate } from '../frontier/candidate.js';
+import type { Failure } from '../frontier/events.js';
+import type { Answer, Lease, Visit } from '../frontier/frontier.js';
+import { willRetry } from '../frontier/retry.js';
+import type { Fetch, Page, Ports } from '../operators/task.js';
+import { discardBody, type Body } from '../web/body.js';
+import { isHtml } from '../web/content-type.js';
+import { isSuccess } from '../web/http.js';
+import type { Link } from '../web/link.js';
+import { robotsTags } from '../web/robots-tags.js';
+import type { Robots } from '../web/robots.js';
+import type { SessionRequest } from '../web/session.js';
+import { looksLikeSitemap, readSitemap } from '../web/sitemap.js';
+import { stripParams } from '../web/url.js';
+import { fetchOf } from './fetch.js';
+import { listedCandidates } from './listed.js';
+import type { Run } from './run.js';
+
+/** What the stages of one visit tell the engine as they run, whatever they go on to emit. */
+export class VisitLog {
+  readonly results: unknown[] = [];
+  /** URLs for the frontier that are no links of the page. */
+  listed: readonly Candidate[] = [];
+  robots: Robots | undefined;
+  readonly ports: Ports;
+
+  private answer: Answer | undefined;
+  private error: Failure | undefined;
+  private body: Body | undefined;
+  private file: string | undefined;
+  private links: readonly Link[] = [];
+  private metaTags: readonly string[] = [];
+  private response: Observable<Fetch> | undefined;
+
+  constructor(
+    readonly lease: Lease,
+    private readonly run: Run,
+    /** Ends the visit without the pipeline's help. */
+    private readonly abandon: () => void,
+  ) {
+    this.ports = {
+      scheduler: run.settings.scheduler,
+      storeFor: run.storeFor,
+      fetch: (url) => this.fetchOnce(url),
+      readLinks: (page) => this.readLinks(page),
+      found: (links) => (this.links = this.links.length > 0 ? this.links.concat(links) : links),
+      saved: (file) => (this.file = file),
+    };
+  }
+
+  /** Makes the lease's request. If it is to be retried, the visit ends there. */
+  request(options: Omit<SessionRequest, 'url'> = {}): Observable<Fetch> {
+    const { lease, run } = this;
+    const unlessRetried = (outcome: Observable<Fetch>): Observable<Fetch> => {
+      if (!willRetry({ lease, answer: this.answer, error: this.error }, run.settings))
+        return outcome;
+      this.abandon();
+      return NEVER;
+    };
+    return run.session.request({ url: lease.url, onSent: lease.onSent, ...options }).pipe(
+      map((response) => fetchOf(lease.url, response, run.settings.defaultEncoding)),
+      catchError((error: unknown) => {
+        if (error instanceof FatalError) throw error;
+        const kind = error instanceof PageError ? error.kind : 'unreachable';
+        this.error = { kind, message: messageOf(error) };
+        return unlessRetried(throwError(() => error));
+      }),
+      mergeMap((page) => {
+        const { status, statusText, headers, contentType, location, body } = page;
+        this.answer = { status, statusText, headers, contentType, location, bytes: body.size };
+        this.body = body;
+        return unlessRetried(of(page));
+      }),
+    );
+  }
+
+  toVisit(failure: Failure | undefined): Visit {
+    const { lease, answer, results, file, robots } = this;
+    const { robots: obeys, stripParam } = this.run.settings;
+    const header = answer?.headers['x-robots-tag'];
+    const tags = !obeys ? [] : header ? [header, ...this.metaTags] : this.metaTags;
+    const { noindex, nofollow } = robotsTags(tags, this.run.agent);
+    const found = this.links.map((link) =>
+      linkCandidate(
+        stripParam ? { ...link, url: stripParams(link.url, stripParam) } : link,
+        lease.depth,
+        nofollow,
+      ),
+    );
+    const error = this.error ?? failure;
+    return {
+      lease,
+      answer,
+      error,
+      results,
+      file,
+      robots,
+      noindex,
+      nofollow,
+      found: found.concat(this.listed),
+    };
+  }
+
+  close(): void {
+    if (this.body) discardBody(this.body);
+  }
+
+  /** The frontier allowed one request, to one URL. A pipeline that asks again gets the same answer. */
+  private fetchOnce(url: string): Observable<Fetch> {
+    if (url !== this.lease.url) {
+      const message = `a task's url cannot change before fetchPage(); rewrite links in extractLinks()`;
+      return throwError(() => new PageError('pipeline', message));
+    }
+    // Later on the scheduler, so that an endless `retry()` still meets the deadline.
+    if (this.response) return this.response.pipe(subscribeOn(this.run.settings.scheduler));
+    const keep = { resetOnError: false, resetOnComplete: false };
+    this.response = this.request().pipe(share({ connector: () => new ReplaySubject(1), ...keep }));
+    return this.response;
+  }
+
+  private readLinks(page: Page): Observable<readonly Link[]> {
+    const { lease, run } = this;
+    const { url, status, contentType, headers, body } = page;
+    if (!isSuccess(status)) return of([]);
+    if (contentType === 'text/css' || (isHtml(contentType) && lease.mode === 'page')) {
+      const { links, robots } = run.readLinks({
+        url,
+        contentType: headers['content-type'] || contentType,
+        bytes: body.bytes(),
+        defaultEncoding: run.settings.defaultEncoding,
+      });
+      this.metaTags = robots;
+      if (links.length > 0 || !has(lease, Role.seed)) return of(links);
+    }
+    if (!has(lease, Role.seed) || !looksLikeSitemap(body)) return of([]);
+    // A seed that is a sitemap, though its name did not say so.
+    return readSitemap(body, url).pipe(
+      map((entries) => {
+        this.listed = listedCandidates(lease, entries, run.settings.stripParam);
+        return [];
+      }),
+    );
+  }
+}
