@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { UsageError, codeOf, messageOf } from '../errors.js';
+import { UsageError } from '../errors.js';
 import { decodeText } from '../web/decode.js';
 import { describeFault, seedOrFault } from './seed-url.js';
+import { readUserText } from './user-file.js';
 
 export { parseSeed } from './seed-url.js';
 
@@ -55,16 +55,9 @@ const lineError = (name: string, line: number, message: string): UsageError =>
   new UsageError(`${name}, line ${line}: ${message}`);
 
 async function readText(path: string, name: string): Promise<string> {
-  let text: string;
-  try {
-    text = decodeText(await (path === '-' ? buffer(process.stdin) : readFile(path)));
-  } catch (error) {
-    const reason = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
-    throw new UsageError(`Cannot read ${name}: ${reason}`);
-  }
-  if (text.includes('\0'))
-    throw new UsageError(`${name} is not text. Save it as UTF-8 text or CSV`);
-  return text;
+  const text = path === '-' ? decodeText(await buffer(process.stdin)) : readUserText(path);
+  if (!text.includes('\0')) return text;
+  throw new UsageError(`${name} is not text. Save it as UTF-8 text or CSV`);
 }
 
 function eachEntry(

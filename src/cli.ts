@@ -1,0 +1,72 @@
+#!/usr/bin/env node
+import yargs from 'yargs';
+import type { Command } from './commands/command.js';
+import { describeFlags, readFlags } from './commands/flags.js';
+import { messageOf, UsageError } from './errors.js';
+import { printable } from './report/terminal.js';
+import { version } from './version.js';
+
+/** A command's code is loaded only when it is asked for, as start-up time counts. */
+const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: Command }>]> = {
+  crawl: ['Crawl breadth-first and save the pages', () => import('./commands/crawl.js')],
+  get: ['Print one page', () => import('./commands/get.js')],
+  status: [
+    'Show what a crawl folder holds, and what is left',
+    () => import('./commands/status.js'),
+  ],
+};
+
+const cli = yargs(process.argv.slice(2))
+  .scriptName('rxcrawl')
+  .locale('en')
+  .usage('Usage: $0 <command> [options]')
+  .example('$0 crawl https://example.com/docs/', 'Save a site under ./crawl')
+  .example('$0 crawl --help', "A command's options")
+  .version(version)
+  .alias('help', 'h')
+  .parserConfiguration({
+    'boolean-negation': false,
+    'camel-case-expansion': false,
+    'dot-notation': false,
+    'parse-positional-numbers': false,
+  })
+  .strictOptions()
+  .exitProcess(false)
+  .wrap(Math.min(process.stdout.columns || 100, 100))
+  .fail((message, error) => {
+    throw message ? new UsageError(`${message} (see --help)`) : error;
+  })
+  .command('$0', false, {}, ({ _: [name] }) => {
+    const problem = name === undefined ? 'name a command' : `there is no command "${name}"`;
+    throw new UsageError(`${problem}: ${Object.keys(COMMANDS).join(', ')} (see --help)`);
+  });
+
+for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+  cli.command(
+    name,
+    summary,
+    async (builder) => {
+      const { usage, flags, examples } = (await load()).command;
+      return builder
+        .usage(`Usage: $0 ${name} ${usage}\n\n${summary}`)
+        .options(describeFlags(flags))
+        .example(examples.map(([line, purpose]) => [`$0 ${name} ${line}`.trim(), purpose]));
+    },
+    async (argv) => {
+      const { command } = await load();
+      const given = await readFlags(command.flags, argv);
+      process.exitCode = (await command.run(given)) ?? 0;
+    },
+  );
+}
+
+// A closed pipe, as after `| head`, is no error. `Output` notices it and ends the command.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+try {
+  await cli.parseAsync();
+} catch (error) {
+  process.stderr.write(`rxcrawl: ${printable(messageOf(error))}\n`);
+  if (process.env.RXCRAWL_DEBUG) console.error(error);
+  process.exitCode = error instanceof UsageError ? 2 : 3;
+}

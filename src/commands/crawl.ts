@@ -1,0 +1,92 @@
+import { from, identity, map, pipe } from 'rxjs';
+import { FatalError, UsageError } from '../errors.js';
+import { folderFrontier } from '../frontier/sqlite.js';
+import { extractLinks } from '../operators/extract-links.js';
+import { fetchPage } from '../operators/fetch-page.js';
+import { savePage } from '../operators/save-page.js';
+import { crawl } from '../pipeline/crawl.js';
+import { seedProblem } from '../report/seeds.js';
+import { warn } from '../report/terminal.js';
+import { holdsCrawl, openForReading } from '../store/folder.js';
+import { seedEnd, storedSeeds } from '../store/seeds.js';
+import { absoluteUrl } from '../web/url.js';
+import { INTERRUPTED, type Command } from './command.js';
+import { CRAWL_FLAGS, fetchOptions } from './crawl-flags.js';
+import { valuesOf } from './flags.js';
+import { givenSeeds } from './given-seeds.js';
+import { fieldSelector } from './select.js';
+import { flagNotes, storedFlags } from './stored-flags.js';
+import { watchCrawl } from './watch-crawl.js';
+
+export const command: Command = {
+  usage: '[url…] [options]',
+  flags: CRAWL_FLAGS,
+  examples: [
+    ['https://example.com/docs/', 'Save all under /docs/'],
+    ['example.com -d 2 --delay 1s', 'Two links deep, gently'],
+    ['example.com --select h=h1 --format jsonl', 'Scrape headings'],
+    ['', 'Carry on, with the same flags'],
+  ],
+
+  async run(given) {
+    const { dir, input } = valuesOf(
+      { dir: CRAWL_FLAGS.dir, input: CRAWL_FLAGS.input },
+      given.texts,
+    );
+    const seeds = await givenSeeds(given, input);
+    if (!seeds && !holdsCrawl(dir)) {
+      throw new UsageError(
+        `name a URL to crawl, or a list with --input; ${dir} holds no crawl yet`,
+      );
+    }
+    const texts = seeds ? given.texts : { ...storedFlags(dir), ...given.texts };
+    const flags = valuesOf(CRAWL_FLAGS, texts);
+    const select = fieldSelector(flags.select);
+
+    const pipeline = pipe(
+      fetchPage(),
+      flags['no-save'] ? identity : savePage(),
+      extractLinks(),
+      map((page) => ({ fields: select(page) })),
+    );
+    const ending = await watchCrawl(
+      { dir, format: flags.format, printsFields: flags.select.length > 0 },
+      folderFrontier(dir, flagNotes(texts)),
+      (controls) =>
+        from(seeds ?? []).pipe(
+          crawl(pipeline, {
+            ...fetchOptions(flags),
+            retryFailed: flags['retry-failed'],
+            ...controls,
+          }),
+        ),
+    );
+    if (ending === 'interrupted') return INTERRUPTED;
+    return judgeSeeds(dir, seeds);
+  },
+};
+
+const SEEDS_TO_EXPLAIN = 5;
+
+/** Says what became of the seeds that led nowhere, and fails if no seed got an answer. */
+function judgeSeeds(dir: string, seeds: Iterable<string> | undefined): void {
+  const db = openForReading(dir);
+  try {
+    const problems: string[] = [];
+    let answered = false;
+    let count = 0;
+    for (const seed of seeds ?? storedSeeds(db)) {
+      if (answered && count >= 1000) break;
+      count++;
+      const end = seedEnd(db, absoluteUrl(seed));
+      answered ||= end?.state === 'fetched' || end?.state === 'queued' || end?.reason === 'scope';
+      const problem = end && seedProblem(end);
+      if (problem && problems.length < SEEDS_TO_EXPLAIN) problems.push(problem);
+    }
+    if (count === 0) throw new UsageError(`name a URL to crawl; ${dir} holds no seeds`);
+    if (!answered) throw new FatalError(`no seed could be fetched: ${problems.join('; ')}`);
+    problems.forEach(warn);
+  } finally {
+    db.close();
+  }
+}

@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { lookup } from 'mime-types';
+import { filter, lastValueFrom, mergeMap, of, pipe } from 'rxjs';
+import { FatalError, UsageError } from '../errors.js';
+import { fetchPage } from '../operators/fetch-page.js';
+import type { Fetch } from '../operators/task.js';
+import { crawl } from '../pipeline/crawl.js';
+import { fetchOf } from '../pipeline/fetch.js';
+import type { CrawlOptions } from '../pipeline/options.js';
+import { print } from '../report/output.js';
+import { PAGE_VIEWS, viewPage } from '../report/page-view.js';
+import { adviceFor } from '../report/reasons.js';
+import { memoryBody } from '../web/body.js';
+import { isSuccess } from '../web/http.js';
+import type { Command } from './command.js';
+import { REQUEST_FLAGS, requestOptions } from './crawl-flags.js';
+import { choice, toggle, valuesOf } from './flags.js';
+import { parseSeed } from './seeds.js';
+import { readUserFile } from './user-file.js';
+
+const FLAGS = {
+  as: choice('What to print', PAGE_VIEWS),
+  assets: toggle('With --as links, list what the page embeds too'),
+  ...REQUEST_FLAGS,
+};
+
+export const command: Command = {
+  usage: 'URL|FILE [options]',
+  flags: FLAGS,
+  examples: [
+    ['https://example.com/ > page.html', 'The bytes, as they came'],
+    ['example.com --as links', 'Where it links to'],
+    ['example.com --as headers', 'Its status and headers'],
+  ],
+
+  async run({ words, texts }) {
+    const flags = valuesOf(FLAGS, texts);
+    const [target] = words;
+    if (target === undefined || words.length > 1) throw new UsageError('name one URL or file');
+    const defaultEncoding = flags['default-encoding'];
+    const show = (url: string, page: Fetch): Promise<void> => {
+      if (isSuccess(page.status) || flags.as === 'headers') {
+        return print(
+          viewPage(flags.as, { ...page, url }, { assets: flags.assets, defaultEncoding }),
+        );
+      }
+      throw new FatalError(`${url} answered ${page.status} ${page.statusText}`);
+    };
+
+    if (!isFile(target)) return fetchOne(parseSeed(target), requestOptions(flags), show);
+    const { href } = pathToFileURL(target);
+    const body = memoryBody(readUserFile(target));
+    const headers = { 'content-type': lookup(target) || 'text/html' };
+    return show(
+      href,
+      fetchOf(href, { status: 200, statusText: 'OK', headers, body }, defaultEncoding),
+    );
+  },
+};
+
+/** `page.html` is a mistyped file rather than a host, but `example.com/page.html` is a URL. */
+const isFile = (target: string): boolean =>
+  existsSync(target) || /^([./]|[a-z]:\\)|^[^/]*\.(x?html?|txt|xml)$/i.test(target);
+
+/** One page that a person asks for is no crawl, so robots.txt is not consulted. */
+async function fetchOne(
+  seed: string,
+  options: CrawlOptions,
+  show: (url: string, page: Fetch) => Promise<void>,
+): Promise<void> {
+  const pipeline = pipe(
+    fetchPage(),
+    filter((page) => page.location === undefined),
+    mergeMap((page) => show(page.url, page)),
+  );
+  const anywhere = { scope: 'all', robots: false, deadline: Infinity } as const;
+  const last = await lastValueFrom(
+    of({ url: seed }).pipe(
+      crawl(pipeline, { ...options, ...anywhere }),
+      filter((event) => event.type !== 'fetched' || event.location === undefined),
+    ),
+    { defaultValue: undefined },
+  );
+  if (last?.type === 'failed') throw new FatalError(`${last.url} failed: ${last.error.message}`);
+  if (last?.type === 'skipped')
+    throw new FatalError(`${last.url} is ${adviceFor(last.reason, 'it')}`);
+}

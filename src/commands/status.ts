@@ -1,0 +1,30 @@
+import { print } from '../report/output.js';
+import { statusText } from '../report/status.js';
+import { openForReading } from '../store/folder.js';
+import { statusOf } from '../store/status.js';
+import { refuseWords, type Command } from './command.js';
+import { choice, valuesOf } from './flags.js';
+import { DIR_FLAG } from './folder-flag.js';
+
+const FLAGS = { dir: DIR_FLAG, format: choice('Output', ['text', 'json']) };
+
+export const command: Command = {
+  usage: '[options]',
+  flags: FLAGS,
+  examples: [
+    ['', 'The crawl in ./crawl, even while it runs'],
+    ['-o docs --format json', 'Another folder, for a script'],
+  ],
+
+  async run(given) {
+    refuseWords(given);
+    const { dir, format } = valuesOf(FLAGS, given.texts);
+    const db = openForReading(dir);
+    try {
+      const status = statusOf(db);
+      await print([format === 'json' ? `${JSON.stringify(status)}\n` : statusText(dir, status)]);
+    } finally {
+      db.close();
+    }
+  },
+};

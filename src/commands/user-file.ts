@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { codeOf, messageOf, UsageError } from '../errors.js';
+import { decodeText } from '../web/decode.js';
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission denied',
+};
+
+function unreadable(path: string, error: unknown): UsageError {
+  return new UsageError(`cannot read ${path}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`);
+}
+
+/** The bytes of a file that the user named. */
+export function readUserFile(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+export const readUserText = (path: string): string => decodeText(readUserFile(path));

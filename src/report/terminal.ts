@@ -1,0 +1,33 @@
+import { styleText } from 'node:util';
+
+/** Control characters but tab and newline, and the marks that reorder text. */
+// oxlint-disable-next-line no-control-regex
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Text from a page or a server, made safe for a terminal: it can move no cursor and set no colour. */
+export const printable = (text: string): string =>
+  text.replace(/\r\n/g, '\n').replace(CONTROLS, '\ufffd');
+
+export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' '));
+
+type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+export type Paint = (style: Style, text: string) => string;
+
+export const noPaint: Paint = (_style, text) => text;
+
+/** Colours for a stream: none unless it is a terminal that has them, and none under NO_COLOR. */
+export const paintFor = (stream: NodeJS.WriteStream): Paint =>
+  stream.isTTY && stream.hasColors()
+    ? (style, text) => styleText(style, text, { validateStream: false })
+    : noPaint;
+
+export function warn(message: string): void {
+  process.stderr.write(`${paintFor(process.stderr)('yellow', 'warning:')} ${oneLine(message)}\n`);
+}
+
+/** JSON that is safe on a terminal too: JSON itself leaves the C1 controls as they are. */
+export const toJson = (value: unknown): string =>
+  JSON.stringify(value).replace(
+    /[\x7f-\x9f]/g,
+    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
+  );
