@@ -1,0 +1,17 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { fileURLToPath } from 'node:url';
+import sirv from 'sirv';
+
+/** Serves the demo site on loopback. Port 0 is any free one. */
+export async function serveDemo(port = 0): Promise<{ url: string; close: () => void }> {
+  const server = createServer(
+    sirv(fileURLToPath(new URL('site', import.meta.url)), { dev: true, etag: true }),
+  );
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
+    close: () => void server.close(),
+  };
+}
