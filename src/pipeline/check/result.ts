@@ -1,0 +1,44 @@
+/** `blocked`: another site refuses robots or wants a login, so the link may well be fine. */
+export type Verdict = 'ok' | 'broken' | 'blocked' | 'skipped';
+
+export interface Referrer {
+  readonly url: string;
+  /** In the page's source, from 1. */
+  readonly line: number;
+  /** The link's text, or an image's `alt`. */
+  readonly text: string;
+}
+
+export interface Hop {
+  readonly url: string;
+  readonly status: number;
+  readonly location: string;
+}
+
+export interface Warning {
+  readonly kind: 'permanent-redirect' | 'soft-404';
+  readonly message: string;
+}
+
+/** One URL, or one missing fragment. The status and headers are those at the end of its redirects. */
+export interface CheckedLink {
+  readonly url: string;
+  readonly verdict: Verdict;
+  /**
+   * Why it is not `ok`: `status`, `fragment`, a failure's kind, or a reason to skip. Among those are
+   * `external`, `limit` (the check stopped first) and `route` (a fragment that is a script's).
+   */
+  readonly reason: string | null;
+  /** The same in words, such as `404 Not Found`. */
+  readonly message: string | null;
+  readonly status: number | null;
+  readonly statusText: string | null;
+  readonly contentType: string | null;
+  readonly contentLength: number | null;
+  /** As the server wrote it. */
+  readonly lastModified: string | null;
+  readonly redirects: readonly Hop[];
+  readonly warnings: readonly Warning[];
+  /** Every place that names it, if it is broken, blocked or has a warning; otherwise the first. */
+  readonly referrers: readonly Referrer[];
+}
