@@ -1,10 +1,14 @@
 import { pipeline, Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
+import { codeOf } from '../../errors.js';
 import { badResponse, tooLarge } from './failure.js';
+import { gunzipBeforeJunk } from './gzip-junk.js';
 
 export const ACCEPT_ENCODING = 'gzip, deflate, br';
 
 const MAX_CODINGS = 5;
+/** Up to this size, packed and unpacked, gzip that has junk after it gets a second reading. */
+const MAX_REREAD_BYTES = 4 * 1024 * 1024;
 const OPTIONS = { chunkSize: 64 * 1024 };
 
 /** Makes a decoder, given the first two bytes or more of what it is to decode. */
@@ -41,7 +45,10 @@ export function decoded(wire: Readable, contentEncoding: string, maxSize: number
     throw badResponse(`its body is compressed more than ${MAX_CODINGS} times over`);
   }
   const chunks = decoders.reduceRight<AsyncIterable<Buffer>>(
-    (source, decoder) => decode(limited(source, maxSize), decoder),
+    (source, decoder) =>
+      decoder === gunzip
+        ? decodeGzip(limited(source, maxSize))
+        : decode(limited(source, maxSize), decoder),
     wire,
   );
   return Readable.from(chunks, { objectMode: false });
@@ -69,4 +76,28 @@ async function* decode(source: AsyncGenerator<Buffer>, decoder: Decoder): AsyncG
   stream.write(start);
   // Errors reach the reader through the stream itself.
   yield* pipeline(Readable.from(source, { objectMode: false }), stream, () => {});
+}
+
+async function* decodeGzip(source: AsyncGenerator<Buffer>): AsyncGenerator<Buffer> {
+  const packed: Buffer[] = [];
+  let read = 0;
+  let given = 0;
+  async function* remembered(): AsyncGenerator<Buffer> {
+    for await (const chunk of source) {
+      if (read < MAX_REREAD_BYTES) packed.push(chunk);
+      read += chunk.length;
+      yield chunk;
+    }
+  }
+  try {
+    for await (const chunk of decode(remembered(), gunzip)) {
+      given += chunk.length;
+      yield chunk;
+    }
+  } catch (error) {
+    const whole =
+      codeOf(error)?.startsWith('Z_') && gunzipBeforeJunk(Buffer.concat(packed), MAX_REREAD_BYTES);
+    if (!whole) throw error;
+    yield whole.subarray(given);
+  }
 }
