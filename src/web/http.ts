@@ -13,6 +13,8 @@ export interface HttpRequest {
   readonly maxSize: number;
   /** Stop after this many decoded bytes and answer with them; 0 downloads no body. */
   readonly firstBytes?: number;
+  /** The host has a delay, so only the crawl may send the request again, when that has passed. */
+  readonly paced?: boolean;
   /** Called when the request has left for the server, so that delays count from then. */
   readonly onSent?: () => void;
 }

@@ -11,6 +11,7 @@ export interface SessionSettings {
   /** With lower-case names. */
   readonly headers: Headers;
   readonly cookies?: string;
+  readonly delay?: number;
   readonly timeout: number;
   readonly maxSize: number;
   readonly scheduler: SchedulerLike;
@@ -45,11 +46,12 @@ export class Session {
   }
 
   request(request: SessionRequest): Observable<HttpResponse> {
-    const { timeout: limit, maxSize, scheduler } = this.settings;
+    const { timeout: limit, maxSize, delay = 0, scheduler } = this.settings;
+    const paced = delay > 0 || request.paced;
     const late = (): PageError =>
       new PageError('timeout', `no whole response within ${limit / 1000} s (see --timeout)`);
     return defer(() =>
-      this.http({ method: 'GET', ...request, maxSize, headers: this.headersFor(request) }),
+      this.http({ method: 'GET', ...request, paced, maxSize, headers: this.headersFor(request) }),
     ).pipe(
       // The port emits once, when the body is whole, so a slow drip cannot slip past this.
       timeout({ first: limit, scheduler, with: () => throwError(late) }),

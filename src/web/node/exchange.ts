@@ -75,7 +75,7 @@ export function exchange(
       fail(error) {
         if (over) return;
         // The server may have closed a kept-alive socket just as the request left.
-        if (reused && !(error instanceof PageError)) attempt(true);
+        if (reused && !request.paced && !(error instanceof PageError)) attempt(true);
         else fail(responseFailure(error));
       },
     });
