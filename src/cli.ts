@@ -6,6 +6,13 @@ import { messageOf, UsageError } from './errors.js';
 import { printable } from './report/terminal.js';
 import { version } from './version.js';
 
+declare module 'yargs' {
+  interface Argv {
+    /** Missing from @types/yargs. */
+    usageConfiguration(config: { 'hide-types': boolean }): this;
+  }
+}
+
 /** A command's code is loaded only when it is asked for, as start-up time counts. */
 const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: Command }>]> = {
   crawl: ['Crawl breadth-first and save the pages', () => import('./commands/crawl.js')],
@@ -16,14 +23,22 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: 
   ],
 };
 
-const cli = yargs(process.argv.slice(2))
+const args = process.argv.slice(2);
+// Left on, yargs would also take a last word "help" for the flag, though it may name a file.
+const asksForHelp = args[0] === 'help' || args.includes('--help') || args.includes('-h');
+
+const cli = yargs(args)
   .scriptName('rxcrawl')
   .locale('en')
   .usage('Usage: $0 <command> [options]')
   .example('$0 crawl https://example.com/docs/', 'Save a site under ./crawl')
   .example('$0 crawl --help', "A command's options")
   .version(version)
+  .help(asksForHelp)
   .alias('help', 'h')
+  // To yargs every value is a string, which would mislead in the help.
+  .usageConfiguration({ 'hide-types': true })
+  .updateStrings({ 'Not enough arguments following: %s': 'the flag "%s" needs a value' })
   .parserConfiguration({
     'boolean-negation': false,
     'camel-case-expansion': false,
@@ -54,7 +69,7 @@ for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
     },
     async (argv) => {
       const { command } = await load();
-      const given = await readFlags(command.flags, argv);
+      const given = await readFlags(command.flags, argv, args);
       process.exitCode = (await command.run(given)) ?? 0;
     },
   );
@@ -66,7 +81,9 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 try {
   await cli.parseAsync();
 } catch (error) {
+  // yargs throws some of its refusals past `fail`.
+  const isUsage = error instanceof UsageError || (error as Error).name === 'YError';
   process.stderr.write(`rxcrawl: ${printable(messageOf(error))}\n`);
   if (process.env.RXCRAWL_DEBUG) console.error(error);
-  process.exitCode = error instanceof UsageError ? 2 : 3;
+  process.exitCode = isUsage ? 2 : 3;
 }

@@ -7,8 +7,10 @@ import { savePage } from '../operators/save-page.js';
 import { crawl } from '../pipeline/crawl.js';
 import { seedProblem } from '../report/seeds.js';
 import { warn } from '../report/terminal.js';
-import { holdsCrawl, openForReading } from '../store/folder.js';
+import type { Database } from '../store/database.js';
+import { holdsCrawl, readFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds } from '../store/seeds.js';
+import { hasAnswers } from '../store/status.js';
 import { absoluteUrl } from '../web/url.js';
 import { INTERRUPTED, type Command } from './command.js';
 import { CRAWL_FLAGS, fetchOptions } from './crawl-flags.js';
@@ -24,7 +26,7 @@ export const command: Command = {
   examples: [
     ['https://example.com/docs/', 'Save all under /docs/'],
     ['example.com -d 2 --delay 1s', 'Two links deep, gently'],
-    ['example.com --select h=h1 --format jsonl', 'Scrape headings'],
+    ['example.com --select title=h1', 'Scrape each heading'],
     ['', 'Carry on, with the same flags'],
   ],
 
@@ -43,6 +45,9 @@ export const command: Command = {
     const flags = valuesOf(CRAWL_FLAGS, texts);
     const select = fieldSelector(flags.select);
 
+    // After a run that got no answer at all, the same command is meant as another try.
+    const retryFailed = flags['retry-failed'] || (holdsCrawl(dir) && !readFolder(dir, hasAnswers));
+
     const pipeline = pipe(
       fetchPage(),
       flags['no-save'] ? identity : savePage(),
@@ -50,43 +55,45 @@ export const command: Command = {
       map((page) => ({ fields: select(page) })),
     );
     const ending = await watchCrawl(
-      { dir, format: flags.format, printsFields: flags.select.length > 0 },
+      {
+        dir,
+        maxPages: flags['max-pages'],
+        format: flags.format,
+        printsFields: flags.select.length > 0,
+      },
       folderFrontier(dir, flagNotes(texts)),
       (controls) =>
         from(seeds ?? []).pipe(
           crawl(pipeline, {
             ...fetchOptions(flags),
-            retryFailed: flags['retry-failed'],
+            retryFailed,
             ...controls,
           }),
         ),
     );
     if (ending === 'interrupted') return INTERRUPTED;
-    return judgeSeeds(dir, seeds);
+    return readFolder(dir, (db) => judgeSeeds(db, dir, seeds));
   },
 };
 
 const SEEDS_TO_EXPLAIN = 5;
+/** Once one has answered, a long list is not gone through to its end. */
+const SEEDS_TO_LOOK_AT = 1000;
 
 /** Says what became of the seeds that led nowhere, and fails if no seed got an answer. */
-function judgeSeeds(dir: string, seeds: Iterable<string> | undefined): void {
-  const db = openForReading(dir);
-  try {
-    const problems: string[] = [];
-    let answered = false;
-    let count = 0;
-    for (const seed of seeds ?? storedSeeds(db)) {
-      if (answered && count >= 1000) break;
-      count++;
-      const end = seedEnd(db, absoluteUrl(seed));
-      answered ||= end?.state === 'fetched' || end?.state === 'queued' || end?.reason === 'scope';
-      const problem = end && seedProblem(end);
-      if (problem && problems.length < SEEDS_TO_EXPLAIN) problems.push(problem);
-    }
-    if (count === 0) throw new UsageError(`name a URL to crawl; ${dir} holds no seeds`);
-    if (!answered) throw new FatalError(`no seed could be fetched: ${problems.join('; ')}`);
-    problems.forEach(warn);
-  } finally {
-    db.close();
+function judgeSeeds(db: Database, dir: string, seeds: Iterable<string> | undefined): void {
+  const problems: string[] = [];
+  let answered = false;
+  let count = 0;
+  for (const seed of seeds ?? storedSeeds(db)) {
+    if (answered && count >= SEEDS_TO_LOOK_AT) break;
+    count++;
+    const end = seedEnd(db, absoluteUrl(seed));
+    answered ||= end?.state === 'fetched' || end?.state === 'queued' || end?.reason === 'scope';
+    const problem = end && seedProblem(end);
+    if (problem && problems.length < SEEDS_TO_EXPLAIN) problems.push(problem);
   }
+  if (count === 0) throw new UsageError(`name a URL to crawl; ${dir} holds no seeds`);
+  if (!answered) throw new FatalError(`no seed could be fetched: ${problems.join('; ')}`);
+  problems.forEach(warn);
 }

@@ -74,13 +74,17 @@ export function choice<const V extends string>(
   return withDefault(`${describe}: ${words.join(', ')}`, parse, words[0]);
 }
 
+function helpOf({ describe, takes, default: text }: Flag): string {
+  if (takes === 'many') return `${describe} (repeatable)`;
+  return text === undefined ? describe : `${describe} (default: ${text})`;
+}
+
 export function describeFlags(flags: Flags): Record<string, Options> {
   const options = Object.entries(flags).map(([name, flag]): [string, Options] => [
     name,
     {
-      describe: flag.takes === 'many' ? `${flag.describe} (repeatable)` : flag.describe,
+      describe: helpOf(flag),
       alias: flag.alias,
-      defaultDescription: flag.default,
       ...(flag.takes === 'nothing' ? { type: 'boolean' } : { type: 'string', nargs: 1 }),
     },
   ]);
@@ -95,8 +99,14 @@ export function describeFlags(flags: Flags): Record<string, Options> {
 export async function readFlags(
   flags: Flags,
   argv: Record<string, unknown> & { _: (string | number)[] },
+  args: readonly string[],
 ): Promise<Given> {
-  const textsOf = (name: string): string[] => [argv[name] ?? []].flat().map(String);
+  const textsOf = (name: string): string[] => {
+    // yargs reads `--assets=yes` as false, so a toggle's value is taken as it was typed.
+    const spelled = args.findLast((arg) => arg.startsWith(`--${name}=`));
+    if (spelled && flags[name]?.takes === 'nothing') return [spelled.slice(`--${name}=`.length)];
+    return [argv[name] ?? []].flat().map(String);
+  };
   const typed = Object.keys(flags)
     .map((name) => [name, textsOf(name)] as const)
     .filter(([, texts]) => texts.length > 0);

@@ -1,6 +1,7 @@
 import { print } from '../report/output.js';
 import { statusText } from '../report/status.js';
-import { openForReading } from '../store/folder.js';
+import { toJson } from '../report/terminal.js';
+import { readFolder } from '../store/folder.js';
 import { statusOf } from '../store/status.js';
 import { refuseWords, type Command } from './command.js';
 import { choice, valuesOf } from './flags.js';
@@ -19,12 +20,7 @@ export const command: Command = {
   async run(given) {
     refuseWords(given);
     const { dir, format } = valuesOf(FLAGS, given.texts);
-    const db = openForReading(dir);
-    try {
-      const status = statusOf(db);
-      await print([format === 'json' ? `${JSON.stringify(status)}\n` : statusText(dir, status)]);
-    } finally {
-      db.close();
-    }
+    const status = readFolder(dir, statusOf);
+    await print([format === 'json' ? `${toJson(status)}\n` : statusText(dir, status)]);
   },
 };

@@ -1,4 +1,4 @@
-import { openForReading } from '../store/folder.js';
+import { readFolder } from '../store/folder.js';
 import { withoutCredentials } from '../web/url.js';
 import { FETCH_FLAGS } from './crawl-flags.js';
 import type { Texts } from './flags.js';
@@ -7,9 +7,9 @@ import type { Texts } from './flags.js';
 const NEVER_STORED = new Set(['header', 'cookies', 'max-pages', 'max-time']);
 
 const isStored = (name: string): boolean =>
-  name === 'no-save' || (name in FETCH_FLAGS && !NEVER_STORED.has(name));
+  ['no-save', 'select'].includes(name) || (name in FETCH_FLAGS && !NEVER_STORED.has(name));
 
-/** The notes in which a crawl folder keeps the crawl's scope and manners. */
+/** The notes in which a crawl folder keeps the crawl's scope, manners and fields. */
 export function flagNotes(texts: Texts): Record<string, string> {
   const stored = Object.fromEntries(Object.entries(texts).filter(([name]) => isStored(name)));
   const proxy = texts.proxy?.map((url) =>
@@ -19,12 +19,6 @@ export function flagNotes(texts: Texts): Record<string, string> {
 }
 
 export function storedFlags(dir: string): Texts {
-  const db = openForReading(dir);
-  try {
-    return JSON.parse(
-      db.value<string>(`SELECT value FROM notes WHERE name = 'flags'`) ?? '{}',
-    ) as Texts;
-  } finally {
-    db.close();
-  }
+  const sql = `SELECT value FROM notes WHERE name = 'flags'`;
+  return JSON.parse(readFolder(dir, (db) => db.value<string>(sql)) ?? '{}') as Texts;
 }

@@ -2,14 +2,16 @@ import { merge, type Observable } from 'rxjs';
 import type { CrawlEvent } from '../frontier/events.js';
 import type { Frontier, OpenFrontier } from '../frontier/frontier.js';
 import type { CrawlOptions } from '../pipeline/options.js';
-import { jsonLine, textLine, type Extras } from '../report/event-line.js';
+import { jsonLine, liveRow, textLine, type Extras } from '../report/event-line.js';
 import { liveList } from '../report/live.js';
-import { Output } from '../report/output.js';
+import { mayReachScreen, Output } from '../report/output.js';
 import { Tally } from '../report/tally.js';
+import { cutEnd, oneLine, paintFor } from '../report/terminal.js';
 import { interrupt } from './interrupt.js';
 
 interface View {
   readonly dir: string;
+  readonly maxPages: number | undefined;
   readonly format: 'text' | 'jsonl';
   /** The lines hold more than the live list shows, so a terminal gets them too. */
   readonly printsFields: boolean;
@@ -32,9 +34,7 @@ export async function watchCrawl(
   const isLiveOnly =
     process.stdout.isTTY && process.stderr.isTTY && view.format === 'text' && !view.printsFields;
   const live =
-    isLiveOnly || !process.stdout.isTTY
-      ? await liveList(() => tally.progress(queued()))
-      : undefined;
+    isLiveOnly || !mayReachScreen() ? await liveList(() => tally.progress(queued())) : undefined;
   const lineOf = view.format === 'jsonl' ? jsonLine : textLine;
 
   try {
@@ -46,13 +46,18 @@ export async function watchCrawl(
       tally.count(event);
       if (!isLiveOnly || !live) output.write(lineOf(event));
       if (event.type === 'skipped') return;
-      if (event.type === 'failed' && isLiveOnly) live?.keep(textLine(event));
-      else live?.show(() => textLine(event, true));
+      const row = (width: number): string => liveRow(event, width, paintFor(process.stderr));
+      if (event.type === 'failed' && isLiveOnly)
+        live?.keep(
+          (width) => `${row(width)}\n${cutEnd(`      ${oneLine(event.error.message)}`, width)}`,
+        );
+      else live?.show(row);
     });
   } finally {
     live?.close();
   }
   await output.end();
-  if (!output.isClosed) process.stderr.write(tally.summary(view.dir, queued(), stop.happened));
+  const ending = { ...view, queued: queued(), interrupted: stop.happened };
+  if (!output.isClosed) process.stderr.write(tally.summary(ending));
   return stop.happened ? 'interrupted' : 'done';
 }

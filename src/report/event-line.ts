@@ -1,6 +1,10 @@
 import type { CrawlEvent } from '../frontier/events.js';
 import { byteSize } from './figures.js';
-import { noPaint, oneLine, paintFor, toJson } from './terminal.js';
+import { cutEnd, noPaint, oneLine, toJson, type Paint } from './terminal.js';
+
+const KIND_WIDTH = 16;
+/** In a narrower window, `text/html` is shortened to `html`. */
+const ROOMY = 80;
 
 /** What a command's pipeline adds to a URL's line. */
 export interface Extras {
@@ -28,21 +32,41 @@ export function jsonLine(event: CrawlEvent<Extras>): string {
   });
 }
 
-/** Status, depth, type and size in columns, then the URL. */
-export function textLine(event: CrawlEvent<Extras>, forLiveList = false): string {
-  const paint = forLiveList ? paintFor(process.stderr) : noPaint;
-  const row = (mark: string, what: string, size: string, note = ''): string =>
-    `${mark} ${`d${event.depth}`.padStart(3)}  ${oneLine(what).padEnd(16)} ${size.padStart(9)}  ${oneLine(event.url + note)}`;
-
-  if (event.type === 'skipped') return row('skip', event.reason, '');
-  if (event.type === 'failed') {
-    return row(paint('red', 'fail'), event.error.kind, '', ` (${event.error.message})`);
-  }
-  const { status, contentType, bytes, location, result } = event;
-  const mark = paint(status < 300 ? 'green' : status < 400 ? 'cyan' : 'red', `${status} `);
-  const line = row(mark, contentType || '-', byteSize(bytes), location ? ` → ${location}` : '');
-  const fields = Object.entries(forLiveList ? {} : (result?.fields ?? {})).flatMap(
-    ([name, values]) => values.map((value) => `\n    ${name}: ${oneLine(value)}`),
+/** Status, depth, type and size in columns, then the URL, and below it any fields. */
+export function textLine(event: CrawlEvent<Extras>): string {
+  const line = `${columns(event, kindOf(event).padEnd(KIND_WIDTH), noPaint)}${oneLine(event.url)}`;
+  if (event.type === 'skipped') return line;
+  if (event.type === 'failed') return `${line} (${oneLine(event.error.message)})`;
+  const fields = Object.entries(event.result?.fields ?? {}).flatMap(([name, values]) =>
+    values.map((value) => `\n    ${name}: ${oneLine(value)}`),
   );
-  return line + fields.join('');
+  return line + (event.location ? ` → ${oneLine(event.location)}` : '') + fields.join('');
+}
+
+/** The same columns within `width`. A long URL loses its start, which most rows have in common. */
+export function liveRow(event: CrawlEvent, width: number, paint: Paint): string {
+  const [kind, kindWidth] =
+    width < ROOMY ? [kindOf(event).replace(/^.*\//, ''), 5] : [kindOf(event), KIND_WIDTH];
+  const cell = cutEnd(kind, kindWidth).padEnd(kindWidth);
+  const url = oneLine(event.url);
+  const room = width - columns(event, cell, noPaint).length;
+  if (room < 2) return cutEnd(columns(event, cell, noPaint), width);
+  return columns(event, cell, paint) + (url.length > room ? `…${url.slice(1 - room)}` : url);
+}
+
+function kindOf(event: CrawlEvent): string {
+  if (event.type === 'fetched') return oneLine(event.contentType) || '-';
+  return event.type === 'failed' ? event.error.kind : event.reason;
+}
+
+function columns(event: CrawlEvent, kind: string, paint: Paint): string {
+  const size = event.type === 'fetched' ? byteSize(event.bytes) : '';
+  const details = `${`d${event.depth}`.padStart(3)}  ${kind} ${size.padStart(9)}`;
+  return `${markOf(event, paint)} ${paint('dim', details)}  `;
+}
+
+function markOf(event: CrawlEvent, paint: Paint): string {
+  if (event.type !== 'fetched') return event.type === 'failed' ? paint('red', 'fail') : 'skip';
+  const { status } = event;
+  return paint(status < 300 ? 'green' : status < 400 ? 'cyan' : 'red', `${status} `);
 }

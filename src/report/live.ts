@@ -1,11 +1,16 @@
+import { cutEnd, paintFor } from './terminal.js';
+
 const ROWS = 10;
 const REDRAW_EVERY = 100;
 
+/** Makes a row that is no wider than `width`. */
+type Row = (width: number) => string;
+
 export interface LiveList {
   /** Adds a row to the latest few. It is made only if it is still among them when they are drawn. */
-  show(row: () => string): void;
-  /** Prints a line that stays, above the list. */
-  keep(line: string): void;
+  show(row: Row): void;
+  /** Prints a row that stays, above the list. */
+  keep(row: Row): void;
   close(): void;
 }
 
@@ -16,17 +21,24 @@ export async function liveList(progress: () => string): Promise<LiveList | undef
   const { createLogUpdate } = await import('log-update');
   // With the cursor left alone, the library sets no signal handlers and a kill leaves no trace.
   const screen = createLogUpdate(terminal, { showCursor: true });
-  const rows: (() => string)[] = [];
-  const draw = (): void => screen([...rows.map((row) => row()), progress()].join('\n'));
+  const rows: Row[] = [];
+  // Asked each time, as the window can be resized. Some terminals wrap at the last column.
+  const width = (): number => (terminal.columns || 80) - 1;
+  const latest = (): string[] => rows.map((row) => row(width()));
+  const draw = (): void =>
+    screen([...latest(), paintFor(terminal)('bold', cutEnd(progress(), width()))].join('\n'));
   const timer = setInterval(draw, REDRAW_EVERY).unref();
   return {
     show(row) {
       if (rows.push(row) > ROWS) rows.shift();
     },
-    keep: (line) => screen.persist(line),
+    keep(row) {
+      screen.persist(row(width()));
+      draw();
+    },
     close() {
       clearInterval(timer);
-      screen(rows.map((row) => row()).join('\n'));
+      screen(latest().join('\n'));
       if (rows.length === 0) screen.clear();
       screen.done();
     },

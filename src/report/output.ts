@@ -1,3 +1,4 @@
+import { fstatSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { BehaviorSubject, ReplaySubject } from 'rxjs';
@@ -5,6 +6,10 @@ import { codeOf, diskError } from '../errors.js';
 
 const isClosedPipe = (error: unknown): boolean =>
   ['EPIPE', 'ERR_STREAM_DESTROYED', 'ERR_STREAM_PREMATURE_CLOSE'].includes(codeOf(error) ?? '');
+
+/** Whether standard output can end up on the screen, as after `| jq`, where a redraw would erase it. */
+export const mayReachScreen = (): boolean =>
+  process.stdout.isTTY || fstatSync(process.stdout.fd).isFIFO();
 
 /** Writes to standard output at the reader's pace. A closed pipe ends it quietly. */
 export async function print(

@@ -13,7 +13,7 @@ export function statusText(place: string, status: CrawlStatus): string {
     row('fetched', fetched, breakdown(status.statuses)),
     row('failed', failed),
     row('skipped', skipped),
-    row('queued', queued, queued > 0 ? '"rxcrawl crawl" carries on' : ''),
+    row('queued', queued, queued > 0 ? `"rxcrawl crawl --dir ${oneLine(place)}" carries on` : ''),
     ...shortfall(status.failures, status.skips),
   ];
   return `${lines.join('\n')}\n`;

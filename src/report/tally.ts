@@ -3,6 +3,13 @@ import { byteSize, count, plural, timeSpan } from './figures.js';
 import { breakdown, shortfall } from './reasons.js';
 import { oneLine } from './terminal.js';
 
+export interface Ending {
+  readonly dir: string;
+  readonly queued: number;
+  readonly interrupted: boolean;
+  readonly maxPages: number | undefined;
+}
+
 /** One run's figures, for the progress line and the summary. */
 export class Tally {
   private readonly start = performance.now();
@@ -31,22 +38,26 @@ export class Tally {
     return `${count(fetched)} done · ${count(queued)} queued · ${count(failed)} failed · ${pace}`;
   }
 
-  summary(dir: string, queued: number, interrupted: boolean): string {
-    const { fetched } = this.totals;
+  summary(ending: Ending): string {
+    const { fetched, failed, skipped } = this.totals;
+    const dir = oneLine(ending.dir);
+    if (fetched + failed + skipped + ending.queued === 0) {
+      return `Nothing is left to fetch in ${dir}. --retry-failed repairs a crawl; another --dir starts afresh\n`;
+    }
     const time = timeSpan(performance.now() - this.start);
     const statuses = fetched > 0 ? ` (${breakdown(this.statuses)})` : '';
     const lines = [
-      `Fetched ${plural(fetched, 'page')}${statuses}, ${byteSize(this.bytes)}, in ${time}, into ${oneLine(dir)}`,
+      `Fetched ${plural(fetched, 'page')}${statuses}, ${byteSize(this.bytes)}, in ${time}, into ${dir}`,
       ...shortfall(this.failures, this.skips),
     ];
-    if (queued > 0) {
-      const advice = interrupted
-        ? 'the same command carries on'
-        : 'run again, or raise --max-pages, to carry on';
-      lines.push(
-        `${interrupted ? 'Interrupted. ' : ''}${plural(queued, 'URL')} still queued: ${advice}`,
-      );
-    }
+    if (ending.queued > 0) lines.push(howToCarryOn(ending));
     return `${lines.join('\n')}\n`;
   }
+}
+
+function howToCarryOn({ queued, interrupted, maxPages }: Ending): string {
+  const left = `${plural(queued, 'URL')} still queued`;
+  if (interrupted) return `Interrupted. ${left}: the same command carries on`;
+  if (maxPages === undefined) return `${left}: the same command carries on`;
+  return `${left}: run again with a higher --max-pages, or none, to carry on`;
 }

@@ -10,6 +10,9 @@ export const printable = (text: string): string =>
 
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' '));
 
+export const cutEnd = (text: string, width: number): string =>
+  text.length > width ? `${text.slice(0, width - 1)}…` : text;
+
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 export type Paint = (style: Style, text: string) => string;
 
@@ -25,9 +28,9 @@ export function warn(message: string): void {
   process.stderr.write(`${paintFor(process.stderr)('yellow', 'warning:')} ${oneLine(message)}\n`);
 }
 
-/** JSON that is safe on a terminal too: JSON itself leaves the C1 controls as they are. */
+/** JSON that is safe on a terminal too: JSON itself escapes only the first 32 controls. */
 export const toJson = (value: unknown): string =>
   JSON.stringify(value).replace(
-    /[\x7f-\x9f]/g,
-    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
+    CONTROLS,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );

@@ -11,11 +11,17 @@ export interface Format {
   readonly migrations: readonly string[];
 }
 
+const ADVICE: readonly (readonly [symptom: RegExp, advice: string])[] = [
+  [/disk is full|disk I\/O/, '. If the disk is full, make room and run the same command again'],
+  [/malformed|not a database/, '. It is damaged: restore it from a copy, or use another folder'],
+];
+
 /** A SQLite file whose statements are prepared once, and whose errors say what is wrong. */
 export class Database {
   private readonly connection: Sqlite.DatabaseSyncInstance;
   private readonly statements = new Map<string, Sqlite.StatementSyncInstance>();
   private inTransaction = false;
+  private isWriter = false;
 
   constructor(
     readonly path: string,
@@ -49,6 +55,7 @@ export class Database {
     const isBehind = this.versionsBehind(format) > 0;
     // A commit survives a kill of the process without waiting for the disk.
     this.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
+    this.isWriter = true;
     if (!isBehind) return;
     this.begin();
     const { migrations, applicationId } = format;
@@ -112,7 +119,17 @@ export class Database {
 
   /** Drops what is not committed. */
   close(): void {
-    if (this.connection.isOpen) this.connection.close();
+    if (!this.connection.isOpen) return;
+    // The driver keeps a connection alive until its statements are garbage collected. So what
+    // closing should do is done here: free the write lock, and move the log into the main file.
+    try {
+      if (this.connection.isTransaction) this.connection.exec('ROLLBACK');
+      if (this.isWriter)
+        this.connection.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // As on a full disk. The log stays, and the next to open the file reads it.
+    }
+    this.connection.close();
   }
 
   private statement(sql: string): Sqlite.StatementSyncInstance {
@@ -131,9 +148,7 @@ export class Database {
 
   private explain(cause: unknown): FatalError {
     const message = messageOf(cause);
-    const advice = /disk is full|disk I\/O/.test(message)
-      ? '. If the disk is full, make room and run the same command again'
-      : '';
+    const advice = ADVICE.find(([symptom]) => symptom.test(message))?.[1] ?? '';
     return new FatalError(`cannot use ${this.path}: ${message}${advice}`, { cause });
   }
 }

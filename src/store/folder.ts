@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { diskError, FatalError } from '../errors.js';
+import { codeOf, diskError, FatalError } from '../errors.js';
 import type { BodyStore } from './body-store.js';
 import { Database } from './database.js';
 import { fileStore } from './file-store.js';
@@ -17,7 +17,16 @@ const databaseIn = (dir: string): string => join(dir, 'crawl.db');
 /** Where files lie until they are whole. */
 export const partialIn = (dir: string): string => join(dir, '.partial');
 
-export const holdsCrawl = (dir: string): boolean => existsSync(databaseIn(dir));
+/** A run that was killed as it began can leave a database without tables, which is no crawl. */
+export function holdsCrawl(dir: string): boolean {
+  if (!existsSync(databaseIn(dir))) return false;
+  const db = new Database(databaseIn(dir), { readOnly: true });
+  try {
+    return db.versionsBehind(CRAWL_FORMAT) < CRAWL_FORMAT.migrations.length;
+  } finally {
+    db.close();
+  }
+}
 
 /** Opens a crawl folder as its one writer, making it if need be. */
 export function openForWriting(dir: string): WritableFolder {
@@ -39,25 +48,37 @@ export function openForWriting(dir: string): WritableFolder {
     return { db, store: fileStore(dir, { prefix: 'pages/', partial }), close };
   } catch (error) {
     close();
+    if (['EEXIST', 'ENOTDIR'].includes(codeOf(error) ?? '')) {
+      throw new FatalError(`cannot make the folder ${dir}: a file is in its way`);
+    }
     throw error instanceof FatalError ? error : diskError(dir, error);
   }
 }
 
 /** Opens a crawl folder's database to read it, which works while a crawl is running. */
 export function openForReading(dir: string): Database {
-  const missing = new FatalError(
-    `${dir} holds no crawl. Start one with "rxcrawl crawl URL", or name another folder with --dir`,
-  );
-  if (!holdsCrawl(dir)) throw missing;
+  if (!holdsCrawl(dir)) {
+    throw new FatalError(
+      `${dir} holds no crawl. Start one with "rxcrawl crawl URL", or name another folder with --dir`,
+    );
+  }
   const db = new Database(databaseIn(dir), { readOnly: true });
   try {
-    const behind = db.versionsBehind(CRAWL_FORMAT);
-    if (behind === CRAWL_FORMAT.migrations.length) throw missing;
-    if (behind > 0) openForWriting(dir).close();
+    if (db.versionsBehind(CRAWL_FORMAT) > 0) openForWriting(dir).close();
     return db;
   } catch (error) {
     db.close();
     throw error;
+  }
+}
+
+/** Asks one thing of a crawl folder's database. */
+export function readFolder<Answer>(dir: string, ask: (db: Database) => Answer): Answer {
+  const db = openForReading(dir);
+  try {
+    return ask(db);
+  } finally {
+    db.close();
   }
 }
 

@@ -27,6 +27,10 @@ interface Group {
 /** Leaves out the sitemaps that were read, which are no pages of the crawl. */
 export const NOT_A_READ_SITEMAP = `NOT (urls.roles & 4 AND urls.state = 'fetched')`;
 
+/** Whether any page's server has answered yet. */
+export const hasAnswers = (db: Database): boolean =>
+  db.value(`SELECT 1 FROM urls WHERE state = 'fetched' LIMIT 1`) !== undefined;
+
 export function statusOf(db: Database): CrawlStatus {
   const groups = db.all<Group>(`
     SELECT state, CASE state WHEN 'fetched' THEN status WHEN 'failed' THEN error_kind ELSE reason END AS detail,
