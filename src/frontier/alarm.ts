@@ -19,13 +19,15 @@ export class Alarm {
     this.at = time;
     const wait = Math.min(Math.max(time - this.scheduler.now(), 0), LONGEST_TIMER);
     this.timer = this.scheduler.schedule(() => {
+      if (this.at !== time) return;
       this.cancel();
       this.action();
     }, wait);
   }
 
   cancel(): void {
-    this.timer?.unsubscribe();
+    // A timer that is due rings in vain instead: RxJS's TestScheduler can throw if it is cleared.
+    if (this.timer && this.at > this.scheduler.now()) this.timer.unsubscribe();
     this.timer = undefined;
     this.at = Infinity;
   }

@@ -193,7 +193,8 @@ export class Dispatcher {
       this.changed.add(host);
       this.onChange();
     };
-    const lease: Lease = { ...entry, host: host.origin, mode, attempt, startedAt: now, onSent };
+    const timing = { attempt, startedAt: now, paced: host.clock.crawlDelay > 0, onSent };
+    const lease: Lease = { ...entry, host: host.origin, mode, ...timing };
     this.running++;
     host.clock.start(lease);
     return lease;

@@ -69,6 +69,8 @@ export interface Lease extends Candidate {
   /** 0 at first, 1 for the first retry. */
   readonly attempt: number;
   readonly startedAt: number;
+  /** Its host has a Crawl-delay, so the adapter may not send it again of its own accord. */
+  readonly paced: boolean;
   /** Tells the host's clock that the request has left. */
   readonly onSent: () => void;
 }

@@ -13,12 +13,21 @@ export interface Pace {
   /** What each good answer multiplies the penalty by. */
   recovery: number;
   slowedAt: number;
+  /** The penalty at the last Retry-After. A relapse costs a pause, so easing is slow near it. */
+  refusedAt: number;
 }
 
 /** Whether a visit suggests that the host as a whole is in trouble. */
 export function showsStrain({ answer, error }: Visit): boolean {
   if (answer) return answer.status === 429 || answer.status === 503;
   return isPassing({ error }) && error?.kind !== 'truncated' && error?.kind !== 'reset';
+}
+
+/** The penalty after one more good answer. */
+function eased({ penalty, recovery, refusedAt }: Pace): number {
+  const isNearLimit = penalty > 0.8 * refusedAt && penalty < 2 * refusedAt;
+  const next = penalty * (penalty > 1000 ? 0.5 : isNearLimit ? 0.99 : recovery);
+  return next < 10 ? 0 : next;
 }
 
 /** When one host may get its next request. Delay, Retry-After and slowing down are all this. */
@@ -35,6 +44,7 @@ export class HostClock {
       pausedUntil: 0,
       penalty: 0,
       recovery: 0,
+      refusedAt: 0,
       slowedAt: Number.MIN_SAFE_INTEGER,
     },
   ) {}
@@ -68,20 +78,21 @@ export class HostClock {
       pace.lastSent = Math.max(pace.lastSent, lease.startedAt);
     }
     if (showsStrain(visit)) {
-      pace.pausedUntil = Math.max(pace.pausedUntil, now + retryAfter(visit, now));
+      const pause = retryAfter(visit, now);
+      pace.pausedUntil = Math.max(pace.pausedUntil, now + pause);
       // Requests that fail together count once, and a URL that fails again is no news.
       if (lease.startedAt < pace.slowedAt || lease.attempt > 0) return;
+      pace.refusedAt = pause > 0 ? pace.penalty : 0;
       pace.penalty = Math.min(Math.max(2 * pace.penalty, FIRST_PENALTY), MAX_PENALTY);
       // A 429 states a limit, which will still hold in a moment. Other trouble tends to pass.
       pace.recovery = answer?.status === 429 ? 0.9 : 0.6;
       pace.slowedAt = now;
     } else if (answer && pace.penalty > 0) {
-      const eased = Math.floor(pace.penalty * (pace.penalty > 1000 ? 0.5 : pace.recovery));
-      pace.penalty = eased < 10 ? 0 : eased;
+      pace.penalty = eased(pace);
     }
   }
 
   private get gap(): number {
-    return Math.max(this.manners.delay, this.crawlDelay, this.pace.penalty);
+    return Math.max(this.manners.delay, this.crawlDelay, Math.floor(this.pace.penalty));
   }
 }

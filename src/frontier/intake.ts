@@ -9,6 +9,7 @@ import type { Rules } from './frontier.js';
 import type { Entry, Ledger } from './ledger.js';
 import { redirectTarget, type Outcome } from './outcome.js';
 import { fingerprint, isProvisional, judge } from './policy.js';
+import { endOfChain } from './redirects.js';
 import { isPassingStatus } from './retry.js';
 
 export interface IntakeListener {
@@ -26,6 +27,9 @@ export class Intake {
   started = false;
   /** Hosts whose skipped URLs the scope may now take in; `undefined` stands for all hosts. */
   private readonly widened = new Set<string | undefined>();
+  /** Seeds with no outcome yet. Their redirects may undo any skip, so `heldSkips` wait for them. */
+  private readonly openSeeds = new Set<number>();
+  private readonly heldSkips: number[] = [];
 
   constructor(
     private readonly rules: Rules,
@@ -70,6 +74,7 @@ export class Intake {
   }
 
   add(candidate: Candidate): void {
+    if (candidate.root === 'given') this.prepareFor(candidate);
     // Breadth-first, so that each stored page is gone through once.
     const work = [candidate];
     for (const seen of work) {
@@ -80,10 +85,6 @@ export class Intake {
         continue;
       }
       const better = improvement(known, seen);
-      if (this.deservesAnotherGo(known, seen)) {
-        this.requeue(known, { ...known, ...better });
-        continue;
-      }
       if (!better) continue;
       const entry = this.rejudge(known, { ...known, ...better });
       if (entry.state === 'queued') continue;
@@ -92,13 +93,17 @@ export class Intake {
     }
   }
 
-  /** Takes in the URLs that a wider scope now holds. */
+  /** Takes in the URLs that a wider scope now holds, and announces those that none will. */
   rescope(): void {
     for (const host of this.widened.has(undefined) ? [undefined] : this.widened) {
       for (const entry of this.ledger.entries({ passedOver: true, host }))
         this.rejudge(entry, entry);
     }
     this.widened.clear();
+    for (const id of this.openSeeds.size === 0 ? this.heldSkips.splice(0) : []) {
+      const entry = this.ledger.get(id);
+      if (entry.todo === 'announce' && entry.reason) this.skip(entry, entry.reason);
+    }
   }
 
   /** Stores an outcome and its links, which were added before. Returns the entry as it now stands. */
@@ -137,16 +142,26 @@ export class Intake {
     return entry;
   }
 
-  /** A run is no use without its seeds, so those that an earlier run could not get are tried again. */
-  private deservesAnotherGo({ state, status = 0 }: Entry, seen: Candidate): boolean {
-    const isMissing = state === 'failed' || state === 'skipped' || isPassingStatus(status);
-    return !this.started && seen.root === 'given' && state !== 'queued' && isMissing;
+  private prepareFor(seed: Candidate): void {
+    const { ledger } = this;
+    if (this.started) {
+      if (this.rules.hasCredentials()) ledger.setNote('credentials', 'used');
+      return;
+    }
+    // A run is no use without its seeds, so what an earlier run could not get is tried again.
+    const known = ledger.find(seed.key);
+    const end = known && endOfChain(known, (key) => ledger.find(key));
+    if (!end || end.reason === 'invalid-url') return;
+    if (end.state !== 'fetched' || isPassingStatus(end.status ?? 0)) this.requeue(end);
   }
 
   private insert(seen: Candidate): void {
     const { skip } = judge(seen, this.rules);
     const standing = skip ? this.skipping(skip) : ({ state: 'queued', todo: 'release' } as const);
-    const entry = this.ledger.insert({ ...seen, ...standing });
+    const isHeld = !standing.todo && this.openSeeds.size > 0;
+    const todo = isHeld ? 'announce' : standing.todo;
+    const entry = this.ledger.insert({ ...seen, ...standing, todo });
+    if (isHeld) this.heldSkips.push(entry.id);
     this.tally(undefined, entry);
     if (!skip) this.listener.queued(originOf(entry.url));
     else if (!entry.todo) this.listener.skipped(entry);
@@ -190,6 +205,8 @@ export class Intake {
   }
 
   private tally(before: Entry | undefined, entry: Entry): void {
+    if (entry.state === 'queued' && has(entry, Role.seed)) this.openSeeds.add(entry.id);
+    else this.openSeeds.delete(entry.id);
     this.queued += Number(entry.state === 'queued') - Number(before?.state === 'queued');
     this.counted += Number(!!entry.counted) - Number(!!before?.counted);
   }

@@ -46,9 +46,12 @@ export class LocalFrontier implements OpenFrontier {
     this.wakeUp = new Alarm(rules.scheduler, () => this.guarded(() => this.pump()));
     this.commitDue = new Alarm(rules.scheduler, () => this.guarded(() => this.commit()));
     this.subscriptions.add(
-      rules.paused.subscribe((paused) => {
-        this.paused = paused;
-        if (!paused) this.nudge();
+      rules.paused.subscribe({
+        next: (paused) => {
+          this.paused = paused;
+          if (!paused) this.nudge();
+        },
+        error: (error: unknown) => this.events.error(error),
       }),
     );
   }
@@ -93,7 +96,10 @@ export class LocalFrontier implements OpenFrontier {
   finish(): void {
     this.settler.finish();
     this.lastSkips = this.ledger.entries({ todo: 'announce' })[Symbol.iterator]();
-    this.pump();
+    // A crawl that is stopped while paused must still end.
+    this.paused = false;
+    // Not at once: a consumer may have stopped it in the middle of a commit's events.
+    this.nudge();
   }
 
   close(): void {
@@ -124,7 +130,8 @@ export class LocalFrontier implements OpenFrontier {
     else if (this.outcomes + this.uncommitted.length > 0) this.commitDue.by(now + COMMIT_WITHIN);
 
     if (this.steps >= STEPS_A_BREATH) return this.breathe();
-    if (!idle || this.subscriptions.closed) return;
+    // Nudged: a consumer of those events has given a seed or stopped the crawl, so look again.
+    if (!idle || this.nudged || this.subscriptions.closed) return;
     if (this.lastSkips) return this.events.complete();
     const at = dispatcher.wakeAt;
     if (at !== undefined) this.wakeUp.by(at);

@@ -23,6 +23,8 @@ class MemoryLedger implements Ledger {
   private readonly links = new Map<number, Int32Array>();
   /** May hold outdated copies, which `peek` drops. */
   private readonly queues = new Map<string, TinyQueue<Entry>>();
+  /** By host, the ids of all that was ever skipped or unread. */
+  private readonly passedOver = new Map<string, Set<number>>();
   private readonly rootList: Root[] = [];
   private readonly notes = new Map<string, string>();
   private isOpen = false;
@@ -61,8 +63,11 @@ class MemoryLedger implements Ledger {
 
   put(entry: Entry): void {
     this.all[entry.id - 1] = entry;
-    if (entry.todo !== 'release') return;
     const host = originOf(entry.url);
+    if (isSelected(entry, { passedOver: true })) {
+      this.passedOver.set(host, (this.passedOver.get(host) ?? new Set<number>()).add(entry.id));
+    }
+    if (entry.todo !== 'release') return;
     const queue =
       this.queues.get(host) ?? new TinyQueue<Entry>([], (a, b) => a.depth - b.depth || a.id - b.id);
     this.queues.set(host, queue);
@@ -87,7 +92,9 @@ class MemoryLedger implements Ledger {
   }
 
   *entries(which: Selection): Iterable<Entry> {
-    for (const entry of this.all) if (isSelected(entry, which)) yield entry;
+    const host = 'host' in which && which.host;
+    const some = host && Array.from(this.passedOver.get(host) ?? [], (id) => this.get(id));
+    for (const entry of some || this.all) if (isSelected(entry, which)) yield entry;
   }
 
   hosts(): Iterable<string> {
@@ -116,8 +123,8 @@ class MemoryLedger implements Ledger {
   }
 }
 
-function isSelected({ todo, state, unread, url }: Entry, which: Selection): boolean {
+function isSelected({ todo, state, unread }: Entry, which: Selection): boolean {
   if ('todo' in which) return todo === which.todo;
   if ('tried' in which) return state === 'fetched' || state === 'failed';
-  return (state === 'skipped' || !!unread) && (!which.host || originOf(url) === which.host);
+  return state === 'skipped' || !!unread;
 }

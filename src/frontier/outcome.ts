@@ -23,7 +23,7 @@ export function settled(entry: Entry, { lease, answer, error, nofollow }: Outcom
     // Of a redirect chain, only the last URL counts.
     counted: isPage && (!location || error?.kind === 'redirect-loop'),
     unread:
-      lease?.mode === 'asset' && !!answer && isSuccess(answer.status) && isHtml(answer.contentType),
+      lease?.mode !== 'page' && !!answer && isSuccess(answer.status) && isHtml(answer.contentType),
     nofollow,
   };
 }
@@ -31,11 +31,11 @@ export function settled(entry: Entry, { lease, answer, error, nofollow }: Outcom
 /** The event for a settled entry. A sitemap is the crawl's own business unless it fails. */
 export function eventOf(entry: Entry, outcome: Outcome = {}): CrawlEvent | undefined {
   const { url, depth, data, redirects = [], reason } = entry;
-  const { answer, error, file, results = [] } = outcome;
+  const { lease, answer, error, file, results = [] } = outcome;
   const base = { url, depth, redirects, data, results };
   if (reason) return { type: 'skipped', ...base, reason };
   if (error) return { type: 'failed', ...base, error };
-  if (!answer || has(entry, Role.sitemap)) return undefined;
+  if (!answer || lease?.mode === 'sitemap') return undefined;
   const { status, contentType, bytes, location } = answer;
   const result = results.at(-1);
   return { type: 'fetched', ...base, status, contentType, bytes, file, location, result };

@@ -1,4 +1,5 @@
 import type { Scope } from '../web/scope.js';
+import { isSitemapUrl } from '../web/sitemap.js';
 import { isTrap } from '../web/traps.js';
 import { isWebUrl, parseUrl } from '../web/url.js';
 import { has, Role, type Candidate } from './candidate.js';
@@ -32,6 +33,11 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
   const parsed = parseUrl(url);
   if (!parsed || !isWebUrl(parsed)) return { skip: 'invalid-url' };
   if (has(candidate, Role.sitemap)) {
+    // A missing sitemap often redirects to a page, which must stay one.
+    const mayBePage = has(candidate, Role.linked) && !isSitemapUrl(url);
+    const asPage =
+      mayBePage && judge({ ...candidate, roles: candidate.roles & ~Role.sitemap }, policy);
+    if (asPage && asPage.mode) return asPage;
     return candidate.depth > MAX_SITEMAP_NESTING ? { skip: 'trap' } : { mode: 'sitemap' };
   }
   if (has(candidate, Role.seed)) return { mode: 'page' };

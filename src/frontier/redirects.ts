@@ -4,6 +4,15 @@ import type { Entry } from './ledger.js';
 
 const MAX_REDIRECTS = 20;
 
+/** Where the redirects that are known lead from a URL; itself, if it is no redirect. */
+export function endOfChain(start: Entry, find: (key: string) => Entry | undefined): Entry {
+  let end = start;
+  for (let hops = 0; end.state !== 'failed' && end.location && hops < MAX_REDIRECTS; hops++) {
+    end = find(keyOf({ url: end.location })) ?? end;
+  }
+  return end;
+}
+
 /**
  * What to do about a redirect. One that leads back to its source gets one more go (`again`), as
  * sites use that to set a cookie; the second time it is a loop.

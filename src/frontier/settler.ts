@@ -4,7 +4,7 @@ import type { Rules, Visit } from './frontier.js';
 import { Intake } from './intake.js';
 import type { Entry, Ledger } from './ledger.js';
 import { eventOf, redirectTarget, settled, type Outcome } from './outcome.js';
-import { judgeRedirect } from './redirects.js';
+import { endOfChain, judgeRedirect } from './redirects.js';
 import { backoff, willRetry } from './retry.js';
 
 /** Turns visits into outcomes, retries and redirects, with one event for each URL. */
@@ -13,6 +13,8 @@ export class Settler {
   readonly dispatcher: Dispatcher;
   /** Events of redirects, by the key that they lead to: it may send the crawl back to one of them. */
   private readonly waiting = new Map<string, CrawlEvent[]>();
+  /** What the pipeline emitted in attempts that are being retried, by key. */
+  private readonly earlier = new Map<string, readonly unknown[]>();
 
   constructor(
     private readonly rules: Rules,
@@ -36,23 +38,17 @@ export class Settler {
 
     const before = this.ledger.get(lease.id);
     if (willRetry(visit, this.rules)) {
+      this.earlier.set(lease.key, [...(this.earlier.get(lease.key) ?? []), ...visit.results]);
       const dueAt = now + backoff(lease.attempt);
       return this.dispatcher.resume({ entry: before, attempt: lease.attempt + 1, dueAt });
     }
-    const step =
-      answer?.location && judgeRedirect(before, answer.location, (key) => this.ledger.find(key));
+    const step = answer?.location && judgeRedirect(before, answer.location, this.find);
     const outcome = typeof step === 'object' ? { ...visit, error: step } : visit;
     const entry = this.intake.record(before, settled(before, outcome), outcome);
 
     const events = this.eventsOf(entry, outcome);
-    if (entry.state === 'queued') {
-      // Fetched as an asset, it has turned out to be a page too.
-      this.waiting.set(entry.key, events);
-    } else if (entry.location && typeof step === 'string') {
-      this.redirect(entry, entry.location, step === 'again', events);
-    } else {
-      events.forEach(this.emit);
-    }
+    const isFollowed = entry.location && typeof step === 'string';
+    this.emitAfter(isFollowed ? this.redirect(entry, entry.location, step) : entry, events);
   }
 
   refuse({ refused, why }: Refusal): void {
@@ -71,29 +67,39 @@ export class Settler {
     for (const key of this.waiting.keys()) this.takeWaiting(key).forEach(this.emit);
   }
 
-  private redirect(source: Entry, location: string, again: boolean, events: CrawlEvent[]): void {
+  private readonly find = (key: string): Entry | undefined => this.ledger.find(key);
+
+  /** Sends the crawl on to a redirect's target. Returns the URL at which the chain now ends. */
+  private redirect(source: Entry, location: string, step: string): Entry {
     const candidate = redirectTarget(source, location);
     const { key, redirects } = candidate;
-    const waiting = this.takeWaiting(key);
-    waiting.push(...events);
-    this.waiting.set(key, waiting);
     this.intake.add(candidate);
 
-    let target = this.ledger.find(key);
-    if (target && again) target = this.intake.requeue(target);
-    if (target?.todo === 'release') {
+    let target = this.find(key) as Entry;
+    if (step === 'again') target = this.intake.requeue(target);
+    if (target.todo === 'release') {
       const entry = this.intake.replace(target, { ...target, redirects, todo: 'settle' });
       this.dispatcher.resume({ entry, attempt: 0, dueAt: 0 });
     }
-    if (target?.state !== 'queued') this.takeWaiting(key).forEach(this.emit);
+    return endOfChain(target, this.find);
+  }
+
+  /** Emits events once `last` is done with. HTML that was not read may yet be fetched as a page. */
+  private emitAfter(last: Entry, events: CrawlEvent[]): void {
+    if (last.state !== 'queued' && !last.unread) return events.forEach(this.emit);
+    const waiting = this.waiting.get(last.key) ?? [];
+    for (const event of events) waiting.push(event);
+    this.waiting.set(last.key, waiting);
   }
 
   /** The events that waited for this URL, then its own, which takes the place of an earlier one. */
   private eventsOf(entry: Entry, outcome: Outcome): CrawlEvent[] {
     const events = this.takeWaiting(entry.key);
     const own = events.findIndex(({ url }) => url === entry.url);
-    const earlier = own < 0 ? [] : (events.splice(own, 1)[0]?.results ?? []);
-    const event = eventOf(entry, { ...outcome, results: earlier.concat(outcome.results ?? []) });
+    const replaced = own < 0 ? undefined : events.splice(own, 1)[0];
+    const results = [replaced?.results, this.earlier.get(entry.key), outcome.results];
+    this.earlier.delete(entry.key);
+    const event = eventOf(entry, { ...outcome, results: results.flatMap((some) => some ?? []) });
     return event ? [...events, event] : events;
   }
 

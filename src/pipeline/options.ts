@@ -1,5 +1,13 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
-import { asyncScheduler, merge, NEVER, timer, type Observable, type SchedulerLike } from 'rxjs';
+import {
+  asyncScheduler,
+  merge,
+  mergeMap,
+  NEVER,
+  timer,
+  type Observable,
+  type SchedulerLike,
+} from 'rxjs';
 import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
 import { LONGEST_TIMER } from '../frontier/alarm.js';
@@ -125,8 +133,14 @@ export function settingsOf(options: CrawlOptions): Settings {
     headers: Object.fromEntries(
       Object.entries(given.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
     ),
-    stop: merge(until, maxTime > LONGEST_TIMER ? NEVER : timer(maxTime, scheduler)),
+    stop: merge(until, after(maxTime, scheduler)),
   };
+}
+
+function after(ms: number, scheduler: SchedulerLike): Observable<unknown> {
+  if (ms === Infinity) return NEVER;
+  if (ms <= LONGEST_TIMER) return timer(ms, scheduler);
+  return timer(LONGEST_TIMER, scheduler).pipe(mergeMap(() => after(ms - LONGEST_TIMER, scheduler)));
 }
 
 /** With the `g` or `y` flag, a pattern would remember where its last match ended. */

@@ -6,7 +6,9 @@ import {
   of,
   ReplaySubject,
   share,
+  Subject,
   subscribeOn,
+  takeUntil,
   throwError,
   type Observable,
 } from 'rxjs';
@@ -44,6 +46,7 @@ export class VisitLog {
   private links: readonly Link[] = [];
   private metaTags: readonly string[] = [];
   private response: Observable<Fetch> | undefined;
+  private readonly closed = new Subject<void>();
 
   constructor(
     readonly lease: Lease,
@@ -70,7 +73,8 @@ export class VisitLog {
       this.abandon();
       return NEVER;
     };
-    return run.session.request({ url: lease.url, onSent: lease.onSent, ...options }).pipe(
+    const { url, onSent, paced } = lease;
+    return run.session.request({ url, onSent, paced, ...options }).pipe(
       map((response) => fetchOf(lease.url, response, run.settings.defaultEncoding)),
       catchError((error: unknown) => {
         if (error instanceof FatalError) throw error;
@@ -115,6 +119,7 @@ export class VisitLog {
   }
 
   close(): void {
+    this.closed.next();
     if (this.body) discardBody(this.body);
   }
 
@@ -126,8 +131,11 @@ export class VisitLog {
     }
     // Later on the scheduler, so that an endless `retry()` still meets the deadline.
     if (this.response) return this.response.pipe(subscribeOn(this.run.settings.scheduler));
-    const keep = { resetOnError: false, resetOnComplete: false };
-    this.response = this.request().pipe(share({ connector: () => new ReplaySubject(1), ...keep }));
+    const keep = { resetOnError: false, resetOnComplete: false, resetOnRefCountZero: false };
+    this.response = this.request().pipe(
+      takeUntil(this.closed),
+      share({ connector: () => new ReplaySubject(1), ...keep }),
+    );
     return this.response;
   }
 
@@ -135,6 +143,7 @@ export class VisitLog {
     const { lease, run } = this;
     const { url, status, contentType, headers, body } = page;
     if (!isSuccess(status)) return of([]);
+    const mayBeSitemap = has(lease, Role.seed | Role.sitemap);
     if (contentType === 'text/css' || (isHtml(contentType) && lease.mode === 'page')) {
       const { links, robots } = run.readLinks({
         url,
@@ -143,10 +152,10 @@ export class VisitLog {
         defaultEncoding: run.settings.defaultEncoding,
       });
       this.metaTags = robots;
-      if (links.length > 0 || !has(lease, Role.seed)) return of(links);
+      if (links.length > 0) return of(links);
     }
-    if (!has(lease, Role.seed) || !looksLikeSitemap(body)) return of([]);
-    // A seed that is a sitemap, though its name did not say so.
+    if (!mayBeSitemap || !looksLikeSitemap(body)) return of([]);
+    // A sitemap, though its name did not say so.
     return readSitemap(body, url).pipe(
       map((entries) => {
         this.listed = listedCandidates(lease, entries, run.settings.stripParam);

@@ -34,8 +34,11 @@ export function visit(
     const log = new VisitLog(lease, run, end);
     subscriber.add(() => log.close());
 
-    const message = `the pipeline did not complete within ${deadline / 1000} s`;
-    subscriber.add(scheduler.schedule(() => end({ kind: 'timeout', message }), deadline));
+    if (lease.mode === 'page' || lease.mode === 'asset') {
+      // Not a `timeout`, which would be retried and held against the host.
+      const message = `the pipeline did not complete within ${deadline / 1000} s`;
+      subscriber.add(scheduler.schedule(() => end({ kind: 'pipeline', message }), deadline));
+    }
     try {
       subscriber.add(
         work(log, pipeline, run).subscribe({
