@@ -1,7 +1,25 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vitest/config';
+import { configDefaults, defineConfig } from 'vitest/config';
+import { findChromium } from './src/web/browser/find.js';
 
 const source = (file: string): string => fileURLToPath(new URL(`src/${file}`, import.meta.url));
+
+/** Tests that need a program which npm does not install. */
+const NEEDS = [
+  {
+    files: '**/*.browser.test.ts',
+    find: findChromium,
+    program: 'Chromium',
+    remedy: 'Install it, or set RXCRAWL_CHROMIUM to its path',
+  },
+];
+
+const unmet = NEEDS.filter(({ find }) => !find());
+for (const { files, program, remedy } of unmet) {
+  const cause = `${program} was not found. ${remedy}.`;
+  if (process.env.RXCRAWL_ALL_TESTS) throw new Error(`Cannot run ${files}: ${cause}`);
+  console.warn(`Leaving out ${files}: ${cause}`);
+}
 
 export default defineConfig({
   resolve: {
@@ -12,6 +30,7 @@ export default defineConfig({
   },
   test: {
     include: ['{marbles,test,examples}/**/*.test.ts'],
+    exclude: [...configDefaults.exclude, ...unmet.map(({ files }) => files)],
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
