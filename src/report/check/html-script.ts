@@ -1,0 +1,134 @@
+/**
+ * The HTML report's table. It draws one page of rows at a time, so that a long report stays quick,
+ * and puts what pages said into text nodes only.
+ */
+export const SCRIPT: string = String.raw`
+'use strict';
+const PAGE = 100;
+const one = (selector) => document.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const figure = (value) => value.toLocaleString('en');
+
+const rows = JSON.parse(one('#rows').textContent);
+for (const row of rows) row.places = row.referrers.length;
+const view = { standing: 'all', key: 'rank', direction: 1, start: 0 };
+let sorted = rows;
+let matching = rows;
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function address(url) {
+  if (!/^https?:\/\//i.test(url)) return url;
+  return Object.assign(element('a', '', url), { href: url });
+}
+
+function size(bytes) {
+  if (bytes === null) return '';
+  if (bytes < 1024) return bytes + ' B';
+  const power = Math.min(3, Math.floor(Math.log2(bytes) / 10));
+  return (bytes / 1024 ** power).toFixed(1) + ' ' + ['KB', 'MB', 'GB'][power - 1];
+}
+
+const note = (text) => element('div', 'note', text);
+
+const place = ([url, line, text]) =>
+  element('div', 'place', address(url), note('line ' + line + (text && ': “' + text + '”')));
+
+function referrers(row) {
+  if (row.places === 0) return note('seed or sitemap entry');
+  if (row.places === 1) return place(row.referrers[0]);
+  const list = element('div');
+  const more = element('button', '', 'Show more');
+  const details = element('details', '', element('summary', '', figure(row.places) + ' places'), list, more);
+  const extend = () => {
+    const shown = list.childElementCount;
+    list.append(...row.referrers.slice(shown, shown + Math.max(PAGE, shown)).map(place));
+    more.hidden = list.childElementCount === row.places;
+    return list.children[shown];
+  };
+  details.addEventListener('toggle', extend, { once: true });
+  more.addEventListener('click', () => Object.assign(extend(), { tabIndex: -1 }).focus());
+  return details;
+}
+
+function tableRow(row) {
+  const cells = [
+    [element('span', 'badge ' + row.standing, row.standing)],
+    [row.status ?? ''],
+    [address(row.url), ...[row.finding, ...row.hops].filter(Boolean).map(note)],
+    [row.type ?? '', note(row.modified ?? '')],
+    [size(row.size)],
+    [referrers(row)],
+  ];
+  return element('tr', '', ...cells.map((children) => element('td', '', ...children)));
+}
+
+function draw(start) {
+  view.start = start;
+  const end = Math.min(start + PAGE, matching.length);
+  one('tbody').replaceChildren(...matching.slice(start, end).map(tableRow));
+  one('#range').textContent =
+    end === 0 ? 'No links match' : figure(start + 1) + '–' + figure(end) + ' of ' + figure(matching.length);
+  // A button that is really disabled would drop the keyboard's focus.
+  one('#previous').setAttribute('aria-disabled', start === 0);
+  one('#next').setAttribute('aria-disabled', end === matching.length);
+}
+
+function wordsOf(row) {
+  const places = row.referrers.map(([url, , text]) => url + ' ' + text);
+  return [row.standing, row.status, row.url, row.finding, row.type, ...row.hops, ...places].join(' ').toLowerCase();
+}
+
+function filter() {
+  const words = one('#search').value.toLowerCase().split(/\s+/).filter(Boolean);
+  matching = sorted.filter(
+    (row) =>
+      (view.standing === 'all' || row.standing === view.standing) &&
+      words.every((word) => (row.words ??= wordsOf(row)).includes(word)),
+  );
+  draw(0);
+}
+
+function sort() {
+  const { key, direction } = view;
+  sorted = [...rows].sort(({ [key]: a }, { [key]: b }) =>
+    a === null || b === null ? (a === null) - (b === null) : direction * ((a > b) - (a < b)),
+  );
+  for (const button of all('th button')) {
+    const order = direction > 0 ? 'ascending' : 'descending';
+    button.parentNode.setAttribute('aria-sort', button.value === key ? order : 'none');
+  }
+  filter();
+}
+
+for (const button of all('th button')) {
+  button.addEventListener('click', () => {
+    view.direction = view.key === button.value ? -view.direction : 1;
+    view.key = button.value;
+    sort();
+  });
+}
+for (const button of all('#verdicts button')) {
+  button.addEventListener('click', () => {
+    view.standing = button.value;
+    for (const other of all('#verdicts button')) other.setAttribute('aria-pressed', other === button);
+    filter();
+  });
+}
+for (const [selector, step] of [['#previous', -PAGE], ['#next', PAGE]]) {
+  one(selector).addEventListener('click', () => {
+    const start = view.start + step;
+    if (start < 0 || start >= matching.length) return;
+    draw(start);
+    one('#filters').scrollIntoView();
+  });
+}
+one('#search').addEventListener('input', filter);
+one('#no-script').remove();
+sort();
+`;
