@@ -22,6 +22,9 @@ import { startRun, type Run } from './run.js';
 import { seedCandidate, type Seed } from './seed.js';
 import { visit } from './visit.js';
 
+/** The second form lets a first `filter` see a task while `Data` is still being inferred. */
+type Pipeline<Result, Data> = OperatorFunction<Task<Data>, Result> | OperatorFunction<Task, Result>;
+
 /**
  * Crawls breadth-first from the seeds, runs `pipeline` once for each URL, and emits one event for
  * each. It completes when the seeds have and the frontier has drained; unsubscribing aborts what is
@@ -38,7 +41,7 @@ import { visit } from './visit.js';
  * @param pipeline What is done with one URL. By default, `fetchPage()` and then `extractLinks()`.
  */
 export function crawl<Result = LinkedPage, Data = unknown>(
-  pipeline = fetchAndExtract as OperatorFunction<Task<Data>, Result>,
+  pipeline = fetchAndExtract as Pipeline<Result, Data>,
   options: CrawlOptions = {},
 ): OperatorFunction<Seed<Data>, CrawlEvent<Result, Data>> {
   const settings = settingsOf(options);
