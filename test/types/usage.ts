@@ -1,0 +1,105 @@
+// Compiled by types.test.ts against the emitted declarations, and never run.
+import { crawl, extractLinks, fetchPage, follow, savePage, type Link, type Task } from 'rxcrawl';
+import { fakeWeb } from 'rxcrawl/testing';
+import { filter, from, map, of, pipe, type Observable } from 'rxjs';
+
+type Equal<A, B> =
+  (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+declare function typeOf<Actual>(value: Actual): {
+  is<Expected>(proof: Equal<Actual, Expected>): void;
+};
+
+from(['https://shop.example/'])
+  .pipe(
+    crawl(
+      pipe(
+        filter((task) => !task.url.endsWith('.zip')),
+        fetchPage(),
+        savePage('./pages'),
+        extractLinks(),
+        map((page) => ({ price: page.$('.price').text() })),
+      ),
+      { depth: 2, concurrency: 10 },
+    ),
+  )
+  .subscribe((event) => {
+    if (event.type === 'fetched') typeOf(event.result).is<{ price: string } | undefined>(true);
+    // @ts-expect-error Only a fetched URL has a status.
+    else console.log(event.status);
+  });
+
+of('https://a.test/')
+  .pipe(crawl())
+  .subscribe((event) => typeOf(event.results[0]!.links).is<readonly Link[]>(true));
+
+crawl(pipe(fetchPage(), extractLinks(filter((link) => link.url.endsWith('/')))), {
+  http: fakeWeb({ 'https://a.test/': { links: ['/b'], latency: 3 }, 'https://a.test/b': {} }),
+});
+
+of({ url: 'https://a.test/', data: { page: 1 } })
+  .pipe(
+    crawl(
+      pipe(
+        fetchPage(),
+        follow(({ data }) => ({ url: '/next', data: { page: (data?.page ?? 0) + 1 } })),
+        map(({ data }) => data?.page),
+      ),
+    ),
+  )
+  .subscribe((event) => {
+    typeOf(event.data).is<{ page: number } | undefined>(true);
+    typeOf(event.results).is<readonly (number | undefined)[]>(true);
+  });
+
+declare const tasks: Observable<Task<number>>;
+tasks.pipe(
+  fetchPage(),
+  // @ts-expect-error The data of a followed URL has the type of the task's.
+  follow(() => ({ url: '/next', data: 'text' })),
+);
+
+// @ts-expect-error Links are extracted from a page, not from a task.
+crawl(pipe(extractLinks(), fetchPage()));
+// @ts-expect-error Nor can a task be saved.
+crawl(pipe(savePage('./pages'), fetchPage()));
+crawl(
+  pipe(
+    fetchPage(),
+    // @ts-expect-error A page has a file only once it is saved.
+    map((page) => page.file),
+  ),
+);
+// @ts-expect-error The engine's own ports are not public.
+crawl(map((task) => task.crawl.fetch));
+
+// With no seeds to infer from, a first stage still sees a task.
+crawl(
+  pipe(
+    filter((task) => task.depth < 2),
+    fetchPage(),
+  ),
+);
+
+// A pipeline can state the type of its data itself.
+of('https://a.test/')
+  .pipe(
+    crawl(
+      pipe(
+        fetchPage<Task<number>>(),
+        follow(() => ({ url: '/next', data: 1 })),
+      ),
+    ),
+  )
+  .subscribe((event) => typeOf(event.data).is<number | undefined>(true));
+
+// Seeds without data leave it open.
+of('https://a.test/')
+  .pipe(
+    crawl(
+      pipe(
+        fetchPage(),
+        follow(() => ({ url: '/next', data: 1 })),
+      ),
+    ),
+  )
+  .subscribe((event) => typeOf(event.data).is<unknown>(true));
