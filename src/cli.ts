@@ -16,6 +16,7 @@ declare module 'yargs' {
 /** A command's code is loaded only when it is asked for, as start-up time counts. */
 const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: Command }>]> = {
   crawl: ['Crawl breadth-first and save the pages', () => import('./commands/crawl.js')],
+  check: ['Check the links of a site or a folder', () => import('./commands/check.js')],
   get: ['Print one page', () => import('./commands/get.js')],
   status: [
     'Show what a crawl folder holds, and what is left',

@@ -10,7 +10,6 @@ import { warn } from '../report/terminal.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, readFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds } from '../store/seeds.js';
-import { hasAnswers } from '../store/status.js';
 import { absoluteUrl } from '../web/url.js';
 import { INTERRUPTED, type Command } from './command.js';
 import { CRAWL_FLAGS, fetchOptions } from './crawl-flags.js';
@@ -45,9 +44,6 @@ export const command: Command = {
     const flags = valuesOf(CRAWL_FLAGS, texts);
     const select = fieldSelector(flags.select);
 
-    // After a run that got no answer at all, the same command is meant as another try.
-    const retryFailed = flags['retry-failed'] || (holdsCrawl(dir) && !readFolder(dir, hasAnswers));
-
     const pipeline = pipe(
       fetchPage(),
       flags['no-save'] ? identity : savePage(),
@@ -66,7 +62,7 @@ export const command: Command = {
         from(seeds ?? []).pipe(
           crawl(pipeline, {
             ...fetchOptions(flags),
-            retryFailed,
+            retryFailed: flags['retry-failed'],
             ...controls,
           }),
         ),

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { lookup } from 'mime-types';
 import { filter, lastValueFrom, mergeMap, of, pipe } from 'rxjs';
@@ -17,7 +16,7 @@ import type { Command } from './command.js';
 import { REQUEST_FLAGS, requestOptions } from './crawl-flags.js';
 import { choice, toggle, valuesOf } from './flags.js';
 import { parseSeed } from './seeds.js';
-import { readUserFile } from './user-file.js';
+import { looksLikePath, readUserFile } from './user-file.js';
 
 const FLAGS = {
   as: choice('What to print', PAGE_VIEWS),
@@ -48,7 +47,7 @@ export const command: Command = {
       throw new FatalError(`${url} answered ${page.status} ${page.statusText}`);
     };
 
-    if (!isFile(target)) return fetchOne(parseSeed(target), requestOptions(flags), show);
+    if (!looksLikePath(target)) return fetchOne(parseSeed(target), requestOptions(flags), show);
     const { href } = pathToFileURL(target);
     const body = memoryBody(readUserFile(target));
     const headers = { 'content-type': lookup(target) || 'text/html' };
@@ -58,10 +57,6 @@ export const command: Command = {
     );
   },
 };
-
-/** `page.html` is a mistyped file rather than a host, but `example.com/page.html` is a URL. */
-const isFile = (target: string): boolean =>
-  existsSync(target) || /^([./]|[a-z]:\\)|^[^/]*\.(x?html?|txt|xml)$/i.test(target);
 
 /** One page that a person asks for is no crawl, so robots.txt is not consulted. */
 async function fetchOne(

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { codeOf, messageOf, UsageError } from '../errors.js';
 import { decodeText } from '../web/decode.js';
 
@@ -22,3 +22,7 @@ export function readUserFile(path: string): Buffer {
 }
 
 export const readUserText = (path: string): string => decodeText(readUserFile(path));
+
+/** `page.html` is a mistyped file rather than a host, but `example.com/page.html` is a URL. */
+export const looksLikePath = (word: string): boolean =>
+  existsSync(word) || /^([./]|[a-z]:\\)|^[^/]*\.(x?html?|txt|xml)$/i.test(word);

@@ -53,3 +53,14 @@ export function header(value: string): [name: string, value: string] {
   if (name === undefined || rest === undefined) throw new Error('write it as "Name: value"');
   return [name, rest.trim()];
 }
+
+/** Such as `403,500-599` or `4xx`. */
+export function statusCodes(value: string): number[] {
+  return value.split(',').flatMap((part) => {
+    const range = part.trim().replace(/^(\d)xx$/i, (_, digit: string) => `${digit}00-${digit}99`);
+    const [, first, last = first] = /^([1-9]\d\d)(?:(?:-|\.\.)([1-9]\d\d))?$/.exec(range) ?? [];
+    const length = Number(last) - Number(first) + 1;
+    if (length > 0) return Array.from({ length }, (_, index) => Number(first) + index);
+    throw new Error(`"${part}" is not a status code or a range, such as 403 or 500-599`);
+  });
+}

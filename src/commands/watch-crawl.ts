@@ -1,6 +1,6 @@
 import { merge, type Observable } from 'rxjs';
 import type { CrawlEvent } from '../frontier/events.js';
-import type { Frontier, OpenFrontier } from '../frontier/frontier.js';
+import type { Frontier } from '../frontier/frontier.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import { jsonLine, liveRow, textLine, type Extras } from '../report/event-line.js';
 import { liveList } from '../report/live.js';
@@ -8,6 +8,7 @@ import { mayReachScreen, Output } from '../report/output.js';
 import { Tally } from '../report/tally.js';
 import { cutEnd, oneLine, paintFor } from '../report/terminal.js';
 import { interrupt } from './interrupt.js';
+import { watched } from './queue-watch.js';
 
 interface View {
   readonly dir: string;
@@ -22,11 +23,10 @@ export type Controls = Required<Pick<CrawlOptions, 'frontier' | 'paused' | 'unti
 /** Runs a crawl for the command line: a line a URL, a live list, Ctrl-C, and the summary. */
 export async function watchCrawl(
   view: View,
-  frontier: Frontier,
+  place: Frontier,
   start: (controls: Controls) => Observable<CrawlEvent<Extras>>,
 ): Promise<'done' | 'interrupted'> {
-  let opened: OpenFrontier | undefined;
-  const queued = (): number => opened?.queued ?? 0;
+  const { frontier, queued } = watched(place);
   const tally = new Tally();
   const output = new Output();
   const stop = interrupt();
@@ -39,7 +39,7 @@ export async function watchCrawl(
 
   try {
     await start({
-      frontier: { ...frontier, open: (rules) => (opened = frontier.open(rules)) },
+      frontier,
       paused: output.congested,
       until: merge(stop.signal, output.closed),
     }).forEach((event) => {

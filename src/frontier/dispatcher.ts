@@ -5,20 +5,26 @@ import type { Lease, Rules, Visit } from './frontier.js';
 import { HostClock } from './host-clock.js';
 import { HostGate, type Probe } from './host-gate.js';
 import type { Entry, Queue } from './ledger.js';
+import { firstMethod } from './method.js';
 import { judge, type Mode } from './policy.js';
 
 /** A URL whose turn came, but which is not to be requested. */
 export interface Refusal {
   readonly refused: Entry;
   readonly why: SkipReason | Failure;
+  readonly attempt: number;
 }
 
 /** A retry or a redirect's target. It goes first, and has its place within the page limit. */
 interface Resumption {
   readonly entry: Entry;
   readonly attempt: number;
+  readonly method?: 'GET';
+  /** Infinity waits for `rouse`. */
   readonly dueAt: number;
 }
+
+type Turn = Pick<Lease, 'attempt'> & Partial<Pick<Lease, 'method'>>;
 
 interface Host {
   readonly origin: string;
@@ -89,6 +95,18 @@ export class Dispatcher {
     this.snoozed.push(resumption);
   }
 
+  /** Makes due what was put off until all else is done. False if there is nothing of the kind. */
+  rouse(): boolean {
+    if (this.running > 0 || this.snoozed.length === 0) return false;
+    for (const resumption of Array.from({ length: this.snoozed.length }, () =>
+      this.snoozed.pop()!,
+    )) {
+      this.host(originOf(resumption.entry.url)).gate.forgive();
+      this.snoozed.push({ ...resumption, dueAt: 0 });
+    }
+    return true;
+  }
+
   next(now: number): Lease | Refusal | undefined {
     if (this.running >= this.rules.concurrency) return undefined;
     this.advance(now);
@@ -100,15 +118,14 @@ export class Dispatcher {
     this.changed.add(host);
     if ('probe' in action) {
       host.gate.probing = true;
-      const { url, attempt } = action.probe;
-      return this.lease(host, { ...SURVEY, url }, 'robots', attempt, now);
+      return this.lease(host, { ...SURVEY, url: action.probe.url }, 'robots', action.probe, now);
     }
     const resumed = offer.fresh ? undefined : host.ahead.shift();
     if (resumed) this.held--;
-    if ('why' in action) return { refused: entry, why: action.why };
+    if ('why' in action) return { refused: entry, why: action.why, attempt: resumed?.attempt ?? 0 };
     if (!resumed) this.queue.put({ ...entry, todo: 'settle' });
     this.held++;
-    return this.lease(host, entry, action.mode, resumed?.attempt ?? 0, now);
+    return this.lease(host, entry, action.mode, resumed ?? { attempt: 0 }, now);
   }
 
   finish(visit: Visit, now: number): void {
@@ -183,7 +200,7 @@ export class Dispatcher {
     host: Host,
     entry: Entry,
     mode: Lease['mode'],
-    attempt: number,
+    { attempt, method = firstMethod(entry.url, mode, this.rules) }: Turn,
     now: number,
   ): Lease {
     const onSent = (): void => {
@@ -194,7 +211,7 @@ export class Dispatcher {
       this.onChange();
     };
     const timing = { attempt, startedAt: now, paced: host.clock.crawlDelay > 0, onSent };
-    const lease: Lease = { ...entry, host: host.origin, mode, ...timing };
+    const lease: Lease = { ...entry, host: host.origin, mode, method, ...timing };
     this.running++;
     host.clock.start(lease);
     return lease;

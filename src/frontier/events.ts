@@ -10,6 +10,7 @@ export type SkipReason =
   | 'trap'
   | 'invalid-url'
   | 'private-address'
+  | 'external'
   | 'filtered';
 
 export interface Failure {

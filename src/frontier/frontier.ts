@@ -66,6 +66,7 @@ export interface Lease extends Candidate {
   /** The origin whose clock it runs on. */
   readonly host: string;
   readonly mode: Mode | 'robots';
+  readonly method: 'GET' | 'HEAD';
   /** 0 at first, 1 for the first retry. */
   readonly attempt: number;
   readonly startedAt: number;

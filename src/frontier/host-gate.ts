@@ -1,8 +1,9 @@
 import { ALLOW_ALL, allows, type Robots } from '../web/robots.js';
 import type { Failure } from './events.js';
-import type { Manners, Visit } from './frontier.js';
+import type { Rules, Visit } from './frontier.js';
 import { showsStrain } from './host-clock.js';
-import { backoff, willRetry } from './retry.js';
+import { isGuestAt, isOffLimits } from './policy.js';
+import { isPassing, retryOf, turnsAway } from './retry.js';
 
 const ROBOTS_LIFETIME = 24 * 3_600_000;
 const MAX_ROBOTS_REDIRECTS = 5;
@@ -38,21 +39,33 @@ export class HostGate {
 
   constructor(
     private readonly origin: string,
-    private readonly manners: Manners,
+    private readonly rules: Rules,
     readonly standing: Standing = {
-      validUntil: manners.robots ? -1 : Number.MAX_SAFE_INTEGER,
+      validUntil: rules.robots ? -1 : Number.MAX_SAFE_INTEGER,
       strikes: 0,
     },
   ) {}
 
   get crawlDelay(): number {
-    const delay = this.manners.robots ? (this.standing.robots?.delay ?? 0) : 0;
+    const delay = this.rules.robots ? (this.standing.robots?.delay ?? 0) : 0;
     return Math.min(delay, MAX_CRAWL_DELAY);
   }
 
   /** Asks for robots.txt even if it is not obeyed, for the sitemaps that it names. */
   survey(): void {
     if (!this.standing.robots && !this.standing.down) this.standing.validUntil = -1;
+  }
+
+  /** Gives a host that could not be reached one more request to show that it is back. */
+  forgive(): void {
+    if (!isPassing({ error: this.standing.down })) return;
+    const probe = {
+      url: `${this.origin}/robots.txt`,
+      attempt: this.rules.retries,
+      hops: 0,
+      dueAt: 0,
+    };
+    Object.assign(this.standing, { probe, validUntil: -1 });
   }
 
   probe(now: number): Probe | undefined {
@@ -64,12 +77,17 @@ export class HostGate {
   /** Why a URL is not to be requested. Holds when no probe is due. */
   objection(url: string): Failure | 'robots' | undefined {
     const { down, robots = ALLOW_ALL } = this.standing;
-    return down ?? (this.manners.robots && !allows(robots, url) ? 'robots' : undefined);
+    return down ?? (this.rules.robots && !allows(robots, url) ? 'robots' : undefined);
   }
 
   finish(visit: Visit, now: number): void {
     const { standing } = this;
     const { lease, answer, error } = visit;
+    if (lease.mode === 'robots') this.probing = false;
+    if (turnsAway(visit, this.rules)) {
+      const message = `${this.origin} answered ${answer?.status} and asks to be left alone for now`;
+      return this.giveUp({ kind: 'overloaded', message }, now);
+    }
     if (lease.mode === 'robots') return this.finishProbe(visit, now);
     if (!showsStrain(visit) && error?.kind !== 'reset') {
       if (answer) standing.strikes = 0;
@@ -83,27 +101,29 @@ export class HostGate {
   }
 
   private finishProbe(visit: Visit, now: number): void {
-    const { standing, manners } = this;
+    const { standing, rules } = this;
     const { lease, answer, error } = visit;
     const hops = standing.probe?.hops ?? 0;
-    this.probing = false;
     standing.probe = undefined;
 
-    if (willRetry(visit, manners)) {
-      const dueAt = now + backoff(lease.attempt);
-      standing.probe = { url: lease.url, attempt: lease.attempt + 1, hops, dueAt };
-    } else if (answer?.location?.match(/^https?:\/\/[^/]+\//) && hops < MAX_ROBOTS_REDIRECTS) {
-      standing.probe = { url: answer.location, attempt: 0, hops: hops + 1, dueAt: 0 };
+    const retry = retryOf(visit, rules);
+    const next = answer?.location?.match(/^https?:\/\/[^/]+\/.*/)?.[0];
+    // Checking one link is no crawl: a robots.txt that fails there must not hide the link's status.
+    const needsRules = rules.robots && !standing.robots && !isGuestAt(`${this.origin}/`, rules);
+    if (retry) {
+      standing.probe = { url: lease.url, attempt: retry.attempt, hops, dueAt: now + retry.wait };
+    } else if (next && hops < MAX_ROBOTS_REDIRECTS && !isOffLimits(next, rules)) {
+      standing.probe = { url: next, attempt: 0, hops: hops + 1, dueAt: 0 };
     } else if (error) {
       this.giveUp({ ...error, message: `${error.message}, when asked for ${lease.url}` }, now);
-    } else if (answer && answer.status >= 500 && manners.robots && !standing.robots) {
+    } else if (answer && answer.status >= 500 && needsRules) {
       const message = `${lease.url} answered ${answer.status}, so nothing there may be fetched (see --no-robots)`;
       this.giveUp({ kind: 'robots', message }, now);
     } else {
       // While the server fails, the rules that it last gave still hold.
       standing.robots = visit.robots ?? standing.robots ?? ALLOW_ALL;
       standing.down = undefined;
-      standing.validUntil = manners.robots ? now + ROBOTS_LIFETIME : Number.MAX_SAFE_INTEGER;
+      standing.validUntil = rules.robots ? now + ROBOTS_LIFETIME : Number.MAX_SAFE_INTEGER;
     }
   }
 

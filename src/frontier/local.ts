@@ -135,6 +135,7 @@ export class LocalFrontier implements OpenFrontier {
     if (this.lastSkips) return this.events.complete();
     const at = dispatcher.wakeAt;
     if (at !== undefined) this.wakeUp.by(at);
+    else if (this.sealed && this.outlet?.closed === false && dispatcher.rouse()) this.nudge();
     else if (this.sealed) this.outlet?.complete();
   }
 

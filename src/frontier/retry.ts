@@ -1,9 +1,12 @@
 import type { FailureKind } from '../errors.js';
-import type { Manners, Visit } from './frontier.js';
+import { isSuccess } from '../web/http.js';
+import type { Rules, Visit } from './frontier.js';
+import { hasLinks, isGuestAt } from './policy.js';
 
 const FIRST_BACKOFF = 500;
 const MAX_BACKOFF = 30_000;
 const MAX_RETRY_AFTER = 5 * 60_000;
+const MAX_GUEST_WAIT = 10_000;
 
 const PASSING: ReadonlySet<FailureKind> = new Set([
   'dns',
@@ -26,11 +29,39 @@ export function isPassing({ answer, error }: Omit<Attempt, 'lease'>): boolean {
   return isPassingStatus(answer.status);
 }
 
-export const willRetry = (attempt: Attempt, { retries }: Manners): boolean =>
-  attempt.lease.attempt < retries && isPassing(attempt);
+/** When a URL is requested again, with GET. A wait of Infinity is until all else is done. */
+export interface Retry {
+  readonly attempt: number;
+  readonly wait: number;
+}
 
-export const backoff = (attempt: number): number =>
-  Math.min(FIRST_BACKOFF * 2 ** attempt, MAX_BACKOFF);
+/** Undefined if the outcome of this attempt stands. */
+export function retryOf(tried: Attempt, rules: Rules): Retry | undefined {
+  const { lease, answer, error } = tried;
+  const { attempt, mode } = lease;
+  if (turnsAway(tried, rules)) return undefined;
+  if (lease.method === 'HEAD') {
+    // Many servers get HEAD wrong, and a name can mislead about what has links.
+    const needsGet = answer
+      ? answer.status >= 400 || (isSuccess(answer.status) && hasLinks(mode, answer.contentType))
+      : error !== undefined;
+    return needsGet ? { attempt, wait: 0 } : undefined;
+  }
+  if (!isPassing(tried)) return undefined;
+  if (attempt >= rules.retries) return mode === 'robots' ? undefined : lastChance(attempt, rules);
+  if (mode === 'robots' && answer && isGuestAt(`${lease.host}/`, rules)) return undefined;
+  return { attempt: attempt + 1, wait: Math.min(FIRST_BACKOFF * 2 ** attempt, MAX_BACKOFF) };
+}
+
+/** A link check tries a passing failure once more at its end, rather than raise a false alarm. */
+export const lastChance = (attempt: number, { checks, retries }: Rules): Retry | undefined =>
+  checks && attempt <= retries ? { attempt: retries + 1, wait: Infinity } : undefined;
+
+/** Whether another site asks a link check to stay away for longer than it is worth waiting. */
+export const turnsAway = (tried: Attempt, rules: Rules): boolean =>
+  isGuestAt(`${tried.lease.host}/`, rules) &&
+  isPassing(tried) &&
+  retryAfter(tried, rules.scheduler.now()) > MAX_GUEST_WAIT;
 
 /** How long the server asks to be left alone, in ms. */
 export function retryAfter({ answer }: Attempt, now: number): number {

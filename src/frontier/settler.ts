@@ -5,7 +5,7 @@ import { Intake } from './intake.js';
 import type { Entry, Ledger } from './ledger.js';
 import { eventOf, redirectTarget, settled, type Outcome } from './outcome.js';
 import { endOfChain, judgeRedirect } from './redirects.js';
-import { backoff, willRetry } from './retry.js';
+import { isPassing, lastChance, retryOf, type Retry } from './retry.js';
 
 /** Turns visits into outcomes, retries and redirects, with one event for each URL. */
 export class Settler {
@@ -32,15 +32,14 @@ export class Settler {
 
   settle(visit: Visit): void {
     const { lease, answer } = visit;
-    const now = this.rules.scheduler.now();
-    this.dispatcher.finish(visit, now);
+    this.dispatcher.finish(visit, this.rules.scheduler.now());
     if (lease.mode === 'robots') return;
 
     const before = this.ledger.get(lease.id);
-    if (willRetry(visit, this.rules)) {
+    const retry = retryOf(visit, this.rules);
+    if (retry) {
       this.earlier.set(lease.key, [...(this.earlier.get(lease.key) ?? []), ...visit.results]);
-      const dueAt = now + backoff(lease.attempt);
-      return this.dispatcher.resume({ entry: before, attempt: lease.attempt + 1, dueAt });
+      return this.retry(before, retry);
     }
     const step = answer?.location && judgeRedirect(before, answer.location, this.find);
     const outcome = typeof step === 'object' ? { ...visit, error: step } : visit;
@@ -51,10 +50,12 @@ export class Settler {
     this.emitAfter(isFollowed ? this.redirect(entry, entry.location, step) : entry, events);
   }
 
-  refuse({ refused, why }: Refusal): void {
+  refuse({ refused, why, attempt }: Refusal): void {
     const before = this.ledger.get(refused.id);
     if (typeof why === 'string') return this.intake.skip(before, why);
     const outcome = { error: why };
+    const retry = isPassing(outcome) ? lastChance(attempt, this.rules) : undefined;
+    if (retry) return this.retry(this.intake.replace(before, { ...before, todo: 'settle' }), retry);
     this.announce(this.intake.record(before, settled(before, outcome), outcome), outcome);
   }
 
@@ -68,6 +69,11 @@ export class Settler {
   }
 
   private readonly find = (key: string): Entry | undefined => this.ledger.find(key);
+
+  private retry(entry: Entry, { attempt, wait }: Retry): void {
+    const dueAt = this.rules.scheduler.now() + wait;
+    this.dispatcher.resume({ entry, attempt, method: 'GET', dueAt });
+  }
 
   /** Sends the crawl on to a redirect's target. Returns the URL at which the chain now ends. */
   private redirect(source: Entry, location: string, step: string): Entry {

@@ -1,5 +1,6 @@
 import type { CheerioAPI } from 'cheerio';
 import type { Observable, SchedulerLike } from 'rxjs';
+import type { Lease } from '../frontier/frontier.js';
 import type { BodyStore } from '../store/body-store.js';
 import type { Body } from '../web/body.js';
 import type { Headers } from '../web/http.js';
@@ -44,6 +45,8 @@ export interface Page<Data = unknown> extends Task<Data>, Fetch {}
 export interface Ports {
   /** The crawl's clock, for operators that wait or measure. */
   readonly scheduler: SchedulerLike;
+  /** @internal */
+  readonly mode: Lease['mode'];
   /** @internal The store that `savePage` uses when given `dir`, or nothing. */
   storeFor(dir: string | undefined): BodyStore;
   /** @internal The one request that the frontier has allowed for this task. */

@@ -13,13 +13,13 @@ import type { VisitLog } from './visit-log.js';
 // The requests that a crawl makes for itself. They keep a host's manners like any other, but never
 // go through the user's pipeline.
 
-export function readRobots(log: VisitLog, { agent, settings, scope }: Run): Observable<never> {
+export function readRobots(log: VisitLog, { agent, settings, rules }: Run): Observable<never> {
   const { lease } = log;
   return log.request({ firstBytes: MAX_ROBOTS_BYTES + 1 }).pipe(
     tap(({ status, location, body }) => {
       if (location || status >= 500) return;
       log.robots = isSuccess(status) ? parseRobots(body.bytes(), agent) : ALLOW_ALL;
-      if (!settings.sitemap || !scope.hasSite(`${lease.host}/`)) return;
+      if (!settings.sitemap || !rules.scope.hasSite(`${lease.host}/`)) return;
       const named = log.robots.sitemaps.map((url) => absoluteUrl(url, lease.url));
       const urls = named.length > 0 ? named : [`${lease.host}${USUAL_SITEMAP}`];
       const entries = urls.map((url) => ({ url, kind: 'sitemap' as const }));

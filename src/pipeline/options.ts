@@ -12,6 +12,7 @@ import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
 import { LONGEST_TIMER } from '../frontier/alarm.js';
 import type { Frontier } from '../frontier/frontier.js';
+import type { Policy } from '../frontier/policy.js';
 import type { BodyStore } from '../store/body-store.js';
 import { isEncoding } from '../web/decode.js';
 import type { Headers, Http } from '../web/http.js';
@@ -90,11 +91,17 @@ export interface CrawlOptions {
   readonly scheduler?: SchedulerLike;
 }
 
+/** What the ready-made pipelines may ask of the engine besides. */
+export interface EngineOptions extends CrawlOptions, Pick<Policy, 'checks'> {
+  /** Puts an adapter in front of the HTTP port. */
+  readonly wrapHttp?: (http: Http) => Http;
+}
+
 type Optional = 'frontier' | 'http' | 'store' | 'resolve' | 'proxy' | 'cookies';
 type Replaced = 'stripParams' | 'maxTime' | 'until';
 
 export type Settings = Required<Omit<CrawlOptions, Optional | Replaced>> &
-  Pick<CrawlOptions, Optional> & {
+  Pick<EngineOptions, Optional | 'checks' | 'wrapHttp'> & {
     readonly stripParam: RegExp | undefined;
     readonly stop: Observable<unknown>;
   };

@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.js';
-import type { OpenFrontier } from '../frontier/frontier.js';
+import type { OpenFrontier, Rules } from '../frontier/frontier.js';
 import { memoryFrontier } from '../frontier/memory.js';
 import type { BodyStore } from '../store/body-store.js';
 import { fileStore } from '../store/file-store.js';
@@ -15,7 +15,7 @@ import type { Settings } from './options.js';
 export interface Run {
   readonly settings: Settings;
   readonly frontier: OpenFrontier;
-  readonly scope: Scope;
+  readonly rules: Rules;
   readonly session: Session;
   /** The name that robots rules know this crawler by. */
   readonly agent: string;
@@ -33,18 +33,15 @@ export function startRun(settings: Settings): Run {
   const guard = allowPrivate ? undefined : scope.seedHosts;
   const spoolDir = settings.frontier?.spoolDir;
   const web = settings.http ? undefined : nodeHttp({ proxy, insecure, resolve, guard, spoolDir });
-  const session = new Session(settings.http ?? (web?.http as Http), scope, settings);
-  const hasCredentials = (): boolean => session.hasCredentials;
-  const frontier = (settings.frontier ?? memoryFrontier()).open({
-    ...settings,
-    scope,
-    hasCredentials,
-  });
+  const http = settings.http ?? (web?.http as Http);
+  const session = new Session(settings.wrapHttp?.(http) ?? http, scope, settings);
+  const rules = { ...settings, scope, hasCredentials: () => session.hasCredentials };
+  const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
 
   return {
     settings,
     frontier,
-    scope,
+    rules,
     session,
     agent,
     readLinks: linkReader({ assets, agent }),

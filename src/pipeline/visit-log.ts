@@ -16,10 +16,10 @@ import { FatalError, messageOf, PageError } from '../errors.js';
 import { has, linkCandidate, Role, type Candidate } from '../frontier/candidate.js';
 import type { Failure } from '../frontier/events.js';
 import type { Answer, Lease, Visit } from '../frontier/frontier.js';
-import { willRetry } from '../frontier/retry.js';
+import { hasLinks } from '../frontier/policy.js';
+import { retryOf } from '../frontier/retry.js';
 import type { Fetch, Page, Ports } from '../operators/task.js';
 import { discardBody, type Body } from '../web/body.js';
-import { isHtml } from '../web/content-type.js';
 import { isSuccess } from '../web/http.js';
 import type { Link } from '../web/link.js';
 import { robotsTags } from '../web/robots-tags.js';
@@ -56,6 +56,7 @@ export class VisitLog {
   ) {
     this.ports = {
       scheduler: run.settings.scheduler,
+      mode: lease.mode,
       storeFor: run.storeFor,
       fetch: (url) => this.fetchOnce(url),
       readLinks: (page) => this.readLinks(page),
@@ -68,13 +69,12 @@ export class VisitLog {
   request(options: Omit<SessionRequest, 'url'> = {}): Observable<Fetch> {
     const { lease, run } = this;
     const unlessRetried = (outcome: Observable<Fetch>): Observable<Fetch> => {
-      if (!willRetry({ lease, answer: this.answer, error: this.error }, run.settings))
-        return outcome;
+      if (!retryOf({ lease, answer: this.answer, error: this.error }, run.rules)) return outcome;
       this.abandon();
       return NEVER;
     };
-    const { url, onSent, paced } = lease;
-    return run.session.request({ url, onSent, paced, ...options }).pipe(
+    const { url, method, onSent, paced } = lease;
+    return run.session.request({ url, method, onSent, paced, ...options }).pipe(
       map((response) => fetchOf(lease.url, response, run.settings.defaultEncoding)),
       catchError((error: unknown) => {
         if (error instanceof FatalError) throw error;
@@ -132,7 +132,10 @@ export class VisitLog {
     // Later on the scheduler, so that an endless `retry()` still meets the deadline.
     if (this.response) return this.response.pipe(subscribeOn(this.run.settings.scheduler));
     const keep = { resetOnError: false, resetOnComplete: false, resetOnRefCountZero: false };
-    this.response = this.request().pipe(
+    const { lease, run } = this;
+    // A link check downloads only what has links; an unnamed type may turn out to be HTML.
+    const readsBody = (type: string): boolean => hasLinks(lease.mode, type || 'text/html');
+    this.response = this.request(run.rules.checks && { readsBody }).pipe(
       takeUntil(this.closed),
       share({ connector: () => new ReplaySubject(1), ...keep }),
     );
@@ -144,7 +147,7 @@ export class VisitLog {
     const { url, status, contentType, headers, body } = page;
     if (!isSuccess(status)) return of([]);
     const mayBeSitemap = has(lease, Role.seed | Role.sitemap);
-    if (contentType === 'text/css' || (isHtml(contentType) && lease.mode === 'page')) {
+    if (hasLinks(lease.mode, contentType)) {
       const { links, robots } = run.readLinks({
         url,
         contentType: headers['content-type'] || contentType,

@@ -34,7 +34,7 @@ export function visit(
     const log = new VisitLog(lease, run, end);
     subscriber.add(() => log.close());
 
-    if (lease.mode === 'page' || lease.mode === 'asset') {
+    if (lease.mode !== 'robots' && lease.mode !== 'sitemap') {
       // Not a `timeout`, which would be retried and held against the host.
       const message = `the pipeline did not complete within ${deadline / 1000} s`;
       subscriber.add(scheduler.schedule(() => end({ kind: 'pipeline', message }), deadline));

@@ -11,6 +11,7 @@ const ADVICE: Record<SkipReason, string> = {
   trap: 'too long or too repetitive, as in an endless series; a seed is always taken',
   'invalid-url': 'not a valid http or https URL',
   'private-address': 'on a private address; --allow-private would take them in',
+  external: 'on another host, which --no-external leaves alone',
   filtered: 'dropped by the pipeline',
 };
 

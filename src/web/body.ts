@@ -33,6 +33,7 @@ export function spooledBody(path: string, size: number): Body {
 }
 
 /** Removes the body's temporary file, unless a store has kept it. */
-export function discardBody({ spool }: Body): void {
+export function discardBody(body: Body): void {
+  const { spool } = body;
   if (spool && !spool.kept) rmSync(spool.path, { force: true });
 }

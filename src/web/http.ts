@@ -15,6 +15,8 @@ export interface HttpRequest {
   readonly firstBytes?: number;
   /** The host has a delay, so only the crawl may send the request again, when that has passed. */
   readonly paced?: boolean;
+  /** Asked when the headers are in. If it says no to their media type, no body is downloaded. */
+  readonly readsBody?: (mediaType: string) => boolean;
   /** Called when the request has left for the server, so that delays count from then. */
   readonly onSent?: () => void;
 }

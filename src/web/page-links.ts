@@ -22,7 +22,7 @@ export interface PageLinks {
 }
 
 /** Past this many distinct links, the rest of a page's are left out. */
-const MAX_LINKS = 100_000;
+export const MAX_LINKS = 100_000;
 const ESCAPE = 0x1b;
 /** Enough for a byte order mark, or for the `<?x` that gives UTF-16 away. */
 const UTF16_SIGN_BYTES = 6;

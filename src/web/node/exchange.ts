@@ -2,6 +2,7 @@ import type { ClientRequest } from 'node:http';
 import type { Observer } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { memoryBody, type Body } from '../body.js';
+import { mediaTypeOf } from '../content-type.js';
 import type { HttpRequest, HttpResponse } from '../http.js';
 import { originOf } from '../url.js';
 import { forwarderOf, type Connect, type Route } from './connect.js';
@@ -21,9 +22,10 @@ export interface Transport {
 const NO_BODY = memoryBody(Buffer.alloc(0));
 
 /** A redirect's body is never read, so that a broken or endless one cannot spoil it. */
-const wantsBody = ({ method, firstBytes }: HttpRequest, head: Head): boolean =>
+const wantsBody = ({ method, firstBytes, readsBody }: HttpRequest, head: Head): boolean =>
   method !== 'HEAD' &&
   firstBytes !== 0 &&
+  readsBody?.(mediaTypeOf(head.headers['content-type'])) !== false &&
   head.status !== 204 &&
   head.status !== 304 &&
   !isRedirect(head);

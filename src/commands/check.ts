@@ -1,0 +1,118 @@
+import { from, lastValueFrom, toArray } from 'rxjs';
+import { FatalError, UsageError } from '../errors.js';
+import { memoryFrontier } from '../frontier/memory.js';
+import { checkLinks, type CheckOptions } from '../pipeline/check/check.js';
+import type { CheckedLink } from '../pipeline/check/result.js';
+import { CHECK_FORMATS, checkReport, checkSummary } from '../report/check/index.js';
+import { liveRow } from '../report/event-line.js';
+import { liveList } from '../report/live.js';
+import { print } from '../report/output.js';
+import { Tally } from '../report/tally.js';
+import { paintFor } from '../report/terminal.js';
+import { folderHttp } from '../web/folder-http.js';
+import { sameDomain } from '../web/scope.js';
+import { absoluteUrl } from '../web/url.js';
+import { readBaseline } from './baseline.js';
+import { placeOf, targetsOf, withPaths, type Targets } from './check-targets.js';
+import { INTERRUPTED, type Command } from './command.js';
+import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from './crawl-flags.js';
+import { choice, optional, repeated, toggle, valuesOf } from './flags.js';
+import { interrupt } from './interrupt.js';
+import { watched } from './queue-watch.js';
+import { readSeeds } from './seeds.js';
+import { statusCodes, text } from './values.js';
+
+const FOUND_BROKEN = 1;
+
+const FLAGS = {
+  format: choice('Report', CHECK_FORMATS),
+  'no-external': toggle('Make no request to any other host'),
+  accept: repeated('Status codes that count as ok, such as 403,500-599', statusCodes),
+  baseline: optional('An earlier JSON report; fail only on what it lacks', readBaseline),
+  'base-url': optional('The URL that a folder will be served at', text),
+  input: CRAWL_FLAGS.input,
+  ...FETCH_FLAGS,
+  assets: toggle('Has no effect: assets are always checked'),
+  'asset-host': repeated('Has no effect', text),
+};
+
+export const command: Command = {
+  usage: 'URL|FOLDER… [options]',
+  flags: FLAGS,
+  examples: [
+    ['https://example.com/docs/', 'All under /docs/, and all it links to'],
+    ['./dist --no-external', 'A built site, offline'],
+    ['./dist --format html > links.html', 'A report to browse'],
+    ['./dist --baseline old.json', 'Fail on new breakage only'],
+  ],
+
+  async run({ words, seeds, texts }) {
+    const flags = valuesOf(FLAGS, texts);
+    const listed = flags.input === undefined ? [] : await readSeeds(flags.input);
+    const named = [...(words.length > 0 ? words : seeds), ...listed];
+    if (named.length === 0) throw new UsageError('name a URL or a folder to check');
+    const targets = targetsOf(named, flags['base-url']);
+
+    const start = performance.now();
+    const stop = interrupt();
+    const results = await runCheck(targets, {
+      ...fetchOptions({ ...flags, 'asset-host': [] }),
+      allowPrivate: flags['allow-private'] || targets.areLocal,
+      external: !flags['no-external'],
+      accept: flags.accept.flat(),
+      until: stop.signal,
+    });
+    if (!stop.happened) requireSomethingChecked(targets, results);
+
+    const links = targets.mounts.length > 0 ? withPaths(targets.mounts, results) : results;
+    const known = flags.baseline ?? new Set<string>();
+    const report = { targets: targets.names, links, known, elapsed: performance.now() - start };
+    await print(await checkReport(flags.format, report, paintFor(process.stdout)));
+    if (flags.format !== 'text') process.stderr.write(`${checkSummary(report)}\n`);
+    if (stop.happened) return INTERRUPTED;
+    return links.some(({ verdict, url }) => verdict === 'broken' && !known.has(url))
+      ? FOUND_BROKEN
+      : 0;
+  },
+};
+
+async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Promise<CheckedLink[]> {
+  const tally = new Tally();
+  const { frontier, queued } = watched(memoryFrontier());
+  const live = await liveList(() => tally.progress(queued()));
+  const check = checkLinks({
+    ...options,
+    wrapHttp: (web) => folderHttp(mounts, options.wrapHttp?.(web) ?? web),
+    watch: {
+      frontier,
+      onEvent(event) {
+        tally.count(event);
+        if (event.type === 'skipped') return;
+        const shown = { ...event, url: placeOf(mounts, event.url) };
+        live?.show((width) => liveRow(shown, width, paintFor(process.stderr)));
+      },
+    },
+  });
+  try {
+    return await lastValueFrom(from(seeds).pipe(check, toArray()));
+  } finally {
+    live?.close();
+  }
+}
+
+/** A check that could not get at the site must not pass for a clean one. */
+function requireSomethingChecked({ seeds }: Targets, results: readonly CheckedLink[]): void {
+  const urls = new Set(seeds.map((seed) => absoluteUrl(seed)));
+  const ofSeeds = results.filter(({ url }) => urls.has(url));
+  const problemOf = ({ url, status, message, redirects }: CheckedLink): string | undefined => {
+    const end = redirects.at(-1)?.location;
+    if (end && !sameDomain(url, end)) {
+      return `${url} redirects to ${end}, on another domain. To check that, give it as a seed`;
+    }
+    return status === null ? `${url}: ${message}` : undefined;
+  };
+  const problems = ofSeeds.map(problemOf);
+  if (ofSeeds.length > 0 && problems.every(Boolean)) {
+    throw new FatalError(`nothing could be checked: ${problems.slice(0, 5).join('; ')}`);
+  }
+}

@@ -1,0 +1,93 @@
+import { readFileSync, statSync, type Stats } from 'node:fs';
+import { STATUS_CODES } from 'node:http';
+import { join, relative, sep } from 'node:path';
+import { unescape } from 'node:querystring';
+import { lookup } from 'mime-types';
+import { defer, of } from 'rxjs';
+import { messageOf, PageError } from '../errors.js';
+import { memoryBody } from './body.js';
+import type { Headers, Http, HttpRequest, HttpResponse } from './http.js';
+import { originOf } from './url.js';
+
+/** A built site's folder, and the URL that it stands for, which ends in a slash. */
+export interface Mount {
+  readonly dir: string;
+  readonly url: string;
+}
+
+/** The path, in the mount's folder, that a URL under it names. */
+export const pathIn = (mount: Mount, url: string): string =>
+  join(mount.dir, unescape(url.slice(mount.url.length).split('?', 1)[0] ?? ''));
+
+export const urlIn = (mount: Mount, path: string): string =>
+  new URL(
+    `./${relative(mount.dir, path)
+      .split(sep)
+      .join('/')
+      .replace(/[%?#\\\s]/g, encodeURIComponent)}`,
+    mount.url,
+  ).href;
+
+export const mountOf = (mounts: readonly Mount[], url: string): Mount | undefined =>
+  mounts.find((mount) => `${url}/`.startsWith(mount.url));
+
+/**
+ * Answers from folders as a static host would, and passes other URLs on to the web. Every other way
+ * to name a file (`/docs/`, `/about`, `/a.html?v=2`) redirects to its path, so that it is read once.
+ */
+export function folderHttp(mounts: readonly Mount[], web: Http): Http {
+  return (request) => {
+    const mount = mountOf(mounts, request.url);
+    const isRobots = mounts.some(({ url }) => request.url === `${originOf(url)}/robots.txt`);
+    // Its robots.txt speaks to visitors from outside. A link to that file is a HEAD request.
+    if (isRobots && request.firstBytes) return of(answer(404));
+    return mount ? defer(() => of(answerFrom(mount, request))) : web(request);
+  };
+}
+
+function answerFrom(mount: Mount, { url, method, readsBody }: HttpRequest): HttpResponse {
+  const named = pathIn(mount, url);
+  if (relative(mount.dir, named).split(sep)[0] === '..') return answer(404);
+  const paths = [named, join(named, 'index.html'), join(named, 'index.htm'), `${named}.html`];
+  for (const path of paths) {
+    const stats = fileStats(path);
+    if (!stats) continue;
+    const location = urlIn(mount, path);
+    if (path !== named || url.includes('?')) return answer(302, { location });
+
+    const contentType = lookup(path) || 'application/octet-stream';
+    const headers = {
+      'content-type': contentType,
+      'content-length': String(stats.size),
+      'last-modified': stats.mtime.toUTCString(),
+    };
+    const hasBody = method === 'GET' && readsBody?.(contentType) !== false;
+    return answer(200, headers, hasBody ? read(path) : undefined);
+  }
+  return answer(404);
+}
+
+function fileStats(path: string): Stats | undefined {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() ? stats : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function read(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new PageError('bad-response', messageOf(error));
+  }
+}
+
+function answer(
+  status: number,
+  headers: Headers = {},
+  bytes: Buffer = Buffer.alloc(0),
+): HttpResponse {
+  return { status, statusText: STATUS_CODES[status] ?? '', headers, body: memoryBody(bytes) };
+}
