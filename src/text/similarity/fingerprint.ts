@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import { tokensOf } from '../tokens.js';
+import { runsOf, scramble } from './shingles.js';
+
+/** A signature has this many places, of two bytes each. */
+export const PLACES = 160;
+
+export interface Fingerprint {
+  /** The same for texts of the same words, whatever their case, spacing and punctuation. */
+  readonly hash: string;
+  /** Two texts agree in a place about as often as a shingle of either is in both. */
+  readonly signature: Uint8Array;
+}
+
+/** Undefined for a text with no words. */
+export function fingerprintOf(text: string): Fingerprint | undefined {
+  const tokens = tokensOf(text);
+  if (tokens.length === 0) return undefined;
+  const hash = createHash('sha256').update(tokens.join(' ')).digest('base64url').slice(0, 22);
+  return { hash, signature: minHash(runsOf(tokens)) };
+}
+
+/**
+ * Each round throws every shingle at one place, which keeps the lowest of the first round to reach
+ * it. So a long text costs a hash or two a shingle, where plain MinHash costs one for each place.
+ * (Dahlgaard, Knudsen and Thorup, "Fast Similarity Sketching", 2017.)
+ */
+function minHash(runs: Float64Array): Uint8Array {
+  // A long text that repeats a few words needs many rounds, so the repeats go first.
+  let shingles = runs;
+  const lowest = new Float64Array(PLACES).fill(Infinity);
+  for (let round = 0, empty = PLACES; empty > 0; round++) {
+    if (round === 2) shingles = Float64Array.from(new Set(runs));
+    const salt = scramble(round + 1);
+    for (const shingle of shingles) {
+      const draw = scramble(shingle ^ salt);
+      const place = draw % PLACES;
+      const rank = round * 2 ** 32 + scramble(draw ^ (shingle / 2 ** 32));
+      if (lowest[place] === Infinity) empty--;
+      if (rank < lowest[place]!) lowest[place] = rank;
+    }
+  }
+  const signature = new Uint8Array(PLACES * 2);
+  lowest.forEach((rank, place) => {
+    signature[place * 2] = rank;
+    signature[place * 2 + 1] = rank >>> 8;
+  });
+  return signature;
+}
