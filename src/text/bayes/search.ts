@@ -1,0 +1,129 @@
+import type { Trial } from './calibration.js';
+import { selectorOf, type Variant } from './fit.js';
+import { bestOf, scorerOf } from './scorer.js';
+import { total, type Groups } from './table.js';
+import { isPair, type Bag } from './terms.js';
+
+const FOLDS = 5;
+const MAX_TERMS = 300_000;
+const KEEPS = [30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000];
+const SMOOTHINGS = [0.03, 0.1, 0.3, 1];
+const FORMS = [
+  { kind: 'complement', weighting: 'tf-idf' },
+  { kind: 'complement', weighting: 'binary' },
+  { kind: 'multinomial', weighting: 'binary' },
+  { kind: 'multinomial', weighting: 'counts' },
+  { kind: 'bernoulli', weighting: 'binary' },
+] as const;
+
+/** Stands unless another is clearly better: among hundreds, one wins on few examples by luck. */
+const USUAL: Variant = { pairs: true, keep: MAX_TERMS, ...FORMS[0], smoothing: 0.3 };
+/** In standard errors: the lead that unseats the usual variant, and the one that ends a variant's run. */
+const CLEAR_LEAD = 2;
+const HOPELESS_LEAD = 3;
+
+interface Fold {
+  readonly taught: Groups;
+  readonly held: readonly { readonly bag: Bag; readonly label: number }[];
+}
+
+interface Runner {
+  readonly variant: Variant;
+  /** Whether it was right, for each example held out so far. */
+  readonly hits: boolean[];
+}
+
+/** Chooses a variant by cross-validation, and gives its scores for the held-out examples. */
+export function chooseVariant(
+  groups: Groups,
+  terms: readonly string[],
+): { variant: Variant; trials: Trial[] } {
+  const folds = foldsOf(groups).map((fold) => ({ ...fold, ...selectorOf(fold.taught, terms) }));
+  // Half of the merit is accuracy and half is mean recall, so that a small label counts.
+  const meanSize = total(groups.map((bags) => bags.length)) / groups.length;
+  const worths = folds.flatMap(({ held }) =>
+    held.map(({ label }) => 1 + meanSize / groups[label]!.length),
+  );
+
+  const usual: Runner = { variant: USUAL, hits: [] };
+  let runners = [usual, ...rivalsFor(terms).map((variant): Runner => ({ variant, hits: [] }))];
+  let leader = usual;
+  for (const { held, select } of folds) {
+    for (const alike of groupBy(runners, ({ variant }) => `${variant.pairs} ${variant.keep}`)) {
+      const selected = select(alike[0]!.variant);
+      const narrowed = held.map(({ bag }) => selected.narrow(bag));
+      for (const same of groupBy(alike, ({ variant }) => variant.weighting)) {
+        const { table, weigh } = selected.weighed(same[0]!.variant.weighting);
+        const bags = narrowed.map(weigh);
+        for (const { variant, hits } of same) {
+          const score = scorerOf(table, variant);
+          held.forEach(({ label }, at) => hits.push(bestOf(score(bags[at]!)) === label));
+        }
+      }
+    }
+    const merits = runners.map(({ hits }) => total(hits.map((hit, at) => (hit ? worths[at]! : 0))));
+    leader = runners[bestOf(merits)]!;
+    runners = runners.filter((runner) => leadOf(leader, runner, worths) < HOPELESS_LEAD);
+  }
+
+  const stands = runners.includes(usual) && leadOf(leader, usual, worths) < CLEAR_LEAD;
+  const { variant } = stands ? usual : leader;
+  const trials = folds.flatMap(({ held, select }) => {
+    const { narrow, weighed } = select(variant);
+    const { table, weigh } = weighed(variant.weighting);
+    const score = scorerOf(table, variant);
+    return held.map(({ bag, label }) => {
+      const known = weigh(narrow(bag));
+      return { label, scores: score(known), known: known.ids.length };
+    });
+  });
+  return { variant, trials };
+}
+
+function rivalsFor(terms: readonly string[]): Variant[] {
+  const words = terms.filter((term) => !isPair(term)).length;
+  return [false, true].flatMap((pairs) =>
+    // The larger selections come first, and so win ties.
+    [MAX_TERMS, ...KEEPS.filter((keep) => keep < (pairs ? terms.length : words)).reverse()].flatMap(
+      (keep) =>
+        FORMS.flatMap((form) =>
+          SMOOTHINGS.map((smoothing) => ({ pairs, keep, ...form, smoothing })),
+        ),
+    ),
+  );
+}
+
+/**
+ * A fold holds out a run of each label's examples. Neighbours tend to share a site or a thread, and
+ * dealing them out in turn would reward the variant that learns those by heart.
+ */
+function foldsOf(groups: Groups): Fold[] {
+  return Array.from({ length: FOLDS }, (_, fold): Fold => {
+    // A label's only example is never held out.
+    const isHeld = (at: number, { length }: readonly Bag[]): boolean =>
+      length > 1 && Math.floor((at * FOLDS) / length) === fold;
+    return {
+      taught: groups.map((bags) => bags.filter((_bag, at) => !isHeld(at, bags))),
+      held: groups.flatMap((bags, label) =>
+        bags.filter((_bag, at) => isHeld(at, bags)).map((bag) => ({ bag, label })),
+      ),
+    };
+  }).filter(({ held }) => held.length > 0);
+}
+
+/** How far one is ahead of the other, in standard errors, from the examples on which they differ. */
+function leadOf(one: Runner, other: Runner, worths: readonly number[]): number {
+  let lead = 0;
+  let variance = 0;
+  one.hits.forEach((hit, at) => {
+    if (hit === other.hits[at]) return;
+    lead += hit ? worths[at]! : -worths[at]!;
+    variance += worths[at]! ** 2;
+  });
+  return variance === 0 ? 0 : lead / Math.sqrt(variance);
+}
+
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
+  const keys = items.map(keyOf);
+  return [...new Set(keys)].map((key) => items.filter((_item, at) => keys[at] === key));
+}
