@@ -1,0 +1,39 @@
+import { languageOf } from './language.js';
+import { collapse, outlineOf, type Block, type Box } from './outline.js';
+import { mainBlocks } from './select.js';
+
+export interface MainText {
+  readonly title: string;
+  readonly description: string;
+  /** BCP 47: from the markup, else guessed from the script where that is clear, else ''. */
+  readonly language: string;
+  /** A block a line. Code keeps its lines, and tabs part the cells of a row. */
+  readonly text: string;
+}
+
+function rowOf(block: Block | undefined): Box | undefined {
+  const cell = block?.line;
+  return cell?.tag === 'td' || cell?.tag === 'th' ? cell.parent : undefined;
+}
+
+function separator(before: Block | undefined, block: Block): string {
+  if (!before) return '';
+  const row = rowOf(block);
+  return row && row === rowOf(before) && before.line !== block.line ? '\t' : '\n';
+}
+
+/** A page's content without the site around it. Throws on a page of over a million elements. */
+export function mainText(html: string): MainText {
+  const outline = outlineOf(html);
+  const { meta } = outline;
+  const blocks = mainBlocks(outline);
+  const text = blocks.map((block, at) => separator(blocks[at - 1], block) + block.text).join('');
+  const headline = outline.blocks.find((block) => block.line.tag === 'h1');
+  const title = outline.title || (meta.get('og:title') ?? collapse(headline?.text ?? ''));
+  return {
+    title,
+    description: meta.get('description') ?? meta.get('og:description') ?? '',
+    language: languageOf(meta, text || title),
+    text,
+  };
+}

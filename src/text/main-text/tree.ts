@@ -1,0 +1,33 @@
+import type { Block, Box } from './outline.js';
+
+/** A number for each element. Both ways to make one take a single pass, at any depth. */
+export type PerBox = (box: Box | undefined) => number;
+
+const reader =
+  (values: Float64Array): PerBox =>
+  (box) =>
+    box ? (values[box.index] ?? 0) : 0;
+
+/** For each element, the sum of `value` over the blocks inside it. */
+export function sumUp<T extends Pick<Block, 'box'>>(
+  boxes: readonly Box[],
+  blocks: readonly T[],
+  value: (block: T, index: number) => number,
+): PerBox {
+  const sums = new Float64Array(boxes.length);
+  const sum = reader(sums);
+  blocks.forEach((block, index) => (sums[block.box.index] = sum(block.box) + value(block, index)));
+  for (let index = boxes.length - 1; index > 0; index--) {
+    const parent = boxes[index]?.parent;
+    if (parent) sums[parent.index] = sum(parent) + (sums[index] ?? 0);
+  }
+  return reader(sums);
+}
+
+/** For each element, a value worked out from its parent's, which is 0 above the root. */
+export function inherit(boxes: readonly Box[], value: (box: Box, above: number) => number): PerBox {
+  const values = new Float64Array(boxes.length);
+  const read = reader(values);
+  for (const box of boxes) values[box.index] = value(box, read(box.parent));
+  return read;
+}
