@@ -26,3 +26,35 @@ interface Group {
 
 /** Leaves out the sitemaps that were read, which are no pages of the crawl. */
 export const NOT_A_READ_SITEMAP = `NOT (urls.roles & 4 AND urls.state = 'fetched')`;
+
+export function statusOf(db: Database): CrawlStatus {
+  const groups = db.all<Group>(`
+    SELECT state, CASE state WHEN 'fetched' THEN status WHEN 'failed' THEN error_kind ELSE reason END AS detail,
+      count(*) AS urls, count(file) AS saved, total(iif(file IS NULL, 0, bytes)) AS bytes,
+      max(fetched_at) AS latest
+    FROM urls WHERE ${NOT_A_READ_SITEMAP} GROUP BY 1, 2`);
+  const sum = (field: 'urls' | 'saved' | 'bytes', state?: Group['state']): number =>
+    groups.reduce(
+      (total, group) => total + (!state || group.state === state ? group[field] : 0),
+      0,
+    );
+  const details = (state: Group['state']): Record<string, number> =>
+    Object.fromEntries(
+      groups
+        .filter((group) => group.state === state)
+        .map((group) => [String(group.detail), group.urls]),
+    );
+  const latest = Math.max(0, ...groups.map((group) => group.latest ?? 0));
+  return {
+    fetched: sum('urls', 'fetched'),
+    failed: sum('urls', 'failed'),
+    skipped: sum('urls', 'skipped'),
+    queued: sum('urls', 'queued'),
+    saved: sum('saved'),
+    bytes: sum('bytes'),
+    statuses: details('fetched'),
+    failures: details('failed'),
+    skips: details('skipped'),
+    lastFetchAt: latest ? new Date(latest).toISOString() : null,
+  };
+}
