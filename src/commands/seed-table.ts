@@ -10,7 +10,7 @@ export interface Table {
   readonly firstLine: number;
 }
 
-const DELIMITERS = ['\t', ',', ';', '|'];
+export const DELIMITERS = ['\t', ',', ';', '|'];
 const CSV = { relax_column_count: true, relax_quotes: true, comment_no_infix: true, comment: '#' };
 
 /** Names of the URL column, the surest first. */
@@ -22,9 +22,13 @@ const HEADERS = [
 
 const isSeed = (text: string): boolean => typeof seedOrFault(text) !== 'string';
 
+/** Excel's `sep=;` line. */
+export const declaredDelimiter = (lines: readonly string[]): string | undefined =>
+  /^"?sep=(.)"?\s*$/i.exec(lines[0] ?? '')?.[1];
+
 /** Tells from a file's first lines whether it is a table, and not a list of one URL a line. */
 export function findTable(lines: readonly string[], name: string): Table | undefined {
-  const declared = /^"?sep=(.)"?\s*$/i.exec(lines[0] ?? '')?.[1];
+  const declared = declaredDelimiter(lines);
   for (const delimiter of declared ? [declared] : DELIMITERS) {
     const rows = lines.map((line, index) => (declared && !index ? [] : cellsOf(line, delimiter)));
     const first = rows.findIndex((cells) => cells.some(isSeed));
@@ -103,7 +107,8 @@ function namedColumn(
   return undefined;
 }
 
-function cellsOf(line: string, delimiter: string): string[] {
+/** The trimmed cells of one line, for finding a header. */
+export function cellsOf(line: string, delimiter: string): string[] {
   if (line.trimStart().startsWith('#')) return [];
   // A quoted cell that goes on in the next line is closed here.
   for (const text of [line, `${line}"`]) {

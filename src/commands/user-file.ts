@@ -8,7 +8,7 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
 };
 
-function unreadable(path: string, error: unknown): UsageError {
+export function unreadable(path: string, error: unknown): UsageError {
   return new UsageError(`cannot read ${path}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`);
 }
 

@@ -1,13 +1,20 @@
 import { createHash } from 'node:crypto';
 import { classifierOf, pageText, type Classifier } from '../text/bayes/classifier.js';
 import { checkModel, type Model } from '../text/bayes/model.js';
+import { normalizeEscapes } from '../web/url.js';
 import type { Database } from './database.js';
 
-export interface CategoryCount {
+interface CategoryCount {
   readonly category: string;
   readonly pages: number;
   /** The mean over those pages. */
   readonly confidence: number;
+}
+
+export interface CategoryCounts {
+  /** Those that have pages, the largest first. */
+  readonly categories: readonly CategoryCount[];
+  readonly withoutText: number;
 }
 
 /** A crawl asks again after each batch of pages, and a model can take a second to load. */
@@ -48,11 +55,7 @@ export function applyModel(db: Database, model: Model): void {
   db.commit();
 }
 
-/** The categories that have pages, the largest first, and the number of pages that have none. */
-export function countCategories(db: Database): {
-  categories: CategoryCount[];
-  withoutText: number;
-} {
+export function countCategories(db: Database): CategoryCounts {
   return {
     categories: db.all<CategoryCount>(
       `SELECT category, count(*) AS pages, round(avg(confidence), 4) AS confidence FROM documents
@@ -60,6 +63,25 @@ export function countCategories(db: Database): {
     ),
     withoutText: db.value<number>('SELECT count(*) FROM documents WHERE category IS NULL') ?? 0,
   };
+}
+
+/** The analysed page that a URL leads to, through any redirects. */
+export function pageAt(db: Database, url: string): { title: string; text: string } | undefined {
+  const passed = new Set<string>();
+  for (let next: string | null = url; next !== null && !passed.has(next);) {
+    passed.add(next);
+    const row: { url: string; location: string | null } | undefined = db.get(
+      'SELECT url, location FROM crawl.urls WHERE coalesce(key, url) = ?',
+      normalizeEscapes(next),
+    );
+    const page = db.get<{ title: string; text: string }>(
+      `SELECT title, coalesce(text, '') AS text FROM documents LEFT JOIN texts USING (id) WHERE url = ?`,
+      row?.url ?? next,
+    );
+    if (page) return page;
+    next = row?.location ?? null;
+  }
+  return undefined;
 }
 
 function storedClassifier(db: Database, hash: string): Classifier {
