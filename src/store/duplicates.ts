@@ -1,3 +1,4 @@
+import { groupsOf } from '../text/similarity/groups.js';
 import { originalsOf, type Corpus } from '../text/similarity/originals.js';
 import { DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
 import type { Database } from './database.js';
@@ -42,4 +43,33 @@ export function regroup(db: Database): void {
     else if (originals.get(id) === original) originals.delete(id);
   }
   for (const [id, original] of originals) db.stage(update, original, id);
+}
+
+export interface DuplicateGroup {
+  /** In the order in which the crawl found them. */
+  readonly urls: readonly string[];
+  readonly similarity: number;
+}
+
+/** Largest first. Every two pages of a group reach the threshold, so a page may be in several. */
+export function* duplicateGroups(db: Database, threshold: number): Generator<DuplicateGroup> {
+  const copies = copiesIn(db);
+  const twins = new Map<number, number[]>();
+  for (const [id, first] of copies) {
+    if (!twins.has(first)) twins.set(first, [first]);
+    twins.get(first)!.push(id);
+  }
+  const near = [...groupsOf(corpusOf(db, copies), threshold)];
+  const grouped = new Set(near.flatMap(({ ids }) => ids));
+  const exact = [...twins.keys()].filter((id) => !grouped.has(id));
+  const groups = [...near, ...exact.map((id) => ({ ids: [id], similarity: 1 }))]
+    .map(({ ids, similarity }) => ({
+      ids: ids.flatMap((id) => twins.get(id) ?? id).sort((a, b) => a - b),
+      similarity,
+    }))
+    .sort((a, b) => b.ids.length - a.ids.length || a.ids[0]! - b.ids[0]!);
+  for (const { ids, similarity } of groups) {
+    const urls = ids.map((id) => db.value<string>('SELECT url FROM documents WHERE id = ?', id)!);
+    yield { urls, similarity };
+  }
 }

@@ -26,10 +26,10 @@ export function fingerprintOf(text: string): Fingerprint | undefined {
  * (Dahlgaard, Knudsen and Thorup, "Fast Similarity Sketching", 2017.)
  */
 function minHash(runs: Float64Array): Uint8Array {
-  // A long text that repeats a few words needs many rounds, so the repeats go first.
   let shingles = runs;
   const lowest = new Float64Array(PLACES).fill(Infinity);
   for (let round = 0, empty = PLACES; empty > 0; round++) {
+    // A long text that repeats a few words needs many rounds, so the repeats go first.
     if (round === 2) shingles = Float64Array.from(new Set(runs));
     const salt = scramble(round + 1);
     for (const shingle of shingles) {

@@ -66,7 +66,11 @@ export function cachedShingles(textOf: (id: number) => string): (id: number) => 
   return (id) => {
     const known = recent.get(id);
     if (known) return known;
-    if (bytes > CACHE_BYTES / 2) [older, recent, bytes] = [recent, new Map(), 0];
+    if (bytes > CACHE_BYTES / 2) {
+      older = recent;
+      recent = new Map();
+      bytes = 0;
+    }
     const shingles = older.get(id) ?? shinglesOf(textOf(id));
     recent.set(id, shingles);
     bytes += bytesOf(shingles);

@@ -1,0 +1,36 @@
+import { duplicatesJson, duplicatesText } from '../report/duplicates.js';
+import { print } from '../report/output.js';
+import { duplicateGroups } from '../store/duplicates.js';
+import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
+import { withLibrary } from './analysis.js';
+import { refuseWords, type Command } from './command.js';
+import { choice, valuesOf, withDefault } from './flags.js';
+import { DIR_FLAG } from './folder-flag.js';
+
+const FLAGS = {
+  dir: DIR_FLAG,
+  threshold: withDefault(
+    'Least similarity of two main texts, from 0.5 to 1',
+    checkedThreshold,
+    String(DEFAULT_THRESHOLD),
+  ),
+  format: choice('Output', ['text', 'json']),
+};
+
+export const command: Command = {
+  usage: '[options]',
+  flags: FLAGS,
+  examples: [
+    ['', 'Copies and near copies in ./crawl'],
+    ['--threshold 0.7 --format json', 'Looser matches, for a script'],
+  ],
+
+  async run(given) {
+    refuseWords(given);
+    const { dir, threshold, format } = valuesOf(FLAGS, given.texts);
+    await withLibrary(dir, (db) => {
+      const groups = duplicateGroups(db, threshold);
+      return print(format === 'json' ? duplicatesJson(groups) : duplicatesText(groups, threshold));
+    });
+  },
+};
