@@ -20,6 +20,7 @@ const ADVICE: readonly (readonly [symptom: RegExp, advice: string])[] = [
 export class Database {
   private readonly connection: Sqlite.DatabaseSyncInstance;
   private readonly statements = new Map<string, Sqlite.StatementSyncInstance>();
+  private readonly streaming = new Set<Sqlite.StatementSyncInstance>();
   private inTransaction = false;
   private isWriter = false;
 
@@ -82,10 +83,15 @@ export class Database {
 
   /** Streams the rows of a query. */
   *rows<Row>(sql: string, ...values: SqlValue[]): Generator<Row> {
+    // The driver's iterator does not keep its statement alive, and crashes if that is collected.
+    const statement = this.attempt(() => this.connection.prepare(sql));
+    this.streaming.add(statement);
     try {
-      yield* this.connection.prepare(sql).iterate(...values) as Iterable<Row>;
+      yield* statement.iterate(...values) as Iterable<Row>;
     } catch (error) {
       throw this.explain(error);
+    } finally {
+      this.streaming.delete(statement);
     }
   }
 
