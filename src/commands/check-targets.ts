@@ -1,6 +1,6 @@
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, type Dirent } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { FatalError, UsageError } from '../errors.js';
+import { FatalError, messageOf, UsageError } from '../errors.js';
 import type { CheckedLink } from '../pipeline/check/result.js';
 import { mountOf, pathIn, urlIn, type Mount } from '../web/folder-http.js';
 import { absoluteUrl } from '../web/url.js';
@@ -21,9 +21,9 @@ export function targetsOf(words: readonly string[], baseUrl: string | undefined)
   const mounts: Mount[] = [];
   const seeds = words.flatMap((word) => {
     if (!looksLikePath(word)) return parseSeed(word);
-    const stats = statSync(word, { throwIfNoEntry: false });
+    const stats = existsSync(word) && statSync(word);
     if (!stats) throw new UsageError(`cannot read ${word}: there is no such file or folder`);
-    const dir = stats.isDirectory() ? join(word) : dirname(word);
+    const dir = stats.isDirectory() ? join(word, '.') : dirname(word);
     let mount = mounts.find((known) => known.dir === dir);
     if (!mount) {
       const url = baseUrl
@@ -40,9 +40,16 @@ export function targetsOf(words: readonly string[], baseUrl: string | undefined)
   return { names, seeds, mounts, areLocal: words.every(looksLikePath) };
 }
 
+function entriesOf(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch (error) {
+    throw new FatalError(`cannot read the folder ${dir}: ${messageOf(error)}`);
+  }
+}
+
 function* htmlFilesIn(dir: string): Iterable<string> {
-  const entries = readdirSync(dir, { withFileTypes: true });
-  for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+  for (const entry of entriesOf(dir).sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = join(dir, entry.name);
     if (!entry.isDirectory()) {
       if (/\.x?html?$/i.test(path)) yield path;

@@ -9,8 +9,8 @@ import { liveList } from '../report/live.js';
 import { print } from '../report/output.js';
 import { Tally } from '../report/tally.js';
 import { paintFor } from '../report/terminal.js';
-import { folderHttp } from '../web/folder-http.js';
-import { sameDomain } from '../web/scope.js';
+import { emptyWeb, folderHttp, mountOf } from '../web/folder-http.js';
+import { sameDomain, siteOf } from '../web/scope.js';
 import { absoluteUrl } from '../web/url.js';
 import { readBaseline } from './baseline.js';
 import { placeOf, targetsOf, withPaths, type Targets } from './check-targets.js';
@@ -80,9 +80,18 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
   const tally = new Tally();
   const { frontier, queued } = watched(memoryFrontier());
   const live = await liveList(() => tally.progress(queued()));
+  const mounted = new Set(mounts.map(({ url }) => siteOf(url)));
+  const isForeign = (url: string): boolean => mounted.has(siteOf(url)) && !mountOf(mounts, url);
   const check = checkLinks({
     ...options,
-    wrapHttp: (web) => folderHttp(mounts, options.wrapHttp?.(web) ?? web),
+    isForeign,
+    wrapHttp(plain) {
+      const web = options.wrapHttp?.(plain) ?? plain;
+      // Such links are skipped, but the crawl may look there for a sitemap of its own accord.
+      return folderHttp(mounts, (request) =>
+        (!options.external && isForeign(request.url) ? emptyWeb : web)(request),
+      );
+    },
     watch: {
       frontier,
       onEvent(event) {
@@ -102,6 +111,7 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
 
 /** A check that could not get at the site must not pass for a clean one. */
 function requireSomethingChecked({ seeds }: Targets, results: readonly CheckedLink[]): void {
+  if (results.length === 0) throw new FatalError('nothing could be checked: no URL was found');
   const urls = new Set(seeds.map((seed) => absoluteUrl(seed)));
   const ofSeeds = results.filter(({ url }) => urls.has(url));
   const problemOf = ({ url, status, message, redirects }: CheckedLink): string | undefined => {

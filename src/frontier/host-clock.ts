@@ -18,7 +18,11 @@ export interface Pace {
 }
 
 /** Whether a visit suggests that the host as a whole is in trouble. */
-export function showsStrain({ answer, error }: Visit): boolean {
+export function showsStrain({ lease, answer, error }: Visit): boolean {
+  // The fault may be the method's, and the GET that follows will tell.
+  if (lease.method === 'HEAD' && answer?.status !== 429 && !answer?.headers['retry-after']) {
+    return false;
+  }
   if (answer) return answer.status === 429 || answer.status === 503;
   return isPassing({ error }) && error?.kind !== 'truncated' && error?.kind !== 'reset';
 }

@@ -13,6 +13,8 @@ const STRIKES_TO_PROBE = 8;
 /** Failures in a row after which it is given up on even though robots.txt answers. */
 const STRIKES_TO_GIVE_UP = 40;
 const GIVEN_UP_FOR = 10 * 60_000;
+/** Failures of one response, from a host that is there. */
+const SIGNS_OF_LIFE: ReadonlySet<Failure['kind']> = new Set(['reset', 'truncated', 'bad-response']);
 
 /** A request for robots.txt that must come before any other. */
 export interface Probe {
@@ -109,12 +111,13 @@ export class HostGate {
     const retry = retryOf(visit, rules);
     const next = answer?.location?.match(/^https?:\/\/[^/]+\/.*/)?.[0];
     // Checking one link is no crawl: a robots.txt that fails there must not hide the link's status.
-    const needsRules = rules.robots && !standing.robots && !isGuestAt(`${this.origin}/`, rules);
+    const isGuest = isGuestAt(`${this.origin}/`, rules);
+    const needsRules = rules.robots && !standing.robots && !isGuest;
     if (retry) {
       standing.probe = { url: lease.url, attempt: retry.attempt, hops, dueAt: now + retry.wait };
     } else if (next && hops < MAX_ROBOTS_REDIRECTS && !isOffLimits(next, rules)) {
       standing.probe = { url: next, attempt: 0, hops: hops + 1, dueAt: 0 };
-    } else if (error) {
+    } else if (error && !(isGuest && (hops > 0 || SIGNS_OF_LIFE.has(error.kind)))) {
       this.giveUp({ ...error, message: `${error.message}, when asked for ${lease.url}` }, now);
     } else if (answer && answer.status >= 500 && needsRules) {
       const message = `${lease.url} answered ${answer.status}, so nothing there may be fetched (see --no-robots)`;

@@ -75,8 +75,10 @@ export class Intake {
 
   add(candidate: Candidate): void {
     if (candidate.root === 'given') this.prepareFor(candidate);
+    // To a link check, a nofollow link is a link like any other.
+    const isLink = candidate.roles === 0 && this.rules.checks;
     // Breadth-first, so that each stored page is gone through once.
-    const work = [candidate];
+    const work = [isLink ? { ...candidate, roles: Role.linked } : candidate];
     for (const seen of work) {
       if (seen.root) this.widen(seen);
       const known = this.ledger.find(seen.key);
@@ -184,7 +186,7 @@ export class Intake {
   private *linksOf(entry: Entry): Iterable<Candidate> {
     for (const link of this.ledger.linksOf(entry.id)) {
       const { url, key } = this.ledger.get(Math.abs(link));
-      const nofollow = entry.nofollow && this.rules.robots;
+      const nofollow = entry.nofollow && this.rules.robots && !this.rules.checks;
       yield linkCandidate({ url, key, embedded: link < 0 }, entry.depth, nofollow);
     }
   }

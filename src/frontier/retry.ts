@@ -43,7 +43,7 @@ export function retryOf(tried: Attempt, rules: Rules): Retry | undefined {
   if (lease.method === 'HEAD') {
     // Many servers get HEAD wrong, and a name can mislead about what has links.
     const needsGet = answer
-      ? answer.status >= 400 || (isSuccess(answer.status) && hasLinks(mode, answer.contentType))
+      ? !answer.location && (!isSuccess(answer.status) || hasLinks(mode, answer.contentType))
       : error !== undefined;
     return needsGet ? { attempt, wait: 0 } : undefined;
   }

@@ -15,6 +15,8 @@ export class Settler {
   private readonly waiting = new Map<string, CrawlEvent[]>();
   /** What the pipeline emitted in attempts that are being retried, by key. */
   private readonly earlier = new Map<string, readonly unknown[]>();
+  /** The keys of redirects that only HEAD has met, by URL. */
+  private readonly unconfirmed = new Map<string, string>();
 
   constructor(
     private readonly rules: Rules,
@@ -47,6 +49,8 @@ export class Settler {
 
     const events = this.eventsOf(entry, outcome);
     const isFollowed = entry.location && typeof step === 'string';
+    if (isFollowed && lease.method === 'HEAD') this.unconfirmed.set(entry.url, entry.key);
+    else this.unconfirmed.delete(entry.url);
     this.emitAfter(isFollowed ? this.redirect(entry, entry.location, step) : entry, events);
   }
 
@@ -56,11 +60,12 @@ export class Settler {
     const outcome = { error: why };
     const retry = isPassing(outcome) ? lastChance(attempt, this.rules) : undefined;
     if (retry) return this.retry(this.intake.replace(before, { ...before, todo: 'settle' }), retry);
-    this.announce(this.intake.record(before, settled(before, outcome), outcome), outcome);
+    const entry = this.intake.record(before, settled(before, outcome), outcome);
+    this.emitAfter(entry, this.eventsOf(entry, outcome));
   }
 
-  announce(entry: Entry, outcome: Outcome = {}): void {
-    this.eventsOf(entry, outcome).forEach(this.emit);
+  announce(entry: Entry): void {
+    this.eventsOf(entry, {}).forEach(this.emit);
   }
 
   /** Emits the events of redirects whose targets will not be fetched in this run. */
@@ -85,17 +90,34 @@ export class Settler {
     if (step === 'again') target = this.intake.requeue(target);
     if (target.todo === 'release') {
       const entry = this.intake.replace(target, { ...target, redirects, todo: 'settle' });
-      this.dispatcher.resume({ entry, attempt: 0, dueAt: 0 });
+      const method = step === 'again' ? 'GET' : undefined;
+      this.dispatcher.resume({ entry, attempt: 0, method, dueAt: 0 });
     }
     return endOfChain(target, this.find);
   }
 
   /** Emits events once `last` is done with. HTML that was not read may yet be fetched as a page. */
   private emitAfter(last: Entry, events: CrawlEvent[]): void {
-    if (last.state !== 'queued' && !last.unread) return events.forEach(this.emit);
+    // A link check shows its progress, and most of what it leaves unread can never be a page.
+    const mayBeRead = last.unread && (!this.rules.checks || this.rules.scope.contains(last.url));
+    if (last.state !== 'queued' && !mayBeRead) {
+      const isDeadEnd = !last.location && (last.state === 'failed' || (last.status ?? 0) >= 400);
+      for (const event of events) if (!isDeadEnd || !this.confirm(event.url)) this.emit(event);
+      return;
+    }
     const waiting = this.waiting.get(last.key) ?? [];
     for (const event of events) waiting.push(event);
     this.waiting.set(last.key, waiting);
+  }
+
+  /** Some servers redirect HEAD alone to an error page, so GET is asked too. False if it has been. */
+  private confirm(url: string): boolean {
+    const key = this.unconfirmed.get(url);
+    if (key === undefined) return false;
+    this.unconfirmed.delete(url);
+    const queued = this.intake.requeue(this.find(key) as Entry);
+    this.retry(this.intake.replace(queued, { ...queued, todo: 'settle' }), { attempt: 0, wait: 0 });
+    return true;
   }
 
   /** The events that waited for this URL, then its own, which takes the place of an earlier one. */

@@ -7,7 +7,8 @@ import { defer, of } from 'rxjs';
 import { messageOf, PageError } from '../errors.js';
 import { memoryBody } from './body.js';
 import type { Headers, Http, HttpRequest, HttpResponse } from './http.js';
-import { originOf } from './url.js';
+import { siteOf } from './scope.js';
+import { normalizeEscapes, targetOf } from './url.js';
 
 /** A built site's folder, and the URL that it stands for, which ends in a slash. */
 export interface Mount {
@@ -15,9 +16,11 @@ export interface Mount {
   readonly url: string;
 }
 
+const pathOf = (url: string): string => normalizeEscapes(targetOf(url).split('?', 1)[0] ?? '');
+
 /** The path, in the mount's folder, that a URL under it names. */
 export const pathIn = (mount: Mount, url: string): string =>
-  join(mount.dir, unescape(url.slice(mount.url.length).split('?', 1)[0] ?? ''));
+  join(mount.dir, unescape(pathOf(url).slice(pathOf(mount.url).length)));
 
 export const urlIn = (mount: Mount, path: string): string =>
   new URL(
@@ -28,8 +31,11 @@ export const urlIn = (mount: Mount, path: string): string =>
     mount.url,
   ).href;
 
+/** As for the scope, http and https, and a leading `www.`, are one site. */
 export const mountOf = (mounts: readonly Mount[], url: string): Mount | undefined =>
-  mounts.find((mount) => `${url}/`.startsWith(mount.url));
+  mounts.find(
+    (mount) => siteOf(url) === siteOf(mount.url) && `${pathOf(url)}/`.startsWith(pathOf(mount.url)),
+  );
 
 /**
  * Answers from folders as a static host would, and passes other URLs on to the web. Every other way
@@ -38,22 +44,27 @@ export const mountOf = (mounts: readonly Mount[], url: string): Mount | undefine
 export function folderHttp(mounts: readonly Mount[], web: Http): Http {
   return (request) => {
     const mount = mountOf(mounts, request.url);
-    const isRobots = mounts.some(({ url }) => request.url === `${originOf(url)}/robots.txt`);
+    const isRobots =
+      targetOf(request.url) === '/robots.txt' &&
+      mounts.some(({ url }) => siteOf(url) === siteOf(request.url));
     // Its robots.txt speaks to visitors from outside. A link to that file is a HEAD request.
     if (isRobots && request.firstBytes) return of(answer(404));
     return mount ? defer(() => of(answerFrom(mount, request))) : web(request);
   };
 }
 
-function answerFrom(mount: Mount, { url, method, readsBody }: HttpRequest): HttpResponse {
+/** A web with nothing on it. */
+export const emptyWeb: Http = () => of(answer(404));
+
+function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
+  const { url, method, readsBody, maxSize } = request;
   const named = pathIn(mount, url);
-  if (relative(mount.dir, named).split(sep)[0] === '..') return answer(404);
   const paths = [named, join(named, 'index.html'), join(named, 'index.htm'), `${named}.html`];
   for (const path of paths) {
-    const stats = fileStats(path);
+    const stats = relative(mount.dir, path).split(sep)[0] !== '..' && fileStats(path);
     if (!stats) continue;
     const location = urlIn(mount, path);
-    if (path !== named || url.includes('?')) return answer(302, { location });
+    if (normalizeEscapes(location) !== normalizeEscapes(url)) return answer(302, { location });
 
     const contentType = lookup(path) || 'application/octet-stream';
     const headers = {
@@ -62,6 +73,9 @@ function answerFrom(mount: Mount, { url, method, readsBody }: HttpRequest): Http
       'last-modified': stats.mtime.toUTCString(),
     };
     const hasBody = method === 'GET' && readsBody?.(contentType) !== false;
+    if (hasBody && stats.size > maxSize) {
+      throw new PageError('too-large', `${path} is over ${maxSize} bytes (see --max-size)`);
+    }
     return answer(200, headers, hasBody ? read(path) : undefined);
   }
   return answer(404);

@@ -1,9 +1,18 @@
-import { concatWith, defer, ignoreElements, map, pipe, tap, type OperatorFunction } from 'rxjs';
+import {
+  concatWith,
+  defer,
+  filter,
+  ignoreElements,
+  map,
+  pipe,
+  tap,
+  type OperatorFunction,
+} from 'rxjs';
 import { keyOf } from '../../frontier/candidate.js';
 import type { CrawlEvent } from '../../frontier/events.js';
 import { hasLinks } from '../../frontier/policy.js';
 import { fetchPage } from '../../operators/fetch-page.js';
-import type { Page } from '../../operators/task.js';
+import type { Page, Task } from '../../operators/task.js';
 import { isSuccess } from '../../web/http.js';
 import { resolveLink, type Link } from '../../web/link.js';
 import { mentionReader } from '../../web/mentions.js';
@@ -19,6 +28,8 @@ import type { CheckedLink } from './result.js';
 import { Survey } from './survey.js';
 import type { Facts } from './verdict.js';
 
+const PROBE_NAME = 'rxcrawl-probe-for-soft-404';
+
 export interface CheckOptions extends Omit<
   CrawlOptions,
   'assets' | 'assetHosts' | 'frontier' | 'retryFailed' | 'store'
@@ -27,6 +38,8 @@ export interface CheckOptions extends Omit<
   readonly external?: boolean;
   /** Status codes that count as ok, besides 2xx. */
   readonly accept?: readonly number[];
+  /** @internal What counts as external though it shares a seed's host: all around a folder. */
+  readonly isForeign?: (url: string) => boolean;
   /** @internal */
   readonly wrapHttp?: EngineOptions['wrapHttp'];
   /** @internal For a live list, and with a frontier whose queue it can see. */
@@ -40,7 +53,7 @@ export interface CheckOptions extends Omit<
  * missing fragment. The results come when the crawl ends, as only then is every referrer known.
  */
 export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, CheckedLink> {
-  const { external = true, accept = [], watch, ...rest } = options;
+  const { external = true, accept = [], isForeign = () => false, watch, ...rest } = options;
   const checks = external ? 'everywhere' : 'own-sites';
   const crawlOptions: EngineOptions = { ...rest, assets: true, checks, frontier: watch?.frontier };
   const settings = settingsOf(crawlOptions);
@@ -49,9 +62,13 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
     defer(() => {
       const seeds = new Map<string, string>();
       const sites = new Set<string>();
-      const survey = new Survey(new Set(accept), (url) => !sites.has(siteOf(url)));
+      const survey = new Survey(
+        new Set(accept),
+        (url) => !sites.has(siteOf(url)) || isForeign(url),
+      );
       const read = pageReader(survey, settings);
       const pipeline = pipe(
+        filter((task: Task) => external || !isForeign(task.url)),
         fetchPage(),
         tap((page) => page.crawl.mode === 'page' && sites.add(siteOf(page.url))),
         map((page): Facts => ({ ...headerFacts(page), ...read(page) })),
@@ -65,13 +82,17 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
         crawl(pipeline, crawlOptions),
         tap((event) => {
           survey.note(event);
-          if (!survey.isProbe(event)) watch?.onEvent(event);
+          if (!survey.isProbe(event)) watch?.onEvent(withLength(event));
         }),
         ignoreElements(),
         concatWith(defer(() => survey.results(seeds))),
       );
     });
 }
+
+/** Most bodies are not downloaded, so the declared length is the one to show. */
+const withLength = (event: CrawlEvent<Facts>): CrawlEvent =>
+  event.type === 'fetched' ? { ...event, bytes: event.result?.contentLength ?? 0 } : event;
 
 function headerFacts({ statusText, contentType, headers, body }: Page): Facts {
   const declared = Number(headers['content-length']);
@@ -95,7 +116,7 @@ function pageReader(survey: Survey, settings: Settings): (page: Page) => Partial
     const source = { url, contentType: headers['content-type'] || contentType, defaultEncoding };
     const { mentions: all, anchors, shape } = readMentions({ ...source, bytes: body.bytes() });
     // The page that stands in for a missing one is no part of the site, unless it is redirected to.
-    if (survey.probes.get(originOf(url)) === url) return { shape };
+    if (url.includes(PROBE_NAME)) return { shape: shape && detached(shape) };
 
     const mentions = !stripParam
       ? all
@@ -113,7 +134,7 @@ function pageReader(survey: Survey, settings: Settings): (page: Page) => Partial
 
 function probeFor(page: string, { probes }: Survey): Link[] {
   if (probes.has(originOf(page))) return [];
-  const url = new URL('rxcrawl-probe-for-soft-404', page).href;
+  const url = new URL(PROBE_NAME, page).href;
   probes.set(originOf(page), url);
   return [{ url }];
 }

@@ -123,8 +123,8 @@ export class Survey {
     if (missing?.end?.type !== 'fetched' || !isSuccess(missing.end.status)) return warnings;
     const shape = missing.end.result?.shape;
     const looksMissing =
-      missing.hops.length > 0
-        ? hops.length > 0 && end === missing.end
+      end === missing.end
+        ? hops.length > 0
         : shape !== undefined && end?.results.at(-1)?.shape === shape;
     if (isSeed) {
       const message = `${originOf(url)} answers ${missing.end.status} for a path that does not exist, so a missing page can pass for a good one`;

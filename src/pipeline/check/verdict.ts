@@ -41,7 +41,8 @@ export function judgeEnd(
   accepted: ReadonlySet<number>,
 ): Judgement {
   if (event.type === 'skipped') {
-    const { reason } = event;
+    // The pipeline's only filter is that for what is external.
+    const reason = event.reason === 'filtered' ? 'external' : event.reason;
     if (reason === 'invalid-url') {
       // A redirect may hand over to an app, as to mailto: or tel:.
       const isHandOver =
