@@ -21,11 +21,17 @@ export class Crowd {
   /** When a shingle was first seen. Shingles that share a slot cost time, but no pair. */
   private readonly births = new Uint32Array(SLOTS);
   private readonly postings = new Map<number, Posting[]>();
+  private readonly ids = new Set<number>();
   private clock = 0;
 
   constructor(private readonly threshold: number) {}
 
+  has(id: number): boolean {
+    return this.ids.has(id);
+  }
+
   add(id: number, shingles: Shingles): void {
+    this.ids.add(id);
     const size = shingles.length;
     this.firstOf(shingles).forEach((shingle, at) => {
       const rest = size - at;

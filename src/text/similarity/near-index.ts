@@ -13,7 +13,7 @@ export interface Match {
   readonly similarity: number;
 }
 
-/** Texts that come to a bucket once it holds this many go to the crowd. */
+/** A bucket that outgrows this is emptied into the crowd, where its later texts go too. */
 const BUCKET_SIZE = 32;
 
 /** Finds the texts that are near a given one: candidates by signature, then the exact cosine. */
@@ -29,16 +29,19 @@ export class NearIndex {
 
   add({ id, signature, keys }: Entry): void {
     this.signatures.set(id, signature);
-    let isCrowded = false;
     for (const [band, key] of keys.entries()) {
       if (key === undefined) continue;
       const buckets = (this.bands[band] ??= new Map());
       const bucket = buckets.get(key);
       if (!bucket) buckets.set(key, [id]);
-      else if (bucket.length < BUCKET_SIZE) bucket.push(id);
-      else isCrowded = true;
+      else if (bucket.length > 0 && bucket.length < BUCKET_SIZE) bucket.push(id);
+      else {
+        const crowd = (this.crowd ??= new Crowd(this.threshold));
+        for (const moved of [...bucket.splice(0), id]) {
+          if (!crowd.has(moved)) crowd.add(moved, this.shinglesOf(moved));
+        }
+      }
     }
-    if (isCrowded) (this.crowd ??= new Crowd(this.threshold)).add(id, this.shinglesOf(id));
   }
 
   /** Lowest id first. Each cosine is worked out only when its turn comes. */
@@ -56,7 +59,7 @@ export class NearIndex {
     for (const [band, key] of keys.entries()) {
       const bucket = key === undefined ? undefined : this.bands[band]?.get(key);
       for (const other of bucket ?? []) found.add(other);
-      isCrowded ||= bucket?.length === BUCKET_SIZE;
+      isCrowded ||= bucket?.length === 0;
     }
     if (isCrowded && this.crowd) {
       for (const other of this.crowd.candidates(this.shinglesOf(id))) found.add(other);
