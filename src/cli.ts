@@ -2,7 +2,7 @@
 import yargs from 'yargs';
 import type { Command } from './commands/command.js';
 import { describeFlags, readFlags } from './commands/flags.js';
-import { messageOf, UsageError } from './errors.js';
+import { InterruptedError, messageOf, UsageError } from './errors.js';
 import { printable } from './report/terminal.js';
 import { version } from './version.js';
 
@@ -22,9 +22,19 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: 
     'Show what a crawl folder holds, and what is left',
     () => import('./commands/status.js'),
   ],
+  search: ['Search the saved pages', () => import('./commands/search.js')],
+  duplicates: ['List groups of near-duplicate pages', () => import('./commands/duplicates.js')],
+  train: ['Learn categories from examples', () => import('./commands/train.js')],
+  classify: ['Give each page a category', () => import('./commands/classify.js')],
+  export: ['Take the data out', () => import('./commands/export.js')],
 };
 
-const args = process.argv.slice(2);
+/** In a query, `-word` leaves a word out. A space in front keeps it from being read as flags. */
+const asQuery = (arg: string): string =>
+  /^-(?!([oh]|-|-[a-z][\w-]*(=.*)?)$)/s.test(arg) ? ` ${arg}` : arg;
+
+const typed = process.argv.slice(2);
+const args = typed[0] === 'search' ? typed.map(asQuery) : typed;
 // Left on, yargs would also take a last word "help" for the flag, though it may name a file.
 const asksForHelp = args[0] === 'help' || args.includes('--help') || args.includes('-h');
 
@@ -86,5 +96,5 @@ try {
   const isUsage = error instanceof UsageError || (error as Error).name === 'YError';
   process.stderr.write(`rxcrawl: ${printable(messageOf(error))}\n`);
   if (process.env.RXCRAWL_DEBUG) console.error(error);
-  process.exitCode = isUsage ? 2 : 3;
+  process.exitCode = isUsage ? 2 : error instanceof InterruptedError ? 130 : 3;
 }

@@ -53,3 +53,8 @@ export function diskError(path: string, cause: unknown): FatalError {
     : messageOf(cause);
   return new FatalError(`cannot write to ${path}: ${message}`, { cause });
 }
+
+/** Ctrl-C stopped work that the same command will carry on with. */
+export class InterruptedError extends Error {
+  override readonly name = 'InterruptedError';
+}

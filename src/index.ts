@@ -5,6 +5,10 @@ export type { CheckedLink } from './pipeline/check/result.js';
 export type { Seed } from './pipeline/seed.js';
 
 export { extractLinks } from './operators/extract-links.js';
+export { extractText } from './operators/extract-text.js';
+export { indexPage } from './operators/index-page.js';
+export { classifyPage } from './operators/classify-page.js';
+export { markDuplicates } from './operators/mark-duplicates.js';
 export { fetchPage } from './operators/fetch-page.js';
 export { follow } from './operators/follow.js';
 export { savePage } from './operators/save-page.js';
@@ -15,6 +19,7 @@ export type { Frontier } from './frontier/frontier.js';
 export { memoryFrontier } from './frontier/memory.js';
 export { sqliteFrontier } from './frontier/sqlite.js';
 
+export { searchIndex, type SearchIndex } from './store/search-index.js';
 export type { BodyStore } from './store/body-store.js';
 export type { Http } from './web/http.js';
 export type { Link } from './web/link.js';

@@ -69,6 +69,7 @@ export const CRAWL_FLAGS = {
   format: choice('Output', ['text', 'jsonl']),
   select: repeated('NAME=CSS: print the text of what matches; CSS@attr, an attribute', text),
   'no-save': toggle('Keep the database, but no page files'),
+  index: toggle('Analyse pages for search and the rest as they come'),
   'retry-failed': toggle('Fetch again what failed in earlier runs'),
   ...FETCH_FLAGS,
 };

@@ -11,6 +11,7 @@ import type { Database } from '../store/database.js';
 import { holdsCrawl, readFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds } from '../store/seeds.js';
 import { absoluteUrl } from '../web/url.js';
+import { analyseBeside, withLibrary } from './analysis.js';
 import { INTERRUPTED, type Command } from './command.js';
 import { CRAWL_FLAGS, fetchOptions } from './crawl-flags.js';
 import { valuesOf } from './flags.js';
@@ -42,6 +43,8 @@ export const command: Command = {
     }
     const texts = seeds ? given.texts : { ...storedFlags(dir), ...given.texts };
     const flags = valuesOf(CRAWL_FLAGS, texts);
+    if (flags.index && flags['no-save'])
+      throw new UsageError('--index needs the pages that --no-save drops');
     const select = fieldSelector(flags.select);
 
     const pipeline = pipe(
@@ -50,7 +53,7 @@ export const command: Command = {
       extractLinks(),
       map((page) => ({ fields: select(page) })),
     );
-    const ending = await watchCrawl(
+    const crawling = watchCrawl(
       {
         dir,
         maxPages: flags['max-pages'],
@@ -67,8 +70,10 @@ export const command: Command = {
           }),
         ),
     );
+    const [ending] = await Promise.all([crawling, flags.index && analyseBeside(dir, crawling)]);
     if (ending === 'interrupted') return INTERRUPTED;
-    return readFolder(dir, (db) => judgeSeeds(db, dir, seeds));
+    readFolder(dir, (db) => judgeSeeds(db, dir, seeds));
+    return flags.index ? withLibrary(dir, () => undefined) : undefined;
   },
 };
 

@@ -29,6 +29,7 @@ export const command: Command = {
   flags: FLAGS,
   examples: [
     ['https://example.com/ > page.html', 'The bytes, as they came'],
+    ['example.com --as markdown', 'Its main text, as Markdown'],
     ['example.com --as links', 'Where it links to'],
     ['example.com --as headers', 'Its status and headers'],
   ],
@@ -38,10 +39,10 @@ export const command: Command = {
     const [target] = words;
     if (target === undefined || words.length > 1) throw new UsageError('name one URL or file');
     const defaultEncoding = flags['default-encoding'];
-    const show = (url: string, page: Fetch): Promise<void> => {
+    const show = async (url: string, page: Fetch): Promise<void> => {
       if (isSuccess(page.status) || flags.as === 'headers') {
         return print(
-          viewPage(flags.as, { ...page, url }, { assets: flags.assets, defaultEncoding }),
+          await viewPage(flags.as, { ...page, url }, { assets: flags.assets, defaultEncoding }),
         );
       }
       throw new FatalError(`${url} answered ${page.status} ${page.statusText}`);

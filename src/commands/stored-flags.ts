@@ -1,4 +1,5 @@
 import { readFolder } from '../store/folder.js';
+import { noteOf } from '../store/notes.js';
 import { withoutCredentials } from '../web/url.js';
 import { FETCH_FLAGS } from './crawl-flags.js';
 import type { Texts } from './flags.js';
@@ -19,6 +20,5 @@ export function flagNotes(texts: Texts): Record<string, string> {
 }
 
 export function storedFlags(dir: string): Texts {
-  const sql = `SELECT value FROM notes WHERE name = 'flags'`;
-  return JSON.parse(readFolder(dir, (db) => db.value<string>(sql)) ?? '{}') as Texts;
+  return JSON.parse(readFolder(dir, (db) => noteOf(db, 'flags')) ?? '{}') as Texts;
 }

@@ -1,6 +1,7 @@
 import type { BodyStore } from '../store/body-store.js';
 import { openForWriting, partialIn, type WritableFolder } from '../store/folder.js';
 import type { Database } from '../store/database.js';
+import { noteOf, setNote } from '../store/notes.js';
 import type { Root } from '../web/scope.js';
 import { originOf } from '../web/url.js';
 import type { Frontier } from './frontier.js';
@@ -165,11 +166,11 @@ class SqliteLedger implements Ledger {
   }
 
   note(name: string): string | undefined {
-    return this.db.value('SELECT value FROM notes WHERE name = ?', name);
+    return noteOf(this.db, name);
   }
 
   setNote(name: string, value: string): void {
-    this.db.stage('INSERT OR REPLACE INTO notes (name, value) VALUES (?, ?)', name, value);
+    setNote(this.db, name, value);
   }
 
   commit(): void {

@@ -53,6 +53,8 @@ export interface Ports {
   fetch(url: string): Observable<Fetch>;
   /** @internal */
   readLinks(page: Page): Observable<readonly Link[]>;
+  /** @internal By its robots meta tags and header, where the crawl obeys those. */
+  saysNoindex(page: Page): boolean;
   /** @internal Tells the engine of links, whatever becomes of the page further down. */
   found(links: readonly Link[]): void;
   /** @internal */

@@ -44,7 +44,7 @@ export class VisitLog {
   private body: Body | undefined;
   private file: string | undefined;
   private links: readonly Link[] = [];
-  private metaTags: readonly string[] = [];
+  private metaTags: readonly string[] | undefined;
   private response: Observable<Fetch> | undefined;
   private readonly closed = new Subject<void>();
 
@@ -60,6 +60,10 @@ export class VisitLog {
       storeFor: run.storeFor,
       fetch: (url) => this.fetchOnce(url),
       readLinks: (page) => this.readLinks(page),
+      saysNoindex: (page) => {
+        if (!this.metaTags) this.scan(page);
+        return this.tags().noindex;
+      },
       found: (links) => (this.links = this.links.length > 0 ? this.links.concat(links) : links),
       saved: (file) => (this.file = file),
     };
@@ -93,10 +97,8 @@ export class VisitLog {
 
   toVisit(failure: Failure | undefined): Visit {
     const { lease, answer, results, file, robots } = this;
-    const { robots: obeys, stripParam } = this.run.settings;
-    const header = answer?.headers['x-robots-tag'];
-    const tags = !obeys ? [] : header ? [header, ...this.metaTags] : this.metaTags;
-    const { noindex, nofollow } = robotsTags(tags, this.run.agent);
+    const { stripParam } = this.run.settings;
+    const { noindex, nofollow } = this.tags();
     const found = this.links.map((link) =>
       linkCandidate(
         stripParam ? { ...link, url: stripParams(link.url, stripParam) } : link,
@@ -142,22 +144,31 @@ export class VisitLog {
     return this.response;
   }
 
+  private tags(): ReturnType<typeof robotsTags> {
+    const values = [this.answer?.headers['x-robots-tag'] ?? [], this.metaTags ?? []].flat();
+    return robotsTags(this.run.settings.robots ? values : [], this.run.agent);
+  }
+
+  private scan({ url, contentType, headers, body }: Page): readonly Link[] {
+    const { lease, run } = this;
+    if (!hasLinks(lease.mode, contentType)) return [];
+    const { links, robots } = run.readLinks({
+      url,
+      contentType: headers['content-type'] || contentType,
+      bytes: body.bytes(),
+      defaultEncoding: run.settings.defaultEncoding,
+    });
+    this.metaTags = robots;
+    return links;
+  }
+
   private readLinks(page: Page): Observable<readonly Link[]> {
     const { lease, run } = this;
-    const { url, status, contentType, headers, body } = page;
+    const { url, status, body } = page;
     if (!isSuccess(status)) return of([]);
-    const mayBeSitemap = has(lease, Role.seed | Role.sitemap);
-    if (hasLinks(lease.mode, contentType)) {
-      const { links, robots } = run.readLinks({
-        url,
-        contentType: headers['content-type'] || contentType,
-        bytes: body.bytes(),
-        defaultEncoding: run.settings.defaultEncoding,
-      });
-      this.metaTags = robots;
-      if (links.length > 0) return of(links);
-    }
-    if (!mayBeSitemap || !looksLikeSitemap(body)) return of([]);
+    const links = this.scan(page);
+    const mayBeSitemap = links.length === 0 && has(lease, Role.seed | Role.sitemap);
+    if (!mayBeSitemap || !looksLikeSitemap(body)) return of(links);
     // A sitemap, though its name did not say so.
     return readSitemap(body, url).pipe(
       map((entries) => {

@@ -67,6 +67,15 @@ function hostFolder(origin: string): string {
 const pathFolder = (segment: string): string =>
   isPlain(segment) && !(extensionIn(segment) in types) ? segment : hashed(segment, segment);
 
+/** A folder for a label that a user chose. Unlike a URL's segment, it keeps its capitals. */
+export function labelFolder(label: string, others: readonly string[]): string {
+  const fold = (name: string): string => name.normalize('NFKC').toLowerCase();
+  const isUnique = others.every((other) => other === label || fold(other) !== fold(label));
+  const isLegal =
+    /^[\p{L}\p{N}_]([\p{L}\p{N}_ .+&-]{0,60}[\p{L}\p{N}_+])?$/u.test(label) && !DEVICE.test(label);
+  return isUnique && isLegal ? label : hashed(label, label);
+}
+
 const isPlain = (name: string): boolean =>
   PLAIN.test(name) && !name.endsWith('.') && !DEVICE.test(name);
 

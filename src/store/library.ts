@@ -13,7 +13,7 @@ export const LIBRARY_FORMAT: Format = {
     `
     CREATE TABLE documents (
       id           INTEGER PRIMARY KEY,
-      url          TEXT NOT NULL UNIQUE,
+      url          TEXT NOT NULL,
       title        TEXT NOT NULL,
       description  TEXT NOT NULL,
       language     TEXT NOT NULL,
@@ -24,6 +24,7 @@ export const LIBRARY_FORMAT: Format = {
       category     TEXT,
       confidence   REAL
     );
+    CREATE INDEX documents_url ON documents (url);
     CREATE INDEX documents_duplicates ON documents (duplicate_of) WHERE duplicate_of IS NOT NULL;
     CREATE INDEX documents_category ON documents (category);
 
@@ -31,6 +32,9 @@ export const LIBRARY_FORMAT: Format = {
 
     CREATE VIRTUAL TABLE search USING fts5 (
       title, text, content = '', contentless_delete = 1, tokenize = "porter ascii tokenchars '+#'"
+    );
+    CREATE VIRTUAL TABLE search_titles USING fts5 (
+      title, content = '', contentless_delete = 1, tokenize = "porter ascii tokenchars '+#'"
     );
 
     CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -1,0 +1,18 @@
+// Prints the text figures that the docs hold: npm run eval -- DATA [main-text|duplicates|categories]…
+import { evalCategories } from './categories.js';
+import { evalDuplicates } from './duplicates.js';
+import { evalMainText } from './main-text.js';
+
+const PARTS = { 'main-text': evalMainText, duplicates: evalDuplicates, categories: evalCategories };
+
+const [dataDir, ...chosen] = process.argv.slice(2);
+if (!dataDir || chosen.some((name) => !(name in PARTS))) {
+  console.error(`usage: npm run eval -- DATA [${Object.keys(PARTS).join('|')}]…`);
+  process.exitCode = 2;
+} else {
+  for (const [name, evaluate] of Object.entries(PARTS)) {
+    if (chosen.length > 0 && !chosen.includes(name)) continue;
+    console.log(`\n# ${name}\n`);
+    await evaluate(dataDir);
+  }
+}

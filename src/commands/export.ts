@@ -1,0 +1,89 @@
+import { relative, resolve, sep } from 'node:path';
+import { UsageError } from '../errors.js';
+import { writeOut } from '../report/export/destination.js';
+import { plural } from '../report/figures.js';
+import { oneLine } from '../report/terminal.js';
+import type { Database } from '../store/database.js';
+import { exportedPages } from '../store/exported.js';
+import { openForReading } from '../store/folder.js';
+import { shelfOf } from '../store/saved-pages.js';
+import { withLibrary } from './analysis.js';
+import { refuseWords, type Command } from './command.js';
+import { choice, optional, valuesOf } from './flags.js';
+import { DIR_FLAG } from './folder-flag.js';
+import { text } from './values.js';
+
+const FLAGS = {
+  dir: DIR_FLAG,
+  format: choice('Format', ['jsonl', 'csv', 'markdown', 'categories', 'sitemap']),
+  to: optional('The file or folder to write; a one-file format goes to stdout without it', text),
+};
+
+type Format = ReturnType<(typeof FLAGS)['format']['read']>;
+
+/** Each resolves to the number of pages that it wrote, if it counts them. */
+const EXPORTS: Record<Format, (dir: string, to: string | undefined) => Promise<number | void>> = {
+  async jsonl(dir, to) {
+    const { jsonLines } = await import('../report/export/records.js');
+    return withLibrary(dir, (db) => writeOut(to, jsonLines(exportedPages(db))));
+  },
+  async csv(dir, to) {
+    const { csvLines } = await import('../report/export/records.js');
+    return withLibrary(dir, (db) => writeOut(to, csvLines(exportedPages(db))));
+  },
+  async markdown(dir, to) {
+    const folder = folderOf(to);
+    const { exportMarkdown } = await import('../report/export/markdown.js');
+    return withLibrary(dir, (db) =>
+      exportMarkdown(shelfOf(dir, db, 'crawl'), exportedPages(db), folder),
+    );
+  },
+  async categories(dir, to) {
+    const folder = folderOf(to);
+    const { exportCategories } = await import('../report/export/categories.js');
+    return withLibrary(dir, (db) => exportCategories(shelfOf(dir, db, 'crawl'), db, folder));
+  },
+  async sitemap(dir, to) {
+    const { exportSitemap } = await import('../report/export/sitemap.js');
+    return withCrawl(dir, (db) => exportSitemap(db, to));
+  },
+};
+
+export const command: Command = {
+  usage: '[options]',
+  flags: FLAGS,
+  examples: [
+    ['> pages.jsonl', "Each page's main text and facts"],
+    ['--format markdown --to notes', 'A Markdown file a page'],
+    ['--format sitemap --to sitemap.xml', 'A sitemap'],
+  ],
+
+  async run(given) {
+    refuseWords(given);
+    const { dir, format, to: named } = valuesOf(FLAGS, given.texts);
+    const to = named === '-' ? undefined : named;
+    const [top = ''] = to === undefined ? ['..'] : relative(resolve(dir), resolve(to)).split(sep);
+    if (/^(|pages|\.partial|\.lock|(crawl|library)\.db.*)$/.test(top)) {
+      throw new UsageError(`--to: ${to} is part of the crawl itself; name another place`);
+    }
+    const count = await EXPORTS[format](dir, to);
+    if (to === undefined) return;
+    process.stderr.write(
+      `Wrote ${typeof count === 'number' ? `${plural(count, 'page')} to ` : ''}${oneLine(to)}\n`,
+    );
+  },
+};
+
+function folderOf(to: string | undefined): string {
+  if (to === undefined) throw new UsageError('this format is a folder: name it with --to');
+  return to;
+}
+
+async function withCrawl<T>(dir: string, use: (db: Database) => Promise<T>): Promise<T> {
+  const db = openForReading(dir);
+  try {
+    return await use(db);
+  } finally {
+    db.close();
+  }
+}

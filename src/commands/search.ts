@@ -1,0 +1,47 @@
+import { UsageError } from '../errors.js';
+import { print } from '../report/output.js';
+import { hitsText } from '../report/search.js';
+import { paintFor, toJson, warn } from '../report/terminal.js';
+import type { Database } from '../store/database.js';
+import { categoriesIn } from '../store/exported.js';
+import { search } from '../store/search.js';
+import { withLibrary } from './analysis.js';
+import type { Command } from './command.js';
+import { choice, optional, valuesOf, withDefault } from './flags.js';
+import { DIR_FLAG } from './folder-flag.js';
+import { text, wholeNumber } from './values.js';
+
+const FLAGS = {
+  dir: DIR_FLAG,
+  limit: withDefault('Hits to show', wholeNumber(1), '10'),
+  category: optional('Only pages of this category', text),
+  format: choice('Output', ['text', 'json']),
+};
+
+export const command: Command = {
+  usage: 'QUERY [options]',
+  flags: FLAGS,
+  examples: [
+    ['green tea', 'Pages with both words'],
+    [`'"green tea" -sencha'`, 'A phrase, and a word to leave out'],
+    ['brew* OR steep --format json', 'A prefix or a word, for a script'],
+  ],
+
+  async run({ words, texts }) {
+    const { dir, limit, category, format } = valuesOf(FLAGS, texts);
+    if (words.length === 0) throw new UsageError('say what to search for');
+    const hits = await withLibrary(dir, (db) =>
+      search(db, words.join(' '), { limit, category: category && knownCategory(db, category) }),
+    );
+    if (format === 'json') return print([`${toJson(hits)}\n`]);
+    if (hits.length === 0) process.stderr.write('No page matches.\n');
+    return print(hitsText(hits, paintFor(process.stdout)));
+  },
+};
+
+function knownCategory(db: Database, name: string): string {
+  const known = categoriesIn(db);
+  const folded = known.find((category) => category.toLowerCase() === name.toLowerCase());
+  if (!folded) warn(`no page has the category "${name}"; there are ${known.join(', ')}`);
+  return known.includes(name) ? name : (folded ?? name);
+}

@@ -1,0 +1,25 @@
+import { map, type OperatorFunction } from 'rxjs';
+import { isSuccess } from '../web/http.js';
+import { hasText, NO_TEXT, pageText } from '../web/page-text.js';
+import type { Page } from './task.js';
+
+/** What `extractText` adds to a page. All are empty for a page that is not 2xx HTML or plain text. */
+export interface PageText {
+  readonly title: string;
+  readonly description: string;
+  readonly language: string;
+  /** Without navigation and other boilerplate. */
+  readonly mainText: string;
+}
+
+/** Adds a page's main text, title, description and language. */
+export function extractText<P extends Page>(): OperatorFunction<P, P & PageText> {
+  return map((page) => {
+    const { status, contentType, body } = page;
+    const { text: mainText, ...rest } =
+      isSuccess(status) && hasText(contentType)
+        ? pageText(contentType, body.size, () => page.text())
+        : NO_TEXT;
+    return { ...page, ...rest, mainText };
+  });
+}

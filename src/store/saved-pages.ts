@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { resolve, sep } from 'node:path';
+import { decodeText } from '../web/decode.js';
+import type { Database } from './database.js';
+
+/** A URL whose last answer was saved. A page that is gone keeps its file, but is not one of these. */
+export const IS_SAVED = `(urls.file IS NOT NULL AND urls.status BETWEEN 200 AND 299)`;
+
+/** What it takes to read a saved body. */
+export interface SavedFile {
+  readonly url: string;
+  readonly file: string;
+  readonly mediaType: string;
+  /** The whole header, or else the media type. */
+  readonly contentType: string;
+  readonly bytes: number;
+}
+
+/** For `FROM urls LEFT JOIN responses USING (id)`. */
+export const SAVED_FILE_COLUMNS = `urls.url, urls.file, urls.content_type AS mediaType, urls.bytes,
+  coalesce(nullif(responses.headers ->> 'content-type', ''), urls.content_type) AS contentType`;
+
+/** A crawl folder, as far as reading its files goes. */
+export interface Shelf {
+  readonly dir: string;
+  readonly defaultEncoding: string | undefined;
+}
+
+/** @param schema The name under which crawl.db is open. */
+export function shelfOf(dir: string, db: Database, schema: 'main' | 'crawl'): Shelf {
+  const sql = `SELECT value ->> '$."default-encoding"[#-1]' FROM ${schema}.notes WHERE name = 'flags'`;
+  return { dir, defaultEncoding: db.value<string>(sql) };
+}
+
+/** The path of a saved file. A folder may come from someone else, so a name cannot lead out of it. */
+export function pathOf({ dir }: Pick<Shelf, 'dir'>, file: string): string {
+  const path = resolve(dir, file);
+  if (!path.startsWith(resolve(dir, 'pages') + sep)) throw new Error(`${file} is not under pages/`);
+  return path;
+}
+
+export const readSavedText = (shelf: Shelf, { file, contentType }: SavedFile): string =>
+  decodeText(readFileSync(pathOf(shelf, file)), {
+    contentType,
+    defaultEncoding: shelf.defaultEncoding,
+  });

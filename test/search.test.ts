@@ -1,0 +1,130 @@
+import fc from 'fast-check';
+import { crawl, extractLinks, extractText, fetchPage, indexPage, searchIndex } from 'rxcrawl';
+import { fakeWeb, type FakePage } from 'rxcrawl/testing';
+import { from, lastValueFrom, pipe } from 'rxjs';
+import { expect, onTestFinished, test } from 'vitest';
+
+/** Indexes pages, by path, and returns a function from a query to the paths that it finds. */
+async function indexed(pages: Record<string, string | FakePage>) {
+  const index = searchIndex();
+  onTestFinished(() => index.close());
+  const web = Object.entries(pages).map(([path, page]): [string, FakePage] => [
+    `https://a.test/${path}`,
+    typeof page === 'string' ? { body: page } : page,
+  ]);
+  const pipeline = pipe(fetchPage(), extractText(), indexPage(index), extractLinks());
+  const http = fakeWeb(Object.fromEntries(web));
+  await lastValueFrom(from(web.map(([url]) => url)).pipe(crawl(pipeline, { http })));
+  const find = (query: string) =>
+    index.search(query, { limit: 1000 }).map(({ url }) => url.replace('https://a.test/', ''));
+  return Object.assign(find, { index });
+}
+
+const TEAS = {
+  green: '<title>Sencha</title><p>Green tea is brewed cool. Visit our café.',
+  black: '<title>Assam</title><p>Black tea, never green, takes milk and strong brewing.',
+  code: '<title>Code</title><p>We write C++ and C# AND some os.path.join calls.',
+  plain: '<title>Plain</title><p>Vitamin C is no language.',
+};
+
+test.each([
+  ['tea', ['black', 'green']],
+  ['green tea', ['black', 'green']],
+  ['"green tea"', ['green']],
+  ['“green tea”', ['green']],
+  ['tea -milk', ['green']],
+  ['tea -"black tea"', ['green']],
+  ['brews', ['black', 'green']],
+  ['vita*', ['plain']],
+  ['milk OR vitamin', ['black', 'plain']],
+  ['milk AND tea', ['black']],
+  ['CAFE', ['green']],
+  ['c++', ['code']],
+  ['c#', ['code']],
+  ['c', ['plain']],
+  ['os.path.join', ['code']],
+  ['AND', ['black', 'code']],
+  ['"milk', ['black']],
+  ['"', []],
+  ['-tea', []],
+  ['title:tea NEAR(', []],
+])('%s finds %j', async (query, paths) => {
+  expect((await indexed(TEAS))(query).sort()).toEqual(paths);
+});
+
+test('anything typed is a query, and highlights lie within the snippet', async () => {
+  const { index } = await indexed({ ...TEAS, zh: '<p>绿茶，红茶 😀 tea' });
+  const unit = fc.oneof(
+    fc.constantFrom(...'"\'*-+#^:(){}\\ ，·茶\0'.split(''), 'OR', 'AND', 'NOT', 'tea ', 'c++'),
+    fc.string({ unit: 'binary', maxLength: 1 }),
+  );
+  fc.assert(
+    fc.property(fc.string({ unit }), (query) => {
+      for (const { snippet, highlights } of index.search(query)) {
+        for (const [start, end] of highlights) expect(snippet.slice(start, end)).not.toBe('');
+      }
+    }),
+    { numRuns: 1000 },
+  );
+});
+
+test('every Chinese word of one to four characters is found exactly where it stands', async () => {
+  const text = fc.string({
+    unit: fc.constantFrom(...'内核系统文件，'.split('')),
+    minLength: 30,
+    maxLength: 40,
+  });
+  const texts = fc.sample(text, 20);
+  const find = await indexed(Object.fromEntries(texts.map((body, at) => [at, `<p>${body}`])));
+  const word = fc.string({
+    unit: fc.constantFrom(...'内核系统文件'.split('')),
+    minLength: 1,
+    maxLength: 4,
+  });
+  fc.assert(
+    fc.property(word, (query) => {
+      const expected = texts.flatMap((body, at) => (body.includes(query) ? String(at) : []));
+      expect(find(`"${query}"`).sort()).toEqual(expected.sort());
+    }),
+  );
+});
+
+test('Chinese words typed without a space are found apart when they are nowhere together', async () => {
+  const find = await indexed({ a: '<p>网络接口需要手动配置。', b: '<p>如何泡茶' });
+  expect(find('如何配置网络')).toEqual(['a']);
+  expect(find('"配置网络"')).toEqual([]);
+});
+
+test('a match in the title outranks many in the text', async () => {
+  const others = Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [name, `<p>page ${name}`]));
+  const find = await indexed({
+    ...others,
+    text: `<title>Notes</title><p>${'kettle '.repeat(5)}`,
+    title: `<title>Kettle</title><p>${'Water boils in it. '.repeat(100)}`,
+  });
+  expect(find('kettle')).toEqual(['title', 'text']);
+});
+
+test('the snippet is the passage with most of the words, highlighted', async () => {
+  const filler = 'Nothing to see in this sentence. '.repeat(30);
+  const { index } = await indexed({
+    a: `<p>Oolong. ${filler} Roasting\n deepens an oolong. ${filler}`,
+  });
+  const [{ snippet, highlights }] = index.search('roasted oolong');
+  expect(highlights.map(([start, end]) => snippet.slice(start, end))).toEqual([
+    'Roasting',
+    'oolong',
+  ]);
+  expect(snippet).toMatch(/^….{150,260}…$/);
+});
+
+test('duplicates give one hit, and noindex pages none', async () => {
+  const text = `<p>${Array.from({ length: 200 }, (_, at) => `word${at}`).join(' ')} kettle`;
+  const { index } = await indexed({
+    a: text,
+    b: `${text} again`,
+    meta: '<meta name="robots" content="noindex"><p>A hidden kettle',
+    header: { body: '<p>Another hidden kettle', headers: { 'X-Robots-Tag': 'noindex' } },
+  });
+  expect(index.search('kettle')).toMatchObject([{ duplicates: 1 }]);
+});
