@@ -1,6 +1,18 @@
 import type { Block, Box, Outline } from './outline.js';
 import { inherit, sumUp } from './tree.js';
 
+const STAMP =
+  /^\W*(?:(?:this )?page )?(?:was )?(?:last )?(?:generated|rendered|served|built|updated|modified)\b.{0,30}\d|^(?:©|copyright\b)|^(?:页面)?(?:生成|最后更新|更新)(?:于|时间)/i;
+
+/** Leaves out the short lines that sign a page off where it has no footer to put them in. */
+function withoutStamps(blocks: readonly Block[]): readonly Block[] {
+  const last = blocks.findLastIndex(({ text, box, line }) => {
+    if (box.inContent || box.pre || text.length > 120) return true;
+    return !STAMP.test(text) && line.tag !== 'address';
+  });
+  return last < 0 ? blocks : blocks.slice(0, last + 1);
+}
+
 /**
  * The blocks that can be main text: those outside navigation, site headers, sidebars, footers and
  * hidden elements. A page that has nothing else keeps them.
@@ -19,7 +31,7 @@ export function withoutFurniture({ boxes, blocks }: Outline): readonly Block[] {
     const share = prose(box) / (prose(boxes[0]) || 1);
     if (share < 0.5) return false;
     if (holdsMain.has(box) || (!box.isClosed && paragraphs(box) > 0)) return true;
-    if (box.landmark === 'hidden') return share > 0.8 && paragraphs(box) > 4;
+    if (box.landmark === 'hidden') return share > 0.8 && paragraphs(box) > 2;
     return headlines(box) > 0 && headlines(box) === headlines(boxes[0]) && paragraphs(box) > 2;
   };
   const outside = (isOut: (box: Box) => boolean): readonly Block[] => {
@@ -28,7 +40,7 @@ export function withoutFurniture({ boxes, blocks }: Outline): readonly Block[] {
   };
 
   const content = outside(({ landmark }) => landmark === 'furniture' || landmark === 'hidden');
-  if (content.length > 0) return content;
+  if (content.length > 0) return withoutStamps(content);
   const visible = outside((box) => box.landmark === 'hidden' || /\bfooter\b/.test(box.label));
   return visible.length > 0 ? visible : outside((box) => box.landmark === 'hidden');
 }

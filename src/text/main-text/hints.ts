@@ -65,7 +65,9 @@ const INVISIBLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 
 export function landmarkOf(tag: string, attributes: Attributes, inContent: boolean): Landmark {
   const { role = '', hidden, style = '', id = '', class: classes = '' } = attributes;
-  if ((hidden !== undefined && hidden !== 'until-found') || INVISIBLE.test(style)) return 'hidden';
+  // React streams content in hidden elements with ids like S:1, and moves it into place.
+  const isHidden = hidden !== undefined && hidden !== 'until-found' && !/^S:\w+$/.test(id);
+  if (isHidden || INVISIBLE.test(style)) return 'hidden';
   if (tag === 'main' || role === 'main') return 'main';
   if (tag === 'article' || role === 'article') return 'article';
   if (FURNITURE.test(tag) || FURNITURE.test(role)) return 'furniture';

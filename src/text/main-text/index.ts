@@ -22,7 +22,7 @@ function separator(before: Block | undefined, block: Block): string {
   return row && row === rowOf(before) && before.line !== block.line ? '\t' : '\n';
 }
 
-/** A page's content without the site around it. Throws on a page of over a million elements. */
+/** A page's content without the site around it. Throws on a page of over 500,000 elements. */
 export function mainText(html: string): MainText {
   const outline = outlineOf(html);
   const { meta } = outline;

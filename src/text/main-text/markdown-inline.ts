@@ -19,7 +19,8 @@ export function fenceFor(code: string, least: number): string {
   return '`'.repeat(Math.max(least, longest + 1));
 }
 
-function destination(href: string | undefined, base: string): string | undefined {
+/** The absolute address of a link, unless it could run code. */
+export function destination(href: string | undefined, base: string): string | undefined {
   if (href === undefined || href.length > MAX_URL_LENGTH || !URL.canParse(href, base)) return;
   const url = new URL(href, base).href;
   if (!SAFE_SCHEME.test(url)) return;
@@ -55,10 +56,14 @@ function runsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]
   return runs;
 }
 
-/** Two code spans that touch would lose their fences, and `!` before a link would make an image. */
+/**
+ * A code span would lose its fence if it touched another or a bare address, and `!` before a link
+ * would make an image.
+ */
 function join(pieces: readonly string[]): string {
   const apart = (piece: string, next = ''): string => {
-    if (piece.endsWith('`') && next.startsWith('`')) return `${piece} `;
+    if (next.startsWith('`') && /`$|:\/\/|www\./i.test(piece.slice(piece.lastIndexOf(' ') + 1)))
+      return `${piece} `;
     return piece.endsWith('!') && next.startsWith('[') ? `${piece.slice(0, -1)}\\!` : piece;
   };
   return pieces

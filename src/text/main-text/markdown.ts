@@ -1,4 +1,4 @@
-import { fenceFor, inlineMarkdown } from './markdown-inline.js';
+import { destination, fenceFor, inlineMarkdown } from './markdown-inline.js';
 import { outlineOf, type Block, type Box } from './outline.js';
 import { mainBlocks } from './select.js';
 import { HEADING, names } from './tags.js';
@@ -18,6 +18,8 @@ function nearest(boxes: readonly Box[], tags: ReadonlySet<string>): Nearest {
   const index = inherit(boxes, (box, above) => (tags.has(box.tag) ? box.index : above));
   return (box) => (index(box) ? boxes[index(box)] : undefined);
 }
+
+const escapeBar = (mark: string): string => (mark === '|' ? '\\|' : mark);
 
 function fenced({ text, box, line }: Block): string {
   const labels = [box, line, line.parent, line.parent?.parent].map((each) => each?.label).join(' ');
@@ -63,7 +65,7 @@ function dataTables(
     const rows = tables.get(tableOf(cell)) ?? new Map<Box | undefined, string[]>();
     const row = rows.get(rowOf(cell)) ?? [];
     // A row is split at its bars before code spans are read, so those inside code need escaping too.
-    row.push((contents.get(cell) ?? []).join(' ').replace(/(\\?)\|/g, '\\|'));
+    row.push((contents.get(cell) ?? []).join(' ').replace(/\\[^]|\|/g, escapeBar));
     const span = Math.min(Number(cell.attributes.colspan ?? 1), MAX_SPAN);
     for (let extra = 1; extra < span; extra++) row.push('');
     tables.set(tableOf(cell), rows.set(rowOf(cell), row));
@@ -90,7 +92,7 @@ export function mainMarkdown(html: string, url: string): string {
   const outline = outlineOf(html);
   const { boxes } = outline;
   const stated = outline.meta.get('base') ?? '';
-  const base = URL.canParse(stated, url) ? new URL(stated, url).href : url;
+  const base = destination(stated, url) ?? url;
   const blocks = mainBlocks(outline);
   const tableAt = dataTables(boxes, blocks, base);
   const nestOf = nearest(boxes, NESTING);

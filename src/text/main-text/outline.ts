@@ -1,7 +1,9 @@
 import { hintsOf, landmarkOf, type Landmark } from './hints.js';
 import { BLOCK, names, readTags, type Attributes } from './tags.js';
 
-export const MAX_ELEMENTS = 1_000_000;
+const MAX_ELEMENTS = 500_000;
+// A label is compared once for each block inside its element.
+const MAX_LABEL_LENGTH = 200;
 
 /** An element. Parents come before their children in `Outline.boxes`. */
 export interface Box {
@@ -45,6 +47,7 @@ export interface Block {
 }
 
 export interface Outline {
+  readonly root: Box;
   readonly boxes: readonly Box[];
   readonly blocks: readonly Block[];
   readonly title: string;
@@ -76,7 +79,7 @@ function boxOf(index: number, tag: string, attributes: Attributes, parent?: Box)
     parent,
     depth: parent ? parent.depth + 1 : 0,
     tag,
-    label: `${tag} ${classes}`,
+    label: `${tag} ${classes}`.slice(0, MAX_LABEL_LENGTH),
     hints: hintsOf(`${tag} ${classes} ${id} ${role} ${itemprop} ${unseen}`),
     landmark: tag === 'noscript' ? 'hidden' : landmark,
     inContent: inContent || landmark === 'main' || landmark === 'article',
@@ -186,7 +189,7 @@ export function outlineOf(html: string): Outline {
       if (current === titleBox) title += text;
       if (current.isSilent || muted) return;
       if (/\S/.test(text)) {
-        if (current.href?.includes('#') && PERMALINK.test(text)) return;
+        if (current.href?.startsWith('#') && PERMALINK.test(text)) return;
         if (!holder) outermost = current;
         holder = outermost;
         afterBreak = false;
@@ -195,5 +198,5 @@ export function outlineOf(html: string): Outline {
     },
   });
   endBlock();
-  return { boxes, blocks, title: collapse(title), meta };
+  return { root, boxes, blocks, title: collapse(title), meta };
 }
