@@ -2,6 +2,7 @@ import { UsageError } from '../errors.js';
 import { plural } from '../report/figures.js';
 import { warn } from '../report/terminal.js';
 import { pageAt } from '../store/categories.js';
+import { tally } from '../text/bayes/accuracy.js';
 import { pageText } from '../text/bayes/classifier.js';
 import type { Example } from '../text/bayes/train.js';
 import { requestUrl } from '../web/url.js';
@@ -11,7 +12,7 @@ import { describeFault, seedOrFault } from './seed-url.js';
 
 /**
  * The examples in a file or a folder. URLs name pages in the crawl folder `dir`. Labels that differ
- * only in letter case or spacing are one, spelled as in `earlier` or else as first seen.
+ * only in letter case, spacing or a final period are one, spelled as in `earlier` if it is there.
  */
 export async function readExamples(
   path: string,
@@ -38,13 +39,20 @@ export async function readExamples(
   );
   if (rows.length === 0) throw new UsageError(`${path} holds no examples`);
 
-  const spellings = new Map(earlier.map(({ label }) => [label.toLowerCase(), label]));
-  return rows.map(({ label, title = '', text }) => {
-    const tidy = label.normalize().replace(/\s+/g, ' ');
-    const spelled = spellings.get(tidy.toLowerCase()) ?? tidy;
-    spellings.set(tidy.toLowerCase(), spelled);
-    return { label: spelled, text: pageText(title, text) };
-  });
+  const spellings = new Map([...spellingsOf(rows), ...spellingsOf(earlier)]);
+  return rows.map(({ label, title = '', text }) => ({
+    label: spellings.get(labelKey(label)) ?? label,
+    text: pageText(title, text),
+  }));
+}
+
+const labelKey = (label: string): string =>
+  label.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '');
+
+/** The commonest spelling of each label, by its key. */
+function spellingsOf(examples: readonly Example[]): Map<string, string> {
+  const rising = [...tally(examples.map(({ label }) => label))].sort(([, a], [, b]) => a - b);
+  return new Map(rising.map(([label]) => [labelKey(label), label]));
 }
 
 function warnOf(rows: readonly Row[], fault: string): void {

@@ -29,7 +29,7 @@ export function accuracyOf(guesses: readonly Guess[]): Accuracy {
   return { examples: guesses.length, right: hits.length, labels: new Map(labels) };
 }
 
-function tally(labels: readonly string[]): Map<string, number> {
+export function tally(labels: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + 1);
   return counts;

@@ -6,6 +6,8 @@ export interface Calibration {
   readonly scale: number;
   /** Scores are divided by the number of known terms in the text, to this power. */
   readonly power: number;
+  /** The highest confidence that the number of examples can justify. */
+  readonly ceiling: number;
 }
 
 export interface Scored {
@@ -24,15 +26,19 @@ const LOG_SCALES = [-7, 7] as const;
 const STEPS = 16;
 
 /** The chance that the best label is the right one. */
-export function confidenceOf({ scores, known }: Scored, { scale, power }: Calibration): number {
+export function confidenceOf(
+  { scores, known }: Scored,
+  { scale, power, ceiling }: Calibration,
+): number {
   const factor = scale / Math.max(1, known) ** power;
   const best = scores[bestOf(scores)]!;
-  return 1 / scores.reduce((sum, score) => sum + Math.exp(factor * (score - best)), 0);
+  const odds = scores.reduce((sum, score) => sum + Math.exp(factor * (score - best)), 0);
+  return Math.min(ceiling, 1 / odds);
 }
 
 /** The calibration whose confidences best foretell which trials were right, by log loss. */
 export function calibrate(trials: readonly Trial[]): Calibration {
-  if (trials.length === 0) return { scale: 1, power: 0.5 };
+  if (trials.length === 0) return { scale: 1, power: 0.5, ceiling: 0.5 };
   // The rule of succession: six right out of six is no ground for certainty.
   const doubt = 1 / (trials.length + 2);
   const targets = trials.map(({ scores, label }) => (bestOf(scores) === label ? 1 - doubt : doubt));
@@ -44,8 +50,11 @@ export function calibrate(trials: readonly Trial[]): Calibration {
       }),
     );
   const fits = POWERS.map((power) => {
-    const logScale = minimum((at) => lossOf({ scale: Math.exp(at), power }), ...LOG_SCALES);
-    return { scale: Number(Math.exp(logScale).toPrecision(4)), power };
+    const logScale = minimum(
+      (at) => lossOf({ scale: Math.exp(at), power, ceiling: 1 }),
+      ...LOG_SCALES,
+    );
+    return { scale: Number(Math.exp(logScale).toPrecision(4)), power, ceiling: 1 - doubt };
   });
   return fits[bestOf(fits.map((fit) => -lossOf(fit)))]!;
 }

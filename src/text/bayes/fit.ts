@@ -28,21 +28,21 @@ export function selectorOf(
   groups: Groups,
   terms: readonly string[],
 ): { presence: Table; select: (selection: Selection) => Selected } {
-  const presence = tabulate(groups, terms.length, { presence: true });
+  const presence = tabulate(groups, terms.length, (bag) => weigh(bag, 'binary', []));
   const examples = total(presence.sizes);
   const ranked = rankTerms(presence);
-  const words = ranked.filter((id) => !isPair(terms[id]!));
+  let words: Int32Array | undefined;
 
   function select({ pairs, keep }: Selection): Selected {
-    const ids = (pairs ? ranked : words).slice(0, keep);
+    const allowed = pairs ? ranked : (words ??= ranked.filter((id) => !isPair(terms[id]!)));
+    const ids = Array.from(allowed.subarray(0, keep));
     const holders = ids.map((id) => sumOf(presence, id));
     const rarity = holders.map((count) => rarityOf(count, examples));
     const narrow = keepOnly(ids, terms.length);
     const narrowed = groups.map((bags) => bags.map(narrow));
     const weighed: Selected['weighed'] = (weighting) => {
       const apply = (bag: Bag): Bag => weigh(bag, weighting, rarity);
-      const bags = narrowed.map((group) => group.map(apply));
-      return { table: tabulate(bags, ids.length), weigh: apply };
+      return { table: tabulate(narrowed, ids.length, apply), weigh: apply };
     };
     return { ids, holders, narrow, weighed };
   }

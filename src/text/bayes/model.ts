@@ -40,7 +40,7 @@ export function checkModel(json: unknown, name = 'the model'): Model {
   function need(field: string, isValid: boolean): void {
     if (!isValid) throw new UsageError(`${name} is damaged: "${field}" is not valid. Train again`);
   }
-  const { scale, power } = fieldsOf(calibration);
+  const { scale, power, ceiling } = fieldsOf(calibration);
   need('version', version === MODEL_VERSION);
   need(
     'kind',
@@ -51,7 +51,7 @@ export function checkModel(json: unknown, name = 'the model'): Model {
     WEIGHTINGS.some((known) => known === weighting),
   );
   need('smoothing', isWithin(smoothing, 1e-3, 1e3));
-  need('calibration', isWithin(scale, 0, 1e6) && isWithin(power, 0, 1));
+  need('calibration', isWithin(scale, 0, 1e6) && isWithin(power, 0, 1) && isWithin(ceiling, 0, 1));
   need('labels', Array.isArray(labels) && labels.length > 1 && labels.every(isLabel));
   const model = json as Model;
   const examples = model.labels.reduce((sum, label) => sum + label.examples, 0);

@@ -41,13 +41,16 @@ export function scorerOf(table: Table, formula: Formula): (bag: Bag) => number[]
 }
 
 /** The place of the highest value; of equals, the first. */
-export const bestOf = (values: readonly number[]): number =>
-  values.reduce((best, value, at) => (value > values[best]! ? at : best), 0);
+export function bestOf(values: readonly number[]): number {
+  let best = 0;
+  for (let at = 1; at < values.length; at++) if (values[at]! > values[best]!) best = at;
+  return best;
+}
 
 const WEIGHTS = { multinomial, complement, bernoulli };
 
 function multinomial(table: Table, smoothing: number): Weights {
-  const padding = smoothing * table.starts.length;
+  const padding = smoothing * (table.starts.length - 1);
   return {
     bias: table.sizes.map((size) => Math.log(size)),
     slope: byLabel(table, table.sums).map((mass) => -Math.log(mass + padding)),
@@ -70,7 +73,7 @@ function complement(given: Table, smoothing: number): Weights {
     }
   }
   const masses = byLabel(table, sums);
-  const padded = total(masses) + smoothing * starts.length;
+  const padded = total(masses) + smoothing * (starts.length - 1);
   return { bias: sizes.map(() => 0), slope: masses.map((mass) => Math.log(padded - mass)), lift };
 }
 

@@ -21,6 +21,8 @@ const USUAL: Variant = { pairs: true, keep: MAX_TERMS, ...FORMS[0], smoothing: 0
 /** In standard errors: the lead that unseats the usual variant, and the one that ends a variant's run. */
 const CLEAR_LEAD = 2;
 const HOPELESS_LEAD = 3;
+/** How many examples pass between two looks at a variant's chances. */
+const LAP = 200;
 
 interface Fold {
   readonly taught: Groups;
@@ -48,22 +50,9 @@ export function chooseVariant(
   const usual: Runner = { variant: USUAL, hits: [] };
   let runners = [usual, ...rivalsFor(terms).map((variant): Runner => ({ variant, hits: [] }))];
   let leader = usual;
-  for (const { held, select } of folds) {
-    for (const alike of groupBy(runners, ({ variant }) => `${variant.pairs} ${variant.keep}`)) {
-      const selected = select(alike[0]!.variant);
-      const narrowed = held.map(({ bag }) => selected.narrow(bag));
-      for (const same of groupBy(alike, ({ variant }) => variant.weighting)) {
-        const { table, weigh } = selected.weighed(same[0]!.variant.weighting);
-        const bags = narrowed.map(weigh);
-        for (const { variant, hits } of same) {
-          const score = scorerOf(table, variant);
-          held.forEach(({ label }, at) => hits.push(bestOf(score(bags[at]!)) === label));
-        }
-      }
-    }
-    const merits = runners.map(({ hits }) => total(hits.map((hit, at) => (hit ? worths[at]! : 0))));
-    leader = runners[bestOf(merits)]!;
-    runners = runners.filter((runner) => leadOf(leader, runner, worths) < HOPELESS_LEAD);
+  for (const fold of folds) {
+    ({ runners, leader } = race(runners, fold, worths));
+    if (isAmple(fold)) break;
   }
 
   const stands = runners.includes(usual) && leadOf(leader, usual, worths) < CLEAR_LEAD;
@@ -80,9 +69,54 @@ export function chooseVariant(
   return { variant, trials };
 }
 
+/** One such fold tells the variants apart, and racing them over the rest would be slow. */
+const isAmple = ({ held }: Fold): boolean =>
+  held.length >= 1000 && total(held.map(({ bag }) => bag.ids.length)) >= 400_000;
+
+/** Runs the variants over one more fold, and keeps those that may still win. */
+function race(
+  runners: readonly Runner[],
+  { held, select }: Fold & Pick<ReturnType<typeof selectorOf>, 'select'>,
+  worths: readonly number[],
+): { runners: Runner[]; leader: Runner } {
+  const meritOf = ({ hits }: Runner): number =>
+    total(hits.map((hit, at) => (hit ? worths[at]! : 0)));
+  const finished: Runner[] = [];
+  let leader: Runner | undefined;
+  const isHopeless = (runner: Runner): boolean =>
+    leader !== undefined && leadOf(leader, runner, worths) >= HOPELESS_LEAD;
+
+  for (const family of groupBy(runners, ({ variant }) => String(variant.pairs))) {
+    let hadHope = false;
+    for (const alike of groupBy(family, ({ variant }) => String(variant.keep))) {
+      const selected = select(alike[0]!.variant);
+      const narrowed = held.map(({ bag }) => selected.narrow(bag));
+      for (const same of groupBy(alike, ({ variant }) => variant.weighting)) {
+        const { table, weigh } = selected.weighed(same[0]!.variant.weighting);
+        const bags = narrowed.map(weigh);
+        for (const runner of same) {
+          const score = scorerOf(table, runner.variant);
+          const finishes = held.every(({ label }, at) => {
+            runner.hits.push(bestOf(score(bags[at]!)) === label);
+            return (at + 1) % LAP !== 0 || !isHopeless(runner);
+          });
+          if (!finishes) continue;
+          finished.push(runner);
+          if (!leader || meritOf(runner) > meritOf(leader)) leader = runner;
+        }
+      }
+      // Once a cut has taken too many terms, a deeper one will not bring them back.
+      const hasHope = alike.some((runner) => finished.includes(runner) && !isHopeless(runner));
+      if (hadHope && !hasHope) break;
+      hadHope ||= hasHope;
+    }
+  }
+  return { runners: finished.filter((runner) => !isHopeless(runner)), leader: leader! };
+}
+
 function rivalsFor(terms: readonly string[]): Variant[] {
   const words = terms.filter((term) => !isPair(term)).length;
-  return [false, true].flatMap((pairs) =>
+  return [true, false].flatMap((pairs) =>
     // The larger selections come first, and so win ties.
     [MAX_TERMS, ...KEEPS.filter((keep) => keep < (pairs ? terms.length : words)).reverse()].flatMap(
       (keep) =>
@@ -104,9 +138,14 @@ function foldsOf(groups: Groups): Fold[] {
       length > 1 && Math.floor((at * FOLDS) / length) === fold;
     return {
       taught: groups.map((bags) => bags.filter((_bag, at) => !isHeld(at, bags))),
-      held: groups.flatMap((bags, label) =>
-        bags.filter((_bag, at) => isHeld(at, bags)).map((bag) => ({ bag, label })),
-      ),
+      // The labels take turns, so that any first part of a fold is a fair sample.
+      held: groups
+        .flatMap((bags, label) =>
+          bags
+            .filter((_bag, at) => isHeld(at, bags))
+            .map((bag, at, { length }) => ({ bag, label, turn: (at + 0.5) / length })),
+        )
+        .sort((a, b) => a.turn - b.turn),
     };
   }).filter(({ held }) => held.length > 0);
 }
@@ -115,9 +154,9 @@ function foldsOf(groups: Groups): Fold[] {
 function leadOf(one: Runner, other: Runner, worths: readonly number[]): number {
   let lead = 0;
   let variance = 0;
-  one.hits.forEach((hit, at) => {
-    if (hit === other.hits[at]) return;
-    lead += hit ? worths[at]! : -worths[at]!;
+  other.hits.forEach((hit, at) => {
+    if (hit === one.hits[at]) return;
+    lead += hit ? -worths[at]! : worths[at]!;
     variance += worths[at]! ** 2;
   });
   return variance === 0 ? 0 : lead / Math.sqrt(variance);

@@ -2,29 +2,36 @@ import { sumOf, total, type Table } from './table.js';
 import { isPair, type Bag } from './terms.js';
 
 const TELLING_WORDS = 8;
+/** Room for a term's number below its score, so that a plain numeric sort ranks a million terms. */
+const ID_RANGE = 2 ** 24;
+const SCORE_RANGE = 2 ** 28;
+/** Inverses modulo ID_RANGE. Ids follow the labels' order, so unscrambled ties would favour one. */
+const SCRAMBLE = 0x9e3779b1;
+const UNSCRAMBLE = 0x0e8b2f51;
 const UNSPACED_PAIR =
   /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}] [\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]$/u;
 
 /** The terms that occur in a table of presence, by falling chi-squared against the labels. */
-export function rankTerms(presence: Table): number[] {
+export function rankTerms(presence: Table): Int32Array {
   const { starts, labels, sums, sizes } = presence;
   const examples = total(sizes);
-  const scores = new Float64Array(starts.length - 1);
-  const ids: number[] = [];
-  for (let id = 0; id < scores.length; id++) {
+  const keys = new Float64Array(starts.length - 1);
+  let found = 0;
+  for (let id = 0; id < keys.length; id++) {
     const share = sumOf(presence, id) / examples;
     if (share === 0) continue;
     let spread = -share * share * examples;
     for (let cell = starts[id]!; cell < starts[id + 1]!; cell++) {
       spread += sums[cell]! ** 2 / sizes[labels[cell]!]!;
     }
-    scores[id] = share === 1 ? 0 : spread / (share * (1 - share));
-    ids.push(id);
+    const score = share === 1 ? 0 : spread / (share * (1 - share) * examples);
+    keys[found++] = Math.round(score * SCORE_RANGE) * ID_RANGE + times(id, SCRAMBLE);
   }
-  // Ids follow the labels' order, so a tie is broken by a scramble, or a cut would favour the first.
-  const scramble = (id: number): number => Math.imul(id, 0x9e3779b1);
-  return ids.sort((a, b) => scores[b]! - scores[a]! || scramble(a) - scramble(b));
+  const sorted = keys.subarray(0, found).sort().reverse();
+  return Int32Array.from(sorted.map((key) => times(key, UNSCRAMBLE)));
 }
+
+const times = (value: number, factor: number): number => Math.imul(value, factor) & (ID_RANGE - 1);
 
 /** Returns a function that drops all but the chosen terms from a bag, and numbers those from 0. */
 export function keepOnly(chosen: readonly number[], terms: number): (bag: Bag) => Bag {

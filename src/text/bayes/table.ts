@@ -18,8 +18,8 @@ export interface Table {
 export const total = (values: readonly number[]): number =>
   values.reduce((sum, value) => sum + value, 0);
 
-/** With `presence`, a sum is the number of examples that hold the term. */
-export function tabulate(groups: Groups, terms: number, { presence = false } = {}): Table {
+/** Bags are weighed one at a time, so that their weighed copies are never all in memory. */
+export function tabulate(groups: Groups, terms: number, weigh: (bag: Bag) => Bag): Table {
   const starts = new Int32Array(terms + 1);
   const lastLabel = new Int32Array(terms).fill(-1);
   groups.forEach((bags, label) => {
@@ -37,11 +37,12 @@ export function tabulate(groups: Groups, terms: number, { presence = false } = {
   const ends = starts.slice();
   lastLabel.fill(-1);
   groups.forEach((bags, label) => {
-    for (const { ids, values } of bags) {
+    for (const bag of bags) {
+      const { ids, values } = weigh(bag);
       for (let at = 0; at < ids.length; at++) {
         const id = ids[at]!;
         if (lastLabel[id] !== label) labels[ends[id]!++] = lastLabel[id] = label;
-        sums[ends[id]! - 1]! += presence ? 1 : values[at]!;
+        sums[ends[id]! - 1]! += values[at]!;
       }
     }
   });

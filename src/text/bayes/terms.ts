@@ -6,7 +6,7 @@ export const MAX_CHARACTERS = 50_000;
 /** A text as numbered terms, each with a value. */
 export interface Bag {
   readonly ids: readonly number[];
-  readonly values: readonly number[];
+  readonly values: ArrayLike<number>;
 }
 
 export const WEIGHTINGS = ['counts', 'binary', 'tf-idf'] as const;
@@ -36,8 +36,15 @@ export const rarityOf = (holders: number, examples: number): number =>
 export function weigh(bag: Bag, weighting: Weighting, rarity: ArrayLike<number>): Bag {
   const { ids, values } = bag;
   if (weighting === 'counts') return bag;
-  if (weighting === 'binary') return { ids, values: values.map(() => 1) };
-  const raw = values.map((count, at) => (count > 1 ? 1 + Math.log(count) : 1) * rarity[ids[at]!]!);
-  const length = Math.sqrt(raw.reduce((sum, value) => sum + value * value, 0));
-  return { ids, values: raw.map((value) => value / length) };
+  if (weighting === 'binary') return { ids, values: ids.map(() => 1) };
+  const weights = new Float64Array(ids.length);
+  let squares = 0;
+  for (let at = 0; at < ids.length; at++) {
+    const count = values[at]!;
+    weights[at] = (count > 1 ? 1 + Math.log(count) : 1) * rarity[ids[at]!]!;
+    squares += weights[at]! * weights[at]!;
+  }
+  const length = Math.sqrt(squares);
+  for (let at = 0; at < ids.length; at++) weights[at]! /= length;
+  return { ids, values: weights };
 }
