@@ -22,6 +22,8 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: 
     'Show what a crawl folder holds, and what is left',
     () => import('./commands/status.js'),
   ],
+  recrawl: ['Fetch again what is due', () => import('./commands/recrawl.js')],
+  changes: ['List what recrawls found changed, with diffs', () => import('./commands/changes.js')],
   search: ['Search the saved pages', () => import('./commands/search.js')],
   duplicates: ['List groups of near-duplicate pages', () => import('./commands/duplicates.js')],
   train: ['Learn categories from examples', () => import('./commands/train.js')],

@@ -8,6 +8,8 @@ export const DEFAULTS = {
   retries: 2,
   timeout: 30_000,
   maxSize: 100 * 2 ** 20,
+  minInterval: 3_600_000,
+  maxInterval: 90 * 24 * 3_600_000,
   scope: 'prefix',
   defaultEncoding: 'utf-8',
   userAgent: `rxcrawl/${version}`,

@@ -2,6 +2,7 @@ export { crawl } from './pipeline/crawl.js';
 export type { CrawlOptions } from './pipeline/options.js';
 export { checkLinks, type CheckOptions } from './pipeline/check/check.js';
 export type { CheckedLink } from './pipeline/check/result.js';
+export { recrawl, type RecrawlOptions } from './pipeline/recrawl.js';
 export type { Seed } from './pipeline/seed.js';
 
 export { extractLinks } from './operators/extract-links.js';

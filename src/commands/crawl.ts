@@ -1,11 +1,9 @@
-import { from, identity, map, pipe } from 'rxjs';
+import { from } from 'rxjs';
 import { FatalError, UsageError } from '../errors.js';
 import { folderFrontier } from '../frontier/sqlite.js';
-import { extractLinks } from '../operators/extract-links.js';
-import { fetchPage } from '../operators/fetch-page.js';
-import { savePage } from '../operators/save-page.js';
 import { crawl } from '../pipeline/crawl.js';
 import { seedProblem } from '../report/seeds.js';
+import { crawlSummary } from '../report/tally.js';
 import { warn } from '../report/terminal.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, readFolder } from '../store/folder.js';
@@ -15,8 +13,8 @@ import { analyseBeside, withLibrary } from './analysis.js';
 import { INTERRUPTED, type Command } from './command.js';
 import { CRAWL_FLAGS, fetchOptions } from './crawl-flags.js';
 import { valuesOf } from './flags.js';
+import { folderPipeline } from './folder-pipeline.js';
 import { givenSeeds } from './given-seeds.js';
-import { fieldSelector } from './select.js';
 import { flagNotes, storedFlags } from './stored-flags.js';
 import { watchCrawl } from './watch-crawl.js';
 
@@ -45,18 +43,11 @@ export const command: Command = {
     const flags = valuesOf(CRAWL_FLAGS, texts);
     if (flags.index && flags['no-save'])
       throw new UsageError('--index needs the pages that --no-save drops');
-    const select = fieldSelector(flags.select);
-
-    const pipeline = pipe(
-      fetchPage(),
-      flags['no-save'] ? identity : savePage(),
-      extractLinks(),
-      map((page) => ({ fields: select(page) })),
-    );
+    const pipeline = folderPipeline(flags);
     const crawling = watchCrawl(
       {
-        dir,
-        maxPages: flags['max-pages'],
+        summary: (tally, ending) =>
+          crawlSummary(tally, { ...ending, dir, maxPages: flags['max-pages'] }),
         format: flags.format,
         printsFields: flags.select.length > 0,
       },

@@ -3,9 +3,8 @@ import { UsageError } from '../errors.js';
 import { writeOut } from '../report/export/destination.js';
 import { plural } from '../report/figures.js';
 import { oneLine } from '../report/terminal.js';
-import type { Database } from '../store/database.js';
 import { exportedPages } from '../store/exported.js';
-import { openForReading } from '../store/folder.js';
+import { withFolder } from '../store/folder.js';
 import { shelfOf } from '../store/saved-pages.js';
 import { withLibrary } from './analysis.js';
 import { refuseWords, type Command } from './command.js';
@@ -45,7 +44,7 @@ const EXPORTS: Record<Format, (dir: string, to: string | undefined) => Promise<n
   },
   async sitemap(dir, to) {
     const { exportSitemap } = await import('../report/export/sitemap.js');
-    return withCrawl(dir, (db) => exportSitemap(db, to));
+    return withFolder(dir, (db) => exportSitemap(db, to));
   },
 };
 
@@ -77,13 +76,4 @@ export const command: Command = {
 function folderOf(to: string | undefined): string {
   if (to === undefined) throw new UsageError('this format is a folder: name it with --to');
   return to;
-}
-
-async function withCrawl<T>(dir: string, use: (db: Database) => Promise<T>): Promise<T> {
-  const db = openForReading(dir);
-  try {
-    return await use(db);
-  } finally {
-    db.close();
-  }
 }

@@ -2,6 +2,7 @@ import { print } from '../report/output.js';
 import { statusText } from '../report/status.js';
 import { toJson } from '../report/terminal.js';
 import { readFolder } from '../store/folder.js';
+import { scheduleOf } from '../store/history.js';
 import { statusOf } from '../store/status.js';
 import { refuseWords, type Command } from './command.js';
 import { choice, valuesOf } from './flags.js';
@@ -20,7 +21,7 @@ export const command: Command = {
   async run(given) {
     refuseWords(given);
     const { dir, format } = valuesOf(FLAGS, given.texts);
-    const status = readFolder(dir, statusOf);
+    const status = readFolder(dir, (db) => ({ ...statusOf(db), ...scheduleOf(db, Date.now()) }));
     await print([format === 'json' ? `${toJson(status)}\n` : statusText(dir, status)]);
   },
 };

@@ -64,3 +64,13 @@ export function statusCodes(value: string): number[] {
     throw new Error(`"${part}" is not a status code or a range, such as 403 or 500-599`);
   });
 }
+
+/** An ISO 8601 date or time, in the local zone unless it names one; or a duration before now. */
+export function moment(value: string): number {
+  if (/^[\d.]+ *[a-z]+$/i.test(value)) return Date.now() - duration(value);
+  const [, day, time = '00:00'] = /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/i.exec(value.trim()) ?? [];
+  const parsed = Date.parse(`${day}T${time.toUpperCase()}`);
+  // Date.parse takes 30 February for a day in March.
+  if (!Number.isNaN(parsed) && new Date(`${day}`).toISOString().startsWith(`${day}`)) return parsed;
+  throw new Error(`"${value}" is neither a date, such as 2026-03-01, nor a time ago, such as 7d`);
+}

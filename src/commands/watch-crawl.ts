@@ -5,14 +5,13 @@ import type { CrawlOptions } from '../pipeline/options.js';
 import { jsonLine, liveRow, textLine, type Extras } from '../report/event-line.js';
 import { liveList } from '../report/live.js';
 import { mayReachScreen, Output } from '../report/output.js';
-import { Tally } from '../report/tally.js';
+import { Tally, type Ending } from '../report/tally.js';
 import { cutEnd, oneLine, paintFor } from '../report/terminal.js';
 import { interrupt } from './interrupt.js';
 import { watched } from './queue-watch.js';
 
 interface View {
-  readonly dir: string;
-  readonly maxPages: number | undefined;
+  readonly summary: (tally: Tally, ending: Ending) => string[];
   readonly format: 'text' | 'jsonl';
   /** The lines hold more than the live list shows, so a terminal gets them too. */
   readonly printsFields: boolean;
@@ -57,7 +56,7 @@ export async function watchCrawl(
     live?.close();
   }
   await output.end();
-  const ending = { ...view, queued: queued(), interrupted: stop.happened };
-  if (!output.isClosed) process.stderr.write(tally.summary(ending));
+  const summary = view.summary(tally, { queued: queued(), interrupted: stop.happened });
+  if (!output.isClosed) process.stderr.write(`${summary.join('\n')}\n`);
   return stop.happened ? 'interrupted' : 'done';
 }

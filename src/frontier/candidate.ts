@@ -13,6 +13,8 @@ export interface Candidate {
   readonly roles: number;
   readonly data?: unknown;
   readonly redirects?: readonly string[];
+  /** When a sitemap says that it last changed. */
+  readonly modifiedAt?: number;
   /** Makes its directory a root of the scope: `given` for a seed, `derived` for what one led to. */
   readonly root?: 'given' | 'derived';
 }

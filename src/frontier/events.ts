@@ -13,6 +13,8 @@ export type SkipReason =
   | 'external'
   | 'filtered';
 
+export type Change = 'new' | 'changed' | 'unchanged' | 'gone';
+
 export interface Failure {
   readonly kind: FailureKind;
   readonly message: string;
@@ -41,6 +43,8 @@ export interface Fetched<Result = unknown, Data = unknown> extends UrlEvent<Resu
   readonly file?: string;
   /** The target of a redirect, which gets an event of its own. */
   readonly location?: string;
+  /** What a recrawl found; absent if the answer, such as a 503, told nothing about the page. */
+  readonly change?: Change;
   /** The pipeline's last value; undefined if a filter dropped the page after the fetch. */
   readonly result: Result | undefined;
 }

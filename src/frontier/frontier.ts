@@ -5,6 +5,8 @@ import type { Robots } from '../web/robots.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent, Failure } from './events.js';
 import type { Mode, Policy } from './policy.js';
+import type { Copy, Version } from './revisit/calendar.js';
+import type { Bounds } from './revisit/plan.js';
 
 /** Where a crawl keeps its queue, its seen set and its hosts' clocks. */
 export interface Frontier {
@@ -23,7 +25,14 @@ export interface Manners {
   readonly robots: boolean;
 }
 
+/** What makes a crawl a recrawl. */
+export interface Revisit extends Bounds {
+  readonly all: boolean;
+  readonly watch: boolean;
+}
+
 export interface Rules extends Policy, Manners {
+  readonly revisit?: Revisit;
   readonly maxPages: number;
   readonly sitemap: boolean;
   readonly retryFailed: boolean;
@@ -56,6 +65,8 @@ export interface OpenFrontier {
   readonly flushes: Observable<void>;
   /** How many URLs have no outcome yet. */
   readonly queued: number;
+  /** In a recrawl, the page that the crawl has of a URL. */
+  previousOf?(lease: Lease): Previous | undefined;
   /** Where `savePage()` puts bodies, if the frontier has a place for them. */
   readonly store?: BodyStore;
 }
@@ -74,6 +85,18 @@ export interface Lease extends Candidate {
   readonly paced: boolean;
   /** Tells the host's clock that the request has left. */
   readonly onSent: () => void;
+}
+
+export interface Previous extends Copy {
+  readonly contentType: string;
+  /** Commits what that page said, before its file is replaced. */
+  keep(version: Version): void;
+}
+
+export interface Comparison {
+  readonly isSame: boolean;
+  /** What the page says now, unless that is on record already. */
+  readonly version?: Version;
 }
 
 /** A response, less its body. */
@@ -97,6 +120,7 @@ export interface Visit {
   readonly file?: string;
   readonly noindex?: boolean;
   readonly nofollow?: boolean;
+  readonly comparison?: Comparison;
   /** The rules, after a visit to robots.txt. */
   readonly robots?: Robots;
 }

@@ -11,12 +11,16 @@ import { redirectTarget, type Outcome } from './outcome.js';
 import { fingerprint, isProvisional, judge } from './policy.js';
 import { endOfChain } from './redirects.js';
 import { isPassingStatus } from './retry.js';
+import { switchQueue } from './revisit/switch-queue.js';
 
 export interface IntakeListener {
   /** A host's queue has changed. */
   queued(origin: string): void;
   skipped(entry: Entry): void;
 }
+
+export const isUnderWay = (entry: Entry | undefined): boolean =>
+  entry?.todo === 'release' || entry?.todo === 'settle';
 
 /** Keeps a ledger's entries true to the rules as URLs arrive, paths shorten and the scope grows. */
 export class Intake {
@@ -40,8 +44,9 @@ export class Intake {
     for (const entry of ledger.entries({ todo: 'settle' })) {
       ledger.put({ ...entry, todo: 'release' });
     }
+    switchQueue(ledger, rules.revisit ? 'recrawl' : 'crawl');
     this.queued = ledger.count('queued');
-    this.counted = rules.maxPages === Infinity ? 0 : ledger.count('counted');
+    this.counted = rules.maxPages === Infinity || rules.revisit ? 0 : ledger.count('counted');
   }
 
   /** Applies this run's rules to what earlier runs left. Called when the first seeds are in. */
@@ -207,9 +212,10 @@ export class Intake {
   }
 
   private tally(before: Entry | undefined, entry: Entry): void {
-    if (entry.state === 'queued' && has(entry, Role.seed)) this.openSeeds.add(entry.id);
+    if (isUnderWay(entry) && has(entry, Role.seed)) this.openSeeds.add(entry.id);
     else this.openSeeds.delete(entry.id);
-    this.queued += Number(entry.state === 'queued') - Number(before?.state === 'queued');
-    this.counted += Number(!!entry.counted) - Number(!!before?.counted);
+    this.queued += Number(isUnderWay(entry)) - Number(isUnderWay(before));
+    // A recrawl's limit is for one run, so the settler does its counting.
+    if (!this.rules.revisit) this.counted += Number(!!entry.counted) - Number(!!before?.counted);
   }
 }

@@ -3,13 +3,14 @@ import type { Root } from '../web/scope.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent, SkipReason } from './events.js';
 import type { Visit } from './frontier.js';
+import type { Calendar } from './revisit/calendar.js';
 
 /** What the frontier knows of one URL. */
 export interface Entry extends Candidate {
   readonly id: number;
   readonly state: 'queued' | CrawlEvent['type'];
-  /** What is still to be done: release it, await its outcome, or emit its `skipped` event. */
-  readonly todo?: 'release' | 'settle' | 'announce';
+  /** What is left to do: release it, await its outcome, emit its `skipped` event, or wait for a crawl. */
+  readonly todo?: 'release' | 'settle' | 'announce' | 'later';
   readonly reason?: SkipReason;
   readonly location?: string;
   readonly status?: number;
@@ -35,6 +36,7 @@ export interface Ledger extends Queue {
   /** How many keys may be remembered in front of it. */
   readonly cacheSize: number;
   readonly store?: BodyStore;
+  readonly calendar: Calendar;
 
   find(key: string): Entry | undefined;
   idOf(key: string): number | undefined;
@@ -60,7 +62,7 @@ export interface Ledger extends Queue {
 }
 
 export type Selection =
-  | { readonly todo: 'settle' | 'announce' }
+  | { readonly todo: NonNullable<Entry['todo']> }
   /** Skipped or unread; on one host, or on all. */
   | { readonly passedOver: true; readonly host?: string }
   /** Fetched or failed. */

@@ -4,8 +4,9 @@ import { originOf } from '../web/url.js';
 import { Alarm } from './alarm.js';
 import { has, Role, type Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
-import type { Lease, OpenFrontier, Rules, Visit } from './frontier.js';
+import type { Lease, OpenFrontier, Previous, Rules, Visit } from './frontier.js';
 import type { Entry, Ledger } from './ledger.js';
+import { Rounds } from './revisit/rounds.js';
 import { Settler } from './settler.js';
 
 /** The longest that an outcome waits for others to share its commit. */
@@ -20,6 +21,7 @@ export class LocalFrontier implements OpenFrontier {
   readonly store: BodyStore | undefined;
 
   private readonly settler: Settler;
+  private readonly rounds: Rounds | undefined;
   private readonly subscriptions = new Subscription();
   private readonly wakeUp: Alarm;
   private readonly commitDue: Alarm;
@@ -43,6 +45,8 @@ export class LocalFrontier implements OpenFrontier {
     this.store = ledger.store;
     const stage = (event: CrawlEvent): void => void this.uncommitted.push(event);
     this.settler = new Settler(rules, ledger, stage, () => this.nudge());
+    const { intake, planner } = this.settler;
+    this.rounds = rules.revisit && new Rounds(rules.revisit, ledger, intake, planner);
     this.wakeUp = new Alarm(rules.scheduler, () => this.guarded(() => this.pump()));
     this.commitDue = new Alarm(rules.scheduler, () => this.guarded(() => this.commit()));
     this.subscriptions.add(
@@ -58,6 +62,10 @@ export class LocalFrontier implements OpenFrontier {
 
   get queued(): number {
     return this.settler.intake.queued;
+  }
+
+  previousOf({ id }: Lease): Previous | undefined {
+    return this.rounds && this.settler.planner.previousOf(this.ledger.get(id));
   }
 
   add(candidate: Candidate): void {
@@ -117,6 +125,8 @@ export class LocalFrontier implements OpenFrontier {
     const isFirst = !intake.started;
     if (isFirst) intake.carryOn();
     intake.rescope();
+    const budget = this.rules.maxPages - intake.counted;
+    if (!this.lastSkips) this.rounds?.look(now, budget);
     if (isFirst || this.outcomes >= this.ledger.batchSize) this.commit();
 
     let idle = false;
@@ -133,7 +143,11 @@ export class LocalFrontier implements OpenFrontier {
     // Nudged: a consumer of those events has given a seed or stopped the crawl, so look again.
     if (!idle || this.nudged || this.subscriptions.closed) return;
     if (this.lastSkips) return this.events.complete();
-    const at = dispatcher.wakeAt;
+    const nextRound = budget > 0 ? this.rounds?.wakeAt(now) : undefined;
+    const at =
+      nextRound === undefined
+        ? dispatcher.wakeAt
+        : Math.min(nextRound, dispatcher.wakeAt ?? Infinity);
     if (at !== undefined) this.wakeUp.by(at);
     else if (this.sealed && this.outlet?.closed === false && dispatcher.rouse()) this.nudge();
     else if (this.sealed) this.outlet?.complete();

@@ -5,6 +5,8 @@ import { originOf } from '../web/url.js';
 import type { Frontier } from './frontier.js';
 import type { Entry, Ledger, Selection } from './ledger.js';
 import { LocalFrontier } from './local.js';
+import type { Outcome } from './outcome.js';
+import { MemoryCalendar } from './revisit/memory-calendar.js';
 
 /**
  * A frontier that lives in memory. It remembers: a second crawl that is given the same one carries
@@ -15,9 +17,13 @@ export function memoryFrontier(): Frontier {
   return { open: (rules) => new LocalFrontier(rules, ledger.open()) };
 }
 
+/** All that a recrawl needs of them. */
+const KEPT_HEADERS = new Set(['etag', 'last-modified', 'content-type']);
+
 class MemoryLedger implements Ledger {
   readonly batchSize = 1;
   readonly cacheSize = Infinity;
+  readonly calendar = new MemoryCalendar((id) => this.get(id));
   private readonly all: Entry[] = [];
   private readonly ids = new Map<string, number>();
   private readonly links = new Map<number, Int32Array>();
@@ -74,9 +80,16 @@ class MemoryLedger implements Ledger {
     queue.push(entry);
   }
 
-  record(entry: Entry, _outcome: unknown, links: readonly number[]): void {
+  record(entry: Entry, { answer, file }: Outcome, links: readonly number[]): void {
     this.put(entry);
     this.links.set(entry.id, Int32Array.from(links));
+    if (!answer) return;
+    const headers = Object.entries(answer.headers).filter(([name]) => KEPT_HEADERS.has(name));
+    this.calendar.setCopy(entry.id, {
+      headers: Object.fromEntries(headers),
+      bytes: answer.bytes,
+      file,
+    });
   }
 
   linksOf(id: number): Iterable<number> {
@@ -102,8 +115,9 @@ class MemoryLedger implements Ledger {
   }
 
   count(what: 'queued' | 'counted'): number {
-    return this.all.filter((entry) => (what === 'counted' ? entry.counted : entry.state === what))
-      .length;
+    return this.all.filter((entry) =>
+      what === 'counted' ? entry.counted : entry.todo === 'release',
+    ).length;
   }
 
   roots(): Iterable<Root> {

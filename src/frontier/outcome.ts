@@ -3,12 +3,12 @@ import { isSuccess } from '../web/http.js';
 import { sameDomain } from '../web/scope.js';
 import { parseUrl } from '../web/url.js';
 import { has, keyOf, Role, type Candidate } from './candidate.js';
-import type { CrawlEvent } from './events.js';
+import type { Change, CrawlEvent } from './events.js';
 import type { Visit } from './frontier.js';
 import type { Entry } from './ledger.js';
 
 /** A visit, or a refusal to make one. */
-export type Outcome = Partial<Visit>;
+export type Outcome = Partial<Visit> & { readonly change?: Change };
 
 /** The entry of a URL after its last visit. */
 export function settled(entry: Entry, { lease, answer, error, nofollow }: Outcome): Entry {
@@ -31,14 +31,14 @@ export function settled(entry: Entry, { lease, answer, error, nofollow }: Outcom
 /** The event for a settled entry. A sitemap is the crawl's own business unless it fails. */
 export function eventOf(entry: Entry, outcome: Outcome = {}): CrawlEvent | undefined {
   const { url, depth, data, redirects = [], reason } = entry;
-  const { lease, answer, error, file, results = [] } = outcome;
+  const { lease, answer, error, file, change, results = [] } = outcome;
   const base = { url, depth, redirects, data, results };
   if (reason) return { type: 'skipped', ...base, reason };
   if (error) return { type: 'failed', ...base, error };
   if (!answer || lease?.mode === 'sitemap') return undefined;
   const { status, contentType, bytes, location } = answer;
   const result = results.at(-1);
-  return { type: 'fetched', ...base, status, contentType, bytes, file, location, result };
+  return { type: 'fetched', ...base, status, contentType, bytes, file, location, change, result };
 }
 
 /** A redirect's target takes the place of its source, and a seed's widens the scope in its domain. */

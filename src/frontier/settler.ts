@@ -1,16 +1,19 @@
 import { Dispatcher, type Refusal } from './dispatcher.js';
 import type { CrawlEvent } from './events.js';
 import type { Rules, Visit } from './frontier.js';
-import { Intake } from './intake.js';
+import { Intake, isUnderWay } from './intake.js';
 import type { Entry, Ledger } from './ledger.js';
 import { eventOf, redirectTarget, settled, type Outcome } from './outcome.js';
 import { endOfChain, judgeRedirect } from './redirects.js';
 import { isPassing, lastChance, retryOf, type Retry } from './retry.js';
+import { findingOf } from './revisit/change.js';
+import { Planner } from './revisit/planner.js';
 
 /** Turns visits into outcomes, retries and redirects, with one event for each URL. */
 export class Settler {
   readonly intake: Intake;
   readonly dispatcher: Dispatcher;
+  readonly planner: Planner;
   /** Events of redirects, by the key that they lead to: it may send the crawl back to one of them. */
   private readonly waiting = new Map<string, CrawlEvent[]>();
   /** What the pipeline emitted in attempts that are being retried, by key. */
@@ -26,6 +29,7 @@ export class Settler {
   ) {
     const pagesLeft = (): number => rules.maxPages - this.intake.counted;
     this.dispatcher = new Dispatcher(rules, ledger, pagesLeft, onChange);
+    this.planner = new Planner(rules, ledger);
     this.intake = new Intake(rules, ledger, {
       queued: (origin) => this.dispatcher.wake(origin),
       skipped: (entry) => this.announce(entry),
@@ -44,10 +48,10 @@ export class Settler {
       return this.retry(before, retry);
     }
     const step = answer?.location && judgeRedirect(before, answer.location, this.find);
-    const outcome = typeof step === 'object' ? { ...visit, error: step } : visit;
-    const entry = this.intake.record(before, settled(before, outcome), outcome);
-
-    const events = this.eventsOf(entry, outcome);
+    const [entry, events] = this.conclude(
+      before,
+      typeof step === 'object' ? { ...visit, error: step } : visit,
+    );
     const isFollowed = entry.location && typeof step === 'string';
     if (isFollowed && lease.method === 'HEAD') this.unconfirmed.set(entry.url, entry.key);
     else this.unconfirmed.delete(entry.url);
@@ -56,12 +60,17 @@ export class Settler {
 
   refuse({ refused, why, attempt }: Refusal): void {
     const before = this.ledger.get(refused.id);
-    if (typeof why === 'string') return this.intake.skip(before, why);
+    if (typeof why === 'string') {
+      if (before.state === 'queued') return this.intake.skip(before, why);
+      // What a recrawl may not fetch this time stays as it is.
+      const entry = this.intake.replace(before, { ...before, todo: undefined });
+      this.planner.settle(entry, {}, undefined);
+      return this.announce({ ...entry, reason: why });
+    }
     const outcome = { error: why };
     const retry = isPassing(outcome) ? lastChance(attempt, this.rules) : undefined;
     if (retry) return this.retry(this.intake.replace(before, { ...before, todo: 'settle' }), retry);
-    const entry = this.intake.record(before, settled(before, outcome), outcome);
-    this.emitAfter(entry, this.eventsOf(entry, outcome));
+    this.emitAfter(...this.conclude(before, outcome));
   }
 
   announce(entry: Entry): void {
@@ -74,6 +83,29 @@ export class Settler {
   }
 
   private readonly find = (key: string): Entry | undefined => this.ledger.find(key);
+
+  /** Stores the outcome of a URL's last attempt. Returns its entry, and the events that it frees. */
+  private conclude(before: Entry, outcome: Outcome): [Entry, CrawlEvent[]] {
+    const { intake } = this;
+    const { lease, answer } = outcome;
+    const isRevisit = this.rules.revisit !== undefined && lease?.mode !== 'sitemap';
+    const { change, stands = false } = isRevisit ? findingOf(before, outcome) : {};
+    const done = settled(before, outcome);
+    const file =
+      change === 'unchanged' && stands ? this.planner.previousOf(before)?.file : outcome.file;
+    const entry = stands
+      ? intake.replace(before, {
+          ...before,
+          state: 'fetched',
+          todo: undefined,
+          location: answer?.location,
+        })
+      : intake.record(before, done, outcome);
+    this.planner.settle(entry, outcome, change);
+    // A redirect that leads to no new URL has cost a request all the same.
+    if (isRevisit && lease && (done.counted || before.state !== 'queued')) intake.counted++;
+    return [entry, this.eventsOf(stands ? done : entry, { ...outcome, change, file })];
+  }
 
   private retry(entry: Entry, { attempt, wait }: Retry): void {
     const dueAt = this.rules.scheduler.now() + wait;
@@ -100,7 +132,7 @@ export class Settler {
   private emitAfter(last: Entry, events: CrawlEvent[]): void {
     // A link check shows its progress, and most of what it leaves unread can never be a page.
     const mayBeRead = last.unread && (!this.rules.checks || this.rules.scope.contains(last.url));
-    if (last.state !== 'queued' && !mayBeRead) {
+    if (!isUnderWay(last) && !mayBeRead) {
       const isDeadEnd = !last.location && (last.state === 'failed' || (last.status ?? 0) >= 400);
       for (const event of events) if (!isDeadEnd || !this.confirm(event.url)) this.emit(event);
       return;

@@ -8,6 +8,7 @@ import type { Frontier } from './frontier.js';
 import type { Entry, Ledger, Selection } from './ledger.js';
 import { LocalFrontier } from './local.js';
 import type { Outcome } from './outcome.js';
+import { SqliteCalendar } from './revisit/sqlite-calendar.js';
 import { columnsOf, ENTRY_COLUMNS, entryOf, type EntryRow } from './sqlite-rows.js';
 
 /**
@@ -44,6 +45,7 @@ class SqliteLedger implements Ledger {
   readonly batchSize = 32;
   readonly cacheSize = 50_000;
   readonly store: BodyStore;
+  readonly calendar: SqliteCalendar;
   private readonly db: Database;
   private readonly ids = new Map<string, number>();
   private revision: number;
@@ -51,6 +53,7 @@ class SqliteLedger implements Ledger {
   constructor(private readonly folder: WritableFolder) {
     this.db = folder.db;
     this.store = folder.store;
+    this.calendar = new SqliteCalendar(folder.db);
     this.revision = this.db.value<number>('SELECT max(revision) FROM urls WHERE revision > 0') ?? 0;
   }
 

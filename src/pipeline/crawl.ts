@@ -23,7 +23,8 @@ import { seedCandidate, type Seed } from './seed.js';
 import { visit } from './visit.js';
 
 /** The second form lets a first `filter` see a task while `Data` is still being inferred. */
-type Pipeline<Result, Data> = OperatorFunction<Task<Data>, Result> | OperatorFunction<Task, Result>;
+export type Pipeline<Result, Data> =
+  OperatorFunction<Task<Data>, Result> | OperatorFunction<Task, Result>;
 
 /**
  * Crawls breadth-first from the seeds, runs `pipeline` once for each URL, and emits one event for

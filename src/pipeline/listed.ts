@@ -12,12 +12,12 @@ export function listedCandidates(
   entries: readonly SitemapEntry[],
   stripParam: RegExp | undefined,
 ): Candidate[] {
-  return entries.map(({ url: listed, kind }) => {
+  return entries.map(({ url: listed, kind, lastModified: modifiedAt }) => {
     const url = stripParam && kind === 'page' ? stripParams(listed, stripParam) : listed;
     const key = keyOf({ url });
     const asSeed = has(sitemap, Role.seed) && sameDomain(sitemap.url, url);
     return kind === 'page'
-      ? { url, key, depth: 0, roles: Role.linked, root: asSeed ? 'derived' : undefined }
+      ? { url, key, depth: 0, roles: Role.linked, modifiedAt, root: asSeed ? 'derived' : undefined }
       : { url, key, depth: sitemap.depth + 1, roles: Role.sitemap | (asSeed ? Role.seed : 0) };
   });
 }

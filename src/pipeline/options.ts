@@ -11,13 +11,13 @@ import {
 import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
 import { LONGEST_TIMER } from '../frontier/alarm.js';
-import type { Frontier } from '../frontier/frontier.js';
-import type { Policy } from '../frontier/policy.js';
+import type { Frontier, Rules } from '../frontier/frontier.js';
 import type { BodyStore } from '../store/body-store.js';
 import { isEncoding } from '../web/decode.js';
 import type { Headers, Http } from '../web/http.js';
 import type { Resolver } from '../web/node/dns.js';
 import { SCOPE_MODES, type ScopeMode } from '../web/scope.js';
+import type { compare } from './compare.js';
 
 /** Times are in milliseconds and sizes in bytes. */
 export interface CrawlOptions {
@@ -92,7 +92,9 @@ export interface CrawlOptions {
 }
 
 /** What the ready-made pipelines may ask of the engine besides. */
-export interface EngineOptions extends CrawlOptions, Pick<Policy, 'checks'> {
+export interface EngineOptions extends CrawlOptions, Pick<Rules, 'checks' | 'revisit'> {
+  /** Goes with `revisit`. Handed in, so that a plain crawl does not load the code for text. */
+  readonly compare?: typeof compare;
   /** Puts an adapter in front of the HTTP port. */
   readonly wrapHttp?: (http: Http) => Http;
 }
@@ -101,7 +103,7 @@ type Optional = 'frontier' | 'http' | 'store' | 'resolve' | 'proxy' | 'cookies';
 type Replaced = 'stripParams' | 'maxTime' | 'until';
 
 export type Settings = Required<Omit<CrawlOptions, Optional | Replaced>> &
-  Pick<EngineOptions, Optional | 'checks' | 'wrapHttp'> & {
+  Pick<EngineOptions, Optional | Exclude<keyof EngineOptions, keyof CrawlOptions>> & {
     readonly stripParam: RegExp | undefined;
     readonly stop: Observable<unknown>;
   };

@@ -9,13 +9,14 @@ import {
   Subject,
   subscribeOn,
   takeUntil,
+  tap,
   throwError,
   type Observable,
 } from 'rxjs';
 import { FatalError, messageOf, PageError } from '../errors.js';
 import { has, linkCandidate, Role, type Candidate } from '../frontier/candidate.js';
 import type { Failure } from '../frontier/events.js';
-import type { Answer, Lease, Visit } from '../frontier/frontier.js';
+import type { Answer, Comparison, Lease, Visit } from '../frontier/frontier.js';
 import { hasLinks } from '../frontier/policy.js';
 import { retryOf } from '../frontier/retry.js';
 import type { Fetch, Page, Ports } from '../operators/task.js';
@@ -28,6 +29,7 @@ import type { SessionRequest } from '../web/session.js';
 import { looksLikeSitemap, readSitemap } from '../web/sitemap.js';
 import { stripParams } from '../web/url.js';
 import { fetchOf } from './fetch.js';
+import { conditionsFor, heldCopy } from './held.js';
 import { listedCandidates } from './listed.js';
 import type { Run } from './run.js';
 
@@ -42,6 +44,7 @@ export class VisitLog {
   private answer: Answer | undefined;
   private error: Failure | undefined;
   private body: Body | undefined;
+  private comparison: Comparison | undefined;
   private file: string | undefined;
   private links: readonly Link[] = [];
   private metaTags: readonly string[] | undefined;
@@ -96,7 +99,7 @@ export class VisitLog {
   }
 
   toVisit(failure: Failure | undefined): Visit {
-    const { lease, answer, results, file, robots } = this;
+    const { lease, answer, results, file, robots, comparison } = this;
     const { stripParam } = this.run.settings;
     const { noindex, nofollow } = this.tags();
     const found = this.links.map((link) =>
@@ -114,6 +117,7 @@ export class VisitLog {
       results,
       file,
       robots,
+      comparison,
       noindex,
       nofollow,
       found: found.concat(this.listed),
@@ -134,14 +138,27 @@ export class VisitLog {
     // Later on the scheduler, so that an endless `retry()` still meets the deadline.
     if (this.response) return this.response.pipe(subscribeOn(this.run.settings.scheduler));
     const keep = { resetOnError: false, resetOnComplete: false, resetOnRefCountZero: false };
-    const { lease, run } = this;
-    // A link check downloads only what has links; an unnamed type may turn out to be HTML.
-    const readsBody = (type: string): boolean => hasLinks(lease.mode, type || 'text/html');
-    this.response = this.request(run.rules.checks && { readsBody }).pipe(
+    this.response = this.requestPage().pipe(
       takeUntil(this.closed),
       share({ connector: () => new ReplaySubject(1), ...keep }),
     );
     return this.response;
+  }
+
+  private requestPage(): Observable<Fetch> {
+    const { lease, run } = this;
+    const { checks, compare, defaultEncoding } = run.settings;
+    // A link check downloads only what has links; an unnamed type may turn out to be HTML.
+    if (checks)
+      return this.request({ readsBody: (type) => hasLinks(lease.mode, type || 'text/html') });
+    if (!compare) return this.request();
+
+    const held = heldCopy(run.frontier, lease);
+    return this.request({ headers: conditionsFor(held) }).pipe(
+      tap((page) => {
+        if (isSuccess(page.status)) this.comparison = compare(page, held, defaultEncoding);
+      }),
+    );
   }
 
   private tags(): ReturnType<typeof robotsTags> {

@@ -17,7 +17,7 @@ export function jsonLine(event: CrawlEvent<Extras>): string {
   if (event.type === 'skipped')
     return toJson({ type, url, depth, reason: event.reason, redirects });
   if (event.type === 'failed') return toJson({ type, url, depth, error: event.error, redirects });
-  const { status, contentType, bytes, file, location, result } = event;
+  const { status, contentType, bytes, file, location, change, result } = event;
   return toJson({
     type,
     url,
@@ -27,6 +27,7 @@ export function jsonLine(event: CrawlEvent<Extras>): string {
     bytes,
     file,
     location,
+    change,
     redirects,
     ...result,
   });
@@ -55,7 +56,7 @@ export function liveRow(event: CrawlEvent, width: number, paint: Paint): string 
 }
 
 function kindOf(event: CrawlEvent): string {
-  if (event.type === 'fetched') return oneLine(event.contentType) || '-';
+  if (event.type === 'fetched') return event.change ?? (oneLine(event.contentType) || '-');
   return event.type === 'failed' ? event.error.kind : event.reason;
 }
 
@@ -68,5 +69,8 @@ function columns(event: CrawlEvent, kind: string, paint: Paint): string {
 function markOf(event: CrawlEvent, paint: Paint): string {
   if (event.type !== 'fetched') return event.type === 'failed' ? paint('red', 'fail') : 'skip';
   const { status } = event;
-  return paint(status < 300 ? 'green' : status < 400 ? 'cyan' : 'red', `${status} `);
+  return paint(
+    status < 300 || status === 304 ? 'green' : status < 400 ? 'cyan' : 'red',
+    `${status} `,
+  );
 }

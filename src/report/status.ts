@@ -1,9 +1,10 @@
+import type { Schedule } from '../store/history.js';
 import type { CrawlStatus } from '../store/status.js';
 import { byteSize, count, plural } from './figures.js';
 import { breakdown, shortfall } from './reasons.js';
 import { oneLine } from './terminal.js';
 
-export function statusText(place: string, status: CrawlStatus): string {
+export function statusText(place: string, status: CrawlStatus & Partial<Schedule>): string {
   const { fetched, failed, skipped, queued, saved, bytes, lastFetchAt } = status;
   const width = count(Math.max(fetched, failed, skipped, queued)).length;
   const row = (name: string, value: number, note = ''): string =>
@@ -15,6 +16,24 @@ export function statusText(place: string, status: CrawlStatus): string {
     row('skipped', skipped),
     row('queued', queued, queued > 0 ? `"rxcrawl crawl --dir ${oneLine(place)}" carries on` : ''),
     ...shortfall(status.failures, status.skips),
+    ...(status.due && status.nextDueAt ? dueLines(status.due, status.nextDueAt) : []),
   ];
   return `${lines.join('\n')}\n`;
+}
+
+function dueLines(due: Schedule['due'], nextDueAt: string): string[] {
+  const spans = {
+    now: 'now',
+    hour: 'within an hour',
+    day: 'within a day',
+    week: 'within a week',
+    later: 'later',
+  };
+  const counts = Object.entries(spans).flatMap(([name, words]) => {
+    const pages = due[name as keyof typeof spans];
+    return pages > 0 ? `${count(pages)} ${words}` : [];
+  });
+  return [
+    `Due for "rxcrawl recrawl": ${counts.join(', ')}${due.now > 0 ? '' : `; the next at ${nextDueAt}`}`,
+  ];
 }

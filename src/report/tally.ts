@@ -4,10 +4,8 @@ import { breakdown, shortfall } from './reasons.js';
 import { oneLine } from './terminal.js';
 
 export interface Ending {
-  readonly dir: string;
   readonly queued: number;
   readonly interrupted: boolean;
-  readonly maxPages: number | undefined;
 }
 
 /** One run's figures, for the progress line and the summary. */
@@ -38,24 +36,31 @@ export class Tally {
     return `${count(fetched)} done · ${count(queued)} queued · ${count(failed)} failed · ${pace}`;
   }
 
-  summary(ending: Ending): string {
-    const { fetched, failed, skipped } = this.totals;
-    const dir = oneLine(ending.dir);
-    if (fetched + failed + skipped + ending.queued === 0) {
-      return `Nothing is left to fetch in ${dir}. --retry-failed repairs a crawl; another --dir starts afresh\n`;
-    }
+  get isEmpty(): boolean {
+    return Object.values(this.totals).every((total) => total === 0);
+  }
+
+  figures(dir: string): string[] {
+    const { fetched } = this.totals;
     const time = timeSpan(performance.now() - this.start);
     const statuses = fetched > 0 ? ` (${breakdown(this.statuses)})` : '';
-    const lines = [
-      `Fetched ${plural(fetched, 'page')}${statuses}, ${byteSize(this.bytes)}, in ${time}, into ${dir}`,
+    return [
+      `Fetched ${plural(fetched, 'page')}${statuses}, ${byteSize(this.bytes)}, in ${time}, into ${oneLine(dir)}`,
       ...shortfall(this.failures, this.skips),
     ];
-    if (ending.queued > 0) lines.push(howToCarryOn(ending));
-    return `${lines.join('\n')}\n`;
   }
 }
 
-function howToCarryOn({ queued, interrupted, maxPages }: Ending): string {
+type CrawlEnding = Ending & { readonly dir: string; readonly maxPages: number | undefined };
+
+export function crawlSummary(tally: Tally, ending: CrawlEnding): string[] {
+  if (ending.queued > 0) return [...tally.figures(ending.dir), howToCarryOn(ending)];
+  if (!tally.isEmpty) return tally.figures(ending.dir);
+  const advice = '"rxcrawl recrawl" refreshes a crawl, and --retry-failed repairs one';
+  return [`Nothing is left to fetch in ${oneLine(ending.dir)}. ${advice}`];
+}
+
+function howToCarryOn({ queued, interrupted, maxPages }: CrawlEnding): string {
   const left = `${plural(queued, 'URL')} still queued`;
   if (interrupted) return `Interrupted. ${left}: the same command carries on`;
   if (maxPages === undefined) return `${left}: the same command carries on`;

@@ -12,4 +12,6 @@ export interface StoredBody {
 export interface BodyStore {
   /** Keeps a body, whole or not at all, and emits the name that it is kept under. */
   save(page: StoredBody): Observable<string>;
+  /** @internal The body that is kept under a name; undefined if it is no longer there. */
+  find?(name: string): Body | undefined;
 }

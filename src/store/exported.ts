@@ -7,6 +7,7 @@ export interface ExportedPage extends SavedFile {
   readonly status: number;
   readonly depth: number;
   readonly fetchedAt: number;
+  readonly dueAt: number | null;
   readonly title: string;
   readonly description: string;
   readonly language: string;
@@ -20,11 +21,12 @@ export interface ExportedPage extends SavedFile {
 /** Streams the library's pages in the order in which they were found. Assets are no pages. */
 export const exportedPages = (library: Database): Iterable<ExportedPage> =>
   library.rows(`
-    SELECT ${SAVED_FILE_COLUMNS}, status, depth, fetched_at AS fetchedAt, text,
+    SELECT ${SAVED_FILE_COLUMNS}, status, depth, fetched_at AS fetchedAt, due_at AS dueAt, text,
       page.title, page.description, page.language, page.problem, page.category, page.confidence,
       original.url AS duplicateOf
     FROM documents AS page
     CROSS JOIN crawl.urls USING (id) LEFT JOIN crawl.responses USING (id) LEFT JOIN texts USING (id)
+    LEFT JOIN crawl.plans USING (id)
     LEFT JOIN documents AS original ON original.id = page.duplicate_of
     WHERE ${IS_SAVED} AND roles != 2 ORDER BY page.id`);
 

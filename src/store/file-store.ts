@@ -1,9 +1,9 @@
-import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import { defer, of } from 'rxjs';
 import { codeOf, diskError } from '../errors.js';
-import type { Body } from '../web/body.js';
+import { spooledBody, type Body } from '../web/body.js';
 import type { BodyStore } from './body-store.js';
 import { fileNameOf } from './file-name.js';
 
@@ -18,6 +18,10 @@ interface Layout {
 export function fileStore(dir: string, { prefix = '', partial }: Layout = {}): BodyStore {
   const draft = join(partial ?? dir, `.partial-${process.pid}-${threadId}`);
   return {
+    find(name) {
+      const stats = statSync(join(dir, name), { throwIfNoEntry: false });
+      return stats && spooledBody(join(dir, name), stats.size);
+    },
     save: ({ url, contentType, body }) =>
       defer(() => {
         const name = prefix + fileNameOf(url, contentType);

@@ -82,6 +82,19 @@ export function readFolder<Answer>(dir: string, ask: (db: Database) => Answer): 
   }
 }
 
+/** `readFolder`, for work that takes a while. */
+export async function withFolder<Answer>(
+  dir: string,
+  use: (db: Database) => Promise<Answer>,
+): Promise<Answer> {
+  const db = openForReading(dir);
+  try {
+    return await use(db);
+  } finally {
+    db.close();
+  }
+}
+
 /** A lock of the operating system's, by way of SQLite, so that it ends with the process. */
 function lock(dir: string): Database {
   const file = new Database(join(dir, '.lock'), { wait: 250 });

@@ -53,6 +53,25 @@ export const CRAWL_FORMAT: Format = {
       JOIN json_each(responses.links) AS link
       CROSS JOIN urls AS target ON target.id = abs(link.value);
 
+    CREATE TABLE plans (
+      id          INTEGER PRIMARY KEY REFERENCES urls,
+      checked_at  INTEGER NOT NULL,
+      interval_ms INTEGER NOT NULL,
+      due_at      INTEGER NOT NULL,
+      modified_at INTEGER,
+      evidence    BLOB
+    );
+    CREATE TABLE listings (
+      id          INTEGER PRIMARY KEY REFERENCES urls,
+      modified_at INTEGER NOT NULL,
+      is_news     INTEGER NOT NULL
+    );
+    CREATE TABLE visits (url_id INTEGER NOT NULL REFERENCES urls, at INTEGER NOT NULL, status INTEGER, change TEXT);
+    CREATE INDEX visits_of_url ON visits (url_id);
+    CREATE INDEX visits_changes ON visits (at) WHERE change != 'unchanged';
+    CREATE TABLE versions (url_id INTEGER NOT NULL REFERENCES urls, at INTEGER NOT NULL, digest TEXT NOT NULL, text BLOB);
+    CREATE INDEX versions_of_url ON versions (url_id);
+
     CREATE TABLE roots (url TEXT NOT NULL, given INTEGER NOT NULL);
     CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     `,

@@ -13,6 +13,7 @@ const FIELDS: Readonly<Record<string, (page: ExportedPage) => Cell>> = {
   category: (page) => page.category,
   duplicateOf: (page) => page.duplicateOf,
   fetchedAt: (page) => new Date(page.fetchedAt).toISOString(),
+  nextFetchAt: (page) => (page.dueAt === null ? null : new Date(page.dueAt).toISOString()),
   file: (page) => page.file,
   depth: (page) => page.depth,
   description: (page) => page.description,

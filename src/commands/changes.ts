@@ -1,0 +1,39 @@
+import { changesJson, changesText } from '../report/changes.js';
+import { print } from '../report/output.js';
+import { paintFor } from '../report/terminal.js';
+import { withFolder } from '../store/folder.js';
+import { changesSince } from '../store/history.js';
+import { refuseWords, type Command } from './command.js';
+import { choice, optional, valuesOf } from './flags.js';
+import { DIR_FLAG } from './folder-flag.js';
+import { moment } from './values.js';
+
+const FLAGS = {
+  dir: DIR_FLAG,
+  since: optional(
+    'A date such as 2026-03-01 or 2026-03-01T12:00Z, or a time ago such as 7d',
+    moment,
+  ),
+  format: choice('Output', ['text', 'json', 'jsonl']),
+};
+
+export const command: Command = {
+  usage: '[options]',
+  flags: FLAGS,
+  examples: [
+    ['--since 7d', "The last week's, with diffs"],
+    ['--since 2026-03-01 --format jsonl', 'For a script'],
+  ],
+
+  async run(given) {
+    refuseWords(given);
+    const { dir, since = 0, format } = valuesOf(FLAGS, given.texts);
+    await withFolder(dir, (db) => {
+      const changes = changesSince(db, since);
+      if (format !== 'text') return print(changesJson(changes, format));
+      const [first] = changesSince(db, since);
+      if (!first) process.stderr.write('No changes. "rxcrawl recrawl" looks for them.\n');
+      return print(changesText(changes, paintFor(process.stdout)));
+    });
+  },
+};
