@@ -184,48 +184,7 @@ function containerFeatures(page: Page): Features {
   return features;
 }
 
-/** What the first pass knows of a block. */
+/** What the model knows of a block. */
 export function blockFeatures(page: Page): Features {
   return { ...textFeatures(page), ...placeFeatures(page), ...containerFeatures(page) };
-}
-
-/** What the second pass adds: the first one's verdicts on a block's neighbours and containers. */
-export function contextFeatures(page: Page, chance: Feature): Features {
-  const { blocks, boxes, root, size } = page;
-  const likely: Feature = (block) => chance(block) * block.size;
-  const mass = sumUp(boxes, blocks, likely);
-  const massOver = running(blocks, likely);
-  const sizeOver = running(blocks, (block) => block.size);
-  const gain: Feature = (block) => (chance(block) - 0.45) * block.size;
-  const core = bestBox(page, sumUp(boxes, blocks, gain));
-  const inCore = within(page, core);
-  const [first, last] = densestRun(blocks, gain);
-  const kindMass = totalsBy(blocks, kindOf, likely);
-  const kindSize = totalsBy(blocks, kindOf, (block) => block.size);
-  const over =
-    (from: number, to: number): Feature =>
-    ({ at }) =>
-      ratio(massOver(at + from, at + to), sizeOver(at + from, at + to));
-  const features: Record<string, Feature> = {
-    chance,
-    chanceBefore: over(-1, 0),
-    chanceAfter: over(1, 2),
-    chanceFiveBefore: over(-5, 0),
-    chanceFiveAfter: over(1, 6),
-    kindChance: (block) => ratio(kindMass(block), kindSize(block)),
-    kindMass: (block) => ratio(kindMass(block), mass(root)),
-    massBefore: ({ at }) => ratio(massOver(0, at), mass(root)),
-    massAfter: ({ at }) => ratio(massOver(at + 1, blocks.length), mass(root)),
-    inCore: (block) => inCore(block.box),
-    beforeCore: ({ at }) => first - at,
-    afterCore: ({ at }) => at - last,
-    coreChance: () => ratio(mass(core), size(core)),
-    coreMass: () => ratio(mass(core), mass(root)),
-    pageMass: () => mass(root),
-  };
-  for (const up of [0, 1, 2] as const) {
-    features[`group${up + 1}Chance`] = ({ groups }) => ratio(mass(groups[up]), size(groups[up]));
-    features[`group${up + 1}Mass`] = ({ groups }) => ratio(mass(groups[up]), mass(root));
-  }
-  return features;
 }

@@ -36,14 +36,14 @@ export type Hint = keyof typeof VOCABULARY;
 export const HINTS = Object.keys(VOCABULARY) as readonly Hint[];
 
 /** The bits that stand for these hints in a set of hints. */
-export const bits = (...hints: readonly Hint[]): number =>
+const bits = (...hints: readonly Hint[]): number =>
   hints.reduce((set, hint) => set | (1 << HINTS.indexOf(hint)), 0);
 
 const BIT_OF_WORD = new Map(
   HINTS.flatMap((hint) => VOCABULARY[hint].split(' ').map((word) => [word, bits(hint)] as const)),
 );
 
-export function hintsOf(label: string): number {
+function hintsOf(label: string): number {
   let hints = 0;
   for (const word of label.match(/[A-Z]?[a-z]+|[A-Z]+/g) ?? []) {
     hints |= BIT_OF_WORD.get(word.toLowerCase()) ?? 0;
@@ -54,17 +54,23 @@ export function hintsOf(label: string): number {
 /** An element's stated place in the page. Furniture belongs to the site and not to the page. */
 export type Landmark = 'main' | 'article' | 'furniture' | 'hidden' | undefined;
 
-const FURNITURE = /^(?:nav|footer|navigation|contentinfo|menubar|search|dialog|alertdialog)$/;
-// Inside the content these are an article's own header and its notes.
-const OUTER_FURNITURE = /^(?:header|aside|banner|complementary)$/;
+const FURNITURE =
+  /^(?:nav|footer|navigation|contentinfo|complementary|menubar|search|dialog|alertdialog)$/;
+// Inside the content, a header is the article's own.
+const OUTER_FURNITURE = /^(?:header|banner)$/;
+const NOTE = /note|topic|admonition|callout|warning|\btip\b/i;
 const NAMED =
   /(?:^|\s)(?:(?:site|page|global|main|top|left|right|doc)[-_]?)?(?:footer|sidebar|nav|navbar|navigation|breadcrumbs?|nav[-_]?(?:header|footer))(?:\s|$)/i;
 const OUTER_NAMED = /(?:^|\s)(?:(?:site|global|main|top)[-_]?)?(?:header|masthead|menu)(?:\s|$)/i;
 const BOX = /^(?:div|ul|ol|table|td|p|section|span|aside|header|address|small)$/;
 const INVISIBLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 
-export function landmarkOf(tag: string, attributes: Attributes, inContent: boolean): Landmark {
-  const { role = '', hidden, style = '', id = '', class: classes = '' } = attributes;
+function landmarkOf(tag: string, attributes: Attributes, inContent: boolean): Landmark {
+  const role = attributes.get('role') ?? '';
+  const id = attributes.get('id') ?? '';
+  const classes = attributes.get('class') ?? '';
+  const hidden = attributes.get('hidden');
+  const style = attributes.get('style') ?? '';
   // React streams content in hidden elements with ids like S:1, and moves it into place.
   const isHidden = hidden !== undefined && hidden !== 'until-found' && !/^S:\w+$/.test(id);
   if (isHidden || INVISIBLE.test(style)) return 'hidden';
@@ -72,8 +78,45 @@ export function landmarkOf(tag: string, attributes: Attributes, inContent: boole
   if (tag === 'article' || role === 'article') return 'article';
   if (FURNITURE.test(tag) || FURNITURE.test(role)) return 'furniture';
   if (!inContent && (OUTER_FURNITURE.test(tag) || OUTER_FURNITURE.test(role))) return 'furniture';
+  if (tag === 'aside' && !(inContent && NOTE.test(`${role} ${classes}`))) return 'furniture';
   if (!BOX.test(tag)) return undefined;
   // A section's id is commonly made from its heading, and a manual may have one on navigation.
   const label = tag === 'section' && inContent ? classes : `${classes} ${id}`;
   return NAMED.test(label) || (!inContent && OUTER_NAMED.test(label)) ? 'furniture' : undefined;
+}
+
+export interface Traits {
+  /** Tag and classes: alike for the rows of a listing or the posts of a thread. */
+  readonly label: string;
+  readonly hints: number;
+  readonly landmark: Landmark;
+}
+
+// A label is compared once for each block inside its element.
+const MAX_LABEL_LENGTH = 200;
+const TELLING = ['id', 'role', 'itemprop', 'aria-hidden', 'hidden', 'style'];
+
+function traitsOf(tag: string, attributes: Attributes, inContent: boolean): Traits {
+  const label = `${tag} ${attributes.get('class') ?? ''}`;
+  const others = ['id', 'role', 'itemprop'].map((name) => attributes.get(name) ?? '').join(' ');
+  const unseen = attributes.get('aria-hidden') === 'true' ? bits('unseen') : 0;
+  return {
+    label: label.slice(0, MAX_LABEL_LENGTH),
+    hints: hintsOf(`${label} ${others}`) | unseen,
+    landmark: tag === 'noscript' ? 'hidden' : landmarkOf(tag, attributes, inContent),
+  };
+}
+
+/** Reads one page's elements. Most repeat an earlier one's tag and classes, and share its traits. */
+export function traitsReader(): typeof traitsOf {
+  const known = new Map<string, Traits>();
+  return (tag, attributes, inContent) => {
+    if (attributes.size > 0 && TELLING.some((name) => attributes.has(name))) {
+      return traitsOf(tag, attributes, inContent);
+    }
+    const key = `${+inContent}${tag} ${attributes.get('class') ?? ''}`;
+    let traits = known.get(key);
+    if (!traits) known.set(key, (traits = traitsOf(tag, attributes, inContent)));
+    return traits;
+  };
 }

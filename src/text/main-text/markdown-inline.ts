@@ -36,8 +36,8 @@ function wrap(text: string, mark: (words: string) => string): string {
 
 function styled(text: string, { style, tag, attributes }: Box, base: string): string {
   if (tag === 'img') {
-    const source = destination(attributes.src, base);
-    return source ? ` ![${escapeText(collapse(attributes.alt ?? ''))}](${source}) ` : ' ';
+    const source = destination(attributes.get('src'), base);
+    return source ? ` ![${escapeText(collapse(attributes.get('alt') ?? ''))}](${source}) ` : ' ';
   }
   return wrap(text, (words) => {
     if (style !== 'code') return MARKS[style] + escapeText(words) + MARKS[style];

@@ -1,14 +1,13 @@
 import { destination, fenceFor, inlineMarkdown } from './markdown-inline.js';
 import { outlineOf, type Block, type Box } from './outline.js';
 import { mainBlocks } from './select.js';
-import { HEADING, names } from './tags.js';
+import { CELL, HEADING, names } from './tags.js';
 import { inherit, sumUp } from './tree.js';
 
 // Past these, lists and quotes are not indented further, and a cell's span is cut short.
 const MAX_NESTING = 10;
 const MAX_SPAN = 20;
 const NESTING = names('li blockquote');
-const CELL = names('td th');
 const TABLE = names('table');
 const ROW = names('tr');
 
@@ -66,7 +65,7 @@ function dataTables(
     const row = rows.get(rowOf(cell)) ?? [];
     // A row is split at its bars before code spans are read, so those inside code need escaping too.
     row.push((contents.get(cell) ?? []).join(' ').replace(/\\[^]|\|/g, escapeBar));
-    const span = Math.min(Number(cell.attributes.colspan ?? 1), MAX_SPAN);
+    const span = Math.min(Number(cell.attributes.get('colspan') ?? 1), MAX_SPAN);
     for (let extra = 1; extra < span; extra++) row.push('');
     tables.set(tableOf(cell), rows.set(rowOf(cell), row));
   }
@@ -101,7 +100,9 @@ export function mainMarkdown(html: string, url: string): string {
 
   const markerFor = ({ parent }: Box): string => {
     if (parent?.tag !== 'ol') return '- ';
-    const start = /^\d{1,8}$/.test(parent.attributes.start ?? '') ? parent.attributes.start : 1;
+    const start = /^\d{1,8}$/.test(parent.attributes.get('start') ?? '')
+      ? parent.attributes.get('start')
+      : 1;
     const number = counts.get(parent) ?? Number(start);
     counts.set(parent, number + 1);
     return `${number}. `;

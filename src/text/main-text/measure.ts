@@ -21,6 +21,7 @@ export interface Page {
   readonly root: Box;
   readonly blocks: readonly Measured[];
   readonly meta: Outline['meta'];
+  readonly labels: number;
   readonly title: string;
   /** The position of the block that best repeats the title, or of the first h1, or -1. */
   readonly headline: number;
@@ -76,17 +77,14 @@ function headlineOf(blocks: readonly Block[], title: string): number {
 }
 
 function hintFinder(boxes: readonly Box[]): Page['hinted'] {
-  const nearest = HINTS.map((_, hint) => {
-    const found = new Int32Array(boxes.length);
-    for (const { index, hints, parent } of boxes) {
-      found[index] = (hints >> hint) & 1 ? index : (found[parent?.index ?? 0] ?? 0);
-    }
-    return found;
-  });
-  return (box, hint) => {
-    const index = nearest[hint]?.[box.index];
-    return index ? boxes[index] : undefined;
-  };
+  const nearest: (readonly (Box | undefined)[])[] = [];
+  for (const box of boxes) {
+    const above = (box.parent && nearest[box.parent.index]) ?? [];
+    nearest.push(
+      box.hints ? HINTS.map((_, hint) => ((box.hints >> hint) & 1 ? box : above[hint])) : above,
+    );
+  }
+  return (box, hint) => nearest[box.index]?.[hint];
 }
 
 export function measure(outline: Outline, candidates: readonly Block[]): Page {
@@ -112,6 +110,7 @@ export function measure(outline: Outline, candidates: readonly Block[]): Page {
     root,
     blocks,
     meta,
+    labels: outline.labels,
     title,
     headline: headlineOf(blocks, title),
     count,

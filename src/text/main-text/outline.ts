@@ -1,20 +1,14 @@
-import { hintsOf, landmarkOf, type Landmark } from './hints.js';
-import { BLOCK, names, readTags, type Attributes } from './tags.js';
+import { traitsReader, type Traits } from './hints.js';
+import { BLOCK, CELL, names, readTags, type Attributes } from './tags.js';
 
 const MAX_ELEMENTS = 500_000;
-// A label is compared once for each block inside its element.
-const MAX_LABEL_LENGTH = 200;
 
-/** An element. Parents come before their children in `Outline.boxes`. */
-export interface Box {
+/** An element. `Outline.boxes` has those with text, and all cells, parents before children. */
+export interface Box extends Traits {
   readonly index: number;
   readonly parent: Box | undefined;
   readonly depth: number;
   readonly tag: string;
-  /** Tag and classes: alike for the rows of a listing or the posts of a thread. */
-  readonly label: string;
-  readonly hints: number;
-  readonly landmark: Landmark;
   readonly inContent: boolean;
   /** The nearest element around it that starts a line. */
   readonly line: Box | undefined;
@@ -50,6 +44,8 @@ export interface Outline {
   readonly root: Box;
   readonly boxes: readonly Box[];
   readonly blocks: readonly Block[];
+  /** How many different labels the elements have: a measure of how elaborate the design is. */
+  readonly labels: number;
   readonly title: string;
   /** Meta values by lower-cased name, with `lang` and `base` from those tags. */
   readonly meta: ReadonlyMap<string, string>;
@@ -65,27 +61,31 @@ const STYLES = new Map<string, Style>([
   ...['code', 'kbd', 'samp', 'tt'].map((tag) => [tag, 'code'] as const),
 ]);
 
-export const collapse = (text: string): string => text.replace(/[\s\u200b]+/g, ' ').trim();
-export const lineOf = (box: Box): Box => (BLOCK.has(box.tag) ? box : (box.line ?? box));
+export const collapse = (text: string): string =>
+  text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, ' ').trim();
+const lineOf = (box: Box): Box => (BLOCK.has(box.tag) ? box : (box.line ?? box));
 
-function boxOf(index: number, tag: string, attributes: Attributes, parent?: Box): Box {
-  const { class: classes = '', id = '', role = '', itemprop = '' } = attributes;
-  const inContent = parent?.inContent ?? false;
+function boxOf(
+  index: number,
+  tag: string,
+  attributes: Attributes,
+  traits: Traits,
+  parent?: Box,
+): Box {
   const isCitation = tag === 'footer' && parent?.tag === 'blockquote';
-  const landmark = isCitation || parent?.pre ? undefined : landmarkOf(tag, attributes, inContent);
-  const unseen = attributes['aria-hidden'] === 'true' ? 'hidden' : '';
+  const landmark = isCitation || parent?.pre ? undefined : traits.landmark;
   return {
     index,
     parent,
     depth: parent ? parent.depth + 1 : 0,
     tag,
-    label: `${tag} ${classes}`.slice(0, MAX_LABEL_LENGTH),
-    hints: hintsOf(`${tag} ${classes} ${id} ${role} ${itemprop} ${unseen}`),
-    landmark: tag === 'noscript' ? 'hidden' : landmark,
-    inContent: inContent || landmark === 'main' || landmark === 'article',
+    label: traits.label,
+    hints: traits.hints,
+    landmark,
+    inContent: parent?.inContent || landmark === 'main' || landmark === 'article',
     line: parent && lineOf(parent),
     pre: tag === 'pre' || (parent?.pre ?? false),
-    href: (tag === 'a' ? attributes.href : undefined) ?? parent?.href,
+    href: (tag === 'a' ? attributes.get('href') : undefined) ?? parent?.href,
     style: parent?.style === 'code' ? 'code' : (STYLES.get(tag) ?? parent?.style ?? ''),
     isSilent: SILENT.has(tag) || (parent?.isSilent ?? false),
     attributes,
@@ -112,7 +112,9 @@ function textOf(spans: readonly Span[], isCode: boolean): string {
 
 /** Cuts a page into blocks of text, in one pass. */
 export function outlineOf(html: string): Outline {
-  const root = boxOf(0, 'body', {});
+  const traitsOf = traitsReader();
+  const root = boxOf(0, 'body', new Map(), traitsOf('body', new Map(), false));
+  const labels = new Set([root.label]);
   const boxes = [root];
   const blocks: Block[] = [];
   const meta = new Map<string, string>();
@@ -123,7 +125,9 @@ export function outlineOf(html: string): Outline {
   let holder: Box | undefined;
   // The outermost element reached since the block's first word.
   let outermost = root;
-  let boxesBefore = 0;
+  let elements = 0;
+  let elementsBefore = -1;
+  let lastWithText = root;
   let afterBreak = false;
   // An unseen part of a line, such as a tooltip, is left out where it stands.
   let muted: Box | undefined;
@@ -131,9 +135,9 @@ export function outlineOf(html: string): Outline {
   const endBlock = (): void => {
     if (holder) {
       const text = textOf(spans, holder.pre);
-      const markup = boxes.length - boxesBefore;
+      const markup = elements - elementsBefore;
       if (text) blocks.push({ text, spans, box: holder, line: lineOf(holder), markup });
-      boxesBefore = boxes.length;
+      elementsBefore = elements;
     }
     if (spans.length > 0) spans = [];
     holder = undefined;
@@ -149,17 +153,20 @@ export function outlineOf(html: string): Outline {
 
   readTags(html, {
     open(tag, attributes) {
-      if (boxes.length > MAX_ELEMENTS) {
+      if (++elements > MAX_ELEMENTS) {
         throw new Error(`The page has more than ${MAX_ELEMENTS.toLocaleString('en')} elements`);
       }
-      const box = boxOf(boxes.length, tag, attributes, current);
+      const traits = traitsOf(tag, attributes, current.inContent);
+      const box = boxOf(boxes.length, tag, attributes, traits, current);
+      labels.add(box.label);
       boxes.push(box);
       current = box;
       if (tag === 'meta') {
-        const key = attributes.name ?? attributes.property ?? attributes['http-equiv'];
-        note(key?.toLowerCase(), attributes.content);
-      } else if (tag === 'html') note('lang', attributes.lang ?? attributes['xml:lang']);
-      else if (tag === 'base') note('base', attributes.href);
+        const key =
+          attributes.get('name') ?? attributes.get('property') ?? attributes.get('http-equiv');
+        note(key?.toLowerCase(), attributes.get('content'));
+      } else if (tag === 'html') note('lang', attributes.get('lang') ?? attributes.get('xml:lang'));
+      else if (tag === 'base') note('base', attributes.get('href'));
       else if (tag === 'title' && !box.parent?.isSilent) titleBox ??= box;
 
       if (startsLine(box)) breakLine(box);
@@ -179,6 +186,7 @@ export function outlineOf(html: string): Outline {
       const box = current;
       box.isClosed = written;
       current = box.parent ?? root;
+      if (boxes.at(-1) === box && box !== lastWithText && !CELL.has(box.tag)) boxes.pop();
       if (muted === box) muted = undefined;
       if (current.depth < outermost.depth) outermost = current;
       if (startsLine(box)) breakLine(box);
@@ -193,10 +201,11 @@ export function outlineOf(html: string): Outline {
         if (!holder) outermost = current;
         holder = outermost;
         afterBreak = false;
+        if (current.index > lastWithText.index) lastWithText = current;
       } else if (spans.length === 0 && !current.pre) return;
       spans.push({ text, box: current });
     },
   });
   endBlock();
-  return { root, boxes, blocks, title: collapse(title), meta };
+  return { root, boxes, blocks, labels: labels.size, title: collapse(title), meta };
 }

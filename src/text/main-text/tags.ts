@@ -1,6 +1,6 @@
 import { Tokenizer } from 'htmlparser2';
 
-export type Attributes = Readonly<Record<string, string | undefined>>;
+export type Attributes = ReadonlyMap<string, string>;
 
 export interface TagListener {
   open(tag: string, attributes: Attributes): void;
@@ -16,10 +16,13 @@ export const BLOCK = names(`address article aside blockquote body caption center
   div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li
   main menu nav ol p pre section summary table tbody td tfoot th thead tr ul`);
 export const HEADING = names('h1 h2 h3 h4 h5 h6');
+const READ = names(`class id role itemprop style hidden aria-hidden href src alt start colspan name
+  property http-equiv content lang xml:lang`);
+const NONE: Attributes = new Map();
 const VOID = names('area base br col embed frame hr img input link meta param source track wbr');
 // Pages omit, repeat and misplace these, so their ends say nothing.
 const DOCUMENT = names('html head body');
-const CELL = names('td th');
+export const CELL = names('td th');
 const TERM = names('dd dt');
 const ENDED_BY: ReadonlyMap<string, ReadonlySet<string>> = new Map([
   ['li', names('li')],
@@ -41,7 +44,7 @@ export function readTags(html: string, listener: TagListener): void {
   const stack: string[] = [];
   const depths = new Map<string, number[]>();
   let tag = '';
-  let attributes: Record<string, string> = {};
+  let attributes: Map<string, string> | undefined;
   let name = '';
   let value = '';
 
@@ -57,7 +60,7 @@ export function readTags(html: string, listener: TagListener): void {
     if (BLOCK.has(tag) && stack.at(-1) === 'p') closeTo(stack.length - 1, false);
     const ended = ENDED_BY.get(tag);
     while (ended?.has(stack.at(-1) ?? '')) closeTo(stack.length - 1, false);
-    listener.open(tag, attributes);
+    listener.open(tag, attributes ?? NONE);
     const isEmpty = selfClosing && (tag === 'svg' || tag === 'a' || isForeign());
     if (isEmpty || VOID.has(tag) || DOCUMENT.has(tag)) return listener.close(true);
     if (!depths.has(tag)) depths.set(tag, []);
@@ -69,7 +72,7 @@ export function readTags(html: string, listener: TagListener): void {
     // A stray end tag cannot reach out of a table.
     if (depth >= 0 && depth >= depthOf('table')) closeTo(depth, true);
     else if (element === 'p' || element === 'br') {
-      listener.open(element, {});
+      listener.open(element, NONE);
       listener.close(true);
     }
   };
@@ -80,7 +83,7 @@ export function readTags(html: string, listener: TagListener): void {
     {
       onopentagname(start, end) {
         tag = html.slice(start, end).toLowerCase();
-        attributes = {};
+        attributes = undefined;
       },
       onattribname(start, end) {
         name = html.slice(start, end).toLowerCase();
@@ -88,7 +91,9 @@ export function readTags(html: string, listener: TagListener): void {
       },
       onattribdata: (start, end) => void (value += html.slice(start, end)),
       onattribentity: (point) => void (value += String.fromCodePoint(point)),
-      onattribend: () => void (attributes[name] ??= value),
+      onattribend() {
+        if (READ.has(name) && !attributes?.has(name)) (attributes ??= new Map()).set(name, value);
+      },
       onopentagend: () => open(false),
       onselfclosingtag: () => open(true),
       onclosetag: (start, end) => close(html.slice(start, end).toLowerCase()),

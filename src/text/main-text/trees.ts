@@ -1,18 +1,15 @@
 /** A score, or a question: `[feature, limit, if at most the limit, if above it]`. */
 export type Tree = number | readonly [feature: string, limit: number, low: Tree, high: Tree];
 
-/** Boosted trees for two passes. The scores of a pass add up to the log-odds of main text. */
-export interface Model {
-  readonly first: readonly Tree[];
-  readonly second: readonly Tree[];
-}
-
 /** Each feature's values, a block a row. */
 export type Columns = ReadonlyMap<string, Float32Array>;
 
 export const sigmoid = (logOdds: number): number => 1 / (1 + Math.exp(-logOdds));
 
-/** Each row's chance of being main text. Rows go down a tree together, a column at a time. */
+/**
+ * Each row's chance of being main text: the trees' scores add up to its log-odds. The rows go down
+ * a tree together, so that a question reads one column.
+ */
 export function predict(trees: readonly Tree[], columns: Columns, length: number): Float64Array {
   const sums = new Float64Array(length);
   const rows = Int32Array.from({ length }, (_, row) => row);

@@ -1,0 +1,82 @@
+import { ratio, within, type Measured, type Page } from './measure.js';
+import type { Box } from './outline.js';
+import { HEADING, names } from './tags.js';
+import { inherit, sumUp } from './tree.js';
+
+// Counted in different labels (tag and classes). A commercial page commonly has hundreds.
+const PLAIN_LABELS = 64;
+const PLAIN_LABELS_WITH_MAIN = 120;
+const MANUAL_CODE_SHARE = 0.15;
+const CLUTTER =
+  /\s(?:related|recommended|share|sharing|social|ads?|advert\w*|promo|newsletter|subscribe|comments|cookies?|consent|modal|popup|pagination|pager)(?![a-z])/i;
+const WRAPPER = names('div ul ol form p section');
+const PART = names('ul ol dl table tbody tr');
+const ENTRY = names('li dd dt td');
+
+const isStated = (box: Box): boolean => box.landmark === 'main' || box.landmark === 'article';
+const isHeading = ({ line }: Measured): boolean => HEADING.has(line.tag);
+const isText = (block: Measured): boolean => block.linked < block.size / 2;
+
+/** The `<article>` or `<main>` that holds the content, else the least element around it. */
+function containerOf(page: Page, likely: readonly Measured[]): Box {
+  const { boxes, blocks, root } = page;
+  const headline = blocks[page.headline] ?? blocks.find(isHeading);
+  const hasHeadline = sumUp(boxes, headline ? [headline] : [], () => 1);
+  const size = sumUp(boxes, likely, (block) => block.size);
+  const stated = boxes.filter((box) => isStated(box) && page.size(box) > 0);
+  const holder =
+    stated.findLast((box) => size(box) > 0.8 * size(root) && hasHeadline(box)) ??
+    stated.find((box) => box.landmark === 'main') ??
+    stated.find((box) => size(box) > 0.8 * size(root) || (stated.length === 1 && hasHeadline(box)));
+  if (holder) return holder;
+
+  const texts = likely.filter(isText);
+  const count = sumUp(boxes, texts.length > 0 ? texts : likely, () => 1);
+  const holdsAll = (box: Box): boolean =>
+    count(box) === count(root) && hasHeadline(box) === hasHeadline(root);
+  return (
+    boxes.findLast((box) => holdsAll(box) && page.count(box) > 1 && !PART.has(box.tag)) ?? root
+  );
+}
+
+function isPlain({ labels }: Page, container: Box, blocks: readonly Measured[]): boolean {
+  if (labels < (container.landmark === 'main' ? PLAIN_LABELS_WITH_MAIN : PLAIN_LABELS)) return true;
+  const code = blocks.filter(({ spans }) =>
+    spans.some(({ box }) => box.pre || box.style === 'code'),
+  );
+  return ratio(code.length, blocks.length) > MANUAL_CODE_SHARE;
+}
+
+/** Without a container of its own, the text may have a bar of links above or below it. */
+function withoutLinkBars(blocks: readonly Measured[], container: Box): readonly Measured[] {
+  const first = blocks.findIndex((block) => isText(block) || isHeading(block));
+  if (first < 0 || !blocks.some((block) => block.prose > 0 || isHeading(block))) return blocks;
+  const isBar = (block: Measured): boolean =>
+    !container.parent && !isText(block) && !isHeading(block) && !ENTRY.has(block.line.tag);
+  const last = blocks.findLastIndex((block) => !isBar(block));
+  const body = blocks.slice(first, last + 1);
+  // A heading over nothing but links is a listing.
+  return body.every(isHeading) ? blocks.slice(first) : body;
+}
+
+/**
+ * The whole content of a manual or of a page with simple markup, or nothing for other pages. There,
+ * short lines and lists of links are content, which a model fitted on commercial pages would doubt.
+ */
+export function plainContent(page: Page, likely: readonly Measured[]): readonly Measured[] {
+  const container = containerOf(page, likely);
+  const inside = within(page, container);
+  const blocks = page.blocks.filter((block) => inside(block.box));
+  if (!isPlain(page, container, blocks)) return [];
+
+  const isClutter = (box: Box): boolean =>
+    box.depth > container.depth &&
+    WRAPPER.has(box.tag) &&
+    page.size(box) < 0.8 * page.size(container) &&
+    CLUTTER.test(
+      box.tag === 'section' ? box.label : `${box.label} ${box.attributes.get('id') ?? ''}`,
+    );
+  const clutter = inherit(page.boxes, (box, above) => above || Number(isClutter(box)));
+  const content = blocks.filter((block) => !clutter(block.box));
+  return container.inContent ? content : withoutLinkBars(content, container);
+}
