@@ -2,18 +2,17 @@
 import TinyQueue from 'tinyqueue';
 import {
   afterVisit,
-  certainGain,
   DAY,
   decode,
   DEFAULT_PRIOR,
   encode,
-  expectedGain,
   fitPrior,
   fromAge,
   type Likelihood,
   NO_EVIDENCE,
   type Prior,
   typicalPeriod,
+  worthOfFetch,
 } from './rate.js';
 
 export type { Prior };
@@ -125,8 +124,8 @@ export function bestBuys<T extends { plan: Plan; prior: Prior; announced?: boole
   const best = new TinyQueue<Offer<T>>([], worstFirst);
   let position = 0;
   for (const page of pages) {
-    const gainOf = page.announced ? certainGain : expectedGain;
-    const gain = gainOf(knownOf(page.plan), page.prior, elapsedSince(page.plan, now));
+    const { plan, prior, announced = false } = page;
+    const gain = worthOfFetch(knownOf(plan), prior, elapsedSince(plan, now), announced);
     if (best.length >= budget && gain <= (best.peek()?.gain ?? Infinity)) continue;
     best.push({ page, gain, position: position++ });
     if (best.length > budget) best.pop();

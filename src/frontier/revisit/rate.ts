@@ -80,29 +80,38 @@ export function typicalPeriod(known: Likelihood, prior: Prior): number {
   return Math.exp(sum / dot(known, prior));
 }
 
+/** The fresh time, over later visits, that a unit of doubt about a visit's outcome is worth. */
+const WORTH_OF_LEARNING = 15 * DAY;
+
 /**
- * The fresh time that a fetch buys, `elapsed` after the last: the posterior mean of
- * (1 - e^(-λτ))/λ - τe^(-λτ). It is small for a page that has hardly had time to change, and for
- * one that will change again at once.
+ * The fresh time that a fetch buys, `elapsed` after the last. What it buys at once is the posterior
+ * mean of (1 - e^(-λτ))/λ - τe^(-λτ): little for a page that has hardly had time to change, or that
+ * will change again at once. A copy that is known to be stale gains all the time to the next change.
+ *
+ * A fetch also teaches, the more as the likely rates disagree on its outcome. Without that term,
+ * hourly and daily pages are visited too seldom ever to be told apart, and waste the budget.
  */
-export function expectedGain(known: Likelihood, prior: Prior, elapsed: number): number {
+export function worthOfFetch(
+  known: Likelihood,
+  prior: Prior,
+  elapsed: number,
+  knownStale: boolean,
+): number {
   const fresh = newHabitChance(elapsed);
   const kept = (1 - fresh) / dot(known, prior);
   let stale = -Math.expm1(-elapsed / PERIODS[0]!);
-  let gain = 0;
+  let meanStale = 0;
+  let meanSquare = 0;
+  let lasting = 0;
   for (let i = 0; i < PERIODS.length; i++) {
-    gain += (kept * known[i]! + fresh) * prior[i]! * (stale * PERIODS[i]! - elapsed * (1 - stale));
+    const weight = (kept * known[i]! + fresh) * prior[i]! * stale;
+    meanStale += weight;
+    meanSquare += weight * stale;
+    lasting += weight * PERIODS[i]!;
     stale = doubled(stale);
   }
-  return gain;
-}
-
-/** The fresh time that a fetch buys when the copy is known to be stale: all until the next change. */
-export function certainGain(known: Likelihood, prior: Prior, elapsed: number): number {
-  const posterior = normalised(
-    afterVisit(known, prior, true, elapsed).map((fit, i) => fit * prior[i]!),
-  );
-  return dot(posterior, PERIODS);
+  const gain = knownStale ? lasting / meanStale : lasting - elapsed * (1 - meanStale);
+  return gain + WORTH_OF_LEARNING * (meanSquare - meanStale ** 2);
 }
 
 const FITTING_ROUNDS = 10;
@@ -134,14 +143,14 @@ const HIGH = Array.from({ length: 256 }, (_, byte) => Math.exp(-byte * 256 * STE
 const LOW = Array.from({ length: 256 }, (_, byte) => Math.exp(-byte * STEP));
 
 export function encode(known: Likelihood): Uint8Array {
-  const best = Math.max(...known);
+  const best = known.reduce((a, b) => Math.max(a, b));
   const bytes = new Uint8Array(STORED_BYTES);
   bytes[0] = VERSION;
-  known.forEach((fit, i) => {
-    const steps = Math.min(0xffff, Math.round(Math.log(best / fit) / STEP));
+  for (let i = 0; i < known.length; i++) {
+    const steps = Math.min(0xffff, Math.round(Math.log(best / known[i]!) / STEP));
     bytes[1 + 2 * i] = steps >> 8;
     bytes[2 + 2 * i] = steps & 0xff;
-  });
+  }
   return bytes;
 }
 
