@@ -86,7 +86,7 @@ function dataTables(
   };
 }
 
-/** The main text as Markdown, with its headline. Links are resolved against `url`. */
+/** The main text as Markdown. Links are resolved against `url`. */
 export function mainMarkdown(html: string, url: string): string {
   const outline = outlineOf(html);
   const { boxes } = outline;

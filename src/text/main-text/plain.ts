@@ -30,7 +30,13 @@ function containerOf(page: Page, likely: readonly Measured[]): Box {
     stated.find((box) => size(box) > 0.8 * size(root) || (stated.length === 1 && hasHeadline(box)));
   if (holder) return holder;
 
-  const texts = likely.filter(isText);
+  const inContents = inherit(boxes, (box, above) => above || Number(/\stoc\b/.test(box.label)));
+  const opensSection = (block: Measured): boolean =>
+    isHeading(block) && (blocks[block.at + 1]?.prose ?? 0) > 0;
+  const texts = [
+    ...likely.filter(isText),
+    ...blocks.filter((block) => inContents(block.box) || opensSection(block)),
+  ];
   const count = sumUp(boxes, texts.length > 0 ? texts : likely, () => 1);
   const holdsAll = (box: Box): boolean =>
     count(box) === count(root) && hasHeadline(box) === hasHeadline(root);
