@@ -1,47 +1,24 @@
 // Holds the built link checker to its targets on real sites, and exits 1 on a miss.
 // Usage: tsx bench/check.ts SITES [ROUNDS], where SITES has the folders python, apache, postgres, jdk.
-import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
 import sirv from 'sirv';
 import type { CheckedLink } from '../src/index.js';
+import { fromNpm } from './support/install.js';
+import { judge } from './support/judge.js';
+import { CLI, measure, median, type Cost } from './support/measure.js';
 
-const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
-const CLI = process.env.RXCRAWL_CLI ?? here('../dist/cli.js');
 const LINKINATOR = '7.6.1';
-const RUN_LIMIT = 600_000;
-const REPORT_PEAK = `data:text/javascript,import { writeSync } from 'node:fs';
-  process.on('exit', () => writeSync(3, String(process.resourceUsage().maxRSS)));`;
 
-interface Run {
-  readonly stdout: string;
-  readonly seconds: number;
-  readonly megabytes: number;
-}
+const run = (args: string[]): Promise<Cost & { stdout: string }> =>
+  measure([process.execPath, ...args], { exitCodes: [0, 1], read: text });
 
-async function run(args: string[]): Promise<Run> {
-  const start = performance.now();
-  const child = spawn(process.execPath, ['--import', REPORT_PEAK, ...args], {
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-    timeout: RUN_LIMIT,
-    killSignal: 'SIGKILL',
-  });
-  const outputs = Promise.all(child.stdio.slice(1).map((stream) => text(stream as Readable)));
-  const [code] = (await once(child, 'close')) as [number | null];
-  const [stdout = '', stderr, peak] = await outputs;
-  if (code !== 0 && code !== 1) throw new Error(`${args[0]} ended with ${code}: ${stderr}`);
-  const seconds = (performance.now() - start) / 1000;
-  return { stdout, seconds, megabytes: (Number(peak) * 1024) / 1e6 };
-}
-
-async function check(origin: string): Promise<Run & { links: CheckedLink[] }> {
+async function check(origin: string): Promise<Cost & { links: CheckedLink[] }> {
   const ran = await run([CLI, 'check', `${origin}/index.html`, '--no-external', '--format=json']);
   return { ...ran, links: (JSON.parse(ran.stdout) as { links: CheckedLink[] }).links };
 }
@@ -66,11 +43,6 @@ async function serving(
     server.closeAllConnections();
     server.close();
   }
-}
-
-function judge(isMet: boolean, finding: string, details: string[] = []): void {
-  console.log([`${isMet ? 'met ' : 'MISS'}  ${finding}`, ...details.slice(0, 20)].join('\n      '));
-  if (!isMet) process.exitCode = 1;
 }
 
 const differences = (expected: string[], found: string[]): string[] => [
@@ -129,17 +101,9 @@ async function plantedFaults(sites: string): Promise<void> {
 }
 
 function installLinkinator(): string {
-  const prefix = here('.work/linkinator');
-  const cli = join(prefix, 'node_modules/linkinator/build/src/cli.js');
-  if (!fs.existsSync(cli)) {
-    fs.mkdirSync(prefix, { recursive: true });
-    execFileSync('npm', ['install', '--prefix', prefix, `linkinator@${LINKINATOR}`]);
-  }
-  return cli;
+  const dir = fromNpm(`linkinator-${LINKINATOR}`, [`linkinator@${LINKINATOR}`]);
+  return join(dir, 'node_modules/linkinator/build/src/cli.js');
 }
-
-const median = (values: number[]): number =>
-  [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)]!;
 
 const race = (sites: string, rounds: number): Promise<void> =>
   serving(join(sites, 'python'), async (origin) => {

@@ -4,12 +4,16 @@ import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { judge } from '../support/judge.js';
 import { CLI, WORK } from '../support/measure.js';
+import { CONTENDERS } from './contenders.js';
+import { latency } from './latency.js';
 import { parse, type Options } from './options.js';
+import { peers } from './peers.js';
 import { scale, SCENARIOS } from './scale.js';
+import { start } from './start.js';
 
 const USAGE =
   'usage: npm run bench -- [part…] [--site DIR] [--runs N] [--slow-runs N] [--only NAME…] [--pages N]';
-const PARTS: Record<string, (options: Options) => Promise<unknown>> = { scale };
+const PARTS: Record<string, (options: Options) => unknown> = { peers, latency, scale, start };
 
 async function main({ parts, ...options }: Options & { parts: string[] }): Promise<void> {
   fs.mkdirSync(join(WORK, 'results'), { recursive: true });
@@ -34,7 +38,8 @@ async function main({ parts, ...options }: Options & { parts: string[] }): Promi
 }
 
 try {
-  await main(parse({ scale: SCENARIOS }));
+  const names = CONTENDERS.map(({ name }) => name);
+  await main(parse({ peers: names, latency: [], scale: SCENARIOS, start: [] }));
 } catch (error) {
   console.error(`${(error as Error).message}\n${USAGE}`);
   process.exitCode = 2;
