@@ -50,6 +50,8 @@ async function runOnce({ command, exitCodes }: Entrant, site: string): Promise<R
 const middle = ({ runs }: Entrant, of: keyof Cost | 'requests'): number =>
   median(runs.map((run) => run[of]));
 
+const pageCount = ({ runs }: Entrant): number => median(runs.map(({ pages }) => pages.length));
+
 /** Holds every run to the very first. Pages must agree; other files are only reported. */
 function verify(entrants: Entrant[]): unknown[] {
   const first = entrants[0]!;
@@ -73,6 +75,11 @@ function compare(entrants: Entrant[]): void {
   for (const { ours, peer, atMost } of TARGETS) {
     const [us, them] = [ours, peer].map((name) => entrants.find((one) => one.name === name));
     if (!us || !them) continue;
+    const [ourPages, theirPages] = [pageCount(us), pageCount(them)];
+    if (Math.abs(ourPages - theirPages) > ourPages / 100) {
+      judge(false, `no ratio: ${ours} fetched ${ourPages} pages, and ${peer} ${theirPages}`);
+      continue;
+    }
     const ratio = middle(us, 'seconds') / middle(them, 'seconds');
     const finding =
       atMost < 0.5
@@ -112,7 +119,7 @@ export async function peers({
       `${one.name} ${one.version}`,
       one.saves ? 'yes' : 'no',
       figure(one.runs.length),
-      figure(median(one.runs.map(({ pages }) => pages.length))),
+      figure(pageCount(one)),
       figure(middle(one, 'requests')),
       figure(middle(one, 'seconds'), 2),
       figure(middle(one, 'cpuSeconds'), 2),
