@@ -35,6 +35,9 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: 
 const asQuery = (arg: string): string =>
   /^-(?!([oh]|-|-[a-z][\w-]*(=.*)?)$)/s.test(arg) ? ` ${arg}` : arg;
 
+// Node makes a few errors for each request that nobody sees, and their stacks are costly.
+if (!process.env.RXCRAWL_DEBUG) Error.stackTraceLimit = 0;
+
 const typed = process.argv.slice(2);
 const args = typed[0] === 'search' ? typed.map(asQuery) : typed;
 // Left on, yargs would also take a last word "help" for the flag, though it may name a file.

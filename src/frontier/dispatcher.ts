@@ -210,8 +210,25 @@ export class Dispatcher {
       this.changed.add(host);
       this.onChange();
     };
-    const timing = { attempt, startedAt: now, paced: host.clock.crawlDelay > 0, onSent };
-    const lease: Lease = { ...entry, host: host.origin, mode, method, ...timing };
+    const { id, url, key, depth, roles, data, redirects } = entry;
+    const paced = host.clock.crawlDelay > 0;
+    // Spelled out: a spread here would give each lease a hidden class of its own.
+    const lease: Lease = {
+      id,
+      url,
+      key,
+      depth,
+      roles,
+      data,
+      redirects,
+      host: host.origin,
+      mode,
+      method,
+      attempt,
+      startedAt: now,
+      paced,
+      onSent,
+    };
     this.running++;
     host.clock.start(lease);
     return lease;

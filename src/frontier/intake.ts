@@ -165,9 +165,21 @@ export class Intake {
   private insert(seen: Candidate): void {
     const { skip } = judge(seen, this.rules);
     const standing = skip ? this.skipping(skip) : ({ state: 'queued', todo: 'release' } as const);
+    const { url, key, depth, roles, data, redirects } = seen;
+    const { state } = standing;
     const isHeld = !standing.todo && this.openSeeds.size > 0;
     const todo = isHeld ? 'announce' : standing.todo;
-    const entry = this.ledger.insert({ ...seen, ...standing, todo });
+    const entry = this.ledger.insert({
+      url,
+      key,
+      depth,
+      roles,
+      data,
+      redirects,
+      state,
+      reason: skip,
+      todo,
+    });
     if (isHeld) this.heldSkips.push(entry.id);
     this.tally(undefined, entry);
     if (!skip) this.listener.queued(originOf(entry.url));

@@ -22,6 +22,26 @@ export interface Entry extends Candidate {
   readonly nofollow?: boolean;
 }
 
+/** An entry with every field present, so that its copies share one hidden class and stay quick. */
+export const entryWith = (id: number, fields: Omit<Entry, 'id'>): Entry => ({
+  id,
+  url: fields.url,
+  key: fields.key,
+  depth: fields.depth,
+  roles: fields.roles,
+  data: fields.data,
+  redirects: fields.redirects,
+  state: fields.state,
+  todo: fields.todo,
+  reason: fields.reason,
+  location: fields.location,
+  status: fields.status,
+  contentType: fields.contentType,
+  counted: fields.counted ?? false,
+  unread: fields.unread ?? false,
+  nofollow: fields.nofollow ?? false,
+});
+
 /** The queue alone, as the dispatcher needs it. */
 export interface Queue {
   /** The host's next URL to release: the shallowest, and among those the oldest. */

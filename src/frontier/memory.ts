@@ -3,7 +3,7 @@ import { FatalError } from '../errors.js';
 import type { Root } from '../web/scope.js';
 import { originOf } from '../web/url.js';
 import type { Frontier } from './frontier.js';
-import type { Entry, Ledger, Selection } from './ledger.js';
+import { entryWith, type Entry, type Ledger, type Selection } from './ledger.js';
 import { LocalFrontier } from './local.js';
 import type { Outcome } from './outcome.js';
 import { MemoryCalendar } from './revisit/memory-calendar.js';
@@ -61,7 +61,7 @@ class MemoryLedger implements Ledger {
   }
 
   insert(fields: Omit<Entry, 'id'>): Entry {
-    const entry = { ...fields, id: this.all.length + 1 };
+    const entry = entryWith(this.all.length + 1, fields);
     this.ids.set(entry.key, entry.id);
     this.put(entry);
     return entry;

@@ -32,13 +32,26 @@ export function settled(entry: Entry, { lease, answer, error, nofollow }: Outcom
 export function eventOf(entry: Entry, outcome: Outcome = {}): CrawlEvent | undefined {
   const { url, depth, data, redirects = [], reason } = entry;
   const { lease, answer, error, file, change, results = [] } = outcome;
-  const base = { url, depth, redirects, data, results };
-  if (reason) return { type: 'skipped', ...base, reason };
-  if (error) return { type: 'failed', ...base, error };
+  if (reason) return { type: 'skipped', url, depth, redirects, data, results, reason };
+  if (error) return { type: 'failed', url, depth, redirects, data, results, error };
   if (!answer || lease?.mode === 'sitemap') return undefined;
   const { status, contentType, bytes, location } = answer;
   const result = results.at(-1);
-  return { type: 'fetched', ...base, status, contentType, bytes, file, location, change, result };
+  return {
+    type: 'fetched',
+    url,
+    depth,
+    redirects,
+    data,
+    results,
+    status,
+    contentType,
+    bytes,
+    file,
+    location,
+    change,
+    result,
+  };
 }
 
 /** A redirect's target takes the place of its source, and a seed's widens the scope in its domain. */

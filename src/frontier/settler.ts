@@ -104,7 +104,10 @@ export class Settler {
     this.planner.settle(entry, outcome, change);
     // A redirect that leads to no new URL has cost a request all the same.
     if (isRevisit && lease && (done.counted || before.state !== 'queued')) intake.counted++;
-    return [entry, this.eventsOf(stands ? done : entry, { ...outcome, change, file })];
+    return [
+      entry,
+      this.eventsOf(stands ? done : entry, isRevisit ? { ...outcome, change, file } : outcome),
+    ];
   }
 
   private retry(entry: Entry, { attempt, wait }: Retry): void {
@@ -157,9 +160,10 @@ export class Settler {
     const events = this.takeWaiting(entry.key);
     const own = events.findIndex(({ url }) => url === entry.url);
     const replaced = own < 0 ? undefined : events.splice(own, 1)[0];
-    const results = [replaced?.results, this.earlier.get(entry.key), outcome.results];
+    const earlier = [...(replaced?.results ?? []), ...(this.earlier.get(entry.key) ?? [])];
     this.earlier.delete(entry.key);
-    const event = eventOf(entry, { ...outcome, results: results.flatMap((some) => some ?? []) });
+    const results = earlier.concat(outcome.results ?? []);
+    const event = eventOf(entry, earlier.length > 0 ? { ...outcome, results } : outcome);
     return event ? [...events, event] : events;
   }
 

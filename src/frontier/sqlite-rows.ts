@@ -54,3 +54,13 @@ export const columnsOf = (entry: Omit<Entry, 'id'>): SqlValue[] => [
   Number(!!entry.counted),
   Number(!!entry.unread),
 ];
+
+export const onlyTodoDiffers = (a: Entry, b: Entry): boolean =>
+  a.depth === b.depth &&
+  a.roles === b.roles &&
+  a.redirects === b.redirects &&
+  a.state === b.state &&
+  a.reason === b.reason &&
+  a.location === b.location &&
+  a.counted === b.counted &&
+  a.unread === b.unread;

@@ -5,11 +5,17 @@ import { noteOf, setNote } from '../store/notes.js';
 import type { Root } from '../web/scope.js';
 import { originOf } from '../web/url.js';
 import type { Frontier } from './frontier.js';
-import type { Entry, Ledger, Selection } from './ledger.js';
+import { entryWith, type Entry, type Ledger, type Selection } from './ledger.js';
 import { LocalFrontier } from './local.js';
 import type { Outcome } from './outcome.js';
 import { SqliteCalendar } from './revisit/sqlite-calendar.js';
-import { columnsOf, ENTRY_COLUMNS, entryOf, type EntryRow } from './sqlite-rows.js';
+import {
+  columnsOf,
+  ENTRY_COLUMNS,
+  entryOf,
+  onlyTodoDiffers,
+  type EntryRow,
+} from './sqlite-rows.js';
 
 /**
  * A frontier in a crawl folder, which is made if need be. The crawl carries on from whatever the
@@ -35,10 +41,19 @@ export function folderFrontier(dir: string, notes: Readonly<Record<string, strin
   };
 }
 
-const SELECT = `SELECT ${ENTRY_COLUMNS} FROM urls`;
+const SELECT = `SELECT ${ENTRY_COLUMNS} FROM urls WHERE id = ?`;
 
 const PUT = `UPDATE urls SET depth = ?, roles = ?, redirects = ?, state = ?, todo = ?, reason = ?,
   location = ?, counted = ?, unread = ?`;
+
+const PUT_ONE = `${PUT} WHERE id = ?`;
+
+const RECORD = `${PUT}, error_kind = ?, error = ?, status = ?, content_type = ?, bytes = ?,
+  file = coalesce(?, file), noindex = ?, nofollow = ?, attempts = ?, fetched_at = ?,
+  elapsed_ms = ?, revision = ? WHERE id = ?`;
+
+/** Entries kept in memory as well, written through. */
+const RECENT_ENTRIES = 16_000;
 
 class SqliteLedger implements Ledger {
   /** With 16 in flight, a kill costs at most 48 fetches. */
@@ -48,6 +63,7 @@ class SqliteLedger implements Ledger {
   readonly calendar: SqliteCalendar;
   private readonly db: Database;
   private readonly ids = new Map<string, number>();
+  private readonly recent = new Map<number, Entry>();
   private revision: number;
 
   constructor(private readonly folder: WritableFolder) {
@@ -65,21 +81,18 @@ class SqliteLedger implements Ledger {
   }
 
   find(key: string): Entry | undefined {
-    const row = this.db.get<EntryRow>(`${SELECT} WHERE coalesce(key, url) = ?`, key);
-    this.remember(key, row?.id);
-    return row && entryOf(row);
+    const id = this.idOf(key);
+    return id === undefined ? undefined : this.get(id);
   }
 
   get(id: number): Entry {
-    return entryOf(this.db.get<EntryRow>(`${SELECT} WHERE id = ?`, id) as EntryRow);
+    return this.recent.get(id) ?? this.keep(entryOf(this.db.get<EntryRow>(SELECT, id) as EntryRow));
   }
 
   peek(host: string): Entry | undefined {
-    const row = this.db.get<EntryRow>(
-      `${SELECT} WHERE todo = 'release' AND host = ? ORDER BY depth, id LIMIT 1`,
-      host,
-    );
-    return row && entryOf(row);
+    const sql = `SELECT id FROM urls WHERE todo = 'release' AND host = ? ORDER BY depth, id LIMIT 1`;
+    const row = this.db.get<{ id: number }>(sql, host);
+    return row && this.get(row.id);
   }
 
   insert(entry: Omit<Entry, 'id'>): Entry {
@@ -94,19 +107,25 @@ class SqliteLedger implements Ledger {
       JSON.stringify(data) ?? null,
     );
     this.remember(key, id);
-    return { ...entry, id };
+    return this.keep(entryWith(id, entry));
   }
 
   put(entry: Entry): void {
-    this.db.stage(`${PUT} WHERE id = ?`, ...columnsOf(entry), entry.id);
+    const before = this.recent.get(entry.id);
+    this.keep(entry);
+    // Most puts only take a URL off the queue, which should not cost the upkeep of every index.
+    if (before && onlyTodoDiffers(before, entry)) {
+      this.db.stage('UPDATE urls SET todo = ? WHERE id = ?', entry.todo ?? null, entry.id);
+    } else {
+      this.db.stage(PUT_ONE, ...columnsOf(entry), entry.id);
+    }
   }
 
   record(entry: Entry, outcome: Outcome, links: readonly number[], now: number): void {
     const { lease, answer, error, file, noindex } = outcome;
+    this.keep(entry);
     this.db.stage(
-      `${PUT}, error_kind = ?, error = ?, status = ?, content_type = ?, bytes = ?,
-        file = coalesce(?, file), noindex = ?, nofollow = ?, attempts = ?, fetched_at = ?,
-        elapsed_ms = ?, revision = ? WHERE id = ?`,
+      RECORD,
       ...columnsOf(entry),
       entry.state === 'failed' ? (error?.kind ?? null) : null,
       entry.state === 'failed' ? (error?.message ?? null) : null,
@@ -182,6 +201,12 @@ class SqliteLedger implements Ledger {
 
   close(): void {
     this.folder.close();
+  }
+
+  private keep(entry: Entry): Entry {
+    if (this.recent.size >= RECENT_ENTRIES) this.recent.clear();
+    this.recent.set(entry.id, entry);
+    return entry;
   }
 
   private remember(key: string, id: number | undefined): number | undefined {

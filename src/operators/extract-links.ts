@@ -1,6 +1,7 @@
 import { from, map, mergeMap, toArray, type Observable, type OperatorFunction } from 'rxjs';
 import { resolveLink, type Link } from '../web/link.js';
 import type { Page } from './task.js';
+import { widen } from './widen.js';
 
 /**
  * Finds the links of each 2xx page, offers them to the crawl and adds them as `links`. They are
@@ -30,7 +31,7 @@ export function extractLinks<P extends Page>(
     return chosen.pipe(
       map((links) => {
         page.crawl.found(links);
-        return { ...page, links };
+        return widen(page, { links });
       }),
     );
   });

@@ -1,5 +1,6 @@
 import { map, mergeMap, type OperatorFunction } from 'rxjs';
 import type { Fetch, Task } from './task.js';
+import { widen } from './widen.js';
 
 /**
  * Requests the task's URL and emits the page, whatever its status. A redirect is emitted as it is,
@@ -12,5 +13,5 @@ import type { Fetch, Task } from './task.js';
  * ```
  */
 export function fetchPage<T extends Task>(): OperatorFunction<T, T & Fetch> {
-  return mergeMap((task) => task.crawl.fetch(task.url).pipe(map((page) => ({ ...task, ...page }))));
+  return mergeMap((task) => task.crawl.fetch(task.url).pipe(map((page) => widen(task, page))));
 }

@@ -1,6 +1,7 @@
 import { map, mergeMap, of, type OperatorFunction } from 'rxjs';
 import { isSuccess } from '../web/http.js';
 import type { Page } from './task.js';
+import { widen } from './widen.js';
 
 /**
  * Saves each 2xx body untouched and atomically, and adds its `file`. Other pages pass without one.
@@ -18,15 +19,12 @@ export function savePage<P extends Page>(
   dir?: string,
 ): OperatorFunction<P, P & { readonly file: string | undefined }> {
   return mergeMap((page) => {
-    if (!isSuccess(page.status)) return of({ ...page, file: undefined });
-    return page.crawl
-      .storeFor(dir)
-      .save(page)
-      .pipe(
-        map((file) => {
-          page.crawl.saved(file);
-          return { ...page, file };
-        }),
-      );
+    if (!isSuccess(page.status)) return of(widen(page, { file: undefined }));
+    return page.crawl.save(page, dir).pipe(
+      map((file) => {
+        page.crawl.saved(file);
+        return widen(page, { file });
+      }),
+    );
   });
 }

@@ -1,7 +1,6 @@
 import type { CheerioAPI } from 'cheerio';
 import type { Observable, SchedulerLike } from 'rxjs';
 import type { Lease } from '../frontier/frontier.js';
-import type { BodyStore } from '../store/body-store.js';
 import type { Body } from '../web/body.js';
 import type { Headers } from '../web/http.js';
 import type { Link } from '../web/link.js';
@@ -47,8 +46,8 @@ export interface Ports {
   readonly scheduler: SchedulerLike;
   /** @internal */
   readonly mode: Lease['mode'];
-  /** @internal The store that `savePage` uses when given `dir`, or nothing. */
-  storeFor(dir: string | undefined): BodyStore;
+  /** @internal Saves in the store that goes with `dir`, or with none. */
+  save(page: Page, dir: string | undefined): Observable<string>;
   /** @internal The one request that the frontier has allowed for this task. */
   fetch(url: string): Observable<Fetch>;
   /** @internal */

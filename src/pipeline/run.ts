@@ -1,15 +1,16 @@
 import { UsageError } from '../errors.js';
 import type { OpenFrontier, Rules } from '../frontier/frontier.js';
 import { memoryFrontier } from '../frontier/memory.js';
-import type { BodyStore } from '../store/body-store.js';
+import type { Ports } from '../operators/task.js';
 import { fileStore } from '../store/file-store.js';
+import { PageThread } from '../store/page-thread.js';
 import type { Http } from '../web/http.js';
 import { nodeHttp } from '../web/node/adapter.js';
-import { linkReader } from '../web/page-links.js';
 import { agentToken } from '../web/robots.js';
 import { Scope } from '../web/scope.js';
 import { Session } from '../web/session.js';
 import type { Settings } from './options.js';
+import { Scanner } from './scanner.js';
 
 /** All that one subscription to a crawl holds open. */
 export interface Run {
@@ -19,8 +20,8 @@ export interface Run {
   readonly session: Session;
   /** The name that robots rules know this crawler by. */
   readonly agent: string;
-  readonly readLinks: ReturnType<typeof linkReader>;
-  readonly storeFor: (dir: string | undefined) => BodyStore;
+  readonly scanner: Scanner;
+  readonly save: Ports['save'];
   readonly close: () => void;
 }
 
@@ -38,21 +39,25 @@ export function startRun(settings: Settings): Run {
   const rules = { ...settings, scope, hasCredentials: () => session.hasCredentials };
   const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
 
+  // Not on a fake web, which may run in virtual time.
+  const thread = web && new PageThread({ assets, agent });
+
   return {
     settings,
     frontier,
     rules,
     session,
     agent,
-    readLinks: linkReader({ assets, agent }),
-    storeFor(dir) {
+    scanner: new Scanner({ assets, agent }, settings.defaultEncoding, thread),
+    save(page, dir) {
       const store = settings.store ?? (dir === undefined ? frontier.store : fileStore(dir));
       if (!store)
         throw new UsageError('savePage() needs a folder, or a crawl with a sqliteFrontier');
-      return store;
+      return store.save(page, thread);
     },
     close() {
       web?.close();
+      thread?.close();
       frontier.close();
     },
   };

@@ -60,11 +60,11 @@ export class VisitLog {
     this.ports = {
       scheduler: run.settings.scheduler,
       mode: lease.mode,
-      storeFor: run.storeFor,
+      save: run.save,
       fetch: (url) => this.fetchOnce(url),
       readLinks: (page) => this.readLinks(page),
       saysNoindex: (page) => {
-        if (!this.metaTags) this.scan(page);
+        if (this.hasLinks(page)) this.metaTags ??= run.scanner.scanNow(page.url, page).robots;
         return this.tags().noindex;
       },
       found: (links) => (this.links = this.links.length > 0 ? this.links.concat(links) : links),
@@ -93,6 +93,7 @@ export class VisitLog {
         const { status, statusText, headers, contentType, location, body } = page;
         this.answer = { status, statusText, headers, contentType, location, bytes: body.size };
         this.body = body;
+        if (this.hasLinks(page)) run.scanner.begin(url, page);
         return unlessRetried(of(page));
       }),
     );
@@ -104,7 +105,9 @@ export class VisitLog {
     const { noindex, nofollow } = this.tags();
     const found = this.links.map((link) =>
       linkCandidate(
-        stripParam ? { ...link, url: stripParams(link.url, stripParam) } : link,
+        stripParam && link.url.includes('?')
+          ? { ...link, url: stripParams(link.url, stripParam) }
+          : link,
         lease.depth,
         nofollow,
       ),
@@ -120,7 +123,7 @@ export class VisitLog {
       comparison,
       noindex,
       nofollow,
-      found: found.concat(this.listed),
+      found: this.listed.length > 0 ? found.concat(this.listed) : found,
     };
   }
 
@@ -162,29 +165,33 @@ export class VisitLog {
   }
 
   private tags(): ReturnType<typeof robotsTags> {
-    const values = [this.answer?.headers['x-robots-tag'] ?? [], this.metaTags ?? []].flat();
+    const { metaTags = [] } = this;
+    const header = this.answer?.headers['x-robots-tag'];
+    const values = header ? [header, ...metaTags] : metaTags;
     return robotsTags(this.run.settings.robots ? values : [], this.run.agent);
   }
 
-  private scan({ url, contentType, headers, body }: Page): readonly Link[] {
-    const { lease, run } = this;
-    if (!hasLinks(lease.mode, contentType)) return [];
-    const { links, robots } = run.readLinks({
-      url,
-      contentType: headers['content-type'] || contentType,
-      bytes: body.bytes(),
-      defaultEncoding: run.settings.defaultEncoding,
-    });
-    this.metaTags = robots;
-    return links;
+  private readLinks(page: Page): Observable<readonly Link[]> {
+    if (!this.hasLinks(page)) return this.orListed(page, []);
+    return this.run.scanner.scan(page.url, page).pipe(
+      mergeMap(({ links, robots }) => {
+        this.metaTags = robots;
+        return this.orListed(page, links);
+      }),
+    );
   }
 
-  private readLinks(page: Page): Observable<readonly Link[]> {
+  private hasLinks({ status, contentType }: Fetch): boolean {
+    return isSuccess(status) && hasLinks(this.lease.mode, contentType);
+  }
+
+  private orListed(
+    { url, status, body }: Page,
+    links: readonly Link[],
+  ): Observable<readonly Link[]> {
     const { lease, run } = this;
-    const { url, status, body } = page;
-    if (!isSuccess(status)) return of([]);
-    const links = this.scan(page);
-    const mayBeSitemap = links.length === 0 && has(lease, Role.seed | Role.sitemap);
+    const mayBeSitemap =
+      isSuccess(status) && links.length === 0 && has(lease, Role.seed | Role.sitemap);
     if (!mayBeSitemap || !looksLikeSitemap(body)) return of(links);
     // A sitemap, though its name did not say so.
     return readSitemap(body, url).pipe(

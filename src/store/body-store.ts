@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
 import type { Body } from '../web/body.js';
+import type { PageThread } from './page-thread.js';
 
 export interface StoredBody {
   readonly url: string;
@@ -11,7 +12,7 @@ export interface StoredBody {
 /** The port behind `savePage`. */
 export interface BodyStore {
   /** Keeps a body, whole or not at all, and emits the name that it is kept under. */
-  save(page: StoredBody): Observable<string>;
+  save(page: StoredBody, /** @internal */ thread?: PageThread): Observable<string>;
   /** @internal The body that is kept under a name; undefined if it is no longer there. */
   find?(name: string): Body | undefined;
 }

@@ -1,11 +1,10 @@
-import { copyFileSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { threadId } from 'node:worker_threads';
-import { defer, of } from 'rxjs';
-import { codeOf, diskError } from '../errors.js';
+import { defer, map, of } from 'rxjs';
 import { spooledBody, type Body } from '../web/body.js';
 import type { BodyStore } from './body-store.js';
 import { fileNameOf } from './file-name.js';
+import { writeWhole } from './write-whole.js';
 
 interface Layout {
   /** What each name starts with. */
@@ -15,47 +14,28 @@ interface Layout {
 }
 
 /** Keeps bodies as files whose paths mirror the URLs. It emits each path, relative to `dir`. */
-export function fileStore(dir: string, { prefix = '', partial }: Layout = {}): BodyStore {
-  const draft = join(partial ?? dir, `.partial-${process.pid}-${threadId}`);
+export function fileStore(dir: string, { prefix = '', partial = dir }: Layout = {}): BodyStore {
   return {
     find(name) {
       const stats = statSync(join(dir, name), { throwIfNoEntry: false });
       return stats && spooledBody(join(dir, name), stats.size);
     },
-    save: ({ url, contentType, body }) =>
+    save: ({ url, contentType, body }, thread) =>
       defer(() => {
         const name = prefix + fileNameOf(url, contentType);
-        try {
-          place(body, join(dir, name), draft);
-        } catch (error) {
-          rmSync(draft, { force: true });
-          throw diskError(join(dir, name), error);
-        }
+        const path = `${dir}/${name}`;
+        const elsewhere = thread?.write(body, path, partial);
+        if (elsewhere) return elsewhere.pipe(map(() => name));
+        place(body, path, partial);
         return of(name);
       }),
   };
 }
 
-/** Synchronous: for a page, that is cheaper than four trips to the thread pool. */
-function place(body: Body, path: string, draft: string): void {
+function place(body: Body, path: string, drafts: string): void {
   const { spool } = body;
-  if (spool && !spool.kept && dirname(spool.path) === dirname(draft)) {
-    inFolderOf(path, () => renameSync(spool.path, path));
-    Object.assign(spool, { path, kept: true });
-    return;
-  }
-  inFolderOf(draft, () =>
-    spool ? copyFileSync(spool.path, draft) : writeFileSync(draft, body.bytes()),
-  );
-  inFolderOf(path, () => renameSync(draft, path));
-}
-
-function inFolderOf(path: string, write: () => void): void {
-  try {
-    write();
-  } catch (error) {
-    if (codeOf(error) !== 'ENOENT') throw error;
-    mkdirSync(dirname(path), { recursive: true });
-    write();
-  }
+  if (!spool) return writeWhole(path, drafts, (draft) => writeFileSync(draft, body.bytes()));
+  const canMove = !spool.kept && dirname(spool.path) === drafts;
+  writeWhole(path, drafts, (draft) => (canMove ? renameSync : copyFileSync)(spool.path, draft));
+  if (canMove) Object.assign(spool, { path, kept: true });
 }

@@ -40,7 +40,7 @@ export function openForWriting(dir: string): WritableFolder {
     opened.push(db);
     db.migrate(CRAWL_FORMAT);
     db.exec(
-      'PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000; PRAGMA foreign_keys = OFF',
+      'PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000; PRAGMA foreign_keys = OFF; PRAGMA temp_store = MEMORY',
     );
     // What a killed run was writing.
     rmSync(partial, { recursive: true, force: true });

@@ -1,5 +1,5 @@
 import { labelToName, legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { getEncoding } from 'encoding-sniffer/sniffer';
+import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 import { charsetOf, mediaTypeOf } from './content-type.js';
 
 export interface EncodingHints {
@@ -23,11 +23,16 @@ export function encodingOf(bytes: Uint8Array, hints: EncodingHints = {}): string
   const declared =
     labelToName(charsetOf(hints.contentType) ?? '') ??
     (mediaType === 'text/css' ? cssCharsetOf(bytes) : null);
-  return getEncoding(bytes, {
+  const sniffer = new Sniffer({
     transportLayerEncodingLabel: declared ?? undefined,
     defaultEncoding: hints.defaultEncoding || 'UTF-8',
     maxBytes: declared === null ? bytesToSniff(bytes, mediaType) : BOM_BYTES,
   });
+  // In pieces, since it reads on to `maxBytes` even when nothing could change its mind.
+  let at = 0;
+  do sniffer.write(bytes.subarray(at, (at += DECLARATION_BYTES)));
+  while (sniffer.resultType > ResultType.META_TAG && at < Math.min(bytes.length, HTML_BYTES));
+  return sniffer.encoding;
 }
 
 /** The text, without its byte order mark. Bytes that are invalid in the encoding become U+FFFD. */

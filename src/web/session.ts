@@ -47,12 +47,14 @@ export class Session {
 
   request(request: SessionRequest): Observable<HttpResponse> {
     const { timeout: limit, maxSize, delay = 0, scheduler } = this.settings;
-    const paced = delay > 0 || request.paced;
     const late = (): PageError =>
       new PageError('timeout', `no whole response within ${limit / 1000} s (see --timeout)`);
-    return defer(() =>
-      this.http({ method: 'GET', ...request, paced, maxSize, headers: this.headersFor(request) }),
-    ).pipe(
+    const { url, method = 'GET', firstBytes, readsBody, onSent } = request;
+    const paced = request.paced || delay > 0;
+    return defer(() => {
+      const headers = this.headersFor(request);
+      return this.http({ url, method, headers, maxSize, firstBytes, readsBody, paced, onSent });
+    }).pipe(
       // The port emits once, when the body is whole, so a slow drip cannot slip past this.
       timeout({ first: limit, scheduler, with: () => throwError(late) }),
       map((response) => this.withoutSecrets(request.url, response)),
@@ -75,13 +77,16 @@ export class Session {
     return headers;
   }
 
-  private withoutSecrets(url: string, { cookies, ...response }: HttpResponse): HttpResponse {
+  private withoutSecrets(url: string, response: HttpResponse): HttpResponse {
+    const { status, statusText, headers, cookies, body } = response;
     if (cookies?.length) this.jar.store(url, cookies);
-    const { location } = response.headers;
-    if (!location?.includes('@')) return response;
+    const { location } = headers;
+    if (!location?.includes('@')) return { status, statusText, headers, body };
     return {
-      ...response,
-      headers: { ...response.headers, location: withoutCredentials(location) },
+      status,
+      statusText,
+      headers: { ...headers, location: withoutCredentials(location) },
+      body,
     };
   }
 }

@@ -7,7 +7,7 @@ const MAX_REPEATS = 4;
 export function isTrap(url: string): boolean {
   if (url.length > MAX_URL_LENGTH) return true;
   const parts = targetOf(url).split(/[/?&;]/);
-  if (parts.length <= MAX_REPEATS) return false;
+  if (parts.length - new Set(parts).size < MAX_REPEATS) return false;
   const counts = new Map<string, number>();
   for (const part of parts) {
     const count = (counts.get(part) ?? 0) + 1;

@@ -88,7 +88,8 @@ export function exchange(
     if (forwarder && head.status === 407) return fail(proxyRefusal(authorityOf(forwarder), 407));
 
     const done = (body: Body): void => {
-      observer.next({ ...head, body });
+      const { status, statusText, headers, cookies } = head;
+      observer.next({ status, statusText, headers, cookies, body });
       observer.complete();
     };
     if (!wantsBody(request, head)) {

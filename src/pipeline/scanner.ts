@@ -1,0 +1,42 @@
+import { of, type Observable } from 'rxjs';
+import type { Fetch } from '../operators/task.js';
+import type { PageThread } from '../store/page-thread.js';
+import type { Body } from '../web/body.js';
+import { linkReader, type LinkSource, type PageLinks } from '../web/page-links.js';
+
+type Scanned = Pick<Fetch, 'contentType' | 'headers' | 'body'>;
+
+/** Finds the links of one crawl's pages: on the second thread, where there is one. */
+export class Scanner {
+  private readonly read: ReturnType<typeof linkReader>;
+  private readonly begun = new WeakMap<Body, Observable<PageLinks>>();
+  private isUsed = false;
+
+  constructor(
+    reading: Parameters<typeof linkReader>[0],
+    private readonly defaultEncoding: string,
+    private readonly thread: PageThread | undefined,
+  ) {
+    this.read = linkReader(reading);
+  }
+
+  /** Gets ahead with a page that has just come, if the pipeline has shown that it wants links. */
+  begin(url: string, page: Scanned): void {
+    const scan = this.isUsed && this.thread?.scan(page.body, this.sourceOf(url, page));
+    if (scan) this.begun.set(page.body, scan);
+  }
+
+  scan(url: string, page: Scanned): Observable<PageLinks> {
+    this.isUsed = true;
+    return this.begun.get(page.body) ?? of(this.scanNow(url, page));
+  }
+
+  scanNow(url: string, page: Scanned): PageLinks {
+    return this.read({ bytes: page.body.bytes(), ...this.sourceOf(url, page) });
+  }
+
+  private sourceOf(url: string, { headers, contentType }: Scanned): Omit<LinkSource, 'bytes'> {
+    const { defaultEncoding } = this;
+    return { url, contentType: headers['content-type'] || contentType, defaultEncoding };
+  }
+}
