@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { configDefaults, defineConfig } from 'vitest/config';
 import { findChromium } from './src/web/browser/find.js';
+import { findPostgres } from './test/support/postgres.js';
 
 const source = (file: string): string => fileURLToPath(new URL(`src/${file}`, import.meta.url));
 
@@ -11,6 +12,12 @@ const NEEDS = [
     find: findChromium,
     program: 'Chromium',
     remedy: 'Install it, or set RXCRAWL_CHROMIUM to its path',
+  },
+  {
+    files: '**/*.postgres.test.ts',
+    find: findPostgres,
+    program: 'PostgreSQL',
+    remedy: 'Install it, or put initdb and pg_ctl on the PATH',
   },
 ];
 
