@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { merge, type Observable } from 'rxjs';
 import type { CrawlEvent } from '../frontier/events.js';
 import type { Frontier } from '../frontier/frontier.js';
@@ -25,6 +26,8 @@ export async function watchCrawl(
   place: Frontier,
   start: (controls: Controls) => Observable<CrawlEvent<Extras>>,
 ): Promise<'done' | 'interrupted'> {
+  // With memory to spare, V8 lets the heap grow to four times what is alive before it collects.
+  setFlagsFromString('--heap-growing-percent=70');
   const { frontier, queued } = watched(place);
   const tally = new Tally();
   const output = new Output();

@@ -1,17 +1,13 @@
 import {
-  catchError,
+  AsyncSubject,
   map,
   mergeMap,
-  NEVER,
+  Observable,
   of,
-  ReplaySubject,
-  share,
-  Subject,
   subscribeOn,
-  takeUntil,
   tap,
   throwError,
-  type Observable,
+  type Subscription,
 } from 'rxjs';
 import { FatalError, messageOf, PageError } from '../errors.js';
 import { has, linkCandidate, Role, type Candidate } from '../frontier/candidate.js';
@@ -49,7 +45,7 @@ export class VisitLog {
   private links: readonly Link[] = [];
   private metaTags: readonly string[] | undefined;
   private response: Observable<Fetch> | undefined;
-  private readonly closed = new Subject<void>();
+  private inFlight: Subscription | undefined;
 
   constructor(
     readonly lease: Lease,
@@ -75,26 +71,30 @@ export class VisitLog {
   /** Makes the lease's request. If it is to be retried, the visit ends there. */
   request(options: Omit<SessionRequest, 'url'> = {}): Observable<Fetch> {
     const { lease, run } = this;
-    const unlessRetried = (outcome: Observable<Fetch>): Observable<Fetch> => {
-      if (!retryOf({ lease, answer: this.answer, error: this.error }, run.rules)) return outcome;
-      this.abandon();
-      return NEVER;
-    };
     const { url, method, onSent, paced } = lease;
-    return run.session.request({ url, method, onSent, paced, ...options }).pipe(
-      map((response) => fetchOf(lease.url, response, run.settings.defaultEncoding)),
-      catchError((error: unknown) => {
-        if (error instanceof FatalError) throw error;
-        const kind = error instanceof PageError ? error.kind : 'unreachable';
-        this.error = { kind, message: messageOf(error) };
-        return unlessRetried(throwError(() => error));
-      }),
-      mergeMap((page) => {
-        const { status, statusText, headers, contentType, location, body } = page;
-        this.answer = { status, statusText, headers, contentType, location, bytes: body.size };
-        this.body = body;
-        if (this.hasLinks(page)) run.scanner.begin(url, page);
-        return unlessRetried(of(page));
+    const isRetried = (): boolean => {
+      if (!retryOf({ lease, answer: this.answer, error: this.error }, run.rules)) return false;
+      this.abandon();
+      return true;
+    };
+    return new Observable((subscriber) =>
+      run.session.request({ url, method, onSent, paced, ...options }).subscribe({
+        next: (response) => {
+          const page = fetchOf(url, response, run.settings.defaultEncoding);
+          const { status, statusText, headers, contentType, location, body } = page;
+          this.answer = { status, statusText, headers, contentType, location, bytes: body.size };
+          this.body = body;
+          if (isRetried()) return;
+          if (this.hasLinks(page)) run.scanner.begin(url, page);
+          subscriber.next(page);
+          subscriber.complete();
+        },
+        error: (error: unknown) => {
+          if (error instanceof FatalError) return subscriber.error(error);
+          const kind = error instanceof PageError ? error.kind : 'unreachable';
+          this.error = { kind, message: messageOf(error) };
+          if (!isRetried()) subscriber.error(error);
+        },
       }),
     );
   }
@@ -128,7 +128,7 @@ export class VisitLog {
   }
 
   close(): void {
-    this.closed.next();
+    this.inFlight?.unsubscribe();
     if (this.body) discardBody(this.body);
   }
 
@@ -140,12 +140,10 @@ export class VisitLog {
     }
     // Later on the scheduler, so that an endless `retry()` still meets the deadline.
     if (this.response) return this.response.pipe(subscribeOn(this.run.settings.scheduler));
-    const keep = { resetOnError: false, resetOnComplete: false, resetOnRefCountZero: false };
-    this.response = this.requestPage().pipe(
-      takeUntil(this.closed),
-      share({ connector: () => new ReplaySubject(1), ...keep }),
-    );
-    return this.response;
+    const response = new AsyncSubject<Fetch>();
+    this.response = response;
+    this.inFlight = this.requestPage().subscribe(response);
+    return response;
   }
 
   private requestPage(): Observable<Fetch> {
