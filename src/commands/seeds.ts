@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import { deflateSync, inflateSync } from 'node:zlib';
 import { UsageError } from '../errors.js';
 import { decodeText } from '../web/decode.js';
 import { describeFault, seedOrFault } from './seed-url.js';
@@ -11,7 +12,7 @@ const HEAD_LINES = 100;
 const HEAD_WIDTH = 8192;
 const MAX_TITLE_LINES = 5;
 const MAX_LINE = 65_536;
-/** URLs are kept joined, this many to a string, which costs far less than a string each. */
+/** URLs are kept packed, this many together, so that a million take a few megabytes. */
 const BATCH = 1000;
 
 const CODE_FENCE = /^```\w*$/gm;
@@ -25,13 +26,13 @@ const WRAPPED = /^(?:"(.*)"|'(.*)'|<(.*)>|`(.*)`|[“„](.*)[”“]|‘(.*)’
 export async function readSeeds(path: string): Promise<Iterable<string>> {
   const name = path === '-' ? 'standard input' : path;
   const text = (await readText(path, name)).replace(/\r\n?/g, '\n').replace(CODE_FENCE, '');
-  const batches: string[] = [];
+  const batches: Buffer[] = [];
   const batch: string[] = [];
 
   function add(entry: string, line: number): void {
     const seed = seedOrFault(entry);
     if (typeof seed === 'string') throw lineError(name, line, describeFault(entry, seed));
-    if (batch.push(seed.href) === BATCH) batches.push(batch.splice(0).join('\n'));
+    if (batch.push(seed.href) === BATCH) batches.push(pack(batch.splice(0)));
   }
 
   const { findTable, eachCell } = await import('./seed-table.js');
@@ -40,14 +41,17 @@ export async function readSeeds(path: string): Promise<Iterable<string>> {
   if (table) eachCell(text, table, name, (cell, line) => add(unwrap(cell), line));
   else eachEntry(text, name, add);
 
-  if (batch.length > 0) batches.push(batch.join('\n'));
+  if (batch.length > 0) batches.push(pack(batch));
   if (batches.length === 0) throw new UsageError(`${name} holds no URL`);
   return iterableOver(batches);
 }
 
-const iterableOver = (batches: readonly string[]): Iterable<string> => ({
+const pack = (urls: readonly string[]): Buffer =>
+  Buffer.from(deflateSync(urls.join('\n'), { level: 1 }));
+
+const iterableOver = (batches: readonly Buffer[]): Iterable<string> => ({
   *[Symbol.iterator]() {
-    for (const batch of batches) yield* batch.split('\n');
+    for (const batch of batches) yield* inflateSync(batch).toString().split('\n');
   },
 });
 
