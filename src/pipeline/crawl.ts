@@ -8,6 +8,7 @@ import {
   map,
   merge,
   mergeMap,
+  mergeWith,
   takeUntil,
   tap,
   type Observable,
@@ -73,9 +74,12 @@ function loop(
     mergeMap((url) => visit(url, pipeline, run), settings.concurrency),
     connect((visits) =>
       merge(
-        // The dedup, in front of the frontier's intake. A visit's links go in first…
-        merge(given, visits.pipe(mergeMap(({ found }) => found))).pipe(
+        // The dedup, in front of the frontier's intake. Seeds join behind it, as it hears no flush
+        // while a synchronous source runs. A visit's links go in first…
+        visits.pipe(
+          mergeMap(({ found }) => found),
           distinct(intakeKey, frontier.flushes),
+          mergeWith(given),
           tap((candidate) => frontier.add(candidate)),
         ),
         // …and are committed together with its outcome.
