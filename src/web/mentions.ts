@@ -4,6 +4,7 @@ import { cssReferences } from './css.js';
 import { decodeAs, encodingOf } from './decode.js';
 import { htmlReferences } from './html/references.js';
 import type { Tag } from './html/tag.js';
+import { INERT_RUN, INERT_TAG } from './html/tokenizer.js';
 import type { Link } from './link.js';
 import { MAX_LINKS, type LinkSource } from './page-links.js';
 import { baseOf, linkCache } from './resolve.js';
@@ -51,17 +52,25 @@ export function mentionReader(): (source: LinkSource) => Mentions {
     const labels = new Labels(text);
     const { references, base } = htmlReferences(text, {
       xml: mediaType !== 'text/html',
+      skip: INERT_RUN,
       onTag: (tag) => labels.onTag(tag),
       onText: (start, end) => labels.onText(start, end),
     });
     const from = baseOf(source.url, base?.href, encoding);
     const [linked, embedded] = [resolverFor(from, false), resolverFor(from, true)];
+    const anchors = new Set(labels.anchors);
     for (const { kind, href, start, tagStart } of references) {
+      // A good link within the page can be no problem, and manuals are full of them.
+      if (!base && href.startsWith('#') && anchors.has(href.slice(1))) continue;
       add((kind === 'embedded' ? embedded : linked)(href), href, start, labels.of(tagStart));
     }
     return { mentions, anchors: labels.anchors, shape: labels.shape };
   };
 }
+
+/** The scan passes over these, so they arrive as text. */
+const INERT_TAGS = new RegExp(INERT_TAG, 'g');
+const spaceFor = (tag: string): string => (/^<(p|div|li)[ >]/.test(tag) ? ' ' : '');
 
 const NAMED_BY_ATTRIBUTE = new Set(['a', 'area', 'img', 'input', 'iframe', 'frame']);
 
@@ -72,19 +81,19 @@ class Labels {
   private open: { inner: string; fallback: string } | undefined;
   private lastTag = '';
   private title = '';
-  private tags = 0;
 
   constructor(private readonly html: string) {}
 
   get shape(): string {
-    return `${this.tags} ${this.title}`;
+    let tags = 0;
+    for (let at = -1; (at = this.html.indexOf('<', at + 1)) >= 0;) tags++;
+    return `${tags} ${this.title}`;
   }
 
   onTag(tag: Tag): void {
     this.lastTag = tag.closing ? '' : tag.name;
     if (tag.name === 'a') this.open = undefined;
     if (tag.closing) return;
-    this.tags++;
     const id = tag.attribute('id');
     const name = tag.name === 'a' ? tag.attribute('name') : undefined;
     if (id) this.anchors.push(id);
@@ -111,7 +120,8 @@ class Labels {
 
   of(tagStart: number): string {
     const { inner = '', fallback = '' } = this.texts.get(tagStart) ?? {};
-    const text = (inner.includes('&') ? decodeHTML(inner) : inner).trim() || fallback.trim();
+    const bare = inner.includes('<') ? inner.replace(INERT_TAGS, spaceFor) : inner;
+    const text = (bare.includes('&') ? decodeHTML(bare) : bare).trim() || fallback.trim();
     return text.replace(/\s{2,}|[^\S ]/g, ' ').slice(0, MAX_TEXT);
   }
 }

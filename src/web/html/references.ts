@@ -31,7 +31,7 @@ export interface HtmlReferences {
 }
 
 /** `onTag` and `onText` let a caller gather ids or link text in the same pass. */
-export interface ReferenceOptions extends Partial<Omit<Scan, 'skip'>> {
+export interface ReferenceOptions extends Partial<Scan> {
   /** Lists only the kind `page`, and looks at far fewer tags. */
   readonly pagesOnly?: boolean;
 }
@@ -181,6 +181,9 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
   }
 
   const needsAll = !pagesOnly || options.onTag || options.onText;
-  scanTags(html, needsAll ? { xml, onTag, onText } : { xml, onTag, skip: NO_PAGE_LINKS });
+  scanTags(
+    html,
+    needsAll ? { xml, onTag, onText, skip: options.skip } : { xml, onTag, skip: NO_PAGE_LINKS },
+  );
   return { references, base, metas };
 }

@@ -6,7 +6,7 @@ import { endsName, Tag } from './tag.js';
 export interface Scan {
   /** Served as XHTML: `<script/>` is empty, and CDATA sections count everywhere. */
   readonly xml?: boolean;
-  /** From `allBut`. `onTag` may still get any tag, and `onText` gets the skipped ones as text. */
+  /** From `allBut`, or `INERT_RUN`. `onTag` may still get any tag, and `onText` gets the skipped ones as text. */
   readonly skip?: RegExp;
   readonly onTag: (tag: Tag) => void;
   /** Gets the source text between tags and comments, that of scripts and styles included. */
@@ -29,6 +29,12 @@ export function allBut(names: readonly string[]): RegExp {
   const plainTag = `</?[a-z][a-z0-9]*(?: [a-z-]+="[^"]*"){0,16}>`;
   return new RegExp(`[^<]*(?:(?!<(?:${wanted})[ >])${plainTag}[^<]*){0,256}`, 'iy');
 }
+
+/** A pattern for a plainly written tag that only shapes text: it has no id, style or URL. */
+export const INERT_TAG = `</?(?:span|code|em|strong|b|i|p|div|li|ul|dl|dt|dd|pre|tr|td)(?: class="[^"<>]*")?>`;
+
+/** Like `allBut`, for a run of text and of inert tags. */
+export const INERT_RUN = new RegExp(`[^<]*(?:${INERT_TAG}[^<]*){0,256}`, 'y');
 
 /** Finds the tags that the HTML standard's tokenizer finds, in one pass that never goes back. */
 export function scanTags(html: string, { xml = false, skip, onTag, onText }: Scan): void {
