@@ -1,4 +1,5 @@
-import { relative, resolve, sep } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../errors.js';
 import { writeOut } from '../report/export/destination.js';
 import { plural } from '../report/figures.js';
@@ -10,11 +11,11 @@ import { withLibrary } from './analysis.js';
 import { refuseWords, type Command } from './command.js';
 import { choice, optional, valuesOf } from './flags.js';
 import { DIR_FLAG } from './folder-flag.js';
-import { text } from './values.js';
+import { pattern, text } from './values.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
-  format: choice('Format', ['jsonl', 'csv', 'markdown', 'categories', 'sitemap']),
+  format: choice('Format', ['jsonl', 'csv', 'markdown', 'categories', 'sitemap', 'mirror', 'warc']),
   to: optional('The file or folder to write; a one-file format goes to stdout without it', text),
 };
 
@@ -46,6 +47,19 @@ const EXPORTS: Record<Format, (dir: string, to: string | undefined) => Promise<n
     const { exportSitemap } = await import('../report/export/sitemap.js');
     return withFolder(dir, (db) => exportSitemap(db, to));
   },
+  async mirror(dir, to) {
+    const folder = folderOf(to);
+    const { exportMirror } = await import('../report/export/mirror.js');
+    const stripParam = await storedStripParam(dir);
+    return withFolder(dir, (db) => exportMirror(shelfOf(dir, db, 'main'), db, folder, stripParam));
+  },
+  async warc(dir, to) {
+    if (to === undefined && process.stdout.isTTY) {
+      throw new UsageError('a WARC file is binary: name it with --to, or redirect the output');
+    }
+    const { exportWarc } = await import('../report/export/warc.js');
+    return withFolder(dir, (db) => exportWarc(shelfOf(dir, db, 'main'), db, to));
+  },
 };
 
 export const command: Command = {
@@ -55,13 +69,15 @@ export const command: Command = {
     ['> pages.jsonl', "Each page's main text and facts"],
     ['--format markdown --to notes', 'A Markdown file a page'],
     ['--format sitemap --to sitemap.xml', 'A sitemap'],
+    ['--format mirror --to site', 'A copy that browses from disk'],
+    ['--format warc --to site.warc.gz', 'A web archive'],
   ],
 
   async run(given) {
     refuseWords(given);
     const { dir, format, to: named } = valuesOf(FLAGS, given.texts);
     const to = named === '-' ? undefined : named;
-    const [top = ''] = to === undefined ? ['..'] : relative(resolve(dir), resolve(to)).split(sep);
+    const [top = ''] = to === undefined ? ['..'] : relative(realPath(dir), realPath(to)).split(sep);
     if (/^(|pages|\.partial|\.lock|(crawl|library)\.db.*)$/.test(top)) {
       throw new UsageError(`--to: ${to} is part of the crawl itself; name another place`);
     }
@@ -76,4 +92,17 @@ export const command: Command = {
 function folderOf(to: string | undefined): string {
   if (to === undefined) throw new UsageError('this format is a folder: name it with --to');
   return to;
+}
+
+/** Where a path really leads, past symbolic links, whether or not its end exists yet. */
+function realPath(given: string): string {
+  const path = resolve(given);
+  if (existsSync(path)) return realpathSync(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
+
+async function storedStripParam(dir: string): Promise<RegExp | undefined> {
+  const { storedFlags } = await import('./stored-flags.js');
+  const { settingsOf } = await import('../pipeline/options.js');
+  return settingsOf({ stripParams: storedFlags(dir)['strip-param']?.map(pattern) }).stripParam;
 }
