@@ -37,6 +37,9 @@ export const REQUEST_FLAGS = {
   insecure: toggle('Accept any TLS certificate'),
   'allow-private': toggle('Let public seeds lead to private addresses'),
   'no-robots': toggle('Ignore robots.txt, and robots meta tags and headers'),
+  render: toggle("Run each page's scripts in Chromium"),
+  'wait-for': optional('Render, and take a page once this CSS selector matches', text),
+  chromium: optional('The browser for --render; else the one on the PATH', text),
 };
 
 /** The flags of every command that fetches. */
@@ -94,6 +97,7 @@ export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): CrawlOptions {
 }
 
 export function requestOptions(flags: Values<typeof REQUEST_FLAGS>): CrawlOptions {
+  const { render, 'wait-for': waitFor, chromium } = flags;
   return {
     timeout: flags.timeout,
     retries: flags.retries,
@@ -106,5 +110,6 @@ export function requestOptions(flags: Values<typeof REQUEST_FLAGS>): CrawlOption
     insecure: flags.insecure,
     allowPrivate: flags['allow-private'],
     robots: !flags['no-robots'],
+    render: (render || waitFor !== undefined) && { waitFor, chromium },
   };
 }

@@ -48,7 +48,9 @@ export const command: Command = {
       throw new FatalError(`${url} answered ${page.status} ${page.statusText}`);
     };
 
-    if (!looksLikePath(target)) return fetchOne(parseSeed(target), requestOptions(flags), show);
+    const options = requestOptions(flags);
+    if (!looksLikePath(target)) return fetchOne(parseSeed(target), options, show);
+    if (options.render) throw new UsageError('--render needs a URL, not a file');
     const { href } = pathToFileURL(target);
     const body = memoryBody(readUserFile(target));
     const headers = { 'content-type': lookup(target) || 'text/html' };

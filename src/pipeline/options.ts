@@ -1,9 +1,13 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import {
   asyncScheduler,
+  defer,
+  EMPTY,
+  ignoreElements,
   merge,
   mergeMap,
   NEVER,
+  shareReplay,
   timer,
   type Observable,
   type SchedulerLike,
@@ -13,11 +17,13 @@ import { UsageError } from '../errors.js';
 import { LONGEST_TIMER } from '../frontier/alarm.js';
 import type { Frontier, Rules } from '../frontier/frontier.js';
 import type { BodyStore } from '../store/body-store.js';
+import { PACED_TIMEOUTS, TABS, type RenderOptions } from '../web/browser/options.js';
 import { isEncoding } from '../web/decode.js';
 import type { Headers, Http } from '../web/http.js';
 import type { Resolver } from '../web/node/dns.js';
 import { SCOPE_MODES, type ScopeMode } from '../web/scope.js';
 import type { compare } from './compare.js';
+import type { Renderer } from './render.js';
 
 /** Times are in milliseconds and sizes in bytes. */
 export interface CrawlOptions {
@@ -56,12 +62,14 @@ export interface CrawlOptions {
   readonly retryFailed?: boolean;
   /** For one whole response. Default 30 s. */
   readonly timeout?: number;
-  /** For one URL's whole pipeline. Default: `timeout` and another minute. */
+  /** For one URL's whole pipeline. Default: `timeout` and another minute; more with `render`. */
   readonly deadline?: number;
   /** For one body, on the wire and decoded. Default 100 MB. */
   readonly maxSize?: number;
   /** For pages that declare none. Default UTF-8. */
   readonly defaultEncoding?: string;
+  /** Run each page's scripts in Chromium, and take the DOM that they leave for its body. */
+  readonly render?: boolean | RenderOptions;
 
   readonly userAgent?: string;
   /** Sent to the seeds' sites only, and never stored. */
@@ -100,15 +108,24 @@ export interface EngineOptions extends CrawlOptions, Pick<Rules, 'checks' | 'rev
 }
 
 type Optional = 'frontier' | 'http' | 'store' | 'resolve' | 'proxy' | 'cookies';
-type Replaced = 'stripParams' | 'maxTime' | 'until';
+type Replaced = 'stripParams' | 'maxTime' | 'until' | 'render';
 
 export type Settings = Required<Omit<CrawlOptions, Optional | Replaced>> &
   Pick<EngineOptions, Optional | Exclude<keyof EngineOptions, keyof CrawlOptions>> & {
     readonly stripParam: RegExp | undefined;
+    readonly renderer: Observable<Renderer> | undefined;
     readonly stop: Observable<unknown>;
   };
 
-const LEAST = { depth: 0, maxPages: 0, retries: 0, concurrency: 1, hostConcurrency: 1, maxSize: 1 };
+const LEAST = {
+  tabs: 1,
+  depth: 0,
+  maxPages: 0,
+  retries: 0,
+  concurrency: 1,
+  hostConcurrency: 1,
+  maxSize: 1,
+};
 
 /** Checks the options and fills in the defaults, once. */
 export function settingsOf(options: CrawlOptions): Settings {
@@ -120,6 +137,13 @@ export function settingsOf(options: CrawlOptions): Settings {
   const timeout = Math.min(given.timeout ?? DEFAULTS.timeout, LONGEST_TIMER);
   const names = stripParams.map(({ source }) => source).join('|');
   const caseBlind = stripParams.some(({ ignoreCase }) => ignoreCase);
+  const render = given.render === true ? {} : given.render || undefined;
+  const renderer = render && rendererOf(render);
+  // A page may stand in line for a tab behind all the others that are under way.
+  const rounds = render
+    ? Math.ceil((given.concurrency ?? DEFAULTS.concurrency) / (render.tabs ?? TABS))
+    : 0;
+  const deadline = timeout * (1 + rounds * PACED_TIMEOUTS) + 60_000;
   return {
     ...DEFAULTS,
     depth: Infinity,
@@ -134,7 +158,7 @@ export function settingsOf(options: CrawlOptions): Settings {
     ...given,
     scheduler,
     timeout,
-    deadline: Math.min(given.deadline ?? timeout + 60_000, LONGEST_TIMER),
+    deadline: Math.min(given.deadline ?? deadline, LONGEST_TIMER),
     include: stateless(given.include),
     exclude: stateless(given.exclude),
     assetHosts: stateless(given.assetHosts),
@@ -142,9 +166,18 @@ export function settingsOf(options: CrawlOptions): Settings {
     headers: Object.fromEntries(
       Object.entries(given.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
     ),
-    stop: merge(until, after(maxTime, scheduler)),
+    renderer,
+    // A crawl listens to `stop` for just as long as it runs, and so holds the browser open.
+    stop: merge(until, after(maxTime, scheduler), renderer?.pipe(ignoreElements()) ?? EMPTY),
   };
 }
+
+/** Emits once the browser is up, and closes it when the last subscriber has left. */
+const rendererOf = (options: RenderOptions): Observable<Renderer> =>
+  defer(() => import('./render.js')).pipe(
+    mergeMap(({ openRenderer }) => openRenderer(options)),
+    shareReplay({ bufferSize: 1, refCount: true }),
+  );
 
 function after(ms: number, scheduler: SchedulerLike): Observable<unknown> {
   if (ms === Infinity) return NEVER;
@@ -157,8 +190,9 @@ const stateless = (patterns: readonly RegExp[] = []): RegExp[] =>
   patterns.map((pattern) => new RegExp(pattern.source, pattern.flags.replace(/[gy]/g, '')));
 
 function check(options: CrawlOptions): void {
+  const counts = { ...options, tabs: typeof options.render === 'object' ? options.render.tabs : 1 };
   for (const [name, least] of Object.entries(LEAST)) {
-    const value = options[name as keyof typeof LEAST] ?? least;
+    const value = counts[name as keyof typeof LEAST] ?? least;
     if (!(value >= least && Math.floor(value) === value)) {
       throw new UsageError(`${name} must be a whole number, ${least} or more, not ${value}`);
     }

@@ -5,6 +5,7 @@ import {
   Observable,
   of,
   subscribeOn,
+  take,
   tap,
   throwError,
   type Subscription,
@@ -17,7 +18,8 @@ import { hasLinks } from '../frontier/policy.js';
 import { retryOf } from '../frontier/retry.js';
 import type { Fetch, Page, Ports } from '../operators/task.js';
 import { discardBody, type Body } from '../web/body.js';
-import { isSuccess } from '../web/http.js';
+import { isHtml } from '../web/content-type.js';
+import { isSuccess, type HttpResponse } from '../web/http.js';
 import type { Link } from '../web/link.js';
 import { robotsTags } from '../web/robots-tags.js';
 import type { Robots } from '../web/robots.js';
@@ -78,7 +80,7 @@ export class VisitLog {
       return true;
     };
     return new Observable((subscriber) =>
-      run.session.request({ url, method, onSent, paced, ...options }).subscribe({
+      this.send({ url, method, onSent, paced, ...options }).subscribe({
         next: (response) => {
           const page = fetchOf(url, response, run.settings.defaultEncoding);
           const { status, statusText, headers, contentType, location, body } = page;
@@ -132,6 +134,16 @@ export class VisitLog {
     if (this.body) discardBody(this.body);
   }
 
+  private send(request: SessionRequest): Observable<HttpResponse> {
+    const { lease, run } = this;
+    const { renderer } = run.settings;
+    if (!renderer) return run.session.request(request);
+    return renderer.pipe(
+      take(1),
+      mergeMap((render) => render(run, lease, request)),
+    );
+  }
+
   /** The frontier allowed one request, to one URL. A pipeline that asks again gets the same answer. */
   private fetchOnce(url: string): Observable<Fetch> {
     if (url !== this.lease.url) {
@@ -148,14 +160,16 @@ export class VisitLog {
 
   private requestPage(): Observable<Fetch> {
     const { lease, run } = this;
-    const { checks, compare, defaultEncoding } = run.settings;
+    const { checks, compare, defaultEncoding, renderer } = run.settings;
     // A link check downloads only what has links; an unnamed type may turn out to be HTML.
     if (checks)
       return this.request({ readsBody: (type) => hasLinks(lease.mode, type || 'text/html') });
     if (!compare) return this.request();
 
     const held = heldCopy(run.frontier, lease);
-    return this.request({ headers: conditionsFor(held) }).pipe(
+    // That a page's shell is unchanged says nothing of what its scripts will put in it.
+    const isShell = renderer && held && isHtml(held.contentType);
+    return this.request({ headers: isShell ? {} : conditionsFor(held) }).pipe(
       tap((page) => {
         if (isSuccess(page.status)) this.comparison = compare(page, held, defaultEncoding);
       }),

@@ -7,8 +7,10 @@ export type Headers = Readonly<Record<string, string>>;
 export interface HttpRequest {
   /** Absolute, with neither fragment nor credentials. */
   readonly url: string;
-  readonly method: 'GET' | 'HEAD';
+  /** POST comes only from the scripts of a rendered page. */
+  readonly method: 'GET' | 'HEAD' | 'POST';
   readonly headers: Headers;
+  readonly body?: Buffer;
   /** Bytes of body, on the wire and decoded, past which the request fails as `too-large`. */
   readonly maxSize: number;
   /** Stop after this many decoded bytes and answer with them; 0 downloads no body. */

@@ -17,7 +17,11 @@ export interface SessionSettings {
   readonly scheduler: SchedulerLike;
 }
 
-export type SessionRequest = Pick<HttpRequest, 'url'> & Partial<Omit<HttpRequest, 'maxSize'>>;
+export interface SessionRequest extends Partial<Omit<HttpRequest, 'maxSize'>> {
+  readonly url: string;
+  /** Made for another site's page, so it gets neither the user's secrets nor cookies. */
+  readonly anonymous?: boolean;
+}
 
 /** What a crawl adds to every request, whatever the adapter: identity, secrets and a deadline. */
 export class Session {
@@ -49,11 +53,21 @@ export class Session {
     const { timeout: limit, maxSize, delay = 0, scheduler } = this.settings;
     const late = (): PageError =>
       new PageError('timeout', `no whole response within ${limit / 1000} s (see --timeout)`);
-    const { url, method = 'GET', firstBytes, readsBody, onSent } = request;
+    const { url, method = 'GET', body, firstBytes, readsBody, onSent } = request;
     const paced = request.paced || delay > 0;
     return defer(() => {
       const headers = this.headersFor(request);
-      return this.http({ url, method, headers, maxSize, firstBytes, readsBody, paced, onSent });
+      return this.http({
+        url,
+        method,
+        headers,
+        body,
+        maxSize,
+        firstBytes,
+        readsBody,
+        paced,
+        onSent,
+      });
     }).pipe(
       // The port emits once, when the body is whole, so a slow drip cannot slip past this.
       timeout({ first: limit, scheduler, with: () => throwError(late) }),
@@ -61,12 +75,13 @@ export class Session {
     );
   }
 
-  private headersFor({ url, headers: own }: SessionRequest): Headers {
+  private headersFor({ url, headers: own, anonymous }: SessionRequest): Headers {
     const headers: Record<string, string> = {
       'user-agent': this.settings.userAgent,
       accept: 'text/html,application/xhtml+xml,*/*;q=0.8',
       ...own,
     };
+    if (anonymous) return headers;
     if (this.hasCredentials && this.scope.trusts(url)) {
       const login = this.logins.get(siteOf(url));
       if (login) headers.authorization = login;

@@ -43,11 +43,10 @@ function usualPlaces(): string[] {
 }
 
 /**
- * The path of an installed Chromium or Chrome. RXCRAWL_CHROMIUM, a path or a command, names the only
+ * The path of an installed Chromium or Chrome. `chosen`, a path or a command, names the only
  * one to look for: a typing error there must not start another browser.
  */
-export function findChromium(): string | undefined {
-  const chosen = process.env.RXCRAWL_CHROMIUM;
+export function findChromium(chosen = process.env.RXCRAWL_CHROMIUM): string | undefined {
   if (chosen) return (/[\\/]/.test(chosen) ? [resolve(chosen)] : onPath(chosen)).find(isProgram);
   return [...COMMANDS.flatMap(onPath), ...usualPlaces()].find(isProgram);
 }

@@ -64,6 +64,7 @@ export function send(request: HttpRequest, secure: boolean, listener: Listener):
   fetch(request.url, {
     method: request.method,
     headers: { 'accept-encoding': ACCEPT_ENCODING, ...request.headers },
+    body: request.body,
     agent: agent as unknown as Agent,
     redirect: 'manual',
     compress: false,

@@ -1,0 +1,55 @@
+// Scripts that run in the tab. They are text, as this project is compiled without the DOM's types.
+
+const CHANGES = `globalThis[Symbol.for('rxcrawl.changes')]`;
+
+/** Runs before the page's own scripts. */
+export const WATCH = `
+  ${CHANGES} = 0;
+  new MutationObserver(() => ${CHANGES}++).observe(document, {
+    subtree: true, childList: true, attributes: true, characterData: true,
+  });`;
+
+export interface Look {
+  readonly state: 'loading' | 'interactive' | 'complete';
+  /** Grows whenever the DOM changes. */
+  readonly changes: number;
+  readonly matches: boolean;
+}
+
+/** Gives a `Look`, and throws if the selector is none. */
+export const look = (selector: string | undefined): string => `({
+  state: document.readyState,
+  changes: ${CHANGES},
+  matches: ${selector === undefined ? 'false' : `!!document.querySelector(${JSON.stringify(selector)})`},
+})`;
+
+/** Gives the DOM as markup that says it is UTF-8, or null if that is longer than `maxLength`. */
+export const serialise = (url: string, maxLength: number): string => `(() => {
+  const prepend = (name, attribute, value) => {
+    const element = document.createElement(name);
+    element.setAttribute(attribute, value);
+    document.head?.prepend(element);
+  };
+  // A router may have changed the address, and relative links go by the new one.
+  if (location.href.split('#')[0] !== ${JSON.stringify(url)} && !document.querySelector('base[href]')) {
+    prepend('base', 'href', location.pathname + location.search);
+  }
+  for (const meta of document.querySelectorAll('meta[charset], meta[http-equiv="content-type" i]')) {
+    meta.remove();
+  }
+  prepend('meta', 'charset', 'utf-8');
+
+  const rootsIn = (node) => [...node.querySelectorAll('*')].flatMap(({ shadowRoot }) =>
+    shadowRoot ? [shadowRoot, ...rootsIn(shadowRoot)] : []);
+  const html = (root) => {
+    const shadowRoots = rootsIn(root);
+    if (shadowRoots.length === 0 || !root.getHTML) return root.outerHTML;
+    return root.cloneNode().outerHTML.replace(/<\\/html>$/, (end) => root.getHTML({ shadowRoots }) + end);
+  };
+  const xml = new XMLSerializer();
+  const markup = document.contentType === 'text/html'
+    ? (document.doctype ? xml.serializeToString(document.doctype) : '') +
+      (document.documentElement ? html(document.documentElement) : '')
+    : xml.serializeToString(document).replace(/^<\\?xml [^>]*>/, '');
+  return markup.length > ${maxLength} ? null : markup;
+})()`;

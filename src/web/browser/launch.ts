@@ -1,0 +1,59 @@
+import type { Browser, BrowserType } from 'playwright-core';
+import { codeOf, FatalError, messageOf } from '../../errors.js';
+import { findChromium } from './find.js';
+
+/** With these, what interception does not see fails, instead of getting round the crawl's rules. */
+const OFFLINE = [
+  // Addresses as well as names go through these rules.
+  '--host-resolver-rules=MAP * ~NOTFOUND',
+  '--no-proxy-server',
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+async function loadDriver(): Promise<BrowserType> {
+  try {
+    return (await import('playwright-core')).chromium;
+  } catch (cause) {
+    if (codeOf(cause) !== 'ERR_MODULE_NOT_FOUND') throw cause;
+    throw new FatalError(
+      '--render needs the package playwright-core. Install it beside rxcrawl: npm install playwright-core',
+      { cause },
+    );
+  }
+}
+
+/** A headless Chromium that can reach no network. */
+export async function launch(chosen = process.env.RXCRAWL_CHROMIUM): Promise<Browser> {
+  const executablePath = findChromium(chosen);
+  if (!executablePath) {
+    throw new FatalError(
+      `--render needs Chromium or Chrome, and ${chosen ? `"${chosen}" is no program` : 'neither was found'}. ` +
+        'Install one (on Debian: apt install chromium), or give its path with --chromium',
+    );
+  }
+  const driver = await loadDriver();
+  try {
+    return await driver.launch({
+      executablePath,
+      args: [...OFFLINE, '--disable-gpu'],
+      ignoreDefaultArgs: ['--disable-popup-blocking'],
+      // Chromium refuses to start its sandbox as root.
+      chromiumSandbox: process.getuid?.() !== 0,
+      // Playwright would end the process before the crawl has committed its work.
+      handleSIGINT: false,
+      handleSIGTERM: false,
+      handleSIGHUP: false,
+    });
+  } catch (cause) {
+    const log = messageOf(cause);
+    const why = /sandboxing failed|No usable sandbox/.test(log)
+      ? 'its sandbox does not work here (on Debian: apt install chromium-sandbox)'
+      : log.split('\n', 1).join('');
+    throw new FatalError(`${executablePath} did not start as a browser: ${why}`, { cause });
+  }
+}

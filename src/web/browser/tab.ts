@@ -1,0 +1,184 @@
+import type { Page, Request, Route } from 'playwright-core';
+import {
+  catchError,
+  defer,
+  exhaustMap,
+  filter,
+  finalize,
+  first,
+  fromEvent,
+  ignoreElements,
+  interval,
+  map,
+  merge,
+  mergeMap,
+  Observable,
+  of,
+  take,
+  throwError,
+  timer,
+} from 'rxjs';
+import { PageError } from '../../errors.js';
+import { memoryBody } from '../body.js';
+import { encodingOf } from '../decode.js';
+import type { Headers, HttpResponse } from '../http.js';
+import { absoluteUrl } from '../url.js';
+import { Activity } from './activity.js';
+import { look, serialise, WATCH, type Look } from './in-page.js';
+import type { Traffic } from './traffic.js';
+
+const LOOK_EVERY = 100;
+/** For a tab whose time is up to give what it has. */
+const GRACE = 2000;
+const MAX_REQUESTS = 2000;
+
+const SHARED = new Set(['script', 'stylesheet']);
+const LOADED = new Set([...SHARED, 'xhr', 'fetch']);
+const METHODS = ['GET', 'HEAD', 'POST'] as const;
+
+/** Of the bytes as they were sent, which neither the tab nor the crawl gets. */
+const OF_THE_WIRE = /^(content-(length|encoding)|transfer-encoding)$/;
+const OF_THE_SHELL = /^(etag|last-modified|content-md5|(content-|repr-)?digest|accept-ranges)$/;
+/** The crawl's to say, not the browser's. */
+const OF_THE_CRAWL =
+  /^(user-agent|host|cookie|connection|content-length|accept-encoding|sec-ch-.*)$/;
+
+const without = (headers: Headers, names: RegExp): Headers =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !names.test(name)));
+
+/** A page that has been fetched, and how it is to be rendered. */
+export interface Job {
+  readonly url: string;
+  readonly shell: HttpResponse;
+  readonly mediaType: string;
+  readonly traffic: Traffic;
+  readonly waitFor: string | undefined;
+  readonly timeout: number;
+  readonly maxSize: number;
+  readonly defaultEncoding: string;
+  readonly userAgent: string;
+}
+
+/** Shows a page in a blank tab. Emits its DOM once it is ready, or a redirect to where it went. */
+export function renderIn(tab: Page, job: Job): Observable<HttpResponse> {
+  return defer(() => {
+    const activity = new Activity(job.timeout);
+    const crash = fromEvent(tab, 'crash').pipe(
+      mergeMap(() => throwError(() => new Error('the tab crashed'))),
+    );
+    return merge(crash, intercept(tab, job, activity), watch(tab, job, activity)).pipe(take(1));
+  });
+}
+
+/** Answers the tab's requests, and emits a redirect if it sets out for another URL. */
+function intercept(tab: Page, job: Job, activity: Activity): Observable<HttpResponse> {
+  const { url, shell, mediaType, defaultEncoding } = job;
+  const routes = new Observable<Route>((subscriber) => {
+    const open = async (): Promise<void> => {
+      await tab.addInitScript(WATCH);
+      await tab.context().route(/^https?:/, (route) => subscriber.next(route));
+      await tab.goto(url, { waitUntil: 'commit', timeout: 0 });
+    };
+    open().catch((error: unknown) => subscriber.error(error));
+  });
+
+  return routes.pipe(
+    mergeMap((route, index) => {
+      const request = route.request();
+      if (index === 0) {
+        const body = shell.body.bytes();
+        const hints = { contentType: shell.headers['content-type'] || mediaType, defaultEncoding };
+        const contentType = `${mediaType}; charset=${encodingOf(body, hints)}`;
+        return reply(route.fulfill({ body, contentType }));
+      }
+      if (!request.isNavigationRequest() && index <= MAX_REQUESTS) {
+        return answer(route, job, activity);
+      }
+      const location = absoluteUrl(request.url());
+      if (!isMove(request, tab) || location === url) return reply(route.abort('aborted'));
+      const body = memoryBody(Buffer.alloc(0));
+      return of({ status: 302, statusText: 'Found', headers: { location }, body });
+    }),
+  );
+}
+
+/** A page may drop a request before it is answered, which is no failure. */
+const reply = (sending: Promise<void>): Observable<never> =>
+  defer(() => sending.catch(() => {})).pipe(ignoreElements());
+
+function isMove(request: Request, tab: Page): boolean {
+  try {
+    const isPlain = request.isNavigationRequest() && request.method() === 'GET';
+    return isPlain && request.frame() === tab.mainFrame();
+  } catch {
+    // A popup's first request has no frame.
+    return false;
+  }
+}
+
+function answer(route: Route, { url: page, traffic }: Job, activity: Activity): Observable<never> {
+  const request = route.request();
+  const method = METHODS.find((name) => name === request.method());
+  const type = request.resourceType();
+  if (!method || !LOADED.has(type)) return reply(route.abort('blockedbyclient'));
+
+  const url = absoluteUrl(request.url());
+  const headers = without(request.headers(), OF_THE_CRAWL);
+  const body = request.postDataBuffer() ?? undefined;
+  const end = activity.begin(`${url} ${body?.toString('latin1', 0, 4096)}`, traffic.isPaced(url));
+  return traffic.answer({ page, url, method, headers, body, isShared: SHARED.has(type) }).pipe(
+    mergeMap((response) =>
+      route.fulfill({
+        status: response.status,
+        // Left without this header, Playwright would let any page read any site's answers.
+        headers: { 'access-control-allow-origin': '', ...without(response.headers, OF_THE_WIRE) },
+        body: response.body.bytes(),
+      }),
+    ),
+    catchError(() => reply(route.abort())),
+    ignoreElements(),
+    finalize(end),
+  );
+}
+
+/** Emits the rendered page when it is ready, or as it stands when its time is up. */
+function watch(tab: Page, job: Job, activity: Activity): Observable<HttpResponse> {
+  const { url, waitFor, maxSize } = job;
+  // Not a `timeout`, which would be retried and held against the host.
+  const late = (what: string): PageError =>
+    new PageError('pipeline', `${what} within ${job.timeout / 1000} s (see --timeout)`);
+
+  const ready = interval(LOOK_EVERY).pipe(
+    filter(() => tab.url() !== 'about:blank'),
+    exhaustMap(() => tab.evaluate<Look>(look(waitFor))),
+    first((seen) => {
+      const isParsed = seen.state !== 'loading';
+      if (waitFor === undefined ? activity.isSettled(seen) : seen.matches && isParsed) return true;
+      if (!activity.isLate) return false;
+      if (waitFor !== undefined && !seen.matches) throw late(`nothing matched "${waitFor}"`);
+      if (!isParsed) throw late('the page did not load');
+      return true;
+    }),
+    mergeMap(() => tab.evaluate<string | null>(serialise(url, maxSize))),
+    map((markup) => responseOf(markup, job)),
+  );
+  const hung = interval(LOOK_EVERY).pipe(
+    first(() => activity.isLate),
+    mergeMap(() => timer(GRACE)),
+    mergeMap(() => throwError(() => late("the page's scripts did not give way"))),
+  );
+  return merge(ready, hung);
+}
+
+function responseOf(markup: string | null, { shell, mediaType, maxSize }: Job): HttpResponse {
+  const bytes = markup === null ? undefined : Buffer.from(markup);
+  if (!bytes || bytes.length > maxSize) {
+    throw new PageError('too-large', `the rendered page is over ${maxSize} bytes (see --max-size)`);
+  }
+  const headers = {
+    ...without(without(shell.headers, OF_THE_WIRE), OF_THE_SHELL),
+    'content-type': `${mediaType}; charset=utf-8`,
+    'content-length': String(bytes.length),
+  };
+  return { ...shell, headers, body: memoryBody(bytes) };
+}

@@ -1,0 +1,94 @@
+import type { Browser, Page } from 'playwright-core';
+import { catchError, mergeMap, Observable, take, throwError, timeout } from 'rxjs';
+import { FatalError, messageOf, PageError, UsageError } from '../../errors.js';
+import type { HttpResponse } from '../http.js';
+import { look } from './in-page.js';
+import { launch } from './launch.js';
+import { TABS, type RenderOptions } from './options.js';
+import { renderIn, type Job } from './tab.js';
+import { Turns } from './turns.js';
+
+/** A browser that takes longer to open a tab has hung. */
+const OPEN_WITHIN = 60_000;
+
+const ignore = (): void => {};
+
+/** One browser, started again if it dies, and the line for its tabs. */
+export class Tabs {
+  private readonly turns: Turns;
+  private browser: Promise<Browser> | undefined;
+
+  constructor(private readonly options: RenderOptions) {
+    this.turns = new Turns(options.tabs ?? TABS);
+  }
+
+  /** Fails if no page could be rendered with these options. */
+  async start(): Promise<void> {
+    const browser = await this.running();
+    const { waitFor } = this.options;
+    if (waitFor === undefined) return;
+    const tab = await browser.newPage();
+    await tab.evaluate(look(waitFor)).catch((error: unknown) => {
+      if (!messageOf(error).includes('SyntaxError')) throw error;
+      throw new UsageError(`--wait-for: "${waitFor}" is not a CSS selector`);
+    });
+    await tab.close();
+  }
+
+  /** The page's time counts from when it has a tab. */
+  render(job: Job): Observable<HttpResponse> {
+    return this.turns
+      .take(() =>
+        this.blankTab(job).pipe(
+          mergeMap((tab) => renderIn(tab, job)),
+          take(1),
+        ),
+      )
+      .pipe(
+        catchError((error: unknown) => {
+          if (error instanceof PageError || error instanceof FatalError) throw error;
+          const why = messageOf(error).split('\n', 1).join('');
+          throw new PageError('reset', `the browser failed: ${why}`);
+        }),
+      );
+  }
+
+  close(): void {
+    this.browser?.then((browser) => browser.close()).catch(ignore);
+    this.browser = undefined;
+  }
+
+  private running(): Promise<Browser> {
+    const starting = (this.browser ??= launch(this.options.chromium).then((browser) =>
+      browser.on('disconnected', () => {
+        if (this.browser === starting) this.browser = undefined;
+      }),
+    ));
+    return starting;
+  }
+
+  /** In a context of its own, so that no page depends on what came before it. */
+  private blankTab({ userAgent }: Job): Observable<Page> {
+    return new Observable<Page>((subscriber) => {
+      const open = async (): Promise<void> => {
+        const browser = await this.running();
+        const context = await browser.newContext({
+          userAgent,
+          serviceWorkers: 'block',
+          acceptDownloads: false,
+        });
+        subscriber.add(() => void context.close().catch(ignore));
+        subscriber.next(await context.newPage());
+      };
+      open().catch((error: unknown) => subscriber.error(error));
+    }).pipe(
+      timeout({
+        first: OPEN_WITHIN,
+        with: () => {
+          this.close();
+          return throwError(() => new Error('it opened no tab'));
+        },
+      }),
+    );
+  }
+}
