@@ -42,13 +42,16 @@ export const LIBRARY_FORMAT: Format = {
   ],
 };
 
-/** Opens a crawl folder's library, making it if need be, with crawl.db attached read-only as `crawl`. */
-export function openLibrary(dir: string): Database {
+export const openLibrary = (dir: string): Database =>
+  openDerived(dir, 'library.db', LIBRARY_FORMAT);
+
+/** Opens a file beside crawl.db, making it if need be, with crawl.db attached read-only as `crawl`. */
+export function openDerived(dir: string, name: string, format: Format): Database {
   // Refuses a folder that holds no crawl, or one of a newer format.
   readFolder(dir, () => undefined);
-  const db = new Database(join(dir, 'library.db'), { wait: 120_000 });
+  const db = new Database(join(dir, name), { wait: 120_000 });
   try {
-    db.migrate(LIBRARY_FORMAT);
+    db.migrate(format);
     db.get('ATTACH ? AS crawl', `${pathToFileURL(resolve(dir, 'crawl.db')).href}?mode=ro`);
     return db;
   } catch (error) {

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { firstValueFrom } from 'rxjs';
+import { codeOf, FatalError, messageOf } from '../errors.js';
+import { print } from '../report/output.js';
+import { crawlServer } from '../report/serve/server.js';
+import { warn } from '../report/terminal.js';
+import { Background } from '../store/browse/background.js';
+import { openCatalog } from '../store/browse/catalog.js';
+import { openLibrary } from '../store/library.js';
+import { refuseWords, type Command } from './command.js';
+import { valuesOf, withDefault } from './flags.js';
+import { DIR_FLAG } from './folder-flag.js';
+import { interrupt } from './interrupt.js';
+import { wholeNumber } from './values.js';
+
+const ADDRESS = '127.0.0.1';
+
+const FLAGS = {
+  dir: DIR_FLAG,
+  port: withDefault(`The port on ${ADDRESS}; 0 takes any free one`, wholeNumber(0, 65_535), '7927'),
+};
+
+export const command: Command = {
+  usage: '[options]',
+  flags: FLAGS,
+  examples: [
+    ['', 'Show ./crawl, finished or still running'],
+    ['--dir docs --port 0', 'Another folder, on any free port'],
+  ],
+
+  async run(given) {
+    refuseWords(given);
+    const { dir, port } = valuesOf(FLAGS, given.texts);
+    const library = openLibrary(dir);
+    const catalog = openCatalog(dir);
+    const background = new Background(dir, warn);
+    const server = crawlServer({ dir, catalog, library, background });
+    try {
+      const url = await listen(server, port);
+      await Promise.all([firstValueFrom(interrupt().signal), print([`${url}\n`])]);
+    } finally {
+      server.close().closeAllConnections();
+      await background.close();
+      catalog.close();
+      library.close();
+    }
+  },
+};
+
+async function listen(server: Server, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, ADDRESS), 'listening');
+    return `http://${ADDRESS}:${(server.address() as AddressInfo).port}/`;
+  } catch (cause) {
+    const reason = codeOf(cause) === 'EADDRINUSE' ? 'it is in use' : messageOf(cause);
+    throw new FatalError(`cannot listen on port ${port}: ${reason}. --port 0 takes any free one`, {
+      cause,
+    });
+  }
+}

@@ -1,0 +1,62 @@
+/** Live updates and keys. Every page works without it. */
+export const SCRIPT: string = `
+const one = (selector, root = document) => root.querySelector(selector);
+
+/** Changes only what differs, so that focus, selection and tooltips outlast an update. */
+function update(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  if (old.nodeName !== fresh.nodeName || !(old instanceof Element)) return old.replaceWith(fresh);
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
+  const [olds, freshes] = [[...old.childNodes], [...fresh.childNodes]];
+  freshes.forEach((child, at) => (olds[at] ? update(olds[at], child) : old.append(child)));
+  for (const child of olds.slice(freshes.length)) child.remove();
+}
+
+async function refresh() {
+  try {
+    const response = await fetch(one('main[data-live]') ? location.href : '/pulse');
+    const text = await response.text();
+    if (!response.ok) throw new Error(text);
+    const fresh = new DOMParser().parseFromString(text, 'text/html');
+    for (const part of ['#pulse', 'main']) if (one(part, fresh)) update(one(part), one(part, fresh));
+  } catch {
+    Object.assign(one('#pulse'), { className: 'error', textContent: 'No answer from rxcrawl serve' });
+  }
+}
+
+async function poll() {
+  if (!document.hidden) await refresh();
+  setTimeout(poll, 1000);
+}
+setTimeout(poll, 400);
+
+function moveRow(by) {
+  const rows = [...document.querySelectorAll('[data-row]')];
+  const at = rows.indexOf(document.activeElement);
+  rows[at < 0 ? 0 : at + by]?.focus();
+}
+
+const MOVES = {
+  j: () => moveRow(1),
+  k: () => moveRow(-1),
+  '[': () => one('.tabs [aria-current=page]')?.previousElementSibling?.click(),
+  ']': () => one('.tabs [aria-current=page]')?.nextElementSibling?.click(),
+};
+
+addEventListener('keydown', (event) => {
+  const { key, target } = event;
+  const isTyping = target.matches('input, select');
+  if (isTyping && key === 'Escape') target.blur();
+  // On many keyboards a bracket needs AltGr.
+  const isChord = (event.ctrlKey || event.altKey) && !event.getModifierState('AltGraph');
+  if (isTyping || isChord || event.metaKey) return;
+  const control = one('[data-key="' + CSS.escape(key) + '"]');
+  if (!control && !MOVES[key]) return;
+  event.preventDefault();
+  if (!control) return MOVES[key]();
+  control.focus();
+  if (control.select) control.select();
+  else control.click();
+});
+`;
