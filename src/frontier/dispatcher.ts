@@ -2,8 +2,8 @@ import TinyQueue from 'tinyqueue';
 import { originOf } from '../web/url.js';
 import type { Failure, SkipReason } from './events.js';
 import type { Lease, Rules, Visit } from './frontier.js';
-import { HostClock } from './host-clock.js';
-import { HostGate, type Probe } from './host-gate.js';
+import { HostClock, type Pace } from './host-clock.js';
+import { HostGate, type Probe, type Standing } from './host-gate.js';
 import type { Entry, Queue } from './ledger.js';
 import { firstMethod } from './method.js';
 import { judge, type Mode } from './policy.js';
@@ -16,7 +16,7 @@ export interface Refusal {
 }
 
 /** A retry or a redirect's target. It goes first, and has its place within the page limit. */
-interface Resumption {
+export interface Resumption {
   readonly entry: Entry;
   readonly attempt: number;
   readonly method?: 'GET';
@@ -26,7 +26,7 @@ interface Resumption {
 
 type Turn = Pick<Lease, 'attempt'> & Partial<Pick<Lease, 'method'>>;
 
-interface Host {
+export interface Host {
   readonly origin: string;
   readonly clock: HostClock;
   readonly gate: HostGate;
@@ -65,7 +65,7 @@ export class Dispatcher {
   private readonly sending = new Set<Host>();
   private readonly ready = new TinyQueue<Offer>([], breadthFirst);
   private readonly sleeping = new TinyQueue<Offer>([], byTime);
-  private readonly snoozed = new TinyQueue<Resumption>([], byTime);
+  private snoozed = new TinyQueue<Resumption>([], byTime);
 
   constructor(
     private readonly rules: Rules,
@@ -87,6 +87,33 @@ export class Dispatcher {
     host.gate.survey();
     this.surveys.add(host);
     this.changed.add(host);
+  }
+
+  /** Takes a host over from another process, or for the first time. */
+  adopt(origin: string, pace?: Pace, standing?: Standing): Host {
+    const clock = new HostClock(this.rules, pace);
+    const gate = new HostGate(origin, this.rules, standing);
+    clock.crawlDelay = gate.crawlDelay;
+    const host = { origin, clock, gate, ahead: [] };
+    this.hosts.set(origin, host);
+    return host;
+  }
+
+  /** Forgets a host and its retries. Its leases that are out come back through `discard`. */
+  drop(origin: string): void {
+    const host = this.host(origin);
+    const others = this.snoozed.data.filter(({ entry }) => originOf(entry.url) !== origin);
+    this.held -= host.ahead.length + this.snoozed.length - others.length;
+    this.snoozed = new TinyQueue(others, byTime);
+    host.offer = undefined;
+    for (const hosts of [this.changed, this.surveys, this.sending]) hosts.delete(host);
+    this.hosts.delete(origin);
+  }
+
+  /** Frees the slot of a lease. */
+  discard(lease: Lease): void {
+    this.running--;
+    if (lease.mode !== 'robots') this.held--;
   }
 
   /** Releases a URL that is out of the queue, ahead of its host's others, once it is due. */
@@ -130,8 +157,7 @@ export class Dispatcher {
 
   finish(visit: Visit, now: number): void {
     const host = this.host(visit.lease.host);
-    this.running--;
-    if (visit.lease.mode !== 'robots') this.held--;
+    this.discard(visit.lease);
     host.clock.finish(visit, now);
     host.gate.finish(visit, now);
     host.clock.crawlDelay = host.gate.crawlDelay;
@@ -206,7 +232,7 @@ export class Dispatcher {
     const onSent = (): void => {
       const awaited = host.clock.awaitsSend;
       host.clock.sent(lease, this.rules.scheduler.now());
-      if (!awaited) return;
+      if (!awaited || this.hosts.get(host.origin) !== host) return;
       this.changed.add(host);
       this.onChange();
     };
@@ -235,13 +261,7 @@ export class Dispatcher {
   }
 
   private host(origin: string): Host {
-    let host = this.hosts.get(origin);
-    if (!host) {
-      const { rules } = this;
-      host = { origin, clock: new HostClock(rules), gate: new HostGate(origin, rules), ahead: [] };
-      this.hosts.set(origin, host);
-    }
-    return host;
+    return this.hosts.get(origin) ?? this.adopt(origin);
   }
 }
 

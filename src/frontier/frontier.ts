@@ -1,6 +1,6 @@
 import type { Observable, SchedulerLike } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
-import type { Headers } from '../web/http.js';
+import type { Headers, Http } from '../web/http.js';
 import type { Robots } from '../web/robots.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent, Failure } from './events.js';
@@ -67,6 +67,8 @@ export interface OpenFrontier {
   readonly queued: number;
   /** In a recrawl, the page that the crawl has of a URL. */
   previousOf?(lease: Lease): Previous | undefined;
+  /** Wraps the HTTP port, if a lease can lapse, so that no request is sent for one that has. */
+  fence?(http: Http): Http;
   /** Where `savePage()` puts bodies, if the frontier has a place for them. */
   readonly store?: BodyStore;
 }

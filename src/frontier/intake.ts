@@ -6,9 +6,9 @@ import { originOf } from '../web/url.js';
 import { has, improvement, linkCandidate, Role, type Candidate } from './candidate.js';
 import type { SkipReason } from './events.js';
 import type { Rules } from './frontier.js';
-import type { Entry, Ledger } from './ledger.js';
+import type { Entry, Ledger, Records } from './ledger.js';
 import { redirectTarget, type Outcome } from './outcome.js';
-import { fingerprint, isProvisional, judge } from './policy.js';
+import { fingerprint, judge, provisionalSkips } from './policy.js';
 import { endOfChain } from './redirects.js';
 import { isPassingStatus } from './retry.js';
 import { switchQueue } from './revisit/switch-queue.js';
@@ -19,15 +19,18 @@ export interface IntakeListener {
   skipped(entry: Entry): void;
 }
 
+/** Skips wait for no more seeds than this, so that memory does not grow with a long list. */
+const MAX_OPEN_SEEDS = 1000;
+
 export const isUnderWay = (entry: Entry | undefined): boolean =>
   entry?.todo === 'release' || entry?.todo === 'settle';
 
 /** Keeps a ledger's entries true to the rules as URLs arrive, paths shorten and the scope grows. */
 export class Intake {
   /** URLs with no outcome yet. */
-  queued: number;
+  queued = 0;
   /** Pages used up of the limit. */
-  counted: number;
+  counted = 0;
   started = false;
   /** Hosts whose skipped URLs the scope may now take in; `undefined` stands for all hosts. */
   private readonly widened = new Set<string | undefined>();
@@ -37,9 +40,15 @@ export class Intake {
 
   constructor(
     private readonly rules: Rules,
-    private readonly ledger: Ledger,
+    private readonly ledger: Records,
     private readonly listener: IntakeListener,
-  ) {
+    /** Seeds that it has not seen are open. Whoever says so announces the skips that this holds. */
+    private readonly awaitsOtherSeeds = false,
+  ) {}
+
+  /** Starts from what a ledger holds, as its only user. */
+  takeOver(ledger: Ledger): void {
+    const { rules } = this;
     for (const root of ledger.roots()) rules.scope.add(root);
     for (const entry of ledger.entries({ todo: 'settle' })) {
       ledger.put({ ...entry, todo: 'release' });
@@ -75,7 +84,6 @@ export class Intake {
     }
     ledger.setNote('policy', fingerprint(rules));
     ledger.setNote('assets', String(rules.assets));
-    for (const host of ledger.hosts()) this.listener.queued(host);
   }
 
   add(candidate: Candidate): void {
@@ -107,7 +115,7 @@ export class Intake {
         this.rejudge(entry, entry);
     }
     this.widened.clear();
-    for (const id of this.openSeeds.size === 0 ? this.heldSkips.splice(0) : []) {
+    for (const id of this.holdsSkips ? [] : this.heldSkips.splice(0)) {
       const entry = this.ledger.get(id);
       if (entry.todo === 'announce' && entry.reason) this.skip(entry, entry.reason);
     }
@@ -149,6 +157,16 @@ export class Intake {
     return entry;
   }
 
+  /** Has the next `rescope` look at the skipped URLs that a root at this URL could take in. */
+  reconsider(url: string): void {
+    const hosts = this.rules.scope.mode === 'domain' ? [undefined] : originsOfSite(url);
+    for (const host of hosts) this.widened.add(host);
+  }
+
+  private get holdsSkips(): boolean {
+    return this.openSeeds.size > 0 || this.awaitsOtherSeeds;
+  }
+
   private prepareFor(seed: Candidate): void {
     const { ledger } = this;
     if (this.started) {
@@ -158,7 +176,7 @@ export class Intake {
     // A run is no use without its seeds, so what an earlier run could not get is tried again.
     const known = ledger.find(seed.key);
     const end = known && endOfChain(known, (key) => ledger.find(key));
-    if (!end || end.reason === 'invalid-url') return;
+    if (!end || end.reason === 'invalid-url' || end.todo === 'settle') return;
     if (end.state !== 'fetched' || isPassingStatus(end.status ?? 0)) this.requeue(end);
   }
 
@@ -167,7 +185,7 @@ export class Intake {
     const standing = skip ? this.skipping(skip) : ({ state: 'queued', todo: 'release' } as const);
     const { url, key, depth, roles, data, redirects } = seen;
     const { state } = standing;
-    const isHeld = !standing.todo && this.openSeeds.size > 0;
+    const isHeld = !standing.todo && this.holdsSkips;
     const todo = isHeld ? 'announce' : standing.todo;
     const entry = this.ledger.insert({
       url,
@@ -213,19 +231,17 @@ export class Intake {
     const wasInside = scope.contains(url) && scope.hasSite(url);
     const root = scope.add({ url, given: kind === 'given' });
     if (root) this.ledger.addRoot(root);
-    if (wasInside) return;
-    const hosts = scope.mode === 'domain' ? [undefined] : originsOfSite(url);
-    for (const host of hosts) this.widened.add(host);
+    if (!wasInside) this.reconsider(url);
   }
 
   private skipping(reason: SkipReason): Pick<Entry, 'state' | 'reason' | 'todo'> {
-    const todo = isProvisional(reason, this.rules) ? 'announce' : undefined;
+    const todo = provisionalSkips(this.rules).includes(reason) ? 'announce' : undefined;
     return { state: 'skipped', reason, todo };
   }
 
   private tally(before: Entry | undefined, entry: Entry): void {
-    if (isUnderWay(entry) && has(entry, Role.seed)) this.openSeeds.add(entry.id);
-    else this.openSeeds.delete(entry.id);
+    if (!isUnderWay(entry) || !has(entry, Role.seed)) this.openSeeds.delete(entry.id);
+    else if (this.openSeeds.size < MAX_OPEN_SEEDS) this.openSeeds.add(entry.id);
     this.queued += Number(isUnderWay(entry)) - Number(isUnderWay(before));
     // A recrawl's limit is for one run, so the settler does its counting.
     if (!this.rules.revisit) this.counted += Number(!!entry.counted) - Number(!!before?.counted);

@@ -49,8 +49,26 @@ export interface Queue {
   put(entry: Entry): void;
 }
 
-/** The storage behind a frontier in one process. It holds no rules. */
-export interface Ledger extends Queue {
+/** What is known of a crawl's URLs, as the rules read and change it. It holds no rules itself. */
+export interface Records {
+  find(key: string): Entry | undefined;
+  idOf(key: string): number | undefined;
+  get(id: number): Entry;
+  insert(entry: Omit<Entry, 'id'>): Entry;
+  put(entry: Entry): void;
+  /** `put`, with the visit that settled the URL. Links are ids, negative when embedded. */
+  record(entry: Entry, outcome: Partial<Visit>, links: readonly number[], now: number): void;
+  linksOf(id: number): Iterable<number>;
+  /** Each of these may be changed while it is gone through. */
+  entries(which: Selection): Iterable<Entry>;
+
+  addRoot(root: Root): void;
+  note(name: string): string | undefined;
+  setNote(name: string, value: string): void;
+}
+
+/** The storage behind a frontier in one process. */
+export interface Ledger extends Records, Queue {
   /** Outcomes that may share one commit. */
   readonly batchSize: number;
   /** How many keys may be remembered in front of it. */
@@ -58,24 +76,10 @@ export interface Ledger extends Queue {
   readonly store?: BodyStore;
   readonly calendar: Calendar;
 
-  find(key: string): Entry | undefined;
-  idOf(key: string): number | undefined;
-  get(id: number): Entry;
-  insert(entry: Omit<Entry, 'id'>): Entry;
-  /** `put`, with the visit that settled the URL. Links are ids, negative when embedded. */
-  record(entry: Entry, outcome: Partial<Visit>, links: readonly number[], now: number): void;
-  linksOf(id: number): Iterable<number>;
-
-  /** Each of these may be changed while it is gone through. */
-  entries(which: Selection): Iterable<Entry>;
   /** The hosts that have URLs to release. */
   hosts(): Iterable<string>;
   count(what: 'queued' | 'counted'): number;
-
   roots(): Iterable<Root>;
-  addRoot(root: Root): void;
-  note(name: string): string | undefined;
-  setNote(name: string, value: string): void;
 
   commit(): void;
   close(): void;

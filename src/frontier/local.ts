@@ -1,11 +1,16 @@
-import { asapScheduler, Observable, Subject, Subscription, type Subscriber } from 'rxjs';
+import { asapScheduler, Subject, Subscription, type Observable } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
 import { originOf } from '../web/url.js';
 import { Alarm } from './alarm.js';
-import { has, Role, type Candidate } from './candidate.js';
+import type { Candidate } from './candidate.js';
+import { Dispatcher } from './dispatcher.js';
 import type { CrawlEvent } from './events.js';
 import type { Lease, OpenFrontier, Previous, Rules, Visit } from './frontier.js';
+import { Intake } from './intake.js';
 import type { Entry, Ledger } from './ledger.js';
+import { Outlet } from './outlet.js';
+import { wantsSurvey } from './policy.js';
+import { Planner } from './revisit/planner.js';
 import { Rounds } from './revisit/rounds.js';
 import { Settler } from './settler.js';
 
@@ -20,14 +25,15 @@ export class LocalFrontier implements OpenFrontier {
   readonly flushes = new Subject<void>();
   readonly store: BodyStore | undefined;
 
+  private readonly dispatcher: Dispatcher;
+  private readonly planner: Planner;
+  private readonly intake: Intake;
   private readonly settler: Settler;
   private readonly rounds: Rounds | undefined;
   private readonly subscriptions = new Subscription();
   private readonly wakeUp: Alarm;
   private readonly commitDue: Alarm;
-  /** Who is to be told of the URLs that each lease releases, once it is settled. */
-  private readonly successors = new Map<Lease, Subscriber<Lease>>();
-  private outlet: Subscriber<Lease> | undefined;
+  private readonly outlet = new Outlet(() => this.nudge());
   /** The skips left to announce, once the crawl is over. */
   private lastSkips: Iterator<Entry> | undefined;
   private uncommitted: CrawlEvent[] = [];
@@ -43,9 +49,22 @@ export class LocalFrontier implements OpenFrontier {
     private readonly ledger: Ledger,
   ) {
     this.store = ledger.store;
-    const stage = (event: CrawlEvent): void => void this.uncommitted.push(event);
-    this.settler = new Settler(rules, ledger, stage, () => this.nudge());
-    const { intake, planner } = this.settler;
+    const pagesLeft = (): number => rules.maxPages - this.intake.counted;
+    this.dispatcher = new Dispatcher(rules, ledger, pagesLeft, () => this.nudge());
+    this.planner = new Planner(rules, ledger);
+    this.intake = new Intake(rules, ledger, {
+      queued: (origin) => this.dispatcher.wake(origin),
+      skipped: (entry) => this.settler.announce(entry),
+    });
+    const { dispatcher, planner, intake } = this;
+    intake.takeOver(ledger);
+    this.settler = new Settler(rules, {
+      ledger,
+      intake,
+      planner,
+      emit: (event) => void this.uncommitted.push(event),
+      resume: (resumption) => dispatcher.resume(resumption),
+    });
     this.rounds = rules.revisit && new Rounds(rules.revisit, ledger, intake, planner);
     this.wakeUp = new Alarm(rules.scheduler, () => this.guarded(() => this.pump()));
     this.commitDue = new Alarm(rules.scheduler, () => this.guarded(() => this.commit()));
@@ -61,20 +80,18 @@ export class LocalFrontier implements OpenFrontier {
   }
 
   get queued(): number {
-    return this.settler.intake.queued;
+    return this.intake.queued;
   }
 
   previousOf({ id }: Lease): Previous | undefined {
-    return this.rounds && this.settler.planner.previousOf(this.ledger.get(id));
+    return this.rounds && this.planner.previousOf(this.ledger.get(id));
   }
 
   add(candidate: Candidate): void {
     if (++this.added % this.ledger.cacheSize === 0) this.flushes.next();
-    this.settler.intake.add(candidate);
+    this.intake.add(candidate);
     if (candidate.root !== 'given') return;
-    if (this.rules.sitemap && !has(candidate, Role.sitemap)) {
-      this.settler.dispatcher.survey(originOf(candidate.url));
-    }
+    if (wantsSurvey(candidate, this.rules)) this.dispatcher.survey(originOf(candidate.url));
     this.nudge();
   }
 
@@ -84,20 +101,14 @@ export class LocalFrontier implements OpenFrontier {
   }
 
   release(after?: Lease): Observable<Lease> {
-    return new Observable((subscriber) => {
-      if (after) this.successors.set(after, subscriber);
-      else this.outlet = subscriber;
-      if (!after) this.nudge();
-    });
+    return this.outlet.after(after);
   }
 
   settle(visit: Visit): void {
+    this.dispatcher.finish(visit, this.rules.scheduler.now());
     this.settler.settle(visit);
     this.outcomes++;
-    const previous = this.outlet;
-    this.outlet = this.successors.get(visit.lease);
-    this.successors.delete(visit.lease);
-    previous?.complete();
+    this.outlet.passTo(visit.lease);
     this.pump();
   }
 
@@ -120,10 +131,13 @@ export class LocalFrontier implements OpenFrontier {
 
   /** Does all that is due, then waits for a time, or lets the outlet complete. */
   private pump(): void {
-    const { intake, dispatcher } = this.settler;
+    const { intake, dispatcher } = this;
     const now = this.rules.scheduler.now();
     const isFirst = !intake.started;
-    if (isFirst) intake.carryOn();
+    if (isFirst) {
+      intake.carryOn();
+      for (const host of this.ledger.hosts()) dispatcher.wake(host);
+    }
     intake.rescope();
     const budget = this.rules.maxPages - intake.counted;
     if (!this.lastSkips) this.rounds?.look(now, budget);
@@ -149,15 +163,15 @@ export class LocalFrontier implements OpenFrontier {
         ? dispatcher.wakeAt
         : Math.min(nextRound, dispatcher.wakeAt ?? Infinity);
     if (at !== undefined) this.wakeUp.by(at);
-    else if (this.sealed && this.outlet?.closed === false && dispatcher.rouse()) this.nudge();
-    else if (this.sealed) this.outlet?.complete();
+    else if (this.sealed && this.outlet.isOpen && dispatcher.rouse()) this.nudge();
+    else if (this.sealed) this.outlet.complete();
   }
 
   private releaseNext(now: number): boolean {
-    const next = this.outlet?.closed === false && this.settler.dispatcher.next(now);
+    const next = this.outlet.isOpen && this.dispatcher.next(now);
     if (!next) return false;
     if ('refused' in next) this.settler.refuse(next);
-    else this.outlet?.next(next);
+    else this.outlet.next(next);
     return true;
   }
 

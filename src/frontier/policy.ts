@@ -79,11 +79,16 @@ function judgeForCrawl(candidate: Candidate, policy: Policy): Verdict {
   return { mode: isPage ? 'page' : 'asset' };
 }
 
-/** Whether a link found later may undo this skip. Its event then waits for the end of the crawl. */
-export const isProvisional = (reason: SkipReason, policy: Policy): boolean =>
-  reason === 'depth' ||
-  reason === 'nofollow' ||
-  (policy.assets && (reason === 'scope' || reason === 'not-included'));
+/** Whether a seed's robots.txt is wanted for the sitemaps that it names. */
+export const wantsSurvey = (seed: Candidate, { sitemap }: { readonly sitemap: boolean }): boolean =>
+  sitemap && !has(seed, Role.sitemap);
+
+const BY_PATH: readonly SkipReason[] = ['depth', 'nofollow'];
+const BY_PATH_OR_ROLE: readonly SkipReason[] = [...BY_PATH, 'scope', 'not-included'];
+
+/** The skips that a link found later may undo. Their events wait for the end of the crawl. */
+export const provisionalSkips = (policy: Policy): readonly SkipReason[] =>
+  policy.assets ? BY_PATH_OR_ROLE : BY_PATH;
 
 /** Equal for policies that judge alike, so that a resumed crawl can keep its earlier verdicts. */
 export function fingerprint(policy: Policy & { readonly allowPrivate: boolean }): string {

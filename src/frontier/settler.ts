@@ -1,50 +1,72 @@
-import { Dispatcher, type Refusal } from './dispatcher.js';
+import { keyOf } from './candidate.js';
+import type { Refusal, Resumption } from './dispatcher.js';
 import type { CrawlEvent } from './events.js';
 import type { Rules, Visit } from './frontier.js';
-import { Intake, isUnderWay } from './intake.js';
-import type { Entry, Ledger } from './ledger.js';
+import { isUnderWay, type Intake } from './intake.js';
+import type { Entry, Records } from './ledger.js';
 import { eventOf, redirectTarget, settled, type Outcome } from './outcome.js';
 import { endOfChain, judgeRedirect } from './redirects.js';
 import { isPassing, lastChance, retryOf, type Retry } from './retry.js';
 import { findingOf } from './revisit/change.js';
-import { Planner } from './revisit/planner.js';
+import type { Planner } from './revisit/planner.js';
+
+/** What a settler keeps in memory about URLs that are not done with. */
+export interface LooseEnds {
+  /** Events of redirects, by the key that they lead to: it may send the crawl back to one of them. */
+  readonly waiting: Map<string, CrawlEvent[]>;
+  /** What the pipeline emitted in attempts that are being retried, by key. */
+  readonly earlier: Map<string, readonly unknown[]>;
+  /** The keys of redirects that only HEAD has met, by URL. */
+  readonly unconfirmed: Map<string, string>;
+}
+
+/** None, or a copy that can be changed without changing `from`. */
+export const looseEnds = (from?: LooseEnds): LooseEnds => ({
+  waiting: new Map(Array.from(from?.waiting ?? [], ([key, events]) => [key, [...events]])),
+  earlier: new Map(from?.earlier),
+  unconfirmed: new Map(from?.unconfirmed),
+});
+
+export interface SettlerParts {
+  readonly ledger: Records;
+  readonly intake: Intake;
+  /** Without one, no revisits are planned. */
+  readonly planner?: Planner;
+  readonly emit: (event: CrawlEvent) => void;
+  readonly resume: (resumption: Resumption) => void;
+}
 
 /** Turns visits into outcomes, retries and redirects, with one event for each URL. */
 export class Settler {
-  readonly intake: Intake;
-  readonly dispatcher: Dispatcher;
-  readonly planner: Planner;
-  /** Events of redirects, by the key that they lead to: it may send the crawl back to one of them. */
-  private readonly waiting = new Map<string, CrawlEvent[]>();
-  /** What the pipeline emitted in attempts that are being retried, by key. */
-  private readonly earlier = new Map<string, readonly unknown[]>();
-  /** The keys of redirects that only HEAD has met, by URL. */
-  private readonly unconfirmed = new Map<string, string>();
+  private readonly ledger: Records;
+  private readonly intake: Intake;
+  private readonly planner: Planner | undefined;
+  private readonly emit: SettlerParts['emit'];
+  private readonly resume: SettlerParts['resume'];
 
   constructor(
     private readonly rules: Rules,
-    private readonly ledger: Ledger,
-    private readonly emit: (event: CrawlEvent) => void,
-    onChange: () => void,
+    parts: SettlerParts,
+    private readonly ends = looseEnds(),
   ) {
-    const pagesLeft = (): number => rules.maxPages - this.intake.counted;
-    this.dispatcher = new Dispatcher(rules, ledger, pagesLeft, onChange);
-    this.planner = new Planner(rules, ledger);
-    this.intake = new Intake(rules, ledger, {
-      queued: (origin) => this.dispatcher.wake(origin),
-      skipped: (entry) => this.announce(entry),
-    });
+    this.ledger = parts.ledger;
+    this.intake = parts.intake;
+    this.planner = parts.planner;
+    this.emit = parts.emit;
+    this.resume = parts.resume;
   }
 
   settle(visit: Visit): void {
     const { lease, answer } = visit;
-    this.dispatcher.finish(visit, this.rules.scheduler.now());
     if (lease.mode === 'robots') return;
 
     const before = this.ledger.get(lease.id);
     const retry = retryOf(visit, this.rules);
     if (retry) {
-      this.earlier.set(lease.key, [...(this.earlier.get(lease.key) ?? []), ...visit.results]);
+      this.ends.earlier.set(lease.key, [
+        ...(this.ends.earlier.get(lease.key) ?? []),
+        ...visit.results,
+      ]);
       return this.retry(before, retry);
     }
     const step = answer?.location && judgeRedirect(before, answer.location, this.find);
@@ -53,8 +75,8 @@ export class Settler {
       typeof step === 'object' ? { ...visit, error: step } : visit,
     );
     const isFollowed = entry.location && typeof step === 'string';
-    if (isFollowed && lease.method === 'HEAD') this.unconfirmed.set(entry.url, entry.key);
-    else this.unconfirmed.delete(entry.url);
+    if (isFollowed && lease.method === 'HEAD') this.ends.unconfirmed.set(entry.url, entry.key);
+    else this.ends.unconfirmed.delete(entry.url);
     this.emitAfter(isFollowed ? this.redirect(entry, entry.location, step) : entry, events);
   }
 
@@ -64,7 +86,7 @@ export class Settler {
       if (before.state === 'queued') return this.intake.skip(before, why);
       // What a recrawl may not fetch this time stays as it is.
       const entry = this.intake.replace(before, { ...before, todo: undefined });
-      this.planner.settle(entry, {}, undefined);
+      this.planner?.settle(entry, {}, undefined);
       return this.announce({ ...entry, reason: why });
     }
     const outcome = { error: why };
@@ -79,7 +101,21 @@ export class Settler {
 
   /** Emits the events of redirects whose targets will not be fetched in this run. */
   finish(): void {
-    for (const key of this.waiting.keys()) this.takeWaiting(key).forEach(this.emit);
+    for (const key of this.ends.waiting.keys()) this.takeWaiting(key).forEach(this.emit);
+  }
+
+  /** Emits the events of redirects whose targets another process has settled. */
+  catchUp(): void {
+    for (const key of Array.from(this.ends.waiting.keys())) {
+      const target = this.find(key);
+      if (!target) continue;
+      // A URL that the chain came back to has had another event since.
+      const stands = ({ url }: CrawlEvent): boolean => {
+        const source = this.find(keyOf({ url }));
+        return !source || !!source.location || !!source.unread;
+      };
+      this.emitAfter(endOfChain(target, this.find), this.takeWaiting(key).filter(stands));
+    }
   }
 
   private readonly find = (key: string): Entry | undefined => this.ledger.find(key);
@@ -92,7 +128,7 @@ export class Settler {
     const { change, stands = false } = isRevisit ? findingOf(before, outcome) : {};
     const done = settled(before, outcome);
     const file =
-      change === 'unchanged' && stands ? this.planner.previousOf(before)?.file : outcome.file;
+      change === 'unchanged' && stands ? this.planner?.previousOf(before)?.file : outcome.file;
     const entry = stands
       ? intake.replace(before, {
           ...before,
@@ -101,7 +137,7 @@ export class Settler {
           location: answer?.location,
         })
       : intake.record(before, done, outcome);
-    this.planner.settle(entry, outcome, change);
+    this.planner?.settle(entry, outcome, change);
     // A redirect that leads to no new URL has cost a request all the same.
     if (isRevisit && lease && (done.counted || before.state !== 'queued')) intake.counted++;
     return [
@@ -112,7 +148,7 @@ export class Settler {
 
   private retry(entry: Entry, { attempt, wait }: Retry): void {
     const dueAt = this.rules.scheduler.now() + wait;
-    this.dispatcher.resume({ entry, attempt, method: 'GET', dueAt });
+    this.resume({ entry, attempt, method: 'GET', dueAt });
   }
 
   /** Sends the crawl on to a redirect's target. Returns the URL at which the chain now ends. */
@@ -126,7 +162,7 @@ export class Settler {
     if (target.todo === 'release') {
       const entry = this.intake.replace(target, { ...target, redirects, todo: 'settle' });
       const method = step === 'again' ? 'GET' : undefined;
-      this.dispatcher.resume({ entry, attempt: 0, method, dueAt: 0 });
+      this.resume({ entry, attempt: 0, method, dueAt: 0 });
     }
     return endOfChain(target, this.find);
   }
@@ -140,16 +176,16 @@ export class Settler {
       for (const event of events) if (!isDeadEnd || !this.confirm(event.url)) this.emit(event);
       return;
     }
-    const waiting = this.waiting.get(last.key) ?? [];
+    const waiting = this.ends.waiting.get(last.key) ?? [];
     for (const event of events) waiting.push(event);
-    this.waiting.set(last.key, waiting);
+    this.ends.waiting.set(last.key, waiting);
   }
 
   /** Some servers redirect HEAD alone to an error page, so GET is asked too. False if it has been. */
   private confirm(url: string): boolean {
-    const key = this.unconfirmed.get(url);
+    const key = this.ends.unconfirmed.get(url);
     if (key === undefined) return false;
-    this.unconfirmed.delete(url);
+    this.ends.unconfirmed.delete(url);
     const queued = this.intake.requeue(this.find(key) as Entry);
     this.retry(this.intake.replace(queued, { ...queued, todo: 'settle' }), { attempt: 0, wait: 0 });
     return true;
@@ -160,16 +196,16 @@ export class Settler {
     const events = this.takeWaiting(entry.key);
     const own = events.findIndex(({ url }) => url === entry.url);
     const replaced = own < 0 ? undefined : events.splice(own, 1)[0];
-    const earlier = [...(replaced?.results ?? []), ...(this.earlier.get(entry.key) ?? [])];
-    this.earlier.delete(entry.key);
+    const earlier = [...(replaced?.results ?? []), ...(this.ends.earlier.get(entry.key) ?? [])];
+    this.ends.earlier.delete(entry.key);
     const results = earlier.concat(outcome.results ?? []);
     const event = eventOf(entry, earlier.length > 0 ? { ...outcome, results } : outcome);
     return event ? [...events, event] : events;
   }
 
   private takeWaiting(key: string): CrawlEvent[] {
-    const events = this.waiting.get(key) ?? [];
-    this.waiting.delete(key);
+    const events = this.ends.waiting.get(key) ?? [];
+    this.ends.waiting.delete(key);
     return events;
   }
 }

@@ -35,9 +35,11 @@ export function startRun(settings: Settings): Run {
   const spoolDir = settings.frontier?.spoolDir;
   const web = settings.http ? undefined : nodeHttp({ proxy, insecure, resolve, guard, spoolDir });
   const http = settings.http ?? (web?.http as Http);
-  const session = new Session(settings.wrapHttp?.(http) ?? http, scope, settings);
+  const wrapped = settings.wrapHttp?.(http) ?? http;
+  const session = new Session((request) => send(request), scope, settings);
   const rules = { ...settings, scope, hasCredentials: () => session.hasCredentials };
   const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
+  const send: Http = frontier.fence?.(wrapped) ?? wrapped;
 
   // Not on a fake web, which may run in virtual time.
   const thread = web && new PageThread({ assets, agent });
@@ -52,7 +54,9 @@ export function startRun(settings: Settings): Run {
     save(page, dir) {
       const store = settings.store ?? (dir === undefined ? frontier.store : fileStore(dir));
       if (!store)
-        throw new UsageError('savePage() needs a folder, or a crawl with a sqliteFrontier');
+        throw new UsageError(
+          'savePage() needs a folder, or a crawl with a sqliteFrontier or a clusterFrontier',
+        );
       return store.save(page, thread);
     },
     close() {

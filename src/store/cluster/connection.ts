@@ -49,7 +49,7 @@ export function clusterError(url: string, error: unknown): FatalError | UsageErr
 }
 
 /** How every connection to a cluster is made. */
-export function poolOptions(url: string): PoolConfig {
+function poolOptions(url: string): PoolConfig {
   parsed(url);
   return {
     connectionString: url,
@@ -62,8 +62,8 @@ export function poolOptions(url: string): PoolConfig {
 }
 
 /** A pool on a database whose tables are up to date. The caller ends it. */
-export async function connectCluster(url: string): Promise<Pool> {
-  const options = poolOptions(url);
+export async function connectCluster(url: string, more: PoolConfig = {}): Promise<Pool> {
+  const options = { ...poolOptions(url), ...more };
   const { default: pg } = await optional(import('pg'));
   const pool = new pg.Pool(options);
   // Unheard, a broken connection would end the process. The next query on it tells of it anyway.

@@ -64,6 +64,8 @@ export const MIGRATIONS: readonly string[] = [
     standing text,
     -- When pace was stored. Workers' clocks are compared only by way of this one.
     saved_at timestamptz,
+    -- When a turn was last found never to have been handed back. It may have sent until then.
+    lost_at  timestamptz,
     PRIMARY KEY (crawl_id, id)
   ) WITH (fillfactor = 70);
   CREATE INDEX hosts_state ON rxcrawl.hosts (crawl_id, state) WHERE state <> 'idle';
@@ -144,6 +146,8 @@ export const MIGRATIONS: readonly string[] = [
     left_at    timestamptz,
     -- It may give more seeds, so the others must not take the crawl for drained.
     seeding    boolean NOT NULL DEFAULT true,
+    -- That of its last commit, by which it knows whether one went through as its connection broke.
+    revision   bigint NOT NULL DEFAULT 0,
     -- Outcomes of requests that it has committed.
     pages      integer NOT NULL DEFAULT 0,
     PRIMARY KEY (crawl_id, id)
