@@ -28,12 +28,21 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: 
   duplicates: ['List groups of near-duplicate pages', () => import('./commands/duplicates.js')],
   train: ['Learn categories from examples', () => import('./commands/train.js')],
   classify: ['Give each page a category', () => import('./commands/classify.js')],
+  serve: ['Show the crawl in a browser', () => import('./commands/serve.js')],
   export: ['Take the data out', () => import('./commands/export.js')],
+  pull: ['Copy a shared crawl into a crawl folder', () => import('./commands/pull.js')],
 };
 
 /** In a query, `-word` leaves a word out. A space in front keeps it from being read as flags. */
 const asQuery = (arg: string): string =>
   /^-(?!([oh]|-|-[a-z][\w-]*(=.*)?)$)/s.test(arg) ? ` ${arg}` : arg;
+
+/** A database's URL that is typed in the wrong place would be quoted in the refusal. */
+const withoutPasswords = (message: string): string =>
+  typed
+    .flatMap((arg) => /postgres(?:ql)?(:\/\/.*@)/is.exec(arg)?.[1] ?? [])
+    .reduce((text, login) => text.replaceAll(login, '://…@'), message)
+    .replace(/(password=)[^\s&]*[^\s&"]/gi, '$1…');
 
 // Node makes a few errors for each request that nobody sees, and their stacks are costly.
 if (!process.env.RXCRAWL_DEBUG) Error.stackTraceLimit = 0;
@@ -99,7 +108,7 @@ try {
 } catch (error) {
   // yargs throws some of its refusals past `fail`.
   const isUsage = error instanceof UsageError || (error as Error).name === 'YError';
-  process.stderr.write(`rxcrawl: ${printable(messageOf(error))}\n`);
+  process.stderr.write(`rxcrawl: ${printable(withoutPasswords(messageOf(error)))}\n`);
   if (process.env.RXCRAWL_DEBUG) console.error(error);
   process.exitCode = isUsage ? 2 : error instanceof InterruptedError ? 130 : 3;
 }

@@ -17,6 +17,7 @@ export type { Page, Task } from './operators/task.js';
 
 export type { CrawlEvent, Failed, Fetched, Skipped } from './frontier/events.js';
 export type { Frontier } from './frontier/frontier.js';
+export { clusterFrontier, type ClusterOptions } from './frontier/cluster/index.js';
 export { memoryFrontier } from './frontier/memory.js';
 export { sqliteFrontier } from './frontier/sqlite.js';
 

@@ -1,31 +1,32 @@
 import { from } from 'rxjs';
-import { FatalError, UsageError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import { folderFrontier } from '../frontier/sqlite.js';
 import { crawl } from '../pipeline/crawl.js';
-import { seedProblem } from '../report/seeds.js';
 import { crawlSummary } from '../report/tally.js';
-import { warn } from '../report/terminal.js';
 import type { Database } from '../store/database.js';
-import { holdsCrawl, readFolder } from '../store/folder.js';
-import { seedEnd, storedSeeds } from '../store/seeds.js';
+import { holdsCrawl, withFolder } from '../store/folder.js';
+import { seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
 import { absoluteUrl } from '../web/url.js';
 import { analyseBeside, withLibrary } from './analysis.js';
+import { clusterPlace, WORKER_FLAGS } from './cluster-flags.js';
 import { INTERRUPTED, type Command } from './command.js';
 import { CRAWL_FLAGS, fetchOptions } from './crawl-flags.js';
 import { valuesOf } from './flags.js';
 import { folderPipeline } from './folder-pipeline.js';
 import { givenSeeds } from './given-seeds.js';
+import { judgeSeeds } from './seed-verdict.js';
 import { flagNotes, storedFlags } from './stored-flags.js';
 import { watchCrawl } from './watch-crawl.js';
 
 export const command: Command = {
   usage: '[url…] [options]',
-  flags: CRAWL_FLAGS,
+  flags: { ...CRAWL_FLAGS, ...WORKER_FLAGS },
   examples: [
     ['https://example.com/docs/', 'Save all under /docs/'],
     ['example.com -d 2 --delay 1s', 'Two links deep, gently'],
     ['example.com --select title=h1', 'Scrape each heading'],
     ['', 'Carry on, with the same flags'],
+    ['example.com --cluster postgres://db/crawls', 'Share it between machines'],
   ],
 
   async run(given) {
@@ -33,7 +34,9 @@ export const command: Command = {
       { dir: CRAWL_FLAGS.dir, input: CRAWL_FLAGS.input },
       given.texts,
     );
+    const place = clusterPlace(given.texts, WORKER_FLAGS);
     const seeds = await givenSeeds(given, input);
+    if (place) return (await import('./cluster-worker.js')).work(place, given.texts, seeds);
     if (!seeds && !holdsCrawl(dir)) {
       throw new UsageError(
         `name a URL to crawl, or a list with --input; ${dir} holds no crawl yet`,
@@ -63,29 +66,14 @@ export const command: Command = {
     );
     const [ending] = await Promise.all([crawling, flags.index && analyseBeside(dir, crawling)]);
     if (ending === 'interrupted') return INTERRUPTED;
-    readFolder(dir, (db) => judgeSeeds(db, dir, seeds));
+    await withFolder(dir, (db) => judgeSeeds(seedEnds(db, seeds), dir));
     return flags.index ? withLibrary(dir, () => undefined) : undefined;
   },
 };
 
-const SEEDS_TO_EXPLAIN = 5;
-/** Once one has answered, a long list is not gone through to its end. */
-const SEEDS_TO_LOOK_AT = 1000;
-
-/** Says what became of the seeds that led nowhere, and fails if no seed got an answer. */
-function judgeSeeds(db: Database, dir: string, seeds: Iterable<string> | undefined): void {
-  const problems: string[] = [];
-  let answered = false;
-  let count = 0;
-  for (const seed of seeds ?? storedSeeds(db)) {
-    if (answered && count >= SEEDS_TO_LOOK_AT) break;
-    count++;
-    const end = seedEnd(db, absoluteUrl(seed));
-    answered ||= end?.state === 'fetched' || end?.state === 'queued' || end?.reason === 'scope';
-    const problem = end && seedProblem(end);
-    if (problem && problems.length < SEEDS_TO_EXPLAIN) problems.push(problem);
-  }
-  if (count === 0) throw new UsageError(`name a URL to crawl; ${dir} holds no seeds`);
-  if (!answered) throw new FatalError(`no seed could be fetched: ${problems.join('; ')}`);
-  problems.forEach(warn);
+function* seedEnds(
+  db: Database,
+  seeds: Iterable<string> | undefined,
+): Iterable<SeedEnd | undefined> {
+  for (const seed of seeds ?? storedSeeds(db)) yield seedEnd(db, absoluteUrl(seed));
 }

@@ -1,0 +1,72 @@
+import type { Pool, PoolClient } from 'pg';
+import { FatalError } from '../../errors.js';
+import { clusterError, clusterLabel, connectCluster } from './connection.js';
+
+/** Which shared crawl. The URL may hold a password. */
+export interface ClusterPlace {
+  readonly url: string;
+  readonly name: string;
+}
+
+/** A command's flags as text, by name. */
+export type StoredFlags = Readonly<Record<string, readonly string[]>>;
+
+export interface SharedCrawl {
+  readonly id: number;
+  readonly uuid: string;
+  /** Null if a program started it, rather than the command. */
+  readonly flags: StoredFlags | null;
+  readonly notes: Readonly<Record<string, string>>;
+  readonly revision: number;
+  /** How many URLs it knows of, which is also the last id. */
+  readonly urls: number;
+}
+
+/** Makes several queries see the crawl as it was at one moment. */
+export const SNAPSHOT = 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY';
+
+export const placeLabel = ({ url, name }: ClusterPlace): string =>
+  `the crawl "${name}" at ${clusterLabel(url)}`;
+
+/** Uses a database for a while. What goes wrong is told without the password. */
+export async function withCluster<Answer>(
+  { url }: ClusterPlace,
+  use: (pool: Pool) => Promise<Answer>,
+): Promise<Answer> {
+  const pool = await connectCluster(url);
+  try {
+    return await use(pool);
+  } catch (error) {
+    throw clusterError(url, error);
+  } finally {
+    await pool.end();
+  }
+}
+
+export async function findCrawl(
+  db: Pool | PoolClient,
+  name: string,
+): Promise<SharedCrawl | undefined> {
+  const { rows } = await db.query<SharedCrawl>(
+    `SELECT id, uuid, settings -> 'flags' AS flags, notes, revision::float8, urls
+     FROM rxcrawl.crawls WHERE name = $1`,
+    [name],
+  );
+  return rows[0];
+}
+
+/** Says that there is no such crawl, and which there are. */
+export async function noSuchCrawl(db: Pool | PoolClient, place: ClusterPlace): Promise<string> {
+  const { rows } = await db.query<{ name: string }>(
+    'SELECT name FROM rxcrawl.crawls WHERE urls > 0 ORDER BY id DESC LIMIT 10',
+  );
+  const others = rows.map(({ name }) => name).join(', ');
+  const hint = others && `; --name can choose ${others}`;
+  return `${clusterLabel(place.url)} holds no crawl named "${place.name}"${hint}`;
+}
+
+export async function crawlAt(db: Pool | PoolClient, place: ClusterPlace): Promise<SharedCrawl> {
+  const crawl = await findCrawl(db, place.name);
+  if (!crawl) throw new FatalError(await noSuchCrawl(db, place));
+  return crawl;
+}

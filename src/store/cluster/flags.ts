@@ -1,0 +1,42 @@
+import type { Pool } from 'pg';
+import { inTransaction } from './connection.js';
+import type { StoredFlags } from './crawls.js';
+
+export interface Standing {
+  /** Null for a new crawl, and for one that a program started. */
+  readonly flags: StoredFlags | null;
+  readonly isRunning: boolean;
+}
+
+/** A worker that has agreed on the flags counts as running until it has joined, or for this long. */
+const JOINS_WITHIN = '10 s';
+
+const STANDING = `
+  SELECT settings -> 'flags' AS flags,
+    EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND left_at IS NULL AND expires_at > now())
+    OR coalesce(agreed_at > now() - interval '${JOINS_WITHIN}', false)
+      AND NOT EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND started_at >= agreed_at)
+    AS "isRunning"
+  FROM rxcrawl.crawls, CAST(settings ->> 'agreedAt' AS timestamptz) AS agreed_at
+  WHERE name = $1 FOR UPDATE OF crawls`;
+
+/** Stores the flags that `decide` returns, making the crawl if need be. Workers do so one by one. */
+export function agreeOnFlags(
+  pool: Pool,
+  name: string,
+  decide: (standing: Standing) => StoredFlags,
+): Promise<StoredFlags> {
+  return inTransaction(pool, async (client) => {
+    await client.query('INSERT INTO rxcrawl.crawls (name) VALUES ($1) ON CONFLICT DO NOTHING', [
+      name,
+    ]);
+    const { rows } = await client.query<Standing>(STANDING, [name]);
+    const flags = decide(rows[0] as Standing);
+    await client.query(
+      `UPDATE rxcrawl.crawls SET settings = json_build_object('flags', $2::json, 'agreedAt', now())
+       WHERE name = $1`,
+      [name, JSON.stringify(flags)],
+    );
+    return flags;
+  });
+}
