@@ -61,9 +61,10 @@ const text: Tab = ({ library }, { id, file, kind }) => {
     return file && kind === 'ok' ? { body: note('Not analysed yet.'), isLive: true } : NOT_SAVED;
   const main = mainTextOf(library, id, MOST_TEXT);
   if (!main) return { body: note(summary.problem ?? 'It has no main text.') };
+  const lines = main.split('\n').map((line) => markup`<p>${line}</p>`);
   const cut = main.length >= MOST_TEXT && note(`The first ${count(MOST_TEXT)} characters.`);
   return {
-    body: markup`${cut}<article class="card" dir="auto" lang="${summary.language}">${main}</article>`,
+    body: markup`${cut}<article class="card" dir="auto" lang="${summary.language}">${lines}</article>`,
   };
 };
 

@@ -95,7 +95,8 @@ dd { margin: 0; }
 .tabs { display: flex; flex-wrap: wrap; margin-bottom: .9rem; border-bottom: 1px solid var(--rule); }
 .tabs a { margin-bottom: -1px; padding: .5rem .9rem; color: var(--soft); }
 .tabs [aria-current=page] { border-bottom: 2px solid var(--link); color: var(--text); }
-article.card { padding: 1.5rem max(1.1rem, 50% - 24rem); font-size: 1rem; line-height: 1.65; white-space: pre-wrap; }
+article.card { padding: 1.5rem max(1.1rem, 50% - 24rem); font-size: 1rem; line-height: 1.5; white-space: pre-wrap; }
+article p { margin: 0 0 .6em; }
 .diff > * { display: block; padding: 0 .5rem; color: var(--soft); text-decoration: none; }
 .diff > :is(ins, del) { background: color-mix(in srgb, var(--tone) 12%, transparent); color: var(--tone); }
 `;

@@ -74,3 +74,4 @@ parentPort?.close();
 parentPort?.close();
 parentPort?.close();
 parentPort?.close();
+parentPort?.close();

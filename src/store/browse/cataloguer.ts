@@ -17,10 +17,10 @@ const BY_ID = 'id > ? AND id <= ?';
 /** `revision > 0` lets SQLite use the partial index. */
 const BY_REVISION = 'revision > ? AND revision <= ? AND revision > 0';
 
-/** A redirect counts as a link to where it leads. */
+/** A redirect counts as a link to where it leads. Without either `+`, SQLite scans all of `urls`. */
 const LINK = `INSERT OR REPLACE INTO backlinks (rowid, targets)
-  SELECT id, concat(links, ' ', (SELECT id FROM crawl.urls WHERE coalesce(key, url) = source.location))
-  FROM crawl.urls AS source LEFT JOIN crawl.responses USING (id) WHERE ${BY_REVISION} ORDER BY id`;
+  SELECT id, concat(links, ' ', (SELECT id FROM crawl.urls WHERE coalesce(key, url) = +source.location))
+  FROM crawl.urls AS source LEFT JOIN crawl.responses USING (id) WHERE ${BY_REVISION} ORDER BY +id`;
 
 const lastId = (db: Database): number => db.value<number>('SELECT max(id) FROM crawl.urls') ?? 0;
 const lastRevision = (db: Database): number =>
