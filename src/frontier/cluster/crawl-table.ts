@@ -125,7 +125,9 @@ export const store = (sql: Sql, row: CrawlRow, progress: Progress): Promise<unkn
 /** The crawl at one moment, as a worker sees it. */
 export interface View extends Counts {
   readonly revision: string;
-  readonly hasOthers: boolean;
+  /** Live workers but this one, and hosts that have a job, counted up to 1,000. */
+  readonly others: number;
+  readonly hosts: number;
   /** A worker may give more seeds, or a robots.txt may name sitemaps. */
   readonly mayGrow: boolean;
   /** Whether any host is in this state. */
@@ -138,7 +140,9 @@ export async function look(sql: Sql, worker: string): Promise<View> {
   const any = (state: string): string =>
     `EXISTS (SELECT FROM rxcrawl.hosts WHERE crawl_id = $1 AND state = ${state})`;
   const [view] = await sql<View>(
-    `SELECT revision, queued, held, seeds, counted, EXISTS (SELECT ${OTHERS}) AS "hasOthers",
+    `SELECT revision, queued, held, seeds, counted, (SELECT count(*)::int ${OTHERS}) AS others,
+      (SELECT count(*)::int FROM (SELECT FROM rxcrawl.hosts
+        WHERE crawl_id = $1 AND state = 'posted' LIMIT 1000) AS some_hosts) AS hosts,
       CASE WHEN held > 0 THEN true ELSE EXISTS (SELECT ${OTHERS} AND seeding)
         OR ${any(`'posted' AND survey`)} OR ${any(`'unposted' AND survey`)} END AS "mayGrow",
       ${any(`'unposted'`)} AS unposted, ${any(`'starved'`)} AS starved,

@@ -60,13 +60,19 @@ export class SharedFrontier implements OpenFrontier, Owner {
       );
   }
 
-  /** A turn that has not begun is counted on to fill as many slots as a host may have. */
+  /**
+   * A turn that has not begun is counted on to fill as many slots as a host may have. Those of one
+   * that is closing count as free, so that the next turn is ready when they are.
+   */
   get hasFreeSlots(): boolean {
     const { turns, dispatcher, isFull } = this.desk;
     const { concurrency, hostConcurrency } = this.rules;
     if (this.paused || isFull || turns.size >= TURNS_A_SLOT * concurrency) return false;
     let free = concurrency - dispatcher.running;
-    for (const turn of turns.values()) if (turn.phase === 'new') free -= hostConcurrency;
+    for (const { phase, running } of turns.values()) {
+      if (phase === 'new') free -= hostConcurrency;
+      else if (phase === 'closing') free += running;
+    }
     return free > 0;
   }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Pool } from 'pg';
 import { connectCluster } from '../../store/cluster/connection.js';
 import type { CrawlEvent } from '../events.js';
@@ -36,6 +37,8 @@ export interface Owner {
 const LOOK_EVERY = 200;
 /** The part of a lock that is relied on. The rest allows for clocks that differ. */
 const TRUSTED = 0.8;
+/** How long a worker that has its share of the hosts lets the others take a job first. */
+const HEAD_START = 100;
 const QUERY_TIMEOUT = 300_000;
 
 /** Joins a crawl and works for it until its owner stops. */
@@ -161,10 +164,19 @@ class Worker {
     await markPosted(this.sql, calls);
   }
 
+  private get hasItsShare(): boolean {
+    const { others = 0, hosts = 0 } = this.view ?? {};
+    const turns = [...this.owner.desk.turns.values()];
+    const active = turns.filter(({ phase }) => phase === 'new' || phase === 'open').length;
+    return others > 0 && active >= Math.max(hosts / (others + 1), 1);
+  }
+
   private async takeLoop(): Promise<void> {
     const { owner, jobs } = this;
     const { desk, bells } = owner;
     const takeOne = async (): Promise<unknown> => {
+      if (this.hasItsShare) await sleep(HEAD_START);
+      if (!owner.hasFreeSlots) return undefined;
       const askedAt = this.rules.scheduler.now();
       const ticket = await jobs.take();
       if (!ticket) return jobs.wait();
@@ -213,7 +225,9 @@ class Worker {
     if (view.unposted && before?.unposted) await this.post(await unposted(this.sql));
 
     const now = this.rules.scheduler.now();
-    const isWanted = view.waiting || (view.hasOthers && desk.turns.size > 1);
+    // A host that waits for one look only is on its way from one worker to the next.
+    const isWanted =
+      (view.waiting && !!before?.waiting) || (view.others > 0 && desk.turns.size > 1);
     const hasMoved = view.revision !== this.revision && view.revision !== before?.revision;
     const isAtRest = this.hasSaidSealed && !this.isCommitting && !desk.hasChanges;
     const isCurrent = BigInt(view.revision) >= BigInt(this.revision ?? 0);

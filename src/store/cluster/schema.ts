@@ -66,7 +66,8 @@ export const MIGRATIONS: readonly string[] = [
     saved_at timestamptz,
     -- When a turn was last found never to have been handed back. It may have sent until then.
     lost_at  timestamptz,
-    PRIMARY KEY (crawl_id, id)
+    -- In this order, so that no plan made on an empty table goes through all of a crawl's hosts.
+    PRIMARY KEY (id, crawl_id)
   ) WITH (fillfactor = 70);
   CREATE INDEX hosts_state ON rxcrawl.hosts (crawl_id, state) WHERE state <> 'idle';
 
