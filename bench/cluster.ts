@@ -52,14 +52,18 @@ async function crawl(url: string, workers: number, args: string[]): Promise<numb
   return ends.reduce((sum, { stdout }) => sum + stdout.split('"type":"fetched"').length - 1, 0);
 }
 
+/** The distinct pages answered in a fixed time from the first request, with more always to do. */
 async function scale({ url }: Postgres): Promise<void> {
+  const span = 20_000;
   const rates: number[] = [];
   for (const workers of [1, 4]) {
-    const web = await startWeb({ hosts: 60, pagesPerHost: 40, latency: 200 });
-    const args = [...web.seeds, '--name', `scale-${workers}`, '-c', '8'];
-    const pages = await crawl(url, workers, args).finally(web.close);
-    const span = web.requests.at(-1)!.answeredAt - web.requests[0]!.at;
-    rates.push((1000 * pages) / span);
+    const web = await startWeb({ hosts: 30, pagesPerHost: 1000, latency: 500 });
+    const flags = ['--name', `scale-${workers}`, '-c', '8', '--max-time', `${span + 5000}ms`];
+    await crawl(url, workers, [...web.seeds, ...flags]).finally(web.close);
+    const end = web.requests[0]!.at + span;
+    const answered = web.requests.filter(({ answeredAt }) => answeredAt <= end);
+    const pages = new Set(answered.map(({ url }) => url).filter((url) => /\d$/.test(url)));
+    rates.push((1000 * pages.size) / span);
   }
   const [one = 0, four = 0] = rates;
   const both = `${figure(four, 1)} pages/s against ${figure(one, 1)}`;

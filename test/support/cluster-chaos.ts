@@ -45,6 +45,8 @@ export async function runClusterChaos(chaos: ClusterChaos) {
   const web = await startWeb(chaos);
   const place = ['--cluster', postgres.url, '--name', 'chaos'];
   const flags = `--format jsonl -c ${chaos.concurrency} --delay ${chaos.delay}ms --lock-time ${chaos.lockTime}ms`;
+  const [pulled, alone] = [join(dir, 'pulled'), join(dir, 'alone')];
+  const pull = () => launch(cli, ['pull', ...place, '--dir', pulled], limit).done;
   const names = ['a', 'b', 'c'];
   const workers = names.map((name) =>
     launch(
@@ -77,6 +79,8 @@ export async function runClusterChaos(chaos: ClusterChaos) {
       faults.push({ name, victims, from, to });
     }
     await strike('kill', 0.2, (victim) => workers[victim]!.child.kill('SIGKILL'));
+    // The last pull adds to one that was made while the crawl ran, and that the restart may have cut.
+    const earlyPull = pull();
     await strike('freeze', 0.3, async (victim) => {
       const { child } = workers[victim]!;
       const name = names[victim];
@@ -97,9 +101,8 @@ export async function runClusterChaos(chaos: ClusterChaos) {
     const seconds = (performance.now() - began) / 1000;
     const requests = web.requests.splice(0);
 
-    const [pulled, alone] = [join(dir, 'pulled'), join(dir, 'alone')];
     const others = await Promise.all([
-      launch(cli, ['pull', ...place, '--dir', pulled], limit).done,
+      earlyPull.then(pull),
       launch(cli, ['crawl', ...web.seeds, '-c', '64', '--dir', alone], limit).done,
     ]);
     if (others.some(({ code }) => code !== 0)) {
