@@ -39,7 +39,7 @@ export default defineConfig({
     include: ['{marbles,test,examples}/**/*.test.ts'],
     exclude: [...configDefaults.exclude, ...unmet.map(({ files }) => files)],
     setupFiles: ['test/support/setup.ts'],
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
   },
 });

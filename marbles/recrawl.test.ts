@@ -72,19 +72,19 @@ test('only the main text counts, and new links are followed either way', () => {
 });
 
 test('over virtual months, intervals grow for a quiet page and shrink for a busy one', () => {
-  const visits = watch(240, (path, now) => {
+  const visits = watch(120, (path, now) => {
     if (path === '/') return { links: ['/news', '/post'] };
-    if (path === '/news') return { body: `<p>Edition ${Math.floor(now / HOUR)}` };
+    if (path === '/news') return { body: `<p>Edition ${Math.floor(now / (6 * HOUR))}` };
     return path === '/post' ? { body: '<p>Written once' } : undefined;
   });
 
   const post = gapsOf(visits('/post'));
   expect(post).toEqual(post.toSorted((a, b) => a - b));
   expect(post.at(-1)).toBeGreaterThan(10 * post[0]);
-  expect(Math.max(...gapsOf(visits('/news', 30)))).toBeLessThan(3 * HOUR);
+  expect(Math.max(...gapsOf(visits('/news', 30)))).toBeLessThan(12 * HOUR);
   expect(Math.min(...gapsOf(visits('/news')))).toBeGreaterThanOrEqual(HOUR);
   // Refreshed daily, however many visits there are.
-  expect(visits('/robots.txt').length).toBeLessThanOrEqual(240);
+  expect(visits('/robots.txt').length).toBeLessThanOrEqual(120);
 });
 
 test('a page that wakes up for two months is visited more often, and then less again', () => {

@@ -24,6 +24,7 @@ export type FailureKind =
   | 'overloaded'
   | 'robots'
   | 'sitemap'
+  | 'render'
   | 'pipeline';
 
 /** Why one URL could not be fetched. Inside the engine it is thrown; users get it as data. */

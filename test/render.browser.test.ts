@@ -70,7 +70,7 @@ test('restless, stuck and oddly encoded pages each cost no more than themselves'
   );
   expect(outcomes).toEqual({
     '/': 200,
-    '/loop': 'pipeline',
+    '/loop': 'render',
     '/clock': 200,
     '/latin': 200,
     '/routed': 200,
@@ -128,7 +128,7 @@ test('waitFor outlasts a quiet spell, and a wait for a tab takes none of the tim
   const seeds = ['/never', '/late'].map((path) => server.origin + path);
   const options = { render: { waitFor: 'main', tabs: 1 }, timeout: 4000 };
   const { outcomes, events } = await crawlWeb(seeds, options);
-  expect(outcomes).toEqual({ '/never': 'pipeline', '/late': 200 });
+  expect(outcomes).toEqual({ '/never': 'render', '/late': 200 });
   expect(textOf(events, '/late')).toContain('<body><main>Here');
   await expect(crawlWeb(seeds, { render: { waitFor: 'a[' } })).rejects.toThrow(
     /not a CSS selector/,

@@ -17,5 +17,7 @@ if (args.includes('--serve')) {
   const child = spawn(process.execPath, [cli, ...command], { stdio: 'inherit' });
   [process.exitCode] = (await once(child, 'close')) as [number];
   site.close();
-  console.error('\nNext, try: npx rxcrawl status');
+  console.error(
+    '\nNext, try: npx rxcrawl search oolong, npx rxcrawl duplicates or npx rxcrawl serve',
+  );
 }

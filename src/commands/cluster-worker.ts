@@ -48,7 +48,7 @@ export async function work(
       merged(sharedFlags(typed), standing, label),
     );
   });
-  const flags = valuesOf(CRAWL_FLAGS, { ...typed, ...shared });
+  const flags = valuesOf(CRAWL_FLAGS, { ...typed, ...sharedFlags(shared) });
   const ending = await watchCrawl(
     {
       summary: (tally, end) =>

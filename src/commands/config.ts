@@ -1,5 +1,6 @@
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { UsageError } from '../errors.js';
+import { WORKER_FLAGS } from './cluster-flags.js';
 import { CRAWL_FLAGS } from './crawl-flags.js';
 import type { Flags, Given } from './flags.js';
 import { readUserText } from './user-file.js';
@@ -10,7 +11,8 @@ const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, ''
 /** Reads `--config`. One file can serve every command: the flags of `crawl` are never unknown. */
 export function readConfig(path: string, flags: Flags): Pick<Given, 'seeds' | 'texts'> {
   const names = new Map<string, string>([['seeds', 'seeds']]);
-  for (const name of Object.keys({ ...CRAWL_FLAGS, ...flags })) names.set(plain(name), name);
+  for (const name of Object.keys({ ...CRAWL_FLAGS, ...WORKER_FLAGS, ...flags }))
+    names.set(plain(name), name);
 
   const texts: Record<string, string[]> = {};
   for (const [key, value] of Object.entries(readObject(path))) {

@@ -14,19 +14,22 @@ const isStored = (name: string): boolean =>
 const isShared = (name: string): boolean =>
   name === 'max-pages' || (isStored(name) && !['concurrency', 'proxy'].includes(name));
 
+const only = (isKept: (name: string) => boolean, texts: Texts): Texts =>
+  Object.fromEntries(Object.entries(texts).filter(([name]) => isKept(name)));
+
 /** The flags that hold for all the workers of a cluster. */
-export const sharedFlags = (texts: Texts): Texts =>
-  Object.fromEntries(Object.entries(texts).filter(([name]) => isShared(name)));
+export const sharedFlags = (texts: Texts): Texts => only(isShared, texts);
 
 /** The notes in which a crawl folder keeps the crawl's scope, manners and fields. */
 export function flagNotes(texts: Texts): Record<string, string> {
-  const stored = Object.fromEntries(Object.entries(texts).filter(([name]) => isStored(name)));
+  const stored = only(isStored, texts);
   const proxy = texts.proxy?.map((url) =>
     withoutCredentials(url.includes('//') ? url : `http://${url}`),
   );
   return { flags: JSON.stringify({ ...stored, proxy }) };
 }
 
+/** Filtered again, since the folder may come from someone else. */
 export function storedFlags(dir: string): Texts {
-  return JSON.parse(readFolder(dir, (db) => noteOf(db, 'flags')) ?? '{}') as Texts;
+  return only(isStored, JSON.parse(readFolder(dir, (db) => noteOf(db, 'flags')) ?? '{}') as Texts);
 }

@@ -75,3 +75,4 @@ parentPort?.close();
 parentPort?.close();
 parentPort?.close();
 parentPort?.close();
+parentPort?.close();

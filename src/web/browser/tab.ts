@@ -146,7 +146,7 @@ function watch(tab: Page, job: Job, activity: Activity): Observable<HttpResponse
   const { url, waitFor, maxSize } = job;
   // Not a `timeout`, which would be retried and held against the host.
   const late = (what: string): PageError =>
-    new PageError('pipeline', `${what} within ${job.timeout / 1000} s (see --timeout)`);
+    new PageError('render', `${what} within ${job.timeout / 1000} s (see --timeout)`);
 
   const ready = interval(LOOK_EVERY).pipe(
     filter(() => tab.url() !== 'about:blank'),
