@@ -1,7 +1,8 @@
+import type { Observable } from 'rxjs';
 import { UsageError } from '../errors.js';
 import type { OpenFrontier, Rules } from '../frontier/frontier.js';
 import { memoryFrontier } from '../frontier/memory.js';
-import type { Ports } from '../operators/task.js';
+import type { StoredBody } from '../store/body-store.js';
 import { fileStore } from '../store/file-store.js';
 import { PageThread } from '../store/page-thread.js';
 import type { Http } from '../web/http.js';
@@ -21,7 +22,7 @@ export interface Run {
   /** The name that robots rules know this crawler by. */
   readonly agent: string;
   readonly scanner: Scanner;
-  readonly save: Ports['save'];
+  readonly save: (page: StoredBody, dir: string | undefined) => Observable<string>;
   readonly close: () => void;
 }
 
