@@ -38,7 +38,14 @@ export function putDocument(
   db.stage(
     `INSERT INTO documents (id, url, title, description, language, problem, hash, signature)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[id, url, title, description, language, problem ?? null, hash ?? null, signature ?? null],
+    id,
+    url,
+    title,
+    description,
+    language,
+    problem ?? null,
+    hash ?? null,
+    signature ?? null,
   );
   db.stage('INSERT INTO texts (id, text) VALUES (?, ?)', id, text);
   if (noindex) return;

@@ -2,7 +2,7 @@ import { mainText, type MainText } from '../text/main-text/index.js';
 import { isHtml } from './content-type.js';
 
 /** Past this size, a page's text is not read. */
-export const MAX_TEXT_BYTES = 32 * 2 ** 20;
+const MAX_TEXT_BYTES = 32 * 2 ** 20;
 
 export const NO_TEXT: MainText = { title: '', description: '', language: '', text: '' };
 

@@ -48,7 +48,7 @@ export function resolveHref(href: string, base: Base): URL | undefined {
 }
 
 /** The link to what `resolveHref` made of an href; undefined for a scheme other than http(s). */
-export function linkTo(url: URL | undefined, href: string, embedded: boolean): Link | undefined {
+function linkTo(url: URL | undefined, href: string, embedded: boolean): Link | undefined {
   if (url ? !isWebUrl(url) : OTHER_SCHEME.test(cleaned(href))) return undefined;
   const text = url
     ? requestUrl(url)

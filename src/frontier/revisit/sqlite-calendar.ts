@@ -38,7 +38,12 @@ export class SqliteCalendar implements Calendar {
   setPlan(id: number, { checkedAt, interval, dueAt, modifiedAt, evidence }: Plan): void {
     this.db.stage(
       'INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?, ?, ?)',
-      ...[id, checkedAt, interval, dueAt, modifiedAt ?? null, evidence ?? null],
+      id,
+      checkedAt,
+      interval,
+      dueAt,
+      modifiedAt ?? null,
+      evidence ?? null,
     );
   }
 

@@ -76,3 +76,4 @@ parentPort?.close();
 parentPort?.close();
 parentPort?.close();
 parentPort?.close();
+parentPort?.close();
