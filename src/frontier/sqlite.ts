@@ -158,10 +158,10 @@ class SqliteLedger implements Ledger {
 
   *entries(which: Selection): Iterable<Entry> {
     const [condition, ...values] = conditionOf(which);
-    const sql = `SELECT id FROM urls WHERE ${condition}`;
+    const sql = `SELECT json_group_array(id) FROM urls WHERE ${condition}`;
     // The ids first, since the caller changes the rows that the query is about.
-    const ids = Int32Array.from(this.db.values<number>(sql, ...values)).sort();
-    for (const id of ids) yield this.get(id);
+    const ids = JSON.parse(this.db.value<string>(sql, ...values) ?? '[]') as number[];
+    for (const id of Int32Array.from(ids).sort()) yield this.get(id);
   }
 
   *hosts(): Iterable<string> {

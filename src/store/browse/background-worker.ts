@@ -77,3 +77,5 @@ parentPort?.close();
 parentPort?.close();
 parentPort?.close();
 parentPort?.close();
+parentPort?.close();
+parentPort?.close();
