@@ -69,13 +69,6 @@ parentPort?.on('message', (order: Order) => {
   if (order === 'stop') stop.abort();
   else needsLinks = true;
 });
-await { catalogue, analyse }[job]();
-parentPort?.close();
-parentPort?.close();
-parentPort?.close();
-parentPort?.close();
-parentPort?.close();
-parentPort?.close();
-parentPort?.close();
-parentPort?.close();
+const work = job === 'catalogue' ? catalogue : analyse;
+await work();
 parentPort?.close();
