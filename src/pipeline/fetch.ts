@@ -2,7 +2,7 @@ import type { Fetch } from '../operators/task.js';
 import { isHtml, mediaTypeOf, startsLikeHtml } from '../web/content-type.js';
 import { decodeText } from '../web/decode.js';
 import { lazyDom, loadDom } from '../web/dom.js';
-import { isRedirect, type HttpResponse } from '../web/http.js';
+import { locationOf, type HttpResponse } from '../web/http.js';
 import { absoluteUrl } from '../web/url.js';
 
 /** A response as pipelines see it. */
@@ -11,10 +11,8 @@ export function fetchOf(url: string, response: HttpResponse, defaultEncoding: st
   const contentType =
     mediaTypeOf(headers['content-type']) ||
     (!body.spool && startsLikeHtml(body.bytes()) ? 'text/html' : '');
-  const location =
-    isRedirect(status) && headers.location !== undefined
-      ? absoluteUrl(headers.location, url)
-      : undefined;
+  const target = locationOf(response);
+  const location = target === undefined ? undefined : absoluteUrl(target, url);
 
   let decoded: string | undefined;
   const hints = { contentType: headers['content-type'] || contentType, defaultEncoding };

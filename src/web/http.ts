@@ -45,3 +45,10 @@ export const isSuccess = (status: number): boolean => status >= 200 && status < 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 export const isRedirect = (status: number): boolean => REDIRECTS.has(status);
+
+/** Where a response redirects to, as its header has it; undefined if it is no redirect. */
+export const locationOf = ({
+  status,
+  headers,
+}: Pick<HttpResponse, 'status' | 'headers'>): string | undefined =>
+  isRedirect(status) ? headers.location : undefined;

@@ -3,11 +3,11 @@ import type { Observer } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { memoryBody, type Body } from '../body.js';
 import { mediaTypeOf } from '../content-type.js';
-import type { HttpRequest, HttpResponse } from '../http.js';
+import { locationOf, type HttpRequest, type HttpResponse } from '../http.js';
 import { originOf } from '../url.js';
 import { forwarderOf, type Connect, type Route } from './connect.js';
 import { proxyRefusal, responseFailure } from './failure.js';
-import { isRedirect, type Head } from './head.js';
+import type { Head } from './head.js';
 import type { Pool } from './pool.js';
 import { readBody } from './read-body.js';
 import { send, type Answer } from './send.js';
@@ -28,7 +28,7 @@ const wantsBody = ({ method, firstBytes, readsBody }: HttpRequest, head: Head): 
   readsBody?.(mediaTypeOf(head.headers['content-type'])) !== false &&
   head.status !== 204 &&
   head.status !== 304 &&
-  !isRedirect(head);
+  locationOf(head) === undefined;
 
 /** Takes one request from its socket to its last byte. Returns a function that lets go of it all. */
 export function exchange(

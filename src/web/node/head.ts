@@ -1,15 +1,11 @@
 import type { IncomingMessage } from 'node:http';
-import type { HttpResponse } from '../http.js';
+import { isRedirect, type HttpResponse } from '../http.js';
 import { badResponse } from './failure.js';
 
 /** A response without its body. */
 export type Head = Omit<HttpResponse, 'body'>;
 
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const CONTROLS = /[^\t -~\x80-\xff]/g;
-
-export const isRedirect = ({ status, headers }: Head): boolean =>
-  REDIRECTS.has(status) && headers.location !== undefined;
 
 /** Throws a `PageError` for a response that no client could act on. */
 export function readHead(message: IncomingMessage): Head {
@@ -25,7 +21,7 @@ export function readHead(message: IncomingMessage): Head {
     if (name === 'set-cookie') (cookies ??= []).push(value);
     else if (!Object.hasOwn(headers, name)) headers[name] = value;
     else if (name !== 'location') headers[name] += `, ${value}`;
-    else if (value !== headers.location && REDIRECTS.has(status)) {
+    else if (value !== headers.location && isRedirect(status)) {
       throw badResponse('it redirects to two places, with Location headers that differ');
     }
   }
