@@ -3,9 +3,9 @@
 // and encoding.json (from html5lib/html5lib-tests).
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { encodingOf } from '../src/web/decode.js';
-import { allows, parseRobots } from '../src/web/robots.js';
-import { requestUrl } from '../src/web/url.js';
+import { encodingOf } from '../src/web/http/decode.js';
+import { allows, parseRobots } from '../src/web/robots/robots.js';
+import { requestUrl } from '../src/web/url/url.js';
 
 interface RobotsCase {
   readonly source: string;

@@ -4,19 +4,24 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { lastValueFrom } from 'rxjs';
-import { readSeeds } from '../src/commands/seeds.js';
+import { readSeeds } from '../src/terminal/input/seeds.js';
 import { PageError, UsageError } from '../src/errors.js';
 import { fileNameOf } from '../src/store/file-name.js';
-import { memoryBody } from '../src/web/body.js';
-import { charsetOf, mediaTypeOf, startsLikeHtml } from '../src/web/content-type.js';
-import { parseCookieFile } from '../src/web/cookie-file.js';
-import { cssReferences } from '../src/web/css.js';
-import { linkReader } from '../src/web/page-links.js';
-import { robotsTags } from '../src/web/robots-tags.js';
-import { allows, parseRobots } from '../src/web/robots.js';
-import { readSitemap } from '../src/web/sitemap.js';
-import { isTrap } from '../src/web/traps.js';
-import { absoluteUrl, normalizeEscapes, stripParams, withoutCredentials } from '../src/web/url.js';
+import { memoryBody } from '../src/web/http/body.js';
+import { charsetOf, mediaTypeOf, startsLikeHtml } from '../src/web/http/content-type.js';
+import { parseCookieFile } from '../src/web/http/cookie-file.js';
+import { cssReferences } from '../src/web/html/css.js';
+import { linkReader } from '../src/web/html/page-links.js';
+import { robotsTags } from '../src/web/robots/robots-tags.js';
+import { allows, parseRobots } from '../src/web/robots/robots.js';
+import { readSitemap } from '../src/web/sitemap/sitemap.js';
+import { isTrap } from '../src/web/url/traps.js';
+import {
+  absoluteUrl,
+  normalizeEscapes,
+  stripParams,
+  withoutCredentials,
+} from '../src/web/url/url.js';
 import { seededRandom } from '../test/support/random.js';
 
 const [seed = '1', cases = '200', only = ''] = process.argv.slice(2);

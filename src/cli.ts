@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import yargs from 'yargs';
-import type { Command } from './commands/command.js';
-import { describeFlags, readFlags } from './commands/flags.js';
+import type { Command } from './terminal/command.js';
+import { describeFlags, readFlags } from './terminal/flags/flags.js';
 import { InterruptedError, messageOf, UsageError } from './errors.js';
-import { printable } from './report/terminal.js';
+import { printable } from './text/format/printable.js';
 import { version } from './version.js';
 
 declare module 'yargs' {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Database } from '../../src/store/database.js';
-import { duplicateGroups, regroup } from '../../src/store/duplicates.js';
-import { LIBRARY_FORMAT } from '../../src/store/library.js';
+import { duplicateGroups, regroup } from '../../src/library/duplicates/duplicates.js';
+import { LIBRARY_FORMAT } from '../../src/library/library.js';
 import { fingerprintOf } from '../../src/text/similarity/fingerprint.js';
 import { tokensOf } from '../../src/text/tokens.js';
 import { seededRandom } from '../../test/support/random.js';

@@ -1,12 +1,12 @@
-import { changesJson, changesText } from '../report/changes.js';
-import { print } from '../report/output.js';
-import { paintFor } from '../report/terminal.js';
+import { changesJson, changesText } from '../recrawl/changes-report.js';
+import { changesSince } from '../recrawl/history.js';
 import { withFolder } from '../store/folder.js';
-import { changesSince } from '../store/history.js';
-import { refuseWords, type Command } from './command.js';
-import { choice, optional, valuesOf } from './flags.js';
-import { DIR_FLAG } from './folder-flag.js';
-import { moment } from './values.js';
+import { refuseWords, type Command } from '../terminal/command.js';
+import { choice, optional, valuesOf } from '../terminal/flags/flags.js';
+import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { moment } from '../terminal/flags/values.js';
+import { paintFor } from '../terminal/output/messages.js';
+import { print } from '../terminal/output/output.js';
 
 const FLAGS = {
   dir: DIR_FLAG,

@@ -1,12 +1,12 @@
-import { categoriesText } from '../report/categories.js';
-import { print } from '../report/output.js';
-import { toJson } from '../report/terminal.js';
-import { applyModel, countCategories } from '../store/categories.js';
-import { withLibrary } from './analysis.js';
-import { refuseWords, type Command } from './command.js';
-import { choice, valuesOf } from './flags.js';
-import { DIR_FLAG } from './folder-flag.js';
-import { modelFlag, readModel } from './model-file.js';
+import { categoriesText } from '../library/categories/report.js';
+import { print } from '../terminal/output/output.js';
+import { toJson } from '../text/format/printable.js';
+import { applyModel, countCategories } from '../library/categories/categories.js';
+import { withLibrary } from '../terminal/analysis.js';
+import { refuseWords, type Command } from '../terminal/command.js';
+import { choice, valuesOf } from '../terminal/flags/flags.js';
+import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { modelFlag, readModel } from '../terminal/input/model-file.js';
 
 const FLAGS = {
   model: modelFlag('A model file from "rxcrawl train"'),

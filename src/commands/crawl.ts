@@ -1,22 +1,22 @@
 import { from } from 'rxjs';
 import { UsageError } from '../errors.js';
-import { folderFrontier } from '../frontier/sqlite.js';
+import { folderFrontier } from '../frontier/storage/sqlite.js';
 import { crawl } from '../pipeline/crawl.js';
-import { crawlSummary } from '../report/tally.js';
+import { crawlSummary } from '../pipeline/report/tally.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, withFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
-import { absoluteUrl } from '../web/url.js';
-import { analyseBeside, withLibrary } from './analysis.js';
-import { clusterPlace, WORKER_FLAGS } from './cluster-flags.js';
-import { INTERRUPTED, type Command } from './command.js';
-import { CRAWL_FLAGS, fetchOptions } from './crawl-flags.js';
-import { valuesOf } from './flags.js';
-import { folderPipeline } from './folder-pipeline.js';
-import { givenSeeds } from './given-seeds.js';
-import { judgeSeeds } from './seed-verdict.js';
-import { flagNotes, storedFlags } from './stored-flags.js';
-import { watchCrawl } from './watch-crawl.js';
+import { absoluteUrl } from '../web/url/url.js';
+import { analyseBeside, withLibrary } from '../terminal/analysis.js';
+import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
+import { INTERRUPTED, type Command } from '../terminal/command.js';
+import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
+import { valuesOf } from '../terminal/flags/flags.js';
+import { folderPipeline } from '../terminal/folder-pipeline.js';
+import { givenSeeds } from '../terminal/input/given-seeds.js';
+import { judgeSeeds } from '../terminal/seed-verdict.js';
+import { flagNotes, storedFlags } from '../terminal/flags/stored-flags.js';
+import { watchCrawl } from '../terminal/watch-crawl.js';
 
 export const command: Command = {
   usage: '[url…] [options]',
@@ -36,7 +36,8 @@ export const command: Command = {
     );
     const place = clusterPlace(given.texts, WORKER_FLAGS);
     const seeds = await givenSeeds(given, input);
-    if (place) return (await import('./cluster-worker.js')).work(place, given.texts, seeds);
+    if (place)
+      return (await import('../terminal/cluster-worker.js')).work(place, given.texts, seeds);
     if (!seeds && !holdsCrawl(dir)) {
       throw new UsageError(
         `name a URL to crawl, or a list with --input; ${dir} holds no crawl yet`,

@@ -1,11 +1,11 @@
-import { duplicatesJson, duplicatesText } from '../report/duplicates.js';
-import { print } from '../report/output.js';
-import { duplicateGroups } from '../store/duplicates.js';
+import { duplicatesJson, duplicatesText } from '../library/duplicates/report.js';
+import { print } from '../terminal/output/output.js';
+import { duplicateGroups } from '../library/duplicates/duplicates.js';
 import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
-import { withLibrary } from './analysis.js';
-import { refuseWords, type Command } from './command.js';
-import { choice, valuesOf, withDefault } from './flags.js';
-import { DIR_FLAG } from './folder-flag.js';
+import { withLibrary } from '../terminal/analysis.js';
+import { refuseWords, type Command } from '../terminal/command.js';
+import { choice, valuesOf, withDefault } from '../terminal/flags/flags.js';
+import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
 
 const FLAGS = {
   dir: DIR_FLAG,

@@ -1,17 +1,17 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../errors.js';
-import { writeOut } from '../report/export/destination.js';
-import { plural } from '../report/figures.js';
-import { oneLine } from '../report/terminal.js';
-import { exportedPages } from '../store/exported.js';
+import { writeOut } from '../export/destination.js';
+import { plural } from '../text/format/figures.js';
+import { oneLine } from '../text/format/printable.js';
+import { exportedPages } from '../export/exported.js';
 import { withFolder } from '../store/folder.js';
 import { shelfOf } from '../store/saved-pages.js';
-import { withLibrary } from './analysis.js';
-import { refuseWords, type Command } from './command.js';
-import { choice, optional, valuesOf } from './flags.js';
-import { DIR_FLAG } from './folder-flag.js';
-import { pattern, text } from './values.js';
+import { withLibrary } from '../terminal/analysis.js';
+import { refuseWords, type Command } from '../terminal/command.js';
+import { choice, optional, valuesOf } from '../terminal/flags/flags.js';
+import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { pattern, text } from '../terminal/flags/values.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
@@ -24,32 +24,32 @@ type Format = ReturnType<(typeof FLAGS)['format']['read']>;
 /** Each resolves to the number of pages that it wrote, if it counts them. */
 const EXPORTS: Record<Format, (dir: string, to: string | undefined) => Promise<number | void>> = {
   async jsonl(dir, to) {
-    const { jsonLines } = await import('../report/export/records.js');
+    const { jsonLines } = await import('../export/records.js');
     return withLibrary(dir, (db) => writeOut(to, jsonLines(exportedPages(db))));
   },
   async csv(dir, to) {
-    const { csvLines } = await import('../report/export/records.js');
+    const { csvLines } = await import('../export/records.js');
     return withLibrary(dir, (db) => writeOut(to, csvLines(exportedPages(db))));
   },
   async markdown(dir, to) {
     const folder = folderOf(to);
-    const { exportMarkdown } = await import('../report/export/markdown.js');
+    const { exportMarkdown } = await import('../export/markdown.js');
     return withLibrary(dir, (db) =>
       exportMarkdown(shelfOf(dir, db, 'crawl'), exportedPages(db), folder),
     );
   },
   async categories(dir, to) {
     const folder = folderOf(to);
-    const { exportCategories } = await import('../report/export/categories.js');
+    const { exportCategories } = await import('../export/categories.js');
     return withLibrary(dir, (db) => exportCategories(shelfOf(dir, db, 'crawl'), db, folder));
   },
   async sitemap(dir, to) {
-    const { exportSitemap } = await import('../report/export/sitemap.js');
+    const { exportSitemap } = await import('../export/sitemap.js');
     return withFolder(dir, (db) => exportSitemap(db, to));
   },
   async mirror(dir, to) {
     const folder = folderOf(to);
-    const { exportMirror } = await import('../report/export/mirror.js');
+    const { exportMirror } = await import('../export/mirror/mirror.js');
     const stripParam = await storedStripParam(dir);
     return withFolder(dir, (db) => exportMirror(shelfOf(dir, db, 'main'), db, folder, stripParam));
   },
@@ -57,7 +57,7 @@ const EXPORTS: Record<Format, (dir: string, to: string | undefined) => Promise<n
     if (to === undefined && process.stdout.isTTY) {
       throw new UsageError('a WARC file is binary: name it with --to, or redirect the output');
     }
-    const { exportWarc } = await import('../report/export/warc.js');
+    const { exportWarc } = await import('../export/warc.js');
     return withFolder(dir, (db) => exportWarc(shelfOf(dir, db, 'main'), db, to));
   },
 };
@@ -102,7 +102,7 @@ function realPath(given: string): string {
 }
 
 async function storedStripParam(dir: string): Promise<RegExp | undefined> {
-  const { storedFlags } = await import('./stored-flags.js');
+  const { storedFlags } = await import('../terminal/flags/stored-flags.js');
   const { settingsOf } = await import('../pipeline/options.js');
   return settingsOf({ stripParams: storedFlags(dir)['strip-param']?.map(pattern) }).stripParam;
 }

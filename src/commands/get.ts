@@ -7,16 +7,16 @@ import type { Fetch } from '../operators/task.js';
 import { crawl } from '../pipeline/crawl.js';
 import { fetchOf } from '../pipeline/fetch.js';
 import type { CrawlOptions } from '../pipeline/options.js';
-import { print } from '../report/output.js';
-import { PAGE_VIEWS, viewPage } from '../report/page-view.js';
-import { adviceFor } from '../report/reasons.js';
-import { memoryBody } from '../web/body.js';
-import { isSuccess } from '../web/http.js';
-import type { Command } from './command.js';
-import { REQUEST_FLAGS, requestOptions } from './crawl-flags.js';
-import { choice, toggle, valuesOf } from './flags.js';
-import { parseSeed } from './seeds.js';
-import { looksLikePath, readUserFile } from './user-file.js';
+import { print } from '../terminal/output/output.js';
+import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
+import { adviceFor } from '../pipeline/report/reasons.js';
+import { memoryBody } from '../web/http/body.js';
+import { isSuccess } from '../web/http/http.js';
+import type { Command } from '../terminal/command.js';
+import { REQUEST_FLAGS, requestOptions } from '../terminal/flags/crawl-flags.js';
+import { choice, toggle, valuesOf } from '../terminal/flags/flags.js';
+import { parseSeed } from '../terminal/input/seeds.js';
+import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
 
 const FLAGS = {
   as: choice('What to print', PAGE_VIEWS),

@@ -1,21 +1,21 @@
 import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
 import { has, Role } from '../frontier/candidate.js';
-import { firstPlan, withBounds } from '../frontier/revisit/plan.js';
-import { SqliteCalendar } from '../frontier/revisit/sqlite-calendar.js';
-import { pullSummary } from '../report/cluster.js';
-import type { ChangedUrl } from '../store/cluster/copy.js';
-import { placeLabel, withCluster } from '../store/cluster/crawls.js';
-import { pull } from '../store/cluster/pull.js';
+import { firstPlan, withBounds } from '../frontier/calendar/plan.js';
+import { SqliteCalendar } from '../frontier/calendar/sqlite-calendar.js';
+import { pullSummary } from '../cluster/report.js';
+import type { ChangedUrl } from '../cluster/pull/copy.js';
+import { placeLabel, withCluster } from '../cluster/database/crawls.js';
+import { pull } from '../cluster/pull/pull.js';
 import type { Database } from '../store/database.js';
 import { noteOf, setNote } from '../store/notes.js';
-import type { Headers } from '../web/http.js';
-import { CLUSTER_FLAGS, clusterPlace } from './cluster-flags.js';
-import { INTERRUPTED, refuseWords, type Command } from './command.js';
-import { valuesOf } from './flags.js';
-import { DIR_FLAG } from './folder-flag.js';
-import { interrupt } from './interrupt.js';
-import { flagNotes } from './stored-flags.js';
+import type { Headers } from '../web/http/http.js';
+import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
+import { INTERRUPTED, refuseWords, type Command } from '../terminal/command.js';
+import { valuesOf } from '../terminal/flags/flags.js';
+import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { interrupt } from '../terminal/interrupt.js';
+import { flagNotes } from '../terminal/flags/stored-flags.js';
 
 const FLAGS = { ...CLUSTER_FLAGS, dir: DIR_FLAG };
 

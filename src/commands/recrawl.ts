@@ -1,17 +1,17 @@
 import { from, tap } from 'rxjs';
-import { sqliteFrontier } from '../frontier/sqlite.js';
-import { recrawl } from '../pipeline/recrawl.js';
-import { ChangeTally, nextDueText } from '../report/recrawl.js';
+import { sqliteFrontier } from '../frontier/storage/sqlite.js';
+import { recrawl } from '../recrawl/recrawl.js';
+import { ChangeTally, nextDueText } from '../recrawl/summary.js';
 import { readFolder } from '../store/folder.js';
-import { scheduleOf } from '../store/history.js';
-import { INTERRUPTED, type Command } from './command.js';
-import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from './crawl-flags.js';
-import { folderPipeline } from './folder-pipeline.js';
-import { optional, toggle, valuesOf } from './flags.js';
-import { parseSeed } from './seeds.js';
-import { storedFlags } from './stored-flags.js';
-import { positiveDuration, wholeNumber } from './values.js';
-import { watchCrawl } from './watch-crawl.js';
+import { scheduleOf } from '../recrawl/history.js';
+import { INTERRUPTED, type Command } from '../terminal/command.js';
+import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
+import { folderPipeline } from '../terminal/folder-pipeline.js';
+import { optional, toggle, valuesOf } from '../terminal/flags/flags.js';
+import { parseSeed } from '../terminal/input/seeds.js';
+import { storedFlags } from '../terminal/flags/stored-flags.js';
+import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
+import { watchCrawl } from '../terminal/watch-crawl.js';
 
 const { dir: DIR_FLAG, format } = CRAWL_FLAGS;
 

@@ -1,15 +1,16 @@
 import { UsageError } from '../errors.js';
-import { print } from '../report/output.js';
-import { hitsText } from '../report/search.js';
-import { paintFor, toJson, warn } from '../report/terminal.js';
+import { categoriesIn } from '../export/exported.js';
+import { hitsText } from '../library/search/report.js';
+import { search } from '../library/search/search.js';
 import type { Database } from '../store/database.js';
-import { categoriesIn } from '../store/exported.js';
-import { search } from '../store/search.js';
-import { withLibrary } from './analysis.js';
-import type { Command } from './command.js';
-import { choice, optional, valuesOf, withDefault } from './flags.js';
-import { DIR_FLAG } from './folder-flag.js';
-import { text, wholeNumber } from './values.js';
+import { withLibrary } from '../terminal/analysis.js';
+import type { Command } from '../terminal/command.js';
+import { choice, optional, valuesOf, withDefault } from '../terminal/flags/flags.js';
+import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { text, wholeNumber } from '../terminal/flags/values.js';
+import { paintFor, warn } from '../terminal/output/messages.js';
+import { print } from '../terminal/output/output.js';
+import { toJson } from '../text/format/printable.js';
 
 const FLAGS = {
   dir: DIR_FLAG,

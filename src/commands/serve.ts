@@ -3,17 +3,17 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { firstValueFrom } from 'rxjs';
 import { codeOf, FatalError, messageOf } from '../errors.js';
-import { print } from '../report/output.js';
-import { crawlServer } from '../report/serve/server.js';
-import { warn } from '../report/terminal.js';
-import { Background } from '../store/browse/background.js';
-import { openCatalog } from '../store/browse/catalog.js';
-import { openLibrary } from '../store/library.js';
-import { refuseWords, type Command } from './command.js';
-import { valuesOf, withDefault } from './flags.js';
-import { DIR_FLAG } from './folder-flag.js';
-import { interrupt } from './interrupt.js';
-import { wholeNumber } from './values.js';
+import { openLibrary } from '../library/library.js';
+import { Background } from '../serve/background.js';
+import { openCatalog } from '../serve/catalog/catalog.js';
+import { crawlServer } from '../serve/server.js';
+import { refuseWords, type Command } from '../terminal/command.js';
+import { valuesOf, withDefault } from '../terminal/flags/flags.js';
+import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { wholeNumber } from '../terminal/flags/values.js';
+import { interrupt } from '../terminal/interrupt.js';
+import { warn } from '../terminal/output/messages.js';
+import { print } from '../terminal/output/output.js';
 
 const ADDRESS = '127.0.0.1';
 

@@ -1,14 +1,14 @@
 import { UsageError } from '../errors.js';
-import { print } from '../report/output.js';
-import { warn } from '../report/terminal.js';
-import { trainingText } from '../report/training.js';
+import { trainingText } from '../library/categories/training-report.js';
+import type { Command } from '../terminal/command.js';
+import { optional, valuesOf } from '../terminal/flags/flags.js';
+import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { text } from '../terminal/flags/values.js';
+import { readExamples } from '../terminal/input/examples.js';
+import { modelFlag, refuseOtherFile, writeModel } from '../terminal/input/model-file.js';
+import { warn } from '../terminal/output/messages.js';
+import { print } from '../terminal/output/output.js';
 import { evaluate, train } from '../text/bayes/train.js';
-import type { Command } from './command.js';
-import { readExamples } from './examples.js';
-import { optional, valuesOf } from './flags.js';
-import { DIR_FLAG } from './folder-flag.js';
-import { modelFlag, refuseOtherFile, writeModel } from './model-file.js';
-import { text } from './values.js';
 
 const FLAGS = {
   model: modelFlag('The model file to write'),

@@ -1,5 +1,5 @@
-import type { Link } from '../web/link.js';
-import { normalizeEscapes } from '../web/url.js';
+import type { Link } from '../web/url/link.js';
+import { normalizeEscapes } from '../web/url/url.js';
 
 /** How a URL came to be known, as bits. With none, only `nofollow` pages link to it. */
 export const Role = { linked: 1, embedded: 2, sitemap: 4, seed: 8 } as const;

@@ -1,12 +1,12 @@
 import type { Observable, SchedulerLike } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
-import type { Headers, Http } from '../web/http.js';
-import type { Robots } from '../web/robots.js';
+import type { Headers, Http } from '../web/http/http.js';
+import type { Robots } from '../web/robots/robots.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent, Failure } from './events.js';
-import type { Mode, Policy } from './policy.js';
-import type { Copy, Version } from './revisit/calendar.js';
-import type { Bounds } from './revisit/plan.js';
+import type { Mode, Policy } from './rules/policy.js';
+import type { Copy, Version } from './calendar/calendar.js';
+import type { Bounds } from './calendar/plan.js';
 
 /** Where a crawl keeps its queue, its seen set and its hosts' clocks. */
 export interface Frontier {
@@ -17,7 +17,7 @@ export interface Frontier {
 }
 
 /** How hard a crawl may press its hosts. */
-export interface Manners {
+export interface Politeness {
   readonly concurrency: number;
   readonly hostConcurrency: number;
   readonly delay: number;
@@ -31,7 +31,7 @@ export interface Revisit extends Bounds {
   readonly watch: boolean;
 }
 
-export interface Rules extends Policy, Manners {
+export interface Rules extends Policy, Politeness {
   readonly revisit?: Revisit;
   readonly maxPages: number;
   readonly sitemap: boolean;

@@ -1,17 +1,17 @@
 import { UsageError } from '../errors.js';
-import { isHtml } from '../web/content-type.js';
-import { isSuccess } from '../web/http.js';
-import { originsOfSite } from '../web/scope.js';
-import { originOf } from '../web/url.js';
+import { isHtml } from '../web/http/content-type.js';
+import { isSuccess } from '../web/http/http.js';
+import { originsOfSite } from '../web/url/scope.js';
+import { originOf } from '../web/url/url.js';
 import { has, improvement, linkCandidate, Role, type Candidate } from './candidate.js';
 import type { SkipReason } from './events.js';
 import type { Rules } from './frontier.js';
-import type { Entry, Ledger, Records } from './ledger.js';
+import type { Entry, UrlStore, Records } from './storage/url-store.js';
 import { redirectTarget, type Outcome } from './outcome.js';
-import { fingerprint, judge, provisionalSkips } from './policy.js';
-import { endOfChain } from './redirects.js';
-import { isPassingStatus } from './retry.js';
-import { switchQueue } from './revisit/switch-queue.js';
+import { fingerprint, judge, provisionalSkips } from './rules/policy.js';
+import { endOfChain } from './rules/redirects.js';
+import { isTransientStatus } from './rules/retry.js';
+import { switchQueue } from './storage/switch-queue.js';
 
 export interface IntakeListener {
   /** A host's queue has changed. */
@@ -25,7 +25,7 @@ const MAX_OPEN_SEEDS = 1000;
 export const isUnderWay = (entry: Entry | undefined): boolean =>
   entry?.todo === 'release' || entry?.todo === 'settle';
 
-/** Keeps a ledger's entries true to the rules as URLs arrive, paths shorten and the scope grows. */
+/** Keeps a URL store's entries true to the rules as URLs arrive, paths shorten and the scope grows. */
 export class Intake {
   /** URLs with no outcome yet. */
   queued = 0;
@@ -40,50 +40,50 @@ export class Intake {
 
   constructor(
     private readonly rules: Rules,
-    private readonly ledger: Records,
+    private readonly urls: Records,
     private readonly listener: IntakeListener,
     /** Seeds that it has not seen are open. Whoever says so announces the skips that this holds. */
     private readonly awaitsOtherSeeds = false,
   ) {}
 
-  /** Starts from what a ledger holds, as its only user. */
-  takeOver(ledger: Ledger): void {
+  /** Starts from what a URL store holds, as its only user. */
+  takeOver(urls: UrlStore): void {
     const { rules } = this;
-    for (const root of ledger.roots()) rules.scope.add(root);
-    for (const entry of ledger.entries({ todo: 'settle' })) {
-      ledger.put({ ...entry, todo: 'release' });
+    for (const root of urls.roots()) rules.scope.add(root);
+    for (const entry of urls.entries({ todo: 'settle' })) {
+      urls.put({ ...entry, todo: 'release' });
     }
-    switchQueue(ledger, rules.revisit ? 'recrawl' : 'crawl');
-    this.queued = ledger.count('queued');
-    this.counted = rules.maxPages === Infinity || rules.revisit ? 0 : ledger.count('counted');
+    switchQueue(urls, rules.revisit ? 'recrawl' : 'crawl');
+    this.queued = urls.count('queued');
+    this.counted = rules.maxPages === Infinity || rules.revisit ? 0 : urls.count('counted');
   }
 
   /** Applies this run's rules to what earlier runs left. Called when the first seeds are in. */
   carryOn(): void {
-    const { rules, ledger } = this;
+    const { rules, urls } = this;
     this.started = true;
     if (rules.hasCredentials()) {
-      ledger.setNote('credentials', 'used');
-    } else if (ledger.note('credentials')) {
+      urls.setNote('credentials', 'used');
+    } else if (urls.note('credentials')) {
       throw new UsageError(
         'this crawl was made with credentials (--header, --cookies or a password in a seed), which ' +
           'are never stored. Give them again, or login pages could replace the saved copies',
       );
     }
-    const changed = ledger.note('policy') !== fingerprint(rules);
+    const changed = urls.note('policy') !== fingerprint(rules);
     if (changed || rules.retryFailed) {
-      for (const entry of ledger.entries({ passedOver: true })) this.rejudge(entry, entry, true);
+      for (const entry of urls.entries({ passedOver: true })) this.rejudge(entry, entry, true);
     }
     // What pages embed is not read unless assets are wanted.
-    const lacksAssets = rules.assets && ledger.note('assets') === 'false';
-    for (const entry of rules.retryFailed || lacksAssets ? ledger.entries({ tried: true }) : []) {
+    const lacksAssets = rules.assets && urls.note('assets') === 'false';
+    for (const entry of rules.retryFailed || lacksAssets ? urls.entries({ tried: true }) : []) {
       const { state, status = 0, contentType = '' } = entry;
-      const isBroken = state === 'failed' || isPassingStatus(status);
+      const isBroken = state === 'failed' || isTransientStatus(status);
       const embeds = isSuccess(status) && (isHtml(contentType) || contentType === 'text/css');
       if ((rules.retryFailed && isBroken) || (lacksAssets && embeds)) this.requeue(entry);
     }
-    ledger.setNote('policy', fingerprint(rules));
-    ledger.setNote('assets', String(rules.assets));
+    urls.setNote('policy', fingerprint(rules));
+    urls.setNote('assets', String(rules.assets));
   }
 
   add(candidate: Candidate): void {
@@ -94,7 +94,7 @@ export class Intake {
     const work = [isLink ? { ...candidate, roles: Role.linked } : candidate];
     for (const seen of work) {
       if (seen.root) this.widen(seen);
-      const known = this.ledger.find(seen.key);
+      const known = this.urls.find(seen.key);
       if (!known) {
         this.insert(seen);
         continue;
@@ -111,12 +111,11 @@ export class Intake {
   /** Takes in the URLs that a wider scope now holds, and announces those that none will. */
   rescope(): void {
     for (const host of this.widened.has(undefined) ? [undefined] : this.widened) {
-      for (const entry of this.ledger.entries({ passedOver: true, host }))
-        this.rejudge(entry, entry);
+      for (const entry of this.urls.entries({ passedOver: true, host })) this.rejudge(entry, entry);
     }
     this.widened.clear();
     for (const id of this.holdsSkips ? [] : this.heldSkips.splice(0)) {
-      const entry = this.ledger.get(id);
+      const entry = this.urls.get(id);
       if (entry.todo === 'announce' && entry.reason) this.skip(entry, entry.reason);
     }
   }
@@ -126,11 +125,11 @@ export class Intake {
     const { lease, found = [] } = outcome;
     const links = new Set<number>();
     for (const link of lease?.mode === 'sitemap' ? [] : found) {
-      const id = this.ledger.idOf(link.key);
+      const id = this.urls.idOf(link.key);
       if (id !== undefined) links.add(has(link, Role.embedded) ? -id : id);
     }
     this.tally(before, entry);
-    this.ledger.record(entry, outcome, [...links], this.rules.scheduler.now());
+    this.urls.record(entry, outcome, [...links], this.rules.scheduler.now());
     if (before.todo === 'release') this.listener.queued(originOf(entry.url));
     // A shorter path or another role may have turned up while it was being fetched.
     if (lease && entry.depth < lease.depth) for (const link of this.linksOf(entry)) this.add(link);
@@ -150,7 +149,7 @@ export class Intake {
 
   replace(before: Entry, entry: Entry): Entry {
     this.tally(before, entry);
-    this.ledger.put(entry);
+    this.urls.put(entry);
     if (entry.todo === 'release' || before.todo === 'release') {
       this.listener.queued(originOf(entry.url));
     }
@@ -168,16 +167,16 @@ export class Intake {
   }
 
   private prepareFor(seed: Candidate): void {
-    const { ledger } = this;
+    const { urls } = this;
     if (this.started) {
-      if (this.rules.hasCredentials()) ledger.setNote('credentials', 'used');
+      if (this.rules.hasCredentials()) urls.setNote('credentials', 'used');
       return;
     }
     // A run is no use without its seeds, so what an earlier run could not get is tried again.
-    const known = ledger.find(seed.key);
-    const end = known && endOfChain(known, (key) => ledger.find(key));
+    const known = urls.find(seed.key);
+    const end = known && endOfChain(known, (key) => urls.find(key));
     if (!end || end.reason === 'invalid-url' || end.todo === 'settle') return;
-    if (end.state !== 'fetched' || isPassingStatus(end.status ?? 0)) this.requeue(end);
+    if (end.state !== 'fetched' || isTransientStatus(end.status ?? 0)) this.requeue(end);
   }
 
   private insert(seen: Candidate): void {
@@ -187,7 +186,7 @@ export class Intake {
     const { state } = standing;
     const isHeld = !standing.todo && this.holdsSkips;
     const todo = isHeld ? 'announce' : standing.todo;
-    const entry = this.ledger.insert({
+    const entry = this.urls.insert({
       url,
       key,
       depth,
@@ -217,10 +216,10 @@ export class Intake {
     return entry === before ? entry : this.replace(before, entry);
   }
 
-  /** A settled page's links, from the ledger: no refetch is needed. */
+  /** A settled page's links, from the URL store: no refetch is needed. */
   private *linksOf(entry: Entry): Iterable<Candidate> {
-    for (const link of this.ledger.linksOf(entry.id)) {
-      const { url, key } = this.ledger.get(Math.abs(link));
+    for (const link of this.urls.linksOf(entry.id)) {
+      const { url, key } = this.urls.get(Math.abs(link));
       const nofollow = entry.nofollow && this.rules.robots && !this.rules.checks;
       yield linkCandidate({ url, key, embedded: link < 0 }, entry.depth, nofollow);
     }
@@ -230,7 +229,7 @@ export class Intake {
     const { scope } = this.rules;
     const wasInside = scope.contains(url) && scope.hasSite(url);
     const root = scope.add({ url, given: kind === 'given' });
-    if (root) this.ledger.addRoot(root);
+    if (root) this.urls.addRoot(root);
     if (!wasInside) this.reconsider(url);
   }
 
@@ -243,7 +242,7 @@ export class Intake {
     if (!isUnderWay(entry) || !has(entry, Role.seed)) this.openSeeds.delete(entry.id);
     else if (this.openSeeds.size < MAX_OPEN_SEEDS) this.openSeeds.add(entry.id);
     this.queued += Number(isUnderWay(entry)) - Number(isUnderWay(before));
-    // A recrawl's limit is for one run, so the settler does its counting.
+    // A recrawl's limit is for one run, so the outcome recorder does its counting.
     if (!this.rules.revisit) this.counted += Number(!!entry.counted) - Number(!!before?.counted);
   }
 }

@@ -1,25 +1,25 @@
 import { asapScheduler, Subject, Subscription, type Observable } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
-import { originOf } from '../web/url.js';
-import { Alarm } from './alarm.js';
+import { originOf } from '../web/url/url.js';
+import { Alarm } from './scheduling/alarm.js';
 import type { Candidate } from './candidate.js';
-import { Dispatcher } from './dispatcher.js';
+import { Dispatcher } from './scheduling/dispatcher.js';
 import type { CrawlEvent } from './events.js';
 import type { Lease, OpenFrontier, Previous, Rules, Visit } from './frontier.js';
 import { Intake } from './intake.js';
-import type { Entry, Ledger } from './ledger.js';
-import { Outlet } from './outlet.js';
-import { wantsSurvey } from './policy.js';
-import { Planner } from './revisit/planner.js';
-import { Rounds } from './revisit/rounds.js';
-import { Settler } from './settler.js';
+import type { Entry, UrlStore } from './storage/url-store.js';
+import { ReleaseChannel } from './scheduling/release-channel.js';
+import { wantsSurvey } from './rules/policy.js';
+import { Planner } from './calendar/planner.js';
+import { Rounds } from '../recrawl/rounds.js';
+import { OutcomeRecorder } from './outcome-recorder.js';
 
 /** The longest that an outcome waits for others to share its commit. */
 const COMMIT_WITHIN = 50;
 /** Steps in a row after which I/O gets a turn, as a run of them may involve none. */
 const STEPS_A_BREATH = 512;
 
-/** A frontier in one process, over any ledger: the dispatcher's decisions as Observables. */
+/** A frontier in one process, over any URL store: the dispatcher's decisions as Observables. */
 export class LocalFrontier implements OpenFrontier {
   readonly events = new Subject<CrawlEvent>();
   readonly flushes = new Subject<void>();
@@ -28,12 +28,12 @@ export class LocalFrontier implements OpenFrontier {
   private readonly dispatcher: Dispatcher;
   private readonly planner: Planner;
   private readonly intake: Intake;
-  private readonly settler: Settler;
+  private readonly recorder: OutcomeRecorder;
   private readonly rounds: Rounds | undefined;
   private readonly subscriptions = new Subscription();
   private readonly wakeUp: Alarm;
   private readonly commitDue: Alarm;
-  private readonly outlet = new Outlet(() => this.nudge());
+  private readonly channel = new ReleaseChannel(() => this.nudge());
   /** The skips left to announce, once the crawl is over. */
   private lastSkips: Iterator<Entry> | undefined;
   private uncommitted: CrawlEvent[] = [];
@@ -46,26 +46,26 @@ export class LocalFrontier implements OpenFrontier {
 
   constructor(
     private readonly rules: Rules,
-    private readonly ledger: Ledger,
+    private readonly urls: UrlStore,
   ) {
-    this.store = ledger.store;
+    this.store = urls.store;
     const pagesLeft = (): number => rules.maxPages - this.intake.counted;
-    this.dispatcher = new Dispatcher(rules, ledger, pagesLeft, () => this.nudge());
-    this.planner = new Planner(rules, ledger);
-    this.intake = new Intake(rules, ledger, {
+    this.dispatcher = new Dispatcher(rules, urls, pagesLeft, () => this.nudge());
+    this.planner = new Planner(rules, urls);
+    this.intake = new Intake(rules, urls, {
       queued: (origin) => this.dispatcher.wake(origin),
-      skipped: (entry) => this.settler.announce(entry),
+      skipped: (entry) => this.recorder.announce(entry),
     });
     const { dispatcher, planner, intake } = this;
-    intake.takeOver(ledger);
-    this.settler = new Settler(rules, {
-      ledger,
+    intake.takeOver(urls);
+    this.recorder = new OutcomeRecorder(rules, {
+      urls,
       intake,
       planner,
       emit: (event) => void this.uncommitted.push(event),
       resume: (resumption) => dispatcher.resume(resumption),
     });
-    this.rounds = rules.revisit && new Rounds(rules.revisit, ledger, intake, planner);
+    this.rounds = rules.revisit && new Rounds(rules.revisit, urls, intake, planner);
     this.wakeUp = new Alarm(rules.scheduler, () => this.guarded(() => this.pump()));
     this.commitDue = new Alarm(rules.scheduler, () => this.guarded(() => this.commit()));
     this.subscriptions.add(
@@ -84,11 +84,11 @@ export class LocalFrontier implements OpenFrontier {
   }
 
   previousOf({ id }: Lease): Previous | undefined {
-    return this.rounds && this.planner.previousOf(this.ledger.get(id));
+    return this.rounds && this.planner.previousOf(this.urls.get(id));
   }
 
   add(candidate: Candidate): void {
-    if (++this.added % this.ledger.cacheSize === 0) this.flushes.next();
+    if (++this.added % this.urls.cacheSize === 0) this.flushes.next();
     this.intake.add(candidate);
     if (candidate.root !== 'given') return;
     if (wantsSurvey(candidate, this.rules)) this.dispatcher.survey(originOf(candidate.url));
@@ -101,20 +101,20 @@ export class LocalFrontier implements OpenFrontier {
   }
 
   release(after?: Lease): Observable<Lease> {
-    return this.outlet.after(after);
+    return this.channel.after(after);
   }
 
   settle(visit: Visit): void {
     this.dispatcher.finish(visit, this.rules.scheduler.now());
-    this.settler.settle(visit);
+    this.recorder.settle(visit);
     this.outcomes++;
-    this.outlet.passTo(visit.lease);
+    this.channel.passTo(visit.lease);
     this.pump();
   }
 
   finish(): void {
-    this.settler.finish();
-    this.lastSkips = this.ledger.entries({ todo: 'announce' })[Symbol.iterator]();
+    this.recorder.finish();
+    this.lastSkips = this.urls.entries({ todo: 'announce' })[Symbol.iterator]();
     // A crawl that is stopped while paused must still end.
     this.paused = false;
     // Not at once: a consumer may have stopped it in the middle of a commit's events.
@@ -126,22 +126,22 @@ export class LocalFrontier implements OpenFrontier {
     this.subscriptions.unsubscribe();
     this.wakeUp.cancel();
     this.commitDue.cancel();
-    this.ledger.close();
+    this.urls.close();
   }
 
-  /** Does all that is due, then waits for a time, or lets the outlet complete. */
+  /** Does all that is due, then waits for a time, or lets the channel complete. */
   private pump(): void {
     const { intake, dispatcher } = this;
     const now = this.rules.scheduler.now();
     const isFirst = !intake.started;
     if (isFirst) {
       intake.carryOn();
-      for (const host of this.ledger.hosts()) dispatcher.wake(host);
+      for (const host of this.urls.hosts()) dispatcher.wake(host);
     }
     intake.rescope();
     const budget = this.rules.maxPages - intake.counted;
     if (!this.lastSkips) this.rounds?.look(now, budget);
-    if (isFirst || this.outcomes >= this.ledger.batchSize) this.commit();
+    if (isFirst || this.outcomes >= this.urls.batchSize) this.commit();
 
     let idle = false;
     while (!idle && !this.paused && !this.subscriptions.closed && this.steps < STEPS_A_BREATH) {
@@ -150,7 +150,7 @@ export class LocalFrontier implements OpenFrontier {
     }
     if (this.subscriptions.closed) return;
 
-    if (this.ledger.batchSize === 1 || this.lastSkips) this.commit();
+    if (this.urls.batchSize === 1 || this.lastSkips) this.commit();
     else if (this.outcomes + this.uncommitted.length > 0) this.commitDue.by(now + COMMIT_WITHIN);
 
     if (this.steps >= STEPS_A_BREATH) return this.breathe();
@@ -163,30 +163,30 @@ export class LocalFrontier implements OpenFrontier {
         ? dispatcher.wakeAt
         : Math.min(nextRound, dispatcher.wakeAt ?? Infinity);
     if (at !== undefined) this.wakeUp.by(at);
-    else if (this.sealed && this.outlet.isOpen && dispatcher.rouse()) this.nudge();
-    else if (this.sealed) this.outlet.complete();
+    else if (this.sealed && this.channel.isOpen && dispatcher.releaseDeferred()) this.nudge();
+    else if (this.sealed) this.channel.complete();
   }
 
   private releaseNext(now: number): boolean {
-    const next = this.outlet.isOpen && this.dispatcher.next(now);
+    const next = this.channel.isOpen && this.dispatcher.next(now);
     if (!next) return false;
-    if ('refused' in next) this.settler.refuse(next);
-    else this.outlet.next(next);
+    if ('refused' in next) this.recorder.refuse(next);
+    else this.channel.next(next);
     return true;
   }
 
   private announceNext(skips: Iterator<Entry>): boolean {
     const next = skips.next();
     if (next.done) return false;
-    this.ledger.put({ ...next.value, todo: undefined });
-    this.settler.announce(next.value);
+    this.urls.put({ ...next.value, todo: undefined });
+    this.recorder.announce(next.value);
     return true;
   }
 
   private commit(): void {
     const events = this.uncommitted;
     this.commitDue.cancel();
-    this.ledger.commit();
+    this.urls.commit();
     this.uncommitted = [];
     this.outcomes = 0;
     for (const event of events) this.events.next(event);

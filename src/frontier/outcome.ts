@@ -1,11 +1,11 @@
-import { isHtml } from '../web/content-type.js';
-import { isSuccess } from '../web/http.js';
-import { sameDomain } from '../web/scope.js';
-import { parseUrl } from '../web/url.js';
+import { isHtml } from '../web/http/content-type.js';
+import { isSuccess } from '../web/http/http.js';
+import { sameDomain } from '../web/url/scope.js';
+import { parseUrl } from '../web/url/url.js';
 import { has, keyOf, Role, type Candidate } from './candidate.js';
 import type { Change, CrawlEvent } from './events.js';
 import type { Visit } from './frontier.js';
-import type { Entry } from './ledger.js';
+import type { Entry } from './storage/url-store.js';
 
 /** A visit, or a refusal to make one. */
 export type Outcome = Partial<Visit> & { readonly change?: Change };

@@ -1,5 +1,5 @@
 import { from, map, mergeMap, toArray, type Observable, type OperatorFunction } from 'rxjs';
-import { resolveLink, type Link } from '../web/link.js';
+import { resolveLink, type Link } from '../web/url/link.js';
 import type { Page } from './task.js';
 import { widen } from './widen.js';
 

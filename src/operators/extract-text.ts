@@ -1,6 +1,6 @@
 import { map, type OperatorFunction } from 'rxjs';
-import { isSuccess } from '../web/http.js';
-import { hasText, NO_TEXT, pageText } from '../web/page-text.js';
+import { isSuccess } from '../web/http/http.js';
+import { hasText, NO_TEXT, pageText } from '../web/html/page-text.js';
 import type { Page } from './task.js';
 
 /** What `extractText` adds to a page. All are empty for a page that is not 2xx HTML or plain text. */

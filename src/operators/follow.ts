@@ -1,6 +1,6 @@
 import { tap, type MonoTypeOperatorFunction } from 'rxjs';
-import { isSuccess } from '../web/http.js';
-import { resolveLink, type Link } from '../web/link.js';
+import { isSuccess } from '../web/http/http.js';
+import { resolveLink, type Link } from '../web/url/link.js';
 import type { Page } from './task.js';
 
 type Target<Data> = string | URL | Link<Data> | null | undefined;

@@ -1,5 +1,5 @@
 import { map, mergeMap, of, type OperatorFunction } from 'rxjs';
-import { isSuccess } from '../web/http.js';
+import { isSuccess } from '../web/http/http.js';
 import type { Page } from './task.js';
 import { widen } from './widen.js';
 

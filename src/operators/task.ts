@@ -1,9 +1,9 @@
 import type { CheerioAPI } from 'cheerio';
 import type { Observable, SchedulerLike } from 'rxjs';
 import type { Lease } from '../frontier/frontier.js';
-import type { Body } from '../web/body.js';
-import type { Headers } from '../web/http.js';
-import type { Link } from '../web/link.js';
+import type { Body } from '../web/http/body.js';
+import type { Headers } from '../web/http/http.js';
+import type { Link } from '../web/url/link.js';
 
 /** A URL on its way into the pipeline. */
 export interface Task<Data = unknown> {

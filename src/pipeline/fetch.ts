@@ -1,9 +1,9 @@
 import type { Fetch } from '../operators/task.js';
-import { isHtml, mediaTypeOf, startsLikeHtml } from '../web/content-type.js';
-import { decodeText } from '../web/decode.js';
-import { lazyDom, loadDom } from '../web/dom.js';
-import { locationOf, type HttpResponse } from '../web/http.js';
-import { absoluteUrl } from '../web/url.js';
+import { isHtml, mediaTypeOf, startsLikeHtml } from '../web/http/content-type.js';
+import { decodeText } from '../web/http/decode.js';
+import { lazyDom, loadDom } from '../web/html/dom.js';
+import { locationOf, type HttpResponse } from '../web/http/http.js';
+import { absoluteUrl } from '../web/url/url.js';
 
 /** A response as pipelines see it. */
 export function fetchOf(url: string, response: HttpResponse, defaultEncoding: string): Fetch {

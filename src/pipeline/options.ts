@@ -14,15 +14,15 @@ import {
 } from 'rxjs';
 import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
-import { LONGEST_TIMER } from '../frontier/alarm.js';
+import { LONGEST_TIMER } from '../frontier/scheduling/alarm.js';
 import type { Frontier, Rules } from '../frontier/frontier.js';
 import type { BodyStore } from '../store/body-store.js';
 import { PACED_TIMEOUTS, TABS, type RenderOptions } from '../web/browser/options.js';
-import { isEncoding } from '../web/decode.js';
-import type { Headers, Http } from '../web/http.js';
-import type { Resolver } from '../web/node/dns.js';
-import { SCOPE_MODES, type ScopeMode } from '../web/scope.js';
-import type { compare } from './compare.js';
+import { isEncoding } from '../web/http/decode.js';
+import type { Headers, Http } from '../web/http/http.js';
+import type { Resolver } from '../web/http/node/dns.js';
+import { SCOPE_MODES, type ScopeMode } from '../web/url/scope.js';
+import type { compare } from '../recrawl/compare.js';
 import type { Renderer } from './render.js';
 
 /** Times are in milliseconds and sizes in bytes. */

@@ -1,14 +1,14 @@
 import { mergeMap, Observable, of, tap } from 'rxjs';
 import { PageError } from '../errors.js';
 import type { Lease } from '../frontier/frontier.js';
-import { isOffLimits } from '../frontier/policy.js';
-import { isPassing, isPassingStatus } from '../frontier/retry.js';
+import { isOffLimits } from '../frontier/rules/policy.js';
+import { isTransient, isTransientStatus } from '../frontier/rules/retry.js';
 import type { RenderOptions } from '../web/browser/options.js';
 import { Tabs } from '../web/browser/tabs.js';
 import { Traffic } from '../web/browser/traffic.js';
-import { isHtml } from '../web/content-type.js';
-import { isSuccess, type HttpResponse } from '../web/http.js';
-import type { SessionRequest } from '../web/session.js';
+import { isHtml } from '../web/http/content-type.js';
+import { isSuccess, type HttpResponse } from '../web/http/http.js';
+import type { SessionRequest } from '../web/http/session.js';
 import { fetchOf } from './fetch.js';
 import type { Run } from './run.js';
 
@@ -66,8 +66,8 @@ function trafficOf({ session, settings, rules, agent }: Run): Traffic {
     retryIn(attempt, outcome) {
       const mayPass =
         outcome instanceof Error
-          ? outcome instanceof PageError && isPassing({ error: outcome })
-          : isPassingStatus(outcome.status) && !outcome.headers['retry-after'];
+          ? outcome instanceof PageError && isTransient({ error: outcome })
+          : isTransientStatus(outcome.status) && !outcome.headers['retry-after'];
       return mayPass && attempt < retries ? FIRST_BACKOFF * 2 ** attempt : undefined;
     },
   });

@@ -1,15 +1,15 @@
 import type { Observable } from 'rxjs';
 import { UsageError } from '../errors.js';
 import type { OpenFrontier, Rules } from '../frontier/frontier.js';
-import { memoryFrontier } from '../frontier/memory.js';
+import { memoryFrontier } from '../frontier/storage/memory.js';
 import type { StoredBody } from '../store/body-store.js';
 import { fileStore } from '../store/file-store.js';
 import { PageThread } from '../store/page-thread.js';
-import type { Http } from '../web/http.js';
-import { nodeHttp } from '../web/node/adapter.js';
-import { agentToken } from '../web/robots.js';
-import { Scope } from '../web/scope.js';
-import { Session } from '../web/session.js';
+import type { Http } from '../web/http/http.js';
+import { nodeHttp } from '../web/http/node/adapter.js';
+import { agentToken } from '../web/robots/robots.js';
+import { Scope } from '../web/url/scope.js';
+import { Session } from '../web/http/session.js';
 import type { Settings } from './options.js';
 import { Scanner } from './scanner.js';
 

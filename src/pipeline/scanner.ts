@@ -1,8 +1,8 @@
 import { of, type Observable } from 'rxjs';
 import type { Fetch } from '../operators/task.js';
 import type { PageThread } from '../store/page-thread.js';
-import type { Body } from '../web/body.js';
-import { linkReader, type LinkSource, type PageLinks } from '../web/page-links.js';
+import type { Body } from '../web/http/body.js';
+import { linkReader, type LinkSource, type PageLinks } from '../web/html/page-links.js';
 
 type Scanned = Pick<Fetch, 'contentType' | 'headers' | 'body'>;
 

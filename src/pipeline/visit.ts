@@ -4,8 +4,8 @@ import type { Failure } from '../frontier/events.js';
 import type { Lease, Visit } from '../frontier/frontier.js';
 import type { Task } from '../operators/task.js';
 import type { Run } from './run.js';
-import { readRobots, readListedUrls } from './errands.js';
-import { VisitLog } from './visit-log.js';
+import { readRobots, readListedUrls } from './robots-and-sitemaps.js';
+import { VisitRecorder } from '../operators/visit-recorder.js';
 
 /**
  * Runs the pipeline for one URL and emits, once, all that came of it. The pipeline's completion is
@@ -31,7 +31,7 @@ export function visit(
           message: messageOf(error),
         });
     };
-    const log = new VisitLog(lease, run, end);
+    const log = new VisitRecorder(lease, run, end);
     subscriber.add(() => log.close());
 
     if (lease.mode !== 'robots' && lease.mode !== 'sitemap') {
@@ -55,7 +55,7 @@ export function visit(
 }
 
 function work(
-  log: VisitLog,
+  log: VisitRecorder,
   pipeline: OperatorFunction<Task, unknown>,
   run: Run,
 ): Observable<unknown> {

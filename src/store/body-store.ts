@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import type { Body } from '../web/body.js';
+import type { Body } from '../web/http/body.js';
 import type { PageThread } from './page-thread.js';
 
 export interface StoredBody {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { extensions, types } from 'mime-types';
-import { originOf, targetOf } from '../web/url.js';
+import { originOf, targetOf } from '../web/url/url.js';
 
 // Why two URLs never share a name. A name is of one of three sorts:
 //   a.html       as in the URL: lower-case ASCII without `~`, which no disk folds or normalises;

@@ -1,7 +1,7 @@
 import { copyFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { defer, map, of } from 'rxjs';
-import { spooledBody, type Body } from '../web/body.js';
+import { spooledBody, type Body } from '../web/http/body.js';
 import type { BodyStore } from './body-store.js';
 import { fileNameOf } from './file-name.js';
 import { writeWhole } from './write-whole.js';

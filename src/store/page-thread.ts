@@ -2,9 +2,9 @@ import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { AsyncSubject, Observable, type Observer } from 'rxjs';
 import { FatalError, messageOf } from '../errors.js';
-import type { Body } from '../web/body.js';
-import type { Link } from '../web/link.js';
-import type { linkReader, LinkSource, PageLinks } from '../web/page-links.js';
+import type { Body } from '../web/http/body.js';
+import type { Link } from '../web/url/link.js';
+import type { linkReader, LinkSource, PageLinks } from '../web/html/page-links.js';
 import type { Chore, Reply, Scan } from './page-worker.js';
 
 /** A thread costs about as much to start as this many chores do, so a small crawl starts none. */

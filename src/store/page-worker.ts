@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { FatalError, messageOf } from '../errors.js';
-import type { Link } from '../web/link.js';
-import { linkReader, type LinkSource } from '../web/page-links.js';
+import type { Link } from '../web/url/link.js';
+import { linkReader, type LinkSource } from '../web/html/page-links.js';
 import { writeWhole } from './write-whole.js';
 
 // The other side of `PageThread`.

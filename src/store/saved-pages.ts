@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
-import { decodeText } from '../web/decode.js';
+import { decodeText } from '../web/http/decode.js';
 import type { Database } from './database.js';
 
 /** A URL whose last answer was saved. A page that is gone keeps its file, but is not one of these. */

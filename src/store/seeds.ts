@@ -1,4 +1,4 @@
-import { normalizeEscapes } from '../web/url.js';
+import { normalizeEscapes } from '../web/url/url.js';
 import type { Database } from './database.js';
 
 /** Where a seed ended up, after its redirects. */

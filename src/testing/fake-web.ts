@@ -2,8 +2,8 @@ import { STATUS_CODES } from 'node:http';
 import { escapeAttribute } from 'entities/escape';
 import { asyncScheduler, defer, map, NEVER, of, tap, timer, type SchedulerLike } from 'rxjs';
 import { PageError, type FailureKind } from '../errors.js';
-import { memoryBody } from '../web/body.js';
-import type { Headers, Http, HttpRequest, HttpResponse } from '../web/http.js';
+import { memoryBody } from '../web/http/body.js';
+import type { Headers, Http, HttpRequest, HttpResponse } from '../web/http/http.js';
 
 /** One answer of the fake web. `{}` is an empty HTML page that comes at once. */
 export interface FakePage {

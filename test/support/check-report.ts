@@ -1,6 +1,6 @@
-import type { CheckedLink } from '../../src/pipeline/check/result.js';
-import { checkReport, type CheckFormat, type CheckReport } from '../../src/report/check/index.js';
-import { noPaint } from '../../src/report/terminal.js';
+import type { CheckedLink } from '../../src/check/result.js';
+import { checkReport, type CheckFormat, type CheckReport } from '../../src/check/report/index.js';
+import { noPaint } from '../../src/text/format/printable.js';
 
 export const SITE = 'https://site.test';
 

@@ -1,7 +1,7 @@
 import { lastValueFrom } from 'rxjs';
 import { onTestFinished } from 'vitest';
-import type { HttpRequest } from '../../src/web/http.js';
-import { nodeHttp, type NodeHttpOptions } from '../../src/web/node/adapter.js';
+import type { HttpRequest } from '../../src/web/http/http.js';
+import { nodeHttp, type NodeHttpOptions } from '../../src/web/http/node/adapter.js';
 
 /** The bare HTTP adapter, closed when the test ends. No name resolves unless the test says so. */
 export function client(options: NodeHttpOptions = {}) {

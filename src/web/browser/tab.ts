@@ -19,10 +19,10 @@ import {
   timer,
 } from 'rxjs';
 import { PageError } from '../../errors.js';
-import { memoryBody } from '../body.js';
-import { encodingOf } from '../decode.js';
-import type { Headers, HttpResponse } from '../http.js';
-import { absoluteUrl } from '../url.js';
+import { memoryBody } from '../http/body.js';
+import { encodingOf } from '../http/decode.js';
+import type { Headers, HttpResponse } from '../http/http.js';
+import { absoluteUrl } from '../url/url.js';
 import { Activity } from './activity.js';
 import { look, serialise, WATCH, type Look } from './in-page.js';
 import type { Traffic } from './traffic.js';

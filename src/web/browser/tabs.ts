@@ -1,7 +1,7 @@
 import type { Browser, Page } from 'playwright-core';
 import { catchError, mergeMap, Observable, take, throwError, timeout } from 'rxjs';
 import { FatalError, messageOf, PageError, UsageError } from '../../errors.js';
-import type { HttpResponse } from '../http.js';
+import type { HttpResponse } from '../http/http.js';
 import { look } from './in-page.js';
 import { launch } from './launch.js';
 import { TABS, type RenderOptions } from './options.js';

@@ -10,12 +10,12 @@ import {
   timer,
   type Observable,
 } from 'rxjs';
-import { discardBody, memoryBody } from '../body.js';
-import { isRedirect, isSuccess, type HttpResponse } from '../http.js';
-import { ALLOW_ALL, allows, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../robots.js';
-import { sameDomain } from '../scope.js';
-import type { Session, SessionRequest } from '../session.js';
-import { isWebUrl, originOf, parseUrl, requestUrl } from '../url.js';
+import { discardBody, memoryBody } from '../http/body.js';
+import { isRedirect, isSuccess, type HttpResponse } from '../http/http.js';
+import { ALLOW_ALL, allows, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../robots/robots.js';
+import { sameDomain } from '../url/scope.js';
+import type { Session, SessionRequest } from '../http/session.js';
+import { isWebUrl, originOf, parseUrl, requestUrl } from '../url/url.js';
 import { Cache } from './cache.js';
 import { Turns } from './turns.js';
 

@@ -1,5 +1,5 @@
 import { decodeHTMLAttribute } from 'entities/decode';
-import type { Mention } from '../css.js';
+import type { Mention } from './css.js';
 
 export const isSpace = (code: number): boolean =>
   code <= 0x20 &&

@@ -1,4 +1,4 @@
-import { cssReferences, loadsSomething, type Mention } from '../css.js';
+import { cssReferences, loadsSomething, type Mention } from './css.js';
 import { decodeValue, findInValue } from './characters.js';
 import type { Namespace, Span, Tag } from './tag.js';
 import { allBut, scanTags, type Scan } from './tokenizer.js';

@@ -1,4 +1,4 @@
-import type { Mention } from '../css.js';
+import type { Mention } from './css.js';
 import { isSpace } from './characters.js';
 
 /** The URL of each candidate in a `srcset`. A comma inside a URL does not end it. */

@@ -1,0 +1,145 @@
+import {
+  concatWith,
+  defer,
+  filter,
+  ignoreElements,
+  map,
+  pipe,
+  tap,
+  type OperatorFunction,
+} from 'rxjs';
+import { keyOf } from '../frontier/candidate.js';
+import type { CrawlEvent } from '../frontier/events.js';
+import { hasLinks } from '../frontier/rules/policy.js';
+import { fetchPage } from '../operators/fetch-page.js';
+import type { Page, Task } from '../operators/task.js';
+import { isSuccess } from '../web/http/http.js';
+import { resolveLink, type Link } from '../web/url/link.js';
+import { mentionReader } from './mentions.js';
+import { detached } from '../web/url/resolve.js';
+import { isSitemapUrl } from '../web/sitemap/sitemap.js';
+import { siteOf } from '../web/url/scope.js';
+import { originOf, stripParams } from '../web/url/url.js';
+import { crawl } from '../pipeline/crawl.js';
+import {
+  settingsOf,
+  type CrawlOptions,
+  type EngineOptions,
+  type Settings,
+} from '../pipeline/options.js';
+import type { Seed } from '../pipeline/seed.js';
+import { packAnchors } from './fragments.js';
+import type { CheckedLink } from './result.js';
+import { Survey } from './survey.js';
+import type { Facts } from './verdict.js';
+
+const PROBE_NAME = 'rxcrawl-probe-for-soft-404';
+
+export interface CheckOptions extends Omit<
+  CrawlOptions,
+  'assets' | 'assetHosts' | 'frontier' | 'retryFailed' | 'store'
+> {
+  /** False makes no request to any other host. Default true. */
+  readonly external?: boolean;
+  /** Status codes that count as ok, besides 2xx. */
+  readonly accept?: readonly number[];
+  /** @internal What counts as external though it shares a seed's host: all around a folder. */
+  readonly isForeign?: (url: string) => boolean;
+  /** @internal */
+  readonly wrapHttp?: EngineOptions['wrapHttp'];
+  /** @internal For a live list, and with a frontier whose queue it can see. */
+  readonly watch?: Pick<CrawlOptions, 'frontier'> & {
+    readonly onEvent: (event: CrawlEvent) => void;
+  };
+}
+
+/**
+ * Crawls what is in scope, checks all that it links to, and emits a result for each URL and each
+ * missing fragment. The results come when the crawl ends, as only then is every referrer known.
+ */
+export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, CheckedLink> {
+  const { external = true, accept = [], isForeign = () => false, watch, ...rest } = options;
+  const checks = external ? 'everywhere' : 'own-sites';
+  const crawlOptions: EngineOptions = { ...rest, assets: true, checks, frontier: watch?.frontier };
+  const settings = settingsOf(crawlOptions);
+
+  return (source) =>
+    defer(() => {
+      const seeds = new Map<string, string>();
+      const sites = new Set<string>();
+      const survey = new Survey(
+        new Set(accept),
+        (url) => !sites.has(siteOf(url)) || isForeign(url),
+      );
+      const read = pageReader(survey, settings);
+      const pipeline = pipe(
+        filter((task: Task) => external || !isForeign(task.url)),
+        fetchPage(),
+        tap((page) => page.crawl.mode === 'page' && sites.add(siteOf(page.url))),
+        map((page): Facts => ({ ...headerFacts(page), ...read(page) })),
+      );
+      return source.pipe(
+        tap((seed) => {
+          const link = resolveLink(seed);
+          sites.add(siteOf(link.url));
+          if (!isSitemapUrl(link.url)) seeds.set(keyOf({ url: link.url }), link.url);
+        }),
+        crawl(pipeline, crawlOptions),
+        tap((event) => {
+          survey.note(event);
+          if (!survey.isProbe(event)) watch?.onEvent(withLength(event));
+        }),
+        ignoreElements(),
+        concatWith(defer(() => survey.results(seeds))),
+      );
+    });
+}
+
+/** Most bodies are not downloaded, so the declared length is the one to show. */
+const withLength = (event: CrawlEvent<Facts>): CrawlEvent =>
+  event.type === 'fetched' ? { ...event, bytes: event.result?.contentLength ?? 0 } : event;
+
+function headerFacts({ statusText, contentType, headers, body }: Page): Facts {
+  const declared = Number(headers['content-length']);
+  return {
+    statusText,
+    contentType: contentType || null,
+    contentLength: body.size || (declared >= 0 ? declared : null),
+    lastModified: headers['last-modified'] ?? null,
+    challenged: headers['cf-mitigated'] === 'challenge',
+    setsFragment: headers.location?.includes('#') ?? false,
+  };
+}
+
+/** Notes what each page and style sheet names, and offers it to the crawl. */
+function pageReader(survey: Survey, settings: Settings): (page: Page) => Partial<Facts> {
+  const { defaultEncoding, stripParam, maxPages } = settings;
+  const readMentions = mentionReader();
+  return (page) => {
+    const { url, status, contentType, headers, body, crawl: ports } = page;
+    if (!isSuccess(status) || !hasLinks(ports.mode, contentType)) return {};
+    const source = { url, contentType: headers['content-type'] || contentType, defaultEncoding };
+    const { mentions: all, anchors, shape } = readMentions({ ...source, bytes: body.bytes() });
+    // The page that stands in for a missing one is no part of the site, unless it is redirected to.
+    if (url.includes(PROBE_NAME)) return { shape: shape && detached(shape) };
+
+    const mentions = !stripParam
+      ? all
+      : all.map((one) => ({
+          ...one,
+          link: { ...one.link, url: stripParams(one.link.url, stripParam) },
+        }));
+    survey.book.add(url, mentions);
+    ports.found([...new Set(mentions.map(({ link }) => link))]);
+    // A probe would use up one of a limited number of pages.
+    if (anchors && maxPages === Infinity) ports.found(probeFor(url, survey));
+    return { anchors: anchors && packAnchors(anchors), shape: shape && detached(shape) };
+  };
+}
+
+function probeFor(page: string, { probes }: Survey): Link[] {
+  if (probes.has(originOf(page))) return [];
+  const url = new URL(PROBE_NAME, page).href;
+  probes.set(originOf(page), url);
+  return [{ url }];
+}

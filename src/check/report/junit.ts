@@ -1,0 +1,58 @@
+import type { CheckedLink } from '../result.js';
+import { escapeMarkup } from '../../text/format/markup.js';
+import { oneLine } from '../../text/format/printable.js';
+import {
+  byPlace,
+  findingOf,
+  isProblem,
+  standingOf,
+  type CheckReport,
+  type Standing,
+} from './report.js';
+
+const attributes = (values: Record<string, string | number>): string =>
+  Object.entries(values)
+    .map(([name, value]) => ` ${name}="${escapeMarkup(String(value))}"`)
+    .join('');
+
+const isSkip = (standing: Standing): boolean => ['known', 'blocked', 'skipped'].includes(standing);
+
+/** It repeats the finding, since some CI systems show the body and not the `message`. */
+function details(link: CheckedLink): string {
+  const places = link.referrers
+    .toSorted(byPlace)
+    .map(({ url, line, text }) => `${url}, line ${line}${text && `: "${text}"`}`);
+  return escapeMarkup([findingOf(link), ...places].map(oneLine).join('\n'));
+}
+
+function outcome(link: CheckedLink, standing: Standing): string {
+  const message = findingOf(link);
+  if (standing === 'broken') {
+    const type = link.reason ?? standing;
+    return `<failure${attributes({ message, type })}>${details(link)}</failure>`;
+  }
+  const skip = isSkip(standing)
+    ? `<skipped${attributes({ message: `${standing}: ${message}` })}/>`
+    : '';
+  return isProblem(link) ? `${skip}<system-out>${details(link)}</system-out>` : skip;
+}
+
+export function* junitReport(report: CheckReport): Iterable<string> {
+  const standings = report.links.map((link) => standingOf(link, report));
+  const totals = {
+    tests: standings.length,
+    failures: standings.filter((standing) => standing === 'broken').length,
+    errors: 0,
+    time: (report.elapsed / 1000).toFixed(3),
+  };
+  const skipped = standings.filter(isSkip).length;
+
+  yield '<?xml version="1.0" encoding="UTF-8"?>\n';
+  yield `<testsuites${attributes({ name: 'rxcrawl check', ...totals })}>\n`;
+  yield `  <testsuite${attributes({ name: report.targets.join(' '), ...totals, skipped })}>\n`;
+  for (const link of report.links) {
+    const names = attributes({ classname: 'links', name: link.url });
+    yield `    <testcase${names}>${outcome(link, standingOf(link, report))}</testcase>\n`;
+  }
+  yield '  </testsuite>\n</testsuites>\n';
+}

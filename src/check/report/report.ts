@@ -1,0 +1,58 @@
+import type { CheckedLink, Referrer, Verdict } from '../result.js';
+import { count, plural, timeSpan } from '../../text/format/figures.js';
+
+export interface CheckReport {
+  readonly targets: readonly string[];
+  readonly links: readonly CheckedLink[];
+  /** Broken URLs that the baseline already had. */
+  readonly known: ReadonlySet<string>;
+  /** In milliseconds. */
+  readonly elapsed: number;
+}
+
+/** What a reader is told of a link, the most pressing first. */
+export const STANDINGS = ['broken', 'known', 'blocked', 'warning', 'skipped', 'ok'] as const;
+export type Standing = (typeof STANDINGS)[number];
+
+export const isKnown = (link: CheckedLink, report: CheckReport): boolean =>
+  link.verdict === 'broken' && report.known.has(link.url);
+
+export const isProblem = ({ verdict, warnings }: CheckedLink): boolean =>
+  verdict === 'broken' || verdict === 'blocked' || warnings.length > 0;
+
+export function standingOf(link: CheckedLink, report: CheckReport): Standing {
+  if (isKnown(link, report)) return 'known';
+  return link.verdict === 'ok' && link.warnings.length > 0 ? 'warning' : link.verdict;
+}
+
+/** What is wrong with a link, and its warnings, in words. Empty if there is nothing to say. */
+export const findingOf = (link: CheckedLink): string =>
+  [link.message ?? link.reason, ...link.warnings.map((warning) => warning.message)]
+    .filter(Boolean)
+    .join('; ');
+
+export const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
+export const byPlace = (a: Referrer, b: Referrer): number =>
+  byText(a.url, b.url) || a.line - b.line;
+
+export function verdictCounts(links: readonly CheckedLink[]): Record<Verdict, number> {
+  const counts = { ok: 0, broken: 0, blocked: 0, skipped: 0 };
+  for (const link of links) counts[link.verdict]++;
+  return counts;
+}
+
+/** Such as `120 links in 1.2 s: 110 ok, 4 broken (1 new, 3 known), 6 skipped; 2 warnings`. */
+export function checkSummary(report: CheckReport): string {
+  const { links } = report;
+  const { ok, broken, blocked, skipped } = verdictCounts(links);
+  const known = links.filter((link) => isKnown(link, report)).length;
+  const warnings = links.reduce((sum, link) => sum + link.warnings.length, 0);
+
+  const split = known > 0 ? ` (${count(broken - known)} new, ${count(known)} known)` : '';
+  const parts = [`${count(ok)} ok`, `${count(broken)} broken${split}`];
+  if (blocked > 0) parts.push(`${count(blocked)} blocked`);
+  if (skipped > 0) parts.push(`${count(skipped)} skipped`);
+  const tail = warnings > 0 ? `; ${plural(warnings, 'warning')}` : '';
+  return `${plural(links.length, 'link')} in ${timeSpan(report.elapsed)}: ${parts.join(', ')}${tail}`;
+}

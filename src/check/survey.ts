@@ -1,0 +1,150 @@
+import { keyOf } from '../frontier/candidate.js';
+import type { CrawlEvent, Fetched } from '../frontier/events.js';
+import { isSuccess } from '../web/http/http.js';
+import { originOf } from '../web/url/url.js';
+import { fragmentJudge } from './fragments.js';
+import { MentionBook } from './mention-book.js';
+import type { CheckedLink, Referrer, Warning } from './result.js';
+import { judgeEnd, NOT_REACHED, type Facts } from './verdict.js';
+
+/** A URL's redirects, and what is at their end: nothing, if the check stopped first. */
+interface Chain {
+  readonly hops: readonly Fetched<Facts>[];
+  readonly end: CrawlEvent<Facts> | undefined;
+}
+
+/** All that a check learns as it crawls, and the verdicts that follow once it has ended. */
+export class Survey {
+  readonly book = new MentionBook();
+  /** By origin, the made-up URL that shows how the site answers for a page that it lacks. */
+  readonly probes = new Map<string, string>();
+  private readonly events = new Map<string, CrawlEvent<Facts>>();
+
+  constructor(
+    private readonly accepted: ReadonlySet<number>,
+    private readonly isExternal: (url: string) => boolean,
+  ) {}
+
+  note(event: CrawlEvent<Facts>): void {
+    this.events.set(keyOf(event), event);
+  }
+
+  isProbe({ url, redirects }: Pick<CrawlEvent, 'url' | 'redirects'>): boolean {
+    const first = redirects[0] ?? url;
+    return this.probes.get(originOf(first)) === first;
+  }
+
+  /** One result for each seed, sitemap entry and URL that a page names, and each missing fragment. */
+  *results(seeds: ReadonlyMap<string, string>): Iterable<CheckedLink> {
+    for (const [key, url] of seeds) yield* this.resultsFor(key, url, true);
+    for (const [key, event] of this.events) {
+      const isListed = event.redirects.length === 0 && !this.isProbe(event);
+      if (isListed && !seeds.has(key) && !this.book.has(key))
+        yield* this.resultsFor(key, event.url);
+    }
+    for (const [key, url] of this.book.urls())
+      if (!seeds.has(key)) yield* this.resultsFor(key, url);
+  }
+
+  private *resultsFor(key: string, url: string, isSeed = false): Iterable<CheckedLink> {
+    const chain = this.chainFrom(key);
+    const link = this.describe(url, chain, isSeed);
+    const isProblem =
+      link.verdict === 'broken' || link.verdict === 'blocked' || link.warnings.length > 0;
+    const keepsFragment = !chain.hops.some(({ result }) => result?.setsFragment);
+    const anchors = keepsFragment ? chain.end?.results.at(-1)?.anchors : undefined;
+    const judge = anchors === undefined ? undefined : fragmentJudge(anchors);
+
+    const referrers: Referrer[] = [];
+    const lost = new Map<string, Referrer[]>();
+    for (const [referrer, fragment] of this.book.mentionsOf(key)) {
+      if (isProblem || referrers.length === 0) referrers.push(referrer);
+      if (!judge || judge(fragment) === 'found') continue;
+      lost
+        .set(fragment, lost.get(fragment) ?? [])
+        .get(fragment)
+        ?.push(referrer);
+    }
+    yield { ...link, referrers };
+
+    for (const [fragment, places] of lost) {
+      const entry = { ...link, url: `${url}#${fragment}`, warnings: [] };
+      yield judge?.(fragment) === 'route'
+        ? {
+            ...entry,
+            verdict: 'skipped',
+            reason: 'route',
+            message: 'a route of a script',
+            referrers: places.slice(0, 1),
+          }
+        : {
+            ...entry,
+            verdict: 'broken',
+            reason: 'fragment',
+            message: 'the page has no such anchor',
+            referrers: places,
+          };
+    }
+  }
+
+  private describe(url: string, chain: Chain, isSeed: boolean): Omit<CheckedLink, 'referrers'> {
+    const { hops, end } = chain;
+    const judgement = end ? judgeEnd(end, this.isExternal(end.url), this.accepted) : NOT_REACHED;
+    const answered = end?.type === 'fetched' ? end : undefined;
+    const facts = answered?.result;
+    return {
+      url,
+      ...judgement,
+      status: answered?.status ?? null,
+      statusText: facts?.statusText ?? null,
+      contentType: facts?.contentType ?? null,
+      contentLength: facts?.contentLength ?? null,
+      lastModified: facts?.lastModified ?? null,
+      redirects: hops.map((hop) => ({
+        url: hop.url,
+        status: hop.status,
+        location: hop.location ?? '',
+      })),
+      warnings: judgement.verdict === 'broken' ? [] : this.warningsFor(url, chain, isSeed),
+    };
+  }
+
+  private warningsFor(url: string, { hops, end }: Chain, isSeed: boolean): Warning[] {
+    const warnings: Warning[] = [];
+    const isPermanent = ({ status }: Fetched): boolean =>
+      (status === 301 || status === 308) && !this.accepted.has(status);
+    const temporary = hops.findIndex((hop) => !isPermanent(hop));
+    const moved = hops.slice(0, temporary < 0 ? undefined : temporary).at(-1);
+    if (moved)
+      warnings.push({ kind: 'permanent-redirect', message: `moved for good to ${moved.location}` });
+
+    const probe = end?.type === 'fetched' ? this.probes.get(originOf(end.url)) : undefined;
+    const missing = probe === undefined ? undefined : this.chainFrom(keyOf({ url: probe }));
+    if (missing?.end?.type !== 'fetched' || !isSuccess(missing.end.status)) return warnings;
+    const shape = missing.end.result?.shape;
+    const looksMissing =
+      end === missing.end
+        ? hops.length > 0
+        : shape !== undefined && end?.results.at(-1)?.shape === shape;
+    if (isSeed) {
+      const message = `${originOf(url)} answers ${missing.end.status} for a path that does not exist, so a missing page can pass for a good one`;
+      warnings.push({ kind: 'soft-404', message });
+    } else if (looksMissing) {
+      warnings.push({
+        kind: 'soft-404',
+        message: 'the same answer as for a path that does not exist',
+      });
+    }
+    return warnings;
+  }
+
+  private chainFrom(key: string): Chain {
+    const hops: Fetched<Facts>[] = [];
+    let end = this.events.get(key);
+    while (end?.type === 'fetched' && end.location !== undefined && !hops.includes(end)) {
+      hops.push(end);
+      end = this.events.get(keyOf({ url: end.location }));
+    }
+    return { hops, end };
+  }
+}

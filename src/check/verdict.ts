@@ -1,0 +1,70 @@
+import type { CrawlEvent } from '../frontier/events.js';
+import { isSuccess } from '../web/http/http.js';
+import type { CheckedLink } from './result.js';
+
+/** What is kept of a response. */
+export interface Facts extends Pick<
+  CheckedLink,
+  'statusText' | 'contentType' | 'contentLength' | 'lastModified'
+> {
+  /** A bot wall answered, whatever the status. */
+  readonly challenged: boolean;
+  /** The redirect names a fragment of its own, which replaces the link's. */
+  readonly setsFragment: boolean;
+  /** Of a page that was read: its packed anchors, and its shape. */
+  readonly anchors?: string;
+  readonly shape?: string;
+}
+
+export type Judgement = Pick<CheckedLink, 'verdict' | 'reason' | 'message'>;
+
+/** 999 is no HTTP status, but some sites send it to robots. */
+const REFUSALS = new Set([401, 403, 407, 429, 451, 999]);
+
+export const NOT_REACHED: Judgement = {
+  verdict: 'skipped',
+  reason: 'limit',
+  message: 'the check stopped before it came to this URL',
+};
+
+const SKIPS: Readonly<Record<string, string>> = {
+  external: 'on another host (--no-external)',
+  excluded: 'matched by --exclude',
+  robots: 'forbidden by robots.txt (see --no-robots)',
+  'private-address': 'on a private address (see --allow-private)',
+};
+
+/** The verdict on the URL at the end of a link's redirects. */
+export function judgeEnd(
+  event: CrawlEvent<Facts>,
+  isExternal: boolean,
+  accepted: ReadonlySet<number>,
+): Judgement {
+  if (event.type === 'skipped') {
+    // The pipeline's only filter is that for what is external.
+    const reason = event.reason === 'filtered' ? 'external' : event.reason;
+    if (reason === 'invalid-url') {
+      // A redirect may hand over to an app, as to mailto: or tel:.
+      const isHandOver =
+        event.redirects.length > 0 && /^(?!https?:)[a-z][a-z\d+.-]*:/i.test(event.url);
+      return isHandOver
+        ? { verdict: 'skipped', reason: 'scheme', message: 'redirects to a scheme other than http' }
+        : { verdict: 'broken', reason, message: 'not a valid URL' };
+    }
+    const verdict = reason === 'robots' && isExternal ? 'blocked' : 'skipped';
+    return { verdict, reason, message: SKIPS[reason] ?? reason };
+  }
+  if (event.type === 'failed') {
+    const { kind: reason, message } = event.error;
+    return {
+      verdict: reason === 'overloaded' && isExternal ? 'blocked' : 'broken',
+      reason,
+      message,
+    };
+  }
+  const { status, result } = event;
+  if (isSuccess(status) || accepted.has(status))
+    return { verdict: 'ok', reason: null, message: null };
+  const verdict = isExternal && (REFUSALS.has(status) || result?.challenged) ? 'blocked' : 'broken';
+  return { verdict, reason: 'status', message: `${status} ${result?.statusText ?? ''}`.trim() };
+}

@@ -1,0 +1,44 @@
+import { UsageError } from '../errors.js';
+import { clusterLabel } from './database/connection.js';
+import type { Frontier } from '../frontier/frontier.js';
+import { SharedFrontier } from './worker/shared-frontier.js';
+
+export interface ClusterOptions {
+  /** Which of the database's crawls to start or join. By default, `default`. */
+  readonly name?: string;
+  /** How long a silent worker keeps its hosts, in ms. By default, 15 s. */
+  readonly lockDuration?: number;
+}
+
+const MAX_NAME = 200;
+
+/**
+ * A frontier in PostgreSQL, which any number of processes share. Each gets the events of the URLs
+ * that it settles, and completes when the whole crawl has drained. `savePage()` saves into the
+ * database. Needs the packages `bullmq` and `pg`.
+ */
+export function clusterFrontier(url: string, options: ClusterOptions = {}): Frontier {
+  const { name = 'default', lockDuration = 15_000 } = options;
+  // Refuses what is no PostgreSQL URL.
+  clusterLabel(url);
+  if (name === '' || name.length > MAX_NAME || /[\p{Cc}\p{Cs}]/u.test(name)) {
+    throw new UsageError(`a crawl's name must be 1 to ${MAX_NAME} printable characters`);
+  }
+  if (!Number.isInteger(lockDuration) || lockDuration < 200 || lockDuration > 3_600_000) {
+    throw new UsageError('lockDuration must be a whole number of ms, from 200 to 3600000');
+  }
+  // Unsubscribing cannot wait for the hosts to be handed back, so the next crawl does.
+  let left: Promise<unknown> = Promise.resolve();
+  return {
+    open(rules) {
+      if (rules.revisit || rules.checks) {
+        throw new UsageError(
+          `a ${rules.checks ? 'link check' : 'recrawl'} cannot run on a cluster`,
+        );
+      }
+      return new SharedFrontier(rules, { url, name, lockDuration }, left, (leaving) => {
+        left = Promise.all([left, leaving]);
+      });
+    },
+  };
+}

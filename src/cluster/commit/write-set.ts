@@ -1,0 +1,153 @@
+import type { Root } from '../../web/url/scope.js';
+import { originOf } from '../../web/url/url.js';
+import {
+  entryWith,
+  type Entry,
+  type Records,
+  type Selection,
+} from '../../frontier/storage/url-store.js';
+import type { Outcome } from '../../frontier/outcome.js';
+import type { Recorded } from '../database/rows.js';
+
+/** The part of a crawl that a transaction has read, under the crawl's lock. */
+export class ReadSet {
+  readonly entries = new Map<number, Entry>();
+  /** Undefined for a key that the crawl does not have. */
+  readonly ids = new Map<string, number | undefined>();
+  readonly links = new Map<number, readonly number[]>();
+  /** The names of the selections that are here in full. */
+  readonly selections = new Set<string>();
+
+  constructor(
+    readonly lastId: number,
+    readonly notes: Readonly<Record<string, string>>,
+    /** From earlier transactions: a key's id never changes. */
+    readonly knownIds: ReadonlyMap<string, number>,
+  ) {}
+
+  add(entry: Entry): void {
+    this.entries.set(entry.id, entry);
+    this.ids.set(entry.key, entry.id);
+  }
+}
+
+/** What must be read before the rules can be applied. */
+export class MissingReads {
+  readonly keys = new Set<string>();
+  readonly ids = new Set<number>();
+  readonly linksOf = new Set<number>();
+  /** `tried`, `passed-over`, or an origin for what was passed over there. */
+  readonly selections = new Set<string>();
+
+  get isEmpty(): boolean {
+    return this.keys.size + this.ids.size + this.linksOf.size + this.selections.size === 0;
+  }
+}
+
+/**
+ * Changes to an excerpt. The rules are synchronous and the database is not, so where they ask for
+ * what has not been read, a draft answers "nothing" and notes the gap. A draft with gaps is thrown
+ * away, and the rules are applied again once these are filled.
+ */
+export class WriteSet implements Records {
+  readonly gaps = new MissingReads();
+  readonly changed = new Map<number, Entry>();
+  readonly recorded = new Map<number, Recorded>();
+  readonly notes: Record<string, string>;
+  lastId: number;
+  private readonly inserted = new Map<string, number>();
+  private passedOver: Map<string, number[]> | undefined;
+
+  constructor(
+    readonly excerpt: ReadSet,
+    /** These outlast the draft, as the scope that took them in does. */
+    private readonly roots: Root[],
+  ) {
+    this.notes = { ...excerpt.notes };
+    this.lastId = excerpt.lastId;
+  }
+
+  find(key: string): Entry | undefined {
+    const id = this.inserted.get(key) ?? this.excerpt.ids.get(key);
+    if (id !== undefined) return this.get(id);
+    if (!this.excerpt.ids.has(key)) this.gaps.keys.add(key);
+    return undefined;
+  }
+
+  idOf(key: string): number | undefined {
+    return this.excerpt.knownIds.get(key) ?? this.find(key)?.id;
+  }
+
+  get(id: number): Entry {
+    return (this.changed.get(id) ?? this.excerpt.entries.get(id)) as Entry;
+  }
+
+  insert(fields: Omit<Entry, 'id'>): Entry {
+    const entry = entryWith(++this.lastId, fields);
+    this.inserted.set(entry.key, entry.id);
+    this.put(entry);
+    return entry;
+  }
+
+  put(entry: Entry): void {
+    this.changed.set(entry.id, entry);
+    if (isPassedOver(entry)) this.passedOver = undefined;
+  }
+
+  record(entry: Entry, outcome: Outcome, links: readonly number[], now: number): void {
+    this.put(entry);
+    this.recorded.set(entry.id, { outcome, links, now });
+  }
+
+  linksOf(id: number): Iterable<number> {
+    const links = this.recorded.get(id)?.links ?? this.excerpt.links.get(id);
+    if (!links && this.get(id).status !== undefined) this.gaps.linksOf.add(id);
+    const unread = (links ?? []).map(Math.abs).filter((target) => !this.get(target));
+    for (const target of unread) this.gaps.ids.add(target);
+    return links && unread.length === 0 ? links : [];
+  }
+
+  *entries(which: Selection): Iterable<Entry> {
+    if ('todo' in which) throw new TypeError('a cluster selects by todo in SQL');
+    const host = 'host' in which ? which.host : undefined;
+    const name = 'tried' in which ? 'tried' : (host ?? 'passed-over');
+    if (!this.excerpt.selections.has(name)) return void this.gaps.selections.add(name);
+    for (const id of host ? this.passedOverAt(host) : this.allIds()) {
+      const entry = this.get(id);
+      const isTried = entry.state === 'fetched' || entry.state === 'failed';
+      if ('tried' in which ? isTried : isPassedOver(entry)) yield entry;
+    }
+  }
+
+  addRoot(root: Root): void {
+    this.roots.push(root);
+  }
+
+  note(name: string): string | undefined {
+    return this.notes[name];
+  }
+
+  setNote(name: string, value: string): void {
+    this.notes[name] = value;
+  }
+
+  private allIds(): Set<number> {
+    return new Set([...this.excerpt.entries.keys(), ...this.changed.keys()]);
+  }
+
+  private passedOverAt(host: string): readonly number[] {
+    if (!this.passedOver) {
+      this.passedOver = new Map();
+      for (const id of this.allIds()) {
+        const entry = this.get(id);
+        if (!isPassedOver(entry)) continue;
+        const ids = this.passedOver.get(originOf(entry.url)) ?? [];
+        this.passedOver.set(originOf(entry.url), ids);
+        ids.push(id);
+      }
+    }
+    return this.passedOver.get(host) ?? [];
+  }
+}
+
+const isPassedOver = ({ state, unread }: Entry): boolean => state === 'skipped' || !!unread;

@@ -1,0 +1,33 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, FatalError, UsageError } from '../../errors.js';
+
+/** How long the database may be away. */
+const PATIENCE = 120_000;
+
+/** A broken connection, a deadlock, a lock or a transaction timed out, too many clients, a restart. */
+const PASSING = /^(08|40|55P03|25P03|53300|57)/;
+
+function isTransient(error: unknown): boolean {
+  if ([FatalError, UsageError, TypeError, RangeError].some((kind) => error instanceof kind)) {
+    return false;
+  }
+  const isFromServer = error instanceof Error && 'severity' in error;
+  return !isFromServer || PASSING.test(codeOf(error) ?? '');
+}
+
+/** Tries again while the trouble is of a kind that passes, has not lasted, and `goesOn` says so. */
+export async function retryTransient<Result>(
+  work: () => Promise<Result>,
+  goesOn: () => boolean,
+): Promise<Result> {
+  let since: number | undefined;
+  for (let wait = 20; ; wait = Math.min(2 * wait, 500)) {
+    try {
+      return await work();
+    } catch (error) {
+      since ??= performance.now();
+      if (!isTransient(error) || !goesOn() || performance.now() - since > PATIENCE) throw error;
+      await sleep(wait);
+    }
+  }
+}

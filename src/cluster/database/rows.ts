@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto';
+import { originOf } from '../../web/url/url.js';
+import { entryWith, type Entry } from '../../frontier/storage/url-store.js';
+import type { Outcome } from '../../frontier/outcome.js';
+
+/** 128 bits, as a uuid column takes them. UTF-16, in which lone surrogates stay apart. */
+export const digestOf = (text: string): string =>
+  createHash('sha256').update(text, 'utf16le').digest('hex').slice(0, 32);
+
+/** PostgreSQL's text holds neither NUL nor a lone surrogate. */
+const plain = (text: string | undefined): string | undefined =>
+  text?.replaceAll('\0', '\uFFFD').replace(/\p{Cs}/gu, '\uFFFD');
+
+export const ENTRY_COLUMNS = `id, url, key, depth, roles, data, redirects, state, todo, reason,
+  location, status, content_type, counted, unread, nofollow`;
+
+export type EntryRow = Pick<Entry, 'id' | 'url' | 'depth' | 'roles' | 'state'> &
+  Pick<Entry, 'counted' | 'unread' | 'nofollow'> &
+  Record<'key' | 'data' | 'redirects' | 'location' | 'content_type', string | null> & {
+    readonly todo: Entry['todo'] | null;
+    readonly reason: Entry['reason'] | null;
+    readonly status: number | null;
+  };
+
+export const entryOf = (row: EntryRow): Entry =>
+  entryWith(row.id, {
+    ...row,
+    key: row.key === null ? row.url : (JSON.parse(row.key) as string),
+    data: row.data === null ? undefined : JSON.parse(row.data),
+    redirects: row.redirects === null ? undefined : (JSON.parse(row.redirects) as string[]),
+    todo: row.todo ?? undefined,
+    reason: row.reason ?? undefined,
+    location: row.location ?? undefined,
+    status: row.status ?? undefined,
+    contentType: row.content_type ?? undefined,
+  });
+
+/** The columns that never change, then those that do as a URL goes through the frontier. */
+export const FIXED = ['id', 'digest', 'host_id', 'url', 'key', 'data'];
+export const CHANGING = 'depth roles redirects state todo reason location counted unread'.split(
+  ' ',
+);
+export const OF_OUTCOME = `error_kind error status content_type bytes file noindex nofollow attempts
+  fetched_at elapsed_ms status_text headers links`.split(/\s+/);
+
+export function rowOf(entry: Entry): object {
+  const { id, key, depth, roles, state, todo, reason, counted = false, unread = false } = entry;
+  const url = plain(entry.url);
+  return {
+    id,
+    digest: digestOf(key),
+    host_id: digestOf(reason === 'invalid-url' ? '' : originOf(entry.url)),
+    url,
+    key: key === url ? undefined : JSON.stringify(key),
+    data: JSON.stringify(entry.data),
+    depth,
+    roles,
+    redirects: JSON.stringify(entry.redirects),
+    state,
+    todo,
+    reason,
+    location: plain(entry.location),
+    counted,
+    unread,
+  };
+}
+
+/** A URL's last visit, as the rules recorded it. */
+export interface Recorded {
+  readonly outcome: Outcome;
+  readonly links: readonly number[];
+  readonly now: number;
+}
+
+export function outcomeRowOf(entry: Entry, { outcome, links, now }: Recorded): object {
+  const { lease, answer, file, noindex = false } = outcome;
+  const error = entry.state === 'failed' ? outcome.error : undefined;
+  return {
+    ...rowOf(entry),
+    error_kind: error?.kind,
+    error: plain(error?.message),
+    status: answer?.status,
+    content_type: plain(answer?.contentType),
+    bytes: answer?.bytes,
+    file: plain(file),
+    noindex,
+    nofollow: !!entry.nofollow,
+    attempts: lease ? lease.attempt + 1 : 0,
+    fetched_at: Math.round(now),
+    elapsed_ms: lease && Math.round(now - lease.startedAt),
+    status_text: plain(answer?.statusText),
+    headers: JSON.stringify(answer?.headers),
+    links: answer && JSON.stringify(links),
+  };
+}

@@ -1,0 +1,99 @@
+import { originOf } from '../../web/url/url.js';
+import type { Database, SqlValue } from '../../store/database.js';
+
+// How a row of the cluster's `urls` becomes rows of crawl.db.
+
+const STANDING = ['depth', 'roles', 'redirects', 'state', 'reason'] as const;
+// prettier-ignore
+const OUTCOME = [
+  'error_kind', 'error', 'status', 'content_type', 'bytes', 'location', 'noindex', 'nofollow',
+  'counted', 'unread', 'attempts', 'fetched_at', 'elapsed_ms',
+] as const;
+const COPIED = [...STANDING, ...OUTCOME];
+
+export interface KnownUrl extends Readonly<Record<(typeof STANDING)[number], SqlValue>> {
+  readonly id: number;
+  readonly url: string;
+  readonly key: string | null;
+  readonly data: string | null;
+}
+
+export interface ChangedUrl
+  extends KnownUrl, Readonly<Record<(typeof OUTCOME)[number], SqlValue | boolean>> {
+  readonly revision: number;
+  readonly roles: number;
+  readonly content_type: string | null;
+  readonly bytes: number | null;
+  readonly fetched_at: number | null;
+  readonly file: string | null;
+  readonly status_text: string | null;
+  readonly headers: string | null;
+  readonly links: string | null;
+}
+
+export const KNOWN_COLUMNS = `id, url, key, data, ${STANDING.join()}`;
+/** The driver hands a bigint over as text. */
+export const CHANGED_COLUMNS = [
+  KNOWN_COLUMNS,
+  ...OUTCOME,
+  'revision, file, status_text, headers, links',
+]
+  .join()
+  .replace(/\b(bytes|fetched_at|revision)\b/g, '$1::float8');
+
+const todoOf = (state: SqlValue): string | null => (state === 'queued' ? 'release' : null);
+
+/** Adds a URL without its outcome. Until that is copied too, it counts as queued. */
+export function addUrl(db: Database, row: KnownUrl): void {
+  const { id, url, key, data, depth, roles, redirects, reason } = row;
+  const state = row.state === 'skipped' ? 'skipped' : 'queued';
+  const host = reason === 'invalid-url' ? '' : originOf(url);
+  db.stage(
+    `INSERT INTO urls (id, url, key, host, data, depth, roles, redirects, state, reason, todo)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    id,
+    url,
+    key && (JSON.parse(key) as string),
+    host,
+    data,
+    depth,
+    roles,
+    redirects,
+    state,
+    reason,
+    todoOf(state),
+  );
+}
+
+/** Whether the folder lacks this outcome. A row also comes again when only its depth has changed. */
+export const isNewOutcome = (db: Database, { id, fetched_at }: ChangedUrl): boolean =>
+  fetched_at !== null && fetched_at !== db.value('SELECT fetched_at FROM urls WHERE id = ?', id);
+
+export function updateUrl(db: Database, row: ChangedUrl): void {
+  db.stage(
+    `UPDATE urls SET ${COPIED.map((column) => `${column} = ?`).join()}, todo = ? WHERE id = ?`,
+    ...COPIED.map((column) => row[column]).map((value) =>
+      typeof value === 'boolean' ? Number(value) : value,
+    ),
+    todoOf(row.state),
+    row.id,
+  );
+}
+
+export function addOutcome(
+  db: Database,
+  { id, status_text, headers, links }: ChangedUrl,
+  file: string | undefined,
+  revision: number,
+): void {
+  const sql = 'UPDATE urls SET file = coalesce(?, file), revision = ? WHERE id = ?';
+  db.stage(sql, file ?? null, revision, id);
+  if (headers === null) return;
+  db.stage(
+    'INSERT OR REPLACE INTO responses (id, status_text, headers, links) VALUES (?, ?, ?, ?)',
+    id,
+    status_text ?? '',
+    headers,
+    links ?? '[]',
+  );
+}

@@ -1,0 +1,189 @@
+import type { Pool, PoolClient } from 'pg';
+import { firstValueFrom } from 'rxjs';
+import { FatalError, UsageError } from '../../errors.js';
+import type { Database } from '../../store/database.js';
+import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
+import { noteOf, setNote } from '../../store/notes.js';
+import { bodiesOf } from './bodies.js';
+import { inTransaction } from '../database/connection.js';
+import {
+  addOutcome,
+  addUrl,
+  CHANGED_COLUMNS,
+  isNewOutcome,
+  KNOWN_COLUMNS,
+  updateUrl,
+  type ChangedUrl,
+  type KnownUrl,
+} from './copy.js';
+import { crawlAt, SNAPSHOT, type ClusterPlace, type SharedCrawl } from '../database/crawls.js';
+
+export interface PullHooks {
+  /** Stages what the folder needs besides rows and files, with each batch. */
+  readonly stage: (db: Database, crawl: SharedCrawl, outcomes: readonly ChangedUrl[]) => void;
+  readonly isStopped: () => boolean;
+}
+
+/** What one pull has added. */
+export interface Pulled {
+  urls: number;
+  outcomes: number;
+  saved: number;
+  bytes: number;
+}
+
+/** How far a folder has come. It is committed with each batch. */
+interface Mark {
+  readonly uuid: string;
+  /** The revision and id of the last row that was copied. */
+  after: readonly [revision: number, id: number];
+  /** The folder's own last id and revision, which show whether anything else has written to it. */
+  urls: number;
+  revision: number;
+}
+
+const CHANGES_A_BATCH = 256;
+const URLS_A_BATCH = 4096;
+const NOTES = ['policy', 'assets', 'credentials'];
+
+/**
+ * Copies what has changed since the folder's last pull. Each commit leaves a sound crawl folder,
+ * and no snapshot lasts longer than a batch, as a long one would slow the crawl down.
+ */
+export async function pull(
+  pool: Pool,
+  place: ClusterPlace,
+  dir: string,
+  hooks: PullHooks,
+): Promise<Pulled> {
+  const first = await crawlAt(pool, place);
+  const folder = openForWriting(dir);
+  try {
+    const copier = new Copier(folder, dir, markOf(folder.db, dir, first), hooks);
+    if (noteOf(folder.db, 'run') === 'recrawl') {
+      // A recrawl that found nothing due has set the queue aside, which the new URLs must join.
+      folder.db.stage(`UPDATE urls SET todo = 'release' WHERE todo = 'later'`);
+      setNote(folder.db, 'run', 'crawl');
+    }
+    // It must end even if the crawl is the faster. The second pass is for what had been done when
+    // the first began, but was changed before the first reached it.
+    for (let pass = 0; pass < 2; pass++) {
+      const { revision } = await crawlAt(pool, place);
+      const batch = async (db: PoolClient): Promise<boolean> =>
+        copier.batch(db, await crawlAt(db, place), revision);
+      for (let more = true; more && !hooks.isStopped();) {
+        more = await inTransaction(pool, batch, SNAPSHOT);
+      }
+    }
+    return copier.pulled;
+  } finally {
+    folder.close();
+  }
+}
+
+function markOf(db: Database, dir: string, { uuid }: SharedCrawl): Mark {
+  const urls = db.value<number>('SELECT max(id) FROM urls') ?? 0;
+  const revision = db.value<number>('SELECT max(revision) FROM urls WHERE revision > 0') ?? 0;
+  const mark = JSON.parse(noteOf(db, 'pull') ?? 'null') as Mark | null;
+  if (urls === 0) return { uuid, after: [0, 0], urls, revision };
+  const advice = 'Name an empty folder with --dir';
+  if (mark?.uuid !== uuid) throw new UsageError(`${dir} holds another crawl. ${advice}`);
+  if (mark.urls !== urls || mark.revision !== revision) {
+    throw new UsageError(`${dir} has been crawled by itself since the last pull. ${advice}`);
+  }
+  return mark;
+}
+
+class Copier {
+  readonly pulled: Pulled = { urls: 0, outcomes: 0, saved: 0, bytes: 0 };
+
+  constructor(
+    private readonly folder: WritableFolder,
+    private readonly dir: string,
+    private readonly mark: Mark,
+    private readonly hooks: PullHooks,
+  ) {}
+
+  /** Copies some of what there is up to a revision, and tells whether more is left. */
+  async batch(source: PoolClient, crawl: SharedCrawl, until: number): Promise<boolean> {
+    const { mark } = this;
+    const { db } = this.folder;
+    if (crawl.uuid !== mark.uuid) throw new FatalError('the crawl was replaced during the pull');
+    await this.copyScope(source, crawl);
+    // URLs go first, so that no link ever leads to an id that the folder lacks.
+    if (mark.urls < crawl.urls) await this.copyUrls(source, crawl);
+    const hasAllUrls = mark.urls >= crawl.urls;
+    const rows = hasAllUrls ? await this.changes(source, crawl, until) : [];
+
+    const outcomes = rows.filter((row) => isNewOutcome(db, row));
+    const files = await this.copyBodies(source, crawl, outcomes);
+    for (const row of rows) updateUrl(db, row);
+    for (const row of outcomes) addOutcome(db, row, files.get(row.id), ++mark.revision);
+    this.pulled.outcomes += outcomes.length;
+    this.hooks.stage(db, crawl, outcomes);
+
+    const last = rows.at(-1);
+    if (last) mark.after = [last.revision, last.id];
+    setNote(db, 'pull', JSON.stringify(mark));
+    db.commit();
+    return !hasAllUrls || rows.length === CHANGES_A_BATCH;
+  }
+
+  private async copyScope(source: PoolClient, crawl: SharedCrawl): Promise<void> {
+    const { db } = this.folder;
+    const { rows } = await source.query<{ id: number; url: string; given: boolean }>(
+      'SELECT id, url, given FROM rxcrawl.roots WHERE crawl_id = $1 AND id > $2 ORDER BY id',
+      [crawl.id, db.value('SELECT max(rowid) FROM roots') ?? 0],
+    );
+    for (const { id, url, given } of rows) {
+      db.stage('INSERT INTO roots (rowid, url, given) VALUES (?, ?, ?)', id, url, Number(given));
+    }
+    for (const [name, value] of Object.entries(crawl.notes)) {
+      if (NOTES.includes(name)) setNote(db, name, value);
+    }
+  }
+
+  private async copyUrls(source: PoolClient, crawl: SharedCrawl): Promise<void> {
+    const upTo = Math.min(this.mark.urls + URLS_A_BATCH, crawl.urls);
+    const { rows } = await source.query<KnownUrl>(
+      `SELECT ${KNOWN_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1 AND id > $2 AND id <= $3 ORDER BY id`,
+      [crawl.id, this.mark.urls, upTo],
+    );
+    for (const row of rows) addUrl(this.folder.db, row);
+    this.mark.urls = upTo;
+    this.pulled.urls += rows.length;
+  }
+
+  private async changes(
+    source: PoolClient,
+    crawl: SharedCrawl,
+    until: number,
+  ): Promise<ChangedUrl[]> {
+    const { rows } = await source.query<ChangedUrl>(
+      `SELECT ${CHANGED_COLUMNS} FROM rxcrawl.urls
+       WHERE crawl_id = $1 AND (revision, id) > ($2, $3) AND revision <= $4
+       ORDER BY urls.revision, id LIMIT ${CHANGES_A_BATCH}`,
+      [crawl.id, ...this.mark.after, until],
+    );
+    return rows;
+  }
+
+  /** The folder's own store names the files, so no name in the database can lead out of it. */
+  private async copyBodies(
+    source: PoolClient,
+    crawl: SharedCrawl,
+    outcomes: readonly ChangedUrl[],
+  ): Promise<Map<number, string>> {
+    const wanted = outcomes.filter(({ file }) => file !== null);
+    const byId = new Map(wanted.map((row) => [row.id, row]));
+    const files = new Map<number, string>();
+    for await (const [id, body] of bodiesOf(source, crawl.id, wanted, partialIn(this.dir))) {
+      const { url, content_type } = byId.get(id) as ChangedUrl;
+      const page = { url, contentType: content_type ?? '', body };
+      files.set(id, await firstValueFrom(this.folder.store.save(page)));
+      this.pulled.saved++;
+      this.pulled.bytes += body.size;
+    }
+    return files;
+  }
+}

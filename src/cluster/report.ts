@@ -1,0 +1,60 @@
+import type { Pulled } from './pull/pull.js';
+import type { ClusterStatus, WorkerStatus } from './status.js';
+import { byteSize, count, plural } from '../text/format/figures.js';
+import { countLines } from '../pipeline/report/status.js';
+import type { Ending, Tally } from '../pipeline/report/tally.js';
+import { oneLine } from '../text/format/printable.js';
+
+export function clusterStatusText(label: string, status: ClusterStatus): string {
+  const { fetched, failed, queued, hosts, workers } = status;
+  const working = workers.filter(({ state }) => state === 'working').length;
+  const share = Math.floor((100 * (fetched + failed)) / (fetched + failed + queued));
+  const progress = `${share}% of the known pages, with ${count(hosts.open)} of ${plural(hosts.known, 'host')} to go`;
+  const idle = queued > 0 && working === 0 ? '"rxcrawl crawl --cluster URL" carries on' : '';
+  const pace = `${plural(working, 'worker')} at work, ${plural(status.lastMinute, 'page')} in the last minute`;
+  return [
+    ...countLines(label.replace(/^t/, 'T'), status, idle),
+    `${queued > 0 ? progress : 'Nothing is left to fetch'}; ${pace}`,
+    ...workerLines(workers),
+    '',
+  ].join('\n');
+}
+
+function workerLines(workers: readonly WorkerStatus[]): string[] {
+  const width = (cell: (worker: WorkerStatus) => string): number =>
+    Math.max(...workers.map((worker) => cell(worker).length));
+  const [names, figures] = [width(({ name }) => oneLine(name)), width(({ pages }) => count(pages))];
+  return workers.map(({ name, state, pages, hosts, seenAt }) => {
+    const note = state === 'working' ? `on ${plural(hosts, 'host')}` : `last seen ${seenAt}`;
+    const done = plural(pages, 'page').padStart(figures + ' pages'.length);
+    return `  ${oneLine(name).padEnd(names)}  ${state.padEnd(7)}  ${done}  ${note}`;
+  });
+}
+
+type WorkerEnding = Ending & { readonly label: string; readonly maxPages: number | undefined };
+
+/** One worker's share of a crawl. */
+export function workerSummary(tally: Tally, ending: WorkerEnding): string[] {
+  const { queued, interrupted, label, maxPages } = ending;
+  const pull = '"rxcrawl pull --cluster URL" copies it into a folder';
+  if (queued === 0 && !interrupted) {
+    if (tally.isEmpty) return [`Nothing is left to fetch in ${oneLine(label)}. ${pull}`];
+    return [...tally.figures(label), `The crawl is done. ${pull}`];
+  }
+  const next =
+    maxPages === undefined || interrupted
+      ? 'other workers carry on, and the same command joins again'
+      : `run again to carry on, with a higher --max-pages once ${count(maxPages)} are fetched`;
+  const left = `${plural(queued, 'URL')} still queued`;
+  return [...tally.figures(label), `${interrupted ? 'Interrupted. ' : ''}${left}: ${next}`];
+}
+
+export function pullSummary(pulled: Pulled, label: string, dir: string, stopped: boolean): string {
+  const { urls, outcomes, saved, bytes } = pulled;
+  const added = `${plural(urls, 'new URL')}, ${plural(outcomes, 'outcome')} and ${plural(saved, 'page')} (${byteSize(bytes)})`;
+  const line =
+    urls + outcomes > 0 || stopped
+      ? `Pulled ${added} from ${label} into ${dir}`
+      : `${dir} is up to date with ${label}`;
+  return `${oneLine(line)}\n${stopped ? 'Interrupted: the same command carries on\n' : ''}`;
+}

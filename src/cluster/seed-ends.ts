@@ -1,0 +1,51 @@
+import type { Pool } from 'pg';
+import { digestOf } from './database/rows.js';
+import { crawlAt, type ClusterPlace, type SharedCrawl } from './database/crawls.js';
+import type { SeedEnd } from '../store/seeds.js';
+import { absoluteUrl, normalizeEscapes } from '../web/url/url.js';
+
+type Row = Omit<SeedEnd, 'seed'> & { readonly location: string | null };
+
+const IDS_A_QUERY = 1000;
+
+/** Where each seed ended up. Without seeds of its own, a worker answers for the crawl's. */
+export async function* seedEnds(
+  pool: Pool,
+  place: ClusterPlace,
+  seeds: Iterable<string> | undefined,
+): AsyncIterable<SeedEnd | undefined> {
+  const crawl = await crawlAt(pool, place);
+  for await (const seed of seeds ?? storedSeeds(pool, crawl)) {
+    yield await seedEnd(pool, crawl, absoluteUrl(seed));
+  }
+}
+
+/** The first seeds have the first ids. Later ones are looked for only if none of those answered. */
+async function* storedSeeds(pool: Pool, crawl: SharedCrawl): AsyncIterable<string> {
+  let answered = false;
+  for (let after = 0; after < crawl.urls && !answered; after += IDS_A_QUERY) {
+    const { rows } = await pool.query<Pick<Row, 'url' | 'state' | 'location'>>(
+      `SELECT url, state, location FROM rxcrawl.urls
+       WHERE crawl_id = $1 AND id > $2 AND id <= $2 + ${IDS_A_QUERY} AND roles & 8 > 0 ORDER BY id`,
+      [crawl.id, after],
+    );
+    yield* rows.map(({ url }) => url);
+    answered = rows.some(({ state, location }) => state === 'fetched' && !location);
+  }
+}
+
+async function seedEnd(pool: Pool, crawl: SharedCrawl, seed: string): Promise<SeedEnd | undefined> {
+  const visited = new Set<string>();
+  for (let url = seed; ;) {
+    visited.add(url);
+    const { rows } = await pool.query<Row>(
+      'SELECT url, state, status, reason, error, location FROM rxcrawl.urls WHERE crawl_id = $1 AND digest = $2',
+      [crawl.id, digestOf(normalizeEscapes(url))],
+    );
+    const [row] = rows;
+    if (row?.state !== 'fetched' || !row.location || visited.has(row.location)) {
+      return row && { ...row, seed };
+    }
+    url = row.location;
+  }
+}

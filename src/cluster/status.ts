@@ -1,0 +1,99 @@
+import type { Pool } from 'pg';
+import type { CrawlStatus } from '../store/status.js';
+import { inTransaction } from './database/connection.js';
+import { crawlAt, SNAPSHOT, type ClusterPlace } from './database/crawls.js';
+
+export interface WorkerStatus {
+  /** Its machine and process id. */
+  readonly name: string;
+  /** Lost: silent for longer than its lock. */
+  readonly state: 'working' | 'left' | 'lost';
+  readonly pages: number;
+  /** The hosts whose turn it has now. */
+  readonly hosts: number;
+  /** ISO 8601, both. */
+  readonly startedAt: string;
+  readonly seenAt: string;
+}
+
+export interface ClusterStatus extends CrawlStatus {
+  readonly name: string;
+  /** Outcomes of requests in the last 60 seconds. */
+  readonly lastMinute: number;
+  /** All hosts, and those with URLs left. */
+  readonly hosts: { readonly known: number; readonly open: number };
+  /** All that are working, and the latest others. */
+  readonly workers: readonly WorkerStatus[];
+}
+
+const PAST_WORKERS = 20;
+
+const COUNTS = `
+  WITH groups AS (
+    SELECT state,
+      CASE state WHEN 'fetched' THEN status::text WHEN 'failed' THEN error_kind ELSE reason END AS detail,
+      count(*) AS urls, count(file) AS saved, sum(bytes) FILTER (WHERE file IS NOT NULL) AS bytes,
+      max(fetched_at) AS latest,
+      count(*) FILTER (WHERE attempts > 0 AND fetched_at > (SELECT extract(epoch FROM now())::bigint - 60) * 1000) AS recent
+    FROM rxcrawl.urls
+    -- As in a folder, a sitemap that was read is no page of the crawl.
+    WHERE crawl_id = $1 AND NOT (roles & 4 > 0 AND state = 'fetched') GROUP BY 1, 2)
+  SELECT
+    ${['fetched', 'failed', 'skipped', 'queued']
+      .map(
+        (state) => `coalesce(sum(urls) FILTER (WHERE state = '${state}'), 0)::float8 AS ${state}`,
+      )
+      .join()},
+    coalesce(sum(saved), 0)::float8 AS saved, coalesce(sum(bytes), 0)::float8 AS bytes,
+    ${Object.entries({ statuses: 'fetched', failures: 'failed', skips: 'skipped' })
+      .map(
+        ([name, state]) =>
+          `coalesce(json_object_agg(coalesce(detail, 'null'), urls) FILTER (WHERE state = '${state}'), '{}') AS ${name}`,
+      )
+      .join()},
+    to_timestamp(max(latest) / 1000.0) AS "lastFetchAt",
+    coalesce(sum(recent), 0)::float8 AS "lastMinute",
+    (SELECT json_build_object('known', count(*), 'open', count(*) FILTER (WHERE state <> 'idle'))
+     FROM rxcrawl.hosts WHERE crawl_id = $1) AS hosts
+  FROM groups`;
+
+const WORKERS = `
+  WITH everyone AS (
+    SELECT *, CASE WHEN left_at IS NOT NULL THEN 'left' WHEN expires_at > now() THEN 'working' ELSE 'lost' END AS state,
+      row_number() OVER (ORDER BY seen_at DESC) AS place
+    FROM rxcrawl.workers WHERE crawl_id = $1),
+  turns AS (
+    SELECT worker AS id, count(*)::integer AS hosts FROM rxcrawl.hosts
+    WHERE crawl_id = $1 AND state <> 'idle' AND turn IS NOT NULL GROUP BY 1)
+  SELECT name, state, pages, coalesce(hosts, 0) AS hosts, started_at AS "startedAt", seen_at AS "seenAt"
+  FROM everyone LEFT JOIN turns USING (id)
+  WHERE state = 'working' OR place <= ${PAST_WORKERS} ORDER BY started_at`;
+
+type WithDates<Row, Name extends keyof Row> = Omit<Row, Name> & {
+  readonly [Each in Name]: Date | Extract<Row[Each], null>;
+};
+type Counts = WithDates<Omit<ClusterStatus, 'name' | 'workers'>, 'lastFetchAt'>;
+
+export function clusterStatusOf(pool: Pool, place: ClusterPlace): Promise<ClusterStatus> {
+  return inTransaction(
+    pool,
+    async (db) => {
+      const { id } = await crawlAt(db, place);
+      const counts = (await db.query<Counts>(COUNTS, [id])).rows[0] as Counts;
+      const workers = await db.query<WithDates<WorkerStatus, 'startedAt' | 'seenAt'>>(WORKERS, [
+        id,
+      ]);
+      return {
+        ...counts,
+        lastFetchAt: counts.lastFetchAt?.toISOString() ?? null,
+        name: place.name,
+        workers: workers.rows.map((worker) => ({
+          ...worker,
+          startedAt: worker.startedAt.toISOString(),
+          seenAt: worker.seenAt.toISOString(),
+        })),
+      };
+    },
+    SNAPSHOT,
+  );
+}

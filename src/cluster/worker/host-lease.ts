@@ -1,0 +1,169 @@
+import { Subject } from 'rxjs';
+import { PageError } from '../../errors.js';
+import type { Dispatcher, Host } from '../../frontier/scheduling/dispatcher.js';
+import type { Rules } from '../../frontier/frontier.js';
+import { HostClock, type Pace } from '../../frontier/scheduling/host-clock.js';
+import type { HostHealth } from '../../frontier/scheduling/host-gate.js';
+import type { Entry } from '../../frontier/storage/url-store.js';
+import type { SavedHostState, Inheritance, Ticket } from '../database/host-table.js';
+import type { Claim } from '../database/url-table.js';
+
+/** How long a turn lasts while another host or worker could use it. */
+const TURN = 2000;
+/** By when it stops taking URLs, even if it must still see retries through. */
+const LONGEST_TURN = 5 * TURN;
+/** A host that is due later than this waits in BullMQ, and not in a worker. */
+const LONGEST_WAIT = 1000;
+
+/** What a turn tells the database, and asks of it, in one commit. */
+export interface Report extends Ticket, SavedHostState, Pick<Claim, 'held'> {
+  readonly isNew: boolean;
+  /** How many more URLs it could use. */
+  readonly wants: number;
+  /** It has nothing in hand, so it ends unless it gets some. */
+  readonly isIdle: boolean;
+  readonly isOver: boolean;
+}
+
+/** A redirect's target, then breadth-first. */
+const inOrder = (a: Entry, b: Entry): number =>
+  Number(!a.redirects) - Number(!b.redirects) || a.depth - b.depth || a.id - b.id;
+
+/** A time during which one worker alone may ask one host. */
+export class Turn {
+  /** Claimed URLs that have not been released. */
+  readonly queue: Entry[] = [];
+  /** Every URL in its hands, until the outcome is on its way to the database. */
+  readonly held = new Set<number>();
+  readonly retrying = new Set<number>();
+  /** Fails when the turn is cut short, and its requests with it. */
+  readonly cut = new Subject<never>();
+  running = 0;
+  /** Until when its lock in BullMQ is sure to hold. */
+  trustedUntil = 0;
+  /** `closing` takes no more URLs, and `over` sends no more requests. */
+  phase: 'new' | 'open' | 'closing' | 'over' = 'new';
+  private host: Host | undefined;
+  private hasBegun = false;
+  private begunAt = 0;
+  private storedStanding: string | undefined;
+  /** What it stored last, once it is over. */
+  private last: SavedHostState | undefined;
+
+  constructor(
+    readonly ticket: Ticket,
+    private readonly rules: Rules,
+    private readonly dispatcher: Dispatcher,
+  ) {}
+
+  /** When its host may next be asked. */
+  get dueAt(): number {
+    const at = Math.max(this.host?.clock.dueAt ?? 0, this.host?.gate.standing.probe?.dueAt ?? 0);
+    return at < Infinity ? at : 0;
+  }
+
+  /** Whether it would soon leave a slot empty, without a commit. */
+  get isShort(): boolean {
+    return this.phase !== 'open' || this.queue.length < this.stock / 4;
+  }
+
+  /** How many URLs to have in hand: enough between commits, and no more than a turn can use. */
+  private get stock(): number {
+    const gap = Math.max(this.rules.delay, this.host?.clock.crawlDelay ?? 0);
+    const atOnce = Math.min(this.rules.hostConcurrency, this.rules.concurrency);
+    return Math.min(Math.max(32, 6 * atOnce), 1000, Math.ceil(TURN / gap) + 1);
+  }
+
+  begin(inheritance: Inheritance & { receivedAt: number }): void {
+    const { pace, standing, age, sinceLoss, receivedAt } = inheritance;
+    this.hasBegun = true;
+    if (this.phase === 'over') return;
+    // Each step from one worker's clock to the next errs on the late side.
+    const stored = pace === null ? undefined : (JSON.parse(pace) as Pace & { at: number });
+    const shift = stored ? receivedAt + 1 - Math.max(age ?? 0, 0) - stored.at : 0;
+    const ours = stored ? shifted(stored, shift) : new HostClock(this.rules).pace;
+    if (sinceLoss !== null) ours.lastSent = Math.max(ours.lastSent, receivedAt + 1 - sinceLoss);
+    this.storedStanding = standing ?? undefined;
+    const known = standing === null ? undefined : (JSON.parse(standing) as HostHealth);
+    this.host = this.dispatcher.adopt(this.ticket.origin, ours, known);
+    this.begunAt = receivedAt;
+    this.phase = 'open';
+  }
+
+  take(entries: readonly Entry[]): void {
+    for (const entry of entries) {
+      this.queue.push(entry);
+      this.held.add(entry.id);
+    }
+    this.queue.sort(inOrder);
+    this.dispatcher.wake(this.ticket.origin);
+  }
+
+  /** Takes a URL off the queue or out of waiting, to be requested or refused. */
+  use(id: number): void {
+    if (this.retrying.delete(id)) return;
+    const at = this.queue.findIndex((entry) => entry.id === id);
+    if (at >= 0) this.queue.splice(at, 1);
+  }
+
+  /** Stops taking URLs if its time is up. True if that, or anything else, calls for a commit. */
+  review(now: number, isWanted: boolean): boolean {
+    if (this.phase === 'open') {
+      const isBusy = this.retrying.size > 0;
+      const isUp = isWanted && now - this.begunAt >= (isBusy ? LONGEST_TURN : TURN);
+      const waits = !isBusy && this.running === 0 && this.dueAt - now > LONGEST_WAIT;
+      if (!isUp && !waits) return false;
+      this.phase = 'closing';
+      this.queue.length = 0;
+      this.dispatcher.wake(this.ticket.origin);
+    }
+    return this.phase !== 'closing' || this.running + this.retrying.size === 0;
+  }
+
+  /** Ends it here and now. With `forgets`, what it has learned of robots.txt is not handed on. */
+  stop(forgets = false): void {
+    if (this.phase === 'over') return;
+    this.phase = 'over';
+    if (this.host && this.running > 0) this.host.clock.pace.lastSent = this.rules.scheduler.now();
+    const last = this.bequest();
+    this.last = forgets ? { pace: last.pace, isSurveyed: false } : last;
+    if (this.host) this.dispatcher.drop(this.ticket.origin);
+    this.cut.error(new PageError('reset', `this worker's turn at ${this.ticket.origin} is over`));
+  }
+
+  report(): Report {
+    if (this.phase === 'closing' && this.running + this.retrying.size === 0) this.stop();
+    const { phase, queue, stock, held } = this;
+    const asks = (phase === 'new' || phase === 'open') && queue.length <= stock / 2;
+    return {
+      ...this.ticket,
+      ...(this.last ?? this.bequest()),
+      isNew: !this.hasBegun,
+      wants: asks ? stock - queue.length : 0,
+      held: [...held],
+      isIdle: held.size + this.running === 0,
+      isOver: phase === 'over',
+    };
+  }
+
+  private bequest(): SavedHostState {
+    if (!this.host) return { isSurveyed: false };
+    const { clock, gate } = this.host;
+    const { robots, down } = gate.standing;
+    const standing = JSON.stringify(gate.standing);
+    const isNews = standing !== this.storedStanding;
+    this.storedStanding = standing;
+    return {
+      pace: JSON.stringify({ ...clock.pace, at: this.rules.scheduler.now() }),
+      standing: isNews ? standing : undefined,
+      isSurveyed: (robots ?? down) !== undefined,
+    };
+  }
+}
+
+const shifted = (pace: Pace, by: number): Pace => ({
+  ...pace,
+  lastSent: pace.lastSent + by,
+  pausedUntil: pace.pausedUntil && pace.pausedUntil + by,
+  slowedAt: pace.slowedAt + by,
+});

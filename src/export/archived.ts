@@ -1,0 +1,86 @@
+import { statSync } from 'node:fs';
+import { normalizeEscapes, parseUrl, stripParams } from '../web/url/url.js';
+import type { Database } from '../store/database.js';
+import {
+  IS_SAVED,
+  pathOf,
+  SAVED_FILE_COLUMNS,
+  type SavedFile,
+  type Shelf,
+} from '../store/saved-pages.js';
+
+const IS_REDIRECT = `(urls.location IS NOT NULL AND urls.status BETWEEN 300 AND 399)`;
+
+/** Streams all that was saved, assets too: first the HTML, then the rest in the order of finding. */
+export function* savedFiles(crawl: Database): Iterable<SavedFile> {
+  for (const test of ['IN', 'NOT IN']) {
+    yield* crawl.rows<SavedFile>(`SELECT ${SAVED_FILE_COLUMNS}
+      FROM urls LEFT JOIN responses USING (id) WHERE ${IS_SAVED}
+      AND coalesce(content_type, '') ${test} ('text/html', 'application/xhtml+xml') ORDER BY id`);
+  }
+}
+
+/** A response with a saved body, or a redirect, which has no file. */
+export interface StoredResponse {
+  readonly url: string;
+  readonly status: number;
+  readonly statusText: string;
+  /** A JSON object. */
+  readonly headers: string;
+  readonly fetchedAt: number;
+  readonly file: string | null;
+}
+
+export const storedResponses = (crawl: Database): Iterable<StoredResponse> =>
+  crawl.rows(`SELECT url, status, coalesce(status_text, '') AS statusText, fetched_at AS fetchedAt,
+      coalesce(headers, '{}') AS headers, iif(${IS_SAVED}, file, NULL) AS file
+    FROM urls LEFT JOIN responses USING (id) WHERE ${IS_SAVED} OR ${IS_REDIRECT} ORDER BY id`);
+
+/** Whether a saved file is still where the database says. */
+export function isOnShelf(shelf: Shelf, file: string): boolean {
+  try {
+    return statSync(pathOf(shelf, file)).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export interface Destination {
+  readonly file: string;
+  /** The `#fragment` that a redirect on the way named, or empty. */
+  readonly fragment: string;
+}
+
+interface Hop {
+  readonly file: string | null;
+  readonly location: string;
+  readonly header: string | null;
+}
+
+/** The saved file that a URL leads to, through the redirects that the crawl met. */
+export function destinationOf(
+  crawl: Database,
+  start: string,
+  stripParam: RegExp | undefined,
+): Destination | undefined {
+  const hopAt = (url: string): Hop | undefined =>
+    crawl.get(
+      `SELECT iif(${IS_SAVED}, file, NULL) AS file, location,
+        iif(${IS_REDIRECT}, headers ->> 'location', NULL) AS header
+      FROM urls LEFT JOIN responses USING (id)
+      WHERE coalesce(key, url) = ? AND (${IS_SAVED} OR ${IS_REDIRECT})`,
+      normalizeEscapes(url),
+    );
+
+  const visited = new Set<string>();
+  for (let url = start, fragment = ''; !visited.has(url);) {
+    visited.add(url);
+    // A seed and the target of a redirect keep their parameters.
+    const hop = hopAt(url) ?? (stripParam && hopAt(stripParams(url, stripParam)));
+    if (hop === undefined) break;
+    if (hop.file !== null) return { file: hop.file, fragment };
+    fragment = parseUrl(hop.header ?? '', url)?.hash || fragment;
+    url = hop.location;
+  }
+  return undefined;
+}

@@ -1,0 +1,55 @@
+import { UsageError } from '../errors.js';
+import type { Database } from '../store/database.js';
+import { IS_SAVED, SAVED_FILE_COLUMNS, type SavedFile } from '../store/saved-pages.js';
+
+/** A saved page, with all that the library knows of it. */
+export interface ExportedPage extends SavedFile {
+  readonly status: number;
+  readonly depth: number;
+  readonly fetchedAt: number;
+  readonly dueAt: number | null;
+  readonly title: string;
+  readonly description: string;
+  readonly language: string;
+  readonly text: string;
+  readonly problem: string | null;
+  readonly category: string | null;
+  readonly confidence: number | null;
+  readonly duplicateOf: string | null;
+}
+
+/** Streams the library's pages in the order in which they were found. Assets are no pages. */
+export const exportedPages = (library: Database): Iterable<ExportedPage> =>
+  library.rows(`
+    SELECT ${SAVED_FILE_COLUMNS}, status, depth, fetched_at AS fetchedAt, due_at AS dueAt, text,
+      page.title, page.description, page.language, page.problem, page.category, page.confidence,
+      original.url AS duplicateOf
+    FROM documents AS page
+    CROSS JOIN crawl.urls USING (id) LEFT JOIN crawl.responses USING (id) LEFT JOIN texts USING (id)
+    LEFT JOIN crawl.plans USING (id)
+    LEFT JOIN documents AS original ON original.id = page.duplicate_of
+    WHERE ${IS_SAVED} AND roles != 2 ORDER BY page.id`);
+
+/** The categories that pages have. Refuses a library that has none. */
+export function categoriesIn(library: Database): string[] {
+  const sql = 'SELECT DISTINCT category FROM documents WHERE category NOT NULL';
+  const categories = [...library.values<string>(sql)];
+  if (categories.length > 0) return categories;
+  throw new UsageError('no page has a category yet; run "rxcrawl classify" first');
+}
+
+const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT roles & 4
+  AND content_type IN ('text/html', 'application/xhtml+xml', 'application/pdf')`;
+
+export interface ListablePage {
+  readonly url: string;
+  readonly lastModified: string | null;
+}
+
+/** The pages that belong in a sitemap, saved or not. */
+export const listablePages = (crawl: Database): Iterable<ListablePage> =>
+  crawl.rows(`SELECT url, headers ->> 'last-modified' AS lastModified
+    FROM urls JOIN responses USING (id) WHERE ${IS_LISTABLE} ORDER BY id`);
+
+export const countListable = (crawl: Database): number =>
+  crawl.value<number>(`SELECT count(*) FROM urls WHERE ${IS_LISTABLE}`) ?? 0;

@@ -1,0 +1,134 @@
+import { isUtf8 } from 'node:buffer';
+import {
+  accessSync,
+  constants,
+  copyFileSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { join, posix } from 'node:path';
+import { FatalError } from '../../errors.js';
+import { destinationOf, isOnShelf, savedFiles, type Destination } from '../archived.js';
+import type { Database } from '../../store/database.js';
+import { pathOf, type SavedFile, type Shelf } from '../../store/saved-pages.js';
+import { storedSeeds } from '../../store/seeds.js';
+import { isHtml } from '../../web/http/content-type.js';
+import { decodeAs, encodingOf } from '../../web/http/decode.js';
+import { baseOf } from '../../web/url/resolve.js';
+import { rewriteHtml } from './rewrite-html.js';
+import { rewriteCss, type Localise } from './rewrite.js';
+import { parseUrl, requestUrl } from '../../web/url/url.js';
+import { escapeMarkup } from '../../text/format/markup.js';
+import { makeFile, withinPages, writeOut } from '../destination.js';
+import { warnOfLoss } from '../lost.js';
+
+/** From disk there is no header to name an encoding, and this mark outranks all else that could. */
+const BOM = '\ufeff';
+const SCRIPT = /^(text|application)\/(x-)?(java|ecma)script$/;
+const CACHED_URLS = 20_000;
+/** Where the index would lie among the saved files. */
+const INDEX = 'pages/index.html';
+
+/** Writes a copy of the saved files that browses from disk. Returns how many. */
+export async function exportMirror(
+  shelf: Shelf,
+  crawl: Database,
+  to: string,
+  stripParam: RegExp | undefined,
+): Promise<number> {
+  const known = new Map<string, Destination | undefined>();
+  /** A sheet or script that names no encoding has that of what loads it. By file, if not UTF-8. */
+  const inherited = new Map<string, string>();
+
+  function find(url: string): Destination | undefined {
+    if (known.has(url)) return known.get(url);
+    if (known.size >= CACHED_URLS) known.clear();
+    const found = destinationOf(crawl, url, stripParam);
+    known.set(url, found && isOnShelf(shelf, found.file) ? found : undefined);
+    return known.get(url);
+  }
+
+  function linksFrom(file: string, encoding: string): Localise {
+    const paths = new Map<string, string>();
+    return (url) => {
+      const found = find(requestUrl(url));
+      if (found === undefined) return undefined;
+      if (encoding !== 'UTF-8' && /\.(css|js)$/.test(found.file))
+        inherited.set(found.file, encoding);
+      if (!paths.has(found.file)) paths.set(found.file, hrefBetween(file, found.file));
+      // As in a browser, the fragment of a redirect takes the place of the link's.
+      return paths.get(found.file)! + (found.fragment || (/#.*/.exec(url.href)?.[0] ?? ''));
+    };
+  }
+
+  /** The text of a file's copy; undefined if its bytes will do. */
+  function textOf({ url, file, mediaType, contentType }: SavedFile): string | undefined {
+    const path = pathOf(shelf, file);
+    const isScript = SCRIPT.test(mediaType);
+    if (!isHtml(mediaType) && mediaType !== 'text/css' && !isScript) {
+      accessSync(path, constants.R_OK);
+      if (!statSync(path).isFile()) throw new Error(`${file} is not a file`);
+      return undefined;
+    }
+    const bytes = readFileSync(path);
+    const defaultEncoding = (!isUtf8(bytes) && inherited.get(file)) || shelf.defaultEncoding;
+    const encoding = encodingOf(bytes, { contentType, defaultEncoding });
+    if (isScript) return encoding === 'UTF-8' ? undefined : decodeAs(bytes, encoding);
+
+    const text = decodeAs(bytes, encoding);
+    const localise = linksFrom(file, encoding);
+    if (!isHtml(mediaType)) return rewriteCss(text, baseOf(url, undefined, 'UTF-8'), localise);
+    const xml = mediaType !== 'text/html';
+    return rewriteHtml(text, { url, encoding, xml, self: hrefBetween(file, file), localise });
+  }
+
+  let count = 0;
+  for (const saved of savedFiles(crawl)) {
+    let text: string | undefined;
+    try {
+      text = textOf(saved);
+    } catch (error) {
+      if (error instanceof FatalError) throw error;
+      warnOfLoss(saved.url, saved.file, error);
+      continue;
+    }
+    makeFile(join(to, withinPages(shelf, saved.file)), (path) =>
+      text === undefined
+        ? copyFileSync(pathOf(shelf, saved.file), path, constants.COPYFILE_FICLONE)
+        : writeFileSync(path, BOM + text),
+    );
+    count++;
+  }
+  await writeOut(join(to, 'index.html'), indexOf(storedSeeds(crawl), linksFrom(INDEX, 'UTF-8')));
+  return count;
+}
+
+const hrefBetween = (from: string, to: string): string =>
+  posix
+    .relative(`/${posix.dirname(from)}`, `/${to}`)
+    .replace(/[^\w.~+/-]+/g, (run) => encodeURIComponent(run));
+
+/** Lists the seeds, and goes straight on to the only one. */
+function* indexOf(seeds: Iterable<string>, localise: Localise): Iterable<string> {
+  yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Mirror</title>\n';
+  yield '<h1>Mirror</h1>\n<ul>\n';
+  // Where a seed redirects to is stored as a seed too.
+  const listed = new Set<string>();
+  let local: string | undefined;
+  for (const seed of seeds) {
+    const url = parseUrl(seed);
+    local = url && localise(url);
+    const target = local?.replace(/#.*/, '') ?? seed;
+    if (listed.has(target)) continue;
+    listed.add(target);
+    const name = escapeMarkup(seed);
+    yield local === undefined
+      ? `<li>${name} (not saved)</li>\n`
+      : `<li><a href="${escapeMarkup(local)}">${name}</a></li>\n`;
+  }
+  yield '</ul>\n';
+  if (listed.size === 1 && local !== undefined) {
+    yield `<meta http-equiv="refresh" content="0; url=${escapeMarkup(local)}">\n`;
+  }
+}

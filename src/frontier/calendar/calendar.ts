@@ -1,0 +1,53 @@
+import type { Headers } from '../../web/http/http.js';
+import type { Change } from '../events.js';
+import type { Plan } from './plan.js';
+
+/** What a page said at one time. */
+export interface Version {
+  /** Of its main text, or for other types, of its bytes. */
+  readonly digest: string;
+  readonly text?: string;
+}
+
+/** The last answer that a URL gave, as far as it was kept. */
+export interface Copy {
+  readonly headers: Headers;
+  readonly bytes: number;
+  readonly file?: string;
+  /** Absent until a recrawl has had to work it out. */
+  readonly digest?: string;
+}
+
+/** What a sitemap last said of a URL. */
+export interface Listing {
+  readonly modifiedAt: number;
+  /** It announces a change that no visit has seen yet. */
+  readonly isNews: boolean;
+}
+
+export interface Due {
+  readonly id: number;
+  readonly host: string;
+  readonly plan: Plan;
+  readonly isSitemap: boolean;
+  readonly announced: boolean;
+}
+
+/** The part of a URL store that holds when each URL is due again, and its history. */
+export interface Calendar {
+  planOf(id: number): Plan | undefined;
+  setPlan(id: number, plan: Plan): void;
+  /** The settled URLs that are due in this span, its start left out. Nothing may change meanwhile. */
+  due(after: number, until: number): Iterable<Due>;
+  nextDue(after: number): number | undefined;
+  /** Some plans of one host. */
+  sample(host: string, limit: number): Iterable<Plan>;
+
+  listingOf(id: number): Listing | undefined;
+  setListing(id: number, listing: Listing): void;
+
+  copyOf(id: number): Copy | undefined;
+  /** Without a change, the visit told nothing. */
+  addVisit(id: number, at: number, status: number | undefined, change: Change | undefined): void;
+  addVersion(id: number, at: number, version: Version): void;
+}

@@ -1,0 +1,72 @@
+import { originOf } from '../../web/url/url.js';
+import { has, Role } from '../candidate.js';
+import type { Entry } from '../storage/url-store.js';
+import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
+import type { Plan } from './plan.js';
+
+/** Keeps what a recrawl needs, but no history: nothing could read it. */
+export class MemoryCalendar implements Calendar {
+  private readonly plans = new Map<number, Plan>();
+  private readonly listings = new Map<number, Listing>();
+  private readonly copies = new Map<number, Copy>();
+
+  constructor(private readonly entryOf: (id: number) => Entry) {}
+
+  planOf(id: number): Plan | undefined {
+    return this.plans.get(id);
+  }
+
+  setPlan(id: number, plan: Plan): void {
+    this.plans.set(id, plan);
+  }
+
+  *due(after: number, until: number): Iterable<Due> {
+    for (const [id, plan] of this.plans) {
+      const entry = this.entryOf(id);
+      if (plan.dueAt <= after || plan.dueAt > until || entry.todo || entry.state === 'skipped')
+        continue;
+      const announced = this.listings.get(id)?.isNews ?? false;
+      yield {
+        id,
+        plan,
+        announced,
+        host: originOf(entry.url),
+        isSitemap: has(entry, Role.sitemap) && !has(entry, Role.linked),
+      };
+    }
+  }
+
+  nextDue(after: number): number | undefined {
+    let next = Infinity;
+    for (const { plan } of this.due(after, Infinity)) next = Math.min(next, plan.dueAt);
+    return next < Infinity ? next : undefined;
+  }
+
+  *sample(host: string, limit: number): Iterable<Plan> {
+    for (const [id, plan] of this.plans) {
+      if (originOf(this.entryOf(id).url) === host && limit-- > 0) yield plan;
+    }
+  }
+
+  listingOf(id: number): Listing | undefined {
+    return this.listings.get(id);
+  }
+
+  setListing(id: number, listing: Listing): void {
+    this.listings.set(id, listing);
+  }
+
+  copyOf(id: number): Copy | undefined {
+    return this.copies.get(id);
+  }
+
+  setCopy(id: number, copy: Copy): void {
+    this.copies.set(id, { ...this.copies.get(id), ...copy });
+  }
+
+  addVisit(): void {}
+
+  addVersion(id: number, _at: number, { digest }: Version): void {
+    this.copies.set(id, { headers: {}, bytes: 0, ...this.copies.get(id), digest });
+  }
+}

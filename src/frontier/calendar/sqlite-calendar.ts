@@ -1,0 +1,143 @@
+import { deflateSync } from 'node:zlib';
+import type { Database } from '../../store/database.js';
+import type { Headers } from '../../web/http/http.js';
+import type { Change } from '../events.js';
+import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
+import type { Plan } from './plan.js';
+
+const PLAN_COLUMNS = 'checked_at, interval_ms, due_at, plans.modified_at, evidence';
+
+interface PlanRow {
+  readonly checked_at: number;
+  readonly interval_ms: number;
+  readonly due_at: number;
+  readonly modified_at: number | null;
+  readonly evidence: Uint8Array | null;
+}
+
+const planOf = (row: PlanRow): Plan => ({
+  checkedAt: row.checked_at,
+  interval: row.interval_ms,
+  dueAt: row.due_at,
+  modifiedAt: row.modified_at ?? undefined,
+  evidence: row.evidence ?? undefined,
+});
+
+const IS_SETTLED = `todo IS NULL AND state != 'skipped'`;
+
+export class SqliteCalendar implements Calendar {
+  private isIndexed = false;
+
+  constructor(private readonly db: Database) {}
+
+  planOf(id: number): Plan | undefined {
+    const row = this.db.get<PlanRow>(`SELECT ${PLAN_COLUMNS} FROM plans WHERE id = ?`, id);
+    return row && planOf(row);
+  }
+
+  setPlan(id: number, { checkedAt, interval, dueAt, modifiedAt, evidence }: Plan): void {
+    this.db.stage(
+      'INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?, ?, ?)',
+      id,
+      checkedAt,
+      interval,
+      dueAt,
+      modifiedAt ?? null,
+      evidence ?? null,
+    );
+  }
+
+  *due(after: number, until: number): Iterable<Due> {
+    this.index();
+    const rows = this.db.rows<
+      PlanRow & { id: number; host: string; sitemap: number; is_news: number | null }
+    >(
+      `SELECT id, host, roles & 5 = 4 AS sitemap, is_news, ${PLAN_COLUMNS}
+       FROM plans CROSS JOIN urls USING (id) LEFT JOIN listings USING (id)
+       WHERE due_at > ? AND due_at <= ? AND ${IS_SETTLED}`,
+      after,
+      until,
+    );
+    for (const row of rows) {
+      const { id, host } = row;
+      yield {
+        id,
+        host,
+        plan: planOf(row),
+        isSitemap: row.sitemap === 1,
+        announced: row.is_news === 1,
+      };
+    }
+  }
+
+  nextDue(after: number): number | undefined {
+    return this.db.value(
+      `SELECT due_at FROM plans CROSS JOIN urls USING (id)
+       WHERE due_at > ? AND ${IS_SETTLED} ORDER BY due_at LIMIT 1`,
+      after,
+    );
+  }
+
+  sample(host: string, limit: number): Iterable<Plan> {
+    // A host's URLs are one range of the index of seen URLs: '0' is the character after '/'.
+    const sql = `SELECT ${PLAN_COLUMNS} FROM urls CROSS JOIN plans USING (id)
+      WHERE coalesce(key, url) >= ?1 || '/' AND coalesce(key, url) < ?1 || '0'
+      ORDER BY id * 2654435761 % 4294967296 LIMIT ?2`;
+    return this.db.all<PlanRow>(sql, host, limit).map(planOf);
+  }
+
+  listingOf(id: number): Listing | undefined {
+    const row = this.db.get<{ modified_at: number; is_news: number }>(
+      'SELECT * FROM listings WHERE id = ?',
+      id,
+    );
+    return row && { modifiedAt: row.modified_at, isNews: row.is_news === 1 };
+  }
+
+  setListing(id: number, { modifiedAt, isNews }: Listing): void {
+    this.db.stage(
+      'INSERT OR REPLACE INTO listings VALUES (?, ?, ?)',
+      id,
+      modifiedAt,
+      Number(isNews),
+    );
+  }
+
+  copyOf(id: number): Copy | undefined {
+    const row = this.db.get<{
+      headers: string;
+      bytes: number;
+      file: string | null;
+      digest: string | null;
+    }>(
+      `SELECT headers, bytes, file,
+         (SELECT digest FROM versions WHERE url_id = ?1 ORDER BY rowid DESC LIMIT 1) AS digest
+       FROM urls JOIN responses USING (id) WHERE id = ?1`,
+      id,
+    );
+    if (!row) return undefined;
+    const { bytes, file, digest } = row;
+    return {
+      headers: JSON.parse(row.headers) as Headers,
+      bytes,
+      file: file ?? undefined,
+      digest: digest ?? undefined,
+    };
+  }
+
+  addVisit(id: number, at: number, status: number | undefined, change: Change | undefined): void {
+    this.db.stage('INSERT INTO visits VALUES (?, ?, ?, ?)', id, at, status ?? null, change ?? null);
+    if (status === 304) this.db.stage('UPDATE urls SET fetched_at = ? WHERE id = ?', at, id);
+  }
+
+  addVersion(id: number, at: number, { digest, text }: Version): void {
+    const packed = text === undefined ? null : deflateSync(text);
+    this.db.stage('INSERT INTO versions VALUES (?, ?, ?, ?)', id, at, digest, packed);
+  }
+
+  /** Built when first needed, so that a plain crawl does not pay for it. */
+  private index(): void {
+    if (!this.isIndexed) this.db.stage('CREATE INDEX IF NOT EXISTS plans_due ON plans (due_at)');
+    this.isIndexed = true;
+  }
+}

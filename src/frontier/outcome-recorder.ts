@@ -1,0 +1,211 @@
+import { keyOf } from './candidate.js';
+import type { Refusal, Resumption } from './scheduling/dispatcher.js';
+import type { CrawlEvent } from './events.js';
+import type { Rules, Visit } from './frontier.js';
+import { isUnderWay, type Intake } from './intake.js';
+import type { Entry, Records } from './storage/url-store.js';
+import { eventOf, redirectTarget, settled, type Outcome } from './outcome.js';
+import { endOfChain, judgeRedirect } from './rules/redirects.js';
+import { isTransient, lastChance, retryOf, type Retry } from './rules/retry.js';
+import { findingOf } from '../recrawl/change.js';
+import type { Planner } from './calendar/planner.js';
+
+/** What a recorder keeps in memory about URLs that are not done with. */
+export interface LooseEnds {
+  /** Events of redirects, by the key that they lead to: it may send the crawl back to one of them. */
+  readonly waiting: Map<string, CrawlEvent[]>;
+  /** What the pipeline emitted in attempts that are being retried, by key. */
+  readonly earlier: Map<string, readonly unknown[]>;
+  /** The keys of redirects that only HEAD has met, by URL. */
+  readonly unconfirmed: Map<string, string>;
+}
+
+/** None, or a copy that can be changed without changing `from`. */
+export const looseEnds = (from?: LooseEnds): LooseEnds => ({
+  waiting: new Map(Array.from(from?.waiting ?? [], ([key, events]) => [key, [...events]])),
+  earlier: new Map(from?.earlier),
+  unconfirmed: new Map(from?.unconfirmed),
+});
+
+export interface RecorderParts {
+  readonly urls: Records;
+  readonly intake: Intake;
+  /** Without one, no revisits are planned. */
+  readonly planner?: Planner;
+  readonly emit: (event: CrawlEvent) => void;
+  readonly resume: (resumption: Resumption) => void;
+}
+
+/** Turns visits into outcomes, retries and redirects, with one event for each URL. */
+export class OutcomeRecorder {
+  private readonly urls: Records;
+  private readonly intake: Intake;
+  private readonly planner: Planner | undefined;
+  private readonly emit: RecorderParts['emit'];
+  private readonly resume: RecorderParts['resume'];
+
+  constructor(
+    private readonly rules: Rules,
+    parts: RecorderParts,
+    private readonly ends = looseEnds(),
+  ) {
+    this.urls = parts.urls;
+    this.intake = parts.intake;
+    this.planner = parts.planner;
+    this.emit = parts.emit;
+    this.resume = parts.resume;
+  }
+
+  settle(visit: Visit): void {
+    const { lease, answer } = visit;
+    if (lease.mode === 'robots') return;
+
+    const before = this.urls.get(lease.id);
+    const retry = retryOf(visit, this.rules);
+    if (retry) {
+      this.ends.earlier.set(lease.key, [
+        ...(this.ends.earlier.get(lease.key) ?? []),
+        ...visit.results,
+      ]);
+      return this.retry(before, retry);
+    }
+    const step = answer?.location && judgeRedirect(before, answer.location, this.find);
+    const [entry, events] = this.conclude(
+      before,
+      typeof step === 'object' ? { ...visit, error: step } : visit,
+    );
+    const isFollowed = entry.location && typeof step === 'string';
+    if (isFollowed && lease.method === 'HEAD') this.ends.unconfirmed.set(entry.url, entry.key);
+    else this.ends.unconfirmed.delete(entry.url);
+    this.emitAfter(isFollowed ? this.redirect(entry, entry.location, step) : entry, events);
+  }
+
+  refuse({ refused, why, attempt }: Refusal): void {
+    const before = this.urls.get(refused.id);
+    if (typeof why === 'string') {
+      if (before.state === 'queued') return this.intake.skip(before, why);
+      // What a recrawl may not fetch this time stays as it is.
+      const entry = this.intake.replace(before, { ...before, todo: undefined });
+      this.planner?.settle(entry, {}, undefined);
+      return this.announce({ ...entry, reason: why });
+    }
+    const outcome = { error: why };
+    const retry = isTransient(outcome) ? lastChance(attempt, this.rules) : undefined;
+    if (retry) return this.retry(this.intake.replace(before, { ...before, todo: 'settle' }), retry);
+    this.emitAfter(...this.conclude(before, outcome));
+  }
+
+  announce(entry: Entry): void {
+    this.eventsOf(entry, {}).forEach(this.emit);
+  }
+
+  /** Emits the events of redirects whose targets will not be fetched in this run. */
+  finish(): void {
+    for (const key of this.ends.waiting.keys()) this.takeWaiting(key).forEach(this.emit);
+  }
+
+  /** Emits the events of redirects whose targets another process has settled. */
+  catchUp(): void {
+    for (const key of Array.from(this.ends.waiting.keys())) {
+      const target = this.find(key);
+      if (!target) continue;
+      // A URL that the chain came back to has had another event since.
+      const stands = ({ url }: CrawlEvent): boolean => {
+        const source = this.find(keyOf({ url }));
+        return !source || !!source.location || !!source.unread;
+      };
+      this.emitAfter(endOfChain(target, this.find), this.takeWaiting(key).filter(stands));
+    }
+  }
+
+  private readonly find = (key: string): Entry | undefined => this.urls.find(key);
+
+  /** Stores the outcome of a URL's last attempt. Returns its entry, and the events that it frees. */
+  private conclude(before: Entry, outcome: Outcome): [Entry, CrawlEvent[]] {
+    const { intake } = this;
+    const { lease, answer } = outcome;
+    const isRevisit = this.rules.revisit !== undefined && lease?.mode !== 'sitemap';
+    const { change, stands = false } = isRevisit ? findingOf(before, outcome) : {};
+    const done = settled(before, outcome);
+    const file =
+      change === 'unchanged' && stands ? this.planner?.previousOf(before)?.file : outcome.file;
+    const entry = stands
+      ? intake.replace(before, {
+          ...before,
+          state: 'fetched',
+          todo: undefined,
+          location: answer?.location,
+        })
+      : intake.record(before, done, outcome);
+    this.planner?.settle(entry, outcome, change);
+    // A redirect that leads to no new URL has cost a request all the same.
+    if (isRevisit && lease && (done.counted || before.state !== 'queued')) intake.counted++;
+    return [
+      entry,
+      this.eventsOf(stands ? done : entry, isRevisit ? { ...outcome, change, file } : outcome),
+    ];
+  }
+
+  private retry(entry: Entry, { attempt, wait }: Retry): void {
+    const dueAt = this.rules.scheduler.now() + wait;
+    this.resume({ entry, attempt, method: 'GET', dueAt });
+  }
+
+  /** Sends the crawl on to a redirect's target. Returns the URL at which the chain now ends. */
+  private redirect(source: Entry, location: string, step: string): Entry {
+    const candidate = redirectTarget(source, location);
+    const { key, redirects } = candidate;
+    this.intake.add(candidate);
+
+    let target = this.find(key) as Entry;
+    if (step === 'again') target = this.intake.requeue(target);
+    if (target.todo === 'release') {
+      const entry = this.intake.replace(target, { ...target, redirects, todo: 'settle' });
+      const method = step === 'again' ? 'GET' : undefined;
+      this.resume({ entry, attempt: 0, method, dueAt: 0 });
+    }
+    return endOfChain(target, this.find);
+  }
+
+  /** Emits events once `last` is done with. HTML that was not read may yet be fetched as a page. */
+  private emitAfter(last: Entry, events: CrawlEvent[]): void {
+    // A link check shows its progress, and most of what it leaves unread can never be a page.
+    const mayBeRead = last.unread && (!this.rules.checks || this.rules.scope.contains(last.url));
+    if (!isUnderWay(last) && !mayBeRead) {
+      const isDeadEnd = !last.location && (last.state === 'failed' || (last.status ?? 0) >= 400);
+      for (const event of events) if (!isDeadEnd || !this.confirm(event.url)) this.emit(event);
+      return;
+    }
+    const waiting = this.ends.waiting.get(last.key) ?? [];
+    for (const event of events) waiting.push(event);
+    this.ends.waiting.set(last.key, waiting);
+  }
+
+  /** Some servers redirect HEAD alone to an error page, so GET is asked too. False if it has been. */
+  private confirm(url: string): boolean {
+    const key = this.ends.unconfirmed.get(url);
+    if (key === undefined) return false;
+    this.ends.unconfirmed.delete(url);
+    const queued = this.intake.requeue(this.find(key) as Entry);
+    this.retry(this.intake.replace(queued, { ...queued, todo: 'settle' }), { attempt: 0, wait: 0 });
+    return true;
+  }
+
+  /** The events that waited for this URL, then its own, which takes the place of an earlier one. */
+  private eventsOf(entry: Entry, outcome: Outcome): CrawlEvent[] {
+    const events = this.takeWaiting(entry.key);
+    const own = events.findIndex(({ url }) => url === entry.url);
+    const replaced = own < 0 ? undefined : events.splice(own, 1)[0];
+    const earlier = [...(replaced?.results ?? []), ...(this.ends.earlier.get(entry.key) ?? [])];
+    this.ends.earlier.delete(entry.key);
+    const results = earlier.concat(outcome.results ?? []);
+    const event = eventOf(entry, earlier.length > 0 ? { ...outcome, results } : outcome);
+    return event ? [...events, event] : events;
+  }
+
+  private takeWaiting(key: string): CrawlEvent[] {
+    const events = this.ends.waiting.get(key) ?? [];
+    this.ends.waiting.delete(key);
+    return events;
+  }
+}

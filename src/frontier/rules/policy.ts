@@ -1,0 +1,98 @@
+import { isHtml } from '../../web/http/content-type.js';
+import type { Scope } from '../../web/url/scope.js';
+import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
+import { isTrap } from '../../web/url/traps.js';
+import { isWebUrl, parseUrl } from '../../web/url/url.js';
+import { has, Role, type Candidate } from '../candidate.js';
+import type { SkipReason } from '../events.js';
+
+/** Which URLs a crawl takes. robots.txt is the host's to judge, when the URL's turn comes. */
+export interface Policy {
+  readonly scope: Scope;
+  readonly depth: number;
+  readonly include: readonly RegExp[];
+  readonly exclude: readonly RegExp[];
+  readonly assets: boolean;
+  readonly assetHosts: readonly RegExp[];
+  readonly robots: boolean;
+  /** Set for a link check: what a crawl would pass over is then checked, within this reach. */
+  readonly checks?: 'everywhere' | 'own-sites';
+}
+
+/** What is done with a URL that is taken. An asset leads to no pages, and a `check` to nothing. */
+export type Mode = 'page' | 'asset' | 'check' | 'sitemap';
+
+export const hasLinks = (mode: string, mediaType: string): boolean =>
+  mediaType === 'text/css' ? mode !== 'check' : mode === 'page' && isHtml(mediaType);
+
+/** Whether a link check only knocks at this URL's door, as it is on no site of the crawl. */
+export const isGuestAt = (url: string, { checks, scope }: Policy): boolean =>
+  checks !== undefined && !scope.hasSite(url);
+
+export const isOffLimits = (url: string, policy: Policy): boolean =>
+  policy.checks === 'own-sites' && isGuestAt(url, policy);
+
+export type Verdict =
+  | { readonly mode: Mode; readonly skip?: undefined }
+  | { readonly mode?: undefined; readonly skip: SkipReason };
+
+const MAX_SITEMAP_NESTING = 3;
+
+const matches = (patterns: readonly RegExp[], text: string): boolean =>
+  patterns.some((pattern) => pattern.test(text));
+
+export function judge(candidate: Candidate, policy: Policy): Verdict {
+  const verdict = judgeForCrawl(candidate, policy);
+  if (!policy.checks || verdict.skip === 'invalid-url') return verdict;
+  if (isOffLimits(candidate.url, policy)) return { skip: 'external' };
+  if (verdict.mode) return verdict;
+  return matches(policy.exclude, candidate.url) ? { skip: 'excluded' } : { mode: 'check' };
+}
+
+function judgeForCrawl(candidate: Candidate, policy: Policy): Verdict {
+  const { url } = candidate;
+  const parsed = parseUrl(url);
+  if (!parsed || !isWebUrl(parsed)) return { skip: 'invalid-url' };
+  if (has(candidate, Role.sitemap)) {
+    // A missing sitemap often redirects to a page, which must stay one.
+    const mayBePage = has(candidate, Role.linked) && !isSitemapUrl(url);
+    const asPage =
+      mayBePage && judgeForCrawl({ ...candidate, roles: candidate.roles & ~Role.sitemap }, policy);
+    if (asPage && asPage.mode) return asPage;
+    return candidate.depth > MAX_SITEMAP_NESTING ? { skip: 'trap' } : { mode: 'sitemap' };
+  }
+  if (has(candidate, Role.seed)) return { mode: 'page' };
+
+  const inScope = policy.scope.contains(url);
+  const isAsset =
+    has(candidate, Role.embedded) &&
+    (inScope || policy.scope.hasSite(url) || matches(policy.assetHosts, parsed.host));
+  if (!inScope && !isAsset) return { skip: 'scope' };
+  if (matches(policy.exclude, url)) return { skip: 'excluded' };
+  if (isTrap(url)) return { skip: 'trap' };
+  // `include` picks pages; what they embed comes with them.
+  const included = policy.include.length === 0 || matches(policy.include, url);
+  if (!included && !isAsset) return { skip: 'not-included' };
+  if (candidate.roles === 0 && policy.robots) return { skip: 'nofollow' };
+  if (candidate.depth > policy.depth) return { skip: 'depth' };
+  const isPage = inScope && included && candidate.roles !== Role.embedded;
+  return { mode: isPage ? 'page' : 'asset' };
+}
+
+/** Whether a seed's robots.txt is wanted for the sitemaps that it names. */
+export const wantsSurvey = (seed: Candidate, { sitemap }: { readonly sitemap: boolean }): boolean =>
+  sitemap && !has(seed, Role.sitemap);
+
+const BY_PATH: readonly SkipReason[] = ['depth', 'nofollow'];
+const BY_PATH_OR_ROLE: readonly SkipReason[] = [...BY_PATH, 'scope', 'not-included'];
+
+/** The skips that a link found later may undo. Their events wait for the end of the crawl. */
+export const provisionalSkips = (policy: Policy): readonly SkipReason[] =>
+  policy.assets ? BY_PATH_OR_ROLE : BY_PATH;
+
+/** Equal for policies that judge alike, so that a resumed crawl can keep its earlier verdicts. */
+export function fingerprint(policy: Policy & { readonly allowPrivate: boolean }): string {
+  const { scope, depth, include, exclude, assets, assetHosts, robots, allowPrivate } = policy;
+  const patterns = [include, exclude, assetHosts].map((list) => list.map(String));
+  return JSON.stringify([scope.mode, String(depth), patterns, assets, robots, allowPrivate]);
+}

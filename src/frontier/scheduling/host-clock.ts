@@ -1,0 +1,102 @@
+import type { Lease, Politeness, Visit } from '../frontier.js';
+import { isTransient, retryAfter } from '../rules/retry.js';
+
+const FIRST_PENALTY = 100;
+const MAX_PENALTY = 5_000;
+
+/** What a clock must hand on for another process to keep the host's pace. */
+export interface Pace {
+  lastSent: number;
+  pausedUntil: number;
+  /** The gap between requests that the host's troubles have earned. */
+  penalty: number;
+  /** What each good answer multiplies the penalty by. */
+  recovery: number;
+  slowedAt: number;
+  /** The penalty at the last Retry-After. A relapse costs a pause, so easing is slow near it. */
+  refusedAt: number;
+}
+
+/** Whether a visit suggests that the host as a whole is in trouble. */
+export function showsStrain({ lease, answer, error }: Visit): boolean {
+  // The fault may be the method's, and the GET that follows will tell.
+  if (lease.method === 'HEAD' && answer?.status !== 429 && !answer?.headers['retry-after']) {
+    return false;
+  }
+  if (answer) return answer.status === 429 || answer.status === 503;
+  return isTransient({ error }) && error?.kind !== 'truncated' && error?.kind !== 'reset';
+}
+
+/** The penalty after one more good answer. */
+function eased({ penalty, recovery, refusedAt }: Pace): number {
+  const isNearLimit = penalty > 0.8 * refusedAt && penalty < 2 * refusedAt;
+  const next = penalty * (penalty > 1000 ? 0.5 : isNearLimit ? 0.99 : recovery);
+  return next < 10 ? 0 : next;
+}
+
+/** When one host may get its next request. Delay, Retry-After and slowing down are all this. */
+export class HostClock {
+  /** The Crawl-delay of its robots.txt. */
+  crawlDelay = 0;
+  private running = 0;
+  private readonly unsent = new Set<Lease>();
+
+  constructor(
+    private readonly manners: Politeness,
+    readonly pace: Pace = {
+      lastSent: Number.MIN_SAFE_INTEGER,
+      pausedUntil: 0,
+      penalty: 0,
+      recovery: 0,
+      refusedAt: 0,
+      slowedAt: Number.MIN_SAFE_INTEGER,
+    },
+  ) {}
+
+  /** A gap counts from when a request really left, so it cannot start until then. */
+  get awaitsSend(): boolean {
+    return this.unsent.size > 0 && this.gap > 0;
+  }
+
+  /** Infinity when only a running request can make room. */
+  get dueAt(): number {
+    if (this.running >= this.manners.hostConcurrency || this.awaitsSend) return Infinity;
+    return Math.max(this.pace.lastSent + this.gap, this.pace.pausedUntil);
+  }
+
+  start(lease: Lease): void {
+    this.running++;
+    this.unsent.add(lease);
+  }
+
+  sent(lease: Lease, now: number): void {
+    this.unsent.delete(lease);
+    this.pace.lastSent = now;
+  }
+
+  finish(visit: Visit, now: number): void {
+    const { pace } = this;
+    const { lease, answer, error } = visit;
+    this.running--;
+    if (this.unsent.delete(lease) && (answer ?? error)) {
+      pace.lastSent = Math.max(pace.lastSent, lease.startedAt);
+    }
+    if (showsStrain(visit)) {
+      const pause = retryAfter(visit, now);
+      pace.pausedUntil = Math.max(pace.pausedUntil, now + pause);
+      // Requests that fail together count once, and a URL that fails again is no news.
+      if (lease.startedAt < pace.slowedAt || lease.attempt > 0) return;
+      pace.refusedAt = pause > 0 ? pace.penalty : 0;
+      pace.penalty = Math.min(Math.max(2 * pace.penalty, FIRST_PENALTY), MAX_PENALTY);
+      // A 429 states a limit, which will still hold in a moment. Other trouble tends to pass.
+      pace.recovery = answer?.status === 429 ? 0.9 : 0.6;
+      pace.slowedAt = now;
+    } else if (answer && pace.penalty > 0) {
+      pace.penalty = eased(pace);
+    }
+  }
+
+  private get gap(): number {
+    return Math.max(this.manners.delay, this.crawlDelay, Math.floor(this.pace.penalty));
+  }
+}

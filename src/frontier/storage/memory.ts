@@ -1,0 +1,144 @@
+import TinyQueue from 'tinyqueue';
+import { FatalError } from '../../errors.js';
+import type { Root } from '../../web/url/scope.js';
+import { originOf } from '../../web/url/url.js';
+import type { Frontier } from '../frontier.js';
+import { entryWith, type Entry, type UrlStore, type Selection } from './url-store.js';
+import { LocalFrontier } from '../local.js';
+import type { Outcome } from '../outcome.js';
+import { MemoryCalendar } from '../calendar/memory-calendar.js';
+
+/**
+ * A frontier that lives in memory. It remembers: a second crawl that is given the same one carries
+ * on where the first stopped.
+ */
+export function memoryFrontier(): Frontier {
+  const urls = new MemoryUrlStore();
+  return { open: (rules) => new LocalFrontier(rules, urls.open()) };
+}
+
+/** All that a recrawl needs of them. */
+const KEPT_HEADERS = new Set(['etag', 'last-modified', 'content-type']);
+
+class MemoryUrlStore implements UrlStore {
+  readonly batchSize = 1;
+  readonly cacheSize = Infinity;
+  readonly calendar = new MemoryCalendar((id) => this.get(id));
+  private readonly all: Entry[] = [];
+  private readonly ids = new Map<string, number>();
+  private readonly links = new Map<number, Int32Array>();
+  /** May hold outdated copies, which `peek` drops. */
+  private readonly queues = new Map<string, TinyQueue<Entry>>();
+  /** By host, the ids of all that was ever skipped or unread. */
+  private readonly passedOver = new Map<string, Set<number>>();
+  private readonly rootList: Root[] = [];
+  private readonly notes = new Map<string, string>();
+  private isOpen = false;
+
+  open(): this {
+    if (this.isOpen) throw new FatalError('another crawl is using this frontier');
+    this.isOpen = true;
+    return this;
+  }
+
+  close(): void {
+    this.isOpen = false;
+  }
+
+  commit(): void {}
+
+  idOf(key: string): number | undefined {
+    return this.ids.get(key);
+  }
+
+  find(key: string): Entry | undefined {
+    const id = this.ids.get(key);
+    return id === undefined ? undefined : this.get(id);
+  }
+
+  get(id: number): Entry {
+    return this.all[id - 1] as Entry;
+  }
+
+  insert(fields: Omit<Entry, 'id'>): Entry {
+    const entry = entryWith(this.all.length + 1, fields);
+    this.ids.set(entry.key, entry.id);
+    this.put(entry);
+    return entry;
+  }
+
+  put(entry: Entry): void {
+    this.all[entry.id - 1] = entry;
+    const host = originOf(entry.url);
+    if (isSelected(entry, { passedOver: true })) {
+      this.passedOver.set(host, (this.passedOver.get(host) ?? new Set<number>()).add(entry.id));
+    }
+    if (entry.todo !== 'release') return;
+    const queue =
+      this.queues.get(host) ?? new TinyQueue<Entry>([], (a, b) => a.depth - b.depth || a.id - b.id);
+    this.queues.set(host, queue);
+    queue.push(entry);
+  }
+
+  record(entry: Entry, { answer, file }: Outcome, links: readonly number[]): void {
+    this.put(entry);
+    this.links.set(entry.id, Int32Array.from(links));
+    if (!answer) return;
+    const headers = Object.entries(answer.headers).filter(([name]) => KEPT_HEADERS.has(name));
+    this.calendar.setCopy(entry.id, {
+      headers: Object.fromEntries(headers),
+      bytes: answer.bytes,
+      file,
+    });
+  }
+
+  linksOf(id: number): Iterable<number> {
+    return this.links.get(id) ?? [];
+  }
+
+  peek(host: string): Entry | undefined {
+    const queue = this.queues.get(host);
+    for (let entry; (entry = queue?.peek()); queue?.pop()) {
+      if (entry === this.get(entry.id)) return entry;
+    }
+    return undefined;
+  }
+
+  *entries(which: Selection): Iterable<Entry> {
+    const host = 'host' in which && which.host;
+    const some = host && Array.from(this.passedOver.get(host) ?? [], (id) => this.get(id));
+    for (const entry of some || this.all) if (isSelected(entry, which)) yield entry;
+  }
+
+  hosts(): Iterable<string> {
+    return this.queues.keys();
+  }
+
+  count(what: 'queued' | 'counted'): number {
+    return this.all.filter((entry) =>
+      what === 'counted' ? entry.counted : entry.todo === 'release',
+    ).length;
+  }
+
+  roots(): Iterable<Root> {
+    return this.rootList;
+  }
+
+  addRoot(root: Root): void {
+    this.rootList.push(root);
+  }
+
+  note(name: string): string | undefined {
+    return this.notes.get(name);
+  }
+
+  setNote(name: string, value: string): void {
+    this.notes.set(name, value);
+  }
+}
+
+function isSelected({ todo, state, unread }: Entry, which: Selection): boolean {
+  if ('todo' in which) return todo === which.todo;
+  if ('tried' in which) return state === 'fetched' || state === 'failed';
+  return state === 'skipped' || !!unread;
+}

@@ -1,0 +1,66 @@
+import type { SqlValue } from '../../store/database.js';
+import type { Entry } from './url-store.js';
+
+export const ENTRY_COLUMNS = `id, url, key, depth, roles, data, redirects, state, todo, reason,
+  location, status, content_type, counted, unread, nofollow`;
+
+export interface EntryRow {
+  readonly id: number;
+  readonly url: string;
+  readonly key: string | null;
+  readonly depth: number;
+  readonly roles: number;
+  readonly data: string | null;
+  readonly redirects: string | null;
+  readonly state: Entry['state'];
+  readonly todo: Entry['todo'] | null;
+  readonly reason: Entry['reason'] | null;
+  readonly location: string | null;
+  readonly status: number | null;
+  readonly content_type: string | null;
+  readonly counted: number;
+  readonly unread: number;
+  readonly nofollow: number;
+}
+
+export const entryOf = (row: EntryRow): Entry => ({
+  id: row.id,
+  url: row.url,
+  key: row.key ?? row.url,
+  depth: row.depth,
+  roles: row.roles,
+  data: row.data === null ? undefined : JSON.parse(row.data),
+  redirects: row.redirects === null ? undefined : (JSON.parse(row.redirects) as string[]),
+  state: row.state,
+  todo: row.todo ?? undefined,
+  reason: row.reason ?? undefined,
+  location: row.location ?? undefined,
+  status: row.status ?? undefined,
+  contentType: row.content_type ?? undefined,
+  counted: row.counted === 1,
+  unread: row.unread === 1,
+  nofollow: row.nofollow === 1,
+});
+
+/** The columns that change as a URL goes through the frontier. */
+export const columnsOf = (entry: Omit<Entry, 'id'>): SqlValue[] => [
+  entry.depth,
+  entry.roles,
+  entry.redirects ? JSON.stringify(entry.redirects) : null,
+  entry.state,
+  entry.todo ?? null,
+  entry.reason ?? null,
+  entry.location ?? null,
+  Number(!!entry.counted),
+  Number(!!entry.unread),
+];
+
+export const onlyTodoDiffers = (a: Entry, b: Entry): boolean =>
+  a.depth === b.depth &&
+  a.roles === b.roles &&
+  a.redirects === b.redirects &&
+  a.state === b.state &&
+  a.reason === b.reason &&
+  a.location === b.location &&
+  a.counted === b.counted &&
+  a.unread === b.unread;

@@ -1,0 +1,224 @@
+import type { BodyStore } from '../../store/body-store.js';
+import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
+import type { Database } from '../../store/database.js';
+import { noteOf, setNote } from '../../store/notes.js';
+import type { Root } from '../../web/url/scope.js';
+import { originOf } from '../../web/url/url.js';
+import type { Frontier } from '../frontier.js';
+import { entryWith, type Entry, type UrlStore, type Selection } from './url-store.js';
+import { LocalFrontier } from '../local.js';
+import type { Outcome } from '../outcome.js';
+import { SqliteCalendar } from '../calendar/sqlite-calendar.js';
+import {
+  columnsOf,
+  ENTRY_COLUMNS,
+  entryOf,
+  onlyTodoDiffers,
+  type EntryRow,
+} from './sqlite-rows.js';
+
+/**
+ * A frontier in a crawl folder, which is made if need be. The crawl carries on from whatever the
+ * folder holds, and `savePage()` saves into it.
+ */
+export const sqliteFrontier = (dir: string): Frontier => folderFrontier(dir, {});
+
+/** The same, with notes that are stored along with the first commit. */
+export function folderFrontier(dir: string, notes: Readonly<Record<string, string>>): Frontier {
+  return {
+    spoolDir: partialIn(dir),
+    open(rules) {
+      const folder = openForWriting(dir);
+      try {
+        const urls = new SqliteUrlStore(folder);
+        for (const [name, value] of Object.entries(notes)) urls.setNote(name, value);
+        return new LocalFrontier(rules, urls);
+      } catch (error) {
+        folder.close();
+        throw error;
+      }
+    },
+  };
+}
+
+const SELECT = `SELECT ${ENTRY_COLUMNS} FROM urls WHERE id = ?`;
+
+const PUT = `UPDATE urls SET depth = ?, roles = ?, redirects = ?, state = ?, todo = ?, reason = ?,
+  location = ?, counted = ?, unread = ?`;
+
+const PUT_ONE = `${PUT} WHERE id = ?`;
+
+const RECORD = `${PUT}, error_kind = ?, error = ?, status = ?, content_type = ?, bytes = ?,
+  file = coalesce(?, file), noindex = ?, nofollow = ?, attempts = ?, fetched_at = ?,
+  elapsed_ms = ?, revision = ? WHERE id = ?`;
+
+/** Entries kept in memory as well, written through. */
+const RECENT_ENTRIES = 16_000;
+
+class SqliteUrlStore implements UrlStore {
+  /** With 16 in flight, a kill costs at most 48 fetches. */
+  readonly batchSize = 32;
+  readonly cacheSize = 50_000;
+  readonly store: BodyStore;
+  readonly calendar: SqliteCalendar;
+  private readonly db: Database;
+  private readonly ids = new Map<string, number>();
+  private readonly recent = new Map<number, Entry>();
+  private revision: number;
+
+  constructor(private readonly folder: WritableFolder) {
+    this.db = folder.db;
+    this.store = folder.store;
+    this.calendar = new SqliteCalendar(folder.db);
+    this.revision = this.db.value<number>('SELECT max(revision) FROM urls WHERE revision > 0') ?? 0;
+  }
+
+  idOf(key: string): number | undefined {
+    return (
+      this.ids.get(key) ??
+      this.remember(key, this.db.value('SELECT id FROM urls WHERE coalesce(key, url) = ?', key))
+    );
+  }
+
+  find(key: string): Entry | undefined {
+    const id = this.idOf(key);
+    return id === undefined ? undefined : this.get(id);
+  }
+
+  get(id: number): Entry {
+    return this.recent.get(id) ?? this.keep(entryOf(this.db.get<EntryRow>(SELECT, id) as EntryRow));
+  }
+
+  peek(host: string): Entry | undefined {
+    const sql = `SELECT id FROM urls WHERE todo = 'release' AND host = ? ORDER BY depth, id LIMIT 1`;
+    const row = this.db.get<{ id: number }>(sql, host);
+    return row && this.get(row.id);
+  }
+
+  insert(entry: Omit<Entry, 'id'>): Entry {
+    const { url, key, data } = entry;
+    const id = this.db.stage(
+      `INSERT INTO urls (depth, roles, redirects, state, todo, reason, location, counted, unread,
+        url, key, host, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...columnsOf(entry),
+      url,
+      key === url ? null : key,
+      entry.reason === 'invalid-url' ? '' : originOf(url),
+      JSON.stringify(data) ?? null,
+    );
+    this.remember(key, id);
+    return this.keep(entryWith(id, entry));
+  }
+
+  put(entry: Entry): void {
+    const before = this.recent.get(entry.id);
+    this.keep(entry);
+    // Most puts only take a URL off the queue, which should not cost the upkeep of every index.
+    if (before && onlyTodoDiffers(before, entry)) {
+      this.db.stage('UPDATE urls SET todo = ? WHERE id = ?', entry.todo ?? null, entry.id);
+    } else {
+      this.db.stage(PUT_ONE, ...columnsOf(entry), entry.id);
+    }
+  }
+
+  record(entry: Entry, outcome: Outcome, links: readonly number[], now: number): void {
+    const { lease, answer, error, file, noindex } = outcome;
+    this.keep(entry);
+    this.db.stage(
+      RECORD,
+      ...columnsOf(entry),
+      entry.state === 'failed' ? (error?.kind ?? null) : null,
+      entry.state === 'failed' ? (error?.message ?? null) : null,
+      answer?.status ?? null,
+      answer?.contentType ?? null,
+      answer?.bytes ?? null,
+      file ?? null,
+      Number(!!noindex),
+      Number(!!entry.nofollow),
+      lease ? lease.attempt + 1 : 0,
+      now,
+      lease ? now - lease.startedAt : null,
+      ++this.revision,
+      entry.id,
+    );
+    if (!answer) return;
+    this.db.stage(
+      'INSERT OR REPLACE INTO responses (id, status_text, headers, links) VALUES (?, ?, ?, ?)',
+      entry.id,
+      answer.statusText,
+      JSON.stringify(answer.headers),
+      JSON.stringify(links),
+    );
+  }
+
+  linksOf(id: number): Iterable<number> {
+    const links = this.db.value<string>('SELECT links FROM responses WHERE id = ?', id);
+    return JSON.parse(links ?? '[]') as number[];
+  }
+
+  *entries(which: Selection): Iterable<Entry> {
+    const [condition, ...values] = conditionOf(which);
+    const sql = `SELECT json_group_array(id) FROM urls WHERE ${condition}`;
+    // The ids first, since the caller changes the rows that the query is about.
+    const ids = JSON.parse(this.db.value<string>(sql, ...values) ?? '[]') as number[];
+    for (const id of Int32Array.from(ids).sort()) yield this.get(id);
+  }
+
+  *hosts(): Iterable<string> {
+    // One index seek a host, rather than a scan of the whole queue.
+    const sql = `SELECT min(host) FROM urls WHERE todo = 'release' AND host > ?`;
+    for (let host: string | undefined = ''; (host = this.db.value<string>(sql, host));) yield host;
+  }
+
+  count(what: 'queued' | 'counted'): number {
+    const condition = what === 'queued' ? `todo = 'release'` : 'counted';
+    return this.db.value<number>(`SELECT count(*) FROM urls WHERE ${condition}`) ?? 0;
+  }
+
+  *roots(): Iterable<Root> {
+    for (const { url, given } of this.db.rows<{ url: string; given: number }>(
+      'SELECT * FROM roots',
+    )) {
+      yield { url, given: given === 1 };
+    }
+  }
+
+  addRoot({ url, given }: Root): void {
+    this.db.stage('INSERT INTO roots (url, given) VALUES (?, ?)', url, Number(given));
+  }
+
+  note(name: string): string | undefined {
+    return noteOf(this.db, name);
+  }
+
+  setNote(name: string, value: string): void {
+    setNote(this.db, name, value);
+  }
+
+  commit(): void {
+    this.db.commit();
+  }
+
+  close(): void {
+    this.folder.close();
+  }
+
+  private keep(entry: Entry): Entry {
+    if (this.recent.size >= RECENT_ENTRIES) this.recent.clear();
+    this.recent.set(entry.id, entry);
+    return entry;
+  }
+
+  private remember(key: string, id: number | undefined): number | undefined {
+    if (this.ids.size >= this.cacheSize) this.ids.clear();
+    if (id !== undefined) this.ids.set(key, id);
+    return id;
+  }
+}
+
+function conditionOf(which: Selection): [sql: string, ...values: string[]] {
+  if ('todo' in which) return ['todo = ?', which.todo];
+  if ('tried' in which) return [`state IN ('fetched', 'failed')`];
+  const passedOver = `(state = 'skipped' OR unread)`;
+  return which.host ? [`${passedOver} AND host = ?`, which.host] : [passedOver];
+}

@@ -1,0 +1,93 @@
+import type { BodyStore } from '../../store/body-store.js';
+import type { Root } from '../../web/url/scope.js';
+import type { Candidate } from '../candidate.js';
+import type { CrawlEvent, SkipReason } from '../events.js';
+import type { Visit } from '../frontier.js';
+import type { Calendar } from '../calendar/calendar.js';
+
+/** What the frontier knows of one URL. */
+export interface Entry extends Candidate {
+  readonly id: number;
+  readonly state: 'queued' | CrawlEvent['type'];
+  /** What is left to do: release it, await its outcome, emit its `skipped` event, or wait for a crawl. */
+  readonly todo?: 'release' | 'settle' | 'announce' | 'later';
+  readonly reason?: SkipReason;
+  readonly location?: string;
+  readonly status?: number;
+  readonly contentType?: string;
+  /** It has used up one page of the limit. */
+  readonly counted?: boolean;
+  /** It is HTML that was not fetched as a page, so its links are unknown. */
+  readonly unread?: boolean;
+  readonly nofollow?: boolean;
+}
+
+/** An entry with every field present, so that its copies share one hidden class and stay quick. */
+export const entryWith = (id: number, fields: Omit<Entry, 'id'>): Entry => ({
+  id,
+  url: fields.url,
+  key: fields.key,
+  depth: fields.depth,
+  roles: fields.roles,
+  data: fields.data,
+  redirects: fields.redirects,
+  state: fields.state,
+  todo: fields.todo,
+  reason: fields.reason,
+  location: fields.location,
+  status: fields.status,
+  contentType: fields.contentType,
+  counted: fields.counted ?? false,
+  unread: fields.unread ?? false,
+  nofollow: fields.nofollow ?? false,
+});
+
+/** The queue alone, as the dispatcher needs it. */
+export interface Queue {
+  /** The host's next URL to release: the shallowest, and among those the oldest. */
+  peek(host: string): Entry | undefined;
+  put(entry: Entry): void;
+}
+
+/** What is known of a crawl's URLs, as the rules read and change it. It holds no rules itself. */
+export interface Records {
+  find(key: string): Entry | undefined;
+  idOf(key: string): number | undefined;
+  get(id: number): Entry;
+  insert(entry: Omit<Entry, 'id'>): Entry;
+  put(entry: Entry): void;
+  /** `put`, with the visit that settled the URL. Links are ids, negative when embedded. */
+  record(entry: Entry, outcome: Partial<Visit>, links: readonly number[], now: number): void;
+  linksOf(id: number): Iterable<number>;
+  /** Each of these may be changed while it is gone through. */
+  entries(which: Selection): Iterable<Entry>;
+
+  addRoot(root: Root): void;
+  note(name: string): string | undefined;
+  setNote(name: string, value: string): void;
+}
+
+/** The storage behind a frontier in one process. */
+export interface UrlStore extends Records, Queue {
+  /** Outcomes that may share one commit. */
+  readonly batchSize: number;
+  /** How many keys may be remembered in front of it. */
+  readonly cacheSize: number;
+  readonly store?: BodyStore;
+  readonly calendar: Calendar;
+
+  /** The hosts that have URLs to release. */
+  hosts(): Iterable<string>;
+  count(what: 'queued' | 'counted'): number;
+  roots(): Iterable<Root>;
+
+  commit(): void;
+  close(): void;
+}
+
+export type Selection =
+  | { readonly todo: NonNullable<Entry['todo']> }
+  /** Skipped or unread; on one host, or on all. */
+  | { readonly passedOver: true; readonly host?: string }
+  /** Fetched or failed. */
+  | { readonly tried: true };

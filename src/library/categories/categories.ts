@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import { classifierOf, pageText, type Classifier } from '../../text/bayes/classifier.js';
+import { checkModel, type Model } from '../../text/bayes/model.js';
+import { normalizeEscapes } from '../../web/url/url.js';
+import type { Database } from '../../store/database.js';
+
+interface CategoryCount {
+  readonly category: string;
+  readonly pages: number;
+  /** The mean over those pages. */
+  readonly confidence: number;
+}
+
+export interface CategoryCounts {
+  /** Those that have pages, the largest first. */
+  readonly categories: readonly CategoryCount[];
+  readonly withoutText: number;
+}
+
+/** A crawl asks again after each batch of pages, and a model can take a second to load. */
+const loaded = new WeakMap<Database, { hash: string; classify: Classifier }>();
+
+/** Stages a category for each page that has text and none yet, if the library has a model. */
+export function categorize(db: Database): void {
+  const hash = db.value<string>(`SELECT value FROM notes WHERE name = 'model-hash'`);
+  if (hash === undefined) return;
+  const pending = db.values<number>(
+    `SELECT id FROM documents JOIN texts USING (id) WHERE category IS NULL AND text <> ''`,
+  );
+  // All ids are read first, since the updates change the index that the query walks.
+  for (const id of Array.from(pending)) {
+    const page = db.get<{ title: string; text: string }>(
+      'SELECT title, text FROM documents JOIN texts USING (id) WHERE id = ?',
+      id,
+    );
+    if (!page) continue;
+    const { category, confidence } = storedClassifier(db, hash)(pageText(page.title, page.text));
+    db.stage(
+      'UPDATE documents SET category = ?, confidence = ? WHERE id = ?',
+      category,
+      confidence,
+      id,
+    );
+  }
+}
+
+/** Makes this the library's model and gives every page its category, all in one commit. */
+export function applyModel(db: Database, model: Model): void {
+  const json = JSON.stringify(model);
+  const hash = createHash('sha256').update(json).digest('hex');
+  db.stage(`REPLACE INTO notes VALUES ('model', ?), ('model-hash', ?)`, json, hash);
+  db.stage('UPDATE documents SET category = NULL, confidence = NULL WHERE category IS NOT NULL');
+  loaded.set(db, { hash, classify: classifierOf(model) });
+  categorize(db);
+  db.commit();
+}
+
+export function countCategories(db: Database): CategoryCounts {
+  return {
+    categories: db.all<CategoryCount>(
+      `SELECT category, count(*) AS pages, round(avg(confidence), 4) AS confidence FROM documents
+       WHERE category IS NOT NULL GROUP BY category ORDER BY pages DESC, category`,
+    ),
+    withoutText: db.value<number>('SELECT count(*) FROM documents WHERE category IS NULL') ?? 0,
+  };
+}
+
+/** The analysed page that a URL leads to, through any redirects. */
+export function pageAt(db: Database, url: string): { title: string; text: string } | undefined {
+  const passed = new Set<string>();
+  for (let next: string | null = url; next !== null && !passed.has(next);) {
+    passed.add(next);
+    const row: { url: string; location: string | null } | undefined = db.get(
+      'SELECT url, location FROM crawl.urls WHERE coalesce(key, url) = ?',
+      normalizeEscapes(next),
+    );
+    const page = db.get<{ title: string; text: string }>(
+      `SELECT title, coalesce(text, '') AS text FROM documents LEFT JOIN texts USING (id) WHERE url = ?`,
+      row?.url ?? next,
+    );
+    if (page) return page;
+    next = row?.location ?? null;
+  }
+  return undefined;
+}
+
+function storedClassifier(db: Database, hash: string): Classifier {
+  const known = loaded.get(db);
+  if (known?.hash === hash) return known.classify;
+  const json = db.value<string>(`SELECT value FROM notes WHERE name = 'model'`) ?? 'null';
+  const classify = classifierOf(checkModel(JSON.parse(json), `the model in ${db.path}`));
+  loaded.set(db, { hash, classify });
+  return classify;
+}

@@ -1,0 +1,24 @@
+import { map, type OperatorFunction } from 'rxjs';
+import { classifierOf, pageText, type Classified } from '../../text/bayes/classifier.js';
+import { checkModel } from '../../text/bayes/model.js';
+
+/**
+ * Adds `category` and `confidence`. Both are undefined for a page without text.
+ *
+ * ```text
+ * page   p|
+ * out    c|
+ * ```
+ *
+ * @param model The parsed JSON of a file that `rxcrawl train` wrote. Anything else throws at once.
+ */
+export function classifyPage<P extends { readonly title: string; readonly mainText: string }>(
+  model: unknown,
+): OperatorFunction<P, P & (Classified | Record<keyof Classified, undefined>)> {
+  const classify = classifierOf(checkModel(model));
+  return map((page) =>
+    page.mainText === ''
+      ? { ...page, category: undefined, confidence: undefined }
+      : { ...page, ...classify(pageText(page.title, page.mainText)) },
+  );
+}

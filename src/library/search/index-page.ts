@@ -1,0 +1,16 @@
+import { tap, type MonoTypeOperatorFunction } from 'rxjs';
+import type { SearchIndex } from './search-index.js';
+import { isSuccess } from '../../web/http/http.js';
+import type { PageText } from '../../operators/extract-text.js';
+import type { Page } from '../../operators/task.js';
+
+/** Puts each 2xx page in a search index, in place of any earlier version, unless it says `noindex`. */
+export function indexPage<P extends Page & PageText>(
+  index: SearchIndex,
+): MonoTypeOperatorFunction<P> {
+  return tap((page) => {
+    const { url, status, title, description, language, mainText: text } = page;
+    if (!isSuccess(status)) return;
+    index.put(url, { title, description, language, text }, page.crawl.saysNoindex(page));
+  });
+}

@@ -1,0 +1,40 @@
+import type { MainText } from '../../text/main-text/index.js';
+import { Database } from '../../store/database.js';
+import { documentOf, putDocument } from '../documents.js';
+import { regroup } from '../duplicates/duplicates.js';
+import { LIBRARY_FORMAT } from '../library.js';
+import { search, type SearchHit, type SearchOptions } from './search.js';
+import { noteOf, setNote } from '../../store/notes.js';
+
+/** A full-text index for `indexPage` to fill. */
+export interface SearchIndex {
+  /** Takes the queries that `rxcrawl search` takes. */
+  search(query: string, options?: Pick<SearchOptions, 'limit'>): SearchHit[];
+  close(): void;
+  /** @internal */
+  put(url: string, main: MainText, noindex: boolean): void;
+}
+
+/** Opens an index in a SQLite file, which is made if need be. Without a path it lives in memory. */
+export function searchIndex(path = ':memory:'): SearchIndex {
+  const db = new Database(path);
+  db.migrate(LIBRARY_FORMAT);
+  return {
+    put(url, main, noindex) {
+      const known = db.value<number>('SELECT id FROM documents WHERE url = ?', url);
+      const id = known ?? 1 + (db.value<number>('SELECT max(id) FROM documents') ?? 0);
+      putDocument(db, { id, url, noindex }, documentOf(main));
+      setNote(db, 'grouped', 'false');
+      db.commit();
+    },
+    search(query, options) {
+      if (noteOf(db, 'grouped') === 'false') {
+        regroup(db);
+        setNote(db, 'grouped', 'true');
+        db.commit();
+      }
+      return search(db, query, options);
+    },
+    close: () => db.close(),
+  };
+}

@@ -1,0 +1,23 @@
+import { has, keyOf, Role, type Candidate } from '../frontier/candidate.js';
+import { sameDomain } from '../web/url/scope.js';
+import type { SitemapEntry } from '../web/sitemap/sitemap.js';
+import { stripParams } from '../web/url/url.js';
+
+/**
+ * The URLs that a sitemap lists. Its pages are as near as seeds are, and a sitemap that is itself
+ * a seed brings its domain's pages into the scope.
+ */
+export function listedCandidates(
+  sitemap: Candidate,
+  entries: readonly SitemapEntry[],
+  stripParam: RegExp | undefined,
+): Candidate[] {
+  return entries.map(({ url: listed, kind, lastModified: modifiedAt }) => {
+    const url = stripParam && kind === 'page' ? stripParams(listed, stripParam) : listed;
+    const key = keyOf({ url });
+    const asSeed = has(sitemap, Role.seed) && sameDomain(sitemap.url, url);
+    return kind === 'page'
+      ? { url, key, depth: 0, roles: Role.linked, modifiedAt, root: asSeed ? 'derived' : undefined }
+      : { url, key, depth: sitemap.depth + 1, roles: Role.sitemap | (asSeed ? Role.seed : 0) };
+  });
+}

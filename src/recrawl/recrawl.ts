@@ -1,0 +1,50 @@
+import type { OperatorFunction } from 'rxjs';
+import { DEFAULTS } from '../defaults.js';
+import { UsageError } from '../errors.js';
+import type { CrawlEvent } from '../frontier/events.js';
+import { compare } from './compare.js';
+import { crawl, type Pipeline } from '../pipeline/crawl.js';
+import type { LinkedPage } from '../pipeline/default.js';
+import type { CrawlOptions, EngineOptions } from '../pipeline/options.js';
+import type { Seed } from '../pipeline/seed.js';
+
+export interface RecrawlOptions extends CrawlOptions {
+  /** Take every URL, due or not. */
+  readonly all?: boolean;
+  /** Never complete: sleep until the next URL is due. */
+  readonly watch?: boolean;
+  /** The least time between two visits to a URL. Default one hour. */
+  readonly minInterval?: number;
+  /** The most. Default 90 days. */
+  readonly maxInterval?: number;
+}
+
+/**
+ * `crawl`, with the URLs that its `frontier` has settled queued again as they fall due. Requests
+ * are conditional, and each `fetched` event says what became of the page in its `change`. A page
+ * that changes is visited sooner the next time, and one that does not, later. `maxPages` is for this
+ * run, and goes to the pages whose fetch buys the most freshness.
+ *
+ * ```text
+ * news    n-c-c-c-c-c-c-c-c
+ * post    n--u-----u-------
+ * ```
+ */
+export function recrawl<Result = LinkedPage, Data = unknown>(
+  pipeline?: Pipeline<Result, Data>,
+  options: RecrawlOptions = {},
+): OperatorFunction<Seed<Data>, CrawlEvent<Result, Data>> {
+  const { all = false, watch = false, minInterval: least, maxInterval: most, ...rest } = options;
+  // A bound that is given moves the other's default out of its way.
+  const minInterval = least ?? Math.min(DEFAULTS.minInterval, most ?? Infinity);
+  const maxInterval = most ?? Math.max(DEFAULTS.maxInterval, minInterval);
+  if (!(minInterval > 0 && minInterval <= maxInterval && maxInterval < Infinity)) {
+    throw new UsageError('the minimum interval must be over 0, and no longer than the maximum');
+  }
+  const engine: EngineOptions = {
+    ...rest,
+    revisit: { all, watch, minInterval, maxInterval },
+    compare,
+  };
+  return crawl(pipeline, engine);
+}

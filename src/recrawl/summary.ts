@@ -1,0 +1,37 @@
+import type { Change, CrawlEvent } from '../frontier/events.js';
+import type { Schedule } from './history.js';
+import { count, plural, timeSpan } from '../text/format/figures.js';
+import { oneLine } from '../text/format/printable.js';
+
+const URLS_TO_LIST = 20;
+
+/** What a recrawl found, for its summary. */
+export class ChangeTally {
+  private readonly counts: Record<Change, number> = { new: 0, changed: 0, unchanged: 0, gone: 0 };
+  private readonly lines: string[] = [];
+
+  count(event: CrawlEvent): void {
+    if (event.type !== 'fetched' || !event.change) return;
+    this.counts[event.change]++;
+    if (event.change === 'unchanged' || this.lines.length >= URLS_TO_LIST) return;
+    this.lines.push(`  ${event.change.padEnd(7)}  ${oneLine(event.url)}`);
+  }
+
+  summary(): string[] {
+    const { counts, lines } = this;
+    const more = counts.new + counts.changed + counts.gone - lines.length;
+    return [
+      Object.entries(counts)
+        .map(([change, value]) => `${count(value)} ${change}`)
+        .join(', '),
+      ...lines.toSorted(),
+      ...(more > 0 ? [`  and ${count(more)} more, which "rxcrawl changes" lists`] : []),
+    ];
+  }
+}
+
+export function nextDueText({ due, nextDueAt }: Schedule, now: number): string {
+  if (nextDueAt === null) return 'No page has been fetched yet';
+  if (due.now > 0) return `${plural(due.now, 'page')} due now`;
+  return `The next page is due in ${timeSpan(Date.parse(nextDueAt) - now)}, at ${nextDueAt}`;
+}

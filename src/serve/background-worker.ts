@@ -1,0 +1,74 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parentPort, workerData } from 'node:worker_threads';
+import { Analyser } from '../library/analysis/analyser.js';
+import { countCategories } from '../library/categories/categories.js';
+import { openLibrary } from '../library/library.js';
+import { noteOf } from '../store/notes.js';
+import type { Analysis, Job, Order } from './background.js';
+import { openCatalog } from './catalog/catalog.js';
+import { Cataloguer } from './catalog/cataloguer.js';
+
+const LOOK_EVERY = 250;
+/** Work over the whole library rests this many times as long as it took. */
+const REST = 10;
+
+const { dir, job } = workerData as Job;
+const stop = new AbortController();
+const { signal } = stop;
+let needsLinks = false;
+
+const pause = (time: number): Promise<void> => sleep(time, undefined, { signal }).catch(() => {});
+const tell = (news: Partial<Analysis>): void => parentPort?.postMessage(news);
+
+async function catalogue(): Promise<void> {
+  const db = openCatalog(dir);
+  const cataloguer = new Cataloguer(db);
+  needsLinks ||= noteOf(db, 'linked') !== undefined;
+  try {
+    while (!signal.aborted) {
+      const isBehind = [cataloguer.list(), needsLinks && cataloguer.link()].includes(true);
+      if (!isBehind) cataloguer.compare();
+      await pause(isBehind ? 0 : LOOK_EVERY);
+    }
+  } finally {
+    db.close();
+  }
+}
+
+async function analyse(): Promise<void> {
+  const db = openLibrary(dir);
+  const analyser = new Analyser(dir, db);
+  // These move when another connection commits: a crawl to the one file, `classify` to the other.
+  const versions = (): string =>
+    ['crawl', 'main'].map((schema) => db.value<number>(`PRAGMA ${schema}.data_version`)).join();
+  let [analysed, concluded, restUntil] = ['', '', 0];
+  try {
+    for (; !signal.aborted; await pause(LOOK_EVERY)) {
+      const current = versions();
+      if (current !== analysed) {
+        let { pending } = analyser;
+        tell({ pending });
+        const onPages = (count: number): void => tell({ pending: Math.max(0, (pending -= count)) });
+        await analyser.analyse({ signal, onPages });
+        analysed = current;
+      }
+      const began = performance.now();
+      if (current === concluded || began < restUntil || signal.aborted) continue;
+      await analyser.conclude();
+      tell({ categories: countCategories(db).categories });
+      concluded = current;
+      restUntil = performance.now() + REST * (performance.now() - began);
+    }
+  } finally {
+    await analyser.close();
+    db.close();
+  }
+}
+
+parentPort?.on('message', (order: Order) => {
+  if (order === 'stop') stop.abort();
+  else needsLinks = true;
+});
+const work = job === 'catalogue' ? catalogue : analyse;
+await work();
+parentPort?.close();

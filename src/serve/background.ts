@@ -1,0 +1,52 @@
+import { Worker } from 'node:worker_threads';
+import { messageOf } from '../errors.js';
+import type { CategoryCounts } from '../library/categories/categories.js';
+
+export interface Job {
+  readonly dir: string;
+  readonly job: 'catalogue' | 'analyse';
+}
+
+export type Order = 'link' | 'stop';
+
+export interface Analysis {
+  /** Saved pages that search does not know yet. */
+  readonly pending: number;
+  readonly categories: CategoryCounts['categories'];
+}
+
+/** The two threads that keep browse.db and library.db up to a crawl, so that no request waits. */
+export class Background {
+  analysis: Analysis = { pending: 0, categories: [] };
+  /** Why a thread has stopped. */
+  problem: string | undefined;
+  private readonly threads: readonly Worker[];
+  private readonly ended: Promise<unknown>;
+
+  constructor(dir: string, onProblem: (problem: string) => void) {
+    this.threads = (['catalogue', 'analyse'] as const).map((job) =>
+      new Worker(new URL('background-worker.js', import.meta.url), { workerData: { dir, job } })
+        .on('message', (news: Partial<Analysis>) => (this.analysis = { ...this.analysis, ...news }))
+        .on('error', (error) =>
+          onProblem((this.problem = `indexing stopped: ${messageOf(error)}`)),
+        ),
+    );
+    this.ended = Promise.all(
+      this.threads.map((thread) => new Promise((resolve) => thread.once('exit', resolve))),
+    );
+  }
+
+  /** Starts the reverse link index, which is kept current from then on. */
+  needLinks(): void {
+    this.order('link');
+  }
+
+  async close(): Promise<void> {
+    this.order('stop');
+    await this.ended;
+  }
+
+  private order(order: Order): void {
+    for (const thread of this.threads) thread.postMessage(order);
+  }
+}

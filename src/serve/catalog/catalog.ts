@@ -1,0 +1,92 @@
+import type { Database, Format } from '../../store/database.js';
+import { openDerived } from '../../library/library.js';
+import { NOT_A_READ_SITEMAP } from '../../store/status.js';
+
+const COUNT_IN = `
+  INSERT INTO tallies VALUES (new.kind, new.outcome, new.depth, 1, max(new.bytes, 0))
+    ON CONFLICT DO UPDATE SET urls = urls + 1, bytes = bytes + excluded.bytes;
+  INSERT INTO seconds SELECT new.at / 1000, 1 WHERE new.at > 0
+    ON CONFLICT DO UPDATE SET urls = urls + 1;`;
+
+/**
+ * browse.db: the indexes that would slow a crawl if crawl.db had them. It is apart from library.db
+ * so that it stays current while a long analysis holds that file's write lock.
+ */
+const CATALOG_FORMAT: Format = {
+  applicationId: 0x72786362, // "rxcb"
+  migrations: [
+    `
+    -- No column is NULL, so that each can be paged through by comparison: unknown is -1 or ''.
+    CREATE TABLE entries (
+      id      INTEGER PRIMARY KEY,
+      url     TEXT NOT NULL,
+      kind    TEXT NOT NULL,
+      outcome TEXT NOT NULL,
+      type    TEXT NOT NULL,
+      depth   INTEGER NOT NULL,
+      bytes   INTEGER NOT NULL,
+      elapsed INTEGER NOT NULL,
+      at      INTEGER NOT NULL
+    );
+    CREATE INDEX entries_url ON entries (url);
+    CREATE INDEX entries_outcome ON entries (outcome);
+    CREATE INDEX entries_type ON entries (type);
+    CREATE INDEX entries_depth ON entries (depth);
+    CREATE INDEX entries_bytes ON entries (bytes);
+    CREATE INDEX entries_elapsed ON entries (elapsed);
+    CREATE INDEX entries_at ON entries (at);
+    CREATE INDEX entries_broken ON entries (id) WHERE kind IN ('error', 'failed');
+
+    CREATE TABLE tallies (
+      kind TEXT, outcome TEXT, depth INTEGER, urls INTEGER, bytes INTEGER,
+      PRIMARY KEY (kind, outcome, depth)
+    ) WITHOUT ROWID;
+    CREATE TABLE seconds (second INTEGER PRIMARY KEY, urls INTEGER);
+    CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN ${COUNT_IN} END;
+    CREATE TRIGGER entry_changed AFTER UPDATE ON entries BEGIN
+      UPDATE tallies SET urls = urls - 1, bytes = bytes - max(old.bytes, 0)
+        WHERE (kind, outcome, depth) = (old.kind, old.outcome, old.depth);
+      UPDATE seconds SET urls = urls - 1 WHERE old.at > 0 AND second = old.at / 1000;
+      ${COUNT_IN}
+    END;
+
+    -- A reverse link index is an inverted index: a page is a document, and its targets are words.
+    CREATE VIRTUAL TABLE backlinks USING fts5 (
+      targets, content = '', contentless_delete = 1, detail = none, tokenize = ascii
+    );
+
+    CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    `,
+  ],
+};
+
+export const KINDS = ['ok', 'redirect', 'error', 'failed', 'skipped', 'queued', 'sitemap'] as const;
+export type Kind = (typeof KINDS)[number];
+
+export interface Entry {
+  readonly id: number;
+  readonly url: string;
+  readonly kind: Kind;
+  /** The status, the kind of failure, the reason for a skip, or `queued`. */
+  readonly outcome: string;
+  readonly type: string;
+  readonly depth: number;
+  readonly bytes: number;
+  readonly elapsed: number;
+  readonly at: number;
+}
+
+/** An `Entry`, for `FROM crawl.urls`. */
+export const ENTRY_COLUMNS = `urls.id, urls.url,
+  CASE WHEN NOT (${NOT_A_READ_SITEMAP}) THEN 'sitemap' WHEN state != 'fetched' THEN state
+    WHEN status >= 400 THEN 'error' WHEN status >= 300 THEN 'redirect' ELSE 'ok' END AS kind,
+  coalesce(CASE state WHEN 'fetched' THEN CAST(status AS TEXT) WHEN 'failed' THEN error_kind
+    WHEN 'skipped' THEN reason END, state) AS outcome,
+  coalesce(content_type, '') AS type, depth, coalesce(bytes, -1) AS bytes,
+  coalesce(elapsed_ms, -1) AS elapsed, CAST(coalesce(fetched_at, -1) AS INTEGER) AS at`;
+
+export function openCatalog(dir: string): Database {
+  const db = openDerived(dir, 'browse.db', CATALOG_FORMAT);
+  db.exec('PRAGMA cache_size = -64000; PRAGMA temp_store = MEMORY');
+  return db;
+}

@@ -1,0 +1,85 @@
+import type { Database } from '../../store/database.js';
+import { noteOf, setNote } from '../../store/notes.js';
+import { ENTRY_COLUMNS } from './catalog.js';
+
+const ROWS_A_STEP = 20_000;
+/** A page can have thousands of links. */
+const PAGES_A_STEP = 2000;
+
+const COPIED = ['kind', 'outcome', 'type', 'depth', 'bytes', 'elapsed', 'at'];
+const OURS = `(${COPIED.join()})`;
+const THEIRS = `(${COPIED.map((column) => `excluded.${column}`).join()})`;
+const copy = (where: string): string =>
+  `INSERT INTO entries SELECT ${ENTRY_COLUMNS} FROM crawl.urls WHERE ${where}
+   ON CONFLICT DO UPDATE SET ${OURS} = ${THEIRS} WHERE ${OURS} != ${THEIRS}`;
+
+const BY_ID = 'id > ? AND id <= ?';
+/** `revision > 0` lets SQLite use the partial index. */
+const BY_REVISION = 'revision > ? AND revision <= ? AND revision > 0';
+
+/** A redirect counts as a link to where it leads. Without either `+`, SQLite scans all of `urls`. */
+const LINK = `INSERT OR REPLACE INTO backlinks (rowid, targets)
+  SELECT id, concat(links, ' ', (SELECT id FROM crawl.urls WHERE coalesce(key, url) = +source.location))
+  FROM crawl.urls AS source LEFT JOIN crawl.responses USING (id) WHERE ${BY_REVISION} ORDER BY +id`;
+
+const lastId = (db: Database): number => db.value<number>('SELECT max(id) FROM crawl.urls') ?? 0;
+const lastRevision = (db: Database): number =>
+  db.value<number>('SELECT max(revision) FROM crawl.urls WHERE revision > 0') ?? 0;
+const reached = (db: Database, note: string): number => Number(noteOf(db, note) ?? 0);
+
+/** The share of the crawl that is in the list of URLs, or in the index of links. */
+export function shareDone(db: Database, part: 'listed' | 'linked'): number {
+  const [last, step] =
+    part === 'listed' ? [lastId(db), ROWS_A_STEP] : [lastRevision(db), PAGES_A_STEP];
+  const done = reached(db, part);
+  // A running crawl is always a little ahead.
+  return last === 0 || (done > 0 && last - done < step) ? 1 : done / last;
+}
+
+/** Brings browse.db up to its crawl, in short steps that each commit how far they came. */
+export class Cataloguer {
+  private sweep = { version: -1, after: 0, end: 0 };
+
+  constructor(private readonly db: Database) {}
+
+  /** Copies some new URLs and outcomes, and tells whether more are left. */
+  list(): boolean {
+    const { db } = this;
+    // Whatever is copied from now on has the outcomes so far.
+    if (noteOf(db, 'revised') === undefined) setNote(db, 'revised', String(lastRevision(db)));
+    const hasMore = this.advance('listed', lastId(db), ROWS_A_STEP, copy(BY_ID));
+    return this.advance('revised', lastRevision(db), ROWS_A_STEP, copy(BY_REVISION)) || hasMore;
+  }
+
+  /** Indexes the links of some new outcomes, and tells whether more are left. */
+  link(): boolean {
+    return this.advance('linked', lastRevision(this.db), PAGES_A_STEP, LINK);
+  }
+
+  /**
+   * Compares some rows with the crawl's, until all have been seen since its last write. A lowered
+   * depth, a skip and a return to the queue get no revision, so nothing else would find them.
+   */
+  compare(): void {
+    const { db } = this;
+    if (this.sweep.after >= this.sweep.end) {
+      const version = db.value<number>('PRAGMA crawl.data_version') ?? 0;
+      if (version === this.sweep.version) return;
+      this.sweep = { version, after: 0, end: reached(db, 'listed') };
+    }
+    db.stage(copy(BY_ID), this.sweep.after, (this.sweep.after += ROWS_A_STEP));
+    db.commit();
+  }
+
+  private advance(note: string, last: number, step: number, sql: string): boolean {
+    const { db } = this;
+    const from = reached(db, note);
+    const to = Math.min(last, from + step);
+    if (to > from) {
+      db.stage(sql, from, to);
+      setNote(db, note, String(to));
+    }
+    db.commit();
+    return to < last;
+  }
+}

@@ -1,0 +1,51 @@
+import type { Database } from '../../store/database.js';
+import { KINDS, type Entry, type Kind } from './catalog.js';
+
+// Everything here reads running totals, so its cost does not grow with the crawl.
+
+export interface Totals extends Record<Kind, number> {
+  readonly bytes: number;
+  /** The second of the last fetch. */
+  readonly latest: number | undefined;
+}
+
+export function totalsOf(db: Database): Totals {
+  const sums = KINDS.map((kind) => `total(urls) FILTER (WHERE kind = '${kind}') AS ${kind}`);
+  return {
+    ...(db.get(`SELECT ${sums.join()}, total(bytes) AS bytes FROM tallies`) as Totals),
+    latest: db.value('SELECT second FROM seconds WHERE urls > 0 ORDER BY second DESC LIMIT 1'),
+  };
+}
+
+export const outcomesOf = (db: Database): (Pick<Entry, 'kind' | 'outcome'> & { urls: number })[] =>
+  db.all(`SELECT kind, outcome, sum(urls) AS urls FROM tallies WHERE kind NOT IN ('sitemap', 'queued')
+    GROUP BY 1, 2 HAVING sum(urls) > 0 ORDER BY 3 DESC`);
+
+export const depthsOf = (db: Database): { depth: number; urls: number }[] =>
+  db.all(`SELECT depth, sum(urls) AS urls FROM tallies WHERE kind NOT IN ('sitemap', 'skipped')
+    GROUP BY 1 HAVING sum(urls) > 0 ORDER BY 1`);
+
+export interface Rate {
+  /** Both in seconds. */
+  readonly start: number;
+  readonly step: number;
+  /** URLs a second, for each step. */
+  readonly values: readonly number[];
+}
+
+/** The hour up to the second `latest`, from its first fetch, in at most `most` steps. */
+export function rateOf(db: Database, latest: number, most: number): Rate {
+  const seconds = db.all<{ second: number; urls: number }>(
+    'SELECT second, urls FROM seconds WHERE second > ?1 - 3600 AND second <= ?1 AND urls > 0 ORDER BY 1',
+    latest,
+  );
+  const start = seconds[0]?.second ?? latest;
+  const span = latest - start + 1;
+  const step = Math.ceil(span / most);
+  const sums = Array.from({ length: Math.ceil(span / step) }, () => 0);
+  for (const { second, urls } of seconds) sums[Math.floor((second - start) / step)]! += urls;
+  return { start, step, values: sums.map((sum, at) => sum / Math.min(step, span - at * step)) };
+}
+
+export const firstUrl = (db: Database): string | undefined =>
+  db.value('SELECT url FROM crawl.urls ORDER BY id LIMIT 1');

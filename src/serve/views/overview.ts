@@ -1,0 +1,56 @@
+import { depthsOf, firstUrl, outcomesOf, rateOf, totalsOf } from '../catalog/overview.js';
+import { byteSize, count } from '../../text/format/figures.js';
+import { barChart, rateChart, type Bar } from './charts.js';
+import { note } from './parts.js';
+import { markup, type Content, type Markup } from '../../text/format/template.js';
+import { href, type Sources, type View } from './view.js';
+
+const RATE_COLUMNS = 90;
+
+const card = (title: string, content: Content): Markup =>
+  markup`<section class="card"><h2>${title}</h2>${content}</section>`;
+
+const barCard = (title: string, bars: readonly Bar[], empty: Content = 'None yet.'): Markup =>
+  card(title, bars.length > 0 ? barChart(bars) : note(empty));
+
+export function overview({ catalog, background }: Sources): View {
+  const { ok, redirect, error, failed, skipped, queued, bytes, latest } = totalsOf(catalog);
+  const figures = [
+    ['Fetched', count(ok + redirect + error), 'ok', '/urls?sort=-at'],
+    ['Queued', count(queued), 'queued', '/urls?kind=queued'],
+    ['Broken', count(error + failed), error + failed > 0 ? 'error' : 'skipped', '/broken'],
+    ['Skipped', count(skipped), 'skipped', '/urls?kind=skipped'],
+    ['Downloaded', byteSize(bytes), 'plain', '/urls?sort=-bytes'],
+  ].map(
+    ([name, value, tone, link]) =>
+      markup`<a class="card figure ${tone}" data-row href="${link}"><span>${name}</span> <b>${value}</b></a>`,
+  );
+  const outcomes = outcomesOf(catalog).map(({ kind, outcome, urls }) => ({
+    label: outcome,
+    value: urls,
+    tone: kind,
+    link: href('/urls', { kind, outcome }),
+  }));
+  const statuses = outcomes.filter(({ tone }) => tone !== 'skipped');
+  const skips = outcomes.filter(({ tone }) => tone === 'skipped');
+  const depths = depthsOf(catalog).map(({ depth, urls }) => ({
+    label: `Depth ${depth}`,
+    value: urls,
+    link: href('/urls', { depth }),
+  }));
+  const categories = background.analysis.categories.map(({ category, pages }) => ({
+    label: category,
+    value: pages,
+    tone: 'sitemap',
+  }));
+  const body = markup`<h1>${firstUrl(catalog) ?? 'An empty crawl'}</h1>
+    <div class="figures">${figures}</div>
+    ${card('Rate', latest ? rateChart(rateOf(catalog, latest, RATE_COLUMNS)) : note('Nothing is fetched yet.'))}
+    <div class="charts">
+      ${barCard('Statuses', statuses)}
+      ${barCard('Depths', depths)}
+      ${barCard('Categories', categories, markup`None yet. <code>rxcrawl classify</code> gives each page one.`)}
+      ${skips.length > 0 && barCard('Reasons for skips', skips)}
+    </div>`;
+  return { title: 'Overview', body, isLive: true };
+}

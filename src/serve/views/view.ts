@@ -1,0 +1,35 @@
+import type { Background } from '../background.js';
+import type { Database } from '../../store/database.js';
+import type { Content } from '../../text/format/template.js';
+
+/** What the views read. */
+export interface Sources {
+  readonly dir: string;
+  readonly catalog: Database;
+  readonly library: Database;
+  readonly background: Background;
+}
+
+export interface View {
+  readonly title: string;
+  readonly body: Content;
+  /** Whether the browser should keep asking for it, which only a cheap view can afford. */
+  readonly isLive?: boolean;
+  readonly status?: number;
+}
+
+type Changes = Readonly<Record<string, string | number | undefined>>;
+
+/** A link with a query. An undefined value takes its name out. */
+export function href(path: string, changes: Changes, base?: URLSearchParams): string {
+  const query = new URLSearchParams(base);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === undefined) query.delete(name);
+    else query.set(name, String(value));
+  }
+  return query.size > 0 ? `${path}?${query.toString()}` : path;
+}
+
+/** 0 for anything but a whole number. */
+export const numberIn = (query: URLSearchParams, name: string): number =>
+  Number(/^\d{1,15}$/.exec(query.get(name) ?? '')?.[0] ?? 0);

@@ -1,0 +1,115 @@
+import { DEFAULTS } from '../../defaults.js';
+import type { CrawlOptions } from '../../pipeline/options.js';
+import { isEncoding } from '../../web/http/decode.js';
+import { SCOPE_MODES } from '../../web/url/scope.js';
+import { choice, optional, repeated, toggle, withDefault, type Values } from './flags.js';
+import { DIR_FLAG } from './folder-flag.js';
+import { readUserText } from '../input/user-file.js';
+import { duration, header, pattern, positiveDuration, size, text, wholeNumber } from './values.js';
+
+function encoding(label: string): string {
+  if (!isEncoding(label)) throw new Error(`"${label}" is not an encoding that browsers know`);
+  return label;
+}
+
+/** How one URL is requested. */
+export const REQUEST_FLAGS = {
+  timeout: withDefault('For one whole response', positiveDuration, `${DEFAULTS.timeout / 1000}s`),
+  retries: withDefault(
+    'After a network error, 408, 429 or 5xx',
+    wholeNumber(0),
+    `${DEFAULTS.retries}`,
+  ),
+  'max-size': withDefault(
+    'For one body, on the wire and decoded',
+    size,
+    `${DEFAULTS.maxSize / 2 ** 20}mb`,
+  ),
+  'default-encoding': withDefault(
+    'For pages that declare none',
+    encoding,
+    DEFAULTS.defaultEncoding,
+  ),
+  'user-agent': withDefault('What the crawler calls itself', text, DEFAULTS.userAgent),
+  header: repeated(`"Name: value", sent to the seeds' sites only`, header, { alias: 'H' }),
+  cookies: optional('Cookie file, in Netscape format', readUserText),
+  proxy: optional('http, https or socks5 URL; else the proxy variables hold', text),
+  insecure: toggle('Accept any TLS certificate'),
+  'allow-private': toggle('Let public seeds lead to private addresses'),
+  'no-robots': toggle('Ignore robots.txt, and robots meta tags and headers'),
+  render: toggle("Run each page's scripts in Chromium"),
+  'wait-for': optional('Render, and take a page once this CSS selector matches', text),
+  chromium: optional('The browser for --render; else the one on the PATH', text),
+};
+
+/** The flags of every command that fetches. */
+export const FETCH_FLAGS = {
+  depth: optional('Links from a seed; 0 is the seeds alone', wholeNumber(0), { alias: 'd' }),
+  'max-pages': optional('Distinct URLs to fetch; the rest stay queued', wholeNumber(0)),
+  'max-time': optional('Stop cleanly after this long, such as 30s or 2h', positiveDuration),
+  scope: choice('How far from the seeds', SCOPE_MODES),
+  include: repeated('Only pages whose URL matches this regular expression', pattern),
+  exclude: repeated('No URL that matches this regular expression', pattern),
+  'strip-param': repeated('Drop the query parameters whose name matches', pattern),
+  assets: toggle('Also fetch images, styles, scripts and fonts'),
+  'asset-host': repeated('Take assets from other hosts that match', pattern),
+  sitemap: toggle("Also take URLs from the sites' sitemaps"),
+  concurrency: withDefault('Requests at once', wholeNumber(1), `${DEFAULTS.concurrency}`, {
+    alias: 'c',
+  }),
+  'host-concurrency': withDefault(
+    'Requests at once to one host',
+    wholeNumber(1),
+    `${DEFAULTS.hostConcurrency}`,
+  ),
+  delay: withDefault('Least time between requests to one host', duration, `${DEFAULTS.delay}`),
+  ...REQUEST_FLAGS,
+};
+
+export const CRAWL_FLAGS = {
+  dir: DIR_FLAG,
+  input: optional('File of seed URLs, one a line; - is standard input', text),
+  format: choice('Output', ['text', 'jsonl']),
+  select: repeated('NAME=CSS: print the text of what matches; CSS@attr, an attribute', text),
+  'no-save': toggle('Keep the database, but no page files'),
+  index: toggle('Analyse pages for search and the rest as they come'),
+  'retry-failed': toggle('Fetch again what failed in earlier runs'),
+  ...FETCH_FLAGS,
+};
+
+export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): CrawlOptions {
+  return {
+    depth: flags.depth,
+    maxPages: flags['max-pages'],
+    maxTime: flags['max-time'],
+    scope: flags.scope,
+    include: flags.include,
+    exclude: flags.exclude,
+    stripParams: flags['strip-param'],
+    assets: flags.assets,
+    assetHosts: flags['asset-host'],
+    sitemap: flags.sitemap,
+    concurrency: flags.concurrency,
+    hostConcurrency: flags['host-concurrency'],
+    delay: flags.delay,
+    ...requestOptions(flags),
+  };
+}
+
+export function requestOptions(flags: Values<typeof REQUEST_FLAGS>): CrawlOptions {
+  const { render, 'wait-for': waitFor, chromium } = flags;
+  return {
+    timeout: flags.timeout,
+    retries: flags.retries,
+    maxSize: flags['max-size'],
+    defaultEncoding: flags['default-encoding'],
+    userAgent: flags['user-agent'],
+    headers: Object.fromEntries(flags.header),
+    cookies: flags.cookies,
+    proxy: flags.proxy,
+    insecure: flags.insecure,
+    allowPrivate: flags['allow-private'],
+    robots: !flags['no-robots'],
+    render: (render || waitFor !== undefined) && { waitFor, chromium },
+  };
+}

@@ -1,0 +1,132 @@
+import type { Options } from 'yargs';
+import { messageOf, UsageError } from '../../errors.js';
+
+/** One flag: its help, and how its text becomes a value. */
+export interface Flag<Value = unknown> {
+  readonly describe: string;
+  readonly alias?: string;
+  readonly takes: 'nothing' | 'one' | 'many';
+  /** As it would be typed. */
+  readonly default?: string;
+  /** Gets no text if the flag was not given, and throws what is wrong with one that is bad. */
+  readonly read: (texts: readonly string[]) => Value;
+}
+
+export type Flags = Readonly<Record<string, Flag>>;
+export type Values<F extends Flags> = { readonly [Name in keyof F]: ReturnType<F[Name]['read']> };
+
+/** Flags as text, by name. In this form they are merged, and stored with a crawl. */
+export type Texts = Readonly<Record<string, readonly string[]>>;
+
+/** What the user gave, on the command line or else in the config file. */
+export interface Given {
+  readonly words: readonly string[];
+  /** The config file's `seeds`. */
+  readonly seeds: readonly string[];
+  readonly texts: Texts;
+}
+
+type Parse<Value> = (text: string) => Value;
+type Extras = Pick<Flag, 'alias'>;
+
+export function toggle(describe: string): Flag<boolean> {
+  const read = (texts: readonly string[]): boolean => {
+    const text = texts.at(-1)?.toLowerCase() ?? 'false';
+    if (text !== 'true' && text !== 'false') throw new Error(`"${text}" is neither true nor false`);
+    return text === 'true';
+  };
+  return { describe, takes: 'nothing', read };
+}
+
+export function optional<V>(
+  describe: string,
+  parse: Parse<V>,
+  extras?: Extras,
+): Flag<V | undefined> {
+  const read = (texts: readonly string[]): V | undefined => texts.map(parse).at(-1);
+  return { describe, takes: 'one', read, ...extras };
+}
+
+export function withDefault<V>(
+  describe: string,
+  parse: Parse<V>,
+  text: string,
+  extras?: Extras,
+): Flag<V> {
+  const read = (texts: readonly string[]): V => parse(texts.at(-1) ?? text);
+  return { describe, takes: 'one', default: text, read, ...extras };
+}
+
+export function repeated<V>(describe: string, parse: Parse<V>, extras?: Extras): Flag<V[]> {
+  return { describe, takes: 'many', read: (texts) => texts.map(parse), ...extras };
+}
+
+/** One of a few words; the first is the default. */
+export function choice<const V extends string>(
+  describe: string,
+  words: readonly [V, ...V[]],
+): Flag<V> {
+  const parse = (text: string): V => {
+    const word = words.find((known) => known === text.toLowerCase());
+    if (!word) throw new Error(`"${text}" is not one of ${words.join(', ')}`);
+    return word;
+  };
+  return withDefault(`${describe}: ${words.join(', ')}`, parse, words[0]);
+}
+
+function helpOf({ describe, takes, default: text }: Flag): string {
+  if (takes === 'many') return `${describe} (repeatable)`;
+  return text === undefined ? describe : `${describe} (default: ${text})`;
+}
+
+export function describeFlags(flags: Flags): Record<string, Options> {
+  const options = Object.entries(flags).map(([name, flag]): [string, Options] => [
+    name,
+    {
+      describe: helpOf(flag),
+      alias: flag.alias,
+      ...(flag.takes === 'nothing' ? { type: 'boolean' } : { type: 'string', nargs: 1 }),
+    },
+  ]);
+  const config: Options = {
+    describe: 'JSON file with seeds and any flag',
+    type: 'string',
+    nargs: 1,
+  };
+  return { ...Object.fromEntries(options), config };
+}
+
+export async function readFlags(
+  flags: Flags,
+  argv: Record<string, unknown> & { _: (string | number)[] },
+  args: readonly string[],
+): Promise<Given> {
+  const textsOf = (name: string): string[] => {
+    // yargs reads `--assets=yes` as false, so a toggle's value is taken as it was typed.
+    const spelled = args.findLast((arg) => arg.startsWith(`--${name}=`));
+    if (spelled && flags[name]?.takes === 'nothing') return [spelled.slice(`--${name}=`.length)];
+    return [argv[name] ?? []].flat().map(String);
+  };
+  const typed = Object.keys(flags)
+    .map((name) => [name, textsOf(name)] as const)
+    .filter(([, texts]) => texts.length > 0);
+  const path = textsOf('config').at(-1);
+  const config =
+    path === undefined ? undefined : (await import('./config.js')).readConfig(path, flags);
+  return {
+    words: argv._.slice(1).map(String),
+    seeds: config?.seeds ?? [],
+    texts: { ...config?.texts, ...Object.fromEntries(typed) },
+  };
+}
+
+export function valuesOf<F extends Flags>(flags: F, texts: Texts): Values<F> {
+  const values = Object.entries(flags).map(([name, { read }]) => {
+    try {
+      return [name, read(texts[name] ?? [])];
+    } catch (error) {
+      throw new UsageError(`--${name}: ${messageOf(error)}`);
+    }
+  });
+  return Object.fromEntries(values) as Values<F>;
+}

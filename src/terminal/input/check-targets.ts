@@ -1,0 +1,87 @@
+import { existsSync, readdirSync, statSync, type Dirent } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { FatalError, messageOf, UsageError } from '../../errors.js';
+import type { CheckedLink } from '../../check/result.js';
+import { mountOf, pathIn, urlIn, type Mount } from '../../check/folder-http.js';
+import { absoluteUrl } from '../../web/url/url.js';
+import { parseSeed } from './seeds.js';
+import { looksLikePath } from './user-file.js';
+
+export interface Targets {
+  /** As a report may show them: without passwords. */
+  readonly names: readonly string[];
+  readonly seeds: readonly string[];
+  readonly mounts: readonly Mount[];
+  /** Whether all of them are on disk. */
+  readonly areLocal: boolean;
+}
+
+/** Reads `URL|FOLDER…`. Every HTML file in a folder is a seed, so pages that nothing links to count. */
+export function targetsOf(words: readonly string[], baseUrl: string | undefined): Targets {
+  const mounts: Mount[] = [];
+  const seeds = words.flatMap((word) => {
+    if (!looksLikePath(word)) return parseSeed(word);
+    const stats = existsSync(word) && statSync(word);
+    if (!stats) throw new UsageError(`cannot read ${word}: there is no such file or folder`);
+    const dir = stats.isDirectory() ? join(word, '.') : dirname(word);
+    let mount = mounts.find((known) => known.dir === dir);
+    if (!mount) {
+      const url = baseUrl
+        ? absoluteUrl(parseSeed(baseUrl))
+        : `http://folder-${mounts.length}.invalid/`;
+      mounts.push((mount = { dir, url: url.endsWith('/') ? url : `${url}/` }));
+    }
+    const paths = stats.isDirectory() ? [...htmlFilesIn(dir)] : [word];
+    if (paths.length === 0) throw new FatalError(`nothing to check: ${word} holds no HTML file`);
+    return paths.map((path) => urlIn(mount, path));
+  });
+  if (baseUrl && mounts.length !== 1) throw new UsageError('--base-url goes with one folder');
+  const names = words.map((word) => (looksLikePath(word) ? word : absoluteUrl(parseSeed(word))));
+  return { names, seeds, mounts, areLocal: words.every(looksLikePath) };
+}
+
+function entriesOf(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch (error) {
+    throw new FatalError(`cannot read the folder ${dir}: ${messageOf(error)}`);
+  }
+}
+
+function* htmlFilesIn(dir: string): Iterable<string> {
+  for (const entry of entriesOf(dir).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const path = join(dir, entry.name);
+    if (!entry.isDirectory()) {
+      if (/\.x?html?$/i.test(path)) yield path;
+    } else if (entry.name !== 'node_modules' && entry.name !== '.git') {
+      yield* htmlFilesIn(path);
+    }
+  }
+}
+
+/** A URL of a mounted folder as a file path; any other as it is. */
+export function placeOf(mounts: readonly Mount[], url: string): string {
+  const mount = mountOf(mounts, url);
+  if (!mount) return url;
+  const hash = url.indexOf('#');
+  return hash < 0 ? pathIn(mount, url) : pathIn(mount, url.slice(0, hash)) + url.slice(hash);
+}
+
+/** The results with file paths, one for each. A folder's redirects are only its way to find a file. */
+export function withPaths(mounts: readonly Mount[], links: readonly CheckedLink[]): CheckedLink[] {
+  const byPlace = new Map<string, CheckedLink>();
+  for (const link of links) {
+    const isLocal = mountOf(mounts, link.url) !== undefined;
+    const found = isLocal ? link.redirects.at(-1)?.location : undefined;
+    const fragment = /#.*/s.exec(link.url)?.[0] ?? '';
+    const url = placeOf(mounts, found ? found + fragment : link.url);
+    const referrers = link.referrers.map((place) => ({
+      ...place,
+      url: placeOf(mounts, place.url),
+    }));
+    const twin = byPlace.get(url)?.referrers ?? [];
+    const all = twin.concat(referrers).slice(0, isLocal && link.verdict === 'ok' ? 1 : undefined);
+    byPlace.set(url, { ...link, url, redirects: isLocal ? [] : link.redirects, referrers: all });
+  }
+  return [...byPlace.values()];
+}

@@ -1,0 +1,135 @@
+import { parse } from 'csv-parse/sync';
+import { messageOf, UsageError } from '../../errors.js';
+import { cellsOf, declaredDelimiter, DELIMITERS } from './seed-table.js';
+
+/** An example as it is written. What it lacks is empty. */
+export interface Row {
+  /** Where it is written, for messages. */
+  readonly place: string;
+  readonly label: string;
+  readonly title?: string;
+  readonly text: string;
+  readonly url?: string;
+}
+
+const HEAD_LINES = 100;
+const HEAD_WIDTH = 8192;
+
+/** What each field may be called, the surest name first. */
+const NAMES = {
+  label: ['label', 'category', 'class'],
+  title: ['title'],
+  text: ['text', 'content', 'body'],
+  url: ['url'],
+};
+type Columns = Record<keyof typeof NAMES, number>;
+
+/** The rows of a JSON Lines file, a JSON array or a spreadsheet export. */
+export function rowsOf(content: string, name: string): Row[] {
+  const text = content.replace(/\r\n?/g, '\n').replace(/^```\w*$/gm, '');
+  if (text.trim() === '') return [];
+  if (/^\s*\[\s*[{\]]/.test(text)) {
+    const items = parseJson(text, name) as unknown[];
+    return items.map((item, index) => jsonRow(item, `${name}, item ${index + 1}`));
+  }
+  if (!/^\s*\{/.test(text) && !/\.(jsonl|ndjson)(\.gz)?$/i.test(name)) return tableRows(text, name);
+  return text.split('\n').flatMap((line, index) => {
+    const place = `${name}, line ${index + 1}`;
+    return /^\s*($|#|\/\/)/.test(line) ? [] : [jsonRow(parseJson(line.trim(), place), place)];
+  });
+}
+
+function parseJson(text: string, place: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new UsageError(`${place}: not valid JSON (${messageOf(error)})`);
+  }
+}
+
+function jsonRow(item: unknown, place: string): Row {
+  const fields = Object.entries(Object(item) as Record<string, unknown>);
+  const columns = columnsOf(fields.map(([key]) => key));
+  if (!columns) throw new UsageError(`${place}: an example needs "label", and "text" or "url"`);
+  return rowOf(place, columns, (column) => {
+    const [key, value] = fields[column] ?? [];
+    if (typeof value !== 'object' || value === null) return String((value as string | null) ?? '');
+    throw new UsageError(`${place}: "${key}" must be one string, not a list or an object`);
+  });
+}
+
+function tableRows(text: string, name: string): Row[] {
+  const { delimiter, line, header, columns } = findHeader(text, name);
+  const rows: Row[] = [];
+  function add(cells: readonly string[], place: string): void {
+    // The header comes again where files were joined.
+    if (header.every((title, column) => title === (cells[column]?.trim() ?? ''))) return;
+    if (cells.slice(header.length).some((cell) => cell.trim() !== '')) {
+      throw new UsageError(
+        `${place}: more cells than the header has. Put quotes around a text that holds ${JSON.stringify(delimiter)}`,
+      );
+    }
+    rows.push(rowOf(place, columns, (column) => cells[column] ?? ''));
+  }
+  try {
+    // Cut off here, since a title may hold a stray quote.
+    parse(text.split('\n').slice(line).join('\n'), {
+      delimiter,
+      ltrim: delimiter !== '\t',
+      relax_column_count: true,
+      relax_quotes: true,
+      skip_records_with_empty_values: true,
+      on_record(cells: string[], { lines }) {
+        add(cells, `${name}, line ${line + lines}`);
+        return null;
+      },
+    });
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    const cause = messageOf(error).replace(/ at line \d+/, '');
+    throw new UsageError(`${rows.at(-1)?.place ?? name}, or below: ${cause}`);
+  }
+  return rows;
+}
+
+function findHeader(
+  text: string,
+  name: string,
+): { delimiter: string; line: number; header: string[]; columns: Columns } {
+  const lines = text.split('\n', HEAD_LINES).map((line) => line.slice(0, HEAD_WIDTH));
+  const declared = declaredDelimiter(lines);
+  for (const [index, line] of lines.entries()) {
+    for (const delimiter of declared ? [declared] : DELIMITERS) {
+      const header = cellsOf(line, delimiter).map((cell) => cell.replace(/^"(.*)"$/, '$1'));
+      const columns = columnsOf(header);
+      if (columns) return { delimiter, line: index + 1, header, columns };
+    }
+  }
+  throw new UsageError(
+    `${name} is neither JSON Lines nor CSV with a header row that names "label", and "text" or "url"`,
+  );
+}
+
+function columnsOf(header: readonly string[]): Columns | undefined {
+  const titles = header.map((title) => title.trim().toLowerCase());
+  const find = (field: keyof Columns): number =>
+    NAMES[field].map((name) => titles.indexOf(name)).find((column) => column >= 0) ?? -1;
+  const columns = {
+    label: find('label'),
+    title: find('title'),
+    text: find('text'),
+    url: find('url'),
+  };
+  return columns.label >= 0 && (columns.text >= 0 || columns.url >= 0) ? columns : undefined;
+}
+
+function rowOf(place: string, columns: Columns, cellAt: (column: number) => string): Row {
+  const cell = (field: keyof Columns): string => cellAt(columns[field]).trim();
+  return {
+    place,
+    label: cell('label'),
+    title: cell('title'),
+    text: cell('text'),
+    url: cell('url'),
+  };
+}

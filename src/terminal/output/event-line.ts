@@ -1,0 +1,76 @@
+import type { CrawlEvent } from '../../frontier/events.js';
+import { byteSize } from '../../text/format/figures.js';
+import { cutEnd, noPaint, oneLine, toJson, type Paint } from '../../text/format/printable.js';
+
+const KIND_WIDTH = 16;
+/** In a narrower window, `text/html` is shortened to `html`. */
+const ROOMY = 80;
+
+/** What a command's pipeline adds to a URL's line. */
+export interface Extras {
+  readonly fields?: Record<string, string[]> | undefined;
+}
+
+export function jsonLine(event: CrawlEvent<Extras>): string {
+  const { type, url, depth } = event;
+  const redirects = event.redirects.length > 0 ? event.redirects : undefined;
+  if (event.type === 'skipped')
+    return toJson({ type, url, depth, reason: event.reason, redirects });
+  if (event.type === 'failed') return toJson({ type, url, depth, error: event.error, redirects });
+  const { status, contentType, bytes, file, location, change, result } = event;
+  return toJson({
+    type,
+    url,
+    depth,
+    status,
+    contentType,
+    bytes,
+    file,
+    location,
+    change,
+    redirects,
+    ...result,
+  });
+}
+
+/** Status, depth, type and size in columns, then the URL, and below it any fields. */
+export function textLine(event: CrawlEvent<Extras>): string {
+  const line = `${columns(event, kindOf(event).padEnd(KIND_WIDTH), noPaint)}${oneLine(event.url)}`;
+  if (event.type === 'skipped') return line;
+  if (event.type === 'failed') return `${line} (${oneLine(event.error.message)})`;
+  const fields = Object.entries(event.result?.fields ?? {}).flatMap(([name, values]) =>
+    values.map((value) => `\n    ${name}: ${oneLine(value)}`),
+  );
+  return line + (event.location ? ` → ${oneLine(event.location)}` : '') + fields.join('');
+}
+
+/** The same columns within `width`. A long URL loses its start, which most rows have in common. */
+export function liveRow(event: CrawlEvent, width: number, paint: Paint): string {
+  const [kind, kindWidth] =
+    width < ROOMY ? [kindOf(event).replace(/^.*\//, ''), 5] : [kindOf(event), KIND_WIDTH];
+  const cell = cutEnd(kind, kindWidth).padEnd(kindWidth);
+  const url = oneLine(event.url);
+  const room = width - columns(event, cell, noPaint).length;
+  if (room < 2) return cutEnd(columns(event, cell, noPaint), width);
+  return columns(event, cell, paint) + (url.length > room ? `…${url.slice(1 - room)}` : url);
+}
+
+function kindOf(event: CrawlEvent): string {
+  if (event.type === 'fetched') return event.change ?? (oneLine(event.contentType) || '-');
+  return event.type === 'failed' ? event.error.kind : event.reason;
+}
+
+function columns(event: CrawlEvent, kind: string, paint: Paint): string {
+  const size = event.type === 'fetched' ? byteSize(event.bytes) : '';
+  const details = `${`d${event.depth}`.padStart(3)}  ${kind} ${size.padStart(9)}`;
+  return `${markOf(event, paint)} ${paint('dim', details)}  `;
+}
+
+function markOf(event: CrawlEvent, paint: Paint): string {
+  if (event.type !== 'fetched') return event.type === 'failed' ? paint('red', 'fail') : 'skip';
+  const { status } = event;
+  return paint(
+    status < 300 || status === 304 ? 'green' : status < 400 ? 'cyan' : 'red',
+    `${status} `,
+  );
+}

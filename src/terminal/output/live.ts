@@ -1,0 +1,47 @@
+import { cutEnd } from '../../text/format/printable.js';
+import { paintFor } from './messages.js';
+
+const ROWS = 10;
+const REDRAW_EVERY = 100;
+
+/** Makes a row that is no wider than `width`. */
+type Row = (width: number) => string;
+
+export interface LiveList {
+  /** Adds a row to the latest few. It is made only if it is still among them when they are drawn. */
+  show(row: Row): void;
+  /** Prints a row that stays, above the list. */
+  keep(row: Row): void;
+  close(): void;
+}
+
+/** The latest rows above a progress line, redrawn on standard error. Undefined off a terminal. */
+export async function liveList(progress: () => string): Promise<LiveList | undefined> {
+  const terminal = process.stderr;
+  if (!terminal.isTTY || process.env.TERM === 'dumb') return undefined;
+  const { createLogUpdate } = await import('log-update');
+  // With the cursor left alone, the library sets no signal handlers and a kill leaves no trace.
+  const screen = createLogUpdate(terminal, { showCursor: true });
+  const rows: Row[] = [];
+  // Asked each time, as the window can be resized. Some terminals wrap at the last column.
+  const width = (): number => (terminal.columns || 80) - 1;
+  const latest = (): string[] => rows.map((row) => row(width()));
+  const draw = (): void =>
+    screen([...latest(), paintFor(terminal)('bold', cutEnd(progress(), width()))].join('\n'));
+  const timer = setInterval(draw, REDRAW_EVERY).unref();
+  return {
+    show(row) {
+      if (rows.push(row) > ROWS) rows.shift();
+    },
+    keep(row) {
+      screen.persist(row(width()));
+      draw();
+    },
+    close() {
+      clearInterval(timer);
+      screen(latest().join('\n'));
+      if (rows.length === 0) screen.clear();
+      screen.done();
+    },
+  };
+}

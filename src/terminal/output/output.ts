@@ -1,0 +1,75 @@
+import { fstatSync } from 'node:fs';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { BehaviorSubject, ReplaySubject } from 'rxjs';
+import { codeOf, diskError } from '../../errors.js';
+
+const isClosedPipe = (error: unknown): boolean =>
+  ['EPIPE', 'ERR_STREAM_DESTROYED', 'ERR_STREAM_PREMATURE_CLOSE'].includes(codeOf(error) ?? '');
+
+/** Whether standard output can end up on the screen, as after `| jq`, where a redraw would erase it. */
+export const mayReachScreen = (): boolean =>
+  process.stdout.isTTY || fstatSync(process.stdout.fd).isFIFO();
+
+/** Writes to standard output at the reader's pace. A closed pipe ends it quietly. */
+export async function print(
+  chunks: Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>,
+): Promise<void> {
+  try {
+    await pipeline(Readable.from(chunks), process.stdout, { end: false });
+  } catch (error) {
+    if (isClosedPipe(error)) return;
+    throw codeOf(error) === 'ENOSPC' ? diskError('standard output', error) : error;
+  }
+}
+
+/** Standard output for lines that are pushed: it joins them, and says when the reader lags. */
+export class Output {
+  readonly congested = new BehaviorSubject(false);
+  /** Emits when nothing more can be written. */
+  readonly closed = new ReplaySubject<void>(1);
+  private error: unknown;
+  private pending = '';
+  private written: Promise<unknown> = Promise.resolve();
+
+  get isClosed(): boolean {
+    return this.error !== undefined;
+  }
+
+  write(line: string): void {
+    // Events come in bursts, one for each commit.
+    if (this.pending === '') queueMicrotask(() => this.flush());
+    this.pending += `${line}\n`;
+  }
+
+  /** Waits until all is written. */
+  async end(): Promise<void> {
+    this.flush();
+    await this.written;
+    if (this.isClosed && !isClosedPipe(this.error)) throw diskError('standard output', this.error);
+  }
+
+  private flush(): void {
+    const text = this.pending;
+    this.pending = '';
+    if (text === '' || this.isClosed) return;
+    this.written = new Promise<void>((resolve) => {
+      process.stdout.write(text, (error) => {
+        if (error) this.close(error);
+        this.report();
+        resolve();
+      });
+    });
+    this.report();
+  }
+
+  private close(error: unknown): void {
+    this.error ??= error;
+    this.closed.next();
+  }
+
+  private report(): void {
+    const isCongested = !this.isClosed && process.stdout.writableLength > 256 * 1024;
+    if (isCongested !== this.congested.value) this.congested.next(isCongested);
+  }
+}

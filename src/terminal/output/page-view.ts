@@ -1,0 +1,50 @@
+import { FatalError, messageOf } from '../../errors.js';
+import type { Fetch } from '../../operators/task.js';
+import { isHtml } from '../../web/http/content-type.js';
+import { linkReader } from '../../web/html/page-links.js';
+import { oneLine, printable } from '../../text/format/printable.js';
+
+export const PAGE_VIEWS = ['raw', 'text', 'markdown', 'links', 'headers'] as const;
+
+/** What `get` prints of a page. */
+export async function viewPage(
+  view: (typeof PAGE_VIEWS)[number],
+  page: Fetch & { readonly url: string },
+  { assets, defaultEncoding }: { readonly assets: boolean; readonly defaultEncoding: string },
+): Promise<Iterable<string> | AsyncIterable<Uint8Array>> {
+  const { url, status, statusText, headers, contentType, body } = page;
+  if (view === 'raw') return process.stdout.isTTY ? [printable(page.text())] : body.stream();
+  if (view === 'text' || view === 'markdown')
+    return [`${printable(await prose(view, page)).trimEnd()}\n`];
+  if (view === 'headers') {
+    const fields = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+    return lines([`${status} ${statusText}`, ...fields]);
+  }
+  const bytes = isHtml(contentType) || contentType === 'text/css' ? body.bytes() : Buffer.alloc(0);
+  const source = {
+    url,
+    bytes,
+    contentType: headers['content-type'] || contentType,
+    defaultEncoding,
+  };
+  const { links } = linkReader({ assets, agent: '', files: true })(source);
+  return lines([...new Set(links.map((link) => link.url))]);
+}
+
+async function prose(
+  view: 'text' | 'markdown',
+  page: Fetch & { readonly url: string },
+): Promise<string> {
+  const { url, contentType, body } = page;
+  const { hasText, pageText } = await import('../../web/html/page-text.js');
+  try {
+    if (!hasText(contentType)) throw new Error(`it is ${contentType || 'of no known type'}`);
+    const { text } = pageText(contentType, body.size, () => page.text());
+    if (view === 'text' || !isHtml(contentType)) return text;
+    return (await import('../../text/main-text/markdown.js')).mainMarkdown(page.text(), url);
+  } catch (error) {
+    throw new FatalError(`no text from ${url}: ${messageOf(error)}`);
+  }
+}
+
+const lines = (texts: readonly string[]): string[] => texts.map((text) => `${oneLine(text)}\n`);

@@ -1,0 +1,28 @@
+import { FatalError, UsageError } from '../errors.js';
+import { seedProblem } from '../pipeline/report/seeds.js';
+import type { SeedEnd } from '../store/seeds.js';
+import { warn } from './output/messages.js';
+
+const SEEDS_TO_EXPLAIN = 5;
+/** Once one has answered, a long list is not gone through to its end. */
+const SEEDS_TO_LOOK_AT = 1000;
+
+/** Says what became of the seeds that led nowhere, and fails if no seed got an answer. */
+export async function judgeSeeds(
+  ends: Iterable<SeedEnd | undefined> | AsyncIterable<SeedEnd | undefined>,
+  place: string,
+): Promise<void> {
+  const problems: string[] = [];
+  let answered = false;
+  let count = 0;
+  for await (const end of ends) {
+    if (answered && count >= SEEDS_TO_LOOK_AT) break;
+    count++;
+    answered ||= end?.state === 'fetched' || end?.state === 'queued' || end?.reason === 'scope';
+    const problem = end && seedProblem(end);
+    if (problem && problems.length < SEEDS_TO_EXPLAIN) problems.push(problem);
+  }
+  if (count === 0) throw new UsageError(`name a URL to crawl; ${place} holds no seeds`);
+  if (!answered) throw new FatalError(`no seed could be fetched: ${problems.join('; ')}`);
+  problems.forEach(warn);
+}

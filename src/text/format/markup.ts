@@ -1,0 +1,12 @@
+import { escapeUTF8 } from 'entities/escape';
+import { printable, toJson } from './printable.js';
+
+/** With the controls that `printable` takes out, all that XML cannot hold even as a reference. */
+const NOT_XML = /[\p{Surrogate}\ufffe\uffff]/gu;
+
+/** Text for an element or a quoted attribute, in HTML or XML. What XML forbids becomes U+FFFD. */
+export const escapeMarkup = (text: string): string =>
+  escapeUTF8(printable(text).replace(NOT_XML, '\ufffd'));
+
+/** JSON for the inside of a `<script>`, where references do not count and a `<` could end it. */
+export const scriptJson = (value: unknown): string => toJson(value).replaceAll('<', '\\u003c');

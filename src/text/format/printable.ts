@@ -1,0 +1,24 @@
+/** Control characters but tab and newline, and the marks that reorder text. */
+// oxlint-disable-next-line no-control-regex
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Text from a page or a server, made safe for a terminal: it can move no cursor and set no colour. */
+export const printable = (text: string): string =>
+  text.replace(/\r\n/g, '\n').replace(CONTROLS, '\ufffd');
+
+export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' '));
+
+export const cutEnd = (text: string, width: number): string =>
+  text.length > width ? `${text.slice(0, width - 1)}…` : text;
+
+type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+export type Paint = (style: Style, text: string) => string;
+
+export const noPaint: Paint = (_style, text) => text;
+
+/** JSON that is safe on a terminal too: JSON itself escapes only the first 32 controls. */
+export const toJson = (value: unknown): string =>
+  JSON.stringify(value).replace(
+    CONTROLS,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );

@@ -1,0 +1,108 @@
+import { isAscii } from 'node:buffer';
+import { isHtml, mediaTypeOf } from '../http/content-type.js';
+import { cssReferences } from './css.js';
+import { decodeAs, decodeText, encodingOf } from '../http/decode.js';
+import { htmlReferences, type HtmlReferences } from './references.js';
+import type { Link } from '../url/link.js';
+import { baseOf, detached, linkCache, type Resolver } from '../url/resolve.js';
+
+export interface LinkSource {
+  readonly url: string;
+  /** The whole header; empty if there was none. */
+  readonly contentType: string;
+  readonly bytes: Buffer;
+  readonly defaultEncoding: string;
+}
+
+export interface PageLinks {
+  /** In document order, each once. */
+  readonly links: readonly Link[];
+  /** The content of each `<meta name=robots>`, and of each meta named after the agent. */
+  readonly robots: readonly string[];
+}
+
+/** Past this many distinct links, the rest of a page's are left out. */
+export const MAX_LINKS = 100_000;
+const ESCAPE = 0x1b;
+/** Enough for a byte order mark, or for the `<?x` that gives UTF-16 away. */
+const UTF16_SIGN_BYTES = 6;
+const NON_ASCII = /[\u0080-\uffff]/;
+
+/**
+ * Reads the links of HTML and CSS; other types have none. Make one for a crawl: it holds the cache
+ * of resolved hrefs. `agent` is the crawler's product token, in lower case.
+ */
+export function linkReader(options: {
+  assets: boolean;
+  agent: string;
+  /** Keep `file:` links too, for a page that is read from disk. */
+  files?: boolean;
+}): (source: LinkSource) => PageLinks {
+  const { assets, agent } = options;
+  const resolverFor = linkCache(options.files);
+
+  function readHtml(source: LinkSource, xml: boolean): PageLinks {
+    const { found, encoding } = scanHtml(source, xml, assets);
+    const base = baseOf(source.url, found.base?.href, encoding);
+    const links: Link[] = [];
+    const addPage = collector(links, resolverFor(base, false));
+    const addEmbedded = assets ? collector(links, resolverFor(base, true)) : undefined;
+    for (const { kind, href } of found.references) {
+      if (kind === 'page') addPage(href);
+      else if (kind === 'embedded') addEmbedded?.(href);
+    }
+    const robots = found.metas.filter(({ name }) => name === 'robots' || name === agent);
+    return { links, robots: robots.map(({ content }) => detached(content)) };
+  }
+
+  function readCss(source: LinkSource): PageLinks {
+    const links: Link[] = [];
+    const add = collector(links, resolverFor(baseOf(source.url, undefined, 'UTF-8'), true));
+    for (const { href } of cssReferences(decodeText(source.bytes, source))) add(href);
+    return { links, robots: [] };
+  }
+
+  return (source) => {
+    const mediaType = mediaTypeOf(source.contentType);
+    if (isHtml(mediaType)) return readHtml(source, mediaType !== 'text/html');
+    return assets && mediaType === 'text/css' ? readCss(source) : { links: [], robots: [] };
+  };
+}
+
+function collector(links: Link[], resolve: Resolver): (href: string) => void {
+  const seen = new Set<string>();
+  return (href) => {
+    const link = links.length < MAX_LINKS ? resolve(href) : undefined;
+    if (link === undefined || seen.has(link.url)) return;
+    seen.add(link.url);
+    links.push(link);
+  };
+}
+
+/**
+ * Sniffing and decoding cost more than the scan, and seldom matter: markup is ASCII, and most
+ * hrefs are. So the bytes are scanned as they are, and decoded only if that could change a link.
+ */
+function scanHtml(
+  source: LinkSource,
+  xml: boolean,
+  assets: boolean,
+): { found: HtmlReferences; encoding: string } {
+  const { bytes } = source;
+  const options = { xml, pagesOnly: !assets };
+  // The second byte of a Shift_JIS, GBK or Big5 character can be a backslash, which CSS heeds.
+  if (hasAsciiMarkup(source) && (!assets || isAscii(bytes))) {
+    const found = htmlReferences(bytes.toString('latin1'), options);
+    const needsDecoding =
+      NON_ASCII.test(found.base?.href ?? '') ||
+      found.references.some(({ href }) => NON_ASCII.test(href));
+    if (!needsDecoding) return { found, encoding: 'UTF-8' };
+  }
+  const encoding = encodingOf(bytes, source);
+  return { found: htmlReferences(decodeAs(bytes, encoding), options), encoding };
+}
+
+/** False for UTF-16, and for ISO-2022-JP, where `<` after an escape byte is half a character. */
+const hasAsciiMarkup = (source: LinkSource): boolean =>
+  !source.bytes.includes(ESCAPE) &&
+  !encodingOf(source.bytes.subarray(0, UTF16_SIGN_BYTES), source).startsWith('UTF-16');

@@ -1,0 +1,86 @@
+import { BlockList, isIP } from 'node:net';
+import { unescape } from 'node:querystring';
+import { UsageError } from '../../../errors.js';
+import { parseUrl } from '../../url/url.js';
+import { withoutBrackets } from './dns.js';
+import { endpointOf, type Endpoint } from './socket.js';
+
+export interface Proxy extends Endpoint {
+  readonly socks: boolean;
+  readonly username: string;
+  readonly password: string;
+  /** What an HTTP proxy wants with each request. */
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+const SCHEMES = new Set(['http:', 'https:', 'socks:', 'socks5:', 'socks5h:']);
+
+/** Which proxy serves a site: the given one, or else the one that the environment names. */
+export function proxyChooser(given: string | undefined): (site: Endpoint) => Proxy | undefined {
+  if (given) {
+    const proxy = parseProxy(given, '--proxy');
+    return () => proxy;
+  }
+  const plain = proxyVariable('http_proxy') ?? proxyVariable('all_proxy');
+  const secure = proxyVariable('https_proxy') ?? proxyVariable('all_proxy');
+  const exceptions =
+    variable('no_proxy')
+      ?.toLowerCase()
+      .split(/[\s,]+/) ?? [];
+  return (site) => {
+    const proxy = site.secure ? secure : plain;
+    return proxy && !exceptions.some((entry) => covers(entry, site)) ? proxy : undefined;
+  };
+}
+
+const variable = (name: string): string | undefined =>
+  process.env[name] || process.env[name.toUpperCase()];
+
+function proxyVariable(name: string): Proxy | undefined {
+  const text = variable(name)?.trim();
+  return text ? parseProxy(text, `The variable ${name}`) : undefined;
+}
+
+function parseProxy(text: string, source: string): Proxy {
+  const url = parseUrl(text.includes('://') ? text : `http://${text}`);
+  // An @ after the host means a password with a bare / ? or #, part of which was read as the host.
+  if (
+    !url?.hostname ||
+    !SCHEMES.has(url.protocol) ||
+    /@/.test(url.pathname + url.search + url.hash)
+  ) {
+    // The text is not repeated, since it may hold a password.
+    throw new UsageError(
+      `${source} must be an http, https or socks5 URL, such as http://proxy.example:3128, ` +
+        'with any special characters of a password percent-encoded.',
+    );
+  }
+  const socks = url.protocol.startsWith('socks');
+  if (socks) url.port ||= '1080';
+  const username = unescape(url.username);
+  const password = unescape(url.password);
+  const login = `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+  const headers: Proxy['headers'] = username || password ? { 'proxy-authorization': login } : {};
+  return { ...endpointOf(url), socks, username, password, headers };
+}
+
+/** An entry of no_proxy: `*`, an address, a CIDR range, or a domain with its subdomains. */
+function covers(entry: string, { hostname, port }: Endpoint): boolean {
+  const host = withoutBrackets(hostname);
+  if (entry === '*' || entry === host) return true;
+  const [, network, bits] = /^(.+)\/(\d+)$/.exec(entry) ?? [];
+  if (network) return inRange(host, network, Number(bits));
+  const domain = entry.replace(/^\*?\./, '');
+  return [hostname, `${hostname}:${port}`].some(
+    (name) => name === domain || (domain !== '' && name.endsWith(`.${domain}`)),
+  );
+}
+
+function inRange(address: string, network: string, bits: number): boolean {
+  const version = isIP(network);
+  if (version === 0 || isIP(address) !== version || bits > (version === 4 ? 32 : 128)) return false;
+  const family = version === 4 ? 'ipv4' : 'ipv6';
+  const range = new BlockList();
+  range.addSubnet(network, bits, family);
+  return range.check(address, family);
+}

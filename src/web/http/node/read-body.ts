@@ -1,0 +1,98 @@
+import { diskError } from '../../../errors.js';
+import type { Readable } from 'node:stream';
+import { memoryBody, spooledBody, type Body } from '../body.js';
+import { isHtml, mediaTypeOf } from '../content-type.js';
+import type { Headers, HttpRequest } from '../http.js';
+import { decoded } from './decode.js';
+import { bodyFailure, tooLarge } from './failure.js';
+import { openSpoolFile, type SpoolFile } from './spool.js';
+
+/** A larger body goes to disk, unless it is HTML, which is about to be scanned anyway. */
+const MAX_MEMORY_BYTES = 4 * 1024 * 1024;
+
+export interface BodyJob {
+  readonly request: HttpRequest;
+  readonly headers: Headers;
+  readonly spoolDir: string;
+  readonly done: (body: Body) => void;
+  readonly fail: (error: Error) => void;
+}
+
+/**
+ * Collects a body and calls `done` or `fail` once, later. Returns a function that gives up.
+ * Throws a `PageError` when the headers alone rule the body out.
+ */
+export function readBody(wire: Readable, job: BodyJob): () => void {
+  const { request, headers, spoolDir } = job;
+  const { maxSize, firstBytes = Infinity } = request;
+  const declared = headers['transfer-encoding'] ? 0 : Number(headers['content-length']);
+  if (declared > maxSize && firstBytes > maxSize) throw tooLarge(maxSize);
+  if (wire.errored) throw bodyFailure(wire.errored);
+
+  const coding = headers['content-encoding'];
+  const source = coding ? decoded(wire, coding, maxSize) : wire;
+  let memoryLimit = MAX_MEMORY_BYTES;
+  let chunks: Buffer[] = [];
+  let size = 0;
+  let file: SpoolFile | undefined;
+  let state: 'reading' | 'flushing' | 'over' = 'reading';
+
+  function cancel(): void {
+    if (state === 'over') return;
+    state = 'over';
+    source.destroy();
+    file?.discard();
+  }
+
+  function fail(error: Error): void {
+    if (state === 'over') return;
+    cancel();
+    job.fail(error);
+  }
+
+  function deliver(body: Body): void {
+    if (state === 'over') return;
+    state = 'over';
+    chunks = [];
+    job.done(body);
+  }
+
+  function finish(): void {
+    if (state !== 'reading') return;
+    if (!file) return deliver(memoryBody(joined(chunks, size)));
+    state = 'flushing';
+    const { path, stream } = file;
+    stream.end().on('close', () => deliver(spooledBody(path, size)));
+  }
+
+  function moveToDisk(): void {
+    try {
+      file = openSpoolFile(spoolDir);
+    } catch (error) {
+      return fail(diskError(spoolDir, error));
+    }
+    file.stream.on('error', (error) => fail(diskError(spoolDir, error)));
+    file.stream.on('drain', () => source.resume());
+    for (const chunk of chunks.splice(0)) file.stream.write(chunk);
+  }
+
+  source.on('data', (whole: Buffer) => {
+    if (state !== 'reading') return;
+    const chunk = size + whole.length > firstBytes ? whole.subarray(0, firstBytes - size) : whole;
+    size += chunk.length;
+    if (size > maxSize) return fail(tooLarge(maxSize));
+    if (!file) chunks.push(chunk);
+    else if (!file.stream.write(chunk)) source.pause();
+    if (size > memoryLimit) {
+      memoryLimit = Infinity;
+      if (!isHtml(mediaTypeOf(headers['content-type']))) moveToDisk();
+    }
+    if (size === firstBytes) finish();
+  });
+  source.on('end', finish);
+  source.on('error', (error) => state === 'reading' && fail(bodyFailure(error)));
+  return cancel;
+}
+
+const joined = (chunks: Buffer[], size: number): Buffer =>
+  chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks, size);

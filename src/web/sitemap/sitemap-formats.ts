@@ -1,0 +1,111 @@
+import { createRequire } from 'node:module';
+import type * as HtmlParser from 'htmlparser2';
+import { PageError } from '../../errors.js';
+
+/** Takes a file piece by piece. Both methods throw a PageError when it is no sitemap. */
+export interface Reader<Piece> {
+  write(piece: Piece): void;
+  end(): void;
+}
+
+type Kind = 'page' | 'sitemap';
+export type OnEntry = (location: string, kind: Kind, date: string) => void;
+
+/** An entry with a longer URL is left out. */
+const MAX_LOCATION = 16_384;
+/** The parser's work for each tag grows with the depth. */
+const MAX_DEPTH = 100;
+
+/** By root element: the names of an entry, of its URL and of its date, and an entry's depth. */
+const SITEMAP = { entries: ['url', 'sitemap'], location: 'loc', date: 'lastmod', depth: 2 };
+const FORMATS = new Map([
+  ['urlset', SITEMAP],
+  ['sitemapindex', SITEMAP],
+  ['rss', { entries: ['item'], location: 'link', date: 'pubdate', depth: 3 }],
+  ['feed', { entries: ['entry'], location: 'link', date: 'updated', depth: 2 }],
+]);
+
+const load = createRequire(import.meta.url);
+
+const notSitemap = (why: string): PageError => new PageError('sitemap', `Not a sitemap: ${why}`);
+
+/** Reads a sitemap, a sitemap index, or an RSS or Atom feed. */
+export function xmlReader(onEntry: OnEntry): Reader<string> {
+  const { Parser } = load('htmlparser2') as typeof HtmlParser;
+  let format: typeof SITEMAP | undefined;
+  let depth = 0;
+  let entry: { prefix: string; kind: Kind; location: string; date: string } | undefined;
+  let field: 'location' | 'date' | undefined;
+
+  function onopentag(tag: string, attributes: Record<string, string>): void {
+    if (++depth > MAX_DEPTH) throw notSitemap(`its elements nest more than ${MAX_DEPTH} deep`);
+    const prefix = tag.slice(0, tag.indexOf(':') + 1);
+    const name = tag.slice(prefix.length);
+    format ??= FORMATS.get(name);
+    if (!format) throw notSitemap(describeRoot(name));
+
+    if (depth === format.depth && format.entries.includes(name)) {
+      entry = { prefix, kind: name === 'sitemap' ? 'sitemap' : 'page', location: '', date: '' };
+    } else if (depth === format.depth + 1 && entry?.prefix === prefix) {
+      // Extensions such as image:loc lie deeper or have another prefix.
+      if (name === format.date && entry.date === '') field = 'date';
+      if (name !== format.location || entry.location !== '') return;
+      if (attributes.href === undefined) field = 'location';
+      else if ((attributes.rel ?? 'alternate') === 'alternate') entry.location = attributes.href;
+    }
+  }
+
+  function ontext(text: string): void {
+    if (entry && field && entry[field].length <= MAX_LOCATION) entry[field] += text;
+  }
+
+  function onclosetag(): void {
+    field = undefined;
+    if (depth-- !== format?.depth || !entry) return;
+    const { location, kind, date } = entry;
+    entry = undefined;
+    if (location.length <= MAX_LOCATION) onEntry(location.trim(), kind, date.trim());
+  }
+
+  const parser = new Parser(
+    { onopentag, ontext, onclosetag },
+    { xmlMode: true, lowerCaseTags: true },
+  );
+  return {
+    write: (text) => parser.write(text),
+    end() {
+      if (!format) throw notSitemap('it has no <urlset> or <sitemapindex> element');
+      if (depth > 0) throw new PageError('sitemap', 'The sitemap ends before its closing tag');
+    },
+  };
+}
+
+function describeRoot(name: string): string {
+  if (/^(?:html|head|body|meta|title|script|div|p|h1|br?)$/.test(name)) return 'it is an HTML page';
+  const shown = name.slice(0, 40).replace(/[^\w.-]/g, '?');
+  return `it starts with <${shown}>, not <urlset> or <sitemapindex>`;
+}
+
+/** Reads one absolute URL a line, and passes over other lines. */
+export function textReader(onEntry: OnEntry): Reader<string> {
+  let unfinished = '';
+  let found = false;
+
+  function take(line: string): void {
+    if (line.length > MAX_LOCATION || !/^\s*https?:\/\//i.test(line)) return;
+    found = true;
+    onEntry(line.trim(), 'page', '');
+  }
+
+  return {
+    write(text) {
+      const lines = (unfinished + text).split(/[\r\n]+/);
+      unfinished = (lines.pop() ?? '').slice(0, MAX_LOCATION + 1);
+      lines.forEach(take);
+    },
+    end() {
+      take(unfinished);
+      if (!found) throw notSitemap('it is neither XML nor a list of URLs');
+    },
+  };
+}

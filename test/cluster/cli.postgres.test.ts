@@ -1,0 +1,194 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync, rmSync, writeFileSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { readFolder } from '../../src/store/folder.js';
+import { CLI, rxcrawl, start } from '../support/cli.js';
+import { contentsOf, runClusterChaos } from '../support/cluster-chaos.js';
+import { findPostgres, startPostgres, type Postgres } from '../support/postgres.js';
+import { scratch } from '../support/scratch.js';
+import { file, links, redirect, reply, serve, type Handler } from '../support/server.js';
+
+let postgres: Postgres;
+beforeAll(async () => void (postgres = await startPostgres()));
+afterAll(() => postgres.stop());
+
+const at = (name: string) => ['--cluster', postgres.url, '--name', name];
+const statusOf = async (...place: string[]) =>
+  JSON.parse((await rxcrawl(['status', ...place, '--format', 'json'])).stdout);
+
+/** A page that is not answered until `open` is called. */
+function gate(body: string) {
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  const page: Handler = (request, response) =>
+    opened.then(() => reply(200, body)(request, response));
+  return { page, open };
+}
+
+test('a pulled crawl equals a folder crawl, and the other commands work on it', async () => {
+  const large = randomBytes(5 * 2 ** 20);
+  const site = await serve({
+    '/': links('/a', '/old', '/gone', '/large.bin', '/private', 'http://[bad', '/x?drop'),
+    '/a': `<title>Otters</title><p>Otters hold hands while they sleep.</p>${links('/', '/b')}`,
+    '/b': links('/too-deep'),
+    '/old': redirect('/a'),
+    '/large.bin': file('application/octet-stream', large),
+    '/robots.txt': file('text/plain', 'User-agent: *\nDisallow: /private'),
+  });
+  const [cwd, pulled, alone] = [scratch(), scratch(), scratch()];
+  const args = ['crawl', site.origin, '-d', '2', '--exclude', 'drop'];
+  const ends = await Promise.all([
+    rxcrawl([...args, ...at('whole')], { cwd }),
+    rxcrawl([...args, '-o', alone]),
+  ]);
+  expect(ends).toMatchObject([{ code: 0 }, { code: 0 }]);
+  expect(readdirSync(cwd)).toEqual([]);
+
+  expect(await rxcrawl(['pull', ...at('whole'), '-o', pulled])).toMatchObject({ code: 0 });
+  expect(contentsOf(pulled).join('\n') === contentsOf(alone).join('\n')).toBe(true);
+  const [shared, copy, { lastFetchAt: _, nextDueAt: __, due, ...counts }, found] =
+    await Promise.all([
+      statusOf(...at('whole')),
+      statusOf('-o', pulled),
+      statusOf('-o', alone),
+      rxcrawl(['search', 'otters', '-o', pulled]),
+    ]);
+  expect(counts).toMatchObject({ fetched: 6, skipped: 4, saved: 4 });
+  expect(shared).toMatchObject({ ...counts, workers: [{ state: 'left', pages: 6 }] });
+  expect(copy).toMatchObject({ ...counts, due });
+  expect(found.stdout).toContain(`${site.origin}/a`);
+
+  const again = await rxcrawl([
+    'recrawl',
+    '-o',
+    pulled,
+    '--min-interval',
+    '1ms',
+    '--max-interval',
+    '1ms',
+  ]);
+  expect(again.stderr).toContain('Fetched 6 pages');
+  const refused = await rxcrawl(['pull', ...at('whole'), '-o', pulled]);
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('by itself') });
+  const other = await rxcrawl(['pull', ...at('whole'), '-o', alone]);
+  expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining('another crawl') });
+});
+
+test("a joiner takes the crawl's flags, and is refused if its own differ", async () => {
+  const slow = gate(links('/a', '/no'));
+  const site = await serve({ '/': slow.page, '*': links('/deep') });
+  const early = start(['crawl', ...at('join'), '-c', '3', '--format', 'jsonl']);
+  const flags = ['-d', '1', '--exclude', 'no', '--timeout', '50s'];
+  const starter = start(['crawl', site.origin, ...at('join'), ...flags]);
+  await vi.waitFor(
+    async () => expect((await statusOf(...at('join'))).workers).toHaveLength(2),
+    20_000,
+  );
+
+  const [refused, status] = await Promise.all([
+    rxcrawl(['crawl', ...at('join'), '-d', '5', '--timeout', '50000ms']),
+    rxcrawl(['status', ...at('join')]),
+  ]);
+  expect(refused.code).toBe(2);
+  expect(refused.stderr).toContain('flags: --depth is 5 here and 1 there. Leave');
+  expect(status.stdout).toContain('2 workers at work');
+  expect(status.stdout).toMatch(new RegExp(`:${early.child.pid} +working`));
+
+  // The joiner is left to do it all.
+  starter.child.kill('SIGINT');
+  expect((await starter.done).code).toBe(130);
+  slow.open();
+  expect((await early.done).code).toBe(0);
+  expect(new Set(site.paths())).toEqual(new Set(['/', '/a']));
+
+  // Once nobody is at work, they can be changed.
+  expect((await rxcrawl(['crawl', ...at('join'), '-d', '2'])).code).toBe(0);
+  expect(new Set(site.paths())).toEqual(new Set(['/', '/a', '/deep']));
+});
+
+test('the page limit is for all workers, and a pull adds only what is new', async () => {
+  const paths = Array.from({ length: 300 }, (_, n) => `/${n}`);
+  const site = await serve({ '/': links(...paths, '/no'), '*': links('/', '/no') });
+  const args = ['crawl', site.origin, ...at('limit'), '--exclude', 'no', '--max-pages', '10'];
+  expect(await Promise.all([rxcrawl(args), rxcrawl(args)])).toMatchObject([
+    { code: 0 },
+    { code: 0 },
+  ]);
+  expect(site.paths()).toHaveLength(10);
+
+  const dir = scratch();
+  const pull = () => rxcrawl(['pull', ...at('limit'), '-o', dir]);
+  expect((await pull()).stderr).toContain('302 new URLs, 10 outcomes and 10 pages');
+  await rxcrawl(['crawl', ...at('limit'), '--max-pages', '290']);
+
+  // A pull that fails half-way, here at a folder in a file's place, loses nothing.
+  const [host = ''] = readdirSync(join(dir, 'pages'));
+  const obstacle = join(dir, 'pages', host, '280~.html');
+  mkdirSync(obstacle);
+  writeFileSync(join(obstacle, 'file'), '');
+  expect((await pull()).code).toBe(3);
+  rmSync(obstacle, { recursive: true });
+  expect((await pull()).stderr).toMatch(/ 0 new URLs, \d\d outcomes/);
+  expect((await pull()).stderr).toContain('is up to date');
+  const sql = 'SELECT count(DISTINCT revision) FROM urls WHERE file IS NOT NULL';
+  expect(readFolder(dir, (db) => db.value(sql))).toBe(290);
+
+  // A plain crawl finishes it, within the same scope.
+  expect((await rxcrawl(['crawl', '-o', dir])).code).toBe(0);
+  expect(site.paths().toSorted()).toEqual(['/', ...paths].toSorted());
+});
+
+test('what cannot be done is said, with the exit code of a folder crawl', async () => {
+  const site = await serve({ '/': (request) => request.socket.destroy() });
+  const [dead, missing, stray] = await Promise.all([
+    rxcrawl(['crawl', site.origin, ...at('dead'), '--retries', '0']),
+    rxcrawl(['pull', ...at('missing')], { cwd: scratch() }),
+    rxcrawl(['crawl', site.origin, '--name', 'x'], { cwd: scratch() }),
+  ]);
+  expect(dead).toMatchObject({ code: 3, stderr: expect.stringContaining('no seed could be') });
+  expect(missing).toMatchObject({ code: 3, stderr: expect.stringContaining('no crawl named') });
+  expect(stray).toMatchObject({ code: 2, stderr: expect.stringContaining('needs --cluster') });
+});
+
+test('no password is shown or stored', async () => {
+  const site = await serve({ '/': 'Hello' });
+  const { username, password, host } = new URL(postgres.url);
+  const bare = `postgres://${username}@${host}/postgres`;
+  const seed = site.origin.replace('//', '//me:hush1@');
+  const cases: [code: number, args: string[], env?: Record<string, string>][] = [
+    [0, ['crawl', seed, '-H', 'X-Key: hush2', '--cluster', `${bare}?password=${password}`]],
+    [0, ['crawl', site.origin, '--name', 'env', '--cluster', bare], { PGPASSWORD: password }],
+    [3, ['status', '--cluster', postgres.url.replace(password, 'hush3')]],
+    [2, ['status', '--cluster', postgres.url.replace(password, '12/hush4')]],
+    [2, ['status', postgres.url]],
+    [2, ['crawl', `postgres://db/crawls?password=${password}`]],
+  ];
+  const ends = await Promise.all(cases.map(([, args, env]) => rxcrawl(args, { env })));
+  expect(ends.map(({ code }) => code)).toEqual(cases.map(([code]) => code));
+  const dir = scratch();
+  ends.push(await rxcrawl(['pull', '--cluster', postgres.url, '-o', dir]));
+  const dump = execFileSync(join(findPostgres()!, 'pg_dump'), [postgres.url], {
+    maxBuffer: 2 ** 27,
+  });
+  const everything = [JSON.stringify(ends), dump, readFileSync(join(dir, 'crawl.db'))].join();
+  expect(String(dump).includes(site.origin)).toBe(true);
+  expect(everything.match(new RegExp(`hush\\d|${password}`))?.[0]).toBeUndefined();
+});
+
+test('a kill, a freeze and a restart lose nothing and hurry no host', async () => {
+  const { violations } = await runClusterChaos({
+    cli: CLI,
+    postgres,
+    dir: scratch(),
+    hosts: 6,
+    pagesPerHost: 40,
+    latency: 40,
+    concurrency: 3,
+    delay: 200,
+    lockTime: 1000,
+    limit: 50_000,
+  });
+  expect(Object.values(violations).flat()).toEqual([]);
+});
