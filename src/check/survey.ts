@@ -1,6 +1,7 @@
 import { keyOf } from '../frontier/candidate.js';
 import type { CrawlEvent, Fetched } from '../frontier/events.js';
 import { isSuccess } from '../web/http/http.js';
+import { redirectChain } from '../web/url/redirect-chain.js';
 import { originOf } from '../web/url/url.js';
 import { fragmentJudge } from './fragments.js';
 import { MentionBook } from './mention-book.js';
@@ -139,12 +140,11 @@ export class Survey {
   }
 
   private chainFrom(key: string): Chain {
-    const hops: Fetched<Facts>[] = [];
-    let end = this.events.get(key);
-    while (end?.type === 'fetched' && end.location !== undefined && !hops.includes(end)) {
-      hops.push(end);
-      end = this.events.get(keyOf({ url: end.location }));
-    }
-    return { hops, end };
+    const { hops, end } = redirectChain(
+      key,
+      (url) => this.events.get(url),
+      (event) => event.type === 'fetched' && event.location && keyOf({ url: event.location }),
+    );
+    return { hops: hops.filter((hop) => hop.type === 'fetched'), end };
   }
 }

@@ -1,10 +1,9 @@
 import type { Pool } from 'pg';
-import { digestOf } from './database/rows.js';
-import { crawlAt, type ClusterPlace, type SharedCrawl } from './database/crawls.js';
-import type { SeedEnd } from '../store/seeds.js';
+import { IS_SEED } from '../store/roles.js';
+import { SEED_COLUMNS, seedChain, type SeedEnd, type SeedRow } from '../store/seeds.js';
 import { absoluteUrl, normalizeEscapes } from '../web/url/url.js';
-
-type Row = Omit<SeedEnd, 'seed'> & { readonly location: string | null };
+import { crawlAt, type ClusterPlace, type SharedCrawl } from './database/crawls.js';
+import { digestOf } from './database/rows.js';
 
 const IDS_A_QUERY = 1000;
 
@@ -24,9 +23,9 @@ export async function* seedEnds(
 async function* storedSeeds(pool: Pool, crawl: SharedCrawl): AsyncIterable<string> {
   let answered = false;
   for (let after = 0; after < crawl.urls && !answered; after += IDS_A_QUERY) {
-    const { rows } = await pool.query<Pick<Row, 'url' | 'state' | 'location'>>(
+    const { rows } = await pool.query<Pick<SeedRow, 'url' | 'state' | 'location'>>(
       `SELECT url, state, location FROM rxcrawl.urls
-       WHERE crawl_id = $1 AND id > $2 AND id <= $2 + ${IDS_A_QUERY} AND roles & 8 > 0 ORDER BY id`,
+       WHERE crawl_id = $1 AND id > $2 AND id <= $2 + ${IDS_A_QUERY} AND ${IS_SEED} ORDER BY id`,
       [crawl.id, after],
     );
     yield* rows.map(({ url }) => url);
@@ -35,17 +34,14 @@ async function* storedSeeds(pool: Pool, crawl: SharedCrawl): AsyncIterable<strin
 }
 
 async function seedEnd(pool: Pool, crawl: SharedCrawl, seed: string): Promise<SeedEnd | undefined> {
-  const visited = new Set<string>();
-  for (let url = seed; ;) {
-    visited.add(url);
-    const { rows } = await pool.query<Row>(
-      'SELECT url, state, status, reason, error, location FROM rxcrawl.urls WHERE crawl_id = $1 AND digest = $2',
+  const loaded = new Map<string, SeedRow | undefined>();
+  for (;;) {
+    const { url, end } = seedChain(seed, (hop) => loaded.get(hop));
+    if (loaded.has(url)) return end && { ...end, seed };
+    const { rows } = await pool.query<SeedRow>(
+      `SELECT ${SEED_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1 AND digest = $2`,
       [crawl.id, digestOf(normalizeEscapes(url))],
     );
-    const [row] = rows;
-    if (row?.state !== 'fetched' || !row.location || visited.has(row.location)) {
-      return row && { ...row, seed };
-    }
-    url = row.location;
+    loaded.set(url, rows[0]);
   }
 }

@@ -1,4 +1,5 @@
 import type { Pool } from 'pg';
+import { IS_READ_SITEMAP } from '../store/roles.js';
 import type { CrawlStatus } from '../store/status.js';
 import { inTransaction } from './database/connection.js';
 import { crawlAt, SNAPSHOT, type ClusterPlace } from './database/crawls.js';
@@ -36,8 +37,7 @@ const COUNTS = `
       max(fetched_at) AS latest,
       count(*) FILTER (WHERE attempts > 0 AND fetched_at > (SELECT extract(epoch FROM now())::bigint - 60) * 1000) AS recent
     FROM rxcrawl.urls
-    -- As in a folder, a sitemap that was read is no page of the crawl.
-    WHERE crawl_id = $1 AND NOT (roles & 4 > 0 AND state = 'fetched') GROUP BY 1, 2)
+    WHERE crawl_id = $1 AND NOT ${IS_READ_SITEMAP} GROUP BY 1, 2)
   SELECT
     ${['fetched', 'failed', 'skipped', 'queued']
       .map(

@@ -1,21 +1,21 @@
+import { placeLabel, withCluster } from '../cluster/database/crawls.js';
+import type { ChangedUrl } from '../cluster/pull/copy.js';
+import { pull } from '../cluster/pull/pull.js';
+import { pullSummary } from '../cluster/report.js';
 import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
-import { has, Role } from '../frontier/candidate.js';
 import { firstPlan, withBounds } from '../frontier/calendar/plan.js';
 import { SqliteCalendar } from '../frontier/calendar/sqlite-calendar.js';
-import { pullSummary } from '../cluster/report.js';
-import type { ChangedUrl } from '../cluster/pull/copy.js';
-import { placeLabel, withCluster } from '../cluster/database/crawls.js';
-import { pull } from '../cluster/pull/pull.js';
 import type { Database } from '../store/database.js';
 import { noteOf, setNote } from '../store/notes.js';
-import type { Headers } from '../web/http/http.js';
-import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
+import { isOnlySitemap } from '../store/roles.js';
 import { INTERRUPTED, refuseWords, type Command } from '../terminal/command.js';
+import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
 import { valuesOf } from '../terminal/flags/flags.js';
 import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
-import { interrupt } from '../terminal/interrupt.js';
 import { flagNotes } from '../terminal/flags/stored-flags.js';
+import { interrupt } from '../terminal/interrupt.js';
+import type { Headers } from '../web/http/http.js';
 
 const FLAGS = { ...CLUSTER_FLAGS, dir: DIR_FLAG };
 
@@ -61,7 +61,7 @@ function plan(db: Database, outcomes: readonly ChangedUrl[]): void {
     const modifiedAt = Date.parse(headers['last-modified'] ?? '') || undefined;
     calendar.setPlan(
       row.id,
-      has(row, Role.sitemap) && !has(row, Role.linked)
+      isOnlySitemap(row)
         ? withBounds({ checkedAt: at, interval: 0, dueAt: at }, DEFAULTS)
         : firstPlan(at, modifiedAt, DEFAULTS),
     );

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { normalizeEscapes, parseUrl, stripParams } from '../web/url/url.js';
 import type { Database } from '../store/database.js';
 import {
   IS_SAVED,
@@ -8,6 +7,8 @@ import {
   type SavedFile,
   type Shelf,
 } from '../store/saved-pages.js';
+import { redirectChain } from '../web/url/redirect-chain.js';
+import { normalizeEscapes, parseUrl, stripParams } from '../web/url/url.js';
 
 const IS_REDIRECT = `(urls.location IS NOT NULL AND urls.status BETWEEN 300 AND 399)`;
 
@@ -72,15 +73,13 @@ export function destinationOf(
       normalizeEscapes(url),
     );
 
-  const visited = new Set<string>();
-  for (let url = start, fragment = ''; !visited.has(url);) {
-    visited.add(url);
+  const { hops, end } = redirectChain(
+    start,
     // A seed and the target of a redirect keep their parameters.
-    const hop = hopAt(url) ?? (stripParam && hopAt(stripParams(url, stripParam)));
-    if (hop === undefined) break;
-    if (hop.file !== null) return { file: hop.file, fragment };
-    fragment = parseUrl(hop.header ?? '', url)?.hash || fragment;
-    url = hop.location;
-  }
-  return undefined;
+    (url) => hopAt(url) ?? (stripParam && hopAt(stripParams(url, stripParam))),
+    ({ file, location }) => file === null && location,
+  );
+  if (!end?.file) return undefined;
+  const fragments = hops.map(({ header }) => parseUrl(header ?? '', start)?.hash);
+  return { file: end.file, fragment: fragments.findLast(Boolean) ?? '' };
 }

@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.js';
 import type { Database } from '../store/database.js';
+import { IS_ONLY_EMBEDDED, IS_SITEMAP } from '../store/roles.js';
 import { IS_SAVED, SAVED_FILE_COLUMNS, type SavedFile } from '../store/saved-pages.js';
 
 /** A saved page, with all that the library knows of it. */
@@ -28,7 +29,7 @@ export const exportedPages = (library: Database): Iterable<ExportedPage> =>
     CROSS JOIN crawl.urls USING (id) LEFT JOIN crawl.responses USING (id) LEFT JOIN texts USING (id)
     LEFT JOIN crawl.plans USING (id)
     LEFT JOIN documents AS original ON original.id = page.duplicate_of
-    WHERE ${IS_SAVED} AND roles != 2 ORDER BY page.id`);
+    WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY page.id`);
 
 /** The categories that pages have. Refuses a library that has none. */
 export function categoriesIn(library: Database): string[] {
@@ -38,7 +39,7 @@ export function categoriesIn(library: Database): string[] {
   throw new UsageError('no page has a category yet; run "rxcrawl classify" first');
 }
 
-const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT roles & 4
+const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT ${IS_SITEMAP}
   AND content_type IN ('text/html', 'application/xhtml+xml', 'application/pdf')`;
 
 export interface ListablePage {

@@ -1,8 +1,6 @@
+import { Role } from '../store/roles.js';
 import type { Link } from '../web/url/link.js';
 import { normalizeEscapes } from '../web/url/url.js';
-
-/** How a URL came to be known, as bits. With none, only `nofollow` pages link to it. */
-export const Role = { linked: 1, embedded: 2, sitemap: 4, seed: 8 } as const;
 
 /** A URL that is offered to the frontier. */
 export interface Candidate {
@@ -20,9 +18,6 @@ export interface Candidate {
   /** Makes its directory a root of the scope: `given` for a seed, `derived` for what one led to. */
   readonly root?: 'given' | 'derived';
 }
-
-export const has = ({ roles }: Pick<Candidate, 'roles'>, role: number): boolean =>
-  (roles & role) !== 0;
 
 export const keyOf = (link: Link): string => link.key ?? normalizeEscapes(link.url);
 

@@ -1,17 +1,18 @@
 import { UsageError } from '../errors.js';
+import { has, Role } from '../store/roles.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isSuccess } from '../web/http/http.js';
 import { originsOfSite } from '../web/url/scope.js';
 import { originOf } from '../web/url/url.js';
-import { has, improvement, linkCandidate, Role, type Candidate } from './candidate.js';
+import { improvement, linkCandidate, type Candidate } from './candidate.js';
 import type { SkipReason } from './events.js';
 import type { Rules } from './frontier.js';
-import type { Entry, UrlStore, Records } from './storage/url-store.js';
 import { redirectTarget, type Outcome } from './outcome.js';
 import { fingerprint, judge, provisionalSkips } from './rules/policy.js';
 import { endOfChain } from './rules/redirects.js';
 import { isTransientStatus } from './rules/retry.js';
 import { switchQueue } from './storage/switch-queue.js';
+import type { Entry, Records, UrlStore } from './storage/url-store.js';
 
 export interface IntakeListener {
   /** A host's queue has changed. */

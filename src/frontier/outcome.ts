@@ -1,8 +1,9 @@
+import { has, Role } from '../store/roles.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isSuccess } from '../web/http/http.js';
 import { sameDomain } from '../web/url/scope.js';
 import { parseUrl } from '../web/url/url.js';
-import { has, keyOf, Role, type Candidate } from './candidate.js';
+import { keyOf, type Candidate } from './candidate.js';
 import type { Change, CrawlEvent } from './events.js';
 import type { Visit } from './frontier.js';
 import type { Entry } from './storage/url-store.js';

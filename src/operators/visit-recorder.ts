@@ -11,25 +11,26 @@ import {
   type Subscription,
 } from 'rxjs';
 import { FatalError, messageOf, PageError } from '../errors.js';
-import { has, linkCandidate, Role, type Candidate } from '../frontier/candidate.js';
+import { linkCandidate, type Candidate } from '../frontier/candidate.js';
 import type { Failure } from '../frontier/events.js';
 import type { Answer, Comparison, Lease, Visit } from '../frontier/frontier.js';
 import { hasLinks } from '../frontier/rules/policy.js';
 import { retryOf } from '../frontier/rules/retry.js';
-import type { Fetch, Page, Ports } from './task.js';
+import { fetchOf } from '../pipeline/fetch.js';
+import type { Run } from '../pipeline/run.js';
+import { listedCandidates } from '../pipeline/sitemap-candidates.js';
+import { conditionsFor, heldCopy } from '../recrawl/previous-copy.js';
+import { has, Role } from '../store/roles.js';
 import { discardBody, type Body } from '../web/http/body.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isSuccess, type HttpResponse } from '../web/http/http.js';
-import type { Link } from '../web/url/link.js';
+import type { SessionRequest } from '../web/http/session.js';
 import { robotsTags } from '../web/robots/robots-tags.js';
 import type { Robots } from '../web/robots/robots.js';
-import type { SessionRequest } from '../web/http/session.js';
 import { looksLikeSitemap, readSitemap } from '../web/sitemap/sitemap.js';
+import type { Link } from '../web/url/link.js';
 import { stripParams } from '../web/url/url.js';
-import { fetchOf } from '../pipeline/fetch.js';
-import { conditionsFor, heldCopy } from '../recrawl/previous-copy.js';
-import { listedCandidates } from '../pipeline/sitemap-candidates.js';
-import type { Run } from '../pipeline/run.js';
+import type { Fetch, Page, Ports } from './task.js';
 
 /** What the stages of one visit tell the engine as they run, whatever they go on to emit. */
 export class VisitRecorder {

@@ -1,14 +1,14 @@
 import { EMPTY, ignoreElements, mergeMap, tap, throwError, type Observable } from 'rxjs';
 import { PageError } from '../errors.js';
-import { has, Role } from '../frontier/candidate.js';
+import type { VisitRecorder } from '../operators/visit-recorder.js';
+import { has, Role } from '../store/roles.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isSuccess } from '../web/http/http.js';
 import { ALLOW_ALL, MAX_ROBOTS_BYTES, parseRobots } from '../web/robots/robots.js';
 import { looksLikeSitemap, readSitemap } from '../web/sitemap/sitemap.js';
 import { absoluteUrl } from '../web/url/url.js';
-import { listedCandidates } from './sitemap-candidates.js';
 import type { Run } from './run.js';
-import type { VisitRecorder } from '../operators/visit-recorder.js';
+import { listedCandidates } from './sitemap-candidates.js';
 
 // The requests that a crawl makes for itself. They keep a host's manners like any other, but never
 // go through the user's pipeline.

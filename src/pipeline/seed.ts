@@ -1,8 +1,9 @@
 import { UsageError } from '../errors.js';
-import { keyOf, Role, type Candidate } from '../frontier/candidate.js';
-import { resolveLink, type Link } from '../web/url/link.js';
+import { keyOf, type Candidate } from '../frontier/candidate.js';
+import { Role } from '../store/roles.js';
 import type { Session } from '../web/http/session.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
+import { resolveLink, type Link } from '../web/url/link.js';
 import { isWebUrl, parseUrl } from '../web/url/url.js';
 
 /** An absolute http or https URL. A user name and password in it go to its site, and nowhere else. */

@@ -1,6 +1,7 @@
-import { has, keyOf, Role, type Candidate } from '../frontier/candidate.js';
-import { sameDomain } from '../web/url/scope.js';
+import { keyOf, type Candidate } from '../frontier/candidate.js';
+import { has, Role } from '../store/roles.js';
 import type { SitemapEntry } from '../web/sitemap/sitemap.js';
+import { sameDomain } from '../web/url/scope.js';
 import { stripParams } from '../web/url/url.js';
 
 /**

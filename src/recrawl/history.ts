@@ -1,5 +1,6 @@
 import { inflateSync } from 'node:zlib';
 import type { Database } from '../store/database.js';
+import { IS_ONLY_SITEMAP } from '../store/roles.js';
 
 export interface ChangeRecord {
   readonly url: string;
@@ -56,7 +57,7 @@ export function scheduleOf(db: Database, now: number): Schedule {
        count(*) FILTER (WHERE due_at > ?2 AND due_at <= ?3) AS day,
        count(*) FILTER (WHERE due_at > ?3 AND due_at <= ?4) AS week,
        count(*) FILTER (WHERE due_at > ?4) AS later
-     FROM plans JOIN urls USING (id) WHERE state != 'skipped' AND roles & 5 != 4`,
+     FROM plans JOIN urls USING (id) WHERE state != 'skipped' AND NOT ${IS_ONLY_SITEMAP}`,
     ...[0, HOUR, 24 * HOUR, 7 * 24 * HOUR].map((span) => now + span),
   ) as Schedule['due'] & { next: number | null };
   return { due, nextDueAt: next === null ? null : new Date(next).toISOString() };

@@ -1,5 +1,7 @@
+import { redirectChain, type RedirectChain } from '../web/url/redirect-chain.js';
 import { normalizeEscapes } from '../web/url/url.js';
 import type { Database } from './database.js';
+import { IS_SEED } from './roles.js';
 
 /** Where a seed ended up, after its redirects. */
 export interface SeedEnd {
@@ -12,19 +14,19 @@ export interface SeedEnd {
 }
 
 export const storedSeeds = (db: Database): Iterable<string> =>
-  db.values<string>('SELECT url FROM urls WHERE roles & 8');
+  db.values<string>(`SELECT url FROM urls WHERE ${IS_SEED}`);
+
+export type SeedRow = Omit<SeedEnd, 'seed'> & { readonly location: string | null };
+export const SEED_COLUMNS = 'url, state, status, reason, error, location';
+
+export const seedChain = (
+  seed: string,
+  lookUp: (url: string) => SeedRow | undefined,
+): RedirectChain<SeedRow> =>
+  redirectChain(seed, lookUp, ({ state, location }) => state === 'fetched' && location);
 
 export function seedEnd(db: Database, seed: string): SeedEnd | undefined {
-  const visited = new Set<string>();
-  for (let url = seed; ;) {
-    visited.add(url);
-    const row = db.get<Omit<SeedEnd, 'seed'> & { location: string | null }>(
-      'SELECT url, state, status, reason, error, location FROM urls WHERE coalesce(key, url) = ?',
-      normalizeEscapes(url),
-    );
-    if (row?.state !== 'fetched' || !row.location || visited.has(row.location)) {
-      return row && { ...row, seed };
-    }
-    url = row.location;
-  }
+  const sql = `SELECT ${SEED_COLUMNS} FROM urls WHERE coalesce(key, url) = ?`;
+  const { end } = seedChain(seed, (url) => db.get(sql, normalizeEscapes(url)));
+  return end && { ...end, seed };
 }

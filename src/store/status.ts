@@ -1,4 +1,5 @@
 import type { Database } from './database.js';
+import { IS_READ_SITEMAP } from './roles.js';
 
 export interface CrawlStatus {
   readonly fetched: number;
@@ -24,15 +25,12 @@ interface Group {
   readonly latest: number | null;
 }
 
-/** Leaves out the sitemaps that were read, which are no pages of the crawl. */
-export const NOT_A_READ_SITEMAP = `NOT (urls.roles & 4 AND urls.state = 'fetched')`;
-
 export function statusOf(db: Database): CrawlStatus {
   const groups = db.all<Group>(`
     SELECT state, CASE state WHEN 'fetched' THEN status WHEN 'failed' THEN error_kind ELSE reason END AS detail,
       count(*) AS urls, count(file) AS saved, total(iif(file IS NULL, 0, bytes)) AS bytes,
       max(fetched_at) AS latest
-    FROM urls WHERE ${NOT_A_READ_SITEMAP} GROUP BY 1, 2`);
+    FROM urls WHERE NOT ${IS_READ_SITEMAP} GROUP BY 1, 2`);
   const sum = (field: 'urls' | 'saved' | 'bytes', state?: Group['state']): number =>
     groups.reduce(
       (total, group) => total + (!state || group.state === state ? group[field] : 0),

@@ -1,15 +1,16 @@
-import type { Root } from '../../web/url/scope.js';
-import { has, keyOf, Role, type Candidate } from '../../frontier/candidate.js';
-import type { Refusal, Resumption } from '../../frontier/scheduling/dispatcher.js';
+import { keyOf, type Candidate } from '../../frontier/candidate.js';
 import type { CrawlEvent } from '../../frontier/events.js';
 import type { Rules, Visit } from '../../frontier/frontier.js';
 import { Intake, isUnderWay } from '../../frontier/intake.js';
-import type { Entry } from '../../frontier/storage/url-store.js';
 import { looseEnds, OutcomeRecorder, type LooseEnds } from '../../frontier/outcome-recorder.js';
+import type { Refusal, Resumption } from '../../frontier/scheduling/dispatcher.js';
+import type { Entry } from '../../frontier/storage/url-store.js';
+import { has, Role } from '../../store/roles.js';
+import type { Root } from '../../web/url/scope.js';
 import type { Counts } from '../database/crawl-table.js';
-import { WriteSet, MissingReads, type ReadSet } from './write-set.js';
 import type { Sql } from '../database/sql.js';
 import { fill } from '../database/url-table.js';
+import { MissingReads, WriteSet, type ReadSet } from './write-set.js';
 
 /** What a turn did with one URL. */
 export type PendingOutcome = { readonly token: string } & (

@@ -1,5 +1,5 @@
+import { isOnlySitemap } from '../../store/roles.js';
 import { originOf } from '../../web/url/url.js';
-import { has, Role } from '../candidate.js';
 import type { Entry } from '../storage/url-store.js';
 import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
 import type { Plan } from './plan.js';
@@ -31,7 +31,7 @@ export class MemoryCalendar implements Calendar {
         plan,
         announced,
         host: originOf(entry.url),
-        isSitemap: has(entry, Role.sitemap) && !has(entry, Role.linked),
+        isSitemap: isOnlySitemap(entry),
       };
     }
   }

@@ -1,11 +1,11 @@
 import { DEFAULTS } from '../../defaults.js';
+import { has, Role } from '../../store/roles.js';
 import { isSuccess } from '../../web/http/http.js';
 import { originOf } from '../../web/url/url.js';
-import { has, Role } from '../candidate.js';
 import type { Change } from '../events.js';
 import type { Previous, Rules } from '../frontier.js';
-import type { Entry, UrlStore } from '../storage/url-store.js';
 import type { Outcome } from '../outcome.js';
+import type { Entry, UrlStore } from '../storage/url-store.js';
 import {
   firstPlan,
   nextPlan,

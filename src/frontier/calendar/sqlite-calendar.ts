@@ -1,5 +1,6 @@
 import { deflateSync } from 'node:zlib';
 import type { Database } from '../../store/database.js';
+import { IS_ONLY_SITEMAP } from '../../store/roles.js';
 import type { Headers } from '../../web/http/http.js';
 import type { Change } from '../events.js';
 import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
@@ -52,7 +53,7 @@ export class SqliteCalendar implements Calendar {
     const rows = this.db.rows<
       PlanRow & { id: number; host: string; sitemap: number; is_news: number | null }
     >(
-      `SELECT id, host, roles & 5 = 4 AS sitemap, is_news, ${PLAN_COLUMNS}
+      `SELECT id, host, ${IS_ONLY_SITEMAP} AS sitemap, is_news, ${PLAN_COLUMNS}
        FROM plans CROSS JOIN urls USING (id) LEFT JOIN listings USING (id)
        WHERE due_at > ? AND due_at <= ? AND ${IS_SETTLED}`,
       after,

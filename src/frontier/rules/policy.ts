@@ -1,9 +1,10 @@
+import { has, Role } from '../../store/roles.js';
 import { isHtml } from '../../web/http/content-type.js';
-import type { Scope } from '../../web/url/scope.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
+import type { Scope } from '../../web/url/scope.js';
 import { isTrap } from '../../web/url/traps.js';
 import { isWebUrl, parseUrl } from '../../web/url/url.js';
-import { has, Role, type Candidate } from '../candidate.js';
+import type { Candidate } from '../candidate.js';
 import type { SkipReason } from '../events.js';
 
 /** Which URLs a crawl takes. robots.txt is the host's to judge, when the URL's turn comes. */

@@ -1,3 +1,4 @@
+import { redirectChain } from '../../web/url/redirect-chain.js';
 import { keyOf } from '../candidate.js';
 import type { Failure } from '../events.js';
 import type { Entry } from '../storage/url-store.js';
@@ -6,11 +7,17 @@ const MAX_REDIRECTS = 20;
 
 /** Where the redirects that are known lead from a URL; itself, if it is no redirect. */
 export function endOfChain(start: Entry, find: (key: string) => Entry | undefined): Entry {
-  let end = start;
-  for (let hops = 0; end.state !== 'failed' && end.location && hops < MAX_REDIRECTS; hops++) {
-    end = find(keyOf({ url: end.location })) ?? end;
-  }
-  return end;
+  const locationOf = (entry: Entry): string | false | undefined =>
+    entry.state !== 'failed' && entry.location;
+  const first = locationOf(start);
+  if (!first) return start;
+  const { hops, end } = redirectChain(
+    first,
+    (url) => find(keyOf({ url })),
+    locationOf,
+    MAX_REDIRECTS - 1,
+  );
+  return end ?? hops.at(-1) ?? start;
 }
 
 /**
@@ -27,15 +34,15 @@ export function judgeRedirect(
     const message = `more than ${MAX_REDIRECTS} redirects in a row, from ${redirects[0]}`;
     return { kind: 'redirect-loop', message };
   }
-  const chain = [url];
-  for (let next: string | undefined = location; next && chain.length <= MAX_REDIRECTS;) {
-    chain.push(next);
-    const key: string = keyOf({ url: next });
-    if (key === source.key) {
-      if (!redirects.includes(url)) return 'again';
-      return { kind: 'redirect-loop', message: `redirects in a circle: ${chain.join(' → ')}` };
-    }
-    next = find(key)?.location;
-  }
-  return 'follow';
+  const isSource = (hop: string): boolean => keyOf({ url: hop }) === source.key;
+  const onward = redirectChain(
+    location,
+    (hop) => (isSource(hop) ? undefined : find(keyOf({ url: hop }))),
+    (entry) => entry.location,
+    MAX_REDIRECTS - 1,
+  );
+  if (!isSource(onward.url)) return 'follow';
+  if (!redirects.includes(url)) return 'again';
+  const circle = [url, location, ...onward.hops.map((hop) => hop.location)];
+  return { kind: 'redirect-loop', message: `redirects in a circle: ${circle.join(' → ')}` };
 }

@@ -1,8 +1,14 @@
 import { createHash } from 'node:crypto';
+import type { Database } from '../../store/database.js';
 import { classifierOf, pageText, type Classifier } from '../../text/bayes/classifier.js';
 import { checkModel, type Model } from '../../text/bayes/model.js';
+import { redirectChain } from '../../web/url/redirect-chain.js';
 import { normalizeEscapes } from '../../web/url/url.js';
-import type { Database } from '../../store/database.js';
+
+interface PageText {
+  readonly title: string;
+  readonly text: string;
+}
 
 interface CategoryCount {
   readonly category: string;
@@ -29,7 +35,7 @@ export function categorize(db: Database): void {
   );
   // All ids are read first, since the updates change the index that the query walks.
   for (const id of Array.from(pending)) {
-    const page = db.get<{ title: string; text: string }>(
+    const page = db.get<PageText>(
       'SELECT title, text FROM documents JOIN texts USING (id) WHERE id = ?',
       id,
     );
@@ -66,22 +72,19 @@ export function countCategories(db: Database): CategoryCounts {
 }
 
 /** The analysed page that a URL leads to, through any redirects. */
-export function pageAt(db: Database, url: string): { title: string; text: string } | undefined {
-  const passed = new Set<string>();
-  for (let next: string | null = url; next !== null && !passed.has(next);) {
-    passed.add(next);
-    const row: { url: string; location: string | null } | undefined = db.get(
+export function pageAt(db: Database, url: string): PageText | undefined {
+  const lookUp = (hop: string): { page: PageText | undefined; location?: string | null } => {
+    const row = db.get<{ url: string; location: string | null }>(
       'SELECT url, location FROM crawl.urls WHERE coalesce(key, url) = ?',
-      normalizeEscapes(next),
+      normalizeEscapes(hop),
     );
-    const page = db.get<{ title: string; text: string }>(
+    const page = db.get<PageText>(
       `SELECT title, coalesce(text, '') AS text FROM documents LEFT JOIN texts USING (id) WHERE url = ?`,
-      row?.url ?? next,
+      row?.url ?? hop,
     );
-    if (page) return page;
-    next = row?.location ?? null;
-  }
-  return undefined;
+    return { page, location: row?.location };
+  };
+  return redirectChain(url, lookUp, ({ page, location }) => !page && location).end?.page;
 }
 
 function storedClassifier(db: Database, hash: string): Classifier {

@@ -1,6 +1,6 @@
-import type { Database, Format } from '../../store/database.js';
 import { openDerived } from '../../library/library.js';
-import { NOT_A_READ_SITEMAP } from '../../store/status.js';
+import type { Database, Format } from '../../store/database.js';
+import { IS_READ_SITEMAP } from '../../store/roles.js';
 
 const COUNT_IN = `
   INSERT INTO tallies VALUES (new.kind, new.outcome, new.depth, 1, max(new.bytes, 0))
@@ -78,7 +78,7 @@ export interface Entry {
 
 /** An `Entry`, for `FROM crawl.urls`. */
 export const ENTRY_COLUMNS = `urls.id, urls.url,
-  CASE WHEN NOT (${NOT_A_READ_SITEMAP}) THEN 'sitemap' WHEN state != 'fetched' THEN state
+  CASE WHEN ${IS_READ_SITEMAP} THEN 'sitemap' WHEN state != 'fetched' THEN state
     WHEN status >= 400 THEN 'error' WHEN status >= 300 THEN 'redirect' ELSE 'ok' END AS kind,
   coalesce(CASE state WHEN 'fetched' THEN CAST(status AS TEXT) WHEN 'failed' THEN error_kind
     WHEN 'skipped' THEN reason END, state) AS outcome,
