@@ -9,7 +9,7 @@ export interface Referrer {
   readonly text: string;
 }
 
-export interface Hop {
+interface Hop {
   readonly url: string;
   readonly status: number;
   readonly location: string;

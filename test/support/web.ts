@@ -8,7 +8,7 @@ import { scratch } from './scratch.js';
 import { serve, type Route } from './server.js';
 
 /** A status, a kind of failure or a reason to skip. */
-export const outcomeOf = (event: CrawlEvent): number | string =>
+const outcomeOf = (event: CrawlEvent): number | string =>
   event.type === 'fetched'
     ? event.status
     : event.type === 'failed'

@@ -3,7 +3,7 @@ export interface Guess {
   readonly guess: string;
 }
 
-export interface LabelFigures {
+interface LabelFigures {
   /** Undefined for a label that was never guessed. */
   readonly precision: number | undefined;
   /** Undefined for a label that no example has. */

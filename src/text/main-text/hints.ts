@@ -52,7 +52,7 @@ function hintsOf(label: string): number {
 }
 
 /** An element's stated place in the page. Furniture belongs to the site and not to the page. */
-export type Landmark = 'main' | 'article' | 'furniture' | 'hidden' | undefined;
+type Landmark = 'main' | 'article' | 'furniture' | 'hidden' | undefined;
 
 const FURNITURE =
   /^(?:nav|footer|navigation|contentinfo|complementary|menubar|search|dialog|alertdialog)$/;

@@ -20,10 +20,10 @@ export interface Box extends Traits {
   isClosed: boolean;
 }
 
-export type Style = '' | 'strong' | 'emphasis' | 'code';
+type Style = '' | 'strong' | 'emphasis' | 'code';
 
 /** A piece of text as it is written, or an image, with the element that it lies in. */
-export interface Span {
+interface Span {
   readonly text: string;
   readonly box: Box;
 }

@@ -8,7 +8,7 @@ import { refreshUrls, srcsetUrls } from './values.js';
  * `page`: where the document leads. `embedded`: what a browser loads to show it.
  * `related`: any other `<link>` (canonical, alternate, next), which a crawl does not follow.
  */
-export type ReferenceKind = 'page' | 'embedded' | 'related';
+type ReferenceKind = 'page' | 'embedded' | 'related';
 
 export interface Reference extends Mention {
   readonly kind: ReferenceKind;

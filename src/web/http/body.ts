@@ -12,7 +12,7 @@ export interface Body {
 }
 
 /** @internal */
-export interface Spool {
+interface Spool {
   path: string;
   /** Set once a store has moved the file to its final place. */
   kept: boolean;

@@ -1,6 +1,6 @@
 import { targetOf } from './url.js';
 
-export const MAX_URL_LENGTH = 2048;
+const MAX_URL_LENGTH = 2048;
 const MAX_REPEATS = 4;
 
 /** Whether a URL looks like one of an endless series: too long, or made of one repeated part. */
