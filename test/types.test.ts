@@ -3,6 +3,7 @@ import { copyFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { publicTypes } from './support/public-types.js';
 import { scratch } from './support/scratch.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -15,13 +16,14 @@ function tsc(...args: string[]) {
   return { status, output: stdout + stderr };
 }
 
-test('the published declarations are valid, and type a pipeline stage by stage', () => {
+const clean = { status: 0, output: '' };
+
+/** A folder with the package as it is published, but with declarations only. */
+function declaredPackage(...flags: string[]): string {
   const dir = scratch();
-  const clean = { status: 0, output: '' };
 
   // Beside the package's own package.json, 'rxcrawl' resolves through its exports.
   copyFileSync(join(root, 'package.json'), join(dir, 'package.json'));
-  copyFileSync(join(root, 'test/types/usage.ts'), join(dir, 'usage.ts'));
   symlinkSync(join(root, 'node_modules'), join(dir, 'node_modules'), 'junction');
 
   const build = {
@@ -30,10 +32,14 @@ test('the published declarations are valid, and type a pipeline stage by stage',
     files: ['index', 'testing'].map((entry) => join(root, `src/${entry}.ts`)),
   };
   writeFileSync(join(dir, 'build.json'), JSON.stringify(build));
-  expect(
-    tsc('-p', join(dir, 'build.json'), '--emitDeclarationOnly', '--outDir', join(dir, 'dist')),
-  ).toEqual(clean);
+  const output = ['--emitDeclarationOnly', '--outDir', join(dir, 'dist'), ...flags];
+  expect(tsc('-p', join(dir, 'build.json'), ...output)).toEqual(clean);
+  return dir;
+}
 
+test('the published declarations are valid, and type a pipeline stage by stage', () => {
+  const dir = declaredPackage();
+  copyFileSync(join(root, 'test/types/usage.ts'), join(dir, 'usage.ts'));
   const compilerOptions = {
     strict: true,
     noEmit: true,
@@ -47,4 +53,9 @@ test('the published declarations are valid, and type a pipeline stage by stage',
     JSON.stringify({ compilerOptions, files: ['usage.ts'] }),
   );
   expect(tsc('-p', dir)).toEqual(clean);
+});
+
+test('the public types are as last reviewed (`npm run types:update` accepts a change)', async () => {
+  const types = await publicTypes(declaredPackage('--removeComments'));
+  await expect(types).toMatchFileSnapshot('types/public.txt');
 });
