@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import yargs from 'yargs';
-import type { Command } from './terminal/command.js';
-import { describeFlags, readFlags } from './terminal/flags/flags.js';
 import { InterruptedError, messageOf, UsageError } from './errors.js';
+import type { Command } from './terminal/command.js';
+import { describeFlags, readFlags } from './terminal/flags/command-line.js';
 import { printable } from './text/format/printable.js';
 import { version } from './version.js';
 
@@ -100,7 +100,7 @@ for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
   );
 }
 
-// A closed pipe, as after `| head`, is no error. `Output` notices it and ends the command.
+// A closed pipe, as after `| head`, is no error. `LineWriter` notices it and ends the command.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 try {

@@ -14,7 +14,7 @@ interface Target {
   last: number;
 }
 
-/** Who names each URL. A site can have millions of links, so they are kept as numbers, off the heap. */
+/** The pages that link to each URL. A site can have millions of links, so they are kept as numbers, off the heap. */
 export class MentionBook {
   private readonly targets = new Map<string, Target>();
   private readonly blocks: Uint32Array[] = [];

@@ -60,7 +60,7 @@ export function mentionReader(): (source: LinkSource) => Mentions {
     const [linked, embedded] = [resolverFor(from, false), resolverFor(from, true)];
     const anchors = new Set(labels.anchors);
     for (const { kind, href, start, tagStart } of references) {
-      // A good link within the page can be no problem, and manuals are full of them.
+      // A link to an anchor that this page has is never reported, and manuals are full of them.
       if (!base && href.startsWith('#') && anchors.has(href.slice(1))) continue;
       add((kind === 'embedded' ? embedded : linked)(href), href, start, labels.of(tagStart));
     }

@@ -42,3 +42,9 @@ export interface CheckedLink {
   /** Every place that names it, if it is broken, blocked or has a warning; otherwise the first. */
   readonly referrers: readonly Referrer[];
 }
+
+export const isProblem = ({
+  verdict,
+  warnings,
+}: Pick<CheckedLink, 'verdict' | 'warnings'>): boolean =>
+  verdict === 'broken' || verdict === 'blocked' || warnings.length > 0;

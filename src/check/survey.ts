@@ -5,7 +5,7 @@ import { redirectChain } from '../web/url/redirect-chain.js';
 import { originOf } from '../web/url/url.js';
 import { fragmentJudge } from './fragments.js';
 import { MentionBook } from './mention-book.js';
-import type { CheckedLink, Referrer, Warning } from './result.js';
+import { isProblem, type CheckedLink, type Referrer, type Warning } from './result.js';
 import { judgeEnd, NOT_REACHED, type Facts } from './verdict.js';
 
 /** A URL's redirects, and what is at their end: nothing, if the check stopped first. */
@@ -50,8 +50,6 @@ export class Survey {
   private *resultsFor(key: string, url: string, isSeed = false): Iterable<CheckedLink> {
     const chain = this.chainFrom(key);
     const link = this.describe(url, chain, isSeed);
-    const isProblem =
-      link.verdict === 'broken' || link.verdict === 'blocked' || link.warnings.length > 0;
     const keepsFragment = !chain.hops.some(({ result }) => result?.setsFragment);
     const anchors = keepsFragment ? chain.end?.results.at(-1)?.anchors : undefined;
     const judge = anchors === undefined ? undefined : fragmentJudge(anchors);
@@ -59,7 +57,7 @@ export class Survey {
     const referrers: Referrer[] = [];
     const lost = new Map<string, Referrer[]>();
     for (const [referrer, fragment] of this.book.mentionsOf(key)) {
-      if (isProblem || referrers.length === 0) referrers.push(referrer);
+      if (isProblem(link) || referrers.length === 0) referrers.push(referrer);
       if (!judge || judge(fragment) === 'found') continue;
       lost
         .set(fragment, lost.get(fragment) ?? [])

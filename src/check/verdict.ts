@@ -7,11 +7,11 @@ export interface Facts extends Pick<
   CheckedLink,
   'statusText' | 'contentType' | 'contentLength' | 'lastModified'
 > {
-  /** A bot wall answered, whatever the status. */
+  /** A challenge page for robots answered, whatever the status. */
   readonly challenged: boolean;
   /** The redirect names a fragment of its own, which replaces the link's. */
   readonly setsFragment: boolean;
-  /** Of a page that was read: its packed anchors, and its shape. */
+  /** Of a page that was read: its anchors in one string, and its tag count and title. */
   readonly anchors?: string;
   readonly shape?: string;
 }

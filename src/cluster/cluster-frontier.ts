@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.js';
-import { clusterLabel } from './database/connection.js';
 import type { Frontier } from '../frontier/frontier.js';
+import { crawlName } from './crawl-name.js';
+import { clusterLabel } from './database/connection.js';
 import { SharedFrontier } from './worker/shared-frontier.js';
 
 export interface ClusterOptions {
@@ -9,8 +10,6 @@ export interface ClusterOptions {
   /** How long a silent worker keeps its hosts, in ms. By default, 15 s. */
   readonly lockDuration?: number;
 }
-
-const MAX_NAME = 200;
 
 /**
  * A frontier in PostgreSQL, which any number of processes share. Each gets the events of the URLs
@@ -21,9 +20,7 @@ export function clusterFrontier(url: string, options: ClusterOptions = {}): Fron
   const { name = 'default', lockDuration = 15_000 } = options;
   // Refuses what is no PostgreSQL URL.
   clusterLabel(url);
-  if (name === '' || name.length > MAX_NAME || /[\p{Cc}\p{Cs}]/u.test(name)) {
-    throw new UsageError(`a crawl's name must be 1 to ${MAX_NAME} printable characters`);
-  }
+  crawlName(name);
   if (!Number.isInteger(lockDuration) || lockDuration < 200 || lockDuration > 3_600_000) {
     throw new UsageError('lockDuration must be a whole number of ms, from 200 to 3600000');
   }

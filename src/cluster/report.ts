@@ -1,11 +1,12 @@
-import type { Pulled } from './pull/pull.js';
-import type { ClusterStatus, WorkerStatus } from './status.js';
-import { byteSize, count, plural } from '../text/format/figures.js';
 import { countLines } from '../pipeline/report/status.js';
 import type { Ending, Tally } from '../pipeline/report/tally.js';
+import { byteSize, count, plural } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
+import { placeLabel, type ClusterPlace } from './database/crawls.js';
+import type { Pulled } from './pull/pull.js';
+import type { ClusterStatus, WorkerStatus } from './status.js';
 
-export function clusterStatusText(label: string, status: ClusterStatus): string {
+export function clusterStatusText(place: ClusterPlace, status: ClusterStatus): string {
   const { fetched, failed, queued, hosts, workers } = status;
   const working = workers.filter(({ state }) => state === 'working').length;
   const share = Math.floor((100 * (fetched + failed)) / (fetched + failed + queued));
@@ -13,7 +14,7 @@ export function clusterStatusText(label: string, status: ClusterStatus): string 
   const idle = queued > 0 && working === 0 ? '"rxcrawl crawl --cluster URL" carries on' : '';
   const pace = `${plural(working, 'worker')} at work, ${plural(status.lastMinute, 'page')} in the last minute`;
   return [
-    ...countLines(label.replace(/^t/, 'T'), status, idle),
+    ...countLines(placeLabel(place).replace(/^t/, 'T'), status, idle),
     `${queued > 0 ? progress : 'Nothing is left to fetch'}; ${pace}`,
     ...workerLines(workers),
     '',

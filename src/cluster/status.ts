@@ -1,8 +1,8 @@
-import type { Pool } from 'pg';
+import type { PoolClient } from 'pg';
 import { IS_READ_SITEMAP } from '../store/roles.js';
 import type { CrawlStatus } from '../store/status.js';
 import { inTransaction } from './database/connection.js';
-import { crawlAt, SNAPSHOT, type ClusterPlace } from './database/crawls.js';
+import { crawlAt, SNAPSHOT, withCluster, type ClusterPlace } from './database/crawls.js';
 
 export interface WorkerStatus {
   /** Its machine and process id. */
@@ -10,7 +10,7 @@ export interface WorkerStatus {
   /** Lost: silent for longer than its lock. */
   readonly state: 'working' | 'left' | 'lost';
   readonly pages: number;
-  /** The hosts whose turn it has now. */
+  /** How many hosts it holds now. */
   readonly hosts: number;
   /** ISO 8601, both. */
   readonly startedAt: string;
@@ -74,26 +74,21 @@ type WithDates<Row, Name extends keyof Row> = Omit<Row, Name> & {
 };
 type Counts = WithDates<Omit<ClusterStatus, 'name' | 'workers'>, 'lastFetchAt'>;
 
-export function clusterStatusOf(pool: Pool, place: ClusterPlace): Promise<ClusterStatus> {
-  return inTransaction(
-    pool,
-    async (db) => {
-      const { id } = await crawlAt(db, place);
-      const counts = (await db.query<Counts>(COUNTS, [id])).rows[0] as Counts;
-      const workers = await db.query<WithDates<WorkerStatus, 'startedAt' | 'seenAt'>>(WORKERS, [
-        id,
-      ]);
-      return {
-        ...counts,
-        lastFetchAt: counts.lastFetchAt?.toISOString() ?? null,
-        name: place.name,
-        workers: workers.rows.map((worker) => ({
-          ...worker,
-          startedAt: worker.startedAt.toISOString(),
-          seenAt: worker.seenAt.toISOString(),
-        })),
-      };
-    },
-    SNAPSHOT,
-  );
+export const clusterStatusOf = (place: ClusterPlace): Promise<ClusterStatus> =>
+  withCluster(place, (pool) => inTransaction(pool, (db) => readStatus(db, place), SNAPSHOT));
+
+async function readStatus(db: PoolClient, place: ClusterPlace): Promise<ClusterStatus> {
+  const { id } = await crawlAt(db, place);
+  const counts = (await db.query<Counts>(COUNTS, [id])).rows[0] as Counts;
+  const workers = await db.query<WithDates<WorkerStatus, 'startedAt' | 'seenAt'>>(WORKERS, [id]);
+  return {
+    ...counts,
+    lastFetchAt: counts.lastFetchAt?.toISOString() ?? null,
+    name: place.name,
+    workers: workers.rows.map((worker) => ({
+      ...worker,
+      startedAt: worker.startedAt.toISOString(),
+      seenAt: worker.seenAt.toISOString(),
+    })),
+  };
 }

@@ -6,7 +6,7 @@ import { choice, optional, valuesOf } from '../terminal/flags/flags.js';
 import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
 import { moment } from '../terminal/flags/values.js';
 import { paintFor } from '../terminal/output/messages.js';
-import { print } from '../terminal/output/output.js';
+import { print } from '../terminal/output/stdout.js';
 
 const FLAGS = {
   dir: DIR_FLAG,

@@ -1,5 +1,6 @@
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { checkLinks, type CheckOptions } from '../check/check.js';
+import { placeOf, withPaths } from '../check/file-paths.js';
 import { emptyWeb, folderHttp, mountOf } from '../check/folder-http.js';
 import { CHECK_FORMATS, checkReport, checkSummary } from '../check/report/index.js';
 import type { CheckedLink } from '../check/result.js';
@@ -11,13 +12,13 @@ import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-
 import { choice, optional, repeated, toggle, valuesOf } from '../terminal/flags/flags.js';
 import { statusCodes, text } from '../terminal/flags/values.js';
 import { readBaseline } from '../terminal/input/baseline.js';
-import { placeOf, targetsOf, withPaths, type Targets } from '../terminal/input/check-targets.js';
+import { targetsOf, type Targets } from '../terminal/input/check-targets.js';
 import { readSeeds } from '../terminal/input/seeds.js';
 import { interrupt } from '../terminal/interrupt.js';
 import { liveRow } from '../terminal/output/event-line.js';
 import { liveList } from '../terminal/output/live.js';
 import { paintFor } from '../terminal/output/messages.js';
-import { print } from '../terminal/output/output.js';
+import { print } from '../terminal/output/stdout.js';
 import { watched } from '../terminal/queue-watch.js';
 import { sameDomain, siteOf } from '../web/url/scope.js';
 import { absoluteUrl } from '../web/url/url.js';

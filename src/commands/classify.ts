@@ -1,5 +1,5 @@
 import { categoriesText } from '../library/categories/report.js';
-import { print } from '../terminal/output/output.js';
+import { print } from '../terminal/output/stdout.js';
 import { toJson } from '../text/format/printable.js';
 import { applyModel, countCategories } from '../library/categories/categories.js';
 import { withLibrary } from '../terminal/analysis.js';

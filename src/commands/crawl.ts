@@ -1,22 +1,29 @@
 import { from } from 'rxjs';
+import type { ClusterPlace } from '../cluster/database/crawls.js';
 import { UsageError } from '../errors.js';
+import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
 import { crawl } from '../pipeline/crawl.js';
-import { crawlSummary } from '../pipeline/report/tally.js';
+import { settingsOf } from '../pipeline/options.js';
+import { crawlSummary, type Ending, type Tally } from '../pipeline/report/tally.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, withFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
-import { absoluteUrl } from '../web/url/url.js';
 import { analyseBeside, withLibrary } from '../terminal/analysis.js';
-import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
 import { INTERRUPTED, type Command } from '../terminal/command.js';
+import { crawlPipeline } from '../terminal/crawl-pipeline.js';
+import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
 import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
-import { valuesOf } from '../terminal/flags/flags.js';
-import { folderPipeline } from '../terminal/folder-pipeline.js';
+import { valuesOf, type Texts, type Values } from '../terminal/flags/flags.js';
+import { flagNotes, meanings, sharedFlags, storedFlags } from '../terminal/flags/stored-flags.js';
 import { givenSeeds } from '../terminal/input/given-seeds.js';
-import { judgeSeeds } from '../terminal/seed-verdict.js';
-import { flagNotes, storedFlags } from '../terminal/flags/stored-flags.js';
+import { judgeSeeds } from '../terminal/judge-seeds.js';
+import { warn } from '../terminal/output/messages.js';
 import { watchCrawl } from '../terminal/watch-crawl.js';
+import { absoluteUrl } from '../web/url/url.js';
+
+/** Undefined when the crawl carries on from its stored seeds. */
+type Seeds = Iterable<string> | undefined;
 
 export const command: Command = {
   usage: '[url…] [options]',
@@ -36,8 +43,7 @@ export const command: Command = {
     );
     const place = clusterPlace(given.texts, WORKER_FLAGS);
     const seeds = await givenSeeds(given, input);
-    if (place)
-      return (await import('../terminal/cluster-worker.js')).work(place, given.texts, seeds);
+    if (place) return crawlOnCluster(place, given.texts, seeds);
     if (!seeds && !holdsCrawl(dir)) {
       throw new UsageError(
         `name a URL to crawl, or a list with --input; ${dir} holds no crawl yet`,
@@ -47,23 +53,11 @@ export const command: Command = {
     const flags = valuesOf(CRAWL_FLAGS, texts);
     if (flags.index && flags['no-save'])
       throw new UsageError('--index needs the pages that --no-save drops');
-    const pipeline = folderPipeline(flags);
-    const crawling = watchCrawl(
-      {
-        summary: (tally, ending) =>
-          crawlSummary(tally, { ...ending, dir, maxPages: flags['max-pages'] }),
-        format: flags.format,
-        printsFields: flags.select.length > 0,
-      },
+    const crawling = runCrawl(
+      flags,
+      seeds,
       folderFrontier(dir, flagNotes(texts)),
-      (controls) =>
-        from(seeds ?? []).pipe(
-          crawl(pipeline, {
-            ...fetchOptions(flags),
-            retryFailed: flags['retry-failed'],
-            ...controls,
-          }),
-        ),
+      (tally, ending) => crawlSummary(tally, { ...ending, dir, maxPages: flags['max-pages'] }),
     );
     const [ending] = await Promise.all([crawling, flags.index && analyseBeside(dir, crawling)]);
     if (ending === 'interrupted') return INTERRUPTED;
@@ -72,9 +66,53 @@ export const command: Command = {
   },
 };
 
-function* seedEnds(
-  db: Database,
-  seeds: Iterable<string> | undefined,
-): Iterable<SeedEnd | undefined> {
+function runCrawl(
+  flags: Values<typeof CRAWL_FLAGS>,
+  seeds: Seeds,
+  frontier: Frontier,
+  summary: (tally: Tally, ending: Ending) => string[],
+): ReturnType<typeof watchCrawl> {
+  const pipeline = crawlPipeline(flags);
+  const view = { summary, format: flags.format, printsFields: flags.select.length > 0 };
+  return watchCrawl(view, frontier, (controls) =>
+    from(seeds ?? []).pipe(
+      crawl(pipeline, { ...fetchOptions(flags), retryFailed: flags['retry-failed'], ...controls }),
+    ),
+  );
+}
+
+/** Starts or joins a shared crawl, and works until that has drained. */
+async function crawlOnCluster(place: ClusterPlace, typed: Texts, seeds: Seeds): Promise<number> {
+  const own = valuesOf({ ...CRAWL_FLAGS, ...WORKER_FLAGS }, typed);
+  if (own.index) throw new UsageError('--index needs a crawl folder, which "rxcrawl pull" makes');
+  if (typed.dir) warn('--dir is not used: a cluster saves to its database, until "rxcrawl pull"');
+  // These two throw on bad flags, which must not be stored for other workers.
+  settingsOf(fetchOptions(own));
+  crawlPipeline(own);
+
+  const cluster = await import('../cluster/index.js');
+  const label = cluster.placeLabel(place);
+  const shared = await cluster.joinCrawl(place, {
+    flags: sharedFlags(typed),
+    hasSeeds: !!seeds,
+    meanings,
+    warn,
+  });
+  const flags = valuesOf(CRAWL_FLAGS, { ...typed, ...sharedFlags(shared) });
+  const frontier = cluster.clusterFrontier(place.url, {
+    name: place.name,
+    lockDuration: own['lock-time'],
+  });
+  const ending = await runCrawl(flags, seeds, frontier, (tally, end) =>
+    cluster.workerSummary(tally, { ...end, label, maxPages: flags['max-pages'] }),
+  );
+  if (ending === 'interrupted') return INTERRUPTED;
+  await cluster.withCluster(place, (pool) =>
+    judgeSeeds(cluster.seedEnds(pool, place, seeds), label),
+  );
+  return 0;
+}
+
+function* seedEnds(db: Database, seeds: Seeds): Iterable<SeedEnd | undefined> {
   for (const seed of seeds ?? storedSeeds(db)) yield seedEnd(db, absoluteUrl(seed));
 }

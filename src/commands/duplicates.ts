@@ -1,5 +1,5 @@
 import { duplicatesJson, duplicatesText } from '../library/duplicates/report.js';
-import { print } from '../terminal/output/output.js';
+import { print } from '../terminal/output/stdout.js';
 import { duplicateGroups } from '../library/duplicates/duplicates.js';
 import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
 import { withLibrary } from '../terminal/analysis.js';

@@ -1,17 +1,19 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../errors.js';
-import { writeOut } from '../export/destination.js';
-import { plural } from '../text/format/figures.js';
-import { oneLine } from '../text/format/printable.js';
-import { exportedPages } from '../export/exported.js';
+import { streamToFile, type Destination } from '../export/destination.js';
+import { exportedPages } from '../export/pages.js';
 import { withFolder } from '../store/folder.js';
-import { shelfOf } from '../store/saved-pages.js';
+import { savedPagesOf } from '../store/saved-pages.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { choice, optional, valuesOf } from '../terminal/flags/flags.js';
 import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
 import { pattern, text } from '../terminal/flags/values.js';
+import { warn } from '../terminal/output/messages.js';
+import { print } from '../terminal/output/stdout.js';
+import { plural } from '../text/format/figures.js';
+import { oneLine } from '../text/format/printable.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
@@ -25,40 +27,44 @@ type Format = ReturnType<(typeof FLAGS)['format']['read']>;
 const EXPORTS: Record<Format, (dir: string, to: string | undefined) => Promise<number | void>> = {
   async jsonl(dir, to) {
     const { jsonLines } = await import('../export/records.js');
-    return withLibrary(dir, (db) => writeOut(to, jsonLines(exportedPages(db))));
+    return withLibrary(dir, (db) => destination(to).write(jsonLines(exportedPages(db))));
   },
   async csv(dir, to) {
     const { csvLines } = await import('../export/records.js');
-    return withLibrary(dir, (db) => writeOut(to, csvLines(exportedPages(db))));
+    return withLibrary(dir, (db) => destination(to).write(csvLines(exportedPages(db))));
   },
   async markdown(dir, to) {
     const folder = folderOf(to);
     const { exportMarkdown } = await import('../export/markdown.js');
     return withLibrary(dir, (db) =>
-      exportMarkdown(shelfOf(dir, db, 'crawl'), exportedPages(db), folder),
+      exportMarkdown(savedPagesOf(dir, db, 'crawl'), exportedPages(db), folder),
     );
   },
   async categories(dir, to) {
     const folder = folderOf(to);
     const { exportCategories } = await import('../export/categories.js');
-    return withLibrary(dir, (db) => exportCategories(shelfOf(dir, db, 'crawl'), db, folder));
+    return withLibrary(dir, (db) => exportCategories(savedPagesOf(dir, db, 'crawl'), db, folder));
   },
   async sitemap(dir, to) {
     const { exportSitemap } = await import('../export/sitemap.js');
-    return withFolder(dir, (db) => exportSitemap(db, to));
+    return withFolder(dir, (db) => exportSitemap(db, destination(to)));
   },
   async mirror(dir, to) {
     const folder = folderOf(to);
     const { exportMirror } = await import('../export/mirror/mirror.js');
     const stripParam = await storedStripParam(dir);
-    return withFolder(dir, (db) => exportMirror(shelfOf(dir, db, 'main'), db, folder, stripParam));
+    return withFolder(dir, (db) =>
+      exportMirror(savedPagesOf(dir, db, 'main'), db, folder, stripParam, warn),
+    );
   },
   async warc(dir, to) {
     if (to === undefined && process.stdout.isTTY) {
       throw new UsageError('a WARC file is binary: name it with --to, or redirect the output');
     }
     const { exportWarc } = await import('../export/warc.js');
-    return withFolder(dir, (db) => exportWarc(shelfOf(dir, db, 'main'), db, to));
+    return withFolder(dir, (db) =>
+      exportWarc(savedPagesOf(dir, db, 'main'), db, destination(to), warn),
+    );
   },
 };
 
@@ -88,6 +94,11 @@ export const command: Command = {
     );
   },
 };
+
+const destination = (path: string | undefined): Destination => ({
+  path,
+  write: (chunks) => (path === undefined ? print(chunks) : streamToFile(path, chunks)),
+});
 
 function folderOf(to: string | undefined): string {
   if (to === undefined) throw new UsageError('this format is a folder: name it with --to');

@@ -7,7 +7,7 @@ import type { Fetch } from '../operators/task.js';
 import { crawl } from '../pipeline/crawl.js';
 import { fetchOf } from '../pipeline/fetch.js';
 import type { CrawlOptions } from '../pipeline/options.js';
-import { print } from '../terminal/output/output.js';
+import { print } from '../terminal/output/stdout.js';
 import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
 import { adviceFor } from '../pipeline/report/reasons.js';
 import { memoryBody } from '../web/http/body.js';

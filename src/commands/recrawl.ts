@@ -6,7 +6,7 @@ import { readFolder } from '../store/folder.js';
 import { scheduleOf } from '../recrawl/history.js';
 import { INTERRUPTED, type Command } from '../terminal/command.js';
 import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
-import { folderPipeline } from '../terminal/folder-pipeline.js';
+import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import { optional, toggle, valuesOf } from '../terminal/flags/flags.js';
 import { parseSeed } from '../terminal/input/seeds.js';
 import { storedFlags } from '../terminal/flags/stored-flags.js';
@@ -30,7 +30,7 @@ export const command: Command = {
   usage: '[options]',
   flags: FLAGS,
   examples: [
-    ['', 'Fetch what is due, with the scope and manners of the crawl'],
+    ['', 'Fetch what is due, with the scope and politeness of the crawl'],
     ['--all --format jsonl', 'Everything, with what became of it'],
     ['--watch --min-interval 15m', 'Keep it fresh'],
   ],
@@ -40,7 +40,7 @@ export const command: Command = {
     const texts = { ...storedFlags(dir), ...typed };
     const flags = valuesOf({ ...CRAWL_FLAGS, ...FLAGS }, texts);
     const { all, watch, 'min-interval': minInterval, 'max-interval': maxInterval } = flags;
-    const pipeline = folderPipeline(flags);
+    const pipeline = crawlPipeline(flags);
     // The only way to give a seed's password again.
     const urls = (words.length > 0 ? words : seeds).map(parseSeed);
     const changes = new ChangeTally();

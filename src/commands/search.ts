@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.js';
-import { categoriesIn } from '../export/exported.js';
+import { categoriesIn } from '../library/categories/categories.js';
 import { hitsText } from '../library/search/report.js';
 import { search } from '../library/search/search.js';
 import type { Database } from '../store/database.js';
@@ -9,7 +9,7 @@ import { choice, optional, valuesOf, withDefault } from '../terminal/flags/flags
 import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
 import { text, wholeNumber } from '../terminal/flags/values.js';
 import { paintFor, warn } from '../terminal/output/messages.js';
-import { print } from '../terminal/output/output.js';
+import { print } from '../terminal/output/stdout.js';
 import { toJson } from '../text/format/printable.js';
 
 const FLAGS = {

@@ -13,7 +13,7 @@ import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
 import { wholeNumber } from '../terminal/flags/values.js';
 import { interrupt } from '../terminal/interrupt.js';
 import { warn } from '../terminal/output/messages.js';
-import { print } from '../terminal/output/output.js';
+import { print } from '../terminal/output/stdout.js';
 
 const ADDRESS = '127.0.0.1';
 

@@ -1,13 +1,15 @@
-import { print } from '../terminal/output/output.js';
+import type { ClusterPlace } from '../cluster/database/crawls.js';
 import { statusText } from '../pipeline/report/status.js';
-import { toJson } from '../text/format/printable.js';
-import { readFolder } from '../store/folder.js';
 import { scheduleOf } from '../recrawl/history.js';
+import { dueText } from '../recrawl/summary.js';
+import { readFolder } from '../store/folder.js';
 import { statusOf } from '../store/status.js';
-import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
 import { refuseWords, type Command } from '../terminal/command.js';
+import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
 import { choice, valuesOf } from '../terminal/flags/flags.js';
 import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { print } from '../terminal/output/stdout.js';
+import { toJson } from '../text/format/printable.js';
 
 const FLAGS = { dir: DIR_FLAG, format: choice('Output', ['text', 'json']), ...CLUSTER_FLAGS };
 
@@ -24,8 +26,19 @@ export const command: Command = {
     refuseWords(given);
     const { dir, format } = valuesOf(FLAGS, given.texts);
     const place = clusterPlace(given.texts);
-    if (place) return (await import('../terminal/cluster-status.js')).printStatus(place, format);
-    const status = readFolder(dir, (db) => ({ ...statusOf(db), ...scheduleOf(db, Date.now()) }));
-    await print([format === 'json' ? `${toJson(status)}\n` : statusText(dir, status)]);
+    const [status, text] = place ? await ofCluster(place) : ofFolder(dir);
+    await print([format === 'json' ? `${toJson(status)}\n` : text]);
   },
 };
+
+type Report = readonly [status: object, text: string];
+
+function ofFolder(dir: string): Report {
+  const status = readFolder(dir, (db) => ({ ...statusOf(db), ...scheduleOf(db, Date.now()) }));
+  return [status, statusText(dir, status) + dueText(status)];
+}
+
+async function ofCluster(place: ClusterPlace): Promise<Report> {
+  const status = await (await import('../cluster/status.js')).clusterStatusOf(place);
+  return [status, (await import('../cluster/report.js')).clusterStatusText(place, status)];
+}

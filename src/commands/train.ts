@@ -7,7 +7,7 @@ import { text } from '../terminal/flags/values.js';
 import { readExamples } from '../terminal/input/examples.js';
 import { modelFlag, refuseOtherFile, writeModel } from '../terminal/input/model-file.js';
 import { warn } from '../terminal/output/messages.js';
-import { print } from '../terminal/output/output.js';
+import { print } from '../terminal/output/stdout.js';
 import { evaluate, train } from '../text/bayes/train.js';
 
 const FLAGS = {

@@ -2,15 +2,18 @@ import { createWriteStream, mkdirSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { codeOf, diskError } from '../errors.js';
-import { pathOf, type Shelf } from '../store/saved-pages.js';
-import { print } from '../terminal/output/output.js';
+import { codeOf, diskError, messageOf } from '../errors.js';
+import { pathOf, type SavedPages } from '../store/saved-pages.js';
 
-type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
-/** Streams a one-file format to a file, or without one, to standard output. */
-export async function writeOut(path: string | undefined, chunks: Chunks): Promise<void> {
-  if (path === undefined) return print(chunks);
+/** Where a one-file format goes. Without a path, that is standard output. */
+export interface Destination {
+  readonly path: string | undefined;
+  readonly write: (chunks: Chunks) => Promise<void>;
+}
+
+export async function streamToFile(path: string, chunks: Chunks): Promise<void> {
   try {
     mkdirSync(dirname(path), { recursive: true });
     await pipeline(Readable.from(chunks), createWriteStream(path));
@@ -30,5 +33,9 @@ export function makeFile(path: string, write: (path: string) => void): void {
 }
 
 /** A saved file's name without the folder that all of them are in. */
-export const withinPages = (shelf: Shelf, file: string): string =>
-  relative(resolve(shelf.dir, 'pages'), pathOf(shelf, file));
+export const withinPages = (saved: SavedPages, file: string): string =>
+  relative(resolve(saved.dir, 'pages'), pathOf(saved, file));
+
+/** The warning for a saved file that cannot be read. The export goes on without it. */
+export const leftOut = (url: string, file: string, error: unknown): string =>
+  `left out ${url}: ${codeOf(error) === 'ENOENT' ? `${file} is missing` : messageOf(error)}`;

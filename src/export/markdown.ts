@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AnalysisPool } from '../library/analysis/analysis-pool.js';
-import type { ExportedPage } from './exported.js';
-import type { Shelf } from '../store/saved-pages.js';
+import type { ExportedPage } from './pages.js';
+import type { SavedPages } from '../store/saved-pages.js';
 import { hasText } from '../web/html/page-text.js';
 import { toJson } from '../text/format/printable.js';
 import { makeFile, withinPages } from './destination.js';
@@ -20,11 +20,11 @@ const FRONT_MATTER = [
 
 /** Writes a Markdown file for each page that has text. Returns how many. */
 export async function exportMarkdown(
-  shelf: Shelf,
+  saved: SavedPages,
   pages: Iterable<ExportedPage>,
   to: string,
 ): Promise<number> {
-  const pool = new AnalysisPool(shelf);
+  const pool = new AnalysisPool(saved);
   let count = 0;
   try {
     for await (const batch of pool.map('toMarkdown', withText(pages))) {
@@ -36,7 +36,7 @@ export async function exportMarkdown(
         );
         const body =
           markdown ?? (page.mediaType.endsWith('markdown') ? page.text : fenced(page.text));
-        const name = withinPages(shelf, page.file).replace(/\.html$|$/, (end) =>
+        const name = withinPages(saved, page.file).replace(/\.html$|$/, (end) =>
           end ? '.md' : '~.md',
         );
         makeFile(join(to, name), (path) =>

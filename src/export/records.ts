@@ -1,4 +1,4 @@
-import type { ExportedPage } from './exported.js';
+import type { ExportedPage } from './pages.js';
 import { csvRow } from '../text/format/csv.js';
 import { printable, toJson } from '../text/format/printable.js';
 

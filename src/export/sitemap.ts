@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { Database } from '../store/database.js';
-import { countListable, listablePages, type ListablePage } from './exported.js';
 import { count } from '../text/format/figures.js';
 import { escapeMarkup } from '../text/format/markup.js';
-import { writeOut } from './destination.js';
+import { streamToFile, type Destination } from './destination.js';
+import { countListable, listablePages, type ListablePage } from './pages.js';
 
 /** The protocol's limits for one file, less room for the last entry. */
 const MAX_URLS = 50_000;
@@ -14,7 +14,10 @@ const opening = (root: string): string =>
   `<?xml version="1.0" encoding="UTF-8"?>\n<${root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n`;
 
 /** Writes a sitemap. One that is too large for a file becomes an index, with its parts beside it. */
-export async function exportSitemap(crawl: Database, to: string | undefined): Promise<number> {
+export async function exportSitemap(
+  crawl: Database,
+  { path: to, write }: Destination,
+): Promise<number> {
   const total = countListable(crawl);
   const pages = listablePages(crawl)[Symbol.iterator]();
   let next = pages.next();
@@ -32,7 +35,7 @@ export async function exportSitemap(crawl: Database, to: string | undefined): Pr
   }
 
   if (total <= MAX_URLS) {
-    await writeOut(to, part(Infinity));
+    await write(part(Infinity));
     return total;
   }
   if (to === undefined) {
@@ -43,12 +46,12 @@ export async function exportSitemap(crawl: Database, to: string | undefined): Pr
   const index = [opening('sitemapindex')];
   while (!next.done) {
     const path = to.replace(/(\.xml)?$/, `-${index.length}.xml`);
-    await writeOut(path, part(MAX_BYTES));
+    await streamToFile(path, part(MAX_BYTES));
     index.push(
       `<sitemap><loc>${escapeMarkup(`${site}/${encodeURIComponent(basename(path))}`)}</loc></sitemap>\n`,
     );
   }
-  await writeOut(to, [...index, '</sitemapindex>\n']);
+  await write([...index, '</sitemapindex>\n']);
   return total;
 }
 

@@ -5,32 +5,32 @@ import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { WARCRecord, WARCSerializer } from 'warcio';
 import { FatalError } from '../errors.js';
-import { storedResponses, type StoredResponse } from './archived.js';
 import type { Database } from '../store/database.js';
-import { pathOf, type Shelf } from '../store/saved-pages.js';
+import { pathOf, type SavedPages } from '../store/saved-pages.js';
 import { version } from '../version.js';
-import { writeOut } from './destination.js';
-import { warnOfLoss } from './lost.js';
+import { leftOut, type Destination } from './destination.js';
+import { storedResponses, type StoredResponse } from './responses.js';
 
-type Chunks = AsyncIterable<Uint8Array>;
+type Bytes = AsyncIterable<Uint8Array>;
 
 const warcVersion = 'WARC/1.1';
 const CHUNK_BYTES = 256 * 1024;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 /** Bodies are stored decoded, so what describes their form on the wire no longer holds. */
-const OF_THE_WIRE = /^(content-(encoding|length)|transfer-encoding|trailer)$/i;
+const TRANSFER_HEADERS = /^(content-(encoding|length)|transfer-encoding|trailer)$/i;
 const DIGESTS = /^(content-md5|(content-|repr-)?digest)$/i;
 
 /** Writes each saved body and each redirect as a WARC response record. Returns how many. */
 export async function exportWarc(
-  shelf: Shelf,
+  saved: SavedPages,
   crawl: Database,
-  to: string | undefined,
+  { path, write }: Destination,
+  warn: (message: string) => void,
 ): Promise<number> {
   let count = 0;
-  async function* records(): Chunks {
+  async function* records(): Bytes {
     const info = WARCRecord.createWARCInfo(
-      { warcVersion, filename: to && oneField(basename(to)) },
+      { warcVersion, filename: path && oneField(basename(path)) },
       { software: `rxcrawl/${version}`, format: 'WARC File Format 1.1' },
     );
     const warcHeaders = { 'WARC-Warcinfo-ID': info.warcHeader('WARC-Record-ID')! };
@@ -40,9 +40,9 @@ export async function exportWarc(
       const { url, file } = response;
       let body: Body | undefined;
       try {
-        body = file === null ? undefined : await openBody(pathOf(shelf, file));
+        body = file === null ? undefined : await openBody(pathOf(saved, file));
       } catch (error) {
-        warnOfLoss(url, file!, error);
+        warn(leftOut(url, file!, error));
         continue;
       }
       try {
@@ -53,7 +53,7 @@ export async function exportWarc(
       }
     }
   }
-  await writeOut(to, records());
+  await write(records());
   return count;
 }
 
@@ -71,7 +71,7 @@ async function openBody(path: string): Promise<Body> {
   throw new Error(`${path} is not a file`);
 }
 
-async function* chunksOf(body: Body | undefined): Chunks {
+async function* chunksOf(body: Body | undefined): Bytes {
   for (let at = 0; body && at < body.size;) {
     const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, body.size - at));
     const { bytesRead } = await body.handle.read(buffer, 0, buffer.length, at);
@@ -85,7 +85,7 @@ function serialised(
   { url, status, statusText, headers, fetchedAt }: StoredResponse,
   body: Body | undefined,
   warcHeaders: Record<string, string>,
-): Chunks {
+): Bytes {
   const record = WARCRecord.create(
     {
       warcVersion,
@@ -106,7 +106,7 @@ function serialised(
 function headersFor(stored: Record<string, string>, body: Body | undefined): [string, string][] {
   const isBodyAsSent = body !== undefined && stored['content-encoding'] === undefined;
   const kept = Object.entries(stored)
-    .filter(([name]) => TOKEN.test(name) && !OF_THE_WIRE.test(name))
+    .filter(([name]) => TOKEN.test(name) && !TRANSFER_HEADERS.test(name))
     .filter(([name]) => isBodyAsSent || !DIGESTS.test(name))
     .map(([name, value]): [string, string] => [name, asSent(value)]);
   return [...kept, ['content-length', String(body?.size ?? 0)]];
@@ -121,5 +121,5 @@ function asSent(text: string): string {
 const oneField = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]/gu, ' ');
 
 /** One gzip member. An error on the way destroys the stream, and so reaches whoever reads it. */
-const gzipped = (record: Chunks): Chunks =>
+const gzipped = (record: Bytes): Bytes =>
   pipeline(Readable.from(record, { objectMode: false }), createGzip(), () => {});

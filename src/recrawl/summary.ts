@@ -35,3 +35,20 @@ export function nextDueText({ due, nextDueAt }: Schedule, now: number): string {
   if (due.now > 0) return `${plural(due.now, 'page')} due now`;
   return `The next page is due in ${timeSpan(Date.parse(nextDueAt) - now)}, at ${nextDueAt}`;
 }
+
+/** The line that `status` adds for a crawl with due times. */
+export function dueText({ due, nextDueAt }: Schedule): string {
+  if (!nextDueAt) return '';
+  const spans = {
+    now: 'now',
+    hour: 'within an hour',
+    day: 'within a day',
+    week: 'within a week',
+    later: 'later',
+  };
+  const counts = Object.entries(spans).flatMap(([name, words]) => {
+    const pages = due[name as keyof typeof spans];
+    return pages > 0 ? `${count(pages)} ${words}` : [];
+  });
+  return `Due for "rxcrawl recrawl": ${counts.join(', ')}${due.now > 0 ? '' : `; the next at ${nextDueAt}`}\n`;
+}

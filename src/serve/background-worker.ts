@@ -4,7 +4,7 @@ import { Analyser } from '../library/analysis/analyser.js';
 import { countCategories } from '../library/categories/categories.js';
 import { openLibrary } from '../library/library.js';
 import { noteOf } from '../store/notes.js';
-import type { Analysis, Job, Order } from './background.js';
+import type { Analysis, WorkerData, Message } from './background.js';
 import { openCatalog } from './catalog/catalog.js';
 import { Cataloguer } from './catalog/cataloguer.js';
 
@@ -12,7 +12,7 @@ const LOOK_EVERY = 250;
 /** Work over the whole library rests this many times as long as it took. */
 const REST = 10;
 
-const { dir, job } = workerData as Job;
+const { dir, job } = workerData as WorkerData;
 const stop = new AbortController();
 const { signal } = stop;
 let needsLinks = false;
@@ -65,8 +65,8 @@ async function analyse(): Promise<void> {
   }
 }
 
-parentPort?.on('message', (order: Order) => {
-  if (order === 'stop') stop.abort();
+parentPort?.on('message', (message: Message) => {
+  if (message === 'stop') stop.abort();
   else needsLinks = true;
 });
 const work = job === 'catalogue' ? catalogue : analyse;

@@ -2,12 +2,12 @@ import { Worker } from 'node:worker_threads';
 import { messageOf } from '../errors.js';
 import type { CategoryCounts } from '../library/categories/categories.js';
 
-export interface Job {
+export interface WorkerData {
   readonly dir: string;
   readonly job: 'catalogue' | 'analyse';
 }
 
-export type Order = 'link' | 'stop';
+export type Message = 'link' | 'stop';
 
 export interface Analysis {
   /** Saved pages that search does not know yet. */
@@ -15,7 +15,7 @@ export interface Analysis {
   readonly categories: CategoryCounts['categories'];
 }
 
-/** The two threads that keep browse.db and library.db up to a crawl, so that no request waits. */
+/** The two threads that keep browse.db and library.db up to date, so that no request waits. */
 export class Background {
   analysis: Analysis = { pending: 0, categories: [] };
   /** Why a thread has stopped. */
@@ -38,15 +38,15 @@ export class Background {
 
   /** Starts the reverse link index, which is kept current from then on. */
   needLinks(): void {
-    this.order('link');
+    this.post('link');
   }
 
   async close(): Promise<void> {
-    this.order('stop');
+    this.post('stop');
     await this.ended;
   }
 
-  private order(order: Order): void {
-    for (const thread of this.threads) thread.postMessage(order);
+  private post(message: Message): void {
+    for (const thread of this.threads) thread.postMessage(message);
   }
 }

@@ -1,14 +1,13 @@
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import { messageOf, UsageError } from '../errors.js';
+import { readAsset, readStyle } from '../text/format/assets.js';
+import { markup } from '../text/format/markup.js';
 import { broken } from './views/broken.js';
 import { layout, pulse } from './views/layout.js';
 import { overview } from './views/overview.js';
 import { pageView } from './views/page.js';
 import { note } from './views/parts.js';
-import { SCRIPT } from './script.js';
 import { results } from './views/search.js';
-import { ICON, STYLE } from './style.js';
-import { markup } from '../text/format/template.js';
 import { urls } from './views/urls.js';
 import type { Sources, View } from './views/view.js';
 
@@ -23,9 +22,9 @@ const VIEWS: Record<string, (sources: Sources, url: URL) => View | undefined> = 
 };
 
 const ASSETS: Record<string, Answer> = {
-  '/style.css': [200, 'text/css', STYLE],
-  '/script.js': [200, 'text/javascript', SCRIPT],
-  '/icon.svg': [200, 'image/svg+xml', ICON],
+  '/style.css': [200, 'text/css', readStyle('assets/style.css', import.meta.url)],
+  '/script.js': [200, 'text/javascript', readAsset('assets/script.js', import.meta.url)],
+  '/icon.svg': [200, 'image/svg+xml', readAsset('assets/icon.svg', import.meta.url)],
 };
 
 const HEADERS = {

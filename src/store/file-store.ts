@@ -32,10 +32,10 @@ export function fileStore(dir: string, { prefix = '', partial = dir }: Layout = 
   };
 }
 
-function place(body: Body, path: string, drafts: string): void {
+function place(body: Body, path: string, tempDir: string): void {
   const { spool } = body;
-  if (!spool) return writeWhole(path, drafts, (draft) => writeFileSync(draft, body.bytes()));
-  const canMove = !spool.kept && dirname(spool.path) === drafts;
-  writeWhole(path, drafts, (draft) => (canMove ? renameSync : copyFileSync)(spool.path, draft));
+  if (!spool) return writeWhole(path, tempDir, (temp) => writeFileSync(temp, body.bytes()));
+  const canMove = !spool.kept && dirname(spool.path) === tempDir;
+  writeWhole(path, tempDir, (temp) => (canMove ? renameSync : copyFileSync)(spool.path, temp));
   if (canMove) Object.assign(spool, { path, kept: true });
 }

@@ -1,6 +1,6 @@
 import type { Database } from './database.js';
 
-// Both databases of a crawl folder keep their odds and ends in a table of this name.
+// Both databases of a crawl folder keep named values in a table called `notes`.
 
 export const noteOf = (db: Database, name: string): string | undefined =>
   db.value('SELECT value FROM main.notes WHERE name = ?', name);

@@ -5,11 +5,11 @@ import { FatalError, messageOf } from '../errors.js';
 import type { Body } from '../web/http/body.js';
 import type { Link } from '../web/url/link.js';
 import type { linkReader, LinkSource, PageLinks } from '../web/html/page-links.js';
-import type { Chore, Reply, Scan } from './page-worker.js';
+import type { ThreadJob, Reply, Scan } from './page-worker.js';
 
-/** A thread costs about as much to start as this many chores do, so a small crawl starts none. */
-const CHORES_TO_START = 200;
-/** Below this, a scan costs less than its trip. */
+/** A thread costs about as much to start as this many jobs do, so a small crawl starts none. */
+const JOBS_TO_START = 200;
+/** Below this, scanning here costs less than sending the page to the thread. */
 const LEAST_SCAN_BYTES = 2048;
 /** Above this, the copy would cost too much memory. */
 const MOST_BYTES = 8 * 2 ** 20;
@@ -26,16 +26,16 @@ export class PageThread {
   private worker: Worker | undefined;
   private isReady = false;
   private asked = 0;
-  private batch: Chore[] = [];
+  private batch: ThreadJob[] = [];
   /** So that a body that is both scanned and written is sent once. */
   private readonly copies = new Map<Body, Uint8Array<ArrayBuffer>>();
-  /** In the order of their chores, which is that of the replies. */
+  /** In the order of their jobs, which is that of the replies. */
   private readonly listeners: Listener[] = [];
   private table: Link[] = [];
 
   constructor(private readonly reading: Parameters<typeof linkReader>[0]) {}
 
-  /** Starts at once, so that a write of the same body can share the trip. */
+  /** Starts at once, so that a write of the same body can go in the same message. */
   scan(body: Body, source: Omit<LinkSource, 'bytes'>): Observable<PageLinks> | undefined {
     if (body.size < LEAST_SCAN_BYTES || !this.takes(body)) return undefined;
     const result = new AsyncSubject<PageLinks | undefined>();
@@ -43,10 +43,10 @@ export class PageThread {
     return result as Observable<PageLinks>;
   }
 
-  write(body: Body, path: string, drafts: string): Observable<unknown> | undefined {
+  write(body: Body, path: string, tempDir: string): Observable<unknown> | undefined {
     if (!this.takes(body)) return undefined;
     return new Observable((subscriber) =>
-      this.send({ path, drafts, bytes: this.copyOf(body) }, subscriber),
+      this.send({ path, tempDir, bytes: this.copyOf(body) }, subscriber),
     );
   }
 
@@ -58,7 +58,7 @@ export class PageThread {
   }
 
   private takes(body: Body): boolean {
-    if (++this.asked === CHORES_TO_START && availableParallelism() > 1) this.start();
+    if (++this.asked === JOBS_TO_START && availableParallelism() > 1) this.start();
     return this.isReady && !body.spool && body.size <= MOST_BYTES;
   }
 
@@ -69,7 +69,7 @@ export class PageThread {
     })
       .once('message', () => (this.isReady = true))
       .on('message', (replies: Reply[]) => replies.forEach((reply) => this.deliver(reply)))
-      // One that cannot start, as when a bundler has left its file out, is done without.
+      // If it cannot start, as when a bundler has left its file out, callers do the work.
       .on('error', (error) => {
         this.isReady = false;
         const fatal = new FatalError(`the thread that reads pages failed: ${messageOf(error)}`);
@@ -83,9 +83,9 @@ export class PageThread {
     return copy;
   }
 
-  private send(chore: Chore, listener: Listener): void {
+  private send(job: ThreadJob, listener: Listener): void {
     this.listeners.push(listener);
-    if (this.batch.push(chore) === 1) setImmediate(() => this.flush());
+    if (this.batch.push(job) === 1) setImmediate(() => this.flush());
     else if (this.batch.length === BATCH) queueMicrotask(() => this.flush());
   }
 

@@ -7,8 +7,8 @@ import { writeWhole } from './write-whole.js';
 
 // The other side of `PageThread`.
 
-export type Chore = { readonly bytes: Uint8Array } & (
-  Omit<LinkSource, 'bytes'> | { readonly path: string; readonly drafts: string }
+export type ThreadJob = { readonly bytes: Uint8Array } & (
+  Omit<LinkSource, 'bytes'> | { readonly path: string; readonly tempDir: string }
 );
 
 /** Links are sent once, and from then on named by their place in a table that both sides keep. */
@@ -43,20 +43,20 @@ function scan(source: LinkSource): Scan {
   return { clearsTable, added, places, robots };
 }
 
-function perform(chore: Chore): Reply {
-  const { buffer, byteOffset, length } = chore.bytes;
+function perform(job: ThreadJob): Reply {
+  const { buffer, byteOffset, length } = job.bytes;
   const bytes = Buffer.from(buffer, byteOffset, length);
   try {
-    if ('url' in chore) return scan({ ...chore, bytes });
-    writeWhole(chore.path, chore.drafts, (draft) => writeFileSync(draft, bytes));
+    if ('url' in job) return scan({ ...job, bytes });
+    writeWhole(job.path, job.tempDir, (temp) => writeFileSync(temp, bytes));
     return null;
   } catch (error) {
     return { error: messageOf(error), isFatal: error instanceof FatalError };
   }
 }
 
-parentPort?.on('message', (chores: Chore[] | null) => {
-  if (chores) parentPort?.postMessage(chores.map(perform));
+parentPort?.on('message', (jobs: ThreadJob[] | null) => {
+  if (jobs) parentPort?.postMessage(jobs.map(perform));
   else parentPort?.close();
 });
 parentPort?.postMessage([]);

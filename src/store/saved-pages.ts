@@ -20,27 +20,27 @@ export interface SavedFile {
 export const SAVED_FILE_COLUMNS = `urls.url, urls.file, urls.content_type AS mediaType, urls.bytes,
   coalesce(nullif(responses.headers ->> 'content-type', ''), urls.content_type) AS contentType`;
 
-/** A crawl folder, as far as reading its files goes. */
-export interface Shelf {
+/** What is needed to read a crawl folder's saved files. */
+export interface SavedPages {
   readonly dir: string;
   readonly defaultEncoding: string | undefined;
 }
 
 /** @param schema The name under which crawl.db is open. */
-export function shelfOf(dir: string, db: Database, schema: 'main' | 'crawl'): Shelf {
+export function savedPagesOf(dir: string, db: Database, schema: 'main' | 'crawl'): SavedPages {
   const sql = `SELECT value ->> '$."default-encoding"[#-1]' FROM ${schema}.notes WHERE name = 'flags'`;
   return { dir, defaultEncoding: db.value<string>(sql) };
 }
 
 /** The path of a saved file. A folder may come from someone else, so a name cannot lead out of it. */
-export function pathOf({ dir }: Pick<Shelf, 'dir'>, file: string): string {
+export function pathOf({ dir }: Pick<SavedPages, 'dir'>, file: string): string {
   const path = resolve(dir, file);
   if (!path.startsWith(resolve(dir, 'pages') + sep)) throw new Error(`${file} is not under pages/`);
   return path;
 }
 
-export const readSavedText = (shelf: Shelf, { file, contentType }: SavedFile): string =>
-  decodeText(readFileSync(pathOf(shelf, file)), {
+export const readSavedText = (saved: SavedPages, { file, contentType }: SavedFile): string =>
+  decodeText(readFileSync(pathOf(saved, file)), {
     contentType,
-    defaultEncoding: shelf.defaultEncoding,
+    defaultEncoding: saved.defaultEncoding,
   });

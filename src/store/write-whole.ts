@@ -4,18 +4,18 @@ import { threadId } from 'node:worker_threads';
 import { codeOf, diskError } from '../errors.js';
 
 /**
- * Makes a file whole or not at all, with any folder that it needs: `write` fills a draft in the
- * folder `drafts`, on the same disk, which is then renamed. It is synchronous since, for a page, that
- * is cheaper than four trips to the thread pool.
+ * Makes a file whole or not at all, with any folder that it needs: `write` fills a temporary file in
+ * `tempDir`, on the same disk, which is then renamed. It is synchronous since, for a page, that is
+ * cheaper than four trips to the thread pool.
  */
-export function writeWhole(path: string, drafts: string, write: (draft: string) => void): void {
-  const draft = join(drafts, `.partial-${process.pid}-${threadId}`);
+export function writeWhole(path: string, tempDir: string, write: (temp: string) => void): void {
+  const temp = join(tempDir, `.partial-${process.pid}-${threadId}`);
   try {
-    inFolderOf(draft, () => write(draft));
-    inFolderOf(path, () => renameSync(draft, path));
+    inFolderOf(temp, () => write(temp));
+    inFolderOf(path, () => renameSync(temp, path));
   } catch (error) {
     try {
-      rmSync(draft, { force: true });
+      rmSync(temp, { force: true });
     } catch {
       // The first error is the one to report.
     }

@@ -9,7 +9,7 @@ import { interrupt } from './interrupt.js';
 import { jsonLine, liveRow, textLine, type Extras } from './output/event-line.js';
 import { liveList } from './output/live.js';
 import { paintFor } from './output/messages.js';
-import { mayReachScreen, Output } from './output/output.js';
+import { mayReachScreen, LineWriter } from './output/stdout.js';
 import { watched } from './queue-watch.js';
 
 interface View {
@@ -31,7 +31,7 @@ export async function watchCrawl(
   setFlagsFromString('--heap-growing-percent=70');
   const { frontier, queued } = watched(place);
   const tally = new Tally();
-  const output = new Output();
+  const output = new LineWriter();
   const stop = interrupt();
 
   const isLiveOnly =

@@ -192,3 +192,22 @@ test('a kill, a freeze and a restart lose nothing and hurry no host', async () =
   });
   expect(Object.values(violations).flat()).toEqual([]);
 });
+
+test("a crawl's name may be any printable text", async () => {
+  const site = await serve({ '/': 'Hello' });
+  const name = `茶 '"; ../$1 <b>\u202e`.padEnd(200, 'x');
+  const dir = scratch();
+  const ends = [
+    await rxcrawl(['crawl', site.origin, ...at(name)]),
+    await rxcrawl(['status', ...at(name)]),
+    await rxcrawl(['status', ...at(name), '--format', 'json']),
+    await rxcrawl(['pull', ...at(name), '-o', dir]),
+    await rxcrawl(['status', ...at('other')]),
+    await rxcrawl(['status', ...at(`${name}x`)]),
+    await rxcrawl(['status', ...at('a\x1b[2J')]),
+  ];
+  expect(ends.map(({ code }) => code)).toEqual([0, 0, 0, 0, 3, 2, 2]);
+  expect(JSON.parse(ends[2]!.stdout)).toMatchObject({ name, saved: 1 });
+  expect(ends[3]!.stderr).toContain('1 page');
+  expect(ends.map(({ stdout, stderr }) => stdout + stderr).join()).not.toContain('\u202e');
+});

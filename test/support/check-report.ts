@@ -37,7 +37,7 @@ export const reportOf = (links: CheckedLink[], known: string[] = []): CheckRepor
   elapsed: 1234,
 });
 
-/** One link of each standing. The baseline also has a link that has since been mended. */
+/** One link of each severity. The baseline also has a link that has since been mended. */
 export const SAMPLE = reportOf(
   [
     link(`${SITE}/`, { contentLength: 900, lastModified: 'Tue, 03 Mar 2026 10:00:00 GMT' }),

@@ -1,20 +1,22 @@
 import { createHash } from 'node:crypto';
-import type { CheckedLink } from '../result.js';
+import { readAsset, readStyle } from '../../text/format/assets.js';
 import { count, plural } from '../../text/format/figures.js';
-import { escapeMarkup, scriptJson } from '../../text/format/markup.js';
+import { markup, scriptJson, type Markup } from '../../text/format/markup.js';
 import { oneLine } from '../../text/format/printable.js';
-import { SCRIPT } from './html-script.js';
-import { STYLE } from './html-style.js';
+import type { CheckedLink } from '../result.js';
 import {
   byPlace,
   byText,
   checkSummary,
   findingOf,
-  standingOf,
-  STANDINGS,
+  SEVERITIES,
+  severityOf,
   type CheckReport,
-  type Standing,
+  type Severity,
 } from './report.js';
+
+const SCRIPT = readAsset('assets/script.js', import.meta.url);
+const STYLE = readStyle('assets/style.css', import.meta.url);
 
 const hash = (source: string): string =>
   `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
@@ -33,15 +35,15 @@ const COLUMNS = {
 
 const MOST_BARS = 8;
 
-interface Entry {
+interface Row {
   readonly link: CheckedLink;
-  readonly standing: Standing;
+  readonly severity: Severity;
   readonly rank: number;
 }
 
 /** What the script draws one row from. */
-const rowOf = ({ link, standing, rank }: Entry): object => ({
-  standing,
+const dataOf = ({ link, severity, rank }: Row): object => ({
+  severity,
   rank,
   status: link.status,
   url: oneLine(link.url),
@@ -61,12 +63,12 @@ function statusOf({ verdict, reason, status }: CheckedLink): string {
   return String(reason === 'fragment' ? reason : (status ?? reason ?? verdict));
 }
 
-/** A bar for each status, in parts by standing. It is SVG, as the policy bars `style` attributes. */
-function chart(entries: readonly Entry[]): string {
-  const groups = new Map<string, Standing[]>();
-  for (const { link, standing } of entries) {
+/** A bar for each status, in parts by severity. It is SVG, as the policy bars `style` attributes. */
+function chart(rows: readonly Row[]): Markup {
+  const groups = new Map<string, Severity[]>();
+  for (const { link, severity } of rows) {
     const group = groups.get(statusOf(link)) ?? [];
-    group.push(standing);
+    group.push(severity);
     groups.set(statusOf(link), group);
   }
   const bars = [...groups].sort(([a, m], [b, n]) => n.length - m.length || byText(a, b));
@@ -78,76 +80,76 @@ function chart(entries: readonly Entry[]): string {
     // One 404 among thousands must still be seen.
     const unit = Math.max(100 / longest, 0.6 / group.length);
     let left = 0;
-    const parts = STANDINGS.map((standing) => {
-      const width = group.filter((each) => each === standing).length * unit;
-      const part = `<rect class="${standing}" x="${left.toFixed(2)}%" width="${width.toFixed(2)}%" height="100%"/>`;
+    const parts = SEVERITIES.map((severity) => {
+      const width = group.filter((each) => each === severity).length * unit;
+      const part = markup`<rect class="${severity}" x="${left.toFixed(2)}%" width="${width.toFixed(2)}%" height="100%"/>`;
       left += width;
-      return width > 0 ? part : '';
+      return width > 0 && part;
     });
-    return `<li><span>${escapeMarkup(name)}</span> <svg aria-hidden="true">${parts.join('')}</svg> <b>${count(group.length)}</b></li>`;
+    return markup`<li><span>${name}</span> <svg aria-hidden="true">${parts}</svg> <b>${count(group.length)}</b></li>\n`;
   });
-  return `<ul id="chart" aria-label="Links by status">${items.join('\n')}</ul>`;
+  return markup`<ul id="chart" aria-label="Links by status">${items}</ul>`;
 }
 
-function filters(entries: readonly Entry[]): string {
-  const button = (name: string, total: number): string =>
-    `<button class="${name}" value="${name}" aria-pressed="${name === 'all'}"><b>${count(total)}</b> ${name}</button>`;
-  const buttons = STANDINGS.map((standing) => {
-    const total = entries.filter((entry) => entry.standing === standing).length;
-    return total > 0 ? button(standing, total) : '';
+function filters(rows: readonly Row[]): Markup {
+  const button = (name: string, total: number): Markup =>
+    markup`<button class="${name}" value="${name}" aria-pressed="${String(name === 'all')}"><b>${count(total)}</b> ${name}</button>`;
+  const buttons = SEVERITIES.map((severity) => {
+    const total = rows.filter((row) => row.severity === severity).length;
+    return total > 0 && button(severity, total);
   });
-  return `<div id="verdicts" role="group" aria-label="Filter by verdict">${button('all', entries.length)}${buttons.join('')}</div>`;
+  return markup`<div id="verdicts" role="group" aria-label="Filter by verdict">${button('all', rows.length)}${buttons}</div>`;
 }
 
-function headline(entries: readonly Entry[]): string {
-  const broken = entries.filter(({ standing }) => standing === 'broken').length;
-  const noun = entries.some(({ standing }) => standing === 'known')
+function headline(rows: readonly Row[]): string {
+  const broken = rows.filter(({ severity }) => severity === 'broken').length;
+  const noun = rows.some(({ severity }) => severity === 'known')
     ? 'new broken link'
     : 'broken link';
   return broken > 0 ? plural(broken, noun) : `No ${noun}s`;
 }
 
 export function* htmlReport(report: CheckReport): Iterable<string> {
-  const entries = report.links
-    .map((link): Entry => {
-      const standing = standingOf(link, report);
-      return { link, standing, rank: STANDINGS.indexOf(standing) };
+  const rows = report.links
+    .map((link): Row => {
+      const severity = severityOf(link, report);
+      return { link, severity, rank: SEVERITIES.indexOf(severity) };
     })
     .sort((a, b) => a.rank - b.rank || byText(a.link.url, b.link.url));
-  const title = headline(entries);
-  const targets = escapeMarkup(report.targets.join(', '));
+  const title = headline(rows);
+  const targets = report.targets.join(', ');
   const headings = Object.entries(COLUMNS).map(
-    ([key, name]) => `<th scope="col"><button value="${key}">${name}</button></th>`,
+    ([key, name]) => markup`<th scope="col"><button value="${key}">${name}</button></th>`,
   );
 
-  yield `<!doctype html>
+  yield markup`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta http-equiv="Content-Security-Policy" content="${{ html: POLICY }}">
 <meta http-equiv="x-dns-prefetch-control" content="off">
 <meta name="referrer" content="no-referrer">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}: ${targets}</title>
-<style>${STYLE}</style>
+<style>${{ html: STYLE }}</style>
 </head>
 <body>
 <main>
 <header>
 <div><p>Link check of ${targets}</p><h1>${title}</h1><p>${checkSummary(report)}</p></div>
-${chart(entries)}
+${chart(rows)}
 </header>
 <div id="filters">
-${filters(entries)}
+${filters(rows)}
 <input id="search" type="search" aria-label="Filter by text" placeholder="Filter by URL, status, page or link text">
 </div>
 <p id="no-script">The table of links needs JavaScript. If this site blocks it, save the file and open it from disk.</p>
-<div id="scroller"><table aria-label="Links"><thead><tr>${headings.join('')}</tr></thead><tbody></tbody></table></div>
+<div id="scroller"><table aria-label="Links"><thead><tr>${headings}</tr></thead><tbody></tbody></table></div>
 <nav aria-label="Pages"><span id="range" role="status"></span><button id="previous">Previous</button><button id="next">Next</button></nav>
 </main>
-<script id="rows" type="application/json">[`;
-  for (const [index, entry] of entries.entries()) {
-    yield `${index > 0 ? ',' : ''}\n${scriptJson(rowOf(entry))}`;
+<script id="rows" type="application/json">[`.html;
+  for (const [index, row] of rows.entries()) {
+    yield `${index > 0 ? ',' : ''}\n${scriptJson(dataOf(row))}`;
   }
   yield `]</script>\n<script>${SCRIPT}</script>\n</body>\n</html>\n`;
 }

@@ -1,21 +1,14 @@
-import type { CheckedLink } from '../result.js';
 import { escapeMarkup } from '../../text/format/markup.js';
 import { oneLine } from '../../text/format/printable.js';
-import {
-  byPlace,
-  findingOf,
-  isProblem,
-  standingOf,
-  type CheckReport,
-  type Standing,
-} from './report.js';
+import { isProblem, type CheckedLink } from '../result.js';
+import { byPlace, findingOf, severityOf, type CheckReport, type Severity } from './report.js';
 
 const attributes = (values: Record<string, string | number>): string =>
   Object.entries(values)
     .map(([name, value]) => ` ${name}="${escapeMarkup(String(value))}"`)
     .join('');
 
-const isSkip = (standing: Standing): boolean => ['known', 'blocked', 'skipped'].includes(standing);
+const isSkip = (severity: Severity): boolean => ['known', 'blocked', 'skipped'].includes(severity);
 
 /** It repeats the finding, since some CI systems show the body and not the `message`. */
 function details(link: CheckedLink): string {
@@ -25,34 +18,34 @@ function details(link: CheckedLink): string {
   return escapeMarkup([findingOf(link), ...places].map(oneLine).join('\n'));
 }
 
-function outcome(link: CheckedLink, standing: Standing): string {
+function outcome(link: CheckedLink, severity: Severity): string {
   const message = findingOf(link);
-  if (standing === 'broken') {
-    const type = link.reason ?? standing;
+  if (severity === 'broken') {
+    const type = link.reason ?? severity;
     return `<failure${attributes({ message, type })}>${details(link)}</failure>`;
   }
-  const skip = isSkip(standing)
-    ? `<skipped${attributes({ message: `${standing}: ${message}` })}/>`
+  const skip = isSkip(severity)
+    ? `<skipped${attributes({ message: `${severity}: ${message}` })}/>`
     : '';
   return isProblem(link) ? `${skip}<system-out>${details(link)}</system-out>` : skip;
 }
 
 export function* junitReport(report: CheckReport): Iterable<string> {
-  const standings = report.links.map((link) => standingOf(link, report));
+  const severities = report.links.map((link) => severityOf(link, report));
   const totals = {
-    tests: standings.length,
-    failures: standings.filter((standing) => standing === 'broken').length,
+    tests: severities.length,
+    failures: severities.filter((severity) => severity === 'broken').length,
     errors: 0,
     time: (report.elapsed / 1000).toFixed(3),
   };
-  const skipped = standings.filter(isSkip).length;
+  const skipped = severities.filter(isSkip).length;
 
   yield '<?xml version="1.0" encoding="UTF-8"?>\n';
   yield `<testsuites${attributes({ name: 'rxcrawl check', ...totals })}>\n`;
   yield `  <testsuite${attributes({ name: report.targets.join(' '), ...totals, skipped })}>\n`;
   for (const link of report.links) {
     const names = attributes({ classname: 'links', name: link.url });
-    yield `    <testcase${names}>${outcome(link, standingOf(link, report))}</testcase>\n`;
+    yield `    <testcase${names}>${outcome(link, severityOf(link, report))}</testcase>\n`;
   }
   yield '  </testsuite>\n</testsuites>\n';
 }

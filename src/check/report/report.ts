@@ -10,17 +10,14 @@ export interface CheckReport {
   readonly elapsed: number;
 }
 
-/** What a reader is told of a link, the most pressing first. */
-export const STANDINGS = ['broken', 'known', 'blocked', 'warning', 'skipped', 'ok'] as const;
-export type Standing = (typeof STANDINGS)[number];
+/** The verdicts, with known breakage and warnings set apart, from the worst to the best. */
+export const SEVERITIES = ['broken', 'known', 'blocked', 'warning', 'skipped', 'ok'] as const;
+export type Severity = (typeof SEVERITIES)[number];
 
 export const isKnown = (link: CheckedLink, report: CheckReport): boolean =>
   link.verdict === 'broken' && report.known.has(link.url);
 
-export const isProblem = ({ verdict, warnings }: CheckedLink): boolean =>
-  verdict === 'broken' || verdict === 'blocked' || warnings.length > 0;
-
-export function standingOf(link: CheckedLink, report: CheckReport): Standing {
+export function severityOf(link: CheckedLink, report: CheckReport): Severity {
   if (isKnown(link, report)) return 'known';
   return link.verdict === 'ok' && link.warnings.length > 0 ? 'warning' : link.verdict;
 }

@@ -1,15 +1,8 @@
-import type { CheckedLink, Referrer } from '../result.js';
-import { count } from '../../text/format/figures.js';
 import { adviceFor } from '../../pipeline/report/reasons.js';
+import { count } from '../../text/format/figures.js';
 import { cutEnd, oneLine, type Paint } from '../../text/format/printable.js';
-import {
-  byText,
-  checkSummary,
-  findingOf,
-  isProblem,
-  standingOf,
-  type CheckReport,
-} from './report.js';
+import { isProblem, type CheckedLink, type Referrer } from '../result.js';
+import { byText, checkSummary, findingOf, severityOf, type CheckReport } from './report.js';
 
 const STYLES = { broken: 'red', known: 'dim', blocked: 'cyan', warning: 'yellow' } as const;
 const LABEL_WIDTH = 7;
@@ -34,8 +27,8 @@ function problemsByPage(report: CheckReport): [string, Problem[]][] {
   const pages = new Map<string, Problem[]>();
   for (const link of report.links) {
     if (!isProblem(link)) continue;
-    const standing = standingOf(link, report);
-    const label = standing === 'ok' || standing === 'skipped' ? 'warning' : standing;
+    const severity = severityOf(link, report);
+    const label = severity === 'ok' || severity === 'skipped' ? 'warning' : severity;
     for (const referrer of link.referrers.length > 0 ? link.referrers : [undefined]) {
       const page = referrer?.url ?? '';
       const problems = pages.get(page) ?? [];
@@ -77,6 +70,6 @@ function* skipLines(links: readonly CheckedLink[], paint: Paint): Iterable<strin
 export function* textReport(report: CheckReport, paint: Paint): Iterable<string> {
   for (const [page, problems] of problemsByPage(report)) yield* pageLines(page, problems, paint);
   yield* skipLines(report.links, paint);
-  const hasFailed = report.links.some((link) => standingOf(link, report) === 'broken');
+  const hasFailed = report.links.some((link) => severityOf(link, report) === 'broken');
   yield `${paint(hasFailed ? 'red' : 'green', checkSummary(report))}\n`;
 }

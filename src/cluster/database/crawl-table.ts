@@ -45,8 +45,8 @@ export async function lock(sql: Sql): Promise<CrawlRow> {
 }
 
 /**
- * Cuts off a worker that froze in the middle of a message, with the crawl's lock. The server's own
- * time-out ends only those that freeze between two.
+ * Disconnects a worker that froze halfway through a message while it held the crawl's lock. The
+ * server's own time-out ends only those that freeze between two messages.
  */
 export const evictFrozen = (sql: Sql, lockDuration: number): Promise<unknown> =>
   sql(
@@ -71,7 +71,7 @@ export const addRoots = (sql: Sql, lastId: number, roots: readonly Root[]): Prom
 const OTHERS = `FROM rxcrawl.workers
   WHERE crawl_id = $1 AND id <> $2 AND left_at IS NULL AND expires_at > now()`;
 
-/** Enrols a worker. If it is the only one, a new run begins: true. */
+/** Registers a worker. Returns true if it is the only one, in which case a new run begins. */
 export async function enrol(sql: Sql, worker: string, lockDuration: number): Promise<boolean> {
   await sql(
     `INSERT INTO rxcrawl.workers (crawl_id, id, name, expires_at)
@@ -81,7 +81,8 @@ export async function enrol(sql: Sql, worker: string, lockDuration: number): Pro
     lockDuration,
   );
   if ((await sql(`SELECT ${OTHERS} LIMIT 1`, worker)).length > 0) return false;
-  // As on one machine, a run reads robots.txt afresh. A lost turn stays lost, under no one's token.
+  // As on one machine, a run reads robots.txt afresh. A host that a dead worker held gets a token
+  // that nobody has, so that the next worker still sees that it was never handed back.
   await sql(
     `UPDATE rxcrawl.hosts SET standing = NULL, turn = CASE WHEN turn IS NOT NULL THEN gen_random_uuid() END
     WHERE crawl_id = $1 AND (standing IS NOT NULL OR turn IS NOT NULL)`,

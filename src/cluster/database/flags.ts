@@ -2,7 +2,7 @@ import type { Pool } from 'pg';
 import { inTransaction } from './connection.js';
 import type { StoredFlags } from './crawls.js';
 
-export interface Standing {
+export interface CurrentFlags {
   /** Null for a new crawl, and for one that a program started. */
   readonly flags: StoredFlags | null;
   readonly isRunning: boolean;
@@ -11,7 +11,7 @@ export interface Standing {
 /** A worker that has agreed on the flags counts as running until it has joined, or for this long. */
 const JOINS_WITHIN = '10 s';
 
-const STANDING = `
+const CURRENT_FLAGS = `
   SELECT settings -> 'flags' AS flags,
     EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND left_at IS NULL AND expires_at > now())
     OR coalesce(agreed_at > now() - interval '${JOINS_WITHIN}', false)
@@ -24,14 +24,14 @@ const STANDING = `
 export function agreeOnFlags(
   pool: Pool,
   name: string,
-  decide: (standing: Standing) => StoredFlags,
+  decide: (current: CurrentFlags) => StoredFlags,
 ): Promise<StoredFlags> {
   return inTransaction(pool, async (client) => {
     await client.query('INSERT INTO rxcrawl.crawls (name) VALUES ($1) ON CONFLICT DO NOTHING', [
       name,
     ]);
-    const { rows } = await client.query<Standing>(STANDING, [name]);
-    const flags = decide(rows[0] as Standing);
+    const { rows } = await client.query<CurrentFlags>(CURRENT_FLAGS, [name]);
+    const flags = decide(rows[0] as CurrentFlags);
     await client.query(
       `UPDATE rxcrawl.crawls SET settings = json_build_object('flags', $2::json, 'agreedAt', now())
        WHERE name = $1`,

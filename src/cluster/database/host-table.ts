@@ -1,9 +1,9 @@
 import { digestOf } from './rows.js';
 import type { Sql } from './sql.js';
 
-// The statements on rxcrawl.hosts. A host goes idle, and is called back, only under the crawl's
-// lock. So a link that arrives as its host's turn ends is either seen by that turn or calls for a
-// new job, and the call stays on record until the job is known to be in BullMQ.
+// The statements on rxcrawl.hosts. A host goes idle, or gets a new job, only under the crawl's lock.
+// So a link that arrives as a worker gives up its host is either seen by that worker or causes a new
+// job. The host is marked `unposted` until that job is known to be in BullMQ.
 
 /** A job that a host needs. Adding it twice does no harm. */
 export interface Call {
@@ -112,7 +112,7 @@ export async function stillNeeded(sql: Sql, tickets: readonly Ticket[]): Promise
   );
 }
 
-/** Calls for a job for each of these origins that has none. True asks for a survey as well. */
+/** Gives a job to each origin that has none. True also asks for the sitemaps in its robots.txt. */
 export async function call(
   sql: Sql,
   origins: ReadonlyMap<string, boolean>,
@@ -135,7 +135,7 @@ export async function call(
   return calls.filter(({ job }) => job === revision);
 }
 
-/** Calls back hosts that found no room under the page limit. */
+/** Gives new jobs to hosts that had stopped at the page limit. */
 export const revive = (sql: Sql, count: number, revision: string): Promise<Call[]> =>
   sql(
     `UPDATE rxcrawl.hosts SET state = 'unposted', job = $3, taken = 0 WHERE ctid = ANY (ARRAY(
@@ -148,7 +148,7 @@ export const revive = (sql: Sql, count: number, revision: string): Promise<Call[
 export const unposted = (sql: Sql): Promise<Call[]> =>
   sql(`SELECT ${CALL} FROM rxcrawl.hosts WHERE crawl_id = $1 AND state = 'unposted' LIMIT 5000`);
 
-/** Needs no lock on the crawl, and waits for no row: what it passes over is posted again. */
+/** Takes no lock on the crawl, and skips locked rows: their jobs are simply added again. */
 export const markPosted = (sql: Sql, calls: readonly Call[]): Promise<unknown> =>
   sql(
     `UPDATE rxcrawl.hosts SET state = 'posted' WHERE ctid = ANY (ARRAY(

@@ -15,7 +15,7 @@ function isTransient(error: unknown): boolean {
   return !isFromServer || PASSING.test(codeOf(error) ?? '');
 }
 
-/** Tries again while the trouble is of a kind that passes, has not lasted, and `goesOn` says so. */
+/** Tries again after a transient error, for a limited time and while `goesOn` returns true. */
 export async function retryTransient<Result>(
   work: () => Promise<Result>,
   goesOn: () => boolean,

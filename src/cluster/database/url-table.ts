@@ -14,30 +14,35 @@ const PASSED_OVER = `${SELECT} AND (state = 'skipped' OR unread)`;
 const forEach = (type: string, select: string): string =>
   `SELECT found.* FROM unnest($2::${type}[]) AS wanted, LATERAL (${select} OFFSET 0) AS found`;
 
-export async function fill(sql: Sql, excerpt: ReadSet, gaps: MissingReads): Promise<void> {
+/** Loads the rows that the rules asked for and did not find in the read set. */
+export async function fill(sql: Sql, reads: ReadSet, missing: MissingReads): Promise<void> {
   const read = async (text: string, ...values: unknown[]): Promise<void> => {
-    for (const row of await sql<EntryRow>(text, ...values)) excerpt.add(entryOf(row));
+    for (const row of await sql<EntryRow>(text, ...values)) reads.add(entryOf(row));
   };
-  if (gaps.keys.size > 0) {
-    for (const key of gaps.keys) excerpt.ids.set(key, undefined);
-    await read(forEach('uuid', `${SELECT} AND digest = wanted`), Array.from(gaps.keys, digestOf));
+  if (missing.keys.size > 0) {
+    for (const key of missing.keys) reads.ids.set(key, undefined);
+    await read(
+      forEach('uuid', `${SELECT} AND digest = wanted`),
+      Array.from(missing.keys, digestOf),
+    );
   }
-  if (gaps.linksOf.size > 0) {
+  if (missing.linksOf.size > 0) {
     const select = 'SELECT id, links FROM rxcrawl.urls WHERE crawl_id = $1 AND id = wanted';
     const rows = await sql<{ id: number; links: string | null }>(forEach('int', select), [
-      ...gaps.linksOf,
+      ...missing.linksOf,
     ]);
     for (const row of rows) {
       const links = JSON.parse(row.links ?? '[]') as number[];
-      excerpt.links.set(row.id, links);
-      for (const id of links.map(Math.abs)) if (!excerpt.entries.has(id)) gaps.ids.add(id);
+      reads.links.set(row.id, links);
+      for (const id of links.map(Math.abs)) if (!reads.entries.has(id)) missing.ids.add(id);
     }
   }
-  if (gaps.ids.size > 0) await read(forEach('int', `${SELECT} AND id = wanted`), [...gaps.ids]);
+  if (missing.ids.size > 0)
+    await read(forEach('int', `${SELECT} AND id = wanted`), [...missing.ids]);
 
   const hosts: string[] = [];
-  for (const name of gaps.selections) {
-    excerpt.selections.add(name);
+  for (const name of missing.selections) {
+    reads.selections.add(name);
     if (name === 'tried') await read(`${SELECT} AND state IN ('fetched', 'failed')`);
     else if (name === 'passed-over') await read(PASSED_OVER);
     else hosts.push(digestOf(name));
@@ -57,10 +62,10 @@ const PUT = upsert(CHANGING);
 const RECORD = upsert([...CHANGING, ...OF_OUTCOME]);
 const ROWS_A_STATEMENT = 5000;
 
-export async function write(sql: Sql, draft: WriteSet, revision: string): Promise<void> {
+export async function write(sql: Sql, writes: WriteSet, revision: string): Promise<void> {
   const [put, recorded]: [object[], object[]] = [[], []];
-  for (const entry of draft.changed.values()) {
-    const visit = draft.recorded.get(entry.id);
+  for (const entry of writes.changed.values()) {
+    const visit = writes.recorded.get(entry.id);
     if (visit) recorded.push(outcomeRowOf(entry, visit));
     else put.push(rowOf(entry));
   }
@@ -90,11 +95,11 @@ export interface Claim {
   readonly host: string;
   /** How many to take from the host's queue. */
   readonly fresh: number;
-  /** The ids that its turn has already. */
+  /** The ids that the worker has claimed already. */
   readonly held: readonly number[];
 }
 
-/** Takes URLs off hosts' queues. With them come those that have a place, but are in no hands. */
+/** Takes URLs off hosts' queues, and with them those that were claimed but that no worker holds. */
 export async function claim(
   sql: Sql,
   claims: readonly Claim[],
@@ -118,7 +123,7 @@ export async function claim(
   return { entries: rows.map(entryOf), fresh: rows.filter(({ fresh }) => fresh).length };
 }
 
-/** Puts back what was claimed on these hosts, and says how many. A redirect keeps its place. */
+/** Puts back what was claimed on these hosts, and says how many. A redirect's target stays claimed. */
 export async function unclaim(sql: Sql, hosts: readonly string[]): Promise<number> {
   if (hosts.length === 0) return 0;
   const claimed = `SELECT ctid FROM rxcrawl.urls

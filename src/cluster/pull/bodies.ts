@@ -14,19 +14,19 @@ interface Wanted {
 /** No more than this many bytes of bodies are asked for at a time. */
 const PORTION = 2 ** 21;
 
-/** The bodies that a crawl has of these URLs. One larger than a portion is spooled under `drafts`. */
+/** The saved bodies of these URLs. One too large for a single query is spooled under `tempDir`. */
 export async function* bodiesOf(
   db: PoolClient,
   crawlId: number,
   wanted: readonly Wanted[],
-  drafts: string,
+  tempDir: string,
 ): AsyncIterable<[id: number, body: Body]> {
   const portions: number[][] = [];
   let room = -1;
   for (const { id, bytes } of wanted) {
     const size = bytes ?? 0;
     if (size > PORTION) {
-      const body = await spool(slices(db, crawlId, id), join(drafts, 'body'));
+      const body = await spool(slices(db, crawlId, id), join(tempDir, 'body'));
       if (body) yield [id, body];
       continue;
     }

@@ -3,15 +3,15 @@ import type { Database, SqlValue } from '../../store/database.js';
 
 // How a row of the cluster's `urls` becomes rows of crawl.db.
 
-const STANDING = ['depth', 'roles', 'redirects', 'state', 'reason'] as const;
+const QUEUE_STATE = ['depth', 'roles', 'redirects', 'state', 'reason'] as const;
 // prettier-ignore
 const OUTCOME = [
   'error_kind', 'error', 'status', 'content_type', 'bytes', 'location', 'noindex', 'nofollow',
   'counted', 'unread', 'attempts', 'fetched_at', 'elapsed_ms',
 ] as const;
-const COPIED = [...STANDING, ...OUTCOME];
+const COPIED = [...QUEUE_STATE, ...OUTCOME];
 
-export interface KnownUrl extends Readonly<Record<(typeof STANDING)[number], SqlValue>> {
+export interface KnownUrl extends Readonly<Record<(typeof QUEUE_STATE)[number], SqlValue>> {
   readonly id: number;
   readonly url: string;
   readonly key: string | null;
@@ -31,7 +31,7 @@ export interface ChangedUrl
   readonly links: string | null;
 }
 
-export const KNOWN_COLUMNS = `id, url, key, data, ${STANDING.join()}`;
+export const KNOWN_COLUMNS = `id, url, key, data, ${QUEUE_STATE.join()}`;
 /** The driver hands a bigint over as text. */
 export const CHANGED_COLUMNS = [
   KNOWN_COLUMNS,

@@ -4,8 +4,15 @@ import { FatalError, UsageError } from '../../errors.js';
 import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import { bodiesOf } from './bodies.js';
 import { inTransaction } from '../database/connection.js';
+import {
+  crawlAt,
+  SNAPSHOT,
+  type ClusterPlace,
+  type SharedCrawl,
+  type StoredFlags,
+} from '../database/crawls.js';
+import { bodiesOf } from './bodies.js';
 import {
   addOutcome,
   addUrl,
@@ -16,11 +23,11 @@ import {
   type ChangedUrl,
   type KnownUrl,
 } from './copy.js';
-import { crawlAt, SNAPSHOT, type ClusterPlace, type SharedCrawl } from '../database/crawls.js';
+import { addPlans } from './plans.js';
 
 export interface PullHooks {
-  /** Stages what the folder needs besides rows and files, with each batch. */
-  readonly stage: (db: Database, crawl: SharedCrawl, outcomes: readonly ChangedUrl[]) => void;
+  /** The notes in which the folder keeps the crawl's flags. */
+  readonly notesFor: (flags: StoredFlags) => Record<string, string>;
   readonly isStopped: () => boolean;
 }
 
@@ -33,7 +40,7 @@ export interface Pulled {
 }
 
 /** How far a folder has come. It is committed with each batch. */
-interface Mark {
+interface Checkpoint {
   readonly uuid: string;
   /** The revision and id of the last row that was copied. */
   after: readonly [revision: number, id: number];
@@ -59,14 +66,14 @@ export async function pull(
   const first = await crawlAt(pool, place);
   const folder = openForWriting(dir);
   try {
-    const copier = new Copier(folder, dir, markOf(folder.db, dir, first), hooks);
+    const copier = new Copier(folder, dir, checkpointOf(folder.db, dir, first), hooks);
     if (noteOf(folder.db, 'run') === 'recrawl') {
       // A recrawl that found nothing due has set the queue aside, which the new URLs must join.
       folder.db.stage(`UPDATE urls SET todo = 'release' WHERE todo = 'later'`);
       setNote(folder.db, 'run', 'crawl');
     }
-    // It must end even if the crawl is the faster. The second pass is for what had been done when
-    // the first began, but was changed before the first reached it.
+    // Two passes, so that a pull ends even if the crawl outruns it. The second copies the rows that
+    // were done when the first began, but changed again before it reached them.
     for (let pass = 0; pass < 2; pass++) {
       const { revision } = await crawlAt(pool, place);
       const batch = async (db: PoolClient): Promise<boolean> =>
@@ -81,17 +88,17 @@ export async function pull(
   }
 }
 
-function markOf(db: Database, dir: string, { uuid }: SharedCrawl): Mark {
+function checkpointOf(db: Database, dir: string, { uuid }: SharedCrawl): Checkpoint {
   const urls = db.value<number>('SELECT max(id) FROM urls') ?? 0;
   const revision = db.value<number>('SELECT max(revision) FROM urls WHERE revision > 0') ?? 0;
-  const mark = JSON.parse(noteOf(db, 'pull') ?? 'null') as Mark | null;
+  const checkpoint = JSON.parse(noteOf(db, 'pull') ?? 'null') as Checkpoint | null;
   if (urls === 0) return { uuid, after: [0, 0], urls, revision };
   const advice = 'Name an empty folder with --dir';
-  if (mark?.uuid !== uuid) throw new UsageError(`${dir} holds another crawl. ${advice}`);
-  if (mark.urls !== urls || mark.revision !== revision) {
+  if (checkpoint?.uuid !== uuid) throw new UsageError(`${dir} holds another crawl. ${advice}`);
+  if (checkpoint.urls !== urls || checkpoint.revision !== revision) {
     throw new UsageError(`${dir} has been crawled by itself since the last pull. ${advice}`);
   }
-  return mark;
+  return checkpoint;
 }
 
 class Copier {
@@ -100,31 +107,33 @@ class Copier {
   constructor(
     private readonly folder: WritableFolder,
     private readonly dir: string,
-    private readonly mark: Mark,
+    private readonly checkpoint: Checkpoint,
     private readonly hooks: PullHooks,
   ) {}
 
   /** Copies some of what there is up to a revision, and tells whether more is left. */
   async batch(source: PoolClient, crawl: SharedCrawl, until: number): Promise<boolean> {
-    const { mark } = this;
+    const { checkpoint } = this;
     const { db } = this.folder;
-    if (crawl.uuid !== mark.uuid) throw new FatalError('the crawl was replaced during the pull');
+    if (crawl.uuid !== checkpoint.uuid)
+      throw new FatalError('the crawl was replaced during the pull');
     await this.copyScope(source, crawl);
     // URLs go first, so that no link ever leads to an id that the folder lacks.
-    if (mark.urls < crawl.urls) await this.copyUrls(source, crawl);
-    const hasAllUrls = mark.urls >= crawl.urls;
+    if (checkpoint.urls < crawl.urls) await this.copyUrls(source, crawl);
+    const hasAllUrls = checkpoint.urls >= crawl.urls;
     const rows = hasAllUrls ? await this.changes(source, crawl, until) : [];
 
     const outcomes = rows.filter((row) => isNewOutcome(db, row));
     const files = await this.copyBodies(source, crawl, outcomes);
     for (const row of rows) updateUrl(db, row);
-    for (const row of outcomes) addOutcome(db, row, files.get(row.id), ++mark.revision);
+    for (const row of outcomes) addOutcome(db, row, files.get(row.id), ++checkpoint.revision);
     this.pulled.outcomes += outcomes.length;
-    this.hooks.stage(db, crawl, outcomes);
+    addPlans(db, outcomes);
+    for (const note of Object.entries(this.hooks.notesFor(crawl.flags ?? {}))) setNote(db, ...note);
 
     const last = rows.at(-1);
-    if (last) mark.after = [last.revision, last.id];
-    setNote(db, 'pull', JSON.stringify(mark));
+    if (last) checkpoint.after = [last.revision, last.id];
+    setNote(db, 'pull', JSON.stringify(checkpoint));
     db.commit();
     return !hasAllUrls || rows.length === CHANGES_A_BATCH;
   }
@@ -144,13 +153,13 @@ class Copier {
   }
 
   private async copyUrls(source: PoolClient, crawl: SharedCrawl): Promise<void> {
-    const upTo = Math.min(this.mark.urls + URLS_A_BATCH, crawl.urls);
+    const upTo = Math.min(this.checkpoint.urls + URLS_A_BATCH, crawl.urls);
     const { rows } = await source.query<KnownUrl>(
       `SELECT ${KNOWN_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1 AND id > $2 AND id <= $3 ORDER BY id`,
-      [crawl.id, this.mark.urls, upTo],
+      [crawl.id, this.checkpoint.urls, upTo],
     );
     for (const row of rows) addUrl(this.folder.db, row);
-    this.mark.urls = upTo;
+    this.checkpoint.urls = upTo;
     this.pulled.urls += rows.length;
   }
 
@@ -163,7 +172,7 @@ class Copier {
       `SELECT ${CHANGED_COLUMNS} FROM rxcrawl.urls
        WHERE crawl_id = $1 AND (revision, id) > ($2, $3) AND revision <= $4
        ORDER BY urls.revision, id LIMIT ${CHANGES_A_BATCH}`,
-      [crawl.id, ...this.mark.after, until],
+      [crawl.id, ...this.checkpoint.after, until],
     );
     return rows;
   }

@@ -9,19 +9,18 @@ import {
 } from 'node:fs';
 import { join, posix } from 'node:path';
 import { FatalError } from '../../errors.js';
-import { destinationOf, isOnShelf, savedFiles, type Destination } from '../archived.js';
 import type { Database } from '../../store/database.js';
-import { pathOf, type SavedFile, type Shelf } from '../../store/saved-pages.js';
+import { pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
 import { storedSeeds } from '../../store/seeds.js';
+import { markup } from '../../text/format/markup.js';
 import { isHtml } from '../../web/http/content-type.js';
 import { decodeAs, encodingOf } from '../../web/http/decode.js';
 import { baseOf } from '../../web/url/resolve.js';
+import { parseUrl, requestUrl } from '../../web/url/url.js';
+import { leftOut, makeFile, streamToFile, withinPages } from '../destination.js';
+import { isOnDisk, localCopyOf, savedFiles, type LocalCopy } from '../responses.js';
 import { rewriteHtml } from './rewrite-html.js';
 import { rewriteCss, type Localise } from './rewrite.js';
-import { parseUrl, requestUrl } from '../../web/url/url.js';
-import { escapeMarkup } from '../../text/format/markup.js';
-import { makeFile, withinPages, writeOut } from '../destination.js';
-import { warnOfLoss } from '../lost.js';
 
 /** From disk there is no header to name an encoding, and this mark outranks all else that could. */
 const BOM = '\ufeff';
@@ -32,20 +31,21 @@ const INDEX = 'pages/index.html';
 
 /** Writes a copy of the saved files that browses from disk. Returns how many. */
 export async function exportMirror(
-  shelf: Shelf,
+  saved: SavedPages,
   crawl: Database,
   to: string,
   stripParam: RegExp | undefined,
+  warn: (message: string) => void,
 ): Promise<number> {
-  const known = new Map<string, Destination | undefined>();
+  const known = new Map<string, LocalCopy | undefined>();
   /** A sheet or script that names no encoding has that of what loads it. By file, if not UTF-8. */
   const inherited = new Map<string, string>();
 
-  function find(url: string): Destination | undefined {
+  function find(url: string): LocalCopy | undefined {
     if (known.has(url)) return known.get(url);
     if (known.size >= CACHED_URLS) known.clear();
-    const found = destinationOf(crawl, url, stripParam);
-    known.set(url, found && isOnShelf(shelf, found.file) ? found : undefined);
+    const found = localCopyOf(crawl, url, stripParam);
+    known.set(url, found && isOnDisk(saved, found.file) ? found : undefined);
     return known.get(url);
   }
 
@@ -64,7 +64,7 @@ export async function exportMirror(
 
   /** The text of a file's copy; undefined if its bytes will do. */
   function textOf({ url, file, mediaType, contentType }: SavedFile): string | undefined {
-    const path = pathOf(shelf, file);
+    const path = pathOf(saved, file);
     const isScript = SCRIPT.test(mediaType);
     if (!isHtml(mediaType) && mediaType !== 'text/css' && !isScript) {
       accessSync(path, constants.R_OK);
@@ -72,7 +72,7 @@ export async function exportMirror(
       return undefined;
     }
     const bytes = readFileSync(path);
-    const defaultEncoding = (!isUtf8(bytes) && inherited.get(file)) || shelf.defaultEncoding;
+    const defaultEncoding = (!isUtf8(bytes) && inherited.get(file)) || saved.defaultEncoding;
     const encoding = encodingOf(bytes, { contentType, defaultEncoding });
     if (isScript) return encoding === 'UTF-8' ? undefined : decodeAs(bytes, encoding);
 
@@ -84,23 +84,26 @@ export async function exportMirror(
   }
 
   let count = 0;
-  for (const saved of savedFiles(crawl)) {
+  for (const page of savedFiles(crawl)) {
     let text: string | undefined;
     try {
-      text = textOf(saved);
+      text = textOf(page);
     } catch (error) {
       if (error instanceof FatalError) throw error;
-      warnOfLoss(saved.url, saved.file, error);
+      warn(leftOut(page.url, page.file, error));
       continue;
     }
-    makeFile(join(to, withinPages(shelf, saved.file)), (path) =>
+    makeFile(join(to, withinPages(saved, page.file)), (path) =>
       text === undefined
-        ? copyFileSync(pathOf(shelf, saved.file), path, constants.COPYFILE_FICLONE)
+        ? copyFileSync(pathOf(saved, page.file), path, constants.COPYFILE_FICLONE)
         : writeFileSync(path, BOM + text),
     );
     count++;
   }
-  await writeOut(join(to, 'index.html'), indexOf(storedSeeds(crawl), linksFrom(INDEX, 'UTF-8')));
+  await streamToFile(
+    join(to, 'index.html'),
+    indexOf(storedSeeds(crawl), linksFrom(INDEX, 'UTF-8')),
+  );
   return count;
 }
 
@@ -122,13 +125,12 @@ function* indexOf(seeds: Iterable<string>, localise: Localise): Iterable<string>
     const target = local?.replace(/#.*/, '') ?? seed;
     if (listed.has(target)) continue;
     listed.add(target);
-    const name = escapeMarkup(seed);
-    yield local === undefined
-      ? `<li>${name} (not saved)</li>\n`
-      : `<li><a href="${escapeMarkup(local)}">${name}</a></li>\n`;
+    const item =
+      local === undefined ? `${seed} (not saved)` : markup`<a href="${local}">${seed}</a>`;
+    yield markup`<li>${item}</li>\n`.html;
   }
   yield '</ul>\n';
   if (listed.size === 1 && local !== undefined) {
-    yield `<meta http-equiv="refresh" content="0; url=${escapeMarkup(local)}">\n`;
+    yield markup`<meta http-equiv="refresh" content="0; url=${local}">\n`.html;
   }
 }

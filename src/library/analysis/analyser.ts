@@ -1,7 +1,12 @@
 import type { AnalysisPool } from './analysis-pool.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import { IS_SAVED, SAVED_FILE_COLUMNS, shelfOf, type SavedFile } from '../../store/saved-pages.js';
+import {
+  IS_SAVED,
+  SAVED_FILE_COLUMNS,
+  savedPagesOf,
+  type SavedFile,
+} from '../../store/saved-pages.js';
 
 interface Pending extends SavedFile {
   readonly id: number;
@@ -19,7 +24,7 @@ export interface Progress {
 const NEWER = 'urls.revision > 0 AND urls.revision > ?';
 
 /**
- * Brings a library up to its crawl. It goes through outcomes in the order of their revisions and
+ * Keeps a library up to date with its crawl. It goes through outcomes in the order of their revisions and
  * commits how far it came with each batch, so it can be stopped at any time, and run beside a crawl.
  */
 export class Analyser {
@@ -43,7 +48,7 @@ export class Analyser {
       import('./analysis-pool.js'),
       import('../documents.js'),
     ]);
-    this.pool ??= new AnalysisPool(shelfOf(this.dir, db, 'crawl'));
+    this.pool ??= new AnalysisPool(savedPagesOf(this.dir, db, 'crawl'));
     for await (const batch of this.pool.map('analyse', this.pendingPages())) {
       db.begin();
       // Another process may be at the same work.

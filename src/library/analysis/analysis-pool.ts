@@ -1,14 +1,14 @@
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
 import type * as Worker from './analysis-worker.js';
-import type { SavedFile, Shelf } from '../../store/saved-pages.js';
+import type { SavedFile, SavedPages } from '../../store/saved-pages.js';
 
 const BATCH_PAGES = 32;
 const BATCH_BYTES = 2_000_000;
 const MAX_THREADS = 8;
 
-type Task = 'analyse' | 'toMarkdown';
-type Result<Name extends Task> = Awaited<ReturnType<(typeof Worker)[Name]>>[number];
+type WorkerFunction = 'analyse' | 'toMarkdown';
+type Result<Name extends WorkerFunction> = Awaited<ReturnType<(typeof Worker)[Name]>>[number];
 
 /** Worker threads that read saved pages. */
 export class AnalysisPool {
@@ -20,22 +20,22 @@ export class AnalysisPool {
     idleTimeout: 10_000,
   });
 
-  constructor(private readonly shelf: Shelf) {}
+  constructor(private readonly saved: SavedPages) {}
 
   /** The pages with their results, in order and in batches. Only a few batches are ever ahead. */
-  async *map<Name extends Task, Page extends SavedFile>(
+  async *map<Name extends WorkerFunction, Page extends SavedFile>(
     name: Name,
     pages: Iterable<Page>,
   ): AsyncGenerator<[Page, Result<Name>][]> {
     const ahead: Promise<[Page, Result<Name>][]>[] = [];
     for (const batch of batchesOf(pages)) {
-      const results = this.pool.run({ shelf: this.shelf, pages: batch }, { name }) as Promise<
+      const results = this.pool.run({ saved: this.saved, pages: batch }, { name }) as Promise<
         Result<Name>[]
       >;
       const paired = results.then((all) =>
         batch.map((page, at): [Page, Result<Name>] => [page, all[at] as Result<Name>]),
       );
-      // Its failure is thrown when its turn comes, or not at all if the reader has left.
+      // Its failure is thrown when it is awaited, or not at all if the reader has left.
       paired.catch(() => {});
       if (ahead.push(paired) > 2 * this.threads) yield await (ahead.shift() as typeof paired);
     }

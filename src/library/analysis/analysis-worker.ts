@@ -4,25 +4,25 @@ import { messageOf } from '../../errors.js';
 import { isHtml } from '../../web/http/content-type.js';
 import { hasText, NO_TEXT, pageText } from '../../web/html/page-text.js';
 import { documentOf, type Document } from '../documents.js';
-import { pathOf, readSavedText, type SavedFile, type Shelf } from '../../store/saved-pages.js';
+import { pathOf, readSavedText, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
 
-// What the worker threads do. One page's trouble is that page's result, and stops no other.
+// What the worker threads do. An error becomes that page's result, and stops no other page.
 
-export interface Job {
-  readonly shelf: Shelf;
+export interface Batch {
+  readonly saved: SavedPages;
   readonly pages: readonly SavedFile[];
 }
 
-export async function analyse({ shelf, pages }: Job): Promise<Document[]> {
+export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
   const documents: Document[] = [];
   for (const page of pages) {
     try {
-      const decode = (): string => readSavedText(shelf, page);
+      const decode = (): string => readSavedText(saved, page);
       const main = hasText(page.mediaType) ? pageText(page.mediaType, page.bytes, decode) : NO_TEXT;
       const document = documentOf(main);
       documents.push({
         ...document,
-        hash: document.hash ?? (await hashOf(pathOf(shelf, page.file))),
+        hash: document.hash ?? (await hashOf(pathOf(saved, page.file))),
       });
     } catch (error) {
       documents.push({ ...documentOf(NO_TEXT), problem: messageOf(error) });
@@ -32,12 +32,12 @@ export async function analyse({ shelf, pages }: Job): Promise<Document[]> {
 }
 
 /** Undefined for a page that is no HTML, or that cannot be converted. */
-export async function toMarkdown({ shelf, pages }: Job): Promise<(string | undefined)[]> {
+export async function toMarkdown({ saved, pages }: Batch): Promise<(string | undefined)[]> {
   const { mainMarkdown } = await import('../../text/main-text/markdown.js');
   return pages.map((page) => {
     try {
       return isHtml(page.mediaType)
-        ? mainMarkdown(readSavedText(shelf, page), page.url)
+        ? mainMarkdown(readSavedText(saved, page), page.url)
         : undefined;
     } catch {
       return undefined;

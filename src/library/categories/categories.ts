@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { UsageError } from '../../errors.js';
 import type { Database } from '../../store/database.js';
+import { noteOf } from '../../store/notes.js';
 import { classifierOf, pageText, type Classifier } from '../../text/bayes/classifier.js';
 import { checkModel, type Model } from '../../text/bayes/model.js';
 import { redirectChain } from '../../web/url/redirect-chain.js';
@@ -28,7 +30,7 @@ const loaded = new WeakMap<Database, { hash: string; classify: Classifier }>();
 
 /** Stages a category for each page that has text and none yet, if the library has a model. */
 export function categorize(db: Database): void {
-  const hash = db.value<string>(`SELECT value FROM notes WHERE name = 'model-hash'`);
+  const hash = noteOf(db, 'model-hash');
   if (hash === undefined) return;
   const pending = db.values<number>(
     `SELECT id FROM documents JOIN texts USING (id) WHERE category IS NULL AND text <> ''`,
@@ -71,6 +73,14 @@ export function countCategories(db: Database): CategoryCounts {
   };
 }
 
+/** The categories that pages have. Refuses a library that has none. */
+export function categoriesIn(library: Database): string[] {
+  const sql = 'SELECT DISTINCT category FROM documents WHERE category NOT NULL';
+  const categories = [...library.values<string>(sql)];
+  if (categories.length > 0) return categories;
+  throw new UsageError('no page has a category yet; run "rxcrawl classify" first');
+}
+
 /** The analysed page that a URL leads to, through any redirects. */
 export function pageAt(db: Database, url: string): PageText | undefined {
   const lookUp = (hop: string): { page: PageText | undefined; location?: string | null } => {
@@ -90,7 +100,7 @@ export function pageAt(db: Database, url: string): PageText | undefined {
 function storedClassifier(db: Database, hash: string): Classifier {
   const known = loaded.get(db);
   if (known?.hash === hash) return known.classify;
-  const json = db.value<string>(`SELECT value FROM notes WHERE name = 'model'`) ?? 'null';
+  const json = noteOf(db, 'model') ?? 'null';
   const classify = classifierOf(checkModel(JSON.parse(json), `the model in ${db.path}`));
   loaded.set(db, { hash, classify });
   return classify;

@@ -1,16 +1,11 @@
-import type { Schedule } from '../../recrawl/history.js';
 import type { CrawlStatus } from '../../store/status.js';
 import { byteSize, count, plural } from '../../text/format/figures.js';
 import { breakdown, shortfall } from './reasons.js';
 import { oneLine } from '../../text/format/printable.js';
 
-export function statusText(place: string, status: CrawlStatus & Partial<Schedule>): string {
+export function statusText(place: string, status: CrawlStatus): string {
   const advice = status.queued > 0 ? `"rxcrawl crawl --dir ${oneLine(place)}" carries on` : '';
-  const lines = [
-    ...countLines(place, status, advice),
-    ...(status.due && status.nextDueAt ? dueLines(status.due, status.nextDueAt) : []),
-  ];
-  return `${lines.join('\n')}\n`;
+  return `${countLines(place, status, advice).join('\n')}\n`;
 }
 
 /** @param advice Goes beside the number of queued URLs. */
@@ -26,22 +21,5 @@ export function countLines(place: string, status: CrawlStatus, advice: string): 
     row('skipped', skipped),
     row('queued', queued, advice),
     ...shortfall(status.failures, status.skips),
-  ];
-}
-
-function dueLines(due: Schedule['due'], nextDueAt: string): string[] {
-  const spans = {
-    now: 'now',
-    hour: 'within an hour',
-    day: 'within a day',
-    week: 'within a week',
-    later: 'later',
-  };
-  const counts = Object.entries(spans).flatMap(([name, words]) => {
-    const pages = due[name as keyof typeof spans];
-    return pages > 0 ? `${count(pages)} ${words}` : [];
-  });
-  return [
-    `Due for "rxcrawl recrawl": ${counts.join(', ')}${due.now > 0 ? '' : `; the next at ${nextDueAt}`}`,
   ];
 }

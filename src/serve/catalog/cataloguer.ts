@@ -36,7 +36,7 @@ export function shareDone(db: Database, part: 'listed' | 'linked'): number {
   return last === 0 || (done > 0 && last - done < step) ? 1 : done / last;
 }
 
-/** Brings browse.db up to its crawl, in short steps that each commit how far they came. */
+/** Updates browse.db from its crawl, in short steps that each commit how far they came. */
 export class Cataloguer {
   private sweep = { version: -1, after: 0, end: 0 };
 

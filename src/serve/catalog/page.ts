@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { decodeText } from '../../web/http/decode.js';
 import type { Database } from '../../store/database.js';
-import { pathOf, type Shelf } from '../../store/saved-pages.js';
+import { pathOf, type SavedPages } from '../../store/saved-pages.js';
 import { ENTRY_COLUMNS, type Entry } from './catalog.js';
 
 // What there is to know of one URL. `db` is browse.db and `library` is library.db.
@@ -101,12 +101,17 @@ export const countVisits = (db: Database, id: number): number =>
   db.value<number>('SELECT count(*) FROM crawl.visits WHERE url_id = ?', id) ?? 0;
 
 /** The first bytes of a saved file, as text. */
-export function sourceOf(shelf: Shelf, file: string, contentType: string, most: number): string {
-  const descriptor = openSync(pathOf(shelf, file), 'r');
+export function sourceOf(
+  saved: SavedPages,
+  file: string,
+  contentType: string,
+  most: number,
+): string {
+  const descriptor = openSync(pathOf(saved, file), 'r');
   try {
     const buffer = Buffer.alloc(most);
     const bytes = buffer.subarray(0, readSync(descriptor, buffer));
-    return decodeText(bytes, { contentType, defaultEncoding: shelf.defaultEncoding });
+    return decodeText(bytes, { contentType, defaultEncoding: saved.defaultEncoding });
   } finally {
     closeSync(descriptor);
   }

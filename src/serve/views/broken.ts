@@ -3,7 +3,7 @@ import { brokenEntries } from '../catalog/listing.js';
 import { countLinksIn, linksIn, pageById } from '../catalog/page.js';
 import { count } from '../../text/format/figures.js';
 import { awaitLinks, badge, note, paged, pageLink, pager, table } from './parts.js';
-import { markup, type Content } from '../../text/format/template.js';
+import { markup, type Content } from '../../text/format/markup.js';
 import { href, numberIn, type Sources, type View } from './view.js';
 
 const LINKS_A_PAGE = 50;

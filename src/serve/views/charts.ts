@@ -1,7 +1,7 @@
 import type { Rate } from '../catalog/overview.js';
 import { count } from '../../text/format/figures.js';
 import { clock } from './parts.js';
-import { markup, type Markup } from '../../text/format/template.js';
+import { markup, type Markup } from '../../text/format/markup.js';
 
 // Sizes are SVG attributes, since the content security policy allows no inline style.
 

@@ -1,7 +1,7 @@
 import { shareDone } from '../catalog/cataloguer.js';
 import { totalsOf } from '../catalog/overview.js';
 import { count, plural } from '../../text/format/figures.js';
-import { markup, type Markup } from '../../text/format/template.js';
+import { markup, type Markup } from '../../text/format/markup.js';
 import type { Sources, View } from './view.js';
 
 const SECTIONS = [

@@ -2,7 +2,7 @@ import { depthsOf, firstUrl, outcomesOf, rateOf, totalsOf } from '../catalog/ove
 import { byteSize, count } from '../../text/format/figures.js';
 import { barChart, rateChart, type Bar } from './charts.js';
 import { note } from './parts.js';
-import { markup, type Content, type Markup } from '../../text/format/template.js';
+import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { href, type Sources, type View } from './view.js';
 
 const RATE_COLUMNS = 90;

@@ -12,7 +12,7 @@ import {
   type Placed,
 } from '../catalog/page.js';
 import { changesSince, type ChangeRecord } from '../../recrawl/history.js';
-import { shelfOf } from '../../store/saved-pages.js';
+import { savedPagesOf } from '../../store/saved-pages.js';
 import { diffOf } from '../../recrawl/changes-report.js';
 import { byteSize, count, plural } from '../../text/format/figures.js';
 import {
@@ -26,7 +26,7 @@ import {
   ROWS_A_PAGE,
   table,
 } from './parts.js';
-import { markup, type Content, type Markup } from '../../text/format/template.js';
+import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { numberIn, type Sources, type View } from './view.js';
 
 type Tab = (sources: Sources, page: Page, url: URL) => Pick<View, 'body' | 'isLive'>;
@@ -73,7 +73,7 @@ const source: Tab = ({ dir, catalog }, { file, type, bytes, headers }) => {
   if (!TEXTUAL.test(type)) return { body: note(`It is not text. The file is ${file}.`) };
   try {
     const code = sourceOf(
-      shelfOf(dir, catalog, 'crawl'),
+      savedPagesOf(dir, catalog, 'crawl'),
       file,
       headers['content-type'] ?? type,
       MOST_TEXT,

@@ -4,7 +4,7 @@ import { byteSize, count } from '../../text/format/figures.js';
 import { adviceFor } from '../../pipeline/report/reasons.js';
 import { TABS } from './page-tabs.js';
 import { badge, clock, pageLink } from './parts.js';
-import { markup, type Content } from '../../text/format/template.js';
+import { markup, type Content } from '../../text/format/markup.js';
 import { href, numberIn, type Sources, type View } from './view.js';
 
 function facts({ catalog }: Sources, page: Page, summary: Summary | undefined): Content {

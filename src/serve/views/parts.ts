@@ -1,6 +1,6 @@
 import type { Entry, Kind } from '../catalog/catalog.js';
 import { shareDone } from '../catalog/cataloguer.js';
-import { markup, type Content, type Markup } from '../../text/format/template.js';
+import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { href, numberIn, type Sources } from './view.js';
 
 export const ROWS_A_PAGE = 100;

@@ -2,7 +2,7 @@ import { idOfDocument } from '../catalog/page.js';
 import { search, type SearchHit } from '../../library/search/search.js';
 import { plural } from '../../text/format/figures.js';
 import { note, paged, pager } from './parts.js';
-import { markup, type Content } from '../../text/format/template.js';
+import { markup, type Content } from '../../text/format/markup.js';
 import { href, numberIn, type Sources, type View } from './view.js';
 
 const HITS_A_PAGE = 20;

@@ -13,7 +13,7 @@ import {
   ROWS_A_PAGE,
   table,
 } from './parts.js';
-import { markup, type Content, type Markup } from '../../text/format/template.js';
+import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { href, numberIn, type Sources, type View } from './view.js';
 
 const COLUMNS: Record<Sort, readonly [name: string, cell: (entry: Entry) => Content]> = {

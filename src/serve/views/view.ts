@@ -1,6 +1,6 @@
 import type { Background } from '../background.js';
 import type { Database } from '../../store/database.js';
-import type { Content } from '../../text/format/template.js';
+import type { Content } from '../../text/format/markup.js';
 
 /** What the views read. */
 export interface Sources {

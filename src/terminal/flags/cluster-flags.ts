@@ -1,5 +1,6 @@
-import { UsageError } from '../../errors.js';
+import { crawlName } from '../../cluster/crawl-name.js';
 import type { ClusterPlace } from '../../cluster/database/crawls.js';
+import { UsageError } from '../../errors.js';
 import { parseUrl } from '../../web/url/url.js';
 import { optional, valuesOf, withDefault, type Flags, type Texts } from './flags.js';
 import { duration } from './values.js';
@@ -15,11 +16,6 @@ function serverUrl(text: string): string {
   throw new Error(
     'write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, with any / ? # or @ in the password percent-encoded',
   );
-}
-
-function crawlName(text: string): string {
-  if (/^[\w-]{1,40}$/.test(text)) return text;
-  throw new Error('it takes up to 40 letters, digits, "-" and "_"');
 }
 
 function lockTime(text: string): number {

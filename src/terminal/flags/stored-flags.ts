@@ -1,8 +1,8 @@
 import { readFolder } from '../../store/folder.js';
 import { noteOf } from '../../store/notes.js';
 import { withoutCredentials } from '../../web/url/url.js';
-import { FETCH_FLAGS } from './crawl-flags.js';
-import type { Texts } from './flags.js';
+import { CRAWL_FLAGS, FETCH_FLAGS } from './crawl-flags.js';
+import { valuesOf, type Texts } from './flags.js';
 
 /** Secrets are never stored, a budget is for one run, and a crawl may name no program to run. */
 const NEVER_STORED = new Set(['header', 'cookies', 'max-pages', 'max-time', 'chromium']);
@@ -10,7 +10,7 @@ const NEVER_STORED = new Set(['header', 'cookies', 'max-pages', 'max-time', 'chr
 const isStored = (name: string): boolean =>
   ['no-save', 'select'].includes(name) || (name in FETCH_FLAGS && !NEVER_STORED.has(name));
 
-/** A machine has its own strength and its own way to the web, and the page limit is the crawl's. */
+/** Each worker has its own concurrency and proxy, while the page limit counts for the whole crawl. */
 const isShared = (name: string): boolean =>
   name === 'max-pages' || (isStored(name) && !['concurrency', 'proxy'].includes(name));
 
@@ -20,7 +20,7 @@ const only = (isKept: (name: string) => boolean, texts: Texts): Texts =>
 /** The flags that hold for all the workers of a cluster. */
 export const sharedFlags = (texts: Texts): Texts => only(isShared, texts);
 
-/** The notes in which a crawl folder keeps the crawl's scope, manners and fields. */
+/** The notes in which a crawl folder keeps the crawl's scope, politeness and selected fields. */
 export function flagNotes(texts: Texts): Record<string, string> {
   const stored = only(isStored, texts);
   const proxy = texts.proxy?.map((url) =>
@@ -32,4 +32,12 @@ export function flagNotes(texts: Texts): Record<string, string> {
 /** Filtered again, since the folder may come from someone else. */
 export function storedFlags(dir: string): Texts {
   return only(isStored, JSON.parse(readFolder(dir, (db) => noteOf(db, 'flags')) ?? '{}') as Texts);
+}
+
+/** Values to compare, in which `1s` equals `1000ms`, and the order of patterns does not count. */
+export function meanings(texts: Texts): Map<string, string> {
+  const values = Object.entries(valuesOf(CRAWL_FLAGS, texts));
+  return new Map(
+    values.map(([name, value]) => [name, JSON.stringify([value].flat().map(String).toSorted())]),
+  );
 }

@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, statSync, type Dirent } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { urlIn, type Mount } from '../../check/folder-http.js';
 import { FatalError, messageOf, UsageError } from '../../errors.js';
-import type { CheckedLink } from '../../check/result.js';
-import { mountOf, pathIn, urlIn, type Mount } from '../../check/folder-http.js';
 import { absoluteUrl } from '../../web/url/url.js';
 import { parseSeed } from './seeds.js';
 import { looksLikePath } from './user-file.js';
@@ -57,31 +56,4 @@ function* htmlFilesIn(dir: string): Iterable<string> {
       yield* htmlFilesIn(path);
     }
   }
-}
-
-/** A URL of a mounted folder as a file path; any other as it is. */
-export function placeOf(mounts: readonly Mount[], url: string): string {
-  const mount = mountOf(mounts, url);
-  if (!mount) return url;
-  const hash = url.indexOf('#');
-  return hash < 0 ? pathIn(mount, url) : pathIn(mount, url.slice(0, hash)) + url.slice(hash);
-}
-
-/** The results with file paths, one for each. A folder's redirects are only its way to find a file. */
-export function withPaths(mounts: readonly Mount[], links: readonly CheckedLink[]): CheckedLink[] {
-  const byPlace = new Map<string, CheckedLink>();
-  for (const link of links) {
-    const isLocal = mountOf(mounts, link.url) !== undefined;
-    const found = isLocal ? link.redirects.at(-1)?.location : undefined;
-    const fragment = /#.*/s.exec(link.url)?.[0] ?? '';
-    const url = placeOf(mounts, found ? found + fragment : link.url);
-    const referrers = link.referrers.map((place) => ({
-      ...place,
-      url: placeOf(mounts, place.url),
-    }));
-    const twin = byPlace.get(url)?.referrers ?? [];
-    const all = twin.concat(referrers).slice(0, isLocal && link.verdict === 'ok' ? 1 : undefined);
-    byPlace.set(url, { ...link, url, redirects: isLocal ? [] : link.redirects, referrers: all });
-  }
-  return [...byPlace.values()];
 }

@@ -33,13 +33,13 @@ export function refuseOtherFile(path: string): void {
 
 /** An earlier model stays whole until the new one is. */
 export function writeModel(path: string, model: Model): void {
-  const draft = `${path}.partial-${process.pid}`;
+  const temp = `${path}.partial-${process.pid}`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, `${JSON.stringify(model)}\n`, { flush: true });
-    renameSync(draft, path);
+    writeFileSync(temp, `${JSON.stringify(model)}\n`, { flush: true });
+    renameSync(temp, path);
   } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
+    if (existsSync(temp)) rmSync(temp);
     throw diskError(path, error);
   }
 }

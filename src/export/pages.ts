@@ -1,4 +1,3 @@
-import { UsageError } from '../errors.js';
 import type { Database } from '../store/database.js';
 import { IS_ONLY_EMBEDDED, IS_SITEMAP } from '../store/roles.js';
 import { IS_SAVED, SAVED_FILE_COLUMNS, type SavedFile } from '../store/saved-pages.js';
@@ -30,14 +29,6 @@ export const exportedPages = (library: Database): Iterable<ExportedPage> =>
     LEFT JOIN crawl.plans USING (id)
     LEFT JOIN documents AS original ON original.id = page.duplicate_of
     WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY page.id`);
-
-/** The categories that pages have. Refuses a library that has none. */
-export function categoriesIn(library: Database): string[] {
-  const sql = 'SELECT DISTINCT category FROM documents WHERE category NOT NULL';
-  const categories = [...library.values<string>(sql)];
-  if (categories.length > 0) return categories;
-  throw new UsageError('no page has a category yet; run "rxcrawl classify" first');
-}
 
 const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT ${IS_SITEMAP}
   AND content_type IN ('text/html', 'application/xhtml+xml', 'application/pdf')`;

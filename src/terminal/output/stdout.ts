@@ -24,7 +24,7 @@ export async function print(
 }
 
 /** Standard output for lines that are pushed: it joins them, and says when the reader lags. */
-export class Output {
+export class LineWriter {
   readonly congested = new BehaviorSubject(false);
   /** Emits when nothing more can be written. */
   readonly closed = new ReplaySubject<void>(1);

@@ -5,7 +5,7 @@ import {
   pathOf,
   SAVED_FILE_COLUMNS,
   type SavedFile,
-  type Shelf,
+  type SavedPages,
 } from '../store/saved-pages.js';
 import { redirectChain } from '../web/url/redirect-chain.js';
 import { normalizeEscapes, parseUrl, stripParams } from '../web/url/url.js';
@@ -38,15 +38,15 @@ export const storedResponses = (crawl: Database): Iterable<StoredResponse> =>
     FROM urls LEFT JOIN responses USING (id) WHERE ${IS_SAVED} OR ${IS_REDIRECT} ORDER BY id`);
 
 /** Whether a saved file is still where the database says. */
-export function isOnShelf(shelf: Shelf, file: string): boolean {
+export function isOnDisk(saved: SavedPages, file: string): boolean {
   try {
-    return statSync(pathOf(shelf, file)).isFile();
+    return statSync(pathOf(saved, file)).isFile();
   } catch {
     return false;
   }
 }
 
-export interface Destination {
+export interface LocalCopy {
   readonly file: string;
   /** The `#fragment` that a redirect on the way named, or empty. */
   readonly fragment: string;
@@ -59,11 +59,11 @@ interface Hop {
 }
 
 /** The saved file that a URL leads to, through the redirects that the crawl met. */
-export function destinationOf(
+export function localCopyOf(
   crawl: Database,
   start: string,
   stripParam: RegExp | undefined,
-): Destination | undefined {
+): LocalCopy | undefined {
   const hopAt = (url: string): Hop | undefined =>
     crawl.get(
       `SELECT iif(${IS_SAVED}, file, NULL) AS file, location,

@@ -1,8 +1,5 @@
-/**
- * The HTML report's table. It draws one page of rows at a time, so that a long report stays quick,
- * and puts what pages said into text nodes only.
- */
-export const SCRIPT: string = String.raw`
+// The HTML report's table. It draws one page of rows at a time, so that a long report stays quick,
+// and puts what pages said into text nodes only.
 'use strict';
 const PAGE = 100;
 const one = (selector) => document.querySelector(selector);
@@ -11,7 +8,7 @@ const figure = (value) => value.toLocaleString('en');
 
 const rows = JSON.parse(one('#rows').textContent);
 for (const row of rows) row.places = row.referrers.length;
-const view = { standing: 'all', key: 'rank', direction: 1, start: 0 };
+const view = { severity: 'all', key: 'rank', direction: 1, start: 0 };
 let sorted = rows;
 let matching = rows;
 
@@ -44,7 +41,13 @@ function referrers(row) {
   if (row.places === 1) return place(row.referrers[0]);
   const list = element('div');
   const more = element('button', '', 'Show more');
-  const details = element('details', '', element('summary', '', figure(row.places) + ' places'), list, more);
+  const details = element(
+    'details',
+    '',
+    element('summary', '', figure(row.places) + ' places'),
+    list,
+    more,
+  );
   const extend = () => {
     const shown = list.childElementCount;
     list.append(...row.referrers.slice(shown, shown + Math.max(PAGE, shown)).map(place));
@@ -58,7 +61,7 @@ function referrers(row) {
 
 function tableRow(row) {
   const cells = [
-    [element('span', 'badge ' + row.standing, row.standing)],
+    [element('span', 'badge ' + row.severity, row.severity)],
     [row.status ?? ''],
     [address(row.url), ...[row.finding, ...row.hops].filter(Boolean).map(note)],
     [row.type ?? '', note(row.modified ?? '')],
@@ -73,7 +76,9 @@ function draw(start) {
   const end = Math.min(start + PAGE, matching.length);
   one('tbody').replaceChildren(...matching.slice(start, end).map(tableRow));
   one('#range').textContent =
-    end === 0 ? 'No links match' : figure(start + 1) + '–' + figure(end) + ' of ' + figure(matching.length);
+    end === 0
+      ? 'No links match'
+      : figure(start + 1) + '–' + figure(end) + ' of ' + figure(matching.length);
   // A button that is really disabled would drop the keyboard's focus.
   one('#previous').setAttribute('aria-disabled', start === 0);
   one('#next').setAttribute('aria-disabled', end === matching.length);
@@ -81,14 +86,16 @@ function draw(start) {
 
 function wordsOf(row) {
   const places = row.referrers.map(([url, , text]) => url + ' ' + text);
-  return [row.standing, row.status, row.url, row.finding, row.type, ...row.hops, ...places].join(' ').toLowerCase();
+  return [row.severity, row.status, row.url, row.finding, row.type, ...row.hops, ...places]
+    .join(' ')
+    .toLowerCase();
 }
 
 function filter() {
   const words = one('#search').value.toLowerCase().split(/\s+/).filter(Boolean);
   matching = sorted.filter(
     (row) =>
-      (view.standing === 'all' || row.standing === view.standing) &&
+      (view.severity === 'all' || row.severity === view.severity) &&
       words.every((word) => (row.words ??= wordsOf(row)).includes(word)),
   );
   draw(0);
@@ -115,12 +122,16 @@ for (const button of all('th button')) {
 }
 for (const button of all('#verdicts button')) {
   button.addEventListener('click', () => {
-    view.standing = button.value;
-    for (const other of all('#verdicts button')) other.setAttribute('aria-pressed', other === button);
+    view.severity = button.value;
+    for (const other of all('#verdicts button'))
+      other.setAttribute('aria-pressed', other === button);
     filter();
   });
 }
-for (const [selector, step] of [['#previous', -PAGE], ['#next', PAGE]]) {
+for (const [selector, step] of [
+  ['#previous', -PAGE],
+  ['#next', PAGE],
+]) {
   one(selector).addEventListener('click', () => {
     const start = view.start + step;
     if (start < 0 || start >= matching.length) return;
@@ -131,4 +142,3 @@ for (const [selector, step] of [['#previous', -PAGE], ['#next', PAGE]]) {
 one('#search').addEventListener('input', filter);
 one('#no-script').remove();
 sort();
-`;

@@ -7,7 +7,7 @@ import type { Extras } from './output/event-line.js';
 import { fieldSelector } from '../scrape/select.js';
 
 /** What `crawl` and `recrawl` do with each URL. */
-export function folderPipeline(flags: {
+export function crawlPipeline(flags: {
   readonly 'no-save': boolean;
   readonly select: readonly string[];
 }): OperatorFunction<Task, Extras> {

@@ -1,12 +1,12 @@
-/** Live updates and keys. Every page works without it. */
-export const SCRIPT: string = `
+// Live updates and keys. Every page works without this script.
 const one = (selector, root = document) => root.querySelector(selector);
 
 /** Changes only what differs, so that focus, selection and tooltips outlast an update. */
 function update(old, fresh) {
   if (old.isEqualNode(fresh)) return;
   if (old.nodeName !== fresh.nodeName || !(old instanceof Element)) return old.replaceWith(fresh);
-  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const name of old.getAttributeNames())
+    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
   const [olds, freshes] = [[...old.childNodes], [...fresh.childNodes]];
   freshes.forEach((child, at) => (olds[at] ? update(olds[at], child) : old.append(child)));
@@ -19,9 +19,13 @@ async function refresh() {
     const text = await response.text();
     if (!response.ok) throw new Error(text);
     const fresh = new DOMParser().parseFromString(text, 'text/html');
-    for (const part of ['#pulse', 'main']) if (one(part, fresh)) update(one(part), one(part, fresh));
+    for (const part of ['#pulse', 'main'])
+      if (one(part, fresh)) update(one(part), one(part, fresh));
   } catch {
-    Object.assign(one('#pulse'), { className: 'error', textContent: 'No answer from rxcrawl serve' });
+    Object.assign(one('#pulse'), {
+      className: 'error',
+      textContent: 'No answer from rxcrawl serve',
+    });
   }
 }
 
@@ -59,4 +63,3 @@ addEventListener('keydown', (event) => {
   if (control.select) control.select();
   else control.click();
 });
-`;

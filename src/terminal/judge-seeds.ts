@@ -4,7 +4,7 @@ import type { SeedEnd } from '../store/seeds.js';
 import { warn } from './output/messages.js';
 
 const SEEDS_TO_EXPLAIN = 5;
-/** Once one has answered, a long list is not gone through to its end. */
+/** Once a seed has answered, no more than this many are looked up. */
 const SEEDS_TO_LOOK_AT = 1000;
 
 /** Says what became of the seeds that led nowhere, and fails if no seed got an answer. */

@@ -1,0 +1,29 @@
+import { mountOf, pathIn, type Mount } from './folder-http.js';
+import type { CheckedLink } from './result.js';
+
+/** A URL of a mounted folder as a file path; any other as it is. */
+export function placeOf(mounts: readonly Mount[], url: string): string {
+  const mount = mountOf(mounts, url);
+  if (!mount) return url;
+  const hash = url.indexOf('#');
+  return hash < 0 ? pathIn(mount, url) : pathIn(mount, url.slice(0, hash)) + url.slice(hash);
+}
+
+/** Names local results by file path, and merges the URLs that lead to the same file. */
+export function withPaths(mounts: readonly Mount[], links: readonly CheckedLink[]): CheckedLink[] {
+  const byPlace = new Map<string, CheckedLink>();
+  for (const link of links) {
+    const isLocal = mountOf(mounts, link.url) !== undefined;
+    const found = isLocal ? link.redirects.at(-1)?.location : undefined;
+    const fragment = /#.*/s.exec(link.url)?.[0] ?? '';
+    const url = placeOf(mounts, found ? found + fragment : link.url);
+    const referrers = link.referrers.map((place) => ({
+      ...place,
+      url: placeOf(mounts, place.url),
+    }));
+    const twin = byPlace.get(url)?.referrers ?? [];
+    const all = twin.concat(referrers).slice(0, isLocal && link.verdict === 'ok' ? 1 : undefined);
+    byPlace.set(url, { ...link, url, redirects: isLocal ? [] : link.redirects, referrers: all });
+  }
+  return [...byPlace.values()];
+}

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Pool } from 'pg';
+import { UsageError } from '../errors.js';
+import {
+  findCrawl,
+  noSuchCrawl,
+  placeLabel,
+  withCluster,
+  type ClusterPlace,
+  type StoredFlags,
+} from './database/crawls.js';
+import { agreeOnFlags, type CurrentFlags } from './database/flags.js';
+
+/** Workers are often started together, and the one with the seeds may not be the first. */
+const WAIT_FOR_SEEDS = 10_000;
+
+interface Joiner {
+  /** Those of its flags that hold for all workers. */
+  readonly flags: StoredFlags;
+  readonly hasSeeds: boolean;
+  /** Each flag's value in a form that is equal whenever the meaning is. */
+  readonly meanings: (flags: StoredFlags) => ReadonlyMap<string, string>;
+  readonly warn: (message: string) => void;
+}
+
+/** Starts or finds a shared crawl, and resolves to the flags that all its workers use. */
+export const joinCrawl = (place: ClusterPlace, joiner: Joiner): Promise<StoredFlags> =>
+  withCluster(place, async (pool) => {
+    if (!joiner.hasSeeds) await awaitSeeds(pool, place, joiner);
+    return agreeOnFlags(pool, place.name, (current) => merged(joiner, current, placeLabel(place)));
+  });
+
+async function awaitSeeds(pool: Pool, place: ClusterPlace, { warn }: Joiner): Promise<void> {
+  const deadline = performance.now() + WAIT_FOR_SEEDS;
+  for (let tries = 0; ; tries++) {
+    const found = await findCrawl(pool, place.name);
+    if (found?.urls && found.flags) return;
+    if (found?.urls) {
+      throw new UsageError(
+        `a program started ${placeLabel(place)}, so its options are not stored. To join it, give a seed and the flags`,
+      );
+    }
+    if (performance.now() > deadline) {
+      throw new UsageError(`${await noSuchCrawl(pool, place)}. To start one, name a URL to crawl`);
+    }
+    if (tries === 4)
+      warn(`waiting up to ${WAIT_FOR_SEEDS / 1000} s for ${placeLabel(place)} to start`);
+    await sleep(250);
+  }
+}
+
+/** Flags that are left out keep their stored values. Others change only while no worker runs. */
+function merged(
+  { flags: given, meanings }: Joiner,
+  { flags, isRunning }: CurrentFlags,
+  label: string,
+): StoredFlags {
+  const wanted = { ...flags, ...given };
+  if (!flags || !isRunning) return wanted;
+  const [ours, theirs] = [meanings(wanted), meanings(flags)];
+  const differences = Object.keys(given)
+    .filter((name) => ours.get(name) !== theirs.get(name))
+    .map(
+      (name) =>
+        `--${name} is ${given[name]?.join(' ')} here and ${flags[name]?.join(' ') ?? 'not set'} there`,
+    );
+  if (differences.length === 0) return flags;
+  throw new UsageError(
+    `${label} is running with other flags: ${differences.join(', ')}. Leave them out to join it, or stop all its workers to change them`,
+  );
+}

@@ -1,0 +1,28 @@
+import { DEFAULTS } from '../../defaults.js';
+import { firstPlan, withBounds } from '../../frontier/calendar/plan.js';
+import { SqliteCalendar } from '../../frontier/calendar/sqlite-calendar.js';
+import type { Database } from '../../store/database.js';
+import { noteOf, setNote } from '../../store/notes.js';
+import { isOnlySitemap } from '../../store/roles.js';
+import type { Headers } from '../../web/http/http.js';
+import type { ChangedUrl } from './copy.js';
+
+/** Gives each page the due time that a crawl into the folder would have given it. */
+export function addPlans(db: Database, outcomes: readonly ChangedUrl[]): void {
+  const calendar = new SqliteCalendar(db);
+  // A recrawl applies its own bounds to all plans, unless this note says that they have them.
+  const bounds = `${DEFAULTS.minInterval} ${DEFAULTS.maxInterval}`;
+  setNote(db, 'bounds', (noteOf(db, 'bounds') ?? bounds) === bounds ? bounds : 'mixed');
+  for (const row of outcomes) {
+    if (row.state === 'skipped') continue;
+    const at = row.fetched_at ?? 0;
+    const headers = JSON.parse(row.headers ?? '{}') as Headers;
+    const modifiedAt = Date.parse(headers['last-modified'] ?? '') || undefined;
+    calendar.setPlan(
+      row.id,
+      isOnlySitemap(row)
+        ? withBounds({ checkedAt: at, interval: 0, dueAt: at }, DEFAULTS)
+        : firstPlan(at, modifiedAt, DEFAULTS),
+    );
+  }
+}
