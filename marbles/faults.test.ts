@@ -98,3 +98,18 @@ test('a task cannot be sent to another URL', () => {
     },
   );
 });
+
+test('the timeout is for the whole response', () => {
+  timeline(
+    `
+    events  -----(A|)
+    a       ^----!
+    `,
+    {
+      pages: { a: { latency: Infinity } },
+      timeout: 5,
+      retries: 0,
+      legend: { A: 'a failed timeout' },
+    },
+  );
+});

@@ -1,4 +1,4 @@
-import { extractLinks, fetchPage, type Task } from 'rxcrawl';
+import { extractLinks, fetchPage, memoryFrontier, type Task } from 'rxcrawl';
 import { filter, pipe } from 'rxjs';
 import { test } from 'vitest';
 import { timeline, url } from './timeline.js';
@@ -102,6 +102,22 @@ test('a 404 and a failure count', () => {
       },
       maxPages: 3,
       legend: { B: 'b 404', C: 'c failed tls' },
+    },
+  );
+});
+
+test('the backlog stays in the frontier, for the next crawl to carry on', () => {
+  const pages = { a: { links: ['b'], latency: 1 }, b: { latency: 1 } };
+  const frontier = memoryFrontier();
+  timeline('events  -(a|)', { pages, frontier, maxPages: 1 });
+  timeline(
+    `
+    events  -(b|)
+    a       never
+    `,
+    {
+      pages,
+      frontier,
     },
   );
 });

@@ -1,28 +1,35 @@
-import { memoryFrontier } from 'rxcrawl';
 import {
   asyncScheduler,
   filter,
   interval,
   mergeMap,
+  take,
   type SchedulerAction,
   type SchedulerLike,
 } from 'rxjs';
 import { expect, test } from 'vitest';
-import { names, timeline } from './timeline.js';
+import { names, timeline, url } from './timeline.js';
+import { watchedFrontier } from './watched-frontier.js';
 
 // Each is a way in which the obvious RxJS crawler goes wrong.
 
-test('distinct after expand would go round a cycle for ever', () => {
+test('distinct after expand would send every repeat round again', () => {
+  const { frontier, offered } = watchedFrontier();
   timeline(
     `
-    events  -a(b|)
+    events  -abc(d|)
     a       ^!
     b       -^!
     `,
     {
-      pages: { a: { links: ['b'], latency: 1 }, b: { links: ['a'], latency: 1 } },
+      pages: (name) => ({ links: name === 'a' ? ['b', 'c', 'd'] : ['a', 'b'], latency: 1 }),
+      frontier,
+      concurrency: 1,
+      robots: false,
     },
   );
+  // A known URL passes once more, at its new depth: b is at 1 from a, and at 2 from itself.
+  expect(offered).toEqual([['b', 'c', 'd'], ['a', 'b'], [], []].map((links) => links.map(url)));
 });
 
 test('depth fixed at first sight would lose the children of x', () => {
@@ -75,20 +82,16 @@ test("expand's scheduler would break the pool and lose values", () => {
   expect(labels).toEqual(names(30));
 });
 
-test("a backlog in expand's buffer could not be carried on", () => {
-  const pages = { a: { links: ['b'], latency: 1 }, b: { latency: 1 } };
-  const frontier = memoryFrontier();
-  timeline('events  -(a|)', { pages, frontier, maxPages: 1 });
-  timeline(
-    `
-    events  -(b|)
-    a       never
-    `,
-    {
-      pages,
-      frontier,
-    },
-  );
+test("a backlog in expand's buffer would be unbounded", () => {
+  const { frontier, waiting } = watchedFrontier();
+  timeline('p29  14ms ^!', {
+    seeds: names(30),
+    pages: () => ({ latency: 1 }),
+    frontier,
+    concurrency: 2,
+    robots: false,
+  });
+  expect(Math.max(...waiting)).toBe(1);
 });
 
 test('groupBy(host) into a limited mergeMap would lose the extra hosts', () => {
@@ -112,24 +115,9 @@ test('timeout(ms) between values would let a drip pass', () => {
     `,
     {
       pages: {},
-      pipeline: mergeMap(() => interval(2)),
+      pipeline: mergeMap(() => interval(2).pipe(take(50))),
       deadline: 5,
       legend: { A: 'a failed pipeline' },
-    },
-  );
-});
-
-test('the timeout is for the whole response', () => {
-  timeline(
-    `
-    events  -----(A|)
-    a       ^----!
-    `,
-    {
-      pages: { a: { latency: Infinity } },
-      timeout: 5,
-      retries: 0,
-      legend: { A: 'a failed timeout' },
     },
   );
 });

@@ -69,3 +69,44 @@ test('by default a host gets four requests at once', () => {
     },
   );
 });
+
+test('a slot that opens goes to the best URL by then, not to the one that waited', () => {
+  timeline(
+    `
+    seeds  a--s|
+    b      -^---!
+    s      -----^!
+    c      ------^!
+    `,
+    {
+      pages: {
+        a: { links: ['b', 'c'], latency: 1 },
+        b: { latency: 4 },
+        c: { latency: 1 },
+        s: { latency: 1 },
+      },
+      concurrency: 1,
+    },
+  );
+});
+
+test('a URL that waited for a slot stays back if its host has asked for a pause meanwhile', () => {
+  timeline(
+    `
+    a               ^!
+    //other.test/x  -^!
+    b               1s -^!
+    `,
+    {
+      seeds: ['a', 'b', '//other.test/x'],
+      pages: {
+        a: { status: 429, headers: { 'Retry-After': '1' }, latency: 1 },
+        b: { latency: 1 },
+        '//other.test/x': { latency: 1 },
+      },
+      concurrency: 1,
+      retries: 0,
+      robots: false,
+    },
+  );
+});

@@ -13,23 +13,21 @@ import type { CrawlEvent } from '../frontier/events.js';
 import { hasLinks } from '../frontier/rules/policy.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import type { Page, Task } from '../operators/task.js';
-import { isSuccess } from '../web/http/http.js';
-import { resolveLink, type Link } from '../web/url/link.js';
-import { mentionReader } from './mentions.js';
-import { detached } from '../web/url/resolve.js';
+import { crawl } from '../pipeline/crawl.js';
+import type { CrawlOptions } from '../pipeline/options.js';
+import type { Seed } from '../pipeline/seed.js';
+import { settingsOf, type EngineOptions, type Settings } from '../pipeline/settings.js';
+import { contentTypeOf } from '../web/http/content-type.js';
+import { isSuccess, type HttpStep } from '../web/http/http.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
+import { resolveLink, type Link } from '../web/url/link.js';
+import { detached } from '../web/url/resolve.js';
 import { siteOf } from '../web/url/scope.js';
 import { originOf, stripParams } from '../web/url/url.js';
-import { crawl } from '../pipeline/crawl.js';
-import {
-  settingsOf,
-  type CrawlOptions,
-  type EngineOptions,
-  type Settings,
-} from '../pipeline/options.js';
-import type { Seed } from '../pipeline/seed.js';
 import { packAnchors } from './fragments.js';
+import { mentionReader } from './mentions.js';
 import type { CheckedLink } from './result.js';
+import { checkRules, skipBodies } from './rules.js';
 import { Survey } from './survey.js';
 import type { Facts } from './verdict.js';
 
@@ -46,7 +44,7 @@ export interface CheckOptions extends Omit<
   /** @internal What counts as external though it shares a seed's host: all around a folder. */
   readonly isForeign?: (url: string) => boolean;
   /** @internal */
-  readonly wrapHttp?: EngineOptions['wrapHttp'];
+  readonly standIn?: HttpStep;
   /** @internal For a live list, and with a frontier whose queue it can see. */
   readonly watch?: Pick<CrawlOptions, 'frontier'> & {
     readonly onEvent: (event: CrawlEvent) => void;
@@ -58,9 +56,20 @@ export interface CheckOptions extends Omit<
  * missing fragment. The results come when the crawl ends, as only then is every referrer known.
  */
 export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, CheckedLink> {
-  const { external = true, accept = [], isForeign = () => false, watch, ...rest } = options;
-  const checks = external ? 'everywhere' : 'own-sites';
-  const crawlOptions: EngineOptions = { ...rest, assets: true, checks, frontier: watch?.frontier };
+  const {
+    external = true,
+    accept = [],
+    isForeign = () => false,
+    watch,
+    standIn,
+    ...rest
+  } = options;
+  const crawlOptions: EngineOptions = {
+    ...rest,
+    assets: true,
+    frontier: watch?.frontier,
+    job: (rules) => ({ strategy: checkRules(rules, external), conditions: skipBodies, standIn }),
+  };
   const settings = settingsOf(crawlOptions);
 
   return (source) =>
@@ -75,7 +84,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
       const pipeline = pipe(
         filter((task: Task) => external || !isForeign(task.url)),
         fetchPage(),
-        tap((page) => page.crawl.mode === 'page' && sites.add(siteOf(page.url))),
+        tap((page) => page.crawl.context().lease.mode === 'page' && sites.add(siteOf(page.url))),
         map((page): Facts => ({ ...headerFacts(page), ...read(page) })),
       );
       return source.pipe(
@@ -116,9 +125,10 @@ function pageReader(survey: Survey, settings: Settings): (page: Page) => Partial
   const { defaultEncoding, stripParam, maxPages } = settings;
   const readMentions = mentionReader();
   return (page) => {
-    const { url, status, contentType, headers, body, crawl: ports } = page;
-    if (!isSuccess(status) || !hasLinks(ports.mode, contentType)) return {};
-    const source = { url, contentType: headers['content-type'] || contentType, defaultEncoding };
+    const { url, status, contentType, body } = page;
+    const { lease, recorder } = page.crawl.context();
+    if (!isSuccess(status) || !hasLinks(lease.mode, contentType)) return {};
+    const source = { url, contentType: contentTypeOf(page), defaultEncoding };
     const { mentions: all, anchors, shape } = readMentions({ ...source, bytes: body.bytes() });
     // The page that stands in for a missing one is no part of the site, unless it is redirected to.
     if (url.includes(PROBE_NAME)) return { shape: shape && detached(shape) };
@@ -130,9 +140,9 @@ function pageReader(survey: Survey, settings: Settings): (page: Page) => Partial
           link: { ...one.link, url: stripParams(one.link.url, stripParam) },
         }));
     survey.book.add(url, mentions);
-    ports.found([...new Set(mentions.map(({ link }) => link))]);
+    recorder.addLinks([...new Set(mentions.map(({ link }) => link))]);
     // A probe would use up one of a limited number of pages.
-    if (anchors && maxPages === Infinity) ports.found(probeFor(url, survey));
+    if (anchors && maxPages === Infinity) recorder.addLinks(probeFor(url, survey));
     return { anchors: anchors && packAnchors(anchors), shape: shape && detached(shape) };
   };
 }

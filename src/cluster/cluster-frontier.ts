@@ -28,11 +28,7 @@ export function clusterFrontier(url: string, options: ClusterOptions = {}): Fron
   let left: Promise<unknown> = Promise.resolve();
   return {
     open(rules) {
-      if (rules.revisit || rules.checks) {
-        throw new UsageError(
-          `a ${rules.checks ? 'link check' : 'recrawl'} cannot run on a cluster`,
-        );
-      }
+      if (rules.job !== 'crawl') throw new UsageError(`a ${rules.job} cannot run on a cluster`);
       return new SharedFrontier(rules, { url, name, lockDuration }, left, (leaving) => {
         left = Promise.all([left, leaving]);
       });

@@ -86,8 +86,7 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
   const check = checkLinks({
     ...options,
     isForeign,
-    wrapHttp(plain) {
-      const web = options.wrapHttp?.(plain) ?? plain;
+    standIn(web) {
       // Such links are skipped, but the crawl may look there for a sitemap of its own accord.
       return folderHttp(mounts, (request) =>
         (!options.external && isForeign(request.url) ? emptyWeb : web)(request),

@@ -114,6 +114,6 @@ function realPath(given: string): string {
 
 async function storedStripParam(dir: string): Promise<RegExp | undefined> {
   const { storedFlags } = await import('../terminal/flags/stored-flags.js');
-  const { settingsOf } = await import('../pipeline/options.js');
+  const { settingsOf } = await import('../pipeline/settings.js');
   return settingsOf({ stripParams: storedFlags(dir)['strip-param']?.map(pattern) }).stripParam;
 }

@@ -3,20 +3,21 @@ import { lookup } from 'mime-types';
 import { filter, lastValueFrom, mergeMap, of, pipe } from 'rxjs';
 import { FatalError, UsageError } from '../errors.js';
 import { fetchPage } from '../operators/fetch-page.js';
-import type { Fetch } from '../operators/task.js';
 import { crawl } from '../pipeline/crawl.js';
-import { fetchOf } from '../pipeline/fetch.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import { print } from '../terminal/output/stdout.js';
 import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
 import { adviceFor } from '../pipeline/report/reasons.js';
-import { memoryBody } from '../web/http/body.js';
-import { isSuccess } from '../web/http/http.js';
 import type { Command } from '../terminal/command.js';
 import { REQUEST_FLAGS, requestOptions } from '../terminal/flags/crawl-flags.js';
 import { choice, toggle, valuesOf } from '../terminal/flags/flags.js';
 import { parseSeed } from '../terminal/input/seeds.js';
 import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
+import { print } from '../terminal/output/output.js';
+import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
+import { fetchOf, type Fetch } from '../web/fetch.js';
+import { memoryBody } from '../web/http/body.js';
+import { isSuccess } from '../web/http/http.js';
 
 const FLAGS = {
   as: choice('What to print', PAGE_VIEWS),

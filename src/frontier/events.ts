@@ -1,4 +1,4 @@
-import type { FailureKind } from '../errors.js';
+import { FatalError, messageOf, PageError, UsageError, type FailureKind } from '../errors.js';
 
 export type SkipReason =
   | 'scope'
@@ -64,3 +64,9 @@ export interface Skipped<Result = unknown, Data = unknown> extends UrlEvent<Resu
 /** Each URL of a crawl ends in one of these. */
 export type CrawlEvent<Result = unknown, Data = unknown> =
   Fetched<Result, Data> | Failed<Result, Data> | Skipped<Result, Data>;
+
+/** An error as one URL's failure. One that must end the whole crawl is thrown again. */
+export function failureOf(error: unknown, otherwise: FailureKind): Failure {
+  if (error instanceof FatalError || error instanceof UsageError) throw error;
+  return { kind: error instanceof PageError ? error.kind : otherwise, message: messageOf(error) };
+}

@@ -6,11 +6,12 @@ import { originsOfSite } from '../web/url/scope.js';
 import { originOf } from '../web/url/url.js';
 import { improvement, linkCandidate, type Candidate } from './candidate.js';
 import type { SkipReason } from './events.js';
-import type { Rules } from './frontier.js';
-import { redirectTarget, type Outcome } from './outcome.js';
-import { fingerprint, judge, provisionalSkips } from './rules/policy.js';
+import type { Outcome } from './lease.js';
+import { redirectTarget } from './outcome.js';
+import { fingerprint, provisionalSkips } from './rules/policy.js';
 import { endOfChain } from './rules/redirects.js';
 import { isTransientStatus } from './rules/retry.js';
+import type { Rules } from './rules/rules.js';
 import { switchQueue } from './storage/switch-queue.js';
 import type { Entry, Records, UrlStore } from './storage/url-store.js';
 
@@ -54,9 +55,9 @@ export class Intake {
     for (const entry of urls.entries({ todo: 'settle' })) {
       urls.put({ ...entry, todo: 'release' });
     }
-    switchQueue(urls, rules.revisit ? 'recrawl' : 'crawl');
+    switchQueue(urls, rules.job);
     this.queued = urls.count('queued');
-    this.counted = rules.maxPages === Infinity || rules.revisit ? 0 : urls.count('counted');
+    this.counted = rules.maxPages === Infinity || rules.job !== 'crawl' ? 0 : urls.count('counted');
   }
 
   /** Applies this run's rules to what earlier runs left. Called when the first seeds are in. */
@@ -89,10 +90,9 @@ export class Intake {
 
   add(candidate: Candidate): void {
     if (candidate.root === 'given') this.prepareFor(candidate);
-    // To a link check, a nofollow link is a link like any other.
-    const isLink = candidate.roles === 0 && this.rules.checks;
+
     // Breadth-first, so that each stored page is gone through once.
-    const work = [isLink ? { ...candidate, roles: Role.linked } : candidate];
+    const work = [candidate];
     for (const seen of work) {
       if (seen.root) this.widen(seen);
       const known = this.urls.find(seen.key);
@@ -181,12 +181,12 @@ export class Intake {
   }
 
   private insert(seen: Candidate): void {
-    const { skip } = judge(seen, this.rules);
-    const standing = skip ? this.skipping(skip) : ({ state: 'queued', todo: 'release' } as const);
+    const { skip } = this.rules.judge(seen);
+    const initial = skip ? this.skipping(skip) : ({ state: 'queued', todo: 'release' } as const);
     const { url, key, depth, roles, data, redirects } = seen;
-    const { state } = standing;
-    const isHeld = !standing.todo && this.holdsSkips;
-    const todo = isHeld ? 'announce' : standing.todo;
+    const { state } = initial;
+    const isHeld = !initial.todo && this.holdsSkips;
+    const todo = isHeld ? 'announce' : initial.todo;
     const entry = this.urls.insert({
       url,
       key,
@@ -210,7 +210,7 @@ export class Intake {
     // Only another run can change the mind of the host or of the pipeline.
     const isFinal = reason === 'robots' || reason === 'private-address' || reason === 'filtered';
     if (unread || (reason && (newRun || !isFinal))) {
-      const { mode, skip } = judge(entry, this.rules);
+      const { mode, skip } = this.rules.judge(entry);
       if (unread ? mode === 'page' : mode) return this.requeue(before, entry);
       if (reason && skip !== reason) return this.replace(before, { ...entry, reason: skip });
     }
@@ -221,7 +221,7 @@ export class Intake {
   private *linksOf(entry: Entry): Iterable<Candidate> {
     for (const link of this.urls.linksOf(entry.id)) {
       const { url, key } = this.urls.get(Math.abs(link));
-      const nofollow = entry.nofollow && this.rules.robots && !this.rules.checks;
+      const nofollow = entry.nofollow && this.rules.robots;
       yield linkCandidate({ url, key, embedded: link < 0 }, entry.depth, nofollow);
     }
   }
@@ -243,7 +243,7 @@ export class Intake {
     if (!isUnderWay(entry) || !has(entry, Role.seed)) this.openSeeds.delete(entry.id);
     else if (this.openSeeds.size < MAX_OPEN_SEEDS) this.openSeeds.add(entry.id);
     this.queued += Number(isUnderWay(entry)) - Number(isUnderWay(before));
-    // A recrawl's limit is for one run, so the outcome recorder does its counting.
-    if (!this.rules.revisit) this.counted += Number(!!entry.counted) - Number(!!before?.counted);
+    if (this.rules.job === 'crawl')
+      this.counted += Number(!!entry.counted) - Number(!!before?.counted);
   }
 }

@@ -1,23 +1,23 @@
 import { asapScheduler, Subject, Subscription, type Observable } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
 import { originOf } from '../web/url/url.js';
-import { Alarm } from './scheduling/alarm.js';
 import type { Candidate } from './candidate.js';
-import { Dispatcher } from './scheduling/dispatcher.js';
 import type { CrawlEvent } from './events.js';
-import type { Lease, OpenFrontier, Previous, Rules, Visit } from './frontier.js';
+import type { OpenFrontier } from './frontier.js';
 import { Intake } from './intake.js';
-import type { Entry, UrlStore } from './storage/url-store.js';
-import { ReleaseChannel } from './scheduling/release-channel.js';
-import { wantsSurvey } from './rules/policy.js';
-import { Planner } from './calendar/planner.js';
-import { Rounds } from '../recrawl/rounds.js';
+import type { Lease, Visit } from './lease.js';
 import { OutcomeRecorder } from './outcome-recorder.js';
+import { wantsSurvey } from './rules/policy.js';
+import type { FollowUp, Rules } from './rules/rules.js';
+import { Alarm } from './scheduling/alarm.js';
+import { Dispatcher } from './scheduling/dispatcher.js';
+import { ReleaseChannel, type DueUrl } from './scheduling/release-channel.js';
+import type { Entry, UrlStore } from './storage/url-store.js';
 
 /** The longest that an outcome waits for others to share its commit. */
 const COMMIT_WITHIN = 50;
 /** Steps in a row after which I/O gets a turn, as a run of them may involve none. */
-const STEPS_A_BREATH = 512;
+const STEPS_BEFORE_YIELD = 512;
 
 /** A frontier in one process, over any URL store: the dispatcher's decisions as Observables. */
 export class LocalFrontier implements OpenFrontier {
@@ -25,15 +25,15 @@ export class LocalFrontier implements OpenFrontier {
   readonly flushes = new Subject<void>();
   readonly store: BodyStore | undefined;
 
-  private readonly dispatcher: Dispatcher;
-  private readonly planner: Planner;
+  readonly hosts: Dispatcher;
+  private readonly followUp: FollowUp;
   private readonly intake: Intake;
   private readonly recorder: OutcomeRecorder;
-  private readonly rounds: Rounds | undefined;
+
   private readonly subscriptions = new Subscription();
   private readonly wakeUp: Alarm;
   private readonly commitDue: Alarm;
-  private readonly channel = new ReleaseChannel(() => this.nudge());
+  private readonly channel = new ReleaseChannel();
   /** The skips left to announce, once the crawl is over. */
   private lastSkips: Iterator<Entry> | undefined;
   private uncommitted: CrawlEvent[] = [];
@@ -42,7 +42,7 @@ export class LocalFrontier implements OpenFrontier {
   private steps = 0;
   private sealed = false;
   private paused = false;
-  private nudged = false;
+  private isPumpDue = false;
 
   constructor(
     private readonly rules: Rules,
@@ -50,29 +50,33 @@ export class LocalFrontier implements OpenFrontier {
   ) {
     this.store = urls.store;
     const pagesLeft = (): number => rules.maxPages - this.intake.counted;
-    this.dispatcher = new Dispatcher(rules, urls, pagesLeft, () => this.nudge());
-    this.planner = new Planner(rules, urls);
+    this.hosts = new Dispatcher(rules, urls, pagesLeft, () => this.pumpSoon());
+
     this.intake = new Intake(rules, urls, {
-      queued: (origin) => this.dispatcher.wake(origin),
+      queued: (origin) => this.hosts.wake(origin),
       skipped: (entry) => this.recorder.announce(entry),
     });
-    const { dispatcher, planner, intake } = this;
+    const { hosts, intake } = this;
     intake.takeOver(urls);
+    const followUp = (this.followUp = rules.followUp(urls, (id) => {
+      const entry = urls.get(id);
+      intake.replace(entry, { ...entry, todo: 'release' });
+    }));
     this.recorder = new OutcomeRecorder(rules, {
       urls,
       intake,
-      planner,
+      followUp,
       emit: (event) => void this.uncommitted.push(event),
-      resume: (resumption) => dispatcher.resume(resumption),
+      resume: (resumption) => hosts.resume(resumption),
     });
-    this.rounds = rules.revisit && new Rounds(rules.revisit, urls, intake, planner);
+
     this.wakeUp = new Alarm(rules.scheduler, () => this.guarded(() => this.pump()));
     this.commitDue = new Alarm(rules.scheduler, () => this.guarded(() => this.commit()));
     this.subscriptions.add(
       rules.paused.subscribe({
         next: (paused) => {
           this.paused = paused;
-          if (!paused) this.nudge();
+          if (!paused) this.pumpSoon();
         },
         error: (error: unknown) => this.events.error(error),
       }),
@@ -83,33 +87,42 @@ export class LocalFrontier implements OpenFrontier {
     return this.intake.queued;
   }
 
-  previousOf({ id }: Lease): Previous | undefined {
-    return this.rounds && this.planner.previousOf(this.urls.get(id));
-  }
-
-  add(candidate: Candidate): void {
-    if (++this.added % this.urls.cacheSize === 0) this.flushes.next();
-    this.intake.add(candidate);
-    if (candidate.root !== 'given') return;
-    if (wantsSurvey(candidate, this.rules)) this.dispatcher.survey(originOf(candidate.url));
-    this.nudge();
+  add(seed: Candidate): void {
+    this.intake.add(seed);
+    if (wantsSurvey(seed, this.rules)) this.hosts.survey(originOf(seed.url));
+    this.pumpSoon();
   }
 
   seal(): void {
     this.sealed = true;
-    this.nudge();
+    this.pumpSoon();
   }
 
-  release(after?: Lease): Observable<Lease> {
-    return this.channel.after(after);
+  release(): Observable<DueUrl> {
+    return this.channel.open(() => this.pumpSoon());
   }
 
-  settle(visit: Visit): void {
-    this.dispatcher.finish(visit, this.rules.scheduler.now());
+  claim(): Lease | undefined {
+    const lease = this.paused ? undefined : this.hosts.claim(this.rules.scheduler.now());
+    this.channel.claim(lease);
+    this.pumpSoon();
+    return lease;
+  }
+
+  settle(visit: Visit, newLinks: readonly Candidate[]): void {
+    for (const link of newLinks) {
+      if (++this.added % this.urls.cacheSize === 0) this.flushes.next();
+      this.intake.add(link);
+    }
+    this.hosts.finish(visit, this.rules.scheduler.now());
     this.recorder.settle(visit);
     this.outcomes++;
-    this.channel.passTo(visit.lease);
+    this.channel.settle(visit.lease);
     this.pump();
+  }
+
+  releaseDeferred(): boolean {
+    return this.hosts.releaseDeferred();
   }
 
   finish(): void {
@@ -118,7 +131,7 @@ export class LocalFrontier implements OpenFrontier {
     // A crawl that is stopped while paused must still end.
     this.paused = false;
     // Not at once: a consumer may have stopped it in the middle of a commit's events.
-    this.nudge();
+    this.pumpSoon();
   }
 
   close(): void {
@@ -131,47 +144,47 @@ export class LocalFrontier implements OpenFrontier {
 
   /** Does all that is due, then waits for a time, or lets the channel complete. */
   private pump(): void {
-    const { intake, dispatcher } = this;
+    const { intake, hosts, followUp, channel } = this;
     const now = this.rules.scheduler.now();
     const isFirst = !intake.started;
     if (isFirst) {
       intake.carryOn();
-      for (const host of this.urls.hosts()) dispatcher.wake(host);
+      for (const host of this.urls.hosts()) hosts.wake(host);
     }
     intake.rescope();
     const budget = this.rules.maxPages - intake.counted;
-    if (!this.lastSkips) this.rounds?.look(now, budget);
+    if (!this.lastSkips) followUp.queueDue?.(now, budget);
     if (isFirst || this.outcomes >= this.urls.batchSize) this.commit();
 
     let idle = false;
-    while (!idle && !this.paused && !this.subscriptions.closed && this.steps < STEPS_A_BREATH) {
+
+    while (!idle && !this.paused && !this.subscriptions.closed && this.steps < STEPS_BEFORE_YIELD) {
       idle = !(this.lastSkips ? this.announceNext(this.lastSkips) : this.releaseNext(now));
       if (!idle) this.steps++;
     }
+
     if (this.subscriptions.closed) return;
 
     if (this.urls.batchSize === 1 || this.lastSkips) this.commit();
     else if (this.outcomes + this.uncommitted.length > 0) this.commitDue.by(now + COMMIT_WITHIN);
 
-    if (this.steps >= STEPS_A_BREATH) return this.breathe();
-    // Nudged: a consumer of those events has given a seed or stopped the crawl, so look again.
-    if (!idle || this.nudged || this.subscriptions.closed) return;
+    if (this.steps >= STEPS_BEFORE_YIELD) return this.yieldToIo();
+    // A consumer of those events may have given a seed or stopped the crawl.
+    if (!idle || this.isPumpDue || this.subscriptions.closed) return;
     if (this.lastSkips) return this.events.complete();
-    const nextRound = budget > 0 ? this.rounds?.wakeAt(now) : undefined;
-    const at =
-      nextRound === undefined
-        ? dispatcher.wakeAt
-        : Math.min(nextRound, dispatcher.wakeAt ?? Infinity);
-    if (at !== undefined) this.wakeUp.by(at);
-    else if (this.sealed && this.channel.isOpen && dispatcher.releaseDeferred()) this.nudge();
-    else if (this.sealed) this.channel.complete();
+    const nextRound = budget > 0 ? followUp.wakeAt?.(now) : undefined;
+    const nextUrl = channel.isBlocked ? Infinity : hosts.wakeAt;
+    const times = [nextRound, nextUrl].filter((time) => time !== undefined);
+    if (times.length > 0) this.wakeUp.by(Math.min(...times));
+    else if (this.sealed) channel.complete();
   }
 
   private releaseNext(now: number): boolean {
-    const next = this.channel.isOpen && this.dispatcher.next(now);
+    const next = this.channel.isOpen && this.hosts.peek(now);
     if (!next) return false;
-    if ('refused' in next) this.recorder.refuse(next);
-    else this.channel.next(next);
+    if (typeof next !== 'string') this.recorder.refuse(next);
+    else if (this.channel.isBlocked) return false;
+    else this.channel.release(next);
     return true;
   }
 
@@ -192,8 +205,8 @@ export class LocalFrontier implements OpenFrontier {
     for (const event of events) this.events.next(event);
   }
 
-  private breathe(): void {
-    if (this.steps++ > STEPS_A_BREATH) return;
+  private yieldToIo(): void {
+    if (this.steps++ > STEPS_BEFORE_YIELD) return;
     const goOn = (): void => {
       this.steps = 0;
       this.guarded(() => this.pump());
@@ -202,11 +215,11 @@ export class LocalFrontier implements OpenFrontier {
   }
 
   /** Pumps once the code that is running now is done, so that seeds given together go in together. */
-  private nudge(): void {
-    if (this.nudged) return;
-    this.nudged = true;
+  private pumpSoon(): void {
+    if (this.isPumpDue) return;
+    this.isPumpDue = true;
     asapScheduler.schedule(() => {
-      this.nudged = false;
+      this.isPumpDue = false;
       this.guarded(() => this.pump());
     });
   }

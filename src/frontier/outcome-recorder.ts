@@ -1,14 +1,13 @@
 import { keyOf } from './candidate.js';
-import type { Refusal, Resumption } from './scheduling/dispatcher.js';
 import type { CrawlEvent } from './events.js';
-import type { Rules, Visit } from './frontier.js';
 import { isUnderWay, type Intake } from './intake.js';
-import type { Entry, Records } from './storage/url-store.js';
-import { eventOf, redirectTarget, settled, type Outcome } from './outcome.js';
+import type { Outcome, Visit } from './lease.js';
+import { eventOf, redirectTarget, settled } from './outcome.js';
 import { endOfChain, judgeRedirect } from './rules/redirects.js';
-import { isTransient, lastChance, retryOf, type Retry } from './rules/retry.js';
-import { findingOf } from '../recrawl/change.js';
-import type { Planner } from './calendar/planner.js';
+import { isTransient, type Retry } from './rules/retry.js';
+import type { FollowUp, Rules } from './rules/rules.js';
+import type { Refusal, Resumption } from './scheduling/host.js';
+import type { Entry, Records } from './storage/url-store.js';
 
 /** What a recorder keeps in memory about URLs that are not done with. */
 export interface LooseEnds {
@@ -16,22 +15,18 @@ export interface LooseEnds {
   readonly waiting: Map<string, CrawlEvent[]>;
   /** What the pipeline emitted in attempts that are being retried, by key. */
   readonly earlier: Map<string, readonly unknown[]>;
-  /** The keys of redirects that only HEAD has met, by URL. */
-  readonly unconfirmed: Map<string, string>;
 }
 
 /** None, or a copy that can be changed without changing `from`. */
 export const looseEnds = (from?: LooseEnds): LooseEnds => ({
   waiting: new Map(Array.from(from?.waiting ?? [], ([key, events]) => [key, [...events]])),
   earlier: new Map(from?.earlier),
-  unconfirmed: new Map(from?.unconfirmed),
 });
 
 export interface RecorderParts {
   readonly urls: Records;
   readonly intake: Intake;
-  /** Without one, no revisits are planned. */
-  readonly planner?: Planner;
+  readonly followUp?: FollowUp;
   readonly emit: (event: CrawlEvent) => void;
   readonly resume: (resumption: Resumption) => void;
 }
@@ -40,7 +35,7 @@ export interface RecorderParts {
 export class OutcomeRecorder {
   private readonly urls: Records;
   private readonly intake: Intake;
-  private readonly planner: Planner | undefined;
+  private readonly followUp: FollowUp | undefined;
   private readonly emit: RecorderParts['emit'];
   private readonly resume: RecorderParts['resume'];
 
@@ -51,7 +46,7 @@ export class OutcomeRecorder {
   ) {
     this.urls = parts.urls;
     this.intake = parts.intake;
-    this.planner = parts.planner;
+    this.followUp = parts.followUp;
     this.emit = parts.emit;
     this.resume = parts.resume;
   }
@@ -61,7 +56,7 @@ export class OutcomeRecorder {
     if (lease.mode === 'robots') return;
 
     const before = this.urls.get(lease.id);
-    const retry = retryOf(visit, this.rules);
+    const retry = this.rules.retryOf(visit);
     if (retry) {
       this.ends.earlier.set(lease.key, [
         ...(this.ends.earlier.get(lease.key) ?? []),
@@ -75,8 +70,7 @@ export class OutcomeRecorder {
       typeof step === 'object' ? { ...visit, error: step } : visit,
     );
     const isFollowed = entry.location && typeof step === 'string';
-    if (isFollowed && lease.method === 'HEAD') this.ends.unconfirmed.set(entry.url, entry.key);
-    else this.ends.unconfirmed.delete(entry.url);
+
     this.emitAfter(isFollowed ? this.redirect(entry, entry.location, step) : entry, events);
   }
 
@@ -84,13 +78,13 @@ export class OutcomeRecorder {
     const before = this.urls.get(refused.id);
     if (typeof why === 'string') {
       if (before.state === 'queued') return this.intake.skip(before, why);
-      // What a recrawl may not fetch this time stays as it is.
+      // A settled URL that may not be fetched this time stays as it is.
       const entry = this.intake.replace(before, { ...before, todo: undefined });
-      this.planner?.settle(entry, {}, undefined);
+      this.followUp?.settled(entry, {});
       return this.announce({ ...entry, reason: why });
     }
     const outcome = { error: why };
-    const retry = isTransient(outcome) ? lastChance(attempt, this.rules) : undefined;
+    const retry = isTransient(outcome) ? this.rules.retryUnasked(attempt) : undefined;
     if (retry) return this.retry(this.intake.replace(before, { ...before, todo: 'settle' }), retry);
     this.emitAfter(...this.conclude(before, outcome));
   }
@@ -124,11 +118,10 @@ export class OutcomeRecorder {
   private conclude(before: Entry, outcome: Outcome): [Entry, CrawlEvent[]] {
     const { intake } = this;
     const { lease, answer } = outcome;
-    const isRevisit = this.rules.revisit !== undefined && lease?.mode !== 'sitemap';
-    const { change, stands = false } = isRevisit ? findingOf(before, outcome) : {};
+    const finding = this.followUp?.assess?.(before, outcome);
+    const { change, stands = false, file = outcome.file } = finding ?? {};
+    const assessed = finding ? { ...outcome, change, file } : outcome;
     const done = settled(before, outcome);
-    const file =
-      change === 'unchanged' && stands ? this.planner?.previousOf(before)?.file : outcome.file;
     const entry = stands
       ? intake.replace(before, {
           ...before,
@@ -137,13 +130,12 @@ export class OutcomeRecorder {
           location: answer?.location,
         })
       : intake.record(before, done, outcome);
-    this.planner?.settle(entry, outcome, change);
-    // A redirect that leads to no new URL has cost a request all the same.
-    if (isRevisit && lease && (done.counted || before.state !== 'queued')) intake.counted++;
-    return [
-      entry,
-      this.eventsOf(stands ? done : entry, isRevisit ? { ...outcome, change, file } : outcome),
-    ];
+    this.followUp?.settled(entry, assessed);
+    // A redirect that was known already leads to no new URL, but has cost a request all the same.
+    const isPage = lease !== undefined && lease.mode !== 'sitemap';
+    if (this.rules.job !== 'crawl' && isPage && (done.counted || before.state !== 'queued'))
+      intake.counted++;
+    return [entry, this.eventsOf(stands ? done : entry, assessed)];
   }
 
   private retry(entry: Entry, { attempt, wait }: Retry): void {
@@ -169,11 +161,12 @@ export class OutcomeRecorder {
 
   /** Emits events once `last` is done with. HTML that was not read may yet be fetched as a page. */
   private emitAfter(last: Entry, events: CrawlEvent[]): void {
-    // A link check shows its progress, and most of what it leaves unread can never be a page.
-    const mayBeRead = last.unread && (!this.rules.checks || this.rules.scope.contains(last.url));
-    if (!isUnderWay(last) && !mayBeRead) {
-      const isDeadEnd = !last.location && (last.state === 'failed' || (last.status ?? 0) >= 400);
-      for (const event of events) if (!isDeadEnd || !this.confirm(event.url)) this.emit(event);
+    if (!isUnderWay(last) && !(last.unread && this.rules.mayBecomePage(last.url))) {
+      for (const event of events) {
+        const key = this.followUp?.reopen?.(event.url, last);
+        if (key === undefined) this.emit(event);
+        else this.reopen(key);
+      }
       return;
     }
     const waiting = this.ends.waiting.get(last.key) ?? [];
@@ -181,14 +174,9 @@ export class OutcomeRecorder {
     this.ends.waiting.set(last.key, waiting);
   }
 
-  /** Some servers redirect HEAD alone to an error page, so GET is asked too. False if it has been. */
-  private confirm(url: string): boolean {
-    const key = this.ends.unconfirmed.get(url);
-    if (key === undefined) return false;
-    this.ends.unconfirmed.delete(url);
+  private reopen(key: string): void {
     const queued = this.intake.requeue(this.find(key) as Entry);
     this.retry(this.intake.replace(queued, { ...queued, todo: 'settle' }), { attempt: 0, wait: 0 });
-    return true;
   }
 
   /** The events that waited for this URL, then its own, which takes the place of an earlier one. */

@@ -4,12 +4,9 @@ import { isSuccess } from '../web/http/http.js';
 import { sameDomain } from '../web/url/scope.js';
 import { parseUrl } from '../web/url/url.js';
 import { keyOf, type Candidate } from './candidate.js';
-import type { Change, CrawlEvent } from './events.js';
-import type { Visit } from './frontier.js';
+import type { CrawlEvent } from './events.js';
+import type { Outcome } from './lease.js';
 import type { Entry } from './storage/url-store.js';
-
-/** A visit, or a refusal to make one. */
-export type Outcome = Partial<Visit> & { readonly change?: Change };
 
 /** The entry of a URL after its last visit. */
 export function settled(entry: Entry, { lease, answer, error, nofollow }: Outcome): Entry {

@@ -1,4 +1,17 @@
-import { from, map, mergeMap, toArray, type Observable, type OperatorFunction } from 'rxjs';
+import {
+  from,
+  map,
+  mergeMap,
+  of,
+  tap,
+  toArray,
+  type Observable,
+  type OperatorFunction,
+} from 'rxjs';
+import { canHaveLinks } from '../frontier/lease.js';
+import { has, Role } from '../store/roles.js';
+import { isSuccess } from '../web/http/http.js';
+import { looksLikeSitemap, readSitemap } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
 import type { Page } from './task.js';
 import { widen } from './widen.js';
@@ -20,7 +33,7 @@ export function extractLinks<P extends Page>(
   select?: (links: Observable<Link>, page: P) => Observable<Link>,
 ): OperatorFunction<P, P & { readonly links: readonly Link[] }> {
   return mergeMap((page) => {
-    const all = page.crawl.readLinks(page);
+    const all = linksOf(page);
     const chosen = !select
       ? all
       : all.pipe(
@@ -30,9 +43,31 @@ export function extractLinks<P extends Page>(
         );
     return chosen.pipe(
       map((links) => {
-        page.crawl.found(links);
+        page.crawl.context().recorder.addLinks(links);
         return widen(page, { links });
       }),
     );
   });
+}
+
+function linksOf(page: Page): Observable<readonly Link[]> {
+  const { lease, recorder, services } = page.crawl.context();
+  if (!canHaveLinks(lease, page)) return readIfSitemap(page);
+  return services.scanner.scan(page.url, page).pipe(
+    mergeMap(({ links, robots }) => {
+      recorder.metaTags = robots;
+      return links.length > 0 ? of(links) : readIfSitemap(page);
+    }),
+  );
+}
+
+/** A seed may be a sitemap though its name does not say so. What it lists are no links of a page. */
+function readIfSitemap({ url, status, body, crawl }: Page): Observable<readonly Link[]> {
+  const { lease, recorder } = crawl.context();
+  const mayBeOne = isSuccess(status) && has(lease, Role.seed | Role.sitemap);
+  if (!mayBeOne || !looksLikeSitemap(body)) return of([]);
+  return readSitemap(body, url).pipe(
+    tap((entries) => (recorder.listed = entries)),
+    map(() => []),
+  );
 }

@@ -1,5 +1,8 @@
-import { map, mergeMap, type OperatorFunction } from 'rxjs';
-import type { Fetch, Task } from './task.js';
+import { map, mergeMap, subscribeOn, take, type Observable, type OperatorFunction } from 'rxjs';
+import { PageError } from '../errors.js';
+import { canHaveLinks, requestFor } from '../frontier/lease.js';
+import { fetchOf, type Fetch } from '../web/fetch.js';
+import type { Task } from './task.js';
 import { widen } from './widen.js';
 
 /**
@@ -13,5 +16,29 @@ import { widen } from './widen.js';
  * ```
  */
 export function fetchPage<T extends Task>(): OperatorFunction<T, T & Fetch> {
-  return mergeMap((task) => task.crawl.fetch(task.url).pipe(map((page) => widen(task, page))));
+  return mergeMap((task) => responseTo(task).pipe(map((page) => widen(task, page))));
+}
+
+/** The frontier has allowed one request, to one URL. A pipeline that asks again gets the same answer. */
+function responseTo({ url, crawl }: Task): Observable<Fetch> {
+  const { lease, recorder, services } = crawl.context();
+  if (url !== lease.url) {
+    const message = `a task's url cannot change before fetchPage(); rewrite links in extractLinks()`;
+    throw new PageError('pipeline', message);
+  }
+  // Later on the scheduler, so that an endless `retry()` still meets the deadline.
+  if (recorder.request) return recorder.response.pipe(subscribeOn(crawl.scheduler));
+
+  recorder.request = services
+    .http(requestFor(lease, services.rules.delay, services.maxSize))
+    .pipe(
+      take(1),
+      map((response) => {
+        const page = fetchOf(url, response, services.defaultEncoding);
+        if (canHaveLinks(lease, page)) services.scanner.begin(url, page);
+        return page;
+      }),
+    )
+    .subscribe(recorder.response);
+  return recorder.response;
 }

@@ -20,6 +20,8 @@ export function follow<P extends Page>(
   return tap((page) => {
     if (!isSuccess(page.status)) return;
     const named = [targets(page)].flat() as Target<unknown>[];
-    page.crawl.found(named.flatMap((target) => (target ? resolveLink(target, page.url) : [])));
+    page.crawl
+      .context()
+      .recorder.addLinks(named.flatMap((target) => (target ? resolveLink(target, page.url) : [])));
   });
 }

@@ -20,9 +20,10 @@ export function savePage<P extends Page>(
 ): OperatorFunction<P, P & { readonly file: string | undefined }> {
   return mergeMap((page) => {
     if (!isSuccess(page.status)) return of(widen(page, { file: undefined }));
-    return page.crawl.save(page, dir).pipe(
+    const { recorder, services } = page.crawl.context();
+    return services.save(page, dir).pipe(
       map((file) => {
-        page.crawl.saved(file);
+        recorder.file = file;
         return widen(page, { file });
       }),
     );

@@ -1,9 +1,11 @@
-import type { CheerioAPI } from 'cheerio';
 import type { Observable, SchedulerLike } from 'rxjs';
-import type { Lease } from '../frontier/frontier.js';
-import type { Body } from '../web/http/body.js';
-import type { Headers } from '../web/http/http.js';
-import type { Link } from '../web/url/link.js';
+import type { Lease } from '../frontier/lease.js';
+import type { Rules } from '../frontier/rules/rules.js';
+import type { StoredBody } from '../store/body-store.js';
+import type { Fetch } from '../web/fetch.js';
+import type { PageLinks } from '../web/html/page-links.js';
+import type { Http } from '../web/http/http.js';
+import type { VisitRecorder } from './visit-recorder.js';
 
 /** A URL on its way into the pipeline. */
 export interface Task<Data = unknown> {
@@ -21,41 +23,38 @@ export interface Task<Data = unknown> {
   readonly crawl: Ports;
 }
 
-/** What `fetchPage` adds to a task. */
-export interface Fetch {
-  readonly status: number;
-  readonly statusText: string;
-  readonly headers: Headers;
-  /** Such as `text/html`; empty if the server named none. */
-  readonly contentType: string;
-  /** The absolute target of a redirect. */
-  readonly location: string | undefined;
-  /** A body over 4 MB that is not HTML lies in a temporary file, gone when the pipeline ends. */
-  readonly body: Body;
-  /** The body, decoded as a browser would. */
-  text(): string;
-  /** The page as a cheerio DOM, which is built on first use. */
-  readonly $: CheerioAPI;
-}
-
 export interface Page<Data = unknown> extends Task<Data>, Fetch {}
 
 /** The way from a task back to its crawl. */
 export interface Ports {
   /** The crawl's clock, for operators that wait or measure. */
   readonly scheduler: SchedulerLike;
-  /** @internal */
-  readonly mode: Lease['mode'];
-  /** @internal Saves in the store that goes with `dir`, or with none. */
-  save(page: Page, dir: string | undefined): Observable<string>;
-  /** @internal The one request that the frontier has allowed for this task. */
-  fetch(url: string): Observable<Fetch>;
-  /** @internal */
-  readLinks(page: Page): Observable<readonly Link[]>;
-  /** @internal By its robots meta tags and header, where the crawl obeys those. */
-  saysNoindex(page: Page): boolean;
-  /** @internal Tells the engine of links, whatever becomes of the page further down. */
-  found(links: readonly Link[]): void;
-  /** @internal */
-  saved(file: string): void;
+  /** @internal A function, so that a task stays plain data to JSON and to loggers. */
+  context(): VisitContext;
+}
+
+/** @internal What the operators need of the visit that they run in. */
+export interface VisitContext {
+  readonly lease: Lease;
+  readonly recorder: VisitRecorder;
+  readonly services: Services;
+}
+
+/** @internal What all visits of a crawl share. */
+export interface Services {
+  readonly rules: Rules;
+  /** The whole chain of steps. */
+  readonly http: Http;
+  /** The name that robots rules know this crawler by. */
+  readonly agent: string;
+  readonly maxSize: number;
+  readonly defaultEncoding: string;
+  readonly scanner: {
+    /** Gets ahead with a page that has just come, if the pipeline has shown that it wants links. */
+    begin(url: string, page: Fetch): void;
+    scan(url: string, page: Fetch): Observable<PageLinks>;
+    scanNow(url: string, page: Fetch): PageLinks;
+  };
+  /** Saves in the store that goes with `dir`, or with none. */
+  save(page: StoredBody, dir: string | undefined): Observable<string>;
 }

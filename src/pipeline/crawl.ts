@@ -1,14 +1,15 @@
 import {
-  connect,
   defer,
   distinct,
+  EMPTY,
   expand,
   finalize,
   ignoreElements,
   map,
   merge,
   mergeMap,
-  mergeWith,
+  of,
+  repeat,
   takeUntil,
   tap,
   type Observable,
@@ -18,9 +19,11 @@ import { intakeKey } from '../frontier/candidate.js';
 import type { CrawlEvent } from '../frontier/events.js';
 import type { Task } from '../operators/task.js';
 import { fetchAndExtract, type LinkedPage } from './default.js';
-import { settingsOf, type CrawlOptions } from './options.js';
+import type { CrawlOptions } from './options.js';
 import { startRun, type Run } from './run.js';
 import { seedCandidate, type Seed } from './seed.js';
+import { settingsOf } from './settings.js';
+import { siftLinks } from './sift-links.js';
 import { visit } from './visit.js';
 
 /** The second form lets a first `filter` see a task while `Data` is still being inferred. */
@@ -61,32 +64,30 @@ function loop(
   pipeline: OperatorFunction<Task, unknown>,
   run: Run,
 ): Observable<never> {
-  const { frontier, settings } = run;
-  const given = seeds.pipe(
-    map((seed) => seedCandidate(seed, run.session)),
-    tap({ complete: () => frontier.seal() }),
+  const { frontier, session, settings } = run;
+
+  const seeding = seeds.pipe(
+    map((seed) => seedCandidate(seed, session)),
+    tap({ next: (seed) => frontier.add(seed), complete: () => frontier.seal() }),
   );
 
-  return frontier.release().pipe(
-    // The recursion: each URL, once settled, leads to the URLs that the frontier can then release.
-    expand((url) => frontier.release(url)),
-    // The pool.
-    mergeMap((url) => visit(url, pipeline, run), settings.concurrency),
-    connect((visits) =>
-      merge(
-        // The dedup, in front of the frontier's intake. Seeds join behind it, as it hears no flush
-        // while a synchronous source runs. A visit's links go in first…
-        visits.pipe(
-          mergeMap(({ found }) => found),
-          distinct(intakeKey, frontier.flushes),
-          mergeWith(given),
-          tap((candidate) => frontier.add(candidate)),
-        ),
-        // …and are committed together with its outcome.
-        visits.pipe(tap((outcome) => frontier.settle(outcome))),
-      ),
-    ),
-    takeUntil(settings.stop),
+  const crawling = frontier.release().pipe(
+    // The recursion: each URL, once settled, leads to those that are due after it.
+    expand((url) => url.successors),
+    // When it has run dry, what was put off until all else is done gets another round.
+    repeat({ delay: () => (frontier.releaseDeferred() ? of('again') : EMPTY) }),
+    // The pool. A slot that opens goes to the best URL that is due by then.
+    mergeMap(() => {
+      const lease = frontier.claim();
+      return lease ? visit(lease, pipeline, run) : EMPTY;
+    }, settings.concurrency),
+    // The dedup. Most links of a site are repeats, which the frontier need not look up.
+    siftLinks(distinct(intakeKey, frontier.flushes)),
+    tap(([visited, newLinks]) => frontier.settle(visited, newLinks)),
+  );
+
+  return merge(seeding, crawling).pipe(
+    takeUntil(run.stop),
     tap({ complete: () => frontier.finish() }),
     ignoreElements(),
   );

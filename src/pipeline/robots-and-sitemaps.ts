@@ -1,51 +1,56 @@
-import { EMPTY, ignoreElements, mergeMap, tap, throwError, type Observable } from 'rxjs';
+import { EMPTY, ignoreElements, mergeMap, pipe, tap, type OperatorFunction } from 'rxjs';
 import { PageError } from '../errors.js';
-import type { VisitRecorder } from '../operators/visit-recorder.js';
+import type { Lease } from '../frontier/lease.js';
+import { fetchPage } from '../operators/fetch-page.js';
+import type { Task } from '../operators/task.js';
 import { has, Role } from '../store/roles.js';
 import { isHtml } from '../web/http/content-type.js';
-import { isSuccess } from '../web/http/http.js';
-import { ALLOW_ALL, MAX_ROBOTS_BYTES, parseRobots } from '../web/robots/robots.js';
+import { isSuccess, locationOf, type HttpResponse } from '../web/http/http.js';
+import { ALLOW_ALL, parseRobots, type Robots } from '../web/robots/robots.js';
 import { looksLikeSitemap, readSitemap } from '../web/sitemap/sitemap.js';
 import { absoluteUrl } from '../web/url/url.js';
-import type { Run } from './run.js';
-import { listedCandidates } from './sitemap-candidates.js';
-
-// The requests that a crawl makes for itself. They keep a host's manners like any other, but never
-// go through the user's pipeline.
-
-export function readRobots(log: VisitRecorder, { agent, settings, rules }: Run): Observable<never> {
-  const { lease } = log;
-  return log.request({ firstBytes: MAX_ROBOTS_BYTES + 1 }).pipe(
-    tap(({ status, location, body }) => {
-      if (location || status >= 500) return;
-      log.robots = isSuccess(status) ? parseRobots(body.bytes(), agent) : ALLOW_ALL;
-      if (!settings.sitemap || !rules.scope.hasSite(`${lease.host}/`)) return;
-      const named = log.robots.sitemaps.map((url) => absoluteUrl(url, lease.url));
-      const urls = named.length > 0 ? named : [`${lease.host}${USUAL_SITEMAP}`];
-      const entries = urls.map((url) => ({ url, kind: 'sitemap' as const }));
-      log.listed = listedCandidates({ ...lease, depth: -1 }, entries, undefined);
-    }),
-    ignoreElements(),
-  );
-}
 
 const USUAL_SITEMAP = '/sitemap.xml';
 
-export function readListedUrls(log: VisitRecorder, { settings }: Run): Observable<never> {
-  const { lease } = log;
-  // A site need not have a sitemap at the usual place, and may answer there with any page.
-  const isGuess =
-    !has(lease, Role.seed) && (lease.redirects?.[0] ?? lease.url).endsWith(USUAL_SITEMAP);
-  return log.request().pipe(
-    mergeMap(({ status, contentType, location, body }) => {
-      const isAbsent = isSuccess(status)
-        ? isHtml(contentType) && !looksLikeSitemap(body)
-        : status < 500;
-      if (location || (isGuess && isAbsent)) return EMPTY;
-      if (isSuccess(status)) return readSitemap(body, lease.url);
-      return throwError(() => new PageError('sitemap', `the sitemap answered ${status}`));
-    }),
-    tap((entries) => (log.listed = listedCandidates(lease, entries, settings.stripParam))),
-    ignoreElements(),
-  );
+/** robots.txt and sitemaps are released like any URL, but never go through the user's pipeline. */
+export const builtInPipelineFor = ({ mode }: Lease): OperatorFunction<Task, never> | undefined =>
+  mode === 'robots' ? readRobots : mode === 'sitemap' ? readListedUrls : undefined;
+
+/** The rules in an answer for robots.txt; undefined if it redirects, or the server fails. */
+export function robotsIn(
+  { status, headers, body }: HttpResponse,
+  agent: string,
+): Robots | undefined {
+  if (locationOf({ status, headers }) || status >= 500) return undefined;
+  return isSuccess(status) ? parseRobots(body.bytes(), agent) : ALLOW_ALL;
 }
+
+const readRobots = pipe(
+  fetchPage<Task>(),
+  tap((page) => {
+    const { lease, recorder, services } = page.crawl.context();
+    const { sitemap, scope } = services.rules;
+    const robots = (recorder.robots = robotsIn(page, services.agent));
+    if (!robots || !sitemap || !scope.hasSite(`${lease.host}/`)) return;
+    const named = robots.sitemaps.map((url) => absoluteUrl(url, lease.url));
+    const urls = named.length > 0 ? named : [`${lease.host}${USUAL_SITEMAP}`];
+    recorder.listed = urls.map((url) => ({ url, kind: 'sitemap' }));
+  }),
+  ignoreElements(),
+);
+
+const readListedUrls = pipe(
+  fetchPage<Task>(),
+  mergeMap(({ url, redirects, status, contentType, location, body, crawl }) => {
+    const { lease, recorder } = crawl.context();
+    // A site need not have a sitemap at the usual place, and may answer there with any page.
+    const isGuess = !has(lease, Role.seed) && (redirects[0] ?? url).endsWith(USUAL_SITEMAP);
+    const isAbsent = isSuccess(status)
+      ? isHtml(contentType) && !looksLikeSitemap(body)
+      : status < 500;
+    if (location || (isGuess && isAbsent)) return EMPTY;
+    if (!isSuccess(status)) throw new PageError('sitemap', `the sitemap answered ${status}`);
+    return readSitemap(body, url).pipe(tap((entries) => (recorder.listed = entries)));
+  }),
+  ignoreElements(),
+);

@@ -1,46 +1,67 @@
-import type { Observable } from 'rxjs';
+import { defer, EMPTY, ignoreElements, merge, mergeMap, shareReplay, type Observable } from 'rxjs';
 import { UsageError } from '../errors.js';
-import type { OpenFrontier, Rules } from '../frontier/frontier.js';
+import type { OpenFrontier } from '../frontier/frontier.js';
+import { crawlRules } from '../frontier/rules/rules.js';
+import { longTimer } from '../frontier/scheduling/alarm.js';
 import { memoryFrontier } from '../frontier/storage/memory.js';
-import type { StoredBody } from '../store/body-store.js';
+import type { Services } from '../operators/task.js';
 import { fileStore } from '../store/file-store.js';
 import { PageThread } from '../store/page-thread.js';
-import type { Http } from '../web/http/http.js';
+import { chain, whenReady } from '../web/http/chain.js';
+import type { HttpStep } from '../web/http/http.js';
 import { nodeHttp } from '../web/http/node/adapter.js';
+import { Session } from '../web/http/session.js';
+import { timeLimit } from '../web/http/time-limit.js';
 import { agentToken } from '../web/robots/robots.js';
 import { Scope } from '../web/url/scope.js';
-import { Session } from '../web/http/session.js';
-import type { Settings } from './options.js';
 import { Scanner } from './scanner.js';
+import type { Settings } from './settings.js';
+import { pacing } from './steps/pacing.js';
+import type { RenderContext } from './steps/subrequests.js';
 
 /** All that one subscription to a crawl holds open. */
-export interface Run {
+export interface Run extends Services {
   readonly settings: Settings;
   readonly frontier: OpenFrontier;
-  readonly rules: Rules;
   readonly session: Session;
-  /** The name that robots rules know this crawler by. */
-  readonly agent: string;
-  readonly scanner: Scanner;
-  readonly save: (page: StoredBody, dir: string | undefined) => Observable<string>;
+  /** Emits when the crawl is to end early. The browser is open for as long as it has a listener. */
+  readonly stop: Observable<unknown>;
   readonly close: () => void;
 }
 
 export function startRun(settings: Settings): Run {
-  const { proxy, insecure, resolve, allowPrivate, assets } = settings;
+  const { proxy, insecure, resolve, assets, maxSize, defaultEncoding, scheduler } = settings;
   const scope = new Scope(settings.scope);
   const agent = agentToken(settings.userAgent);
 
-  // The session and the adapter can refuse their settings, so they come before the frontier.
-  const guard = allowPrivate ? undefined : scope.seedHosts;
+  // The session and the transport can refuse their settings, so they come before the frontier.
+  const guard = settings.allowPrivate ? undefined : scope.seedHosts;
   const spoolDir = settings.frontier?.spoolDir;
   const web = settings.http ? undefined : nodeHttp({ proxy, insecure, resolve, guard, spoolDir });
-  const http = settings.http ?? (web?.http as Http);
-  const wrapped = settings.wrapHttp?.(http) ?? http;
-  const session = new Session((request) => send(request), scope, settings);
-  const rules = { ...settings, scope, hasCredentials: () => session.hasCredentials };
+  const session = new Session(scope, settings);
+
+  const plain = crawlRules({ ...settings, scope, hasCredentials: () => session.hasCredentials });
+  const job = settings.job?.(plain, settings);
+  const rules = { ...plain, ...job?.strategy };
   const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
-  const send: Http = frontier.fence?.(wrapped) ?? wrapped;
+  const { hosts } = frontier;
+  const rendering = settings.render && loadRendering({ settings, rules, agent, hosts });
+
+  // The one chain that every request passes through, from the top down. The address guard is
+  // inside the transport, since it judges the very address that is connected to.
+  const http = chain(
+    [
+      job?.conditions,
+      rendering && whenReady(rendering),
+      session.step,
+      // The frontier paces its own requests, so this is needed only if a step above adds any.
+      rendering && pacing(rules, hosts),
+      timeLimit(settings.timeout, scheduler),
+      frontier.fence,
+      job?.standIn,
+    ],
+    settings.http ?? web!.http,
+  );
 
   // Not on a fake web, which may run in virtual time.
   const thread = web && new PageThread({ assets, agent });
@@ -50,15 +71,22 @@ export function startRun(settings: Settings): Run {
     frontier,
     rules,
     session,
+    http,
     agent,
-    scanner: new Scanner({ assets, agent }, settings.defaultEncoding, thread),
+    maxSize,
+    defaultEncoding,
+    scanner: new Scanner({ assets, agent }, defaultEncoding, thread),
+    stop: merge(
+      settings.until,
+      longTimer(settings.maxTime, scheduler),
+      rendering?.pipe(ignoreElements()) ?? EMPTY,
+    ),
     save(page, dir) {
       const store = settings.store ?? (dir === undefined ? frontier.store : fileStore(dir));
-      if (!store)
-        throw new UsageError(
-          'savePage() needs a folder, or a crawl with a sqliteFrontier or a clusterFrontier',
-        );
-      return store.save(page, thread);
+      if (store) return store.save(page, thread);
+      throw new UsageError(
+        'savePage() needs a folder, or a crawl with a sqliteFrontier or a clusterFrontier',
+      );
     },
     close() {
       web?.close();
@@ -67,3 +95,10 @@ export function startRun(settings: Settings): Run {
     },
   };
 }
+
+/** Emits once the browser is up, and closes it when the last subscriber has left. */
+const loadRendering = (context: RenderContext): Observable<HttpStep> =>
+  defer(() => import('./steps/rendering.js')).pipe(
+    mergeMap(({ rendering }) => rendering(context)),
+    shareReplay({ bufferSize: 1, refCount: true }),
+  );

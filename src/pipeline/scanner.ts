@@ -1,8 +1,9 @@
 import { of, type Observable } from 'rxjs';
-import type { Fetch } from '../operators/task.js';
 import type { PageThread } from '../store/page-thread.js';
-import type { Body } from '../web/http/body.js';
+import type { Fetch } from '../web/fetch.js';
 import { linkReader, type LinkSource, type PageLinks } from '../web/html/page-links.js';
+import type { Body } from '../web/http/body.js';
+import { contentTypeOf } from '../web/http/content-type.js';
 
 type Scanned = Pick<Fetch, 'contentType' | 'headers' | 'body'>;
 
@@ -20,7 +21,6 @@ export class Scanner {
     this.read = linkReader(reading);
   }
 
-  /** Gets ahead with a page that has just come, if the pipeline has shown that it wants links. */
   begin(url: string, page: Scanned): void {
     const scan = this.isUsed && this.thread?.scan(page.body, this.sourceOf(url, page));
     if (scan) this.begun.set(page.body, scan);
@@ -35,8 +35,8 @@ export class Scanner {
     return this.read({ bytes: page.body.bytes(), ...this.sourceOf(url, page) });
   }
 
-  private sourceOf(url: string, { headers, contentType }: Scanned): Omit<LinkSource, 'bytes'> {
+  private sourceOf(url: string, page: Scanned): Omit<LinkSource, 'bytes'> {
     const { defaultEncoding } = this;
-    return { url, contentType: headers['content-type'] || contentType, defaultEncoding };
+    return { url, contentType: contentTypeOf(page), defaultEncoding };
   }
 }

@@ -1,66 +1,121 @@
-import { asapScheduler, Observable, of, subscribeOn, type OperatorFunction } from 'rxjs';
-import { FatalError, messageOf, PageError, UsageError } from '../errors.js';
-import type { Failure } from '../frontier/events.js';
-import type { Lease, Visit } from '../frontier/frontier.js';
-import type { Task } from '../operators/task.js';
-import type { Run } from './run.js';
-import { readRobots, readListedUrls } from './robots-and-sitemaps.js';
+import {
+  asapScheduler,
+  catchError,
+  defaultIfEmpty,
+  defer,
+  filter,
+  finalize,
+  identity,
+  ignoreElements,
+  map,
+  of,
+  subscribeOn,
+  takeUntil,
+  tap,
+  throwError,
+  timeout,
+  type MonoTypeOperatorFunction,
+  type Observable,
+  type OperatorFunction,
+} from 'rxjs';
+import { PageError } from '../errors.js';
+import { linkCandidate } from '../frontier/candidate.js';
+import { failureOf, type Failure } from '../frontier/events.js';
+import type { Attempt, Lease, Visit } from '../frontier/lease.js';
+import { directivesOf } from '../operators/directives.js';
+import type { Task, VisitContext } from '../operators/task.js';
 import { VisitRecorder } from '../operators/visit-recorder.js';
+import { discardBody } from '../web/http/body.js';
+import { stripParams } from '../web/url/url.js';
+import { builtInPipelineFor } from './robots-and-sitemaps.js';
+import type { Run } from './run.js';
+import type { Settings } from './settings.js';
+import { sitemapCandidates } from './sitemap-candidates.js';
 
 /**
  * Runs the pipeline for one URL and emits, once, all that came of it. The pipeline's completion is
  * the acknowledgement, and a throw or a hang is that URL's failure alone.
+ *
+ * ```text
+ * task      t|
+ * response  --r|
+ * pipeline  ---x-y-|
+ * visit     -------(v|)    with r, x and y. If r is to be retried, the visit ends at r.
+ * ```
  */
 export function visit(
   lease: Lease,
   pipeline: OperatorFunction<Task, unknown>,
   run: Run,
 ): Observable<Visit> {
-  const { deadline, scheduler } = run.settings;
-  return new Observable<Visit>((subscriber) => {
-    const end = (error?: Failure): void => {
-      if (subscriber.closed) return;
-      subscriber.next(log.toVisit(error));
-      subscriber.complete();
-    };
-    const fail = (error: unknown): void => {
-      if (error instanceof FatalError || error instanceof UsageError) subscriber.error(error);
-      else
-        end({
-          kind: error instanceof PageError ? error.kind : 'pipeline',
-          message: messageOf(error),
-        });
-    };
-    const log = new VisitRecorder(lease, run, end);
-    subscriber.add(() => log.close());
+  const recorder = new VisitRecorder();
+  const context = { lease, recorder, services: run };
+  const builtIn = builtInPipelineFor(lease);
 
-    if (lease.mode !== 'robots' && lease.mode !== 'sitemap') {
-      // Not a `timeout`, which would be retried and held against the host.
-      const message = `the pipeline did not complete within ${deadline / 1000} s`;
-      subscriber.add(scheduler.schedule(() => end({ kind: 'pipeline', message }), deadline));
-    }
-    try {
-      subscriber.add(
-        work(log, pipeline, run).subscribe({
-          next: (value) => log.results.push(value),
-          error: fail,
-          complete: end,
-        }),
-      );
-    } catch (error) {
-      fail(error);
-    }
+  // The engine hears the response for itself, so no stage can hide a failure or hold up a retry.
+  const retried = recorder.response.pipe(
+    map((page) => (recorder.page = page)),
+    catchError((error) => of((recorder.error = failureOf(error, 'unreachable')))),
+    filter(() => run.rules.retryOf(attemptOf(context)) !== undefined),
+  );
+
+  return defer(() => (builtIn ?? pipeline)(of(taskOf(context)))).pipe(
+    tap((value) => recorder.results.push(value)),
+    ignoreElements(),
+    builtIn ? identity : completeWithin(run.settings),
+    takeUntil(retried),
+    catchError((error) => of(failureOf(error, 'pipeline'))),
+    defaultIfEmpty(undefined),
+    map((failure) => visitOf(context, failure, run.settings.stripParam)),
+    finalize(() => {
+      recorder.request?.unsubscribe();
+      if (recorder.page) discardBody(recorder.page.body);
+    }),
     // Never synchronous: a long run of URLs that a filter drops would overflow the stack.
-  }).pipe(subscribeOn(asapScheduler));
+    subscribeOn(asapScheduler),
+  );
 }
 
-function work(
-  log: VisitRecorder,
-  pipeline: OperatorFunction<Task, unknown>,
-  run: Run,
-): Observable<unknown> {
-  if (log.lease.mode === 'robots') return readRobots(log, run);
-  if (log.lease.mode === 'sitemap') return readListedUrls(log, run);
-  const { url, key, depth, data, redirects = [], attempt } = log.lease;
-  return pipeline(of({ url, key, depth, data, redirects, attempt, crawl: log.ports }));
+/** On a stream with no values, `timeout` measures the whole, and not the gaps between them. */
+const completeWithin = ({ deadline, scheduler }: Settings): MonoTypeOperatorFunction<never> =>
+  timeout({
+    first: deadline,
+    scheduler,
+    // Not of the kind `timeout`, which would be retried and held against the host.
+    with: () =>
+      throwError(
+        () =>
+          new PageError('pipeline', `the pipeline did not complete within ${deadline / 1000} s`),
+      ),
+  });
+
+function taskOf(context: VisitContext): Task {
+  const { url, key, depth, data, redirects = [], attempt } = context.lease;
+  const crawl = { scheduler: context.services.rules.scheduler, context: () => context };
+  return { url, key, depth, data, redirects, attempt, crawl };
+}
+
+function attemptOf({ lease, recorder: { page, error } }: VisitContext): Attempt {
+  if (!page) return { lease, answer: undefined, error };
+  const { status, statusText, headers, contentType, location, body } = page;
+  const answer = { status, statusText, headers, contentType, bytes: body.size, location };
+  return { lease, answer, error };
+}
+
+/** @param failure The pipeline's own. That of the request comes first, as its likely cause. */
+function visitOf(
+  context: VisitContext,
+  failure: Failure | undefined,
+  stripParam: RegExp | undefined,
+): Visit {
+  const { lease, answer, error = failure } = attemptOf(context);
+  const { links, listed, results, file, robots } = context.recorder;
+  const { noindex, nofollow } = directivesOf(context, answer?.headers);
+  const linked = links.map((link) => {
+    const url = stripParam ? stripParams(link.url, stripParam) : link.url;
+    return linkCandidate(url === link.url ? link : { ...link, url }, lease.depth, nofollow);
+  });
+  const found =
+    listed.length > 0 ? linked.concat(sitemapCandidates(lease, listed, stripParam)) : linked;
+  return { lease, answer, error, robots, found, results, file, noindex, nofollow };
 }

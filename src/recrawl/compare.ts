@@ -1,28 +1,38 @@
 import { createHash } from 'node:crypto';
-import type { Comparison } from '../frontier/frontier.js';
 import type { Version } from '../frontier/calendar/calendar.js';
-import type { Fetch } from '../operators/task.js';
-import { decodeText } from '../web/http/decode.js';
+import type { Fetch } from '../web/fetch.js';
 import { hasText, pageText } from '../web/html/page-text.js';
-import type { Held } from './previous-copy.js';
+import { contentTypeOf } from '../web/http/content-type.js';
+import { decodeText } from '../web/http/decode.js';
+import type { PreviousCopy } from './previous-copy.js';
+
+export interface Comparison {
+  readonly isSame: boolean;
+  /** What the page says now, unless that is on record already. */
+  readonly version?: Version;
+}
 
 /** Whether a 2xx page says what the one that we have did. It runs before that one is replaced. */
-export function compare(page: Fetch, held: Held | undefined, defaultEncoding: string): Comparison {
+export function compare(
+  page: Source,
+  previous: PreviousCopy | undefined,
+  defaultEncoding: string,
+): Comparison {
   const current = (): Version => versionOf(page, defaultEncoding);
-  if (!held) return { isSame: false, version: current() };
-  if (held.digest !== undefined) {
+  if (!previous) return { isSame: false, version: current() };
+  if (previous.digest !== undefined) {
     const version = current();
-    return version.digest === held.digest ? { isSame: true } : { isSame: false, version };
+    return version.digest === previous.digest ? { isSame: true } : { isSame: false, version };
   }
-  const { body } = held;
-  if (!body) return { isSame: looksAlike(page, held), version: current() };
+  const { body } = previous;
+  if (!body) return { isSame: looksAlike(page, previous), version: current() };
   if (body.size === page.body.size && body.bytes().equals(page.body.bytes()))
     return { isSame: true };
 
-  const [old, version] = [versionOf({ ...held, body }, defaultEncoding), current()];
+  const [old, version] = [versionOf({ ...previous, body }, defaultEncoding), current()];
   if (old.digest === version.digest) return { isSame: true, version };
   // Committed now: after a crash between the new file and its outcome, the change would be lost.
-  held.keep(old);
+  previous.keep(old);
   return { isSame: false, version };
 }
 
@@ -34,11 +44,9 @@ function versionOf(source: Source, defaultEncoding: string): Version {
   return { text, digest: createHash('sha256').update(content).digest('base64url').slice(0, 22) };
 }
 
-function textOf(
-  { headers, contentType, body }: Source,
-  defaultEncoding: string,
-): string | undefined {
-  const hints = { contentType: headers['content-type'] || contentType, defaultEncoding };
+function textOf(source: Source, defaultEncoding: string): string | undefined {
+  const { contentType, body } = source;
+  const hints = { contentType: contentTypeOf(source), defaultEncoding };
   try {
     if (hasText(contentType))
       return pageText(contentType, body.size, () => decodeText(body.bytes(), hints)).text;
@@ -49,6 +57,6 @@ function textOf(
 }
 
 /** All there is to go by at the first revisit of a page that was not saved. */
-const looksAlike = ({ headers, body }: Fetch, held: Held): boolean =>
-  body.size === held.bytes &&
-  ['etag', 'last-modified'].every((name) => headers[name] === held.headers[name]);
+const looksAlike = ({ headers, body }: Source, previous: PreviousCopy): boolean =>
+  body.size === previous.bytes &&
+  ['etag', 'last-modified'].every((name) => headers[name] === previous.headers[name]);

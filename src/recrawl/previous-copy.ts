@@ -1,25 +1,34 @@
-import type { Lease, OpenFrontier, Previous } from '../frontier/frontier.js';
+import type { Copy, Version } from '../frontier/calendar/calendar.js';
+import type { UrlStore } from '../frontier/storage/url-store.js';
 import type { Body } from '../web/http/body.js';
-import type { Headers } from '../web/http/http.js';
+import { isSuccess, type Headers } from '../web/http/http.js';
 
-/** The page that a recrawl has of a URL, with its body if that was saved and is still there. */
-export interface Held extends Previous {
+/** The page that a crawl has of a URL, with its body if that was saved and is still there. */
+export interface PreviousCopy extends Copy {
+  readonly contentType: string;
   readonly body: Body | undefined;
   readonly isLost: boolean;
+  /** Commits what that page said, before its file is replaced. */
+  keep(version: Version): void;
 }
 
-export function heldCopy(frontier: OpenFrontier, lease: Lease): Held | undefined {
-  const previous = frontier.previousOf?.(lease);
-  if (!previous) return undefined;
-  const { store } = frontier;
-  const isInStore = previous.file?.startsWith('pages/') === true && store?.find !== undefined;
-  const body = isInStore ? store.find?.(previous.file as string) : undefined;
-  return { ...previous, body, isLost: isInStore && !body };
+export function previousCopy(urls: UrlStore, id: number): PreviousCopy | undefined {
+  const { calendar, store } = urls;
+  const { status = 0, contentType = '' } = urls.get(id);
+  const copy = isSuccess(status) ? calendar.copyOf(id) : undefined;
+  if (!copy) return undefined;
+  const isInStore = copy.file?.startsWith('pages/') === true && store?.find !== undefined;
+  const body = isInStore ? store.find?.(copy.file as string) : undefined;
+  const keep = (version: Version): void => {
+    calendar.addVersion(id, calendar.planOf(id)?.checkedAt ?? 0, version);
+    urls.commit();
+  };
+  return { ...copy, contentType, body, isLost: isInStore && !body, keep };
 }
 
 /** The headers that ask for a page only if it has changed. One whose file is lost is wanted whole. */
-export function conditionsFor(held: Held | undefined): Headers {
-  const { etag, 'last-modified': modified } = held && !held.isLost ? held.headers : ({} as Headers);
+export function conditionsFor(copy: PreviousCopy | undefined): Headers {
+  const { etag, 'last-modified': modified } = copy && !copy.isLost ? copy.headers : ({} as Headers);
   return {
     ...(etag && { 'if-none-match': etag }),
     ...(modified && { 'if-modified-since': modified }),

@@ -2,11 +2,12 @@ import type { OperatorFunction } from 'rxjs';
 import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
 import type { CrawlEvent } from '../frontier/events.js';
-import { compare } from './compare.js';
 import { crawl, type Pipeline } from '../pipeline/crawl.js';
 import type { LinkedPage } from '../pipeline/default.js';
-import type { CrawlOptions, EngineOptions } from '../pipeline/options.js';
+import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
+import type { EngineOptions } from '../pipeline/settings.js';
+import { recrawlJob } from './job.js';
 
 export interface RecrawlOptions extends CrawlOptions {
   /** Take every URL, due or not. */
@@ -43,8 +44,7 @@ export function recrawl<Result = LinkedPage, Data = unknown>(
   }
   const engine: EngineOptions = {
     ...rest,
-    revisit: { all, watch, minInterval, maxInterval },
-    compare,
+    job: (_rules, settings) => recrawlJob({ all, watch, minInterval, maxInterval }, settings),
   };
   return crawl(pipeline, engine);
 }

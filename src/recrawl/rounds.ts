@@ -1,9 +1,15 @@
-import type { Revisit } from '../frontier/frontier.js';
-import type { Intake } from '../frontier/intake.js';
-import type { UrlStore } from '../frontier/storage/url-store.js';
 import type { Due } from '../frontier/calendar/calendar.js';
-import { bestBuys, type Prior } from '../frontier/calendar/plan.js';
+import type { Bounds } from '../frontier/calendar/plan.js';
 import type { Planner } from '../frontier/calendar/planner.js';
+import type { Prior } from '../frontier/calendar/rate.js';
+import type { UrlStore } from '../frontier/storage/url-store.js';
+import { bestBuys } from './revisit-plan.js';
+
+/** Which settled URLs a recrawl takes, and within which bounds it plans their next visits. */
+export interface Revisit extends Bounds {
+  readonly all: boolean;
+  readonly watch: boolean;
+}
 
 /** Puts settled URLs back in the queue when they are due. */
 export class Rounds {
@@ -19,8 +25,9 @@ export class Rounds {
   constructor(
     private readonly revisit: Revisit,
     private readonly urls: UrlStore,
-    private readonly intake: Intake,
+    private readonly requeue: (id: number) => void,
     private readonly planner: Planner,
+    private readonly priorFor: (host: string) => Prior,
   ) {
     this.takesAll = revisit.all;
   }
@@ -69,14 +76,11 @@ export class Rounds {
 
   private *pages(after: number, until: number): Iterable<Due & { prior: Prior }> {
     for (const due of this.urls.calendar.due(after, until)) {
-      if (!due.isSitemap) yield { ...due, prior: this.planner.priorFor(due.host) };
+      if (!due.isSitemap) yield { ...due, prior: this.priorFor(due.host) };
     }
   }
 
   private queue(ids: Iterable<number>): void {
-    for (const id of ids) {
-      const entry = this.urls.get(id);
-      this.intake.replace(entry, { ...entry, todo: 'release' });
-    }
+    for (const id of ids) this.requeue(id);
   }
 }

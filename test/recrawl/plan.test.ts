@@ -1,13 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import {
-  bestBuys,
-  firstPlan,
-  nextPlan,
-  type Plan,
-  priorOf,
-  withBounds,
-} from '../../src/frontier/calendar/plan.js';
+import { firstPlan, withBounds, type Plan } from '../../src/frontier/calendar/plan.js';
+import { bestBuys, nextPlan, priorOf } from '../../src/recrawl/revisit-plan.js';
 
 const SECOND = 1000;
 const HOUR = 3600 * SECOND;

@@ -1,9 +1,10 @@
 import { keyOf, type Candidate } from '../../frontier/candidate.js';
 import type { CrawlEvent } from '../../frontier/events.js';
-import type { Rules, Visit } from '../../frontier/frontier.js';
 import { Intake, isUnderWay } from '../../frontier/intake.js';
+import type { Visit } from '../../frontier/lease.js';
 import { looseEnds, OutcomeRecorder, type LooseEnds } from '../../frontier/outcome-recorder.js';
-import type { Refusal, Resumption } from '../../frontier/scheduling/dispatcher.js';
+import type { Rules } from '../../frontier/rules/rules.js';
+import type { Refusal, Resumption } from '../../frontier/scheduling/host.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
 import { has, Role } from '../../store/roles.js';
 import type { Root } from '../../web/url/scope.js';
@@ -12,7 +13,7 @@ import type { Sql } from '../database/sql.js';
 import { fill } from '../database/url-table.js';
 import { MissingReads, WriteSet, type ReadSet } from './write-set.js';
 
-/** What a turn did with one URL. */
+/** What a host lease did with one URL. */
 export type PendingOutcome = { readonly token: string } & (
   | { readonly visit: Visit; readonly links: readonly Candidate[]; readonly body?: Buffer }
   | { readonly refusal: Refusal }
@@ -23,14 +24,14 @@ export interface Changes {
   readonly isFirst: boolean;
   /** `early`: given from the start, so tried again if an earlier run could not get it. */
   readonly seeds: readonly { readonly seed: Candidate; readonly early: boolean }[];
-  readonly deeds: readonly PendingOutcome[];
+  readonly outcomes: readonly PendingOutcome[];
   /** Look whether other workers have settled what our redirects lead to. */
   readonly catchesUp: boolean;
   readonly isLast: boolean;
 }
 
 export interface Applied {
-  readonly draft: WriteSet;
+  readonly writes: WriteSet;
   readonly events: CrawlEvent[];
   readonly retries: Resumption[];
   readonly ends: LooseEnds;
@@ -44,52 +45,52 @@ interface Context {
   readonly hasOpenSeeds: boolean;
 }
 
-/** Applies the rules of every frontier to an excerpt, reading more of it until they have enough. */
+/** Applies the rules of every frontier to a read set, reading more of it until they have enough. */
 export async function apply(
   sql: Sql,
-  excerpt: ReadSet,
+  reads: ReadSet,
   changes: Changes,
   context: Context,
 ): Promise<Applied> {
-  for (let gaps = firstGaps(changes, excerpt); ;) {
-    await fill(sql, excerpt, gaps);
-    const applied = attempt(new WriteSet(excerpt, context.roots), changes, context);
-    gaps = applied.draft.gaps;
-    if (gaps.isEmpty) return applied;
+  for (let missing = firstReads(changes, reads); ;) {
+    await fill(sql, reads, missing);
+    const applied = attempt(new WriteSet(reads, context.roots), changes, context);
+    missing = applied.writes.missing;
+    if (missing.isEmpty) return applied;
   }
 }
 
 /** Nearly always, all that is needed. */
-function firstGaps({ seeds, deeds }: Changes, { knownIds }: ReadSet): MissingReads {
-  const gaps = new MissingReads();
-  for (const { seed } of seeds) gaps.keys.add(seed.key);
-  for (const deed of deeds) {
-    if ('refusal' in deed) {
-      gaps.keys.add(deed.refusal.refused.key);
+function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet): MissingReads {
+  const missing = new MissingReads();
+  for (const { seed } of seeds) missing.keys.add(seed.key);
+  for (const outcome of outcomes) {
+    if ('refusal' in outcome) {
+      missing.keys.add(outcome.refusal.refused.key);
       continue;
     }
-    const { lease, answer, found } = deed.visit;
-    if (lease.mode !== 'robots') gaps.keys.add(lease.key);
-    if (answer?.location) gaps.keys.add(keyOf({ url: answer.location }));
-    for (const { key } of deed.links) gaps.keys.add(key);
-    for (const { key } of found) if (!knownIds.has(key)) gaps.keys.add(key);
+    const { lease, answer, found } = outcome.visit;
+    if (lease.mode !== 'robots') missing.keys.add(lease.key);
+    if (answer?.location) missing.keys.add(keyOf({ url: answer.location }));
+    for (const { key } of outcome.links) missing.keys.add(key);
+    for (const { key } of found) if (!knownIds.has(key)) missing.keys.add(key);
   }
-  return gaps;
+  return missing;
 }
 
-function attempt(draft: WriteSet, changes: Changes, context: Context): Applied {
+function attempt(writes: WriteSet, changes: Changes, context: Context): Applied {
   const { rules, roots, hasOpenSeeds } = context;
-  const applied: Applied = { draft, events: [], retries: [], ends: looseEnds(context.ends) };
+  const applied: Applied = { writes, events: [], retries: [], ends: looseEnds(context.ends) };
   const listener = { queued() {}, skipped: (entry: Entry) => recorder.announce(entry) };
-  const intake: Intake = new Intake(rules, draft, listener, hasOpenSeeds);
+  const intake: Intake = new Intake(rules, writes, listener, hasOpenSeeds);
   const emit = (event: CrawlEvent): void => void applied.events.push(event);
-  // A redirect's target is left to whoever has its host's turn.
+  // A redirect's target is left to whoever holds the lease on its host.
   const resume = (next: Resumption): void => {
     if (next.attempt > 0) applied.retries.push(next);
   };
   const recorder: OutcomeRecorder = new OutcomeRecorder(
     rules,
-    { urls: draft, intake, emit, resume },
+    { urls: writes, intake, emit, resume },
     applied.ends,
   );
 
@@ -98,17 +99,17 @@ function attempt(draft: WriteSet, changes: Changes, context: Context): Applied {
     intake.add(seed);
   }
   if (changes.isFirst) intake.carryOn();
-  for (const deed of changes.deeds) {
-    if ('visit' in deed) {
-      for (const link of deed.links) intake.add(link);
-      recorder.settle(deed.visit);
+  for (const outcome of changes.outcomes) {
+    if ('visit' in outcome) {
+      for (const link of outcome.links) intake.add(link);
+      recorder.settle(outcome.visit);
       continue;
     }
-    const { refused } = deed.refusal;
-    const entry = draft.get(refused.id);
+    const { refused } = outcome.refusal;
+    const entry = writes.get(refused.id);
     // It was judged as it stood when it was claimed.
     if (entry.depth !== refused.depth || entry.roles !== refused.roles) intake.requeue(entry);
-    else recorder.refuse(deed.refusal);
+    else recorder.refuse(outcome.refusal);
   }
   for (const { url } of roots) intake.reconsider(url);
   intake.rescope();
@@ -117,8 +118,8 @@ function attempt(draft: WriteSet, changes: Changes, context: Context): Applied {
   return applied;
 }
 
-/** Brings a crawl's counts up to date with a draft. */
-export function recount(counts: Counts, { changed, excerpt }: WriteSet): void {
+/** Brings a crawl's counts up to date with a write set. */
+export function recount(counts: Counts, { changed, reads }: WriteSet): void {
   const count = (entry: Entry | undefined, sign: number): void => {
     if (entry?.counted) counts.counted += sign;
     if (!entry || !isUnderWay(entry)) return;
@@ -127,7 +128,7 @@ export function recount(counts: Counts, { changed, excerpt }: WriteSet): void {
     if (has(entry, Role.seed)) counts.seeds += sign;
   };
   for (const entry of changed.values()) {
-    count(excerpt.entries.get(entry.id), -1);
+    count(reads.entries.get(entry.id), -1);
     count(entry, 1);
   }
 }

@@ -1,21 +1,21 @@
 import type { Pool, PoolClient } from 'pg';
 import { codeOf } from '../../errors.js';
-import { inTransaction } from '../database/connection.js';
-import type { Root } from '../../web/url/scope.js';
-import { originOf } from '../../web/url/url.js';
-import type { Rules } from '../../frontier/frontier.js';
 import { isUnderWay } from '../../frontier/intake.js';
-import type { Entry } from '../../frontier/storage/url-store.js';
+import { looseEnds } from '../../frontier/outcome-recorder.js';
 import { eventOf } from '../../frontier/outcome.js';
 import { provisionalSkips, wantsSurvey } from '../../frontier/rules/policy.js';
-import { looseEnds } from '../../frontier/outcome-recorder.js';
-import { apply, recount, type Applied, type Changes, type PendingOutcome } from './apply.js';
+import type { Rules } from '../../frontier/rules/rules.js';
+import type { Entry } from '../../frontier/storage/url-store.js';
+import type { Root } from '../../web/url/scope.js';
+import { originOf } from '../../web/url/url.js';
+import { inTransaction } from '../database/connection.js';
 import * as crawls from '../database/crawl-table.js';
-import { ReadSet } from './write-set.js';
 import * as hosts from '../database/host-table.js';
 import { sqlOn, type Sql } from '../database/sql.js';
-import type { Report } from '../worker/host-lease.js';
 import * as urls from '../database/url-table.js';
+import type { Report } from '../worker/host-lease.js';
+import { apply, recount, type Applied, type Changes, type PendingOutcome } from './apply.js';
+import { ReadSet } from './write-set.js';
 
 /** All that one transaction is to do. */
 export interface Batch extends Changes {
@@ -28,13 +28,13 @@ export interface Batch extends Changes {
 
 export interface Receipt extends Applied {
   readonly crawl: crawls.CrawlRow;
-  readonly begun: readonly (hosts.Inheritance & { readonly receivedAt: number })[];
-  /** The turns that passed the fence, by token. */
+  readonly begun: readonly (hosts.LoadedHostState & { readonly receivedAt: number })[];
+  /** The host leases that passed the fence, by token. */
   readonly owned: ReadonlyMap<string, { readonly survey: boolean }>;
   readonly claimed: readonly Entry[];
-  /** The hosts whose turns ended. */
+  /** The hosts whose leases ended. */
   readonly ended: ReadonlySet<string>;
-  /** Of the turns that ended or were fenced, the tokens of those whose jobs must come again. */
+  /** Of the host leases that ended or were fenced, the tokens of those whose jobs must come again. */
   readonly needed: ReadonlySet<string>;
   readonly calls: readonly hosts.Call[];
   readonly hasMoreSkips: boolean;
@@ -85,7 +85,7 @@ export class Committer {
     this.newRoots.length = 0;
     this.rootsRead = receipt.crawl.roots;
     if (this.knownIds.size > KNOWN_IDS) this.knownIds.clear();
-    for (const entries of [receipt.draft.excerpt.entries, receipt.draft.changed]) {
+    for (const entries of [receipt.writes.reads.entries, receipt.writes.changed]) {
       for (const { key, id } of entries.values()) this.knownIds.set(key, id);
     }
     return receipt;
@@ -105,7 +105,7 @@ export class Committer {
     const sql = sqlOn(client, crawlId);
 
     // Bodies are the bulk, so they go before the lock. If the fence stops one, it is taken back.
-    const bodies = bodiesOf(batch.deeds);
+    const bodies = bodiesOf(batch.outcomes);
     await urls.writeBodies(client, crawlId, bodies);
 
     const crawl = await crawls.lock(sql);
@@ -123,19 +123,19 @@ export class Committer {
     const inherited = await hosts.begin(sql, worker, starting);
     const begun = inherited.map((each) => ({ ...each, receivedAt: rules.scheduler.now() }));
     const owned = await hosts.keep(sql, batch.reports);
-    const deeds = fenced(batch.deeds, owned);
-    if (bodiesOf(deeds).size < bodies.size) {
+    const outcomes = fenced(batch.outcomes, owned);
+    if (bodiesOf(outcomes).size < bodies.size) {
       await client.query(`ROLLBACK; ${this.begin(batch)}`);
-      return this.run(client, { ...batch, deeds });
+      return this.run(client, { ...batch, outcomes });
     }
 
     const hasOpenSeeds = crawl.seeds > 0;
-    const excerpt = new ReadSet(crawl.urls, crawl.notes, this.knownIds);
+    const reads = new ReadSet(crawl.urls, crawl.notes, this.knownIds);
     const context = { rules, ends: this.ends, roots: newRoots, hasOpenSeeds };
-    const applied = await apply(sql, excerpt, { ...batch, deeds }, context);
-    const { draft, events } = applied;
-    recount(crawl, draft);
-    await urls.write(sql, draft, crawl.revision);
+    const applied = await apply(sql, reads, { ...batch, outcomes }, context);
+    const { writes, events } = applied;
+    recount(crawl, writes);
+    await urls.write(sql, writes, crawl.revision);
     if (newRoots.length > 0) await crawls.addRoots(sql, crawl.roots, newRoots);
 
     const isDrained = batch.isDrained && isSpent(crawl, rules);
@@ -147,22 +147,22 @@ export class Committer {
       hasMoreSkips = !skips.areAll;
     }
 
-    const turns = await this.serveTurns(sql, batch, crawl, owned, applied);
-    const { notes, lastId } = draft;
+    const hostLeases = await this.serveHosts(sql, batch, crawl, owned, applied);
+    const { notes, lastId } = writes;
     const row = { ...crawl, notes, urls: lastId, roots: crawl.roots + newRoots.length };
-    const pages = [...draft.recorded.values()].filter(({ outcome }) => outcome.lease).length;
+    const pages = [...writes.recorded.values()].filter(({ outcome }) => outcome.lease).length;
     const { isSeeding, isLast: isLeaving } = batch;
     await crawls.store(sql, row, { worker, pages, isSeeding, isLeaving });
-    return (this.doubtful = { ...applied, ...turns, crawl: row, begun, owned, hasMoreSkips });
+    return (this.doubtful = { ...applied, ...hostLeases, crawl: row, begun, owned, hasMoreSkips });
   }
 
-  /** Gives turns more URLs, ends those that are over, and calls for jobs where there is new work. */
-  private async serveTurns(
+  /** Gives host leases more URLs, ends those that are over, and calls for jobs where there is new work. */
+  private async serveHosts(
     sql: Sql,
     batch: Batch,
     crawl: crawls.CrawlRow,
     owned: Receipt['owned'],
-    { draft }: Applied,
+    { writes }: Applied,
   ): Promise<Pick<Receipt, 'claimed' | 'ended' | 'needed' | 'calls'>> {
     const { rules } = this;
     const room = (): number => Math.max(rules.maxPages - crawl.counted - crawl.held, 0);
@@ -188,7 +188,7 @@ export class Committer {
     const needed = await hosts.stillNeeded(sql, past);
 
     const origins = new Map<string, boolean>();
-    for (const entry of draft.changed.values()) {
+    for (const entry of writes.changed.values()) {
       if (isUnderWay(entry)) origins.set(originOf(entry.url), false);
     }
     // What has come for a host of ours was seen above.
@@ -209,21 +209,21 @@ export const isSpent = ({ queued, held, counted }: crawls.Counts, { maxPages }: 
   queued === 0 || (held === 0 && counted >= maxPages);
 
 /** A visit of which `distinct` passed on only some links, with all: their first finder is void. */
-export const withAllLinks = (deed: PendingOutcome): PendingOutcome =>
-  'visit' in deed ? { ...deed, links: deed.visit.found } : deed;
+export const withAllLinks = (outcome: PendingOutcome): PendingOutcome =>
+  'visit' in outcome ? { ...outcome, links: outcome.visit.found } : outcome;
 
 function fenced(
-  deeds: readonly PendingOutcome[],
+  outcomes: readonly PendingOutcome[],
   owned: Receipt['owned'],
 ): readonly PendingOutcome[] {
-  const valid = deeds.filter(({ token }) => owned.has(token));
-  return valid.length === deeds.length ? deeds : valid.map(withAllLinks);
+  const valid = outcomes.filter(({ token }) => owned.has(token));
+  return valid.length === outcomes.length ? outcomes : valid.map(withAllLinks);
 }
 
-function bodiesOf(deeds: readonly PendingOutcome[]): Map<number, Buffer> {
+function bodiesOf(outcomes: readonly PendingOutcome[]): Map<number, Buffer> {
   const bodies = new Map<number, Buffer>();
-  for (const deed of deeds) {
-    if ('visit' in deed && deed.body) bodies.set(deed.visit.lease.id, deed.body);
+  for (const outcome of outcomes) {
+    if ('visit' in outcome && outcome.body) bodies.set(outcome.visit.lease.id, outcome.body);
   }
   return bodies;
 }

@@ -1,12 +1,12 @@
-import type { Root } from '../../web/url/scope.js';
-import { originOf } from '../../web/url/url.js';
+import type { Outcome } from '../../frontier/lease.js';
 import {
   entryWith,
   type Entry,
   type Records,
   type Selection,
 } from '../../frontier/storage/url-store.js';
-import type { Outcome } from '../../frontier/outcome.js';
+import type { Root } from '../../web/url/scope.js';
+import { originOf } from '../../web/url/url.js';
 import type { Recorded } from '../database/rows.js';
 
 /** The part of a crawl that a transaction has read, under the crawl's lock. */
@@ -45,12 +45,12 @@ export class MissingReads {
 }
 
 /**
- * Changes to an excerpt. The rules are synchronous and the database is not, so where they ask for
- * what has not been read, a draft answers "nothing" and notes the gap. A draft with gaps is thrown
- * away, and the rules are applied again once these are filled.
+ * Changes to a read set. The rules are synchronous and the database is not, so where they ask for
+ * what has not been read, a write set answers "nothing" and notes the missing read. A write set with missing reads is thrown
+ * away, and the rules are applied again once these are read.
  */
 export class WriteSet implements Records {
-  readonly gaps = new MissingReads();
+  readonly missing = new MissingReads();
   readonly changed = new Map<number, Entry>();
   readonly recorded = new Map<number, Recorded>();
   readonly notes: Record<string, string>;
@@ -59,27 +59,27 @@ export class WriteSet implements Records {
   private passedOver: Map<string, number[]> | undefined;
 
   constructor(
-    readonly excerpt: ReadSet,
-    /** These outlast the draft, as the scope that took them in does. */
+    readonly reads: ReadSet,
+    /** These outlast the write set, as the scope that took them in does. */
     private readonly roots: Root[],
   ) {
-    this.notes = { ...excerpt.notes };
-    this.lastId = excerpt.lastId;
+    this.notes = { ...reads.notes };
+    this.lastId = reads.lastId;
   }
 
   find(key: string): Entry | undefined {
-    const id = this.inserted.get(key) ?? this.excerpt.ids.get(key);
+    const id = this.inserted.get(key) ?? this.reads.ids.get(key);
     if (id !== undefined) return this.get(id);
-    if (!this.excerpt.ids.has(key)) this.gaps.keys.add(key);
+    if (!this.reads.ids.has(key)) this.missing.keys.add(key);
     return undefined;
   }
 
   idOf(key: string): number | undefined {
-    return this.excerpt.knownIds.get(key) ?? this.find(key)?.id;
+    return this.reads.knownIds.get(key) ?? this.find(key)?.id;
   }
 
   get(id: number): Entry {
-    return (this.changed.get(id) ?? this.excerpt.entries.get(id)) as Entry;
+    return (this.changed.get(id) ?? this.reads.entries.get(id)) as Entry;
   }
 
   insert(fields: Omit<Entry, 'id'>): Entry {
@@ -100,10 +100,10 @@ export class WriteSet implements Records {
   }
 
   linksOf(id: number): Iterable<number> {
-    const links = this.recorded.get(id)?.links ?? this.excerpt.links.get(id);
-    if (!links && this.get(id).status !== undefined) this.gaps.linksOf.add(id);
+    const links = this.recorded.get(id)?.links ?? this.reads.links.get(id);
+    if (!links && this.get(id).status !== undefined) this.missing.linksOf.add(id);
     const unread = (links ?? []).map(Math.abs).filter((target) => !this.get(target));
-    for (const target of unread) this.gaps.ids.add(target);
+    for (const target of unread) this.missing.ids.add(target);
     return links && unread.length === 0 ? links : [];
   }
 
@@ -111,7 +111,7 @@ export class WriteSet implements Records {
     if ('todo' in which) throw new TypeError('a cluster selects by todo in SQL');
     const host = 'host' in which ? which.host : undefined;
     const name = 'tried' in which ? 'tried' : (host ?? 'passed-over');
-    if (!this.excerpt.selections.has(name)) return void this.gaps.selections.add(name);
+    if (!this.reads.selections.has(name)) return void this.missing.selections.add(name);
     for (const id of host ? this.passedOverAt(host) : this.allIds()) {
       const entry = this.get(id);
       const isTried = entry.state === 'fetched' || entry.state === 'failed';
@@ -132,7 +132,7 @@ export class WriteSet implements Records {
   }
 
   private allIds(): Set<number> {
-    return new Set([...this.excerpt.entries.keys(), ...this.changed.keys()]);
+    return new Set([...this.reads.entries.keys(), ...this.changed.keys()]);
   }
 
   private passedOverAt(host: string): readonly number[] {

@@ -1,3 +1,4 @@
+import { QUEUE_ORDER } from '../../frontier/rules/order.js';
 import { digestOf } from './rows.js';
 import type { Sql } from './sql.js';
 
@@ -21,26 +22,26 @@ export interface Ticket extends Call {
   readonly taken: number;
 }
 
-/** What a turn starts from. */
-export interface Inheritance {
+/** What a host lease starts from. */
+export interface LoadedHostState {
   readonly token: string;
   readonly pace: string | null;
   readonly standing: string | null;
   /** Since the pace was stored, in ms. */
   readonly age: number | null;
-  /** Since a turn was found never to have been handed back, in ms. */
+  /** Since a host lease was found never to have been handed back, in ms. */
   readonly sinceLoss: number | null;
 }
 
 const since = (column: string): string =>
   `floor(extract(epoch FROM clock_timestamp() - ${column}) * 1000)::float8`;
 
-/** Starts the turns whose jobs are the ones that their hosts called for. */
+/** Starts the host leases whose jobs are the ones that their hosts called for. */
 export async function begin(
   sql: Sql,
   worker: string,
   tickets: readonly Ticket[],
-): Promise<Inheritance[]> {
+): Promise<LoadedHostState[]> {
   if (tickets.length === 0) return [];
   return sql(
     `WITH valid AS MATERIALIZED (
@@ -56,14 +57,14 @@ export async function begin(
   );
 }
 
-/** What a turn has to store. Undefined leaves a column as it is. */
+/** What a host lease has to store. Undefined leaves a column as it is. */
 export interface SavedHostState {
   readonly pace?: string;
   readonly standing?: string;
   readonly isSurveyed: boolean;
 }
 
-/** The fence. Stores for the turns that still own their hosts, and gives their tokens. */
+/** The fence. Stores for the host leases that still own their hosts, and gives their tokens. */
 export async function keep(
   sql: Sql,
   turns: readonly (Ticket & SavedHostState)[],
@@ -83,11 +84,11 @@ export async function keep(
   return new Map(rows.map((row) => [row.token, row]));
 }
 
-/** Ends turns. A host keeps its job if there is more that it may fetch. */
+/** Ends host leases. A host keeps its job if there is more that it may fetch. */
 export async function end(sql: Sql, hosts: readonly string[], hasRoom: boolean): Promise<void> {
   if (hosts.length === 0) return;
   const has = (todo: string): string => `(SELECT true FROM rxcrawl.urls
-    WHERE crawl_id = $1 AND todo = '${todo}' AND host_id = hosts.id ORDER BY depth, id LIMIT 1)`;
+    WHERE crawl_id = $1 AND todo = '${todo}' AND host_id = hosts.id ORDER BY ${QUEUE_ORDER} LIMIT 1)`;
   await sql(
     `UPDATE rxcrawl.hosts SET turn = NULL, worker = NULL, state = CASE
       WHEN survey OR ${has('settle')} THEN 'posted'

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { originOf } from '../../web/url/url.js';
+import type { Outcome } from '../../frontier/lease.js';
 import { entryWith, type Entry } from '../../frontier/storage/url-store.js';
-import type { Outcome } from '../../frontier/outcome.js';
+import { originOf } from '../../web/url/url.js';
 
 /** 128 bits, as a uuid column takes them. UTF-16, in which lone surrogates stay apart. */
 export const digestOf = (text: string): string =>

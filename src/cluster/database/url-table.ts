@@ -1,9 +1,19 @@
 import type { PoolClient } from 'pg';
 import type { SkipReason } from '../../frontier/events.js';
+import { QUEUE_ORDER } from '../../frontier/rules/order.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
-import type { WriteSet, ReadSet, MissingReads } from '../commit/write-set.js';
-import { CHANGING, digestOf, ENTRY_COLUMNS, entryOf, FIXED, OF_OUTCOME } from './rows.js';
-import { outcomeRowOf, rowOf, type EntryRow } from './rows.js';
+import type { MissingReads, ReadSet, WriteSet } from '../commit/write-set.js';
+import {
+  CHANGING,
+  digestOf,
+  ENTRY_COLUMNS,
+  entryOf,
+  FIXED,
+  OF_OUTCOME,
+  outcomeRowOf,
+  rowOf,
+  type EntryRow,
+} from './rows.js';
 import type { Sql } from './sql.js';
 
 // The statements on rxcrawl.urls. Plans are made while the table is small and kept while it grows,
@@ -111,7 +121,7 @@ export async function claim(
       UPDATE rxcrawl.urls SET todo = 'settle' WHERE ctid = ANY (ARRAY(
         SELECT next.ctid FROM claims, LATERAL (
           SELECT ctid FROM rxcrawl.urls WHERE crawl_id = $1 AND todo = 'release' AND host_id = host
-          ORDER BY depth, id LIMIT fresh) AS next))
+          ORDER BY ${QUEUE_ORDER} LIMIT fresh) AS next))
       RETURNING ${ENTRY_COLUMNS})
     SELECT *, true AS fresh FROM taken UNION ALL
     SELECT placed.*, false FROM claims, LATERAL (

@@ -1,21 +1,23 @@
 import { Subject } from 'rxjs';
 import { PageError } from '../../errors.js';
-import type { Dispatcher, Host } from '../../frontier/scheduling/dispatcher.js';
-import type { Rules } from '../../frontier/frontier.js';
+import { queueOrder } from '../../frontier/rules/order.js';
+import type { Rules } from '../../frontier/rules/rules.js';
+import type { Dispatcher } from '../../frontier/scheduling/dispatcher.js';
 import { HostClock, type Pace } from '../../frontier/scheduling/host-clock.js';
 import type { HostHealth } from '../../frontier/scheduling/host-gate.js';
+import type { Host } from '../../frontier/scheduling/host.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
-import type { SavedHostState, Inheritance, Ticket } from '../database/host-table.js';
+import type { LoadedHostState, SavedHostState, Ticket } from '../database/host-table.js';
 import type { Claim } from '../database/url-table.js';
 
-/** How long a turn lasts while another host or worker could use it. */
-const TURN = 2000;
+/** How long a host lease lasts while another host or worker could use it. */
+const LEASE_TIME = 2000;
 /** By when it stops taking URLs, even if it must still see retries through. */
-const LONGEST_TURN = 5 * TURN;
+const LONGEST_LEASE = 5 * LEASE_TIME;
 /** A host that is due later than this waits in BullMQ, and not in a worker. */
 const LONGEST_WAIT = 1000;
 
-/** What a turn tells the database, and asks of it, in one commit. */
+/** What a host lease tells the database, and asks of it, in one commit. */
 export interface Report extends Ticket, SavedHostState, Pick<Claim, 'held'> {
   readonly isNew: boolean;
   /** How many more URLs it could use. */
@@ -27,16 +29,16 @@ export interface Report extends Ticket, SavedHostState, Pick<Claim, 'held'> {
 
 /** A redirect's target, then breadth-first. */
 const inOrder = (a: Entry, b: Entry): number =>
-  Number(!a.redirects) - Number(!b.redirects) || a.depth - b.depth || a.id - b.id;
+  Number(!a.redirects) - Number(!b.redirects) || queueOrder(a, b);
 
 /** A time during which one worker alone may ask one host. */
-export class Turn {
+export class HostLease {
   /** Claimed URLs that have not been released. */
   readonly queue: Entry[] = [];
   /** Every URL in its hands, until the outcome is on its way to the database. */
   readonly held = new Set<number>();
   readonly retrying = new Set<number>();
-  /** Fails when the turn is cut short, and its requests with it. */
+  /** Fails when the host lease is cut short, and its requests with it. */
   readonly cut = new Subject<never>();
   running = 0;
   /** Until when its lock in BullMQ is sure to hold. */
@@ -46,7 +48,7 @@ export class Turn {
   private host: Host | undefined;
   private hasBegun = false;
   private begunAt = 0;
-  private storedStanding: string | undefined;
+  private storedHealth: string | undefined;
   /** What it stored last, once it is over. */
   private last: SavedHostState | undefined;
 
@@ -58,7 +60,7 @@ export class Turn {
 
   /** When its host may next be asked. */
   get dueAt(): number {
-    const at = Math.max(this.host?.clock.dueAt ?? 0, this.host?.gate.standing.probe?.dueAt ?? 0);
+    const at = Math.max(this.host?.clock.dueAt ?? 0, this.host?.gate.health.probe?.dueAt ?? 0);
     return at < Infinity ? at : 0;
   }
 
@@ -67,15 +69,15 @@ export class Turn {
     return this.phase !== 'open' || this.queue.length < this.stock / 4;
   }
 
-  /** How many URLs to have in hand: enough between commits, and no more than a turn can use. */
+  /** How many URLs to have in hand: enough between commits, and no more than a host lease can use. */
   private get stock(): number {
     const gap = Math.max(this.rules.delay, this.host?.clock.crawlDelay ?? 0);
     const atOnce = Math.min(this.rules.hostConcurrency, this.rules.concurrency);
-    return Math.min(Math.max(32, 6 * atOnce), 1000, Math.ceil(TURN / gap) + 1);
+    return Math.min(Math.max(32, 6 * atOnce), 1000, Math.ceil(LEASE_TIME / gap) + 1);
   }
 
-  begin(inheritance: Inheritance & { receivedAt: number }): void {
-    const { pace, standing, age, sinceLoss, receivedAt } = inheritance;
+  begin(loaded: LoadedHostState & { receivedAt: number }): void {
+    const { pace, standing, age, sinceLoss, receivedAt } = loaded;
     this.hasBegun = true;
     if (this.phase === 'over') return;
     // Each step from one worker's clock to the next errs on the late side.
@@ -83,7 +85,7 @@ export class Turn {
     const shift = stored ? receivedAt + 1 - Math.max(age ?? 0, 0) - stored.at : 0;
     const ours = stored ? shifted(stored, shift) : new HostClock(this.rules).pace;
     if (sinceLoss !== null) ours.lastSent = Math.max(ours.lastSent, receivedAt + 1 - sinceLoss);
-    this.storedStanding = standing ?? undefined;
+    this.storedHealth = standing ?? undefined;
     const known = standing === null ? undefined : (JSON.parse(standing) as HostHealth);
     this.host = this.dispatcher.adopt(this.ticket.origin, ours, known);
     this.begunAt = receivedAt;
@@ -110,7 +112,7 @@ export class Turn {
   review(now: number, isWanted: boolean): boolean {
     if (this.phase === 'open') {
       const isBusy = this.retrying.size > 0;
-      const isUp = isWanted && now - this.begunAt >= (isBusy ? LONGEST_TURN : TURN);
+      const isUp = isWanted && now - this.begunAt >= (isBusy ? LONGEST_LEASE : LEASE_TIME);
       const waits = !isBusy && this.running === 0 && this.dueAt - now > LONGEST_WAIT;
       if (!isUp && !waits) return false;
       this.phase = 'closing';
@@ -125,7 +127,7 @@ export class Turn {
     if (this.phase === 'over') return;
     this.phase = 'over';
     if (this.host && this.running > 0) this.host.clock.pace.lastSent = this.rules.scheduler.now();
-    const last = this.bequest();
+    const last = this.savedState();
     this.last = forgets ? { pace: last.pace, isSurveyed: false } : last;
     if (this.host) this.dispatcher.drop(this.ticket.origin);
     this.cut.error(new PageError('reset', `this worker's turn at ${this.ticket.origin} is over`));
@@ -137,7 +139,7 @@ export class Turn {
     const asks = (phase === 'new' || phase === 'open') && queue.length <= stock / 2;
     return {
       ...this.ticket,
-      ...(this.last ?? this.bequest()),
+      ...(this.last ?? this.savedState()),
       isNew: !this.hasBegun,
       wants: asks ? stock - queue.length : 0,
       held: [...held],
@@ -146,13 +148,13 @@ export class Turn {
     };
   }
 
-  private bequest(): SavedHostState {
+  private savedState(): SavedHostState {
     if (!this.host) return { isSurveyed: false };
     const { clock, gate } = this.host;
-    const { robots, down } = gate.standing;
-    const standing = JSON.stringify(gate.standing);
-    const isNews = standing !== this.storedStanding;
-    this.storedStanding = standing;
+    const { robots, down } = gate.health;
+    const standing = JSON.stringify(gate.health);
+    const isNews = standing !== this.storedHealth;
+    this.storedHealth = standing;
     return {
       pace: JSON.stringify({ ...clock.pace, at: this.rules.scheduler.now() }),
       standing: isNews ? standing : undefined,

@@ -1,37 +1,36 @@
 import { Subject } from 'rxjs';
-import { originOf } from '../../web/url/url.js';
 import type { Candidate } from '../../frontier/candidate.js';
+import type { Lease, Visit } from '../../frontier/lease.js';
+import type { Rules } from '../../frontier/rules/rules.js';
 import { Dispatcher } from '../../frontier/scheduling/dispatcher.js';
-import type { Lease, Rules, Visit } from '../../frontier/frontier.js';
 import type { Entry, Queue } from '../../frontier/storage/url-store.js';
-import { retryOf } from '../../frontier/rules/retry.js';
+import { originOf } from '../../web/url/url.js';
 import type { Changes, PendingOutcome } from '../commit/apply.js';
-import { PackedBodies } from './packed-bodies.js';
 import { withAllLinks, type Receipt } from '../commit/committer.js';
 import type { Ticket } from '../database/host-table.js';
-import { Turn, type Report } from './host-lease.js';
+import { HostLease, type Report } from './host-lease.js';
+import { PackedBodies } from './packed-bodies.js';
 
 /** How many links `distinct` may remember. */
 const REMEMBERED = 50_000;
 const SEEDS_A_COMMIT = 2000;
 /** Past either, no more URLs are released until a commit: this is what a crash would repeat. */
-const MAX_DEEDS = 256;
+const MAX_OUTCOMES = 256;
 const MAX_BYTES = 64 * 2 ** 20;
 
-/** What one worker has in hand: its turns, their requests, and the outcomes not yet committed. */
+/** What one worker has in hand: its host leases, their requests, and the outcomes not yet committed. */
 export class WorkerState {
   readonly flushes = new Subject<void>();
   readonly bodies = new PackedBodies();
   readonly dispatcher: Dispatcher;
   /** By origin. */
-  readonly turns = new Map<string, Turn>();
-  /** Leases that are out, by their `onSent`, which is all that a request carries of its lease. */
-  readonly flights = new Map<unknown, { readonly lease: Lease; readonly turn: Turn }>();
+  readonly hostLeases = new Map<string, HostLease>();
+  /** The leases that are out, each with that of its host. */
+  readonly flights = new Map<Lease, HostLease>();
   readonly seeds: Changes['seeds'][number][] = [];
-  private deeds: PendingOutcome[] = [];
+  private outcomes: PendingOutcome[] = [];
   private bytes = 0;
-  /** Those of the visit that is about to be settled. */
-  private links: Candidate[] = [];
+
   private added = 0;
   private isEarly = true;
 
@@ -40,7 +39,7 @@ export class WorkerState {
     onChange: () => void,
   ) {
     const queue: Queue = {
-      peek: (origin) => this.turns.get(origin)?.queue[0],
+      peek: (origin) => this.hostLeases.get(origin)?.queue[0],
       put() {},
     };
     // A URL gets its place under the page limit when it is claimed.
@@ -48,121 +47,126 @@ export class WorkerState {
   }
 
   get hasChanges(): boolean {
-    return this.deeds.length + this.seeds.length > 0;
+    return this.outcomes.length + this.seeds.length > 0;
   }
 
   get isShort(): boolean {
-    return [...this.turns.values()].some((turn) => turn.isShort);
+    return [...this.hostLeases.values()].some((hostLease) => hostLease.isShort);
   }
 
   get isFull(): boolean {
-    return this.deeds.length >= MAX_DEEDS || this.bytes >= MAX_BYTES;
+    return this.outcomes.length >= MAX_OUTCOMES || this.bytes >= MAX_BYTES;
   }
 
-  add(candidate: Candidate): void {
-    if (++this.added % REMEMBERED === 0) this.flushes.next();
-    if (candidate.root === 'given') this.seeds.push({ seed: candidate, early: this.isEarly });
-    else this.links.push(candidate);
+  add(seed: Candidate): void {
+    this.seeds.push({ seed, early: this.isEarly });
   }
 
   accept(ticket: Ticket, trustedUntil: number): void {
-    const turn = new Turn(ticket, this.rules, this.dispatcher);
-    turn.trustedUntil = trustedUntil;
-    this.turns.set(ticket.origin, turn);
+    const hostLease = new HostLease(ticket, this.rules, this.dispatcher);
+    hostLease.trustedUntil = trustedUntil;
+    this.hostLeases.set(ticket.origin, hostLease);
   }
 
   /** The next URL to request. Those that may not be are settled on the way. */
-  next(now: number): Lease | undefined {
-    for (let next; !this.isFull && (next = this.dispatcher.next(now));) {
-      const turn = this.turns.get('refused' in next ? originOf(next.refused.url) : next.host)!;
-      if ('refused' in next) {
-        turn.use(next.refused.id);
-        turn.held.delete(next.refused.id);
-        this.deeds.push({ token: turn.ticket.token, refusal: next });
-        continue;
-      }
-      turn.use(next.id);
-      turn.running++;
-      this.flights.set(next.onSent, { lease: next, turn });
-      return next;
+  peek(now: number): string | undefined {
+    for (let next; !this.isFull && (next = this.dispatcher.peek(now));) {
+      if (typeof next === 'string') return next;
+      const hostLease = this.hostLeases.get(originOf(next.refused.url))!;
+      hostLease.use(next.refused.id);
+      hostLease.held.delete(next.refused.id);
+      this.outcomes.push({ token: hostLease.ticket.token, refusal: next });
     }
     return undefined;
   }
 
-  settle(visit: Visit): void {
+  claim(now: number): Lease | undefined {
+    const lease = this.isFull ? undefined : this.dispatcher.claim(now);
+    if (!lease) return undefined;
+    const hostLease = this.hostLeases.get(lease.host)!;
+    hostLease.use(lease.id);
+    hostLease.running++;
+    this.flights.set(lease, hostLease);
+    return lease;
+  }
+
+  settle(visit: Visit, links: readonly Candidate[]): void {
     const { lease, file } = visit;
-    const { links, flights } = this;
-    const { turn } = flights.get(lease.onSent)!;
-    flights.delete(lease.onSent);
-    this.links = [];
-    turn.running--;
-    const isShared = (): boolean => [...flights.values()].some((it) => it.lease.url === lease.url);
+    const { flights } = this;
+    const hostLease = flights.get(lease)!;
+    flights.delete(lease);
+    hostLease.running--;
+    if ((this.added += links.length) >= REMEMBERED) {
+      this.added = 0;
+      this.flushes.next();
+    }
+    const isShared = (): boolean => [...flights.keys()].some(({ url }) => url === lease.url);
     const body = file === undefined ? undefined : this.bodies.take(file, isShared());
-    if (turn.phase === 'over') {
+    if (hostLease.phase === 'over') {
       this.dispatcher.discard(lease);
       if (links.length > 0) this.flushes.next();
       return;
     }
     this.dispatcher.finish(visit, this.rules.scheduler.now());
-    if (lease.mode !== 'robots' && retryOf(visit, this.rules)) turn.retrying.add(lease.id);
-    else turn.held.delete(lease.id);
+    if (lease.mode !== 'robots' && this.rules.retryOf(visit)) hostLease.retrying.add(lease.id);
+    else hostLease.held.delete(lease.id);
     this.bytes += body?.length ?? 0;
-    this.deeds.push({ token: turn.ticket.token, visit, links, body });
+    this.outcomes.push({ token: hostLease.ticket.token, visit, links, body });
   }
 
   /** Takes all that the next commit is to hold. */
-  collect(): Pick<Changes, 'seeds' | 'deeds'> & { reports: Report[] } {
-    const { deeds } = this;
-    const tokens = new Set(deeds.map(({ token }) => token));
-    this.deeds = [];
+  collect(): Pick<Changes, 'seeds' | 'outcomes'> & { reports: Report[] } {
+    const { outcomes } = this;
+    const tokens = new Set(outcomes.map(({ token }) => token));
+    this.outcomes = [];
     this.bytes = 0;
     this.isEarly = false;
-    const reports = [...this.turns.values()]
-      .filter((turn) => turn.isShort || tokens.has(turn.ticket.token))
-      .map((turn) => turn.report());
-    return { seeds: this.seeds.splice(0, SEEDS_A_COMMIT), deeds, reports };
+    const reports = [...this.hostLeases.values()]
+      .filter((hostLease) => hostLease.isShort || tokens.has(hostLease.ticket.token))
+      .map((hostLease) => hostLease.report());
+    return { seeds: this.seeds.splice(0, SEEDS_A_COMMIT), outcomes, reports };
   }
 
-  /** Ends every turn, and leaves what is not committed to be done again. */
+  /** Ends every host lease, and leaves what is not committed to be done again. */
   abandon(): void {
-    for (const turn of this.turns.values()) turn.stop(true);
-    this.deeds = [];
+    for (const hostLease of this.hostLeases.values()) hostLease.stop(true);
+    this.outcomes = [];
     this.seeds.length = 0;
   }
 
-  /** Takes in what a commit brought. Gives the turns that ended. */
-  receive(reports: readonly Report[], receipt: Receipt): Turn[] {
-    const { turns, dispatcher } = this;
+  /** Takes in what a commit brought. Gives the host leases that ended. */
+  receive(reports: readonly Report[], receipt: Receipt): HostLease[] {
+    const { hostLeases, dispatcher } = this;
     const begun = new Map(receipt.begun.map((each) => [each.token, each]));
     const claimed = new Map(reports.map(({ origin }) => [origin, [] as Entry[]]));
     for (const entry of receipt.claimed) claimed.get(originOf(entry.url))?.push(entry);
 
-    const ended: Turn[] = [];
+    const ended: HostLease[] = [];
     for (const { origin, host, token, isNew } of reports) {
-      const turn = turns.get(origin)!;
+      const hostLease = hostLeases.get(origin)!;
       const owned = receipt.owned.get(token);
-      const inheritance = begun.get(token);
-      if (inheritance) turn.begin(inheritance);
+      const loaded = begun.get(token);
+      if (loaded) hostLease.begin(loaded);
       if (!owned || receipt.ended.has(host)) {
-        turn.stop();
-        turns.delete(origin);
-        ended.push(turn);
+        hostLease.stop();
+        hostLeases.delete(origin);
+        ended.push(hostLease);
         if (!owned && !isNew) this.disown(token);
-      } else if (turn.phase === 'open') {
-        turn.take(claimed.get(origin) ?? []);
+      } else if (hostLease.phase === 'open') {
+        hostLease.take(claimed.get(origin) ?? []);
         if (owned.survey) dispatcher.survey(origin);
       }
     }
     for (const retry of receipt.retries) {
-      const turn = turns.get(originOf(retry.entry.url));
-      if (turn && turn.phase !== 'over') dispatcher.resume(retry);
+      const hostLease = hostLeases.get(originOf(retry.entry.url));
+      if (hostLease && hostLease.phase !== 'over') dispatcher.resume(retry);
     }
     return ended;
   }
 
-  /** The links that a fenced turn found have passed `distinct`, but have not been committed. */
+  /** The links that a fenced host lease found have passed `distinct`, but have not been committed. */
   private disown(token: string): void {
-    this.deeds = this.deeds.filter((deed) => deed.token !== token).map(withAllLinks);
+    this.outcomes = this.outcomes.filter((outcome) => outcome.token !== token).map(withAllLinks);
     this.flushes.next();
   }
 }

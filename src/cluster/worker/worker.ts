@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Pool } from 'pg';
-import { connectCluster } from '../database/connection.js';
 import type { CrawlEvent } from '../../frontier/events.js';
-import type { Rules } from '../../frontier/frontier.js';
-import { Signal } from './signal.js';
+import type { Rules } from '../../frontier/rules/rules.js';
 import { Committer, isSpent } from '../commit/committer.js';
+import { connectCluster } from '../database/connection.js';
 import { crawlIdOf, look, signOfLife, type View } from '../database/crawl-table.js';
-import type { WorkerState } from './worker-state.js';
 import { markPosted, unposted, type Call } from '../database/host-table.js';
-import { JOBS_SCHEMA, openJobs, type Jobs } from './jobs.js';
 import { retryTransient } from '../database/retry-transient.js';
 import { sqlOn, type Sql } from '../database/sql.js';
+import { JOBS_SCHEMA, openJobs, type Jobs } from './jobs.js';
+import { Signal } from './signal.js';
+import type { WorkerState } from './worker-state.js';
 
 export interface Address {
   readonly url: string;
@@ -21,14 +21,14 @@ export interface Address {
 
 /** The frontier, as its worker sees it. */
 export interface Owner {
-  readonly desk: WorkerState;
+  readonly state: WorkerState;
   /** `finishing` commits what is settled before it leaves, and `closed` does not. */
   readonly phase: 'running' | 'finishing' | 'closed';
   readonly isSealed: boolean;
   readonly hasFreeSlots: boolean;
-  /** Rung when there is reason to commit, and when a slot is free. */
-  readonly bells: Readonly<Record<'commit' | 'take', Signal>>;
-  /** The desk may have changed, and this many URLs have no outcome. */
+  /** Raised when there is reason to commit, and when a slot is free. */
+  readonly signals: Readonly<Record<'commit' | 'take', Signal>>;
+  /** The state may have changed, and this many URLs have no outcome. */
   update(queued: number, events?: readonly CrawlEvent[]): void;
   drained(): void;
 }
@@ -57,12 +57,12 @@ export async function work(address: Address, rules: Rules, owner: Owner): Promis
   }
 }
 
-/** Three loops, so that none waits for another: commits, taking turns, and keeping them. */
+/** Three loops, so that none waits for another: commits, taking host leases, and keeping them. */
 class Worker {
   private readonly id = randomUUID();
   private readonly sql: Sql;
   private readonly committer: Committer;
-  private readonly lookBell = new Signal();
+  private readonly lookSignal = new Signal();
   private readonly handovers = new Set<Promise<void>>();
   private view: View | undefined;
   /** That of our last commit. */
@@ -85,16 +85,16 @@ class Worker {
   }
 
   async run(): Promise<void> {
-    const { bells } = this.owner;
+    const { signals } = this.owner;
     if (this.owner.phase === 'closed') return;
     await this.commit();
     const loops = [this.commitLoop(), this.takeLoop(), this.keepLoop()];
     await Promise.race(loops).catch(() => (this.hasFailed = true));
-    for (const bell of [bells.commit, bells.take, this.lookBell]) bell.ring();
+    for (const bell of [signals.commit, signals.take, this.lookSignal]) bell.raise();
     await this.jobs.interrupt();
     const failure = (await Promise.allSettled(loops)).find((each) => each.status === 'rejected');
-    if (failure) this.owner.desk.abandon();
-    else while (this.owner.desk.seeds.length > 0) await this.commit();
+    if (failure) this.owner.state.abandon();
+    else while (this.owner.state.seeds.length > 0) await this.commit();
     await this.commit(true).catch((error: unknown) => {
       if (!failure) throw error;
     });
@@ -105,14 +105,14 @@ class Worker {
   private readonly isRunning = (): boolean => this.owner.phase === 'running' && !this.hasFailed;
 
   private async commitLoop(): Promise<void> {
-    const { desk, bells } = this.owner;
+    const { state, signals } = this.owner;
     for (let caughtUpAt = 0; this.isRunning();) {
-      await bells.commit.wait(1000);
+      await signals.commit.wait(1000);
       const now = this.rules.scheduler.now();
       const catchesUp = this.committer.ends.waiting.size > 0 && now - caughtUpAt >= 1000;
       if (catchesUp) caughtUpAt = now;
-      const hasNews = desk.hasChanges || this.owner.isSealed !== this.hasSaidSealed;
-      const isDue = hasNews || catchesUp || this.isDrained || this.canRevive || desk.isShort;
+      const hasNews = state.hasChanges || this.owner.isSealed !== this.hasSaidSealed;
+      const isDue = hasNews || catchesUp || this.isDrained || this.canRevive || state.isShort;
       if (isDue && this.isRunning()) await this.commit(false, catchesUp);
     }
   }
@@ -124,10 +124,10 @@ class Worker {
 
   private async commit(isLast = false, catchesUp = false): Promise<void> {
     const { owner, isDrained } = this;
-    const { desk } = owner;
-    if (isLast) for (const turn of desk.turns.values()) turn.stop();
-    const changes = desk.collect();
-    const isSeeding = !owner.isSealed || desk.seeds.length > 0;
+    const { state } = owner;
+    if (isLast) for (const hostLease of state.hostLeases.values()) hostLease.stop();
+    const changes = state.collect();
+    const isSeeding = !owner.isSealed || state.seeds.length > 0;
     const isFirst = this.revision === undefined;
     const flags = { isFirst, isLast, isSeeding, isDrained, catchesUp, revives: this.canRevive };
     const batch = { ...changes, ...flags };
@@ -140,7 +140,7 @@ class Worker {
     this.revision = receipt.crawl.revision;
     this.hasSaidSealed = !isSeeding;
 
-    for (const { ticket, dueAt } of desk.receive(batch.reports, receipt)) {
+    for (const { ticket, dueAt } of state.receive(batch.reports, receipt)) {
       this.track(this.jobs.giveBack(ticket, receipt.needed.has(ticket.token) ? dueAt : undefined));
     }
     // If this fails, the calls are still on record.
@@ -148,9 +148,9 @@ class Worker {
     owner.update(receipt.crawl.queued, receipt.events);
 
     const spent = isSpent(receipt.crawl, this.rules);
-    if (receipt.hasMoreSkips || desk.seeds.length > 0) owner.bells.commit.ring();
+    if (receipt.hasMoreSkips || state.seeds.length > 0) owner.signals.commit.raise();
     else if (isDrained && spent) owner.drained();
-    else if (spent) this.lookBell.ring();
+    else if (spent) this.lookSignal.raise();
     if (!spent) this.isDrained = false;
   }
 
@@ -166,34 +166,38 @@ class Worker {
 
   private get hasItsShare(): boolean {
     const { others = 0, hosts = 0 } = this.view ?? {};
-    const turns = [...this.owner.desk.turns.values()];
-    const active = turns.filter(({ phase }) => phase === 'new' || phase === 'open').length;
+    const hostLeases = [...this.owner.state.hostLeases.values()];
+    const active = hostLeases.filter(({ phase }) => phase === 'new' || phase === 'open').length;
     return others > 0 && active >= Math.max(hosts / (others + 1), 1);
   }
 
   private async takeLoop(): Promise<void> {
     const { owner, jobs } = this;
-    const { desk, bells } = owner;
+    const { state, signals } = owner;
     const takeOne = async (): Promise<unknown> => {
       if (this.hasItsShare) await sleep(HEAD_START);
       if (!owner.hasFreeSlots) return undefined;
       const askedAt = this.rules.scheduler.now();
       const ticket = await jobs.take();
       if (!ticket) return jobs.wait();
-      // Our last turn there is not wound up yet.
-      if (desk.turns.has(ticket.origin)) return jobs.giveBack(ticket, askedAt + LOOK_EVERY);
-      desk.accept(ticket, askedAt + TRUSTED * this.lockDuration);
-      return bells.commit.ring();
+      // Our last lease there is not wound up yet.
+      if (state.hostLeases.has(ticket.origin)) return jobs.giveBack(ticket, askedAt + LOOK_EVERY);
+      state.accept(ticket, askedAt + TRUSTED * this.lockDuration);
+      return signals.commit.raise();
     };
     while (this.isRunning()) {
       if (owner.hasFreeSlots) await this.whileRunning(takeOne);
-      else await bells.take.wait(1000);
+      else await signals.take.wait(1000);
     }
   }
 
   private async keepLoop(): Promise<void> {
     const every = Math.min(this.lockDuration / 5, 2000);
-    for (let keptAt = 0; this.isRunning(); await this.lookBell.wait(Math.min(LOOK_EVERY, every))) {
+    for (
+      let keptAt = 0;
+      this.isRunning();
+      await this.lookSignal.wait(Math.min(LOOK_EVERY, every))
+    ) {
       await this.whileRunning(async () => {
         const now = this.rules.scheduler.now();
         if (now - keptAt >= every) {
@@ -206,11 +210,12 @@ class Worker {
   }
 
   private async keepLocks(now: number): Promise<void> {
-    const turns = [...this.owner.desk.turns.values()];
-    const lost = turns.length > 0 && (await this.jobs.renew(turns.map(({ ticket }) => ticket)));
-    for (const turn of turns) {
-      if (lost && lost.has(turn.ticket.token)) turn.stop();
-      else turn.trustedUntil = now + TRUSTED * this.lockDuration;
+    const hostLeases = [...this.owner.state.hostLeases.values()];
+    const lost =
+      hostLeases.length > 0 && (await this.jobs.renew(hostLeases.map(({ ticket }) => ticket)));
+    for (const hostLease of hostLeases) {
+      if (lost && lost.has(hostLease.ticket.token)) hostLease.stop();
+      else hostLease.trustedUntil = now + TRUSTED * this.lockDuration;
     }
     await signOfLife(this.sql, this.id, this.lockDuration);
     await this.jobs.recoverStalled();
@@ -218,7 +223,7 @@ class Worker {
 
   private async lookAround(): Promise<void> {
     const { owner } = this;
-    const { desk } = owner;
+    const { state } = owner;
     const before = this.view;
     const view = (this.view = await look(this.sql, this.id));
     // Twice in a row, so whoever made the call has had time to post it.
@@ -227,16 +232,16 @@ class Worker {
     const now = this.rules.scheduler.now();
     // A host that waits for one look only is on its way from one worker to the next.
     const isWanted =
-      (view.waiting && !!before?.waiting) || (view.others > 0 && desk.turns.size > 1);
+      (view.waiting && !!before?.waiting) || (view.others > 0 && state.hostLeases.size > 1);
     const hasMoved = view.revision !== this.revision && view.revision !== before?.revision;
-    const isAtRest = this.hasSaidSealed && !this.isCommitting && !desk.hasChanges;
+    const isAtRest = this.hasSaidSealed && !this.isCommitting && !state.hasChanges;
     const isCurrent = BigInt(view.revision) >= BigInt(this.revision ?? 0);
     this.isDrained ||= isAtRest && isCurrent && !view.mayGrow && isSpent(view, this.rules);
     let isDue = this.isDrained || this.canRevive;
-    for (const turn of desk.turns.values()) {
-      if (turn.review(now, isWanted) || (hasMoved && turn.isShort)) isDue = true;
+    for (const hostLease of state.hostLeases.values()) {
+      if (hostLease.review(now, isWanted) || (hasMoved && hostLease.isShort)) isDue = true;
     }
-    if (isDue) owner.bells.commit.ring();
+    if (isDue) owner.signals.commit.raise();
     owner.update(view.queued);
   }
 

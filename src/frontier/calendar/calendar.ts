@@ -14,7 +14,7 @@ export interface Copy {
   readonly headers: Headers;
   readonly bytes: number;
   readonly file?: string;
-  /** Absent until a recrawl has had to work it out. */
+  /** Absent until a revisit has had to work it out. */
   readonly digest?: string;
 }
 

@@ -4,7 +4,7 @@ import type { Entry } from '../storage/url-store.js';
 import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
 import type { Plan } from './plan.js';
 
-/** Keeps what a recrawl needs, but no history: nothing could read it. */
+/** Keeps what a revisit needs, but no history: nothing could read it. */
 export class MemoryCalendar implements Calendar {
   private readonly plans = new Map<number, Plan>();
   private readonly listings = new Map<number, Listing>();

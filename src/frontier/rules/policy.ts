@@ -16,22 +16,13 @@ export interface Policy {
   readonly assets: boolean;
   readonly assetHosts: readonly RegExp[];
   readonly robots: boolean;
-  /** Set for a link check: what a crawl would pass over is then checked, within this reach. */
-  readonly checks?: 'everywhere' | 'own-sites';
 }
 
-/** What is done with a URL that is taken. An asset leads to no pages, and a `check` to nothing. */
-export type Mode = 'page' | 'asset' | 'check' | 'sitemap';
+/** What is done with a URL that is taken. An asset leads to no pages, and a `status` to nothing. */
+export type Mode = 'page' | 'asset' | 'status' | 'sitemap';
 
 export const hasLinks = (mode: string, mediaType: string): boolean =>
-  mediaType === 'text/css' ? mode !== 'check' : mode === 'page' && isHtml(mediaType);
-
-/** Whether a link check only knocks at this URL's door, as it is on no site of the crawl. */
-export const isGuestAt = (url: string, { checks, scope }: Policy): boolean =>
-  checks !== undefined && !scope.hasSite(url);
-
-export const isOffLimits = (url: string, policy: Policy): boolean =>
-  policy.checks === 'own-sites' && isGuestAt(url, policy);
+  mediaType === 'text/css' ? mode !== 'status' : mode === 'page' && isHtml(mediaType);
 
 export type Verdict =
   | { readonly mode: Mode; readonly skip?: undefined }
@@ -39,18 +30,10 @@ export type Verdict =
 
 const MAX_SITEMAP_NESTING = 3;
 
-const matches = (patterns: readonly RegExp[], text: string): boolean =>
+export const matches = (patterns: readonly RegExp[], text: string): boolean =>
   patterns.some((pattern) => pattern.test(text));
 
 export function judge(candidate: Candidate, policy: Policy): Verdict {
-  const verdict = judgeForCrawl(candidate, policy);
-  if (!policy.checks || verdict.skip === 'invalid-url') return verdict;
-  if (isOffLimits(candidate.url, policy)) return { skip: 'external' };
-  if (verdict.mode) return verdict;
-  return matches(policy.exclude, candidate.url) ? { skip: 'excluded' } : { mode: 'check' };
-}
-
-function judgeForCrawl(candidate: Candidate, policy: Policy): Verdict {
   const { url } = candidate;
   const parsed = parseUrl(url);
   if (!parsed || !isWebUrl(parsed)) return { skip: 'invalid-url' };
@@ -58,7 +41,7 @@ function judgeForCrawl(candidate: Candidate, policy: Policy): Verdict {
     // A missing sitemap often redirects to a page, which must stay one.
     const mayBePage = has(candidate, Role.linked) && !isSitemapUrl(url);
     const asPage =
-      mayBePage && judgeForCrawl({ ...candidate, roles: candidate.roles & ~Role.sitemap }, policy);
+      mayBePage && judge({ ...candidate, roles: candidate.roles & ~Role.sitemap }, policy);
     if (asPage && asPage.mode) return asPage;
     return candidate.depth > MAX_SITEMAP_NESTING ? { skip: 'trap' } : { mode: 'sitemap' };
   }

@@ -1,9 +1,7 @@
-import { redirectChain } from '../../web/url/redirect-chain.js';
+import { MAX_REDIRECTS, redirectChain } from '../../web/url/redirect-chain.js';
 import { keyOf } from '../candidate.js';
 import type { Failure } from '../events.js';
 import type { Entry } from '../storage/url-store.js';
-
-const MAX_REDIRECTS = 20;
 
 /** Where the redirects that are known lead from a URL; itself, if it is no redirect. */
 export function endOfChain(start: Entry, find: (key: string) => Entry | undefined): Entry {

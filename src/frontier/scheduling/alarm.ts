@@ -1,4 +1,11 @@
-import type { SchedulerLike, Subscription } from 'rxjs';
+import {
+  mergeMap,
+  NEVER,
+  timer,
+  type Observable,
+  type SchedulerLike,
+  type Subscription,
+} from 'rxjs';
 
 /** Timers past 2^31 ms, about 24.8 days, fire at once. */
 export const LONGEST_TIMER = 2 ** 31 - 1;
@@ -31,4 +38,13 @@ export class Alarm {
     this.timer = undefined;
     this.at = Infinity;
   }
+}
+
+/** `timer`, for any length of time. */
+export function longTimer(ms: number, scheduler: SchedulerLike): Observable<unknown> {
+  if (ms === Infinity) return NEVER;
+  if (ms <= LONGEST_TIMER) return timer(ms, scheduler);
+  return timer(LONGEST_TIMER, scheduler).pipe(
+    mergeMap(() => longTimer(ms - LONGEST_TIMER, scheduler)),
+  );
 }

@@ -1,67 +1,35 @@
 import TinyQueue from 'tinyqueue';
 import { originOf } from '../../web/url/url.js';
-import type { Failure, SkipReason } from '../events.js';
-import type { Lease, Rules, Visit } from '../frontier.js';
-import { HostClock, type Pace } from './host-clock.js';
-import { HostGate, type Probe, type HostHealth } from './host-gate.js';
+import type { Lease, Visit } from '../lease.js';
+import { queueOrder } from '../rules/order.js';
+import type { Rules } from '../rules/rules.js';
 import type { Entry, Queue } from '../storage/url-store.js';
-import { firstMethod } from '../../check/method.js';
-import { judge, type Mode } from '../rules/policy.js';
-
-/** A URL whose turn came, but which is not to be requested. */
-export interface Refusal {
-  readonly refused: Entry;
-  readonly why: SkipReason | Failure;
-  readonly attempt: number;
-}
-
-/** A retry or a redirect's target. It goes first, and has its place within the page limit. */
-export interface Resumption {
-  readonly entry: Entry;
-  readonly attempt: number;
-  readonly method?: 'GET';
-  /** Infinity waits for `releaseDeferred`. */
-  readonly dueAt: number;
-}
-
-type Turn = Pick<Lease, 'attempt'> & Partial<Pick<Lease, 'method'>>;
-
-export interface Host {
-  readonly origin: string;
-  readonly clock: HostClock;
-  readonly gate: HostGate;
-  readonly ahead: Resumption[];
-  /** Its one live item in the heaps; any other item that names this host is stale. */
-  offer?: Offer;
-}
-
-/** What a host would do next, and when. */
-interface Offer {
-  readonly host: Host;
-  readonly entry: Entry;
-  /** It comes from the queue, so it needs room under the page limit. */
-  readonly fresh: boolean;
-  readonly dueAt: number;
-  readonly action: { probe: Probe } | { mode: Mode } | { why: Refusal['why'] };
-}
+import type { Pace } from './host-clock.js';
+import type { HostHealth } from './host-gate.js';
+import { Host, SURVEY, type Offer, type Refusal, type Resumption } from './host.js';
 
 const byTime = (a: { dueAt: number }, b: { dueAt: number }): number => a.dueAt - b.dueAt;
 
 const breadthFirst = (a: Offer, b: Offer): number =>
-  Number(a.fresh) - Number(b.fresh) || a.entry.depth - b.entry.depth || a.entry.id - b.entry.id;
+  Number(a.fresh) - Number(b.fresh) || queueOrder(a.entry, b.entry);
 
-/** Stands in for a URL when a host's robots.txt is wanted for its own sake. */
-const SURVEY: Entry = { id: 0, url: '', key: '', depth: 0, roles: 0, state: 'queued' };
+const isSamePlace = (a: Offer, b: Offer): boolean =>
+  a.dueAt === b.dueAt && breadthFirst(a, b) === 0;
+
+/** What the requests that a crawl makes on the side share with the frontier. */
+export interface KnownHosts {
+  healthOf(origin: string): HostHealth | undefined;
+  /** Releases none of a host's URLs until then. */
+  pause(origin: string, until: number): void;
+}
 
 /** Picks the next URL: breadth-first, among the hosts that are due. A waiting host holds no slot. */
-export class Dispatcher {
-  /** Leases that are out. */
-  running = 0;
+export class Dispatcher implements KnownHosts {
   /** URLs under way, which hold a place within the page limit until they are settled. */
   private held = 0;
   private readonly hosts = new Map<string, Host>();
   private readonly changed = new Set<Host>();
-  private readonly surveys = new Set<Host>();
+
   private readonly sending = new Set<Host>();
   private readonly ready = new TinyQueue<Offer>([], breadthFirst);
   private readonly sleeping = new TinyQueue<Offer>([], byTime);
@@ -72,7 +40,7 @@ export class Dispatcher {
     private readonly queue: Queue,
     /** Pages left under the limit, counting settled ones only. */
     private readonly pagesLeft: () => number,
-    /** Called when a host may have become due between two calls of `next`. */
+    /** Called when a host may have become due between two calls of `peek`. */
     private readonly onChange: () => void,
   ) {}
 
@@ -81,20 +49,27 @@ export class Dispatcher {
     this.changed.add(this.host(origin));
   }
 
+  healthOf(origin: string): HostHealth | undefined {
+    return this.hosts.get(origin)?.gate.health;
+  }
+
+  pause(origin: string, until: number): void {
+    const host = this.hosts.get(origin);
+    if (!host || until <= host.clock.pace.pausedUntil) return;
+    host.clock.pace.pausedUntil = until;
+    this.changed.add(host);
+  }
+
   /** Has a host's robots.txt fetched, whether or not any URL needs it. */
   survey(origin: string): void {
     const host = this.host(origin);
-    host.gate.survey();
-    this.surveys.add(host);
+    host.survey();
     this.changed.add(host);
   }
 
   /** Takes a host over from another process, or for the first time. */
-  adopt(origin: string, pace?: Pace, standing?: HostHealth): Host {
-    const clock = new HostClock(this.rules, pace);
-    const gate = new HostGate(origin, this.rules, standing);
-    clock.crawlDelay = gate.crawlDelay;
-    const host = { origin, clock, gate, ahead: [] };
+  adopt(origin: string, pace?: Pace, health?: HostHealth): Host {
+    const host = new Host(origin, this.rules, pace, health);
     this.hosts.set(origin, host);
     return host;
   }
@@ -106,13 +81,13 @@ export class Dispatcher {
     this.held -= host.ahead.length + this.snoozed.length - others.length;
     this.snoozed = new TinyQueue(others, byTime);
     host.offer = undefined;
-    for (const hosts of [this.changed, this.surveys, this.sending]) hosts.delete(host);
+    this.changed.delete(host);
+    this.sending.delete(host);
     this.hosts.delete(origin);
   }
 
-  /** Frees the slot of a lease. */
+  /** Frees a lease's place within the page limit. */
   discard(lease: Lease): void {
-    this.running--;
     if (lease.mode !== 'robots') this.held--;
   }
 
@@ -124,32 +99,33 @@ export class Dispatcher {
 
   /** Makes due what was put off until all else is done. False if there is nothing of the kind. */
   releaseDeferred(): boolean {
-    if (this.running > 0 || this.snoozed.length === 0) return false;
-    for (const resumption of Array.from({ length: this.snoozed.length }, () =>
-      this.snoozed.pop()!,
-    )) {
+    const deferred = Array.from({ length: this.snoozed.length }, () => this.snoozed.pop()!);
+    for (const resumption of deferred) {
       this.host(originOf(resumption.entry.url)).gate.forgive();
       this.snoozed.push({ ...resumption, dueAt: 0 });
     }
-    return true;
+    return deferred.length > 0;
   }
 
-  next(now: number): Lease | Refusal | undefined {
-    if (this.running >= this.rules.concurrency) return undefined;
-    this.advance(now);
-    const offer = top(this.ready);
-    if (!offer || (offer.fresh && this.held >= this.pagesLeft())) return undefined;
+  /** The best URL that is due. One that may not be requested is taken at once, as a refusal. */
+  peek(now: number): string | Refusal | undefined {
+    const offer = this.best(now);
+    if (!offer) return undefined;
+    const { action, entry } = offer;
+    if (!('why' in action)) return 'probe' in action ? action.probe.url : entry.url;
+    return { refused: entry, why: action.why, attempt: this.take(offer)?.attempt ?? 0 };
+  }
 
+  /** Takes the best URL that is due, if it is one to request. */
+  claim(now: number): Lease | undefined {
+    const offer = this.best(now);
+    if (!offer || 'why' in offer.action) return undefined;
     const { host, entry, action } = offer;
-    host.offer = undefined;
-    this.changed.add(host);
+    const resumed = this.take(offer);
     if ('probe' in action) {
       host.gate.probing = true;
       return this.lease(host, { ...SURVEY, url: action.probe.url }, 'robots', action.probe, now);
     }
-    const resumed = offer.fresh ? undefined : host.ahead.shift();
-    if (resumed) this.held--;
-    if ('why' in action) return { refused: entry, why: action.why, attempt: resumed?.attempt ?? 0 };
     if (!resumed) this.queue.put({ ...entry, todo: 'settle' });
     this.held++;
     return this.lease(host, entry, action.mode, resumed ?? { attempt: 0 }, now);
@@ -158,22 +134,34 @@ export class Dispatcher {
   finish(visit: Visit, now: number): void {
     const host = this.host(visit.lease.host);
     this.discard(visit.lease);
-    host.clock.finish(visit, now);
-    host.gate.finish(visit, now);
-    host.clock.crawlDelay = host.gate.crawlDelay;
+    host.finish(visit, now);
     this.changed.add(host);
   }
 
   /**
-   * After `next` gave nothing: when to ask again. Infinity if `onChange` will tell, and undefined if
+   * After `peek` gave nothing: when to ask again. Infinity if `onChange` will tell, and undefined if
    * nothing can be released until a lease comes back, or ever.
    */
   get wakeAt(): number | undefined {
-    if (this.running >= this.rules.concurrency) return undefined;
     if (this.held === 0 && this.pagesLeft() <= 0) return undefined;
     const times = [top(this.sleeping)?.dueAt, this.snoozed.peek()?.dueAt];
     const at = Math.min(...times.filter((time) => time !== undefined));
     return at < Infinity || this.sending.size > 0 ? at : undefined;
+  }
+
+  private best(now: number): Offer | undefined {
+    this.advance(now);
+    const offer = top(this.ready);
+    return offer?.fresh && this.held >= this.pagesLeft() ? undefined : offer;
+  }
+
+  /** Uses up an offer. Gives the retry or the redirect that it was for, if it was for one. */
+  private take({ host, fresh, action }: Offer): Resumption | undefined {
+    host.offer = undefined;
+    this.changed.add(host);
+    if (fresh || 'probe' in action) return undefined;
+    this.held--;
+    return host.ahead.shift();
   }
 
   private advance(now: number): void {
@@ -189,7 +177,7 @@ export class Dispatcher {
     for (const host of this.changed) {
       if (host.clock.awaitsSend) this.sending.add(host);
       else this.sending.delete(host);
-      const offer = this.offerOf(host, now);
+      const offer = host.nextOffer(this.queue, now);
       if (offer && host.offer && isSamePlace(offer, host.offer)) {
         Object.assign(host.offer, offer);
         continue;
@@ -200,33 +188,14 @@ export class Dispatcher {
     this.changed.clear();
   }
 
-  private offerOf(host: Host, now: number): Offer | undefined {
-    const { clock, gate, ahead } = host;
-    if (gate.probing || clock.dueAt === Infinity) return undefined;
-    const probe = gate.probe(now);
-    if (!probe) this.surveys.delete(host);
-    const entry =
-      ahead[0]?.entry ??
-      this.queue.peek(host.origin) ??
-      (this.surveys.has(host) ? SURVEY : undefined);
-    if (!entry) return undefined;
-
-    const offer = (action: Offer['action'], dueAt: number): Offer => {
-      return { host, entry, fresh: ahead.length === 0, action, dueAt: dueAt > now ? dueAt : 0 };
-    };
-    // Judged again here, as the URL may have been queued by a run with other rules.
-    const { mode, skip } = judge(entry, this.rules);
-    if (skip && entry !== SURVEY) return offer({ why: skip }, 0);
-    if (probe) return offer({ probe }, Math.max(clock.dueAt, probe.dueAt));
-    const why = gate.objection(entry.url);
-    return why ? offer({ why }, 0) : mode && offer({ mode }, clock.dueAt);
-  }
-
   private lease(
     host: Host,
     entry: Entry,
     mode: Lease['mode'],
-    { attempt, method = firstMethod(entry.url, mode, this.rules) }: Turn,
+    {
+      attempt,
+      method = this.rules.firstMethod(entry.url, mode),
+    }: Pick<Resumption, 'attempt'> & Partial<Lease>,
     now: number,
   ): Lease {
     const onSent = (): void => {
@@ -237,7 +206,7 @@ export class Dispatcher {
       this.onChange();
     };
     const { id, url, key, depth, roles, data, redirects } = entry;
-    const paced = host.clock.crawlDelay > 0;
+
     // Spelled out: a spread here would give each lease a hidden class of its own.
     const lease: Lease = {
       id,
@@ -252,10 +221,10 @@ export class Dispatcher {
       method,
       attempt,
       startedAt: now,
-      paced,
+      crawlDelay: host.clock.crawlDelay,
       onSent,
     };
-    this.running++;
+
     host.clock.start(lease);
     return lease;
   }
@@ -264,9 +233,6 @@ export class Dispatcher {
     return this.hosts.get(origin) ?? this.adopt(origin);
   }
 }
-
-const isSamePlace = (a: Offer, b: Offer): boolean =>
-  a.dueAt === b.dueAt && breadthFirst(a, b) === 0;
 
 /** The first live offer of a heap. */
 function top(heap: TinyQueue<Offer>): Offer | undefined {

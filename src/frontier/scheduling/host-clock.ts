@@ -1,5 +1,6 @@
-import type { Lease, Politeness, Visit } from '../frontier.js';
+import type { Attempt, Lease } from '../lease.js';
 import { isTransient, retryAfter } from '../rules/retry.js';
+import type { Politeness } from '../rules/rules.js';
 
 const FIRST_PENALTY = 100;
 const MAX_PENALTY = 5_000;
@@ -17,8 +18,8 @@ export interface Pace {
   refusedAt: number;
 }
 
-/** Whether a visit suggests that the host as a whole is in trouble. */
-export function showsStrain({ lease, answer, error }: Visit): boolean {
+/** Whether an attempt suggests that the host as a whole is in trouble. */
+export function showsStrain({ lease, answer, error }: Attempt): boolean {
   // The fault may be the method's, and the GET that follows will tell.
   if (lease.method === 'HEAD' && answer?.status !== 429 && !answer?.headers['retry-after']) {
     return false;
@@ -42,7 +43,7 @@ export class HostClock {
   private readonly unsent = new Set<Lease>();
 
   constructor(
-    private readonly manners: Politeness,
+    private readonly politeness: Politeness,
     readonly pace: Pace = {
       lastSent: Number.MIN_SAFE_INTEGER,
       pausedUntil: 0,
@@ -60,7 +61,7 @@ export class HostClock {
 
   /** Infinity when only a running request can make room. */
   get dueAt(): number {
-    if (this.running >= this.manners.hostConcurrency || this.awaitsSend) return Infinity;
+    if (this.running >= this.politeness.hostConcurrency || this.awaitsSend) return Infinity;
     return Math.max(this.pace.lastSent + this.gap, this.pace.pausedUntil);
   }
 
@@ -74,15 +75,15 @@ export class HostClock {
     this.pace.lastSent = now;
   }
 
-  finish(visit: Visit, now: number): void {
+  finish(tried: Attempt, now: number): void {
     const { pace } = this;
-    const { lease, answer, error } = visit;
+    const { lease, answer, error } = tried;
     this.running--;
     if (this.unsent.delete(lease) && (answer ?? error)) {
       pace.lastSent = Math.max(pace.lastSent, lease.startedAt);
     }
-    if (showsStrain(visit)) {
-      const pause = retryAfter(visit, now);
+    if (showsStrain(tried)) {
+      const pause = retryAfter(tried, now);
       pace.pausedUntil = Math.max(pace.pausedUntil, now + pause);
       // Requests that fail together count once, and a URL that fails again is no news.
       if (lease.startedAt < pace.slowedAt || lease.attempt > 0) return;
@@ -96,7 +97,8 @@ export class HostClock {
     }
   }
 
-  private get gap(): number {
-    return Math.max(this.manners.delay, this.crawlDelay, Math.floor(this.pace.penalty));
+  /** The least time between two requests. */
+  get gap(): number {
+    return Math.max(this.politeness.delay, this.crawlDelay, Math.floor(this.pace.penalty));
   }
 }

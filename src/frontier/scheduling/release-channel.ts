@@ -1,38 +1,66 @@
-import { Observable, type Subscriber } from 'rxjs';
-import type { Lease } from '../frontier.js';
+import { Observable, Subject, type Observer } from 'rxjs';
+import type { Lease } from '../lease.js';
 
-/** Where released URLs go: to whoever expanded the lease that was settled last. */
+/** A URL that is due, on its way to a slot. Nothing is reserved for it until it has one. */
+export interface DueUrl {
+  readonly url: string;
+  /**
+   * The URLs that are released once this one is settled, each when it is due. It completes when
+   * only another URL's outcome could release more.
+   */
+  readonly successors: Observable<DueUrl>;
+}
+
+/** Hands due URLs to `expand`, each as a successor of the URL that was settled last. */
 export class ReleaseChannel {
-  private readonly successors = new Map<Lease, Subscriber<Lease>>();
-  private current: Subscriber<Lease> | undefined;
+  private current: Observer<DueUrl> | undefined;
+  /** The successors of the one URL that waits for a slot. */
+  private waiting: Subject<DueUrl> | undefined;
+  private readonly successors = new Map<Lease, Subject<DueUrl>>();
 
-  constructor(private readonly onOpen: () => void) {}
-
-  get isOpen(): boolean {
-    return this.current?.closed === false;
-  }
-
-  /** What is released from when `lease` is settled, or from the start, until the next one is. */
-  after(lease?: Lease): Observable<Lease> {
+  /** Nothing is released before the subscriber is ready for it, which `onOpen` tells. */
+  open(onOpen: () => void): Observable<DueUrl> {
     return new Observable((subscriber) => {
-      if (lease) return void this.successors.set(lease, subscriber);
       this.current = subscriber;
-      this.onOpen();
+      onOpen();
     });
   }
 
-  passTo(settled: Lease): void {
-    const previous = this.current;
-    this.current = this.successors.get(settled);
-    this.successors.delete(settled);
-    previous?.complete();
+  get isOpen(): boolean {
+    return this.current !== undefined;
   }
 
-  next(lease: Lease): void {
-    this.current?.next(lease);
+  /** The backlog belongs in the frontier, so no URL is released while another waits for a slot. */
+  get isBlocked(): boolean {
+    return this.waiting !== undefined;
   }
 
+  release(url: string): void {
+    this.waiting = new Subject();
+    this.current?.next({ url, successors: this.waiting });
+  }
+
+  /** The waiting URL has a slot, which goes to this lease. Without one, it has no successors. */
+  claim(lease: Lease | undefined): void {
+    const successors = this.waiting!;
+    this.waiting = undefined;
+    if (lease) this.successors.set(lease, successors);
+    else successors.complete();
+  }
+
+  settle(lease: Lease): void {
+    this.passTo(this.successors.get(lease));
+    this.successors.delete(lease);
+  }
+
+  /** Says that nothing can be released until a lease is settled, if any is out. */
   complete(): void {
-    this.current?.complete();
+    this.passTo(undefined);
+  }
+
+  private passTo(next: Observer<DueUrl> | undefined): void {
+    const previous = this.current;
+    this.current = next;
+    previous?.complete();
   }
 }

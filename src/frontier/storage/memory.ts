@@ -2,11 +2,12 @@ import TinyQueue from 'tinyqueue';
 import { FatalError } from '../../errors.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
-import type { Frontier } from '../frontier.js';
-import { entryWith, type Entry, type UrlStore, type Selection } from './url-store.js';
-import { LocalFrontier } from '../local.js';
-import type { Outcome } from '../outcome.js';
 import { MemoryCalendar } from '../calendar/memory-calendar.js';
+import type { Frontier } from '../frontier.js';
+import type { Outcome } from '../lease.js';
+import { LocalFrontier } from '../local.js';
+import { queueOrder } from '../rules/order.js';
+import { entryWith, type Entry, type Selection, type UrlStore } from './url-store.js';
 
 /**
  * A frontier that lives in memory. It remembers: a second crawl that is given the same one carries
@@ -17,7 +18,7 @@ export function memoryFrontier(): Frontier {
   return { open: (rules) => new LocalFrontier(rules, urls.open()) };
 }
 
-/** All that a recrawl needs of them. */
+/** All that it takes to ask for a page conditionally, and to decode it. */
 const KEPT_HEADERS = new Set(['etag', 'last-modified', 'content-type']);
 
 class MemoryUrlStore implements UrlStore {
@@ -74,8 +75,7 @@ class MemoryUrlStore implements UrlStore {
       this.passedOver.set(host, (this.passedOver.get(host) ?? new Set<number>()).add(entry.id));
     }
     if (entry.todo !== 'release') return;
-    const queue =
-      this.queues.get(host) ?? new TinyQueue<Entry>([], (a, b) => a.depth - b.depth || a.id - b.id);
+    const queue = this.queues.get(host) ?? new TinyQueue<Entry>([], queueOrder);
     this.queues.set(host, queue);
     queue.push(entry);
   }

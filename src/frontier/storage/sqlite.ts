@@ -1,14 +1,14 @@
 import type { BodyStore } from '../../store/body-store.js';
-import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import type { Database } from '../../store/database.js';
+import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
-import type { Frontier } from '../frontier.js';
-import { entryWith, type Entry, type UrlStore, type Selection } from './url-store.js';
-import { LocalFrontier } from '../local.js';
-import type { Outcome } from '../outcome.js';
 import { SqliteCalendar } from '../calendar/sqlite-calendar.js';
+import type { Frontier } from '../frontier.js';
+import type { Outcome } from '../lease.js';
+import { LocalFrontier } from '../local.js';
+import { QUEUE_ORDER } from '../rules/order.js';
 import {
   columnsOf,
   ENTRY_COLUMNS,
@@ -16,6 +16,7 @@ import {
   onlyTodoDiffers,
   type EntryRow,
 } from './sqlite-rows.js';
+import { entryWith, type Entry, type Selection, type UrlStore } from './url-store.js';
 
 /**
  * A frontier in a crawl folder, which is made if need be. The crawl carries on from whatever the
@@ -90,7 +91,7 @@ class SqliteUrlStore implements UrlStore {
   }
 
   peek(host: string): Entry | undefined {
-    const sql = `SELECT id FROM urls WHERE todo = 'release' AND host = ? ORDER BY depth, id LIMIT 1`;
+    const sql = `SELECT id FROM urls WHERE todo = 'release' AND host = ? ORDER BY ${QUEUE_ORDER} LIMIT 1`;
     const row = this.db.get<{ id: number }>(sql, host);
     return row && this.get(row.id);
   }

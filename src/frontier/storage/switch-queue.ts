@@ -1,10 +1,10 @@
 import type { UrlStore } from './url-store.js';
 
 /**
- * A crawl and a recrawl each set aside the other's unfinished queue, so that a recrawl does not
- * run on into all that a limited crawl left. A recrawl's own pages are still due, if it stopped.
+ * Any other job sets a crawl's unfinished queue aside, so that it does not run on into all that a
+ * limited crawl left. The settled URLs that such a job had queued are its own to queue again.
  */
-export function switchQueue(urls: UrlStore, to: 'crawl' | 'recrawl'): void {
+export function switchQueue(urls: UrlStore, to: string): void {
   const from = urls.note('run') ?? 'crawl';
   if (from === 'crawl' && to === 'crawl') return;
   for (const entry of urls.entries({ todo: 'release' })) {

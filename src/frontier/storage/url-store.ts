@@ -1,9 +1,9 @@
 import type { BodyStore } from '../../store/body-store.js';
 import type { Root } from '../../web/url/scope.js';
+import type { Calendar } from '../calendar/calendar.js';
 import type { Candidate } from '../candidate.js';
 import type { CrawlEvent, SkipReason } from '../events.js';
-import type { Visit } from '../frontier.js';
-import type { Calendar } from '../calendar/calendar.js';
+import type { Visit } from '../lease.js';
 
 /** What the frontier knows of one URL. */
 export interface Entry extends Candidate {

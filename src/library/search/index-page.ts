@@ -1,8 +1,9 @@
 import { tap, type MonoTypeOperatorFunction } from 'rxjs';
-import type { SearchIndex } from './search-index.js';
-import { isSuccess } from '../../web/http/http.js';
+import { saysNoindex } from '../../operators/directives.js';
 import type { PageText } from '../../operators/extract-text.js';
 import type { Page } from '../../operators/task.js';
+import { isSuccess } from '../../web/http/http.js';
+import type { SearchIndex } from './search-index.js';
 
 /** Puts each 2xx page in a search index, in place of any earlier version, unless it says `noindex`. */
 export function indexPage<P extends Page & PageText>(
@@ -11,6 +12,6 @@ export function indexPage<P extends Page & PageText>(
   return tap((page) => {
     const { url, status, title, description, language, mainText: text } = page;
     if (!isSuccess(status)) return;
-    index.put(url, { title, description, language, text }, page.crawl.saysNoindex(page));
+    index.put(url, { title, description, language, text }, saysNoindex(page));
   });
 }

@@ -1,8 +1,8 @@
 import { FatalError, messageOf } from '../../errors.js';
-import type { Fetch } from '../../operators/task.js';
-import { isHtml } from '../../web/http/content-type.js';
-import { linkReader } from '../../web/html/page-links.js';
 import { oneLine, printable } from '../../text/format/printable.js';
+import type { Fetch } from '../../web/fetch.js';
+import { linkReader } from '../../web/html/page-links.js';
+import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
 
 export const PAGE_VIEWS = ['raw', 'text', 'markdown', 'links', 'headers'] as const;
 
@@ -24,7 +24,7 @@ export async function viewPage(
   const source = {
     url,
     bytes,
-    contentType: headers['content-type'] || contentType,
+    contentType: contentTypeOf(page),
     defaultEncoding,
   };
   const { links } = linkReader({ assets, agent: '', files: true })(source);

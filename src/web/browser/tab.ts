@@ -20,12 +20,12 @@ import {
 } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { memoryBody } from '../http/body.js';
+import { contentTypeOf } from '../http/content-type.js';
 import { encodingOf } from '../http/decode.js';
-import type { Headers, HttpResponse } from '../http/http.js';
+import type { Headers, HttpRequest, HttpResponse } from '../http/http.js';
 import { absoluteUrl } from '../url/url.js';
 import { Activity } from './activity.js';
 import { look, serialise, WATCH, type Look } from './in-page.js';
-import type { Traffic } from './traffic.js';
 
 const LOOK_EVERY = 100;
 /** For a tab whose time is up to give what it has. */
@@ -46,12 +46,28 @@ const OF_THE_CRAWL =
 const without = (headers: Headers, names: RegExp): Headers =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !names.test(name)));
 
+/** A request that a page makes. */
+export interface Subrequest extends Pick<HttpRequest, 'url' | 'method' | 'headers' | 'body'> {
+  /** The URL of that page. */
+  readonly page: string;
+  /** A script or a style sheet, which other pages are likely to want too. */
+  readonly isShared: boolean;
+}
+
+/** A tab's only way to the web. */
+export interface Network {
+  /** The response at the end of any redirects, in memory. Fails if a rule forbids any hop. */
+  answer(request: Subrequest): Observable<HttpResponse>;
+  /** Whether a delay holds at this URL's host. */
+  isPaced(url: string): boolean;
+}
+
 /** A page that has been fetched, and how it is to be rendered. */
-export interface Job {
+export interface RenderJob {
   readonly url: string;
   readonly shell: HttpResponse;
   readonly mediaType: string;
-  readonly traffic: Traffic;
+  readonly network: Network;
   readonly waitFor: string | undefined;
   readonly timeout: number;
   readonly maxSize: number;
@@ -60,7 +76,7 @@ export interface Job {
 }
 
 /** Shows a page in a blank tab. Emits its DOM once it is ready, or a redirect to where it went. */
-export function renderIn(tab: Page, job: Job): Observable<HttpResponse> {
+export function renderIn(tab: Page, job: RenderJob): Observable<HttpResponse> {
   return defer(() => {
     const activity = new Activity(job.timeout);
     const crash = fromEvent(tab, 'crash').pipe(
@@ -71,7 +87,7 @@ export function renderIn(tab: Page, job: Job): Observable<HttpResponse> {
 }
 
 /** Answers the tab's requests, and emits a redirect if it sets out for another URL. */
-function intercept(tab: Page, job: Job, activity: Activity): Observable<HttpResponse> {
+function intercept(tab: Page, job: RenderJob, activity: Activity): Observable<HttpResponse> {
   const { url, shell, mediaType, defaultEncoding } = job;
   const routes = new Observable<Route>((subscriber) => {
     const open = async (): Promise<void> => {
@@ -87,7 +103,10 @@ function intercept(tab: Page, job: Job, activity: Activity): Observable<HttpResp
       const request = route.request();
       if (index === 0) {
         const body = shell.body.bytes();
-        const hints = { contentType: shell.headers['content-type'] || mediaType, defaultEncoding };
+        const hints = {
+          contentType: contentTypeOf({ headers: shell.headers, contentType: mediaType }),
+          defaultEncoding,
+        };
         const contentType = `${mediaType}; charset=${encodingOf(body, hints)}`;
         return reply(route.fulfill({ body, contentType }));
       }
@@ -116,7 +135,11 @@ function isMove(request: Request, tab: Page): boolean {
   }
 }
 
-function answer(route: Route, { url: page, traffic }: Job, activity: Activity): Observable<never> {
+function answer(
+  route: Route,
+  { url: page, network }: RenderJob,
+  activity: Activity,
+): Observable<never> {
   const request = route.request();
   const method = METHODS.find((name) => name === request.method());
   const type = request.resourceType();
@@ -125,8 +148,8 @@ function answer(route: Route, { url: page, traffic }: Job, activity: Activity): 
   const url = absoluteUrl(request.url());
   const headers = without(request.headers(), OF_THE_CRAWL);
   const body = request.postDataBuffer() ?? undefined;
-  const end = activity.begin(`${url} ${body?.toString('latin1', 0, 4096)}`, traffic.isPaced(url));
-  return traffic.answer({ page, url, method, headers, body, isShared: SHARED.has(type) }).pipe(
+  const end = activity.begin(`${url} ${body?.toString('latin1', 0, 4096)}`, network.isPaced(url));
+  return network.answer({ page, url, method, headers, body, isShared: SHARED.has(type) }).pipe(
     mergeMap((response) =>
       route.fulfill({
         status: response.status,
@@ -142,7 +165,7 @@ function answer(route: Route, { url: page, traffic }: Job, activity: Activity): 
 }
 
 /** Emits the rendered page when it is ready, or as it stands when its time is up. */
-function watch(tab: Page, job: Job, activity: Activity): Observable<HttpResponse> {
+function watch(tab: Page, job: RenderJob, activity: Activity): Observable<HttpResponse> {
   const { url, waitFor, maxSize } = job;
   // Not a `timeout`, which would be retried and held against the host.
   const late = (what: string): PageError =>
@@ -170,7 +193,7 @@ function watch(tab: Page, job: Job, activity: Activity): Observable<HttpResponse
   return merge(ready, hung);
 }
 
-function responseOf(markup: string | null, { shell, mediaType, maxSize }: Job): HttpResponse {
+function responseOf(markup: string | null, { shell, mediaType, maxSize }: RenderJob): HttpResponse {
   const bytes = markup === null ? undefined : Buffer.from(markup);
   if (!bytes || bytes.length > maxSize) {
     throw new PageError('too-large', `the rendered page is over ${maxSize} bytes (see --max-size)`);

@@ -1,12 +1,22 @@
 import type { Browser, Page } from 'playwright-core';
-import { catchError, mergeMap, Observable, take, throwError, timeout } from 'rxjs';
+import {
+  asapScheduler,
+  catchError,
+  mergeAll,
+  mergeMap,
+  Observable,
+  Subject,
+  subscribeOn,
+  take,
+  throwError,
+  timeout,
+} from 'rxjs';
 import { FatalError, messageOf, PageError, UsageError } from '../../errors.js';
 import type { HttpResponse } from '../http/http.js';
 import { look } from './in-page.js';
 import { launch } from './launch.js';
 import { TABS, type RenderOptions } from './options.js';
-import { renderIn, type Job } from './tab.js';
-import { Turns } from './turns.js';
+import { renderIn, type RenderJob } from './tab.js';
 
 /** A browser that takes longer to open a tab has hung. */
 const OPEN_WITHIN = 60_000;
@@ -15,11 +25,11 @@ const ignore = (): void => {};
 
 /** One browser, started again if it dies, and the line for its tabs. */
 export class Tabs {
-  private readonly turns: Turns;
+  private readonly line = new Subject<Observable<unknown>>();
   private browser: Promise<Browser> | undefined;
 
   constructor(private readonly options: RenderOptions) {
-    this.turns = new Turns(options.tabs ?? TABS);
+    this.line.pipe(mergeAll(options.tabs ?? TABS)).subscribe();
   }
 
   /** Fails if no page could be rendered with these options. */
@@ -36,26 +46,35 @@ export class Tabs {
   }
 
   /** The page's time counts from when it has a tab. */
-  render(job: Job): Observable<HttpResponse> {
-    return this.turns
-      .take(() =>
-        this.blankTab(job).pipe(
-          mergeMap((tab) => renderIn(tab, job)),
-          take(1),
-        ),
-      )
-      .pipe(
-        catchError((error: unknown) => {
-          if (error instanceof PageError || error instanceof FatalError) throw error;
-          const why = messageOf(error).split('\n', 1).join('');
-          throw new PageError('reset', `the browser failed: ${why}`);
-        }),
-      );
+  render(job: RenderJob): Observable<HttpResponse> {
+    const rendered = this.blankTab(job).pipe(
+      mergeMap((tab) => renderIn(tab, job)),
+      take(1),
+    );
+    return this.inLine(rendered).pipe(
+      catchError((error: unknown) => {
+        if (error instanceof PageError || error instanceof FatalError) throw error;
+        const why = messageOf(error).split('\n', 1).join('');
+        throw new PageError('reset', `the browser failed: ${why}`);
+      }),
+    );
   }
 
   close(): void {
     this.browser?.then((browser) => browser.close()).catch(ignore);
     this.browser = undefined;
+  }
+
+  /** Runs `work` when a tab is free. It keeps that tab until it ends, or its subscriber leaves. */
+  private inLine<Value>(work: Observable<Value>): Observable<Value> {
+    return new Observable((subscriber) => {
+      const turn = new Observable((slot) => {
+        subscriber.add(() => slot.complete());
+        if (!subscriber.closed) work.subscribe(subscriber);
+      });
+      // Later, so that when many leave together, none of them is started on the way out.
+      this.line.next(turn.pipe(subscribeOn(asapScheduler)));
+    });
   }
 
   private running(): Promise<Browser> {
@@ -68,7 +87,7 @@ export class Tabs {
   }
 
   /** In a context of its own, so that no page depends on what came before it. */
-  private blankTab({ userAgent }: Job): Observable<Page> {
+  private blankTab({ userAgent }: RenderJob): Observable<Page> {
     return new Observable<Page>((subscriber) => {
       const open = async (): Promise<void> => {
         const browser = await this.running();

@@ -1,3 +1,5 @@
+import type { Headers, HttpResponse } from './http.js';
+
 /** `text/html` for `Text/HTML; charset=utf-8`; empty when there is no header. */
 export function mediaTypeOf(contentType = ''): string {
   const end = contentType.search(/[;,]/);
@@ -16,3 +18,14 @@ export const startsLikeHtml = (bytes: Buffer): boolean =>
   /^\ufeff?\s*<(?:!--|(?:!doctype html|html|head|body|title|script|style|div|table|h1|br|[abp])[\s>])/i.test(
     bytes.toString('utf8', 0, 512),
   );
+
+/** The media type that a response declares, or else the one that a browser would take it for. */
+export const sniffMediaType = ({ headers, body }: Pick<HttpResponse, 'headers' | 'body'>): string =>
+  mediaTypeOf(headers['content-type']) ||
+  (!body.spool && startsLikeHtml(body.bytes()) ? 'text/html' : '');
+
+/** What to decode a page by: its whole Content-Type header, or else its sniffed media type. */
+export const contentTypeOf = (page: {
+  readonly headers: Headers;
+  readonly contentType: string;
+}): string => page.headers['content-type'] || page.contentType;

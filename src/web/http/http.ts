@@ -21,6 +21,8 @@ export interface HttpRequest {
   readonly readsBody?: (mediaType: string) => boolean;
   /** Called when the request has left for the server, so that delays count from then. */
   readonly onSent?: () => void;
+  /** @internal Made for another site's page, so it gets neither the user's secrets nor cookies. */
+  readonly anonymous?: boolean;
 }
 
 export interface HttpResponse {
@@ -39,6 +41,9 @@ export interface HttpResponse {
  * on unsubscribe and fails with a `PageError`. It has no deadline: the crawl's scheduler sets one.
  */
 export type Http = (request: HttpRequest) => Observable<HttpResponse>;
+
+/** One link in the chain that a request passes through. It knows nothing of the others. */
+export type HttpStep = (next: Http) => Http;
 
 export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 

@@ -1,35 +1,23 @@
 import { unescape } from 'node:querystring';
-import { defer, map, throwError, timeout, type Observable, type SchedulerLike } from 'rxjs';
-import { PageError } from '../../errors.js';
-import { cookieJar, type Cookies } from './cookies.js';
-import type { Headers, Http, HttpRequest, HttpResponse } from './http.js';
+import { defer, map } from 'rxjs';
 import { siteOf, type Scope } from '../url/scope.js';
 import { withoutCredentials } from '../url/url.js';
+import { cookieJar, type Cookies } from './cookies.js';
+import type { Headers, HttpRequest, HttpResponse, HttpStep } from './http.js';
 
 export interface SessionSettings {
   readonly userAgent: string;
   /** With lower-case names. */
   readonly headers: Headers;
   readonly cookies?: string;
-  readonly delay?: number;
-  readonly timeout: number;
-  readonly maxSize: number;
-  readonly scheduler: SchedulerLike;
 }
 
-export interface SessionRequest extends Partial<Omit<HttpRequest, 'maxSize'>> {
-  readonly url: string;
-  /** Made for another site's page, so it gets neither the user's secrets nor cookies. */
-  readonly anonymous?: boolean;
-}
-
-/** What a crawl adds to every request, whatever the adapter: identity, secrets and a deadline. */
+/** What a crawl adds to every request, whatever the adapter: its name, cookies and secrets. */
 export class Session {
   private readonly jar: Cookies;
   private readonly logins = new Map<string, string>();
 
   constructor(
-    private readonly http: Http,
     private readonly scope: Scope,
     private readonly settings: SessionSettings,
   ) {
@@ -49,33 +37,12 @@ export class Session {
     this.logins.set(siteOf(`${seed.origin}/`), `Basic ${pair.toString('base64')}`);
   }
 
-  request(request: SessionRequest): Observable<HttpResponse> {
-    const { timeout: limit, maxSize, delay = 0, scheduler } = this.settings;
-    const late = (): PageError =>
-      new PageError('timeout', `no whole response within ${limit / 1000} s (see --timeout)`);
-    const { url, method = 'GET', body, firstBytes, readsBody, onSent } = request;
-    const paced = request.paced || delay > 0;
-    return defer(() => {
-      const headers = this.headersFor(request);
-      return this.http({
-        url,
-        method,
-        headers,
-        body,
-        maxSize,
-        firstBytes,
-        readsBody,
-        paced,
-        onSent,
-      });
-    }).pipe(
-      // The port emits once, when the body is whole, so a slow drip cannot slip past this.
-      timeout({ first: limit, scheduler, with: () => throwError(late) }),
+  readonly step: HttpStep = (next) => (request) =>
+    defer(() => next({ ...request, headers: this.headersFor(request) })).pipe(
       map((response) => this.withoutSecrets(request.url, response)),
     );
-  }
 
-  private headersFor({ url, headers: own, anonymous }: SessionRequest): Headers {
+  private headersFor({ url, headers: own, anonymous }: HttpRequest): Headers {
     const headers: Record<string, string> = {
       'user-agent': this.settings.userAgent,
       accept: 'text/html,application/xhtml+xml,*/*;q=0.8',

@@ -141,3 +141,5 @@ function matches(pattern: string, target: string): boolean {
   const last = pattern.slice(star + 1, -1);
   return target.length - last.length >= position && target.endsWith(last);
 }
+
+export const robotsUrl = (origin: string): string => `${origin}/robots.txt`;

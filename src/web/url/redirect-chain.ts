@@ -1,5 +1,8 @@
 import { normalizeEscapes } from './url.js';
 
+/** As in browsers. */
+export const MAX_REDIRECTS = 20;
+
 export interface RedirectChain<Hop> {
   /** The redirects that were followed, in order. */
   readonly hops: readonly Hop[];

@@ -59,7 +59,7 @@ describe('HTTPS', () => {
     const authority = join(scratch(), 'ca.pem');
     writeFileSync(authority, (await certificate()).cert);
     const script = `
-      import { nodeHttp } from './src/web/node/adapter.ts';
+      import { nodeHttp } from './src/web/http/node/adapter.ts';
       const { http } = nodeHttp({ resolve: async () => ['127.0.0.1'] });
       for (const host of ['site.test', 'other.test', '127.0.0.1'])
         http({ url: 'https://' + host + ':${port}/', method: 'GET', headers: {}, maxSize: 9 }).subscribe({

@@ -77,7 +77,8 @@ export function exchange(
       fail(error) {
         if (over) return;
         // The server may have closed a kept-alive socket just as the request left.
-        if (reused && !request.paced && !(error instanceof PageError)) attempt(true);
+        const mayRepeat = !request.paced && request.method !== 'POST';
+        if (reused && mayRepeat && !(error instanceof PageError)) attempt(true);
         else fail(responseFailure(error));
       },
     });

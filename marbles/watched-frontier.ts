@@ -1,0 +1,39 @@
+import { memoryFrontier, type Frontier } from 'rxcrawl';
+import { map } from 'rxjs';
+
+/** A memory frontier that notes what passes between it and the loop. */
+export function watchedFrontier() {
+  const inner = memoryFrontier();
+  /** The links that came with each outcome. */
+  const offered: string[][] = [];
+  /** After each release, how many URLs had no slot yet. */
+  const waiting: number[] = [];
+  let unclaimed = 0;
+
+  const counted = (urls) =>
+    urls.pipe(
+      map((due) => {
+        waiting.push(++unclaimed);
+        return { ...due, successors: counted(due.successors) };
+      }),
+    );
+  const frontier: Frontier = {
+    open(rules) {
+      const open = inner.open(rules);
+      const [release, claim, settle] = [
+        open.release.bind(open),
+        open.claim.bind(open),
+        open.settle.bind(open),
+      ];
+      return Object.assign(open, {
+        release: () => counted(release()),
+        claim: () => (unclaimed--, claim()),
+        settle(visit, links) {
+          offered.push(links.map(({ url }) => url));
+          settle(visit, links);
+        },
+      });
+    },
+  };
+  return { frontier, offered, waiting };
+}

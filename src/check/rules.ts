@@ -1,0 +1,104 @@
+import type { Failure } from '../frontier/events.js';
+import type { Attempt, Lease, LeasedRequest } from '../frontier/lease.js';
+import { hasLinks, matches } from '../frontier/rules/policy.js';
+import { isTransient, retryAfter, type Retry } from '../frontier/rules/retry.js';
+import type { FollowUp, Rules, Strategy } from '../frontier/rules/rules.js';
+import { isSuccess, type HttpStep } from '../web/http/http.js';
+import { robotsUrl } from '../web/robots/robots.js';
+
+const STATIC_FILE =
+  /^[^?]*\.(png|jpe?g|gif|svg|webp|avif|ico|m?js|json|txt|pdf|epub|zip|[tx]?gz|xz|bz2|7z|tar|jar|exe|msi|dmg|deb|rpm|iso|mp[34]|webm|og[gv]|wav|mov|woff2?|[ot]tf|docx?|xlsx?|pptx?|csv)(\?|$)/i;
+
+/** Another site that asks for a longer pause is not worth the wait. */
+const MAX_EXTERNAL_WAIT = 10_000;
+
+/** Failures of one response, from a host that is there. */
+const SIGNS_OF_LIFE: ReadonlySet<Failure['kind']> = new Set(['reset', 'truncated', 'bad-response']);
+
+/** Where a link check differs from a crawl: what a crawl would pass over is asked for its status. */
+export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
+  const { scope, retries, scheduler } = crawl;
+  const isElsewhere = ({ host }: Lease): boolean => !scope.hasSite(`${host}/`);
+  const isOffLimits = (url: string): boolean => !external && !scope.hasSite(url);
+  const turnsAway = (tried: Attempt): boolean =>
+    isElsewhere(tried.lease) &&
+    isTransient(tried) &&
+    retryAfter(tried, scheduler.now()) > MAX_EXTERNAL_WAIT;
+  // A transient failure is tried once more at the end, rather than raise a false alarm.
+  const lastChance = (attempt: number): Retry | undefined =>
+    attempt <= retries ? { attempt: retries + 1, wait: Infinity } : undefined;
+
+  return {
+    job: 'link check',
+    judge(candidate) {
+      const verdict = crawl.judge(candidate);
+      if (verdict.skip === 'invalid-url') return verdict;
+      if (isOffLimits(candidate.url)) return { skip: 'external' };
+      if (verdict.mode) return verdict;
+      return matches(crawl.exclude, candidate.url) ? { skip: 'excluded' } : { mode: 'status' };
+    },
+    isOffLimits,
+    obeysNofollow: false,
+    mayBecomePage: (url) => scope.contains(url),
+    firstMethod,
+    retryOf(tried) {
+      const { lease, answer } = tried;
+      if (turnsAway(tried)) return undefined;
+      if (lease.method === 'HEAD')
+        return needsGet(tried) ? { attempt: lease.attempt, wait: 0 } : undefined;
+      if (lease.mode === 'robots')
+        return answer && isElsewhere(lease) ? undefined : crawl.retryOf(tried);
+      return crawl.retryOf(tried) ?? (isTransient(tried) ? lastChance(lease.attempt) : undefined);
+    },
+    retryUnasked: lastChance,
+    givesUpAfter(tried) {
+      if (!turnsAway(tried)) return undefined;
+      const message = `${tried.lease.host} answered ${tried.answer?.status} and asks to be left alone for now`;
+      return { kind: 'overloaded', message };
+    },
+    // Checking one link is no crawl: a robots.txt that fails there must not hide the link's status.
+    needsRobots: ({ lease, error }) =>
+      !isElsewhere(lease) ||
+      (error !== undefined &&
+        lease.url === robotsUrl(lease.host) &&
+        !SIGNS_OF_LIFE.has(error.kind)),
+    followUp: confirmRedirects,
+  };
+}
+
+/** Downloads only what has links. A body of no named type may turn out to be HTML. */
+export const skipBodies: HttpStep = (next) => (request: LeasedRequest) => {
+  const mode = request.lease?.mode ?? 'status';
+  if (mode === 'robots' || mode === 'sitemap') return next(request);
+  return next({ ...request, readsBody: (type) => hasLinks(mode, type || 'text/html') });
+};
+
+/** HEAD, where the body is unlikely to be needed. */
+function firstMethod(url: string, mode: Lease['mode']): Lease['method'] {
+  if (mode === 'robots' || mode === 'sitemap') return 'GET';
+  if (mode === 'page') return STATIC_FILE.test(url) ? 'HEAD' : 'GET';
+  return mode === 'asset' && /^[^?]*\.css(\?|$)/i.test(url) ? 'GET' : 'HEAD';
+}
+
+/** Many servers get HEAD wrong, and a name can mislead about what has links. */
+const needsGet = ({ lease, answer, error }: Attempt): boolean =>
+  answer
+    ? !answer.location && (!isSuccess(answer.status) || hasLinks(lease.mode, answer.contentType))
+    : error !== undefined;
+
+/** Some servers redirect HEAD alone to an error page, so such a redirect is asked for with GET too. */
+function confirmRedirects(): FollowUp {
+  const unconfirmed = new Map<string, string>();
+  return {
+    settled({ url, key, location }, { lease, error }) {
+      if (location && !error && lease?.method === 'HEAD') unconfirmed.set(url, key);
+      else unconfirmed.delete(url);
+    },
+    reopen(url, { location, state, status = 0 }) {
+      const isDeadEnd = !location && (state === 'failed' || status >= 400);
+      const key = isDeadEnd ? unconfirmed.get(url) : undefined;
+      if (key !== undefined) unconfirmed.delete(url);
+      return key;
+    },
+  };
+}

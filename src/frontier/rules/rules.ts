@@ -1,0 +1,98 @@
+import type { Observable, SchedulerLike } from 'rxjs';
+import { DEFAULTS } from '../../defaults.js';
+import { Planner } from '../calendar/planner.js';
+import type { Candidate } from '../candidate.js';
+import type { Change, Failure } from '../events.js';
+import type { Attempt, Lease, Outcome } from '../lease.js';
+import type { Entry, UrlStore } from '../storage/url-store.js';
+import { judge, type Policy, type Verdict } from './policy.js';
+import { retryOf, type Retry } from './retry.js';
+
+/** How hard a crawl may press its hosts. */
+export interface Politeness {
+  readonly hostConcurrency: number;
+  readonly delay: number;
+  readonly retries: number;
+  readonly robots: boolean;
+}
+
+/** What the user has set, as far as the frontier is concerned. */
+export interface Limits extends Policy, Politeness {
+  /** Only a guide to how much to fetch ahead: the pool is not the frontier's to limit. */
+  readonly concurrency: number;
+  readonly maxPages: number;
+  readonly sitemap: boolean;
+  readonly retryFailed: boolean;
+  readonly allowPrivate: boolean;
+  readonly paused: Observable<boolean>;
+  readonly scheduler: SchedulerLike;
+  /** Known once the seeds are in, as they may hold passwords. */
+  readonly hasCredentials: () => boolean;
+}
+
+/** The decisions that a job built on the crawl may make differently. */
+export interface Strategy {
+  /** Its name. Any job but a `crawl` has a queue and a page limit of its own, for one run. */
+  readonly job: string;
+
+  /** Whether a URL is taken, and as what. */
+  readonly judge: (candidate: Candidate) => Verdict;
+  /** Whether no request at all may go there, not even for robots.txt or by a rendered page. */
+  readonly isOffLimits: (url: string) => boolean;
+  readonly obeysNofollow: boolean;
+  /** Whether HTML that was not read for links may yet be, in which case its event waits. */
+  readonly mayBecomePage: (url: string) => boolean;
+
+  readonly firstMethod: (url: string, mode: Lease['mode']) => Lease['method'];
+  /** Undefined if the outcome of this attempt stands. */
+  readonly retryOf: (attempt: Attempt) => Retry | undefined;
+  /** The same for a URL that was not requested, as its host could not be reached. */
+  readonly retryUnasked: (attempt: number) => Retry | undefined;
+  /** Why this one attempt is reason enough to leave its host alone. */
+  readonly givesUpAfter: (attempt: Attempt) => Failure | undefined;
+  /** Whether this failed request for robots.txt shuts its host. */
+  readonly needsRobots: (attempt: Attempt) => boolean;
+
+  /** @param requeue Puts a settled URL back in the queue, and keeps what is known of it. */
+  readonly followUp: (urls: UrlStore, requeue: (id: number) => void) => FollowUp;
+}
+
+/** What follows an outcome. */
+export interface FollowUp {
+  /** What a visit says about a URL, given what was known `before`. */
+  assess?(before: Entry, outcome: Outcome): Finding | undefined;
+  settled(entry: Entry, outcome: Outcome): void;
+  /** The key of a redirect that is to be requested again, now that its chain has ended at `end`. */
+  reopen?(url: string, end: Entry): string | undefined;
+  /** Requeues the settled URLs that are due, up to a number. */
+  queueDue?(now: number, budget: number): void;
+  /** When `queueDue` has more to do; undefined if only an outcome can give it any. */
+  wakeAt?(now: number): number | undefined;
+}
+
+export interface Finding {
+  /** Undefined if the visit told nothing about the page. */
+  readonly change: Change | undefined;
+  /** What was known of the URL stays as it is, rather than make way for this outcome. */
+  readonly stands: boolean;
+  /** The file that holds the page, if this visit saved none. */
+  readonly file?: string;
+}
+
+export interface Rules extends Limits, Strategy {}
+
+/** The rules of a plain crawl. */
+export const crawlRules = (limits: Limits): Rules => ({
+  ...limits,
+  job: 'crawl',
+  judge: (candidate) => judge(candidate, limits),
+  isOffLimits: () => false,
+  obeysNofollow: true,
+  mayBecomePage: () => true,
+  firstMethod: () => 'GET',
+  retryOf: (attempt) => retryOf(attempt, limits.retries),
+  retryUnasked: () => undefined,
+  givesUpAfter: () => undefined,
+  needsRobots: () => true,
+  followUp: (urls) => new Planner(urls, limits.scheduler, DEFAULTS),
+});

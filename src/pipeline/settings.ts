@@ -1,0 +1,125 @@
+import { validateHeaderName, validateHeaderValue } from 'node:http';
+import { asyncScheduler, NEVER } from 'rxjs';
+import { DEFAULTS } from '../defaults.js';
+import { UsageError } from '../errors.js';
+import type { Rules, Strategy } from '../frontier/rules/rules.js';
+import { LONGEST_TIMER } from '../frontier/scheduling/alarm.js';
+import { PACED_TIMEOUTS, TABS, type RenderOptions } from '../web/browser/options.js';
+import { isEncoding } from '../web/http/decode.js';
+import type { HttpStep } from '../web/http/http.js';
+import { SCOPE_MODES } from '../web/url/scope.js';
+import type { CrawlOptions } from './options.js';
+
+/** What a feature that is built on the crawl hands the engine, for one run. */
+export interface Job {
+  readonly strategy: Partial<Strategy>;
+  /** Shapes each request, before any other step of the engine's. */
+  readonly conditions?: HttpStep;
+  /** Answers some requests in place of the web. */
+  readonly standIn?: HttpStep;
+}
+
+export interface EngineOptions extends CrawlOptions {
+  /** @param rules Those of a plain crawl. */
+  readonly job?: (rules: Rules, settings: Settings) => Job;
+}
+
+type Optional = 'frontier' | 'http' | 'store' | 'resolve' | 'proxy' | 'cookies' | 'job';
+
+/** The options, checked and with their defaults. */
+export interface Settings
+  extends
+    Required<Omit<CrawlOptions, Optional | 'stripParams' | 'render'>>,
+    Pick<EngineOptions, Optional> {
+  readonly stripParam: RegExp | undefined;
+  readonly render: RenderOptions | undefined;
+}
+
+const LEAST = {
+  tabs: 1,
+  depth: 0,
+  maxPages: 0,
+  retries: 0,
+  concurrency: 1,
+  hostConcurrency: 1,
+  maxSize: 1,
+};
+
+/** Checks the options and fills in the defaults, once. */
+export function settingsOf(options: CrawlOptions): Settings {
+  const given: CrawlOptions = Object.fromEntries(
+    Object.entries(options).filter(([, value]) => value !== undefined),
+  );
+  check(given);
+  const { stripParams = [] } = given;
+  const timeout = Math.min(given.timeout ?? DEFAULTS.timeout, LONGEST_TIMER);
+  const names = stripParams.map(({ source }) => source).join('|');
+  const caseBlind = stripParams.some(({ ignoreCase }) => ignoreCase);
+  const render = given.render === true ? {} : given.render || undefined;
+
+  // A page may stand in line for a tab behind all the others that are under way.
+  const rounds = render
+    ? Math.ceil((given.concurrency ?? DEFAULTS.concurrency) / (render.tabs ?? TABS))
+    : 0;
+  const deadline = timeout * (1 + rounds * PACED_TIMEOUTS) + 60_000;
+  return {
+    ...DEFAULTS,
+    depth: Infinity,
+    maxPages: Infinity,
+    assets: false,
+    sitemap: false,
+    robots: true,
+    retryFailed: false,
+    insecure: false,
+    allowPrivate: false,
+    maxTime: Infinity,
+    paused: NEVER,
+    until: NEVER,
+    scheduler: asyncScheduler,
+    ...given,
+    timeout,
+    deadline: Math.min(given.deadline ?? deadline, LONGEST_TIMER),
+    include: stateless(given.include),
+    exclude: stateless(given.exclude),
+    assetHosts: stateless(given.assetHosts),
+    stripParam: names ? new RegExp(`^(?:${names})$`, caseBlind ? 'i' : '') : undefined,
+    headers: Object.fromEntries(
+      Object.entries(given.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
+    ),
+    render,
+  };
+}
+
+/** With the `g` or `y` flag, a pattern would remember where its last match ended. */
+const stateless = (patterns: readonly RegExp[] = []): RegExp[] =>
+  patterns.map((pattern) => new RegExp(pattern.source, pattern.flags.replace(/[gy]/g, '')));
+
+function check(options: CrawlOptions): void {
+  const counts = { ...options, tabs: typeof options.render === 'object' ? options.render.tabs : 1 };
+  for (const [name, least] of Object.entries(LEAST)) {
+    const value = counts[name as keyof typeof LEAST] ?? least;
+    if (!(value >= least && Math.floor(value) === value)) {
+      throw new UsageError(`${name} must be a whole number, ${least} or more, not ${value}`);
+    }
+  }
+  for (const name of ['delay', 'maxTime', 'timeout', 'deadline'] as const) {
+    const value = options[name] ?? 0;
+    if (!(value >= 0))
+      throw new UsageError(`${name} must be a number of milliseconds, not ${value}`);
+  }
+  const { scope, defaultEncoding, headers, userAgent = '' } = options;
+  if (scope && !SCOPE_MODES.includes(scope)) {
+    throw new UsageError(`scope must be one of ${SCOPE_MODES.join(', ')}, not "${scope}"`);
+  }
+  if (defaultEncoding && !isEncoding(defaultEncoding)) {
+    throw new UsageError(`"${defaultEncoding}" is not an encoding that browsers know`);
+  }
+  for (const [name, value] of Object.entries({ 'User-Agent': userAgent, ...headers })) {
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    } catch {
+      throw new UsageError(`the header "${name}" holds a character that HTTP does not allow`);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { asapScheduler, Observable, tap } from 'rxjs';
+import { PageError } from '../../errors.js';
+import { extraLease, type Attempt, type LeasedRequest } from '../../frontier/lease.js';
+import type { Rules } from '../../frontier/rules/rules.js';
+import { Alarm } from '../../frontier/scheduling/alarm.js';
+import type { KnownHosts } from '../../frontier/scheduling/dispatcher.js';
+import { HostClock } from '../../frontier/scheduling/host-clock.js';
+import { answerOf } from '../../web/http/answer.js';
+import type { Http, HttpResponse, HttpStep } from '../../web/http/http.js';
+import { originOf } from '../../web/url/url.js';
+
+/**
+ * Holds requests to the same clock as the frontier holds URLs: the limit for one host, the delay,
+ * slowing down and Retry-After. It counts requests on the wire, where the frontier counts visits, so
+ * a page's requests never wait for the slot that the page itself holds.
+ */
+export function pacing(rules: Rules, hosts: KnownHosts): HttpStep {
+  const lines = new Map<string, HostLine>();
+  return (next) => (request: LeasedRequest) => {
+    const origin = originOf(request.url);
+    let line = lines.get(origin);
+    if (!line)
+      lines.set(origin, (line = new HostLine(rules, (until) => hosts.pause(origin, until))));
+    if (request.lease?.host === origin) line.clock.crawlDelay = request.lease.crawlDelay;
+    return line.send(request, next);
+  };
+}
+
+/** The requests that wait for one host, in the order in which they came. */
+class HostLine {
+  readonly clock: HostClock;
+  private readonly waiting = new Set<() => void>();
+  private readonly alarm: Alarm;
+
+  constructor(
+    private readonly rules: Rules,
+    private readonly onPause: (until: number) => void,
+  ) {
+    this.clock = new HostClock(rules);
+    this.alarm = new Alarm(rules.scheduler, () => this.advance());
+  }
+
+  send(request: LeasedRequest, next: Http): Observable<HttpResponse> {
+    return new Observable((subscriber) => {
+      const start = (): void => subscriber.add(this.start(request, next).subscribe(subscriber));
+      subscriber.add(() => {
+        this.waiting.delete(start);
+        // Later, so that when many leave together, none of them is started on the way out.
+        asapScheduler.schedule(() => this.advance());
+      });
+      this.waiting.add(start);
+      this.advance();
+    });
+  }
+
+  private start(request: LeasedRequest, next: Http): Observable<HttpResponse> {
+    const { clock } = this;
+    const { scheduler } = this.rules;
+    const { url, method } = request;
+    const lease = extraLease(url, scheduler.now(), {
+      method,
+      attempt: request.lease?.attempt ?? 0,
+    });
+    let isOut = true;
+    // Before the answer goes on, since a step above may ask again at once.
+    const finish = (outcome?: Omit<Attempt, 'lease'>): void => {
+      if (!isOut) return;
+      isOut = false;
+      clock.finish({ lease, ...outcome }, scheduler.now());
+      this.onPause(clock.pace.pausedUntil);
+    };
+    const onSent = (): void => {
+      clock.sent(lease, scheduler.now());
+      request.onSent?.();
+      this.advance();
+    };
+    clock.start(lease);
+    return next({ ...request, paced: request.paced || clock.gap > 0, onSent }).pipe(
+      tap({
+        next: (response) => finish({ answer: answerOf(url, response) }),
+        error: (error: unknown) =>
+          finish({ error: error instanceof PageError ? error : undefined }),
+        finalize: finish,
+      }),
+    );
+  }
+
+  private advance(): void {
+    for (const start of this.waiting) {
+      const { dueAt } = this.clock;
+      if (dueAt > this.rules.scheduler.now()) return this.alarm.by(dueAt);
+      this.waiting.delete(start);
+      start();
+    }
+    this.alarm.cancel();
+  }
+}

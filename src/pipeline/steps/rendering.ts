@@ -1,0 +1,36 @@
+import { from, mergeMap, Observable, of } from 'rxjs';
+import type { LeasedRequest } from '../../frontier/lease.js';
+import { Tabs } from '../../web/browser/tabs.js';
+import { isHtml, sniffMediaType } from '../../web/http/content-type.js';
+import { isSuccess, type HttpStep } from '../../web/http/http.js';
+import { Subrequests, type RenderContext } from './subrequests.js';
+
+/** Emits the step that renders pages once the browser has started, and closes that on unsubscribe. */
+export function rendering(context: RenderContext): Observable<HttpStep> {
+  const { render = {}, timeout, maxSize, defaultEncoding, userAgent } = context.settings;
+  const limits = { timeout, maxSize, defaultEncoding, userAgent, waitFor: render.waitFor };
+
+  return new Observable((subscriber) => {
+    const tabs = new Tabs(render);
+    const step: HttpStep = (next) => {
+      const network = new Subrequests(next, context);
+      return (request: LeasedRequest) => {
+        if (request.lease?.mode !== 'page' || request.method !== 'GET') return next(request);
+        return next(request).pipe(
+          mergeMap((shell) => {
+            const mediaType = sniffMediaType(shell);
+            const isPage = isSuccess(shell.status) && isHtml(mediaType) && shell.body.size > 0;
+            return isPage
+              ? tabs.render({ ...limits, url: request.url, shell, mediaType, network })
+              : of(shell);
+          }),
+        );
+      };
+    };
+    subscriber.add(() => tabs.close());
+    return from(tabs.start()).subscribe({
+      next: () => subscriber.next(step),
+      error: (error: unknown) => subscriber.error(error),
+    });
+  });
+}

@@ -1,0 +1,122 @@
+import { tap, type SchedulerLike } from 'rxjs';
+import { dueTime, firstPlan, withBounds, type Bounds } from '../frontier/calendar/plan.js';
+import { boundsNote, Planner } from '../frontier/calendar/planner.js';
+import type { Prior } from '../frontier/calendar/rate.js';
+import type { Lease, LeasedRequest, Outcome } from '../frontier/lease.js';
+import type { Finding, FollowUp, Strategy } from '../frontier/rules/rules.js';
+import type { Entry, UrlStore } from '../frontier/storage/url-store.js';
+import type { Job, Settings } from '../pipeline/settings.js';
+import { isHtml, sniffMediaType } from '../web/http/content-type.js';
+import { isSuccess, type HttpStep } from '../web/http/http.js';
+import { originOf } from '../web/url/url.js';
+import { findingOf } from './change.js';
+import { compare, type Comparison } from './compare.js';
+import { conditionsFor, previousCopy } from './previous-copy.js';
+import { nextPlan, priorOf } from './revisit-plan.js';
+import { Rounds, type Revisit } from './rounds.js';
+
+const PRIOR_SAMPLE = 1000;
+const PRIOR_LIFETIME = 24 * 3_600_000;
+const MAX_PRIORS = 10_000;
+
+/** What makes a crawl a recrawl: conditional requests, comparing, and queueing what falls due. */
+export function recrawlJob(revisit: Revisit, settings: Settings): Job {
+  const comparisons = new WeakMap<Lease, Comparison>();
+  // The frontier opens its store, and asks for the follow-up, before it releases any URL.
+  let urls: UrlStore;
+
+  const conditions: HttpStep = (next) => (request: LeasedRequest) => {
+    const { lease } = request;
+    if (!lease || lease.mode === 'robots' || lease.mode === 'sitemap') return next(request);
+    const previous = previousCopy(urls, lease.id);
+    // That a page's shell is unchanged says nothing of what its scripts will put in it.
+    const isShell = settings.render && previous && isHtml(previous.contentType);
+    const headers = isShell ? request.headers : { ...conditionsFor(previous), ...request.headers };
+    return next({ ...request, headers }).pipe(
+      tap((response) => {
+        if (!isSuccess(response.status)) return;
+        const page = { ...response, contentType: sniffMediaType(response) };
+        comparisons.set(lease, compare(page, previous, settings.defaultEncoding));
+      }),
+    );
+  };
+  const followUp: Strategy['followUp'] = (store, requeue) =>
+    new Revisits((urls = store), requeue, revisit, settings.scheduler, comparisons);
+  return { conditions, strategy: { job: 'recrawl', followUp } };
+}
+
+/** Keeps each page's history, learns from it when the page is next due, and queues it then. */
+class Revisits implements FollowUp {
+  private readonly planner: Planner;
+  private readonly rounds: Rounds;
+  private readonly priors = new Map<string, { prior: Prior; at: number }>();
+
+  constructor(
+    private readonly urls: UrlStore,
+    requeue: (id: number) => void,
+    private readonly revisit: Revisit,
+    private readonly scheduler: SchedulerLike,
+    private readonly comparisons: WeakMap<Lease, Comparison>,
+  ) {
+    applyBounds(urls, revisit);
+    this.planner = new Planner(urls, scheduler, revisit);
+    this.rounds = new Rounds(revisit, urls, requeue, this.planner, (host) => this.priorFor(host));
+  }
+
+  assess(before: Entry, outcome: Outcome): Finding | undefined {
+    const { lease } = outcome;
+    if (lease?.mode === 'sitemap') return undefined;
+    const finding = findingOf(before, outcome, lease && this.comparisons.get(lease)?.isSame);
+    const isKept = finding.change === 'unchanged' && finding.stands;
+    return isKept ? { ...finding, file: this.urls.calendar.copyOf(before.id)?.file } : finding;
+  }
+
+  settled(entry: Entry, outcome: Outcome): void {
+    const { calendar } = this.urls;
+    const { lease, answer, change } = outcome;
+    this.planner.settled(entry, outcome, (now, modifiedAt) => {
+      const version = lease && this.comparisons.get(lease)?.version;
+      calendar.addVisit(entry.id, now, answer?.status, change);
+      if (version && change) calendar.addVersion(entry.id, now, version);
+
+      const known = calendar.planOf(entry.id);
+      const prior = this.priorFor(originOf(entry.url));
+      if (!known || change === 'new') return firstPlan(now, modifiedAt, this.revisit, prior);
+      if (change) return nextPlan(known, change !== 'unchanged', now, prior, this.revisit);
+      // After a visit that told nothing: soon at first, and less often the longer that goes on.
+      return {
+        ...known,
+        dueAt: dueTime(now, Math.round((now - known.checkedAt) / 4), this.revisit),
+      };
+    });
+  }
+
+  queueDue(now: number, budget: number): void {
+    this.rounds.look(now, budget);
+  }
+
+  wakeAt(now: number): number | undefined {
+    return this.rounds.wakeAt(now);
+  }
+
+  private priorFor(host: string): Prior {
+    const now = this.scheduler.now();
+    const known = this.priors.get(host);
+    if (known && now - known.at < PRIOR_LIFETIME) return known.prior;
+    const prior = priorOf(this.urls.calendar.sample(host, PRIOR_SAMPLE));
+    if (this.priors.size >= MAX_PRIORS) this.priors.clear();
+    this.priors.set(host, { prior, at: now });
+    return prior;
+  }
+}
+
+/** A plain crawl has no say in the bounds: it leaves the next recrawl to apply its own to all. */
+function applyBounds(urls: UrlStore, bounds: Bounds): void {
+  const { calendar } = urls;
+  if ([undefined, boundsNote(bounds)].includes(urls.note('bounds'))) return;
+  for (const { id } of urls.entries({ tried: true })) {
+    const plan = calendar.planOf(id);
+    if (plan) calendar.setPlan(id, withBounds(plan, bounds));
+  }
+  urls.setNote('bounds', boundsNote(bounds));
+}

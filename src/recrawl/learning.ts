@@ -1,0 +1,96 @@
+import {
+  DAY,
+  DEFAULT_PRIOR,
+  dot,
+  normalised,
+  PERIODS,
+  type Likelihood,
+  type Prior,
+} from '../frontier/calendar/rate.js';
+
+// How visits sharpen what is known of a page's rate of change, and what another visit is worth.
+
+/** A page takes up a new habit about once in this time, and at this share of visits besides. */
+const HABIT_LIFETIME = 1500 * DAY;
+const NEW_HABIT_PER_VISIT = 0.002;
+
+/** The chance of at least one change in `elapsed`, from that chance at twice the period. */
+function doubled(chance: number): number {
+  return chance * (2 - chance);
+}
+
+function newHabitChance(elapsed: number): number {
+  return -Math.expm1(-NEW_HABIT_PER_VISIT - elapsed / HABIT_LIFETIME);
+}
+
+/**
+ * Adds a visit, `elapsed` after the last. "Changed" means once or more, which allows for missed
+ * changes. Earlier visits count only as far as the page has kept its habit, so none counts for ever.
+ */
+export function afterVisit(
+  known: Likelihood,
+  prior: Prior,
+  changed: boolean,
+  elapsed: number,
+): Likelihood {
+  const fresh = newHabitChance(elapsed);
+  const kept = (1 - fresh) / dot(known, prior);
+  return PERIODS.map((period, i) => {
+    const seen = changed ? -Math.expm1(-elapsed / period) : Math.exp(-elapsed / period);
+    return (kept * known[i]! + fresh) * seen;
+  });
+}
+
+/** The fresh time, over later visits, that a unit of doubt about a visit's outcome is worth. */
+const WORTH_OF_LEARNING = 15 * DAY;
+
+/**
+ * The fresh time that a fetch buys, `elapsed` after the last. What it buys at once is the posterior
+ * mean of (1 - e^(-λτ))/λ - τe^(-λτ): little for a page that has hardly had time to change, or that
+ * will change again at once. A copy that is known to be stale gains all the time to the next change.
+ *
+ * A fetch also teaches, the more as the likely rates disagree on its outcome. Without that term,
+ * hourly and daily pages are visited too seldom ever to be told apart, and waste the budget.
+ */
+export function worthOfFetch(
+  known: Likelihood,
+  prior: Prior,
+  elapsed: number,
+  knownStale: boolean,
+): number {
+  const fresh = newHabitChance(elapsed);
+  const kept = (1 - fresh) / dot(known, prior);
+  let stale = -Math.expm1(-elapsed / PERIODS[0]!);
+  let meanStale = 0;
+  let meanSquare = 0;
+  let lasting = 0;
+  for (let i = 0; i < PERIODS.length; i++) {
+    const weight = (kept * known[i]! + fresh) * prior[i]! * stale;
+    meanStale += weight;
+    meanSquare += weight * stale;
+    lasting += weight * PERIODS[i]!;
+    stale = doubled(stale);
+  }
+  const gain = knownStale ? lasting / meanStale : lasting - elapsed * (1 - meanStale);
+  return gain + WORTH_OF_LEARNING * (meanSquare - meanStale ** 2);
+}
+
+const FITTING_ROUNDS = 10;
+/** The default counts as this many pages, and keeps this share however many there are. */
+const DEFAULT_PAGES = 5;
+const DEFAULT_SHARE = 0.02;
+
+/** The distribution that explains a site's pages best, by expectation-maximisation. */
+export function fitPrior(pages: readonly Likelihood[]): Prior {
+  const weight = DEFAULT_PAGES + DEFAULT_SHARE * pages.length;
+  let prior = DEFAULT_PRIOR;
+  for (let round = 0; round < FITTING_ROUNDS; round++) {
+    const counts = DEFAULT_PRIOR.map((share) => share * weight);
+    for (const known of pages) {
+      const total = dot(known, prior);
+      for (let i = 0; i < counts.length; i++) counts[i]! += (known[i]! * prior[i]!) / total;
+    }
+    prior = normalised(counts);
+  }
+  return prior;
+}

@@ -1,0 +1,39 @@
+import { mergeMap, of, type Observable } from 'rxjs';
+import { PageError } from '../../errors.js';
+import { MAX_REDIRECTS } from '../url/redirect-chain.js';
+import { isWebUrl, originOf, parseUrl, requestUrl } from '../url/url.js';
+import { locationOf, type HttpRequest, type HttpResponse } from './http.js';
+
+type Hop = Pick<HttpRequest, 'url' | 'method' | 'headers' | 'body'>;
+
+/** The response at the end of any redirects, for a request that is no URL of the crawl. */
+export function followRedirects<Request extends Hop>(
+  request: Request,
+  send: (hop: Request) => Observable<HttpResponse>,
+  hops = 0,
+): Observable<HttpResponse> {
+  return send(request).pipe(
+    mergeMap((response) => {
+      const location = locationOf(response);
+      if (location === undefined) return of(response);
+      const next = parseUrl(location, request.url);
+      if (!next || !isWebUrl(next) || hops >= MAX_REDIRECTS) {
+        throw new PageError('redirect-loop', `the redirects from ${request.url} lead nowhere`);
+      }
+      return followRedirects(
+        redirected(request, response.status, requestUrl(next)),
+        send,
+        hops + 1,
+      );
+    }),
+  );
+}
+
+/** The next request, as a browser would make it. */
+function redirected<Request extends Hop>(request: Request, status: number, url: string): Request {
+  const headers = { ...request.headers };
+  if (originOf(url) !== originOf(request.url)) delete headers.authorization;
+  if (request.method !== 'POST' || status >= 307) return { ...request, url, headers };
+  delete headers['content-type'];
+  return { ...request, url, headers, method: 'GET', body: undefined };
+}
