@@ -28,7 +28,7 @@ import { packAnchors } from './fragments.js';
 import { mentionReader } from './mentions.js';
 import type { CheckedLink } from './result.js';
 import { checkRules, skipBodies } from './rules.js';
-import { Survey } from './survey.js';
+import { Findings } from './findings.js';
 import type { Facts } from './verdict.js';
 
 const PROBE_NAME = 'rxcrawl-probe-for-soft-404';
@@ -76,11 +76,11 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
     defer(() => {
       const seeds = new Map<string, string>();
       const sites = new Set<string>();
-      const survey = new Survey(
+      const findings = new Findings(
         new Set(accept),
         (url) => !sites.has(siteOf(url)) || isForeign(url),
       );
-      const read = pageReader(survey, settings);
+      const read = pageReader(findings, settings);
       const pipeline = pipe(
         filter((task: Task) => external || !isForeign(task.url)),
         fetchPage(),
@@ -95,11 +95,11 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
         }),
         crawl(pipeline, crawlOptions),
         tap((event) => {
-          survey.note(event);
-          if (!survey.isProbe(event)) watch?.onEvent(withLength(event));
+          findings.note(event);
+          if (!findings.isProbe(event)) watch?.onEvent(withLength(event));
         }),
         ignoreElements(),
-        concatWith(defer(() => survey.results(seeds))),
+        concatWith(defer(() => findings.results(seeds))),
       );
     });
 }
@@ -121,7 +121,7 @@ function headerFacts({ statusText, contentType, headers, body }: Page): Facts {
 }
 
 /** Notes what each page and style sheet names, and offers it to the crawl. */
-function pageReader(survey: Survey, settings: Settings): (page: Page) => Partial<Facts> {
+function pageReader(findings: Findings, settings: Settings): (page: Page) => Partial<Facts> {
   const { defaultEncoding, stripParam, maxPages } = settings;
   const readMentions = mentionReader();
   return (page) => {
@@ -139,15 +139,15 @@ function pageReader(survey: Survey, settings: Settings): (page: Page) => Partial
           ...one,
           link: { ...one.link, url: stripParams(one.link.url, stripParam) },
         }));
-    survey.book.add(url, mentions);
+    findings.mentions.add(url, mentions);
     recorder.addLinks([...new Set(mentions.map(({ link }) => link))]);
     // A probe would use up one of a limited number of pages.
-    if (anchors && maxPages === Infinity) recorder.addLinks(probeFor(url, survey));
+    if (anchors && maxPages === Infinity) recorder.addLinks(probeFor(url, findings));
     return { anchors: anchors && packAnchors(anchors), shape: shape && detached(shape) };
   };
 }
 
-function probeFor(page: string, { probes }: Survey): Link[] {
+function probeFor(page: string, { probes }: Findings): Link[] {
   if (probes.has(originOf(page))) return [];
   const url = new URL(PROBE_NAME, page).href;
   probes.set(originOf(page), url);

@@ -26,7 +26,7 @@ export interface Task<Data = unknown> {
 export interface Page<Data = unknown> extends Task<Data>, Fetch {}
 
 /** The way from a task back to its crawl. */
-export interface Ports {
+interface Ports {
   /** The crawl's clock, for operators that wait or measure. */
   readonly scheduler: SchedulerLike;
   /** @internal A function, so that a task stays plain data to JSON and to loggers. */

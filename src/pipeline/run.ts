@@ -83,7 +83,7 @@ export function startRun(settings: Settings): Run {
     ),
     save(page, dir) {
       const store = settings.store ?? (dir === undefined ? frontier.store : fileStore(dir));
-      if (store) return store.save(page, thread);
+      if (store) return store.saveOn?.(thread, page) ?? store.save(page);
       throw new UsageError(
         'savePage() needs a folder, or a crawl with a sqliteFrontier or a clusterFrontier',
       );

@@ -12,7 +12,9 @@ export interface StoredBody {
 /** The port behind `savePage`. */
 export interface BodyStore {
   /** Keeps a body, whole or not at all, and emits the name that it is kept under. */
-  save(page: StoredBody, /** @internal */ thread?: PageThread): Observable<string>;
+  save(page: StoredBody): Observable<string>;
+  /** @internal The same, on the second thread where that pays. */
+  saveOn?(thread: PageThread | undefined, page: StoredBody): Observable<string>;
   /** @internal The body that is kept under a name; undefined if it is no longer there. */
   find?(name: string): Body | undefined;
 }

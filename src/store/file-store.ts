@@ -15,20 +15,22 @@ interface Layout {
 
 /** Keeps bodies as files whose paths mirror the URLs. It emits each path, relative to `dir`. */
 export function fileStore(dir: string, { prefix = '', partial = dir }: Layout = {}): BodyStore {
+  const saveOn: NonNullable<BodyStore['saveOn']> = (thread, { url, contentType, body }) =>
+    defer(() => {
+      const name = prefix + fileNameOf(url, contentType);
+      const path = `${dir}/${name}`;
+      const elsewhere = thread?.write(body, path, partial);
+      if (elsewhere) return elsewhere.pipe(map(() => name));
+      place(body, path, partial);
+      return of(name);
+    });
   return {
+    saveOn,
+    save: (page) => saveOn(undefined, page),
     find(name) {
       const stats = statSync(join(dir, name), { throwIfNoEntry: false });
       return stats && spooledBody(join(dir, name), stats.size);
     },
-    save: ({ url, contentType, body }, thread) =>
-      defer(() => {
-        const name = prefix + fileNameOf(url, contentType);
-        const path = `${dir}/${name}`;
-        const elsewhere = thread?.write(body, path, partial);
-        if (elsewhere) return elsewhere.pipe(map(() => name));
-        place(body, path, partial);
-        return of(name);
-      }),
   };
 }
 

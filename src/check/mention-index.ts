@@ -15,7 +15,7 @@ interface Target {
 }
 
 /** The pages that link to each URL. A site can have millions of links, so they are kept as numbers, off the heap. */
-export class MentionBook {
+export class MentionIndex {
   private readonly targets = new Map<string, Target>();
   private readonly blocks: Uint32Array[] = [];
   private rows = 0;

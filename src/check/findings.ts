@@ -4,7 +4,7 @@ import { isSuccess } from '../web/http/http.js';
 import { redirectChain } from '../web/url/redirect-chain.js';
 import { originOf } from '../web/url/url.js';
 import { fragmentJudge } from './fragments.js';
-import { MentionBook } from './mention-book.js';
+import { MentionIndex } from './mention-index.js';
 import { isProblem, type CheckedLink, type Referrer, type Warning } from './result.js';
 import { judgeEnd, NOT_REACHED, type Facts } from './verdict.js';
 
@@ -15,8 +15,8 @@ interface Chain {
 }
 
 /** All that a check learns as it crawls, and the verdicts that follow once it has ended. */
-export class Survey {
-  readonly book = new MentionBook();
+export class Findings {
+  readonly mentions = new MentionIndex();
   /** By origin, the made-up URL that shows how the site answers for a page that it lacks. */
   readonly probes = new Map<string, string>();
   private readonly events = new Map<string, CrawlEvent<Facts>>();
@@ -40,10 +40,10 @@ export class Survey {
     for (const [key, url] of seeds) yield* this.resultsFor(key, url, true);
     for (const [key, event] of this.events) {
       const isListed = event.redirects.length === 0 && !this.isProbe(event);
-      if (isListed && !seeds.has(key) && !this.book.has(key))
+      if (isListed && !seeds.has(key) && !this.mentions.has(key))
         yield* this.resultsFor(key, event.url);
     }
-    for (const [key, url] of this.book.urls())
+    for (const [key, url] of this.mentions.urls())
       if (!seeds.has(key)) yield* this.resultsFor(key, url);
   }
 
@@ -56,7 +56,7 @@ export class Survey {
 
     const referrers: Referrer[] = [];
     const lost = new Map<string, Referrer[]>();
-    for (const [referrer, fragment] of this.book.mentionsOf(key)) {
+    for (const [referrer, fragment] of this.mentions.mentionsOf(key)) {
       if (isProblem(link) || referrers.length === 0) referrers.push(referrer);
       if (!judge || judge(fragment) === 'found') continue;
       lost
