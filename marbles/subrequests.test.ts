@@ -74,3 +74,19 @@ test('robots.txt is retried and read once, and holds for each hop with its Crawl
   expect(starts).toEqual(['robots.txt 0', 'robots.txt 500', 'x 1500', 'hop 2500']);
   expect(results).toEqual({ x: 200, hop: 'refused', hidden: 'refused' });
 });
+
+test('another site that asks for a long pause is left alone, and holds up no page', () => {
+  const [x, y] = ['http://ads.example/x', 'http://ads.example/y'];
+  const pages = { [x]: { status: 429, headers: { 'retry-after': '120' }, latency: 1 }, [y]: {} };
+  const { starts, results } = askFor([x, y], pages, { hostConcurrency: 1 });
+  expect(starts).toEqual(['robots.txt 0', 'x 0']);
+  expect(results).toEqual({ [x]: 429, [y]: 'refused' });
+});
+
+test('nor does one that asks for it when its robots.txt is read', () => {
+  const x = 'http://ads.example/x';
+  const busy = { status: 429, headers: { 'retry-after': '120' } };
+  const { starts, results } = askFor([x], { 'http://ads.example/robots.txt': busy, [x]: {} });
+  expect(starts).toEqual(['robots.txt 0']);
+  expect(results).toEqual({ [x]: 'refused' });
+});

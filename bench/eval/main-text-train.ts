@@ -48,18 +48,14 @@ function outOfFold(examples: readonly Labelled[]): Float64Array[] {
   );
 }
 
-function modelSource(trees: readonly Tree[]): string {
-  const lines = trees.map((tree) => `  ${JSON.stringify(tree).replaceAll(',', ', ')},`);
-  return `// Written by bench/eval/main-text-train.ts, a tree a line. Fitted on pages labelled by Zyte's
-// article-extraction-benchmark (MIT), opendatalab/magic-html (Apache-2.0) and WCXB by Murrough Foley
-// (CC-BY-4.0).
-import type { Tree } from './trees.js';
+const ABOUT =
+  "Written by bench/eval/main-text-train.ts, a tree a line. Fitted on pages labelled by Zyte's " +
+  'article-extraction-benchmark (MIT), opendatalab/magic-html (Apache-2.0) and WCXB by Murrough ' +
+  'Foley (CC-BY-4.0).';
 
-// prettier-ignore
-export const MODEL: readonly Tree[] = [
-${lines.join('\n')}
-];
-`;
+function modelJson(trees: readonly Tree[]): string {
+  const lines = trees.map((tree) => JSON.stringify(tree).replaceAll(',', ', '));
+  return `{\n"about": ${JSON.stringify(ABOUT)},\n"trees": [\n${lines.join(',\n')}\n]}\n`;
 }
 
 const { values, positionals } = parseArgs({
@@ -71,8 +67,8 @@ if (!dataDir) throw new Error('Usage: main-text-train.ts DATA_DIR [--write]');
 
 const examples = SETS.flatMap((set) => labelled(dataDir, set));
 if (values.write) {
-  const path = new URL('../../src/text/main-text/model.ts', import.meta.url);
-  writeFileSync(path, modelSource(boost(examples, SETTINGS)));
+  const path = new URL('../../src/text/main-text/model.json', import.meta.url);
+  writeFileSync(path, modelJson(boost(examples, SETTINGS)));
 }
 
 const chances = outOfFold(examples);

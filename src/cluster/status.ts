@@ -1,6 +1,6 @@
 import type { PoolClient } from 'pg';
 import { IS_READ_SITEMAP } from '../store/roles.js';
-import type { CrawlStatus } from '../store/status.js';
+import { GROUP_COLUMNS, statusFrom, type CrawlStatus, type Group } from '../store/status.js';
 import { inTransaction } from './database/connection.js';
 import { crawlAt, SNAPSHOT, withCluster, type ClusterPlace } from './database/crawls.js';
 
@@ -31,28 +31,11 @@ const PAST_WORKERS = 20;
 
 const COUNTS = `
   WITH groups AS (
-    SELECT state,
-      CASE state WHEN 'fetched' THEN status::text WHEN 'failed' THEN error_kind ELSE reason END AS detail,
-      count(*) AS urls, count(file) AS saved, sum(bytes) FILTER (WHERE file IS NOT NULL) AS bytes,
-      max(fetched_at) AS latest,
+    SELECT ${GROUP_COLUMNS},
       count(*) FILTER (WHERE attempts > 0 AND fetched_at > (SELECT extract(epoch FROM now())::bigint - 60) * 1000) AS recent
     FROM rxcrawl.urls
     WHERE crawl_id = $1 AND NOT ${IS_READ_SITEMAP} GROUP BY 1, 2)
-  SELECT
-    ${['fetched', 'failed', 'skipped', 'queued']
-      .map(
-        (state) => `coalesce(sum(urls) FILTER (WHERE state = '${state}'), 0)::float8 AS ${state}`,
-      )
-      .join()},
-    coalesce(sum(saved), 0)::float8 AS saved, coalesce(sum(bytes), 0)::float8 AS bytes,
-    ${Object.entries({ statuses: 'fetched', failures: 'failed', skips: 'skipped' })
-      .map(
-        ([name, state]) =>
-          `coalesce(json_object_agg(coalesce(detail, 'null'), urls) FILTER (WHERE state = '${state}'), '{}') AS ${name}`,
-      )
-      .join()},
-    to_timestamp(max(latest) / 1000.0) AS "lastFetchAt",
-    coalesce(sum(recent), 0)::float8 AS "lastMinute",
+  SELECT coalesce(json_agg(groups), '[]') AS groups, coalesce(sum(recent), 0)::float8 AS "lastMinute",
     (SELECT json_build_object('known', count(*), 'open', count(*) FILTER (WHERE state <> 'idle'))
      FROM rxcrawl.hosts WHERE crawl_id = $1) AS hosts
   FROM groups`;
@@ -69,21 +52,19 @@ const WORKERS = `
   FROM everyone LEFT JOIN turns USING (id)
   WHERE state = 'working' OR place <= ${PAST_WORKERS} ORDER BY started_at`;
 
-type WithDates<Row, Name extends keyof Row> = Omit<Row, Name> & {
-  readonly [Each in Name]: Date | Extract<Row[Each], null>;
-};
-type Counts = WithDates<Omit<ClusterStatus, 'name' | 'workers'>, 'lastFetchAt'>;
+type Counts = Pick<ClusterStatus, 'lastMinute' | 'hosts'> & { readonly groups: Group[] };
+type WorkerRow = Omit<WorkerStatus, 'startedAt' | 'seenAt'> & Record<'startedAt' | 'seenAt', Date>;
 
 export const clusterStatusOf = (place: ClusterPlace): Promise<ClusterStatus> =>
   withCluster(place, (pool) => inTransaction(pool, (db) => readStatus(db, place), SNAPSHOT));
 
 async function readStatus(db: PoolClient, place: ClusterPlace): Promise<ClusterStatus> {
   const { id } = await crawlAt(db, place);
-  const counts = (await db.query<Counts>(COUNTS, [id])).rows[0] as Counts;
-  const workers = await db.query<WithDates<WorkerStatus, 'startedAt' | 'seenAt'>>(WORKERS, [id]);
+  const { groups, ...counts } = (await db.query<Counts>(COUNTS, [id])).rows[0] as Counts;
+  const workers = await db.query<WorkerRow>(WORKERS, [id]);
   return {
+    ...statusFrom(groups),
     ...counts,
-    lastFetchAt: counts.lastFetchAt?.toISOString() ?? null,
     name: place.name,
     workers: workers.rows.map((worker) => ({
       ...worker,

@@ -4,8 +4,7 @@ import { toJson } from '../text/format/printable.js';
 import { applyModel, countCategories } from '../library/categories/categories.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { refuseWords, type Command } from '../terminal/command.js';
-import { choice, valuesOf } from '../terminal/flags/flags.js';
-import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { choice, DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
 import { modelFlag, readModel } from '../terminal/input/model-file.js';
 
 const FLAGS = {

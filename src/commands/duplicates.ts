@@ -1,11 +1,11 @@
-import { duplicatesJson, duplicatesText } from '../library/duplicates/report.js';
+import { duplicatesText } from '../library/duplicates/report.js';
 import { print } from '../terminal/output/stdout.js';
 import { duplicateGroups } from '../library/duplicates/duplicates.js';
+import { jsonArray } from '../text/format/printable.js';
 import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { refuseWords, type Command } from '../terminal/command.js';
-import { choice, valuesOf, withDefault } from '../terminal/flags/flags.js';
-import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { choice, DIR_FLAG, valuesOf, withDefault } from '../terminal/flags/flags.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
@@ -30,7 +30,7 @@ export const command: Command = {
     const { dir, threshold, format } = valuesOf(FLAGS, given.texts);
     await withLibrary(dir, (db) => {
       const groups = duplicateGroups(db, threshold);
-      return print(format === 'json' ? duplicatesJson(groups) : duplicatesText(groups, threshold));
+      return print(format === 'json' ? jsonArray(groups) : duplicatesText(groups, threshold));
     });
   },
 };

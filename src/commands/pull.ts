@@ -4,8 +4,7 @@ import { pullSummary } from '../cluster/report.js';
 import { UsageError } from '../errors.js';
 import { INTERRUPTED, refuseWords, type Command } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
-import { valuesOf } from '../terminal/flags/flags.js';
-import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
 import { flagNotes } from '../terminal/flags/stored-flags.js';
 import { interrupt } from '../terminal/interrupt.js';
 

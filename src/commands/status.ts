@@ -6,8 +6,7 @@ import { readFolder } from '../store/folder.js';
 import { statusOf } from '../store/status.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
-import { choice, valuesOf } from '../terminal/flags/flags.js';
-import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { choice, DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
 import { print } from '../terminal/output/stdout.js';
 import { toJson } from '../text/format/printable.js';
 

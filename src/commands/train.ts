@@ -1,8 +1,7 @@
 import { UsageError } from '../errors.js';
 import { trainingText } from '../library/categories/training-report.js';
 import type { Command } from '../terminal/command.js';
-import { optional, valuesOf } from '../terminal/flags/flags.js';
-import { DIR_FLAG } from '../terminal/flags/folder-flag.js';
+import { DIR_FLAG, optional, valuesOf } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';
 import { readExamples } from '../terminal/input/examples.js';
 import { modelFlag, refuseOtherFile, writeModel } from '../terminal/input/model-file.js';

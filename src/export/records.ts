@@ -1,8 +1,6 @@
 import type { ExportedPage } from './pages.js';
-import { csvRow } from '../text/format/csv.js';
-import { printable, toJson } from '../text/format/printable.js';
-
-type Cell = string | number | null;
+import { csvRow, type Cell } from '../text/format/csv.js';
+import { toJson } from '../text/format/printable.js';
 
 const FIELDS: Readonly<Record<string, (page: ExportedPage) => Cell>> = {
   url: (page) => page.url,
@@ -31,11 +29,5 @@ export function* jsonLines(pages: Iterable<ExportedPage>): Iterable<string> {
 
 export function* csvLines(pages: Iterable<ExportedPage>): Iterable<string> {
   yield csvRow(Object.keys(FIELDS));
-  for (const page of pages) {
-    yield csvRow(
-      Object.values(recordOf(page)).map((cell) =>
-        typeof cell === 'string' ? printable(cell) : cell,
-      ),
-    );
-  }
+  for (const page of pages) yield csvRow(Object.values(recordOf(page)));
 }

@@ -1,5 +1,4 @@
-import type { Subscription } from 'rxjs';
-import { AsyncSubject } from 'rxjs';
+import { AsyncSubject, type Subscription } from 'rxjs';
 import type { Failure } from '../frontier/events.js';
 import type { Fetch } from '../web/fetch.js';
 import type { Robots } from '../web/robots/robots.js';

@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import type { ChangeRecord } from './history.js';
-import { oneLine, printable, toJson, type Paint } from '../text/format/printable.js';
+import { jsonArray, oneLine, printable, toJson, type Paint } from '../text/format/printable.js';
 
 /** Past this many lines added and removed, the texts are shown whole: a diff takes quadratic time. */
 const MAX_EDITS = 2000;
@@ -40,18 +40,13 @@ export function* changesJson(
   changes: Iterable<ChangeRecord>,
   format: 'json' | 'jsonl',
 ): Iterable<string> {
-  let separator = '';
-  if (format === 'json') yield '[';
+  if (format === 'json') yield* jsonArray(fieldsOf(changes));
+  else for (const fields of fieldsOf(changes)) yield `${toJson(fields)}\n`;
+}
+
+function* fieldsOf(changes: Iterable<ChangeRecord>): Iterable<object> {
   for (const record of changes) {
     const { url, change, at } = record;
-    const line = toJson({
-      url,
-      change,
-      at: new Date(at).toISOString(),
-      diff: diffOf(record) ?? null,
-    });
-    yield format === 'json' ? separator + line : `${line}\n`;
-    separator = ',\n';
+    yield { url, change, at: new Date(at).toISOString(), diff: diffOf(record) ?? null };
   }
-  if (format === 'json') yield ']\n';
 }

@@ -37,13 +37,7 @@ export function* changesSince(db: Database, since: number, urlId?: number): Iter
 
 export interface Schedule {
   /** How many pages are due by each time, counted from now. */
-  readonly due: {
-    readonly now: number;
-    readonly hour: number;
-    readonly day: number;
-    readonly week: number;
-    readonly later: number;
-  };
+  readonly due: Readonly<Record<'now' | 'hour' | 'day' | 'week' | 'later', number>>;
   /** ISO 8601: when the next page is due, or was. */
   readonly nextDueAt: string | null;
 }

@@ -16,26 +16,31 @@ export interface CrawlStatus {
   readonly lastFetchAt: string | null;
 }
 
-interface Group {
+/** The URLs that share a state, and a status or a reason. */
+export interface Group {
   readonly state: 'fetched' | 'failed' | 'skipped' | 'queued';
-  readonly detail: string | number | null;
+  readonly detail: string | null;
   readonly urls: number;
   readonly saved: number;
-  readonly bytes: number;
+  readonly bytes: number | null;
   readonly latest: number | null;
 }
 
-export function statusOf(db: Database): CrawlStatus {
-  const groups = db.all<Group>(`
-    SELECT state, CASE state WHEN 'fetched' THEN status WHEN 'failed' THEN error_kind ELSE reason END AS detail,
-      count(*) AS urls, count(file) AS saved, total(iif(file IS NULL, 0, bytes)) AS bytes,
-      max(fetched_at) AS latest
-    FROM urls WHERE NOT ${IS_READ_SITEMAP} GROUP BY 1, 2`);
+export const GROUP_COLUMNS = `state,
+  CASE state WHEN 'fetched' THEN CAST(status AS text) WHEN 'failed' THEN error_kind ELSE reason END AS detail,
+  count(*) AS urls, count(file) AS saved, sum(CASE WHEN file IS NOT NULL THEN bytes END) AS bytes,
+  max(fetched_at) AS latest`;
+
+export const statusOf = (db: Database): CrawlStatus =>
+  statusFrom(
+    db.all(`SELECT ${GROUP_COLUMNS} FROM urls WHERE NOT ${IS_READ_SITEMAP} GROUP BY 1, 2`),
+  );
+
+export function statusFrom(groups: readonly Group[]): CrawlStatus {
   const sum = (field: 'urls' | 'saved' | 'bytes', state?: Group['state']): number =>
-    groups.reduce(
-      (total, group) => total + (!state || group.state === state ? group[field] : 0),
-      0,
-    );
+    groups
+      .filter((group) => !state || group.state === state)
+      .reduce((total, group) => total + (group[field] ?? 0), 0);
   const details = (state: Group['state']): Record<string, number> =>
     Object.fromEntries(
       groups

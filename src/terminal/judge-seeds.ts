@@ -1,5 +1,5 @@
 import { FatalError, UsageError } from '../errors.js';
-import { seedProblem } from '../pipeline/report/seeds.js';
+import { adviceFor } from '../pipeline/report/reasons.js';
 import type { SeedEnd } from '../store/seeds.js';
 import { warn } from './output/messages.js';
 
@@ -25,4 +25,15 @@ export async function judgeSeeds(
   if (count === 0) throw new UsageError(`name a URL to crawl; ${place} holds no seeds`);
   if (!answered) throw new FatalError(`no seed could be fetched: ${problems.join('; ')}`);
   problems.forEach(warn);
+}
+
+/** Why a seed gave the crawl nothing to go on; undefined if it did. */
+function seedProblem({ seed, url, state, status, reason, error }: SeedEnd): string | undefined {
+  const subject = url === seed ? seed : `${seed} redirects to ${url}, which`;
+  if (state === 'failed') return `${subject} failed: ${error}`;
+  if (reason === 'scope') return `${subject} is on another domain. To crawl it, give it as a seed`;
+  if (reason) return `${subject} is ${adviceFor(reason, 'it')}`;
+  return state === 'fetched' && status && status >= 400
+    ? `${subject} answered ${status}`
+    : undefined;
 }

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { of } from 'rxjs';
 import { expect, onTestFinished, test } from 'vitest';
 import { markDuplicates } from '../../src/library/duplicates/mark-duplicates.js';
-import { duplicatesJson, duplicatesText } from '../../src/library/duplicates/report.js';
+import { duplicatesText } from '../../src/library/duplicates/report.js';
+import { jsonArray } from '../../src/text/format/printable.js';
 import { Database } from '../../src/store/database.js';
 import { duplicateGroups, regroup } from '../../src/library/duplicates/duplicates.js';
 import { LIBRARY_FORMAT } from '../../src/library/library.js';
@@ -182,6 +183,5 @@ test('the reports', () => {
   expect([...duplicatesText(found, 0.9)].join('')).toBe(
     '2 pages, similarity 0.999\n  a\n  b\ufffd\n\n2 pages, similarity 0.93\n  a\n  c\n\n3 pages in 2 groups\n',
   );
-  for (const list of [found, []])
-    expect(JSON.parse([...duplicatesJson(list)].join(''))).toEqual(list);
+  for (const list of [found, []]) expect(JSON.parse([...jsonArray(list)].join(''))).toEqual(list);
 });

@@ -1,6 +1,5 @@
 import type { CheckedLink, Referrer } from '../result.js';
-import { csvRow } from '../../text/format/csv.js';
-import { printable } from '../../text/format/printable.js';
+import { csvRow, type Cell } from '../../text/format/csv.js';
 import { isKnown, type CheckReport } from './report.js';
 
 interface Row {
@@ -9,7 +8,7 @@ interface Row {
   readonly known: boolean;
 }
 
-const COLUMNS: Record<string, (row: Row) => string | number | null | undefined> = {
+const COLUMNS: Record<string, (row: Row) => Cell> = {
   url: ({ link }) => link.url,
   verdict: ({ link }) => link.verdict,
   status: ({ link }) => link.status,
@@ -33,8 +32,7 @@ export function* csvReport(report: CheckReport): Iterable<string> {
   for (const link of report.links) {
     const known = isKnown(link, report);
     for (const referrer of link.referrers.length > 0 ? link.referrers : [undefined]) {
-      const cells = columns.map((column) => column({ link, referrer, known }));
-      yield csvRow(cells.map((cell) => (typeof cell === 'string' ? printable(cell) : cell)));
+      yield csvRow(columns.map((column) => column({ link, referrer, known })));
     }
   }
 }

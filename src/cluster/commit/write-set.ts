@@ -1,6 +1,7 @@
 import type { Outcome } from '../../frontier/lease.js';
 import {
   entryWith,
+  isSelected,
   type Entry,
   type Records,
   type Selection,
@@ -46,8 +47,8 @@ export class MissingReads {
 
 /**
  * Changes to a read set. The rules are synchronous and the database is not, so where they ask for
- * what has not been read, a write set answers "nothing" and notes the missing read. A write set with missing reads is thrown
- * away, and the rules are applied again once these are read.
+ * what has not been read, a write set answers "nothing" and notes the missing read. It is then
+ * thrown away, and the rules are applied again once all that was missing is read.
  */
 export class WriteSet implements Records {
   readonly missing = new MissingReads();
@@ -114,8 +115,7 @@ export class WriteSet implements Records {
     if (!this.reads.selections.has(name)) return void this.missing.selections.add(name);
     for (const id of host ? this.passedOverAt(host) : this.allIds()) {
       const entry = this.get(id);
-      const isTried = entry.state === 'fetched' || entry.state === 'failed';
-      if ('tried' in which ? isTried : isPassedOver(entry)) yield entry;
+      if (isSelected(entry, which)) yield entry;
     }
   }
 
@@ -150,4 +150,4 @@ export class WriteSet implements Records {
   }
 }
 
-const isPassedOver = ({ state, unread }: Entry): boolean => state === 'skipped' || !!unread;
+const isPassedOver = (entry: Entry): boolean => isSelected(entry, { passedOver: true });

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import type { Pool } from 'pg';
 import { FatalError } from '../../errors.js';
 import type { Root } from '../../web/url/scope.js';
+import { addCrawl, findCrawl } from './crawls.js';
 import type { Sql } from './sql.js';
 
 // The statements on a crawl as a whole: its own row, its roots and its workers.
@@ -26,13 +27,10 @@ const gone = (): never => {
 };
 
 export async function crawlIdOf(pool: Pool, name: string): Promise<number> {
-  const find = async (): Promise<number | undefined> =>
-    (await pool.query<{ id: number }>('SELECT id FROM rxcrawl.crawls WHERE name = $1', [name]))
-      .rows[0]?.id;
-  const known = await find();
-  if (known !== undefined) return known;
-  await pool.query('INSERT INTO rxcrawl.crawls (name) VALUES ($1) ON CONFLICT DO NOTHING', [name]);
-  return (await find()) ?? gone();
+  const known = await findCrawl(pool, name);
+  if (known) return known.id;
+  await addCrawl(pool, name);
+  return ((await findCrawl(pool, name)) ?? gone()).id;
 }
 
 /** Takes the crawl's lock, until the commit. The row comes with that commit's revision. */

@@ -43,6 +43,9 @@ export async function withCluster<Answer>(
   }
 }
 
+export const addCrawl = (db: Pool | PoolClient, name: string): Promise<unknown> =>
+  db.query('INSERT INTO rxcrawl.crawls (name) VALUES ($1) ON CONFLICT DO NOTHING', [name]);
+
 export async function findCrawl(
   db: Pool | PoolClient,
   name: string,

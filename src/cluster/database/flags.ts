@@ -1,6 +1,6 @@
 import type { Pool } from 'pg';
 import { inTransaction } from './connection.js';
-import type { StoredFlags } from './crawls.js';
+import { addCrawl, type StoredFlags } from './crawls.js';
 
 export interface CurrentFlags {
   /** Null for a new crawl, and for one that a program started. */
@@ -27,9 +27,7 @@ export function agreeOnFlags(
   decide: (current: CurrentFlags) => StoredFlags,
 ): Promise<StoredFlags> {
   return inTransaction(pool, async (client) => {
-    await client.query('INSERT INTO rxcrawl.crawls (name) VALUES ($1) ON CONFLICT DO NOTHING', [
-      name,
-    ]);
+    await addCrawl(client, name);
     const { rows } = await client.query<CurrentFlags>(CURRENT_FLAGS, [name]);
     const flags = decide(rows[0] as CurrentFlags);
     await client.query(

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Outcome } from '../../frontier/lease.js';
-import { entryWith, type Entry } from '../../frontier/storage/url-store.js';
+import { entryOf as entryOfRow, type EntryRow } from '../../frontier/storage/sqlite-rows.js';
+import type { Entry } from '../../frontier/storage/url-store.js';
 import { originOf } from '../../web/url/url.js';
 
 /** 128 bits, as a uuid column takes them. UTF-16, in which lone surrogates stay apart. */
@@ -11,29 +12,9 @@ export const digestOf = (text: string): string =>
 const plain = (text: string | undefined): string | undefined =>
   text?.replaceAll('\0', '\uFFFD').replace(/\p{Cs}/gu, '\uFFFD');
 
-export const ENTRY_COLUMNS = `id, url, key, depth, roles, data, redirects, state, todo, reason,
-  location, status, content_type, counted, unread, nofollow`;
-
-export type EntryRow = Pick<Entry, 'id' | 'url' | 'depth' | 'roles' | 'state'> &
-  Pick<Entry, 'counted' | 'unread' | 'nofollow'> &
-  Record<'key' | 'data' | 'redirects' | 'location' | 'content_type', string | null> & {
-    readonly todo: Entry['todo'] | null;
-    readonly reason: Entry['reason'] | null;
-    readonly status: number | null;
-  };
-
+/** A key is stored as JSON, which can hold any text. */
 export const entryOf = (row: EntryRow): Entry =>
-  entryWith(row.id, {
-    ...row,
-    key: row.key === null ? row.url : (JSON.parse(row.key) as string),
-    data: row.data === null ? undefined : JSON.parse(row.data),
-    redirects: row.redirects === null ? undefined : (JSON.parse(row.redirects) as string[]),
-    todo: row.todo ?? undefined,
-    reason: row.reason ?? undefined,
-    location: row.location ?? undefined,
-    status: row.status ?? undefined,
-    contentType: row.content_type ?? undefined,
-  });
+  entryOfRow({ ...row, key: row.key && (JSON.parse(row.key) as string) });
 
 /** The columns that never change, then those that do as a URL goes through the frontier. */
 export const FIXED = ['id', 'digest', 'host_id', 'url', 'key', 'data'];

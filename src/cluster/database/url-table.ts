@@ -1,19 +1,10 @@
 import type { PoolClient } from 'pg';
 import type { SkipReason } from '../../frontier/events.js';
 import { QUEUE_ORDER } from '../../frontier/rules/order.js';
+import { ENTRY_COLUMNS, type EntryRow } from '../../frontier/storage/sqlite-rows.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
 import type { MissingReads, ReadSet, WriteSet } from '../commit/write-set.js';
-import {
-  CHANGING,
-  digestOf,
-  ENTRY_COLUMNS,
-  entryOf,
-  FIXED,
-  OF_OUTCOME,
-  outcomeRowOf,
-  rowOf,
-  type EntryRow,
-} from './rows.js';
+import { CHANGING, digestOf, entryOf, FIXED, OF_OUTCOME, outcomeRowOf, rowOf } from './rows.js';
 import type { Sql } from './sql.js';
 
 // The statements on rxcrawl.urls. Plans are made while the table is small and kept while it grows,

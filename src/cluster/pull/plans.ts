@@ -1,5 +1,6 @@
 import { DEFAULTS } from '../../defaults.js';
 import { firstPlan, withBounds } from '../../frontier/calendar/plan.js';
+import { boundsNote } from '../../frontier/calendar/planner.js';
 import { SqliteCalendar } from '../../frontier/calendar/sqlite-calendar.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
@@ -11,7 +12,7 @@ import type { ChangedUrl } from './copy.js';
 export function addPlans(db: Database, outcomes: readonly ChangedUrl[]): void {
   const calendar = new SqliteCalendar(db);
   // A recrawl applies its own bounds to all plans, unless this note says that they have them.
-  const bounds = `${DEFAULTS.minInterval} ${DEFAULTS.maxInterval}`;
+  const bounds = boundsNote(DEFAULTS);
   setNote(db, 'bounds', (noteOf(db, 'bounds') ?? bounds) === bounds ? bounds : 'mixed');
   for (const row of outcomes) {
     if (row.state === 'skipped') continue;

@@ -90,7 +90,7 @@ class Worker {
     await this.commit();
     const loops = [this.commitLoop(), this.takeLoop(), this.keepLoop()];
     await Promise.race(loops).catch(() => (this.hasFailed = true));
-    for (const bell of [signals.commit, signals.take, this.lookSignal]) bell.raise();
+    for (const signal of [signals.commit, signals.take, this.lookSignal]) signal.raise();
     await this.jobs.interrupt();
     const failure = (await Promise.allSettled(loops)).find((each) => each.status === 'rejected');
     if (failure) this.owner.state.abandon();

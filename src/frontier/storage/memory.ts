@@ -7,7 +7,7 @@ import type { Frontier } from '../frontier.js';
 import type { Outcome } from '../lease.js';
 import { LocalFrontier } from '../local.js';
 import { queueOrder } from '../rules/order.js';
-import { entryWith, type Entry, type Selection, type UrlStore } from './url-store.js';
+import { entryWith, isSelected, type Entry, type Selection, type UrlStore } from './url-store.js';
 
 /**
  * A frontier that lives in memory. It remembers: a second crawl that is given the same one carries
@@ -135,10 +135,4 @@ class MemoryUrlStore implements UrlStore {
   setNote(name: string, value: string): void {
     this.notes.set(name, value);
   }
-}
-
-function isSelected({ todo, state, unread }: Entry, which: Selection): boolean {
-  if ('todo' in which) return todo === which.todo;
-  if ('tried' in which) return state === 'fetched' || state === 'failed';
-  return state === 'skipped' || !!unread;
 }

@@ -4,24 +4,14 @@ import type { Entry } from './url-store.js';
 export const ENTRY_COLUMNS = `id, url, key, depth, roles, data, redirects, state, todo, reason,
   location, status, content_type, counted, unread, nofollow`;
 
-export interface EntryRow {
-  readonly id: number;
-  readonly url: string;
-  readonly key: string | null;
-  readonly depth: number;
-  readonly roles: number;
-  readonly data: string | null;
-  readonly redirects: string | null;
-  readonly state: Entry['state'];
-  readonly todo: Entry['todo'] | null;
-  readonly reason: Entry['reason'] | null;
-  readonly location: string | null;
-  readonly status: number | null;
-  readonly content_type: string | null;
-  readonly counted: number;
-  readonly unread: number;
-  readonly nofollow: number;
-}
+/** SQLite gives a flag as a number, and PostgreSQL as a boolean. */
+export type EntryRow = Pick<Entry, 'id' | 'url' | 'depth' | 'roles' | 'state'> &
+  Record<'key' | 'data' | 'redirects' | 'location' | 'content_type', string | null> &
+  Record<'counted' | 'unread' | 'nofollow', number | boolean> & {
+    readonly todo: Entry['todo'] | null;
+    readonly reason: Entry['reason'] | null;
+    readonly status: number | null;
+  };
 
 export const entryOf = (row: EntryRow): Entry => ({
   id: row.id,
@@ -37,9 +27,9 @@ export const entryOf = (row: EntryRow): Entry => ({
   location: row.location ?? undefined,
   status: row.status ?? undefined,
   contentType: row.content_type ?? undefined,
-  counted: row.counted === 1,
-  unread: row.unread === 1,
-  nofollow: row.nofollow === 1,
+  counted: !!row.counted,
+  unread: !!row.unread,
+  nofollow: !!row.nofollow,
 });
 
 /** The columns that change as a URL goes through the frontier. */

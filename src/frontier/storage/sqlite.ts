@@ -177,11 +177,8 @@ class SqliteUrlStore implements UrlStore {
   }
 
   *roots(): Iterable<Root> {
-    for (const { url, given } of this.db.rows<{ url: string; given: number }>(
-      'SELECT * FROM roots',
-    )) {
-      yield { url, given: given === 1 };
-    }
+    const rows = this.db.rows<{ url: string; given: number }>('SELECT * FROM roots');
+    for (const { url, given } of rows) yield { url, given: given === 1 };
   }
 
   addRoot({ url, given }: Root): void {

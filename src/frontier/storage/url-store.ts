@@ -91,3 +91,10 @@ export type Selection =
   | { readonly passedOver: true; readonly host?: string }
   /** Fetched or failed. */
   | { readonly tried: true };
+
+/** Whatever its host. */
+export function isSelected({ todo, state, unread }: Entry, which: Selection): boolean {
+  if ('todo' in which) return todo === which.todo;
+  if ('tried' in which) return state === 'fetched' || state === 'failed';
+  return state === 'skipped' || !!unread;
+}

@@ -1,6 +1,6 @@
 import type { DuplicateGroup } from './duplicates.js';
 import { plural } from '../../text/format/figures.js';
-import { oneLine, toJson } from '../../text/format/printable.js';
+import { oneLine } from '../../text/format/printable.js';
 
 export function* duplicatesText(
   groups: Iterable<DuplicateGroup>,
@@ -19,13 +19,4 @@ export function* duplicatesText(
   yield total === 0
     ? `No two pages have a similarity of ${threshold} or more\n`
     : `${plural(pages.size, 'page')} in ${plural(total, 'group')}\n`;
-}
-
-export function* duplicatesJson(groups: Iterable<DuplicateGroup>): Generator<string> {
-  let before = '[';
-  for (const group of groups) {
-    yield `${before}${toJson(group)}`;
-    before = ',\n';
-  }
-  yield before === '[' ? '[]\n' : ']\n';
 }

@@ -1,4 +1,4 @@
-import { asapScheduler, Observable, tap } from 'rxjs';
+import { asapScheduler, Observable, tap, type Subscriber } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { extraLease, type Attempt, type LeasedRequest } from '../../frontier/lease.js';
 import type { Rules } from '../../frontier/rules/rules.js';
@@ -9,6 +9,9 @@ import { answerOf } from '../../web/http/answer.js';
 import type { Http, HttpResponse, HttpStep } from '../../web/http/http.js';
 import { originOf } from '../../web/url/url.js';
 
+/** The longest that a page waits for another site that is in trouble. */
+const PATIENCE = 1000;
+
 /**
  * Holds requests to the same clock as the frontier holds URLs: the limit for one host, the delay,
  * slowing down and Retry-After. It counts requests on the wire, where the frontier counts visits, so
@@ -18,21 +21,21 @@ export function pacing(rules: Rules, hosts: KnownHosts): HttpStep {
   const lines = new Map<string, HostLine>();
   return (next) => (request: LeasedRequest) => {
     const origin = originOf(request.url);
-    let line = lines.get(origin);
-    if (!line)
-      lines.set(origin, (line = new HostLine(rules, (until) => hosts.pause(origin, until))));
+    const line = lines.get(origin) ?? new HostLine(next, rules, (at) => hosts.pause(origin, at));
+    lines.set(origin, line);
     if (request.lease?.host === origin) line.clock.crawlDelay = request.lease.crawlDelay;
-    return line.send(request, next);
+    return line.send(request);
   };
 }
 
 /** The requests that wait for one host, in the order in which they came. */
 class HostLine {
   readonly clock: HostClock;
-  private readonly waiting = new Set<() => void>();
+  private readonly waiting = new Map<Subscriber<HttpResponse>, LeasedRequest>();
   private readonly alarm: Alarm;
 
   constructor(
+    private readonly next: Http,
     private readonly rules: Rules,
     private readonly onPause: (until: number) => void,
   ) {
@@ -40,21 +43,20 @@ class HostLine {
     this.alarm = new Alarm(rules.scheduler, () => this.advance());
   }
 
-  send(request: LeasedRequest, next: Http): Observable<HttpResponse> {
+  send(request: LeasedRequest): Observable<HttpResponse> {
     return new Observable((subscriber) => {
-      const start = (): void => subscriber.add(this.start(request, next).subscribe(subscriber));
       subscriber.add(() => {
-        this.waiting.delete(start);
+        this.waiting.delete(subscriber);
         // Later, so that when many leave together, none of them is started on the way out.
         asapScheduler.schedule(() => this.advance());
       });
-      this.waiting.add(start);
+      this.waiting.set(subscriber, request);
       this.advance();
     });
   }
 
-  private start(request: LeasedRequest, next: Http): Observable<HttpResponse> {
-    const { clock } = this;
+  private start(request: LeasedRequest): Observable<HttpResponse> {
+    const { clock, next } = this;
     const { scheduler } = this.rules;
     const { url, method } = request;
     const lease = extraLease(url, scheduler.now(), {
@@ -86,12 +88,23 @@ class HostLine {
   }
 
   private advance(): void {
-    for (const start of this.waiting) {
-      const { dueAt } = this.clock;
-      if (dueAt > this.rules.scheduler.now()) return this.alarm.by(dueAt);
-      this.waiting.delete(start);
-      start();
+    for (const [subscriber, request] of this.waiting) {
+      const now = this.rules.scheduler.now();
+      const { dueAt, pace } = this.clock;
+      if (dueAt > now) {
+        if (Math.max(pace.pausedUntil - now, pace.penalty) > PATIENCE) this.shed();
+        return this.alarm.by(dueAt);
+      }
+      this.waiting.delete(subscriber);
+      subscriber.add(this.start(request).subscribe(subscriber));
     }
     this.alarm.cancel();
+  }
+
+  /** Fails what pages ask of another site, or an overloaded advertiser would time them all out. */
+  private shed(): void {
+    for (const [subscriber, { anonymous }] of this.waiting) {
+      if (anonymous) subscriber.error(new PageError('overloaded', 'the host is in trouble'));
+    }
   }
 }

@@ -18,20 +18,16 @@ import { retryOf } from '../../frontier/rules/retry.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import type { KnownHosts } from '../../frontier/scheduling/dispatcher.js';
 import { HostGate } from '../../frontier/scheduling/host-gate.js';
-import { Cache } from '../../web/browser/cache.js';
+import { ScriptCache } from '../../web/browser/cache.js';
 import type { Network, Subrequest } from '../../web/browser/tab.js';
 import { answerOf } from '../../web/http/answer.js';
 import { discardBody, memoryBody } from '../../web/http/body.js';
 import { followRedirects } from '../../web/http/follow-redirects.js';
-import { isSuccess, type Http, type HttpRequest, type HttpResponse } from '../../web/http/http.js';
+import type { Http, HttpRequest, HttpResponse } from '../../web/http/http.js';
 import { sameDomain } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import { robotsIn } from '../robots-and-sitemaps.js';
 import type { Settings } from '../settings.js';
-
-/** Short, so that a job that runs for weeks sees a site's new release. */
-const SCRIPT_CACHE_AGE = 10 * 60_000;
-const SCRIPT_CACHE_BYTES = 64 * 2 ** 20;
 
 export interface RenderContext {
   readonly settings: Settings;
@@ -51,12 +47,7 @@ type Result = Attempt & { readonly response?: HttpResponse };
 /** Makes the requests of rendered pages, under the crawl's own rules on robots.txt and retries. */
 export class Subrequests implements Network {
   private readonly gates = new Map<string, GatedHost>();
-  private readonly scripts = new Cache<HttpResponse>(
-    SCRIPT_CACHE_BYTES,
-    SCRIPT_CACHE_AGE,
-    ({ status, headers, body }) =>
-      isSuccess(status) && !/no-store/i.test(headers['cache-control'] ?? '') ? body.size : Infinity,
-  );
+  private readonly scripts = new ScriptCache();
 
   constructor(
     private readonly http: Http,
@@ -145,9 +136,12 @@ export class Subrequests implements Network {
       const probe = gate.probe(scheduler.now());
       if (!probe) return EMPTY;
       const { url, attempt, dueAt } = probe;
+      const anonymous = !rules.scope.trusts(url);
       return timer(Math.max(dueAt - scheduler.now(), 0), scheduler).pipe(
         mergeMap(() =>
-          this.attempt(extraLease(url, scheduler.now(), { host, attempt, mode: 'robots' })),
+          this.attempt(extraLease(url, scheduler.now(), { host, attempt, mode: 'robots' }), {
+            anonymous,
+          }),
         ),
         mergeMap((tried) => {
           gate.finish(

@@ -2,8 +2,7 @@ import { DEFAULTS } from '../../defaults.js';
 import type { CrawlOptions } from '../../pipeline/options.js';
 import { isEncoding } from '../../web/http/decode.js';
 import { SCOPE_MODES } from '../../web/url/scope.js';
-import { choice, optional, repeated, toggle, withDefault, type Values } from './flags.js';
-import { DIR_FLAG } from './folder-flag.js';
+import { choice, DIR_FLAG, optional, repeated, toggle, withDefault, type Values } from './flags.js';
 import { readUserText } from '../input/user-file.js';
 import { duration, header, pattern, positiveDuration, size, text, wholeNumber } from './values.js';
 

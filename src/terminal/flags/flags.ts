@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from '../../errors.js';
+import { text } from './values.js';
 
 /** One flag: its help, and how its text becomes a value. */
 export interface Flag<Value = unknown> {
@@ -83,3 +84,5 @@ export function valuesOf<F extends Flags>(flags: F, texts: Texts): Values<F> {
   });
   return Object.fromEntries(values) as Values<F>;
 }
+
+export const DIR_FLAG = withDefault('The crawl folder', text, './crawl', { alias: 'o' });

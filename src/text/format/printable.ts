@@ -22,3 +22,13 @@ export const toJson = (value: unknown): string =>
     CONTROLS,
     (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
+
+/** A JSON array in pieces, one value a line. */
+export function* jsonArray(values: Iterable<unknown>): Generator<string> {
+  let before = '[';
+  for (const value of values) {
+    yield before + toJson(value);
+    before = ',\n';
+  }
+  yield before === '[' ? '[]\n' : ']\n';
+}

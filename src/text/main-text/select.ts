@@ -1,10 +1,10 @@
 import { blockFeatures } from './features.js';
 import { withoutFurniture } from './furniture.js';
 import { measure, type Page } from './measure.js';
-import { MODEL } from './model.js';
+import model from './model.json' with { type: 'json' };
 import type { Block, Outline } from './outline.js';
 import { settle } from './settle.js';
-import { predict, type Columns } from './trees.js';
+import { predict, type Columns, type Tree } from './trees.js';
 
 export const pageOf = (outline: Outline): Page => measure(outline, withoutFurniture(outline));
 
@@ -24,5 +24,6 @@ export function columnsOf(page: Page): Columns {
 /** The blocks of a page's content, in order. */
 export function mainBlocks(outline: Outline): readonly Block[] {
   const page = pageOf(outline);
-  return settle(page, predict(MODEL, columnsOf(page), page.blocks.length));
+  const trees = model.trees as unknown as Tree[];
+  return settle(page, predict(trees, columnsOf(page), page.blocks.length));
 }

@@ -1,28 +1,25 @@
 import { defer, finalize, of, share, tap, type Observable } from 'rxjs';
+import { isSuccess, type HttpResponse } from '../http/http.js';
 
+/** Short, so that a job that runs for weeks sees a site's new release. */
+const MAX_AGE = 10 * 60_000;
+const MAX_BYTES = 64 * 2 ** 20;
 /** What each entry costs besides its key and content, so that empty ones are bounded too. */
 const OVERHEAD = 1024;
 
-interface Entry<T> {
-  readonly value: T;
+interface Entry {
+  readonly value: HttpResponse;
   readonly size: number;
   readonly expiresAt: number;
 }
 
-/** Keeps what was loaded, within a size and an age. Those who ask during a load share it. */
-export class Cache<T> {
-  private readonly entries = new Map<string, Entry<T>>();
-  private readonly loading = new Map<string, Observable<T>>();
+/** Keeps scripts and style sheets, within a size and an age. Those who ask during a load share it. */
+export class ScriptCache {
+  private readonly entries = new Map<string, Entry>();
+  private readonly loading = new Map<string, Observable<HttpResponse>>();
   private size = 0;
 
-  constructor(
-    private readonly maxSize: number,
-    private readonly maxAge: number,
-    /** Infinity for a value that is not to be kept. */
-    private readonly sizeOf: (value: T) => number,
-  ) {}
-
-  get(key: string, load: () => Observable<T>): Observable<T> {
+  get(key: string, load: () => Observable<HttpResponse>): Observable<HttpResponse> {
     return defer(() => {
       const entry = this.entries.get(key);
       if (entry && entry.expiresAt > performance.now()) {
@@ -43,14 +40,15 @@ export class Cache<T> {
     });
   }
 
-  set(key: string, value: T): void {
+  private set(key: string, value: HttpResponse): void {
     this.drop(key);
-    const size = this.sizeOf(value) + key.length + OVERHEAD;
-    if (size > this.maxSize) return;
-    this.entries.set(key, { value, size, expiresAt: performance.now() + this.maxAge });
+    const size = value.body.size + key.length + OVERHEAD;
+    const isNoStore = /no-store/i.test(value.headers['cache-control'] ?? '');
+    if (!isSuccess(value.status) || isNoStore || size > MAX_BYTES) return;
+    this.entries.set(key, { value, size, expiresAt: performance.now() + MAX_AGE });
     this.size += size;
     for (const oldest of this.entries.keys()) {
-      if (this.size <= this.maxSize) break;
+      if (this.size <= MAX_BYTES) break;
       this.drop(oldest);
     }
   }
