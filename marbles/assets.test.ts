@@ -1,4 +1,4 @@
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { timeline } from './timeline.js';
 
 const image = { headers: { 'Content-Type': 'image/png' }, latency: 1 };
@@ -82,4 +82,20 @@ test('until a link makes it a page, which has one event', () => {
       assets: true,
     },
   );
+});
+
+test("an asset gets its page as Referer, cut short as by a browser's default policy", () => {
+  const body = '<img src=i><img src=//cdn.test/j><img src=http://cdn.test/k><a href=b></a>';
+  const { web } = timeline('i  (^!)', {
+    pages: { a: { body } },
+    assets: true,
+    assetHosts: [/cdn/],
+    robots: false,
+  });
+  expect(
+    Object.fromEntries(web.requests.map(({ url, headers }) => [url.at(-1), headers.referer])),
+  ).toEqual({
+    i: 'https://site.test/a',
+    j: 'https://site.test/',
+  });
 });

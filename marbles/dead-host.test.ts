@@ -19,7 +19,7 @@ test('a host that is down costs three requests, and others go on', () => {
   );
 });
 
-test('one that dies midway is given up on, with every URL accounted for', () => {
+test('one that dies midway is waited for and then given up on, with every URL accounted for', () => {
   let isUp = true;
   const { web, labels } = timeline(
     `
@@ -37,5 +37,6 @@ test('one that dies midway is given up on, with every URL accounted for', () => 
   expect(labels.sort()).toEqual(
     ['a', ...names(200).map((name) => `${name} failed refused`)].sort(),
   );
-  expect(web.requests.length).toBeLessThan(20);
+  expect(web.requests.length).toBeLessThan(30);
+  expect(web.requests.at(-1)?.start).toBeGreaterThan(120_000);
 });

@@ -1,5 +1,5 @@
 import { asyncScheduler } from 'rxjs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { names, timeline } from './timeline.js';
 
 test('Retry-After pauses that host alone', () => {
@@ -81,4 +81,20 @@ test('a host that keeps sending Retry-After is seldom pushed past its limit agai
   const { labels, starts } = timeline('p0  ^-!', { seeds: names(400), pages, robots: false });
   expect(labels.sort()).toEqual(names(400).sort());
   expect(starts.length - 400).toBeLessThan(20);
+});
+
+test('an asctime date is in UTC, wherever the crawler runs', () => {
+  vi.stubEnv('TZ', 'Asia/Tokyo');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const headers = {
+    Date: 'Wed, 01 Jan 2020 00:00:00 GMT',
+    'Retry-After': 'Wed Jan  1 00:00:03 2020',
+  };
+  timeline(
+    `
+    a  ^!
+    a  3s -^!
+    `,
+    { pages: { a: [{ status: 503, headers, latency: 1 }, { latency: 1 }] } },
+  );
 });

@@ -95,3 +95,22 @@ test('an endless path is cut off as a trap', () => {
   );
   expect(labels.filter((label) => label !== 'a')).toEqual(['a skipped trap']);
 });
+
+test.each([
+  [{ redirect: '/guide/' }, 'x skipped scope'],
+  [{ redirect: 'https://www.site.test/guide' }, 'x skipped scope'],
+  [{ links: ['/guide/'] }, 'x'],
+])('the seed /guide is a directory if it redirects to one: %o', (guide, outside) => {
+  const home = { links: ['b', '/x'] };
+  const { labels } = timeline('guide  (^!)', {
+    seeds: ['guide'],
+    pages: {
+      guide,
+      'guide/': home,
+      'guide/b': {},
+      x: {},
+      '//www.site.test/guide': { redirect: 'https://site.test/guide/' },
+    },
+  });
+  expect(labels).toEqual(expect.arrayContaining(['b', outside]));
+});

@@ -27,7 +27,7 @@ export interface Setup extends CrawlOptions {
 export function timeline(diagram: string, setup: Setup) {
   const { pages, seeds = ['a'], pipeline, legend = {}, ...options } = setup;
   const rows = new Map<string, string[]>();
-  for (const line of diagram.trim().split('\n')) {
+  for (const line of diagram.trim().split('\n').filter(Boolean)) {
     const [name, ...marbles] = line.trim().split(/ +/);
     rows.set(name, [...(rows.get(name) ?? []), marbles.join(' ')]);
   }

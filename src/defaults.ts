@@ -7,6 +7,7 @@ export const DEFAULTS = {
   delay: 0,
   retries: 2,
   timeout: 30_000,
+  outageWait: 120_000,
   maxSize: 100 * 2 ** 20,
   minInterval: 3_600_000,
   maxInterval: 90 * 24 * 3_600_000,

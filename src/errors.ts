@@ -22,6 +22,8 @@ export type FailureKind =
   | 'private-address'
   | 'redirect-loop'
   | 'overloaded'
+  | 'blocked'
+  | 'rejected'
   | 'robots'
   | 'sitemap'
   | 'render'
@@ -29,7 +31,7 @@ export type FailureKind =
 
 /** Why one URL could not be fetched. Inside the engine it is thrown; users get it as data. */
 export class PageError extends Error {
-  override readonly name = 'PageError';
+  override readonly name: string = 'PageError';
 
   constructor(
     readonly kind: FailureKind,

@@ -18,17 +18,18 @@ import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
 import { settingsOf, type EngineOptions, type Settings } from '../pipeline/settings.js';
 import { contentTypeOf } from '../web/http/content-type.js';
+import { challengerOf } from '../web/http/false-answers.js';
 import { isSuccess, type HttpStep } from '../web/http/http.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
 import { detached } from '../web/url/resolve.js';
 import { siteOf } from '../web/url/scope.js';
 import { originOf, stripParams } from '../web/url/url.js';
+import { Findings } from './findings.js';
 import { packAnchors } from './fragments.js';
 import { mentionReader } from './mentions.js';
 import type { CheckedLink } from './result.js';
-import { checkRules, skipBodies } from './rules.js';
-import { Findings } from './findings.js';
+import { checkConditions, checkRules } from './rules.js';
 import type { Facts } from './verdict.js';
 
 const PROBE_NAME = 'rxcrawl-probe-for-soft-404';
@@ -68,7 +69,11 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
     ...rest,
     assets: true,
     frontier: watch?.frontier,
-    job: (rules) => ({ strategy: checkRules(rules, external), conditions: skipBodies, standIn }),
+    job: (rules) => ({
+      strategy: checkRules(rules, external),
+      conditions: checkConditions(rules),
+      standIn,
+    }),
   };
   const settings = settingsOf(crawlOptions);
 
@@ -115,7 +120,7 @@ function headerFacts({ statusText, contentType, headers, body }: Page): Facts {
     contentType: contentType || null,
     contentLength: body.size || (declared >= 0 ? declared : null),
     lastModified: headers['last-modified'] ?? null,
-    challenged: headers['cf-mitigated'] === 'challenge',
+    challenged: challengerOf(headers) !== undefined,
     setsFragment: headers.location?.includes('#') ?? false,
   };
 }

@@ -26,7 +26,7 @@ export interface CheckedLink {
   readonly verdict: Verdict;
   /**
    * Why it is not `ok`: `status`, `fragment`, a failure's kind, or a reason to skip. Among those are
-   * `external`, `limit` (the check stopped first) and `route` (a fragment that is a script's).
+   * `external`, `limit` (the check stopped first), `outage` (its host went away) and `route` (a fragment that is a script's).
    */
   readonly reason: string | null;
   /** The same in words, such as `404 Not Found`. */

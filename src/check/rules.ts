@@ -1,8 +1,11 @@
+import { catchError, of } from 'rxjs';
 import type { Failure } from '../frontier/events.js';
 import type { Attempt, Lease, LeasedRequest } from '../frontier/lease.js';
 import { hasLinks, matches } from '../frontier/rules/policy.js';
 import { isTransient, retryAfter, type Retry } from '../frontier/rules/retry.js';
 import type { FollowUp, Rules, Strategy } from '../frontier/rules/rules.js';
+import { memoryBody } from '../web/http/body.js';
+import { FalseAnswer } from '../web/http/false-answers.js';
 import { isSuccess, type HttpStep } from '../web/http/http.js';
 import { robotsUrl } from '../web/robots/robots.js';
 
@@ -67,15 +70,26 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
 }
 
 /** Downloads only what has links. A body of no named type may turn out to be HTML. */
-export const skipBodies: HttpStep = (next) => (request: LeasedRequest) => {
-  const mode = request.lease?.mode ?? 'status';
-  if (mode === 'robots' || mode === 'sitemap') return next(request);
-  return next({ ...request, readsBody: (type) => hasLinks(mode, type || 'text/html') });
-};
+export const checkConditions =
+  ({ scope }: Rules): HttpStep =>
+  (next) =>
+  (request: LeasedRequest) => {
+    const mode = request.lease?.mode ?? 'status';
+    if (mode === 'robots' || mode === 'sitemap') return next(request);
+    return next({ ...request, readsBody: (type) => hasLinks(mode, type || 'text/html') }).pipe(
+      catchError((error: unknown) => {
+        // Such an answer says enough about a link. Only our own site's challenges are a failure.
+        const isEnough =
+          error instanceof FalseAnswer && (error.kind !== 'blocked' || !scope.hasSite(request.url));
+        if (!isEnough) throw error;
+        return of({ ...error.response, body: memoryBody(Buffer.alloc(0)) });
+      }),
+    );
+  };
 
 /** HEAD, where the body is unlikely to be needed. */
 function firstMethod(url: string, mode: Lease['mode']): Lease['method'] {
-  if (mode === 'robots' || mode === 'sitemap') return 'GET';
+  if (mode === 'robots' || mode === 'witness' || mode === 'sitemap') return 'GET';
   if (mode === 'page') return STATIC_FILE.test(url) ? 'HEAD' : 'GET';
   return mode === 'asset' && /^[^?]*\.css(\?|$)/i.test(url) ? 'GET' : 'HEAD';
 }

@@ -55,7 +55,9 @@ export function judgeEnd(
     return { verdict, reason, message: SKIPS[reason] ?? reason };
   }
   if (event.type === 'failed') {
-    const { kind: reason, message } = event.error;
+    const { kind: reason, message, outage } = event.error;
+    if (reason === 'blocked') return { verdict: 'blocked', reason, message };
+    if (outage) return { verdict: 'skipped', reason: 'outage', message };
     return {
       verdict: reason === 'overloaded' && isExternal ? 'blocked' : 'broken',
       reason,
@@ -63,7 +65,7 @@ export function judgeEnd(
     };
   }
   const { status, result } = event;
-  if (isSuccess(status) || accepted.has(status))
+  if ((isSuccess(status) && !result?.challenged) || accepted.has(status))
     return { verdict: 'ok', reason: null, message: null };
   const verdict = isExternal && (REFUSALS.has(status) || result?.challenged) ? 'blocked' : 'broken';
   return { verdict, reason: 'status', message: `${status} ${result?.statusText ?? ''}`.trim() };

@@ -2,5 +2,5 @@
 export { clusterFrontier } from './cluster-frontier.js';
 export { placeLabel, withCluster } from './database/crawls.js';
 export { joinCrawl } from './join.js';
-export { workerSummary } from './report.js';
+export { workerVerdict } from './report.js';
 export { seedEnds } from './seed-ends.js';

@@ -14,7 +14,12 @@ export function clusterStatusText(place: ClusterPlace, status: ClusterStatus): s
   const idle = queued > 0 && working === 0 ? '"rxcrawl crawl --cluster URL" carries on' : '';
   const pace = `${plural(working, 'worker')} at work, ${plural(status.lastMinute, 'page')} in the last minute`;
   return [
-    ...countLines(placeLabel(place).replace(/^t/, 'T'), status, idle),
+    ...countLines(
+      placeLabel(place).replace(/^t/, 'T'),
+      status,
+      idle,
+      'a worker with --retry-failed',
+    ),
     `${queued > 0 ? progress : 'Nothing is left to fetch'}; ${pace}`,
     ...workerLines(workers),
     '',
@@ -32,24 +37,6 @@ function workerLines(workers: readonly WorkerStatus[]): string[] {
   });
 }
 
-type WorkerEnding = Ending & { readonly label: string; readonly maxPages: number | undefined };
-
-/** One worker's share of a crawl. */
-export function workerSummary(tally: Tally, ending: WorkerEnding): string[] {
-  const { queued, interrupted, label, maxPages } = ending;
-  const pull = '"rxcrawl pull --cluster URL" copies it into a folder';
-  if (queued === 0 && !interrupted) {
-    if (tally.isEmpty) return [`Nothing is left to fetch in ${oneLine(label)}. ${pull}`];
-    return [...tally.figures(label), `The crawl is done. ${pull}`];
-  }
-  const next =
-    maxPages === undefined || interrupted
-      ? 'other workers carry on, and the same command joins again'
-      : `run again to carry on, with a higher --max-pages once ${count(maxPages)} are fetched`;
-  const left = `${plural(queued, 'URL')} still queued`;
-  return [...tally.figures(label), `${interrupted ? 'Interrupted. ' : ''}${left}: ${next}`];
-}
-
 export function pullSummary(pulled: Pulled, label: string, dir: string, stopped: boolean): string {
   const { urls, outcomes, saved, bytes } = pulled;
   const added = `${plural(urls, 'new URL')}, ${plural(outcomes, 'outcome')} and ${plural(saved, 'page')} (${byteSize(bytes)})`;
@@ -58,4 +45,20 @@ export function pullSummary(pulled: Pulled, label: string, dir: string, stopped:
       ? `Pulled ${added} from ${label} into ${dir}`
       : `${dir} is up to date with ${label}`;
   return `${oneLine(line)}\n${stopped ? 'Interrupted: the same command carries on\n' : ''}`;
+}
+
+/** The last line of a worker that no trouble cut short. */
+export function workerVerdict(
+  tally: Tally,
+  { queued, interrupted, isOutOfTime }: Ending,
+  label: string,
+): string {
+  const pull = '"rxcrawl pull", with the same --cluster and --name, copies it into a folder';
+  const left = `${plural(queued, 'URL')} still queued`;
+  const rejoin = `${left}: other workers carry on, and the same command joins again`;
+  if (interrupted) return `Interrupted. ${rejoin}`;
+  if (queued > 0 && isOutOfTime) return `Done, up to --max-time. ${rejoin}`;
+  if (queued > 0)
+    return `Done, up to --max-pages. ${left}: run again with a higher --max-pages to carry on`;
+  return `${tally.isEmpty ? `Done. Nothing is left to fetch in ${oneLine(label)}` : 'The crawl is done'}. ${pull}`;
 }

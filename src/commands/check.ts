@@ -20,6 +20,7 @@ import { liveList } from '../terminal/output/live.js';
 import { paintFor } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
 import { watched } from '../terminal/queue-watch.js';
+import { plural } from '../text/format/figures.js';
 import { sameDomain, siteOf } from '../web/url/scope.js';
 import { absoluteUrl } from '../web/url/url.js';
 
@@ -71,6 +72,7 @@ export const command: Command = {
     await print(await checkReport(flags.format, report, paintFor(process.stdout)));
     if (flags.format !== 'text') process.stderr.write(`${checkSummary(report)}\n`);
     if (stop.happened) return INTERRUPTED;
+    requireSiteRead(targets, results);
     return links.some(({ verdict, url }) => verdict === 'broken' && !known.has(url))
       ? FOUND_BROKEN
       : 0;
@@ -125,4 +127,16 @@ function requireSomethingChecked({ seeds }: Targets, results: readonly CheckedLi
   if (ofSeeds.length > 0 && problems.every(Boolean)) {
     throw new FatalError(`nothing could be checked: ${problems.slice(0, 5).join('; ')}`);
   }
+}
+
+/** Nor may one that lost the site on the way, or was shut out of a part of it. */
+function requireSiteRead({ seeds }: Targets, results: readonly CheckedLink[]): void {
+  const sites = new Set(seeds.map((seed) => siteOf(absoluteUrl(seed))));
+  const unread = results.filter(
+    ({ url, reason }) => reason === 'blocked' || (reason === 'outage' && sites.has(siteOf(url))),
+  );
+  if (!unread[0]) return;
+  throw new FatalError(
+    `not done: ${plural(unread.length, 'link')} of the site could not be checked, such as ${unread[0].url} (${unread[0].message})`,
+  );
 }

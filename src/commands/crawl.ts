@@ -4,8 +4,8 @@ import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
 import { crawl } from '../pipeline/crawl.js';
-import { crawlSummary, type Ending, type Tally } from '../pipeline/report/tally.js';
-import { settingsOf } from '../pipeline/settings.js';
+import { crawlVerdict } from '../pipeline/report/tally.js';
+import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, withFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
@@ -15,11 +15,12 @@ import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
 import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
 import { valuesOf, type Texts, type Values } from '../terminal/flags/flags.js';
-import { flagNotes, meanings, sharedFlags, storedFlags } from '../terminal/flags/stored-flags.js';
+import { flagNotes, meanings, sharedFlags } from '../terminal/flags/stored-flags.js';
+import { runOnFolder } from '../terminal/folder-runs.js';
 import { givenSeeds } from '../terminal/input/given-seeds.js';
 import { judgeSeeds } from '../terminal/judge-seeds.js';
 import { warn } from '../terminal/output/messages.js';
-import { watchCrawl } from '../terminal/watch-crawl.js';
+import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 import { absoluteUrl } from '../web/url/url.js';
 
 /** Undefined when the crawl carries on from its stored seeds. */
@@ -49,20 +50,25 @@ export const command: Command = {
         `name a URL to crawl, or a list with --input; ${dir} holds no crawl yet`,
       );
     }
-    const texts = seeds ? given.texts : { ...storedFlags(dir), ...given.texts };
-    const flags = valuesOf(CRAWL_FLAGS, texts);
-    if (flags.index && flags['no-save'])
-      throw new UsageError('--index needs the pages that --no-save drops');
-    const crawling = runCrawl(
-      flags,
-      seeds,
-      folderFrontier(dir, flagNotes(texts)),
-      (tally, ending) => crawlSummary(tally, { ...ending, dir, maxPages: flags['max-pages'] }),
-    );
-    const [ending] = await Promise.all([crawling, flags.index && analyseBeside(dir, crawling)]);
-    if (ending === 'interrupted') return INTERRUPTED;
-    await withFolder(dir, (db) => judgeSeeds(seedEnds(db, seeds), dir));
-    return flags.index ? withLibrary(dir, () => undefined) : undefined;
+    return runOnFolder(dir, seeds, async (share, stored) => {
+      const texts = seeds ? given.texts : { ...stored, ...given.texts };
+      const flags = valuesOf(CRAWL_FLAGS, texts);
+      if (flags.index && flags['no-save'])
+        throw new UsageError('--index needs the pages that --no-save drops');
+      const frontier = folderFrontier(dir, {
+        ...share,
+        notes: { ...share.notes, ...flagNotes(texts) },
+      });
+      const crawling = runCrawl(flags, seeds, frontier, {
+        figures: (tally) => tally.figures(dir),
+        judge: ({ hasPages }) =>
+          withFolder(dir, (db) => judgeSeeds(seedEnds(db, seeds), dir, hasPages)),
+        verdict: (tally, ending) => crawlVerdict(tally, ending, dir),
+      });
+      const [code] = await Promise.all([crawling, flags.index && analyseBeside(dir, crawling)]);
+      if (flags.index && code !== INTERRUPTED) await withLibrary(dir, () => undefined);
+      return code;
+    });
   },
 };
 
@@ -70,14 +76,22 @@ function runCrawl(
   flags: Values<typeof CRAWL_FLAGS>,
   seeds: Seeds,
   frontier: Frontier,
-  summary: (tally: Tally, ending: Ending) => string[],
-): ReturnType<typeof watchCrawl> {
+  summary: Pick<CrawlView, 'figures' | 'judge' | 'verdict'>,
+): Promise<number> {
   const pipeline = crawlPipeline(flags);
-  const view = { summary, format: flags.format, printsFields: flags.select.length > 0 };
+  const view = {
+    ...summary,
+    format: flags.format,
+    printsFields: flags.select.length > 0,
+    maxTime: flags['max-time'],
+  };
+  const options: EngineOptions = {
+    ...fetchOptions(flags),
+    retryFailed: flags['retry-failed'],
+    savesPages: !flags['no-save'],
+  };
   return watchCrawl(view, frontier, (controls) =>
-    from(seeds ?? []).pipe(
-      crawl(pipeline, { ...fetchOptions(flags), retryFailed: flags['retry-failed'], ...controls }),
-    ),
+    from(seeds ?? []).pipe(crawl(pipeline, { ...options, ...controls })),
   );
 }
 
@@ -103,14 +117,14 @@ async function crawlOnCluster(place: ClusterPlace, typed: Texts, seeds: Seeds): 
     name: place.name,
     lockDuration: own['lock-time'],
   });
-  const ending = await runCrawl(flags, seeds, frontier, (tally, end) =>
-    cluster.workerSummary(tally, { ...end, label, maxPages: flags['max-pages'] }),
-  );
-  if (ending === 'interrupted') return INTERRUPTED;
-  await cluster.withCluster(place, (pool) =>
-    judgeSeeds(cluster.seedEnds(pool, place, seeds), label),
-  );
-  return 0;
+  return runCrawl(flags, seeds, frontier, {
+    figures: (tally) => tally.figures(label),
+    judge: ({ hasPages }) =>
+      cluster.withCluster(place, (pool) =>
+        judgeSeeds(cluster.seedEnds(pool, place, seeds), label, hasPages),
+      ),
+    verdict: (tally, ending) => cluster.workerVerdict(tally, ending, label),
+  });
 }
 
 function* seedEnds(db: Database, seeds: Seeds): Iterable<SeedEnd | undefined> {

@@ -1,17 +1,20 @@
 import { from, tap } from 'rxjs';
-import { sqliteFrontier } from '../frontier/storage/sqlite.js';
+import { folderFrontier } from '../frontier/storage/sqlite.js';
+import { scheduleOf } from '../recrawl/history.js';
 import { recrawl } from '../recrawl/recrawl.js';
 import { ChangeTally, nextDueText } from '../recrawl/summary.js';
 import { readFolder } from '../store/folder.js';
-import { scheduleOf } from '../recrawl/history.js';
-import { INTERRUPTED, type Command } from '../terminal/command.js';
-import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
+import type { Share } from '../store/site-groups.js';
+import type { Command } from '../terminal/command.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
-import { optional, toggle, valuesOf } from '../terminal/flags/flags.js';
-import { parseSeed } from '../terminal/input/seeds.js';
+import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
+import { optional, toggle, valuesOf, type Texts } from '../terminal/flags/flags.js';
 import { storedFlags } from '../terminal/flags/stored-flags.js';
 import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
-import { watchCrawl } from '../terminal/watch-crawl.js';
+import { runOnFolder } from '../terminal/folder-runs.js';
+import { parseSeed } from '../terminal/input/seeds.js';
+import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
+import { plural } from '../text/format/figures.js';
 
 const { dir: DIR_FLAG, format } = CRAWL_FLAGS;
 
@@ -35,43 +38,51 @@ export const command: Command = {
     ['--watch --min-interval 15m', 'Keep it fresh'],
   ],
 
-  async run({ words, seeds, texts: typed }) {
-    const { dir } = valuesOf({ dir: DIR_FLAG }, typed);
-    const texts = { ...storedFlags(dir), ...typed };
-    const flags = valuesOf({ ...CRAWL_FLAGS, ...FLAGS }, texts);
-    const { all, watch, 'min-interval': minInterval, 'max-interval': maxInterval } = flags;
-    const pipeline = crawlPipeline(flags);
+  run({ words, seeds, texts: typed }) {
+    const { dir, watch } = valuesOf({ dir: DIR_FLAG, watch: FLAGS.watch }, typed);
+    // Refuses a folder that holds no crawl.
+    storedFlags(dir);
     // The only way to give a seed's password again.
     const urls = (words.length > 0 ? words : seeds).map(parseSeed);
-    const changes = new ChangeTally();
-
-    const nextDue = (): string =>
-      readFolder(dir, (db) => nextDueText(scheduleOf(db, Date.now()), Date.now()));
-    const ending = await watchCrawl(
-      {
-        format: flags.format,
-        printsFields: watch || flags.select.length > 0,
-        summary: (tally, { interrupted }) =>
-          tally.isEmpty
-            ? [
-                `${interrupted ? 'Interrupted' : flags['max-pages'] === 0 ? 'Nothing fetched' : 'Nothing is due'}. ${nextDue()}`,
-              ]
-            : [...tally.figures(dir), ...changes.summary(), nextDue()],
-      },
-      sqliteFrontier(dir),
-      (controls) =>
-        from(urls).pipe(
-          recrawl(pipeline, {
-            ...fetchOptions(flags),
-            all,
-            watch,
-            minInterval,
-            maxInterval,
-            ...controls,
-          }),
-          tap((event) => changes.count(event)),
-        ),
-    );
-    return ending === 'interrupted' ? INTERRUPTED : 0;
+    const run = (share: Share, stored: Texts): Promise<number> =>
+      recrawlShare(dir, share, urls, { ...stored, ...typed });
+    return runOnFolder(dir, urls.length > 0 ? urls : undefined, run, watch);
   },
 };
+
+function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): Promise<number> {
+  const flags = valuesOf({ ...CRAWL_FLAGS, ...FLAGS }, texts);
+  const { all, watch, 'min-interval': minInterval, 'max-interval': maxInterval } = flags;
+  const pipeline = crawlPipeline(flags);
+  const options = {
+    ...fetchOptions(flags),
+    all,
+    watch,
+    minInterval,
+    maxInterval,
+    savesPages: !flags['no-save'],
+  };
+  const changes = new ChangeTally();
+
+  const view: CrawlView = {
+    format: flags.format,
+    printsFields: watch || flags.select.length > 0,
+    maxTime: flags['max-time'],
+    figures: (tally) => [...tally.figures(dir, 'a later recrawl'), ...changes.summary(dir)],
+    verdict(tally, { queued, interrupted, isOutOfTime }) {
+      const next = readFolder(dir, (db) => nextDueText(scheduleOf(db, Date.now()), Date.now()));
+      const left =
+        queued > 0 ? `${plural(queued, 'URL')} still queued: the same command carries on` : next;
+      if (interrupted) return `Interrupted. ${left}`;
+      if (queued > 0) return `Done, up to ${isOutOfTime ? '--max-time' : '--max-pages'}. ${left}`;
+      if (!tally.isEmpty) return `Done. ${next}`;
+      return `${flags['max-pages'] === 0 ? 'Nothing fetched' : 'Nothing is due'}. ${next}`;
+    },
+  };
+  return watchCrawl(view, folderFrontier(dir, share), (controls) =>
+    from(urls).pipe(
+      recrawl(pipeline, { ...options, ...controls }),
+      tap((event) => changes.count(event)),
+    ),
+  );
+}

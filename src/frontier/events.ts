@@ -8,6 +8,7 @@ export type SkipReason =
   | 'robots'
   | 'nofollow'
   | 'trap'
+  | 'stripped'
   | 'invalid-url'
   | 'private-address'
   | 'external'
@@ -18,6 +19,8 @@ export type Change = 'new' | 'changed' | 'unchanged' | 'gone';
 export interface Failure {
   readonly kind: FailureKind;
   readonly message: string;
+  /** Set if the URL was left unasked since its host, which had given pages, stayed away. */
+  readonly outage?: true;
 }
 
 interface UrlEvent<Result, Data> {

@@ -1,16 +1,14 @@
 import { UsageError } from '../errors.js';
 import { has, Role } from '../store/roles.js';
-import { isHtml } from '../web/http/content-type.js';
-import { isSuccess } from '../web/http/http.js';
-import { originsOfSite } from '../web/url/scope.js';
-import { originOf } from '../web/url/url.js';
-import { improvement, linkCandidate, type Candidate } from './candidate.js';
+import { leadsInto, mayBeDirectory, originsOf, siteOf } from '../web/url/scope.js';
+import { originOf, stripParams } from '../web/url/url.js';
+import { improvement, keyOf, linkCandidate, type Candidate } from './candidate.js';
 import type { SkipReason } from './events.js';
 import type { Outcome } from './lease.js';
 import { redirectTarget } from './outcome.js';
 import { fingerprint, provisionalSkips } from './rules/policy.js';
 import { endOfChain } from './rules/redirects.js';
-import { isTransientStatus } from './rules/retry.js';
+import { toFetchAgain } from './rules/refetch.js';
 import type { Rules } from './rules/rules.js';
 import { switchQueue } from './storage/switch-queue.js';
 import type { Entry, Records, UrlStore } from './storage/url-store.js';
@@ -76,37 +74,41 @@ export class Intake {
     if (changed || rules.retryFailed) {
       for (const entry of urls.entries({ passedOver: true })) this.rejudge(entry, entry, true);
     }
-    // What pages embed is not read unless assets are wanted.
-    const lacksAssets = rules.assets && urls.note('assets') === 'false';
-    for (const entry of rules.retryFailed || lacksAssets ? urls.entries({ tried: true }) : []) {
-      const { state, status = 0, contentType = '' } = entry;
-      const isBroken = state === 'failed' || isTransientStatus(status);
-      const embeds = isSuccess(status) && (isHtml(contentType) || contentType === 'text/css');
-      if ((rules.retryFailed && isBroken) || (lacksAssets && embeds)) this.requeue(entry);
-    }
+    for (const entry of urls.entries({ todo: 'retry' })) this.requeue(entry);
+    for (const entry of toFetchAgain(urls, rules)) this.requeue(entry);
     urls.setNote('policy', fingerprint(rules));
     urls.setNote('assets', String(rules.assets));
   }
 
-  add(candidate: Candidate): void {
+  /** @param page The URL of the page that names it. */
+  add(candidate: Candidate, page?: string): void {
     if (candidate.root === 'given') this.prepareFor(candidate);
 
     // Breadth-first, so that each stored page is gone through once.
     const work = [candidate];
     for (const seen of work) {
-      if (seen.root) this.widen(seen);
       const known = this.urls.find(seen.key);
+      if (seen.root) this.widen(this.rootOf(seen, known), seen.root === 'given');
       if (!known) {
-        this.insert(seen);
+        this.insert(seen, page);
         continue;
       }
-      const better = improvement(known, seen);
+      const better = improvement(
+        known,
+        seen,
+        known.state === 'fetched' || known.state === 'failed',
+      );
       if (!better) continue;
       const entry = this.rejudge(known, { ...known, ...better });
       if (entry.state === 'queued') continue;
       if (entry.location) work.push(redirectTarget(entry, entry.location));
       for (const link of this.linksOf(entry)) work.push(link);
     }
+  }
+
+  /** A seed that might have been a directory has answered, and shown whether it is one. */
+  settleRoot({ url }: Candidate, location: string | undefined): void {
+    if (mayBeDirectory(url) && !leadsInto(url, location)) this.widen(url, false);
   }
 
   /** Takes in the URLs that a wider scope now holds, and announces those that none will. */
@@ -143,6 +145,12 @@ export class Intake {
     if (!skipped.todo) this.listener.skipped(skipped);
   }
 
+  /** Offers a URL again without the query parameters that this run drops. */
+  addStripped({ url: given, depth, roles, data, priority, request }: Entry): void {
+    const url = stripParams(given, this.rules.stripParam!);
+    this.add({ url, key: keyOf({ url }, request), depth, roles, data, priority, request });
+  }
+
   requeue(before: Entry, entry = before): Entry {
     const fresh = { reason: undefined, location: undefined, counted: false, unread: false };
     return this.replace(before, { ...entry, ...fresh, state: 'queued', todo: 'release' });
@@ -159,7 +167,7 @@ export class Intake {
 
   /** Has the next `rescope` look at the skipped URLs that a root at this URL could take in. */
   reconsider(url: string): void {
-    const hosts = this.rules.scope.mode === 'domain' ? [undefined] : originsOfSite(url);
+    const hosts = this.rules.scope.mode === 'domain' ? [undefined] : originsOf(siteOf(url));
     for (const host of hosts) this.widened.add(host);
   }
 
@@ -177,13 +185,17 @@ export class Intake {
     const known = urls.find(seed.key);
     const end = known && endOfChain(known, (key) => urls.find(key));
     if (!end || end.reason === 'invalid-url' || end.todo === 'settle') return;
-    if (end.state !== 'fetched' || isTransientStatus(end.status ?? 0)) this.requeue(end);
+    if (end.request?.method && end.state !== 'skipped') return;
+    if (end.state !== 'fetched' || (end.status ?? 0) >= 400) this.requeue(end);
   }
 
-  private insert(seen: Candidate): void {
+  private insert(seen: Candidate, page: string | undefined): void {
     const { skip } = this.rules.judge(seen);
     const initial = skip ? this.skipping(skip) : ({ state: 'queued', todo: 'release' } as const);
-    const { url, key, depth, roles, data, redirects } = seen;
+    const { url, key, depth, roles, data, priority, redirects } = seen;
+    // Many servers give an image only to their own pages.
+    const request =
+      seen.request ?? (page && has(seen, Role.embedded) ? { referrer: page } : undefined);
     const { state } = initial;
     const isHeld = !initial.todo && this.holdsSkips;
     const todo = isHeld ? 'announce' : initial.todo;
@@ -193,6 +205,8 @@ export class Intake {
       depth,
       roles,
       data,
+      priority,
+      request,
       redirects,
       state,
       reason: skip,
@@ -212,7 +226,10 @@ export class Intake {
     if (unread || (reason && (newRun || !isFinal))) {
       const { mode, skip } = this.rules.judge(entry);
       if (unread ? mode === 'page' : mode) return this.requeue(before, entry);
-      if (reason && skip !== reason) return this.replace(before, { ...entry, reason: skip });
+      if (reason && skip !== reason) {
+        if (skip === 'stripped') this.addStripped(entry);
+        return this.replace(before, { ...entry, reason: skip });
+      }
     }
     return entry === before ? entry : this.replace(before, entry);
   }
@@ -226,10 +243,19 @@ export class Intake {
     }
   }
 
-  private widen({ url, root: kind }: Candidate): void {
+  /** The scope only grows, so `/guide` stands for `/guide/` until its answer shows otherwise. */
+  private rootOf(seen: Candidate, known: Entry | undefined): string {
+    const { url } = seen;
+    const isAsTyped = seen.root === 'given' || leadsInto(seen.redirects?.at(-1) ?? '', url);
+    if (!has(seen, Role.seed) || !isAsTyped || !mayBeDirectory(url)) return url;
+    const isOpen = (!known || isUnderWay(known)) && this.openSeeds.size < MAX_OPEN_SEEDS;
+    return isOpen || leadsInto(url, known?.location) ? `${url}/` : url;
+  }
+
+  private widen(url: string, given: boolean): void {
     const { scope } = this.rules;
     const wasInside = scope.contains(url) && scope.hasSite(url);
-    const root = scope.add({ url, given: kind === 'given' });
+    const root = scope.add({ url, given });
     if (root) this.urls.addRoot(root);
     if (!wasInside) this.reconsider(url);
   }

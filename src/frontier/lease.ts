@@ -1,5 +1,6 @@
 import type { Answer } from '../web/http/answer.js';
-import { isSuccess, type HttpRequest } from '../web/http/http.js';
+import { isSuccess, type HttpRequest, type HttpStep } from '../web/http/http.js';
+import { headersOf } from '../web/http/queued-request.js';
 import { MAX_ROBOTS_BYTES, type Robots } from '../web/robots/robots.js';
 import { originOf } from '../web/url/url.js';
 import type { Candidate } from './candidate.js';
@@ -12,7 +13,8 @@ export interface Lease extends Candidate {
   readonly id: number;
   /** The origin whose clock it runs on. */
   readonly host: string;
-  readonly mode: Mode | 'robots';
+  /** A `witness` is a page that the host has given before, asked for to see if the host is there. */
+  readonly mode: Mode | 'robots' | 'witness';
   readonly method: HttpRequest['method'];
   /** 0 at first, 1 for the first retry. */
   readonly attempt: number;
@@ -33,6 +35,8 @@ export interface Attempt {
   readonly lease: Lease;
   readonly answer?: Answer;
   readonly error?: Failure;
+  /** How long `retryPage` asks to wait, in place of the usual back-off. */
+  readonly retryAfter?: number;
   /** The rules, after a request for robots.txt. */
   readonly robots?: Robots;
 }
@@ -69,9 +73,12 @@ export const extraLease = (url: string, startedAt: number, fields: Partial<Lease
 export const requestFor = (lease: Lease, delay: number, maxSize: number): LeasedRequest => ({
   url: lease.url,
   method: lease.method,
-  headers: {},
+  headers: headersOf(lease.url, lease.request),
+  body: lease.request?.body === undefined ? undefined : Buffer.from(lease.request.body, 'base64'),
+  data: lease.data,
+  attempt: lease.attempt,
   maxSize,
-  firstBytes: lease.mode === 'robots' ? MAX_ROBOTS_BYTES + 1 : undefined,
+  firstBytes: isProbe(lease) ? MAX_ROBOTS_BYTES + 1 : undefined,
   paced: delay > 0 || lease.crawlDelay > 0,
   onSent: lease.onSent,
   lease,
@@ -82,3 +89,15 @@ export const canHaveLinks = (
   { mode }: Lease,
   { status, contentType }: Pick<Answer, 'status' | 'contentType'>,
 ): boolean => isSuccess(status) && hasLinks(mode, contentType);
+
+/** Whether it asks about the host as a whole, and not for a URL of the crawl. */
+export const isProbe = ({ mode }: Lease): boolean => mode === 'robots' || mode === 'witness';
+
+/** A step that leaves the requests of other leases alone. */
+export const onlyFor =
+  (applies: (lease: Lease) => boolean, step: HttpStep): HttpStep =>
+  (next) => {
+    const stepped = step(next);
+    return (request: LeasedRequest) =>
+      (request.lease && applies(request.lease) ? stepped : next)(request);
+  };

@@ -57,11 +57,12 @@ export class LocalFrontier implements OpenFrontier {
       skipped: (entry) => this.recorder.announce(entry),
     });
     const { hosts, intake } = this;
-    intake.takeOver(urls);
+
     const followUp = (this.followUp = rules.followUp(urls, (id) => {
       const entry = urls.get(id);
       intake.replace(entry, { ...entry, todo: 'release' });
     }));
+    intake.takeOver(urls);
     this.recorder = new OutcomeRecorder(rules, {
       urls,
       intake,
@@ -110,12 +111,12 @@ export class LocalFrontier implements OpenFrontier {
   }
 
   settle(visit: Visit, newLinks: readonly Candidate[]): void {
-    for (const link of newLinks) {
-      if (++this.added % this.urls.cacheSize === 0) this.flushes.next();
-      this.intake.add(link);
+    if ((this.added += newLinks.length) >= this.urls.cacheSize) {
+      this.added = 0;
+      this.flushes.next();
     }
     this.hosts.finish(visit, this.rules.scheduler.now());
-    this.recorder.settle(visit);
+    this.recorder.settle(visit, newLinks);
     this.outcomes++;
     this.channel.settle(visit.lease);
     this.pump();

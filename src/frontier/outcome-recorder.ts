@@ -1,8 +1,10 @@
-import { keyOf } from './candidate.js';
+import { has, Role } from '../store/roles.js';
+import { keyOf, type Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
 import { isUnderWay, type Intake } from './intake.js';
-import type { Outcome, Visit } from './lease.js';
-import { eventOf, redirectTarget, settled } from './outcome.js';
+import { isProbe, type Outcome, type Visit } from './lease.js';
+import { eventOf, kept, redirectTarget, settled } from './outcome.js';
+import { replaces } from './rules/copy.js';
 import { endOfChain, judgeRedirect } from './rules/redirects.js';
 import { isTransient, type Retry } from './rules/retry.js';
 import type { FollowUp, Rules } from './rules/rules.js';
@@ -51,9 +53,12 @@ export class OutcomeRecorder {
     this.resume = parts.resume;
   }
 
-  settle(visit: Visit): void {
+  settle(visit: Visit, newLinks: readonly Candidate[]): void {
     const { lease, answer } = visit;
-    if (lease.mode === 'robots') return;
+    if (answer && has(lease, Role.seed) && !isTransient(visit))
+      this.intake.settleRoot(lease, answer.location);
+    for (const link of newLinks) this.intake.add(link, lease.url);
+    if (isProbe(lease)) return;
 
     const before = this.urls.get(lease.id);
     const retry = this.rules.retryOf(visit);
@@ -64,19 +69,23 @@ export class OutcomeRecorder {
       ]);
       return this.retry(before, retry);
     }
-    const step = answer?.location && judgeRedirect(before, answer.location, this.find);
+    const step =
+      visit.error?.kind !== 'rejected' &&
+      answer?.location &&
+      judgeRedirect(before, answer.location, this.find);
     const [entry, events] = this.conclude(
       before,
       typeof step === 'object' ? { ...visit, error: step } : visit,
     );
-    const isFollowed = entry.location && typeof step === 'string';
+    const location = step && typeof step === 'string' && entry.location;
 
-    this.emitAfter(isFollowed ? this.redirect(entry, entry.location, step) : entry, events);
+    this.emitAfter(location ? this.redirect(entry, location, step) : entry, events);
   }
 
   refuse({ refused, why, attempt }: Refusal): void {
     const before = this.urls.get(refused.id);
     if (typeof why === 'string') {
+      if (why === 'stripped') this.intake.addStripped(before);
       if (before.state === 'queued') return this.intake.skip(before, why);
       // A settled URL that may not be fetched this time stays as it is.
       const entry = this.intake.replace(before, { ...before, todo: undefined });
@@ -118,17 +127,13 @@ export class OutcomeRecorder {
   private conclude(before: Entry, outcome: Outcome): [Entry, CrawlEvent[]] {
     const { intake } = this;
     const { lease, answer } = outcome;
-    const finding = this.followUp?.assess?.(before, outcome);
-    const { change, stands = false, file = outcome.file } = finding ?? {};
-    const assessed = finding ? { ...outcome, change, file } : outcome;
+    const change = this.followUp?.changeOf?.(before, outcome);
+    const stands = !replaces(before, outcome);
+    const file = answer?.status === 304 && stands ? before.file : outcome.file;
+    const assessed = change ? { ...outcome, change, file } : outcome;
     const done = settled(before, outcome);
     const entry = stands
-      ? intake.replace(before, {
-          ...before,
-          state: 'fetched',
-          todo: undefined,
-          location: answer?.location,
-        })
+      ? intake.replace(before, kept(before, outcome, this.rules.job === 'crawl'))
       : intake.record(before, done, outcome);
     this.followUp?.settled(entry, assessed);
     // A redirect that was known already leads to no new URL, but has cost a request all the same.

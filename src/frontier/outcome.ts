@@ -1,15 +1,16 @@
 import { has, Role } from '../store/roles.js';
 import { isHtml } from '../web/http/content-type.js';
-import { isSuccess } from '../web/http/http.js';
+import { keepsMethod, withoutBodyHeaders } from '../web/http/follow-redirects.js';
+import { isPageStatus } from '../web/http/http.js';
 import { sameDomain } from '../web/url/scope.js';
 import { parseUrl } from '../web/url/url.js';
-import { keyOf, type Candidate } from './candidate.js';
+import { targetKey, type Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
 import type { Outcome } from './lease.js';
 import type { Entry } from './storage/url-store.js';
 
 /** The entry of a URL after its last visit. */
-export function settled(entry: Entry, { lease, answer, error, nofollow }: Outcome): Entry {
+export function settled(entry: Entry, { lease, answer, error, file, nofollow }: Outcome): Entry {
   const { status, contentType, location } = answer ?? {};
   const done = { ...entry, todo: undefined, reason: undefined, status, contentType, location };
   if (error?.kind === 'private-address') return { ...done, state: 'skipped', reason: error.kind };
@@ -18,11 +19,35 @@ export function settled(entry: Entry, { lease, answer, error, nofollow }: Outcom
   return {
     ...done,
     state: error ? 'failed' : 'fetched',
+    // What failed without a request is not the URL's fault, so the next run asks for it.
+    todo: lease ? undefined : 'retry',
+    // A page that is gone keeps its file, but one that is back must not be taken to be in it.
+    file: file ?? (isPageStatus(status) ? undefined : entry.file),
     // Of a redirect chain, only the last URL counts.
     counted: isPage && (!location || error?.kind === 'redirect-loop'),
     unread:
-      lease?.mode !== 'page' && !!answer && isSuccess(answer.status) && isHtml(answer.contentType),
+      lease?.mode !== 'page' &&
+      !!answer &&
+      isPageStatus(answer.status) &&
+      isHtml(answer.contentType),
     nofollow,
+  };
+}
+
+/**
+ * The entry of a URL whose last visit did not replace what was known.
+ *
+ * @param needsPage The page was asked for to read or to save it, which is then still to be done.
+ */
+export function kept(entry: Entry, { lease, answer, error }: Outcome, needsPage: boolean): Entry {
+  const isPage = isPageStatus(entry.status);
+  const isOwed = lease ? needsPage && (error ?? answer) && !isPageStatus(answer?.status) : error;
+  return {
+    ...entry,
+    state: 'fetched',
+    todo: isOwed ? 'retry' : undefined,
+    counted: entry.counted || (isPage && lease?.mode !== 'sitemap'),
+    location: isPage ? answer?.location : entry.location,
   };
 }
 
@@ -53,12 +78,16 @@ export function eventOf(entry: Entry, outcome: Outcome = {}): CrawlEvent | undef
 }
 
 /** A redirect's target takes the place of its source, and a seed's widens the scope in its domain. */
-export function redirectTarget(source: Candidate, url: string): Candidate {
+export function redirectTarget(source: Entry, url: string, status = source.status): Candidate {
+  const { request, priority } = source;
+  const keepsRequest = !request?.method || keepsMethod(request.method, status ?? 0);
   const isSeed = has(source, Role.seed);
   const widens = isSeed && !!parseUrl(url)?.host && sameDomain(source.url, url);
   return {
     url,
-    key: keyOf({ url }),
+    key: targetKey(source, url),
+    priority,
+    request: keepsRequest ? request : { headers: withoutBodyHeaders(request.headers ?? {}) },
     depth: source.depth,
     roles: isSeed && !widens ? source.roles & ~Role.seed : source.roles,
     data: source.data,

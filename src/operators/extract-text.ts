@@ -1,6 +1,6 @@
 import { map, type OperatorFunction } from 'rxjs';
-import { isSuccess } from '../web/http/http.js';
 import { hasText, NO_TEXT, pageText } from '../web/html/page-text.js';
+import { isPageStatus } from '../web/http/http.js';
 import type { Page } from './task.js';
 
 /** What `extractText` adds to a page. All are empty for a page that is not 2xx HTML or plain text. */
@@ -17,7 +17,7 @@ export function extractText<P extends Page>(): OperatorFunction<P, P & PageText>
   return map((page) => {
     const { status, contentType, body } = page;
     const { text: mainText, ...rest } =
-      isSuccess(status) && hasText(contentType)
+      isPageStatus(status) && hasText(contentType)
         ? pageText(contentType, body.size, () => page.text())
         : NO_TEXT;
     return { ...page, ...rest, mainText };

@@ -1,5 +1,6 @@
 import { map, mergeMap, of, type OperatorFunction } from 'rxjs';
-import { isSuccess } from '../web/http/http.js';
+import { isPageStatus } from '../web/http/http.js';
+import { variantOf } from '../web/http/queued-request.js';
 import type { Page } from './task.js';
 import { widen } from './widen.js';
 
@@ -19,9 +20,10 @@ export function savePage<P extends Page>(
   dir?: string,
 ): OperatorFunction<P, P & { readonly file: string | undefined }> {
   return mergeMap((page) => {
-    if (!isSuccess(page.status)) return of(widen(page, { file: undefined }));
-    const { recorder, services } = page.crawl.context();
-    return services.save(page, dir).pipe(
+    if (!isPageStatus(page.status)) return of(widen(page, { file: undefined }));
+    const { lease, recorder, services } = page.crawl.context();
+    const variant = lease.request && variantOf(lease.request);
+    return services.save(variant ? widen(page, { variant }) : page, dir).pipe(
       map((file) => {
         recorder.file = file;
         return widen(page, { file });

@@ -39,6 +39,8 @@ export interface CrawlOptions {
   readonly delay?: number;
   /** After a network error, 408, 429 or 5xx. Default 2. */
   readonly retries?: number;
+  /** How long a host that has given a page is waited for when it stops answering. Default 2 min. */
+  readonly outageWait?: number;
   /** Queue again what failed in earlier crawls on the same frontier. */
   readonly retryFailed?: boolean;
   /** For one whole response. Default 30 s. */

@@ -12,16 +12,16 @@ import { absoluteUrl } from '../web/url/url.js';
 
 const USUAL_SITEMAP = '/sitemap.xml';
 
-/** robots.txt and sitemaps are released like any URL, but never go through the user's pipeline. */
+/** Probes and sitemaps are released like any URL, but never go through the user's pipeline. */
 export const builtInPipelineFor = ({ mode }: Lease): OperatorFunction<Task, never> | undefined =>
-  mode === 'robots' ? readRobots : mode === 'sitemap' ? readListedUrls : undefined;
+  BUILT_IN[mode];
 
-/** The rules in an answer for robots.txt; undefined if it redirects, or the server fails. */
+/** The rules in an answer for robots.txt; undefined if it redirects, or the server fails or is too busy to say. */
 export function robotsIn(
   { status, headers, body }: HttpResponse,
   agent: string,
 ): Robots | undefined {
-  if (locationOf({ status, headers }) || status >= 500) return undefined;
+  if (locationOf({ status, headers }) || status >= 500 || status === 429) return undefined;
   return isSuccess(status) ? parseRobots(body.bytes(), agent) : ALLOW_ALL;
 }
 
@@ -54,3 +54,9 @@ const readListedUrls = pipe(
   }),
   ignoreElements(),
 );
+
+const BUILT_IN: Partial<Record<Lease['mode'], OperatorFunction<Task, never>>> = {
+  robots: readRobots,
+  sitemap: readListedUrls,
+  witness: pipe(fetchPage(), ignoreElements()),
+};

@@ -1,6 +1,7 @@
 import { defer, EMPTY, ignoreElements, merge, mergeMap, shareReplay, type Observable } from 'rxjs';
 import { UsageError } from '../errors.js';
 import type { OpenFrontier } from '../frontier/frontier.js';
+import { onlyFor } from '../frontier/lease.js';
 import { crawlRules } from '../frontier/rules/rules.js';
 import { longTimer } from '../frontier/scheduling/alarm.js';
 import { memoryFrontier } from '../frontier/storage/memory.js';
@@ -8,6 +9,7 @@ import type { Services } from '../operators/task.js';
 import { fileStore } from '../store/file-store.js';
 import { PageThread } from '../store/page-thread.js';
 import { chain, whenReady } from '../web/http/chain.js';
+import { rejectFalseAnswers } from '../web/http/false-answers.js';
 import type { HttpStep } from '../web/http/http.js';
 import { nodeHttp } from '../web/http/node/adapter.js';
 import { Session } from '../web/http/session.js';
@@ -54,6 +56,7 @@ export function startRun(settings: Settings): Run {
       job?.conditions,
       rendering && whenReady(rendering),
       session.step,
+      onlyFor((lease) => lease.mode !== 'robots', rejectFalseAnswers),
       // The frontier paces its own requests, so this is needed only if a step above adds any.
       rendering && pacing(rules, hosts),
       timeLimit(settings.timeout, scheduler),

@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.js';
 import { keyOf, type Candidate } from '../frontier/candidate.js';
 import { Role } from '../store/roles.js';
+import { queuedRequestOf } from '../web/http/queued-request.js';
 import type { Session } from '../web/http/session.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
@@ -16,7 +17,17 @@ export function seedCandidate(seed: Seed, session: Session): Candidate {
     throw new UsageError(`the seed "${link.url}" is not an http or https URL`);
   }
   session.logIn(given);
-  const { url, data } = link;
-  const roles = Role.seed | (isSitemapUrl(url) ? Role.sitemap : Role.linked);
-  return { url, key: keyOf(link), depth: 0, roles, data, root: 'given' };
+  const { url, data, priority } = link;
+  const request = queuedRequestOf(link);
+  const roles = Role.seed | (isSitemapUrl(url) && !request?.method ? Role.sitemap : Role.linked);
+  return {
+    url,
+    key: keyOf(link, request),
+    depth: 0,
+    roles,
+    data,
+    priority,
+    request,
+    root: 'given',
+  };
 }

@@ -1,4 +1,3 @@
-import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { asyncScheduler, NEVER } from 'rxjs';
 import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
@@ -6,7 +5,7 @@ import type { Rules, Strategy } from '../frontier/rules/rules.js';
 import { LONGEST_TIMER } from '../frontier/scheduling/alarm.js';
 import { PACED_TIMEOUTS, TABS, type RenderOptions } from '../web/browser/options.js';
 import { isEncoding } from '../web/http/decode.js';
-import type { HttpStep } from '../web/http/http.js';
+import { checkedHeaders, type HttpStep } from '../web/http/http.js';
 import { SCOPE_MODES } from '../web/url/scope.js';
 import type { CrawlOptions } from './options.js';
 
@@ -20,11 +19,14 @@ export interface Job {
 }
 
 export interface EngineOptions extends CrawlOptions {
+  /** The pipeline saves every page, so those that an earlier run did not are fetched again. */
+  readonly savesPages?: boolean;
   /** @param rules Those of a plain crawl. */
   readonly job?: (rules: Rules, settings: Settings) => Job;
 }
 
-type Optional = 'frontier' | 'http' | 'store' | 'resolve' | 'proxy' | 'cookies' | 'job';
+type Optional =
+  'frontier' | 'http' | 'store' | 'resolve' | 'proxy' | 'cookies' | 'job' | 'savesPages';
 
 /** The options, checked and with their defaults. */
 export interface Settings
@@ -83,9 +85,7 @@ export function settingsOf(options: CrawlOptions): Settings {
     exclude: stateless(given.exclude),
     assetHosts: stateless(given.assetHosts),
     stripParam: names ? new RegExp(`^(?:${names})$`, caseBlind ? 'i' : '') : undefined,
-    headers: Object.fromEntries(
-      Object.entries(given.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
-    ),
+    headers: checkedHeaders(given.headers ?? {}),
     render,
   };
 }
@@ -102,24 +102,17 @@ function check(options: CrawlOptions): void {
       throw new UsageError(`${name} must be a whole number, ${least} or more, not ${value}`);
     }
   }
-  for (const name of ['delay', 'maxTime', 'timeout', 'deadline'] as const) {
+  for (const name of ['delay', 'maxTime', 'timeout', 'deadline', 'outageWait'] as const) {
     const value = options[name] ?? 0;
     if (!(value >= 0))
       throw new UsageError(`${name} must be a number of milliseconds, not ${value}`);
   }
-  const { scope, defaultEncoding, headers, userAgent = '' } = options;
+  const { scope, defaultEncoding, userAgent = '' } = options;
   if (scope && !SCOPE_MODES.includes(scope)) {
     throw new UsageError(`scope must be one of ${SCOPE_MODES.join(', ')}, not "${scope}"`);
   }
   if (defaultEncoding && !isEncoding(defaultEncoding)) {
     throw new UsageError(`"${defaultEncoding}" is not an encoding that browsers know`);
   }
-  for (const [name, value] of Object.entries({ 'User-Agent': userAgent, ...headers })) {
-    try {
-      validateHeaderName(name);
-      validateHeaderValue(name, value);
-    } catch {
-      throw new UsageError(`the header "${name}" holds a character that HTTP does not allow`);
-    }
-  }
+  checkedHeaders({ 'User-Agent': userAgent });
 }

@@ -1,25 +1,19 @@
+import type { Change } from '../frontier/events.js';
 import type { Outcome } from '../frontier/lease.js';
+import { isGone } from '../frontier/rules/copy.js';
 import { isTransientStatus } from '../frontier/rules/retry.js';
-import type { Finding } from '../frontier/rules/rules.js';
 import type { Entry } from '../frontier/storage/url-store.js';
-import { isSuccess } from '../web/http/http.js';
+import { isPageStatus } from '../web/http/http.js';
 
-/** A temporary redirect is not among them: it may lead to a login or a maintenance page. */
-const GONE = new Set([301, 308, 404, 410]);
-
-/** What a recrawl's visit says about a URL, given what was known `before`. */
-export function findingOf(before: Entry, { answer, error }: Outcome, isSame = false): Finding {
-  const wasThere = isSuccess(before.status ?? 0);
-  if (error || !answer || isTransientStatus(answer.status)) {
-    return { change: undefined, stands: !isTransientStatus(before.status ?? 500) };
-  }
-  if (isSuccess(answer.status)) {
-    return {
-      change: !wasThere ? 'new' : isSame ? 'unchanged' : 'changed',
-      stands: false,
-    };
-  }
-  if (!wasThere) return { change: 'unchanged', stands: false };
-  if (GONE.has(answer.status)) return { change: 'gone', stands: false };
-  return { change: answer.status === 304 ? 'unchanged' : undefined, stands: true };
+/** What a visit says has become of a URL that was known as `before`; undefined if nothing. */
+export function changeOf(
+  before: Entry,
+  { answer, error }: Outcome,
+  isSame = false,
+): Change | undefined {
+  if (error || !answer || isTransientStatus(answer.status)) return undefined;
+  const wasThere = isPageStatus(before.status);
+  if (isPageStatus(answer.status)) return !wasThere ? 'new' : isSame ? 'unchanged' : 'changed';
+  if (!wasThere || answer.status === 304) return 'unchanged';
+  return isGone(answer.status) ? 'gone' : undefined;
 }

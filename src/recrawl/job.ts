@@ -2,14 +2,15 @@ import { tap, type SchedulerLike } from 'rxjs';
 import { dueTime, firstPlan, withBounds, type Bounds } from '../frontier/calendar/plan.js';
 import { boundsNote, Planner } from '../frontier/calendar/planner.js';
 import type { Prior } from '../frontier/calendar/rate.js';
-import type { Lease, LeasedRequest, Outcome } from '../frontier/lease.js';
-import type { Finding, FollowUp, Strategy } from '../frontier/rules/rules.js';
+import type { Change } from '../frontier/events.js';
+import { isProbe, type Lease, type LeasedRequest, type Outcome } from '../frontier/lease.js';
+import type { FollowUp, Strategy } from '../frontier/rules/rules.js';
 import type { Entry, UrlStore } from '../frontier/storage/url-store.js';
 import type { Job, Settings } from '../pipeline/settings.js';
 import { isHtml, sniffMediaType } from '../web/http/content-type.js';
-import { isSuccess, type HttpStep } from '../web/http/http.js';
+import { isPageStatus, type HttpStep } from '../web/http/http.js';
 import { originOf } from '../web/url/url.js';
-import { findingOf } from './change.js';
+import { changeOf } from './change.js';
 import { compare, type Comparison } from './compare.js';
 import { conditionsFor, previousCopy } from './previous-copy.js';
 import { nextPlan, priorOf } from './revisit-plan.js';
@@ -27,14 +28,14 @@ export function recrawlJob(revisit: Revisit, settings: Settings): Job {
 
   const conditions: HttpStep = (next) => (request: LeasedRequest) => {
     const { lease } = request;
-    if (!lease || lease.mode === 'robots' || lease.mode === 'sitemap') return next(request);
-    const previous = previousCopy(urls, lease.id);
+    if (!lease || isProbe(lease) || lease.mode === 'sitemap') return next(request);
+    const previous = previousCopy(urls, lease.id, settings.savesPages);
     // That a page's shell is unchanged says nothing of what its scripts will put in it.
     const isShell = settings.render && previous && isHtml(previous.contentType);
     const headers = isShell ? request.headers : { ...conditionsFor(previous), ...request.headers };
     return next({ ...request, headers }).pipe(
       tap((response) => {
-        if (!isSuccess(response.status)) return;
+        if (!isPageStatus(response.status)) return;
         const page = { ...response, contentType: sniffMediaType(response) };
         comparisons.set(lease, compare(page, previous, settings.defaultEncoding));
       }),
@@ -63,12 +64,10 @@ class Revisits implements FollowUp {
     this.rounds = new Rounds(revisit, urls, requeue, this.planner, (host) => this.priorFor(host));
   }
 
-  assess(before: Entry, outcome: Outcome): Finding | undefined {
+  changeOf(before: Entry, outcome: Outcome): Change | undefined {
     const { lease } = outcome;
-    if (lease?.mode === 'sitemap') return undefined;
-    const finding = findingOf(before, outcome, lease && this.comparisons.get(lease)?.isSame);
-    const isKept = finding.change === 'unchanged' && finding.stands;
-    return isKept ? { ...finding, file: this.urls.calendar.copyOf(before.id)?.file } : finding;
+    if (!lease || lease.mode === 'sitemap') return undefined;
+    return changeOf(before, outcome, this.comparisons.get(lease)?.isSame);
   }
 
   settled(entry: Entry, outcome: Outcome): void {

@@ -1,21 +1,26 @@
 import type { Copy, Version } from '../frontier/calendar/calendar.js';
 import type { UrlStore } from '../frontier/storage/url-store.js';
 import type { Body } from '../web/http/body.js';
-import { isSuccess, type Headers } from '../web/http/http.js';
+import { isPageStatus, type Headers } from '../web/http/http.js';
 
 /** The page that a crawl has of a URL, with its body if that was saved and is still there. */
 export interface PreviousCopy extends Copy {
   readonly contentType: string;
   readonly body: Body | undefined;
+  /** Its file is wanted, but is missing or is not the one that its headers came with. */
   readonly isLost: boolean;
   /** Commits what that page said, before its file is replaced. */
   keep(version: Version): void;
 }
 
-export function previousCopy(urls: UrlStore, id: number): PreviousCopy | undefined {
+export function previousCopy(
+  urls: UrlStore,
+  id: number,
+  wantsFile = false,
+): PreviousCopy | undefined {
   const { calendar, store } = urls;
   const { status = 0, contentType = '' } = urls.get(id);
-  const copy = isSuccess(status) ? calendar.copyOf(id) : undefined;
+  const copy = isPageStatus(status) ? calendar.copyOf(id) : undefined;
   if (!copy) return undefined;
   const isInStore = copy.file?.startsWith('pages/') === true && store?.find !== undefined;
   const body = isInStore ? store.find?.(copy.file as string) : undefined;
@@ -23,7 +28,9 @@ export function previousCopy(urls: UrlStore, id: number): PreviousCopy | undefin
     calendar.addVersion(id, calendar.planOf(id)?.checkedAt ?? 0, version);
     urls.commit();
   };
-  return { ...copy, contentType, body, isLost: isInStore && !body, keep };
+  // After a kill between a new file and its outcome, the stored validators are not that file's.
+  const isLost = isInStore ? body?.size !== copy.bytes : wantsFile;
+  return { ...copy, contentType, body, isLost, keep };
 }
 
 /** The headers that ask for a page only if it has changed. One whose file is lost is wanted whole. */

@@ -2,6 +2,7 @@ import type { Due } from '../frontier/calendar/calendar.js';
 import type { Bounds } from '../frontier/calendar/plan.js';
 import type { Planner } from '../frontier/calendar/planner.js';
 import type { Prior } from '../frontier/calendar/rate.js';
+import { isUnderWay } from '../frontier/intake.js';
 import type { UrlStore } from '../frontier/storage/url-store.js';
 import { bestBuys } from './revisit-plan.js';
 
@@ -17,10 +18,13 @@ export class Rounds {
   private nextLook = -Infinity;
   /** All that was due by this time has been queued. */
   private lookedUntil = -Infinity;
-  private readonly sitemaps = new Set<number>();
+
   private sitemapsQueuedAt = -Infinity;
   private takesAll: boolean;
-  private awaitsSitemaps = false;
+  /** What an unfinished `all` had not come to. It goes first, so that short runs get round the site. */
+  private readonly leftOver = new Set<number>();
+  private awaited = new Set<number>();
+  private stage: 'left over' | 'sitemaps' | 'pages' = 'left over';
 
   constructor(
     private readonly revisit: Revisit,
@@ -30,13 +34,18 @@ export class Rounds {
     private readonly priorFor: (host: string) => Prior,
   ) {
     this.takesAll = revisit.all;
+    if (!revisit.all || urls.note('run') !== 'recrawl') return;
+    for (const todo of ['release', 'settle'] as const) {
+      for (const { id, state } of urls.entries({ todo }))
+        if (state !== 'queued') this.leftOver.add(id);
+    }
   }
 
   /** When to `look` again; undefined if only a URL's outcome can give it more to do. */
   wakeAt(now: number): number | undefined {
-    if (this.awaitsSitemaps) return this.sitemapsAreIn() ? now : undefined;
+    if (this.awaited.size > 0) return this.areIn() ? now : undefined;
     const at = this.revisit.watch ? Math.min(this.nextLook, this.planner.earliest) : this.nextLook;
-    return at < Infinity ? at : undefined;
+    return at < Infinity ? Math.max(at, now) : undefined;
   }
 
   /** @param budget How many more URLs may be queued. */
@@ -45,20 +54,28 @@ export class Rounds {
 
     const after = Math.min(this.lookedUntil, this.planner.earliest - 1);
     const until = this.takesAll ? Infinity : now;
-    // Sitemaps go first, as they may say which pages are worth it.
-    if (!this.awaitsSitemaps) {
-      for (const { id, isSitemap } of this.urls.calendar.due(after, until))
-        if (isSitemap) this.sitemaps.add(id);
-      this.awaitsSitemaps = this.sitemaps.size > 0;
+    if (this.stage === 'left over') {
+      this.stage = 'sitemaps';
+      if (budget === Infinity && this.leftOver.size > 0) return this.queueFirst(this.leftOver);
+      this.leftOver.clear();
+    }
+    // Sitemaps go before pages, as they may say which pages are worth it.
+    if (this.stage === 'sitemaps') {
+      this.stage = 'pages';
       this.sitemapsQueuedAt = now;
-      if (this.awaitsSitemaps) return this.queue(this.sitemaps);
+      const sitemaps: number[] = [];
+      for (const { id, isSitemap } of this.urls.calendar.due(after, until))
+        if (isSitemap) sitemaps.push(id);
+      if (sitemaps.length > 0) return this.queueFirst(sitemaps);
     }
     const pages = this.pages(after, until);
     this.queue(
       Int32Array.from(budget === Infinity ? pages : bestBuys(pages, budget, now), ({ id }) => id),
     );
 
-    this.awaitsSitemaps = this.takesAll = false;
+    this.stage = 'sitemaps';
+    this.takesAll = false;
+    this.leftOver.clear();
     // Sitemaps that fell due meanwhile are for the next round.
     this.lookedUntil = this.sitemapsQueuedAt;
     this.planner.earliest = Infinity;
@@ -66,17 +83,25 @@ export class Rounds {
     this.nextLook = next ?? Infinity;
   }
 
-  private sitemapsAreIn(): boolean {
-    for (const id of this.sitemaps) {
-      if (this.urls.get(id).todo) return false;
-      this.sitemaps.delete(id);
+  /** Queues URLs that must be settled before the round goes on. */
+  private queueFirst(ids: Iterable<number>): void {
+    this.awaited = new Set(ids);
+    this.nextLook = -Infinity;
+    this.queue(this.awaited);
+  }
+
+  private areIn(): boolean {
+    for (const id of this.awaited) {
+      if (isUnderWay(this.urls.get(id))) return false;
+      this.awaited.delete(id);
     }
     return true;
   }
 
   private *pages(after: number, until: number): Iterable<Due & { prior: Prior }> {
     for (const due of this.urls.calendar.due(after, until)) {
-      if (!due.isSitemap) yield { ...due, prior: this.priorFor(due.host) };
+      if (!due.isSitemap && !this.leftOver.has(due.id))
+        yield { ...due, prior: this.priorFor(due.host) };
     }
   }
 

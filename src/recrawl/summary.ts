@@ -1,7 +1,8 @@
 import type { Change, CrawlEvent } from '../frontier/events.js';
-import type { Schedule } from './history.js';
+import { commandOn } from '../pipeline/report/advice.js';
 import { count, plural, timeSpan } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
+import type { Schedule } from './history.js';
 
 const URLS_TO_LIST = 20;
 
@@ -17,7 +18,7 @@ export class ChangeTally {
     this.lines.push(`  ${event.change.padEnd(7)}  ${oneLine(event.url)}`);
   }
 
-  summary(): string[] {
+  summary(dir: string): string[] {
     const { counts, lines } = this;
     const more = counts.new + counts.changed + counts.gone - lines.length;
     return [
@@ -25,7 +26,7 @@ export class ChangeTally {
         .map(([change, value]) => `${count(value)} ${change}`)
         .join(', '),
       ...lines.toSorted(),
-      ...(more > 0 ? [`  and ${count(more)} more, which "rxcrawl changes" lists`] : []),
+      ...(more > 0 ? [`  and ${count(more)} more, which ${commandOn(dir, 'changes')} lists`] : []),
     ];
   }
 }

@@ -7,6 +7,8 @@ export interface StoredBody {
   /** Such as `text/html`. */
   readonly contentType: string;
   readonly body: Body;
+  /** Tells the answer to a POST from others at the same URL. Absent for a GET. */
+  readonly variant?: string;
 }
 
 /** The port behind `savePage`. */

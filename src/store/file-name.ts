@@ -24,7 +24,7 @@ const MAX_FOLDERS_BYTES = 470;
  * Where the body of a URL that `requestUrl` made is saved: a relative path with `/`, legal on
  * Linux, macOS and Windows.
  */
-export function fileNameOf(url: string, mediaType: string): string {
+export function fileNameOf(url: string, mediaType: string, variant?: string): string {
   const target = targetOf(url);
   const mark = target.indexOf('?');
   const query = mark < 0 ? '' : target.slice(mark);
@@ -42,7 +42,7 @@ export function fileNameOf(url: string, mediaType: string): string {
 
   const own = extensionIn(last).toLowerCase();
   const extension = extensionFor(mediaType, own);
-  if (complete && query === '') {
+  if (complete && query === '' && !variant) {
     if (last === '' && extension === 'html') return `${folders}/index.html`;
     if (isPlain(last) && last !== 'index.html') {
       if (own !== extension) return `${folders}/${last}~.${extension}`;
@@ -50,7 +50,7 @@ export function fileNameOf(url: string, mediaType: string): string {
     }
   }
   const stem = own === extension ? last.slice(0, -own.length - 1) : last;
-  return `${folders}/${hashed((stem || 'index') + query, url)}.${extension}`;
+  return `${folders}/${hashed((stem || 'index') + query, variant ? `${variant} ${url}` : url)}.${extension}`;
 }
 
 /** `a.test` for https, `a.test+80` and `a.test+8080` for http, `a.test+s8443` for https on a port. */

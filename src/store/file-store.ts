@@ -15,9 +15,9 @@ interface Layout {
 
 /** Keeps bodies as files whose paths mirror the URLs. It emits each path, relative to `dir`. */
 export function fileStore(dir: string, { prefix = '', partial = dir }: Layout = {}): BodyStore {
-  const saveOn: NonNullable<BodyStore['saveOn']> = (thread, { url, contentType, body }) =>
+  const saveOn: NonNullable<BodyStore['saveOn']> = (thread, { url, contentType, body, variant }) =>
     defer(() => {
-      const name = prefix + fileNameOf(url, contentType);
+      const name = prefix + fileNameOf(url, contentType, variant);
       const path = `${dir}/${name}`;
       const elsewhere = thread?.write(body, path, partial);
       if (elsewhere) return elsewhere.pipe(map(() => name));

@@ -3,8 +3,11 @@ import { resolve, sep } from 'node:path';
 import { decodeText } from '../web/http/decode.js';
 import type { Database } from './database.js';
 
+/** `isPageStatus`, in SQL. */
+export const HAS_PAGE_STATUS = `(urls.status BETWEEN 200 AND 299 AND urls.status NOT IN (204, 205))`;
+
 /** A URL whose last answer was saved. A page that is gone keeps its file, but is not one of these. */
-export const IS_SAVED = `(urls.file IS NOT NULL AND urls.status BETWEEN 200 AND 299)`;
+export const IS_SAVED = `(urls.file IS NOT NULL AND ${HAS_PAGE_STATUS})`;
 
 /** What it takes to read a saved body. */
 export interface SavedFile {

@@ -75,5 +75,12 @@ export const CRAWL_FORMAT: Format = {
     CREATE TABLE roots (url TEXT NOT NULL, given INTEGER NOT NULL);
     CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     `,
+    `
+    ALTER TABLE urls ADD COLUMN request TEXT;
+    ALTER TABLE urls ADD COLUMN priority REAL NOT NULL DEFAULT 0;
+    DROP INDEX urls_queue;
+    CREATE INDEX urls_queue ON urls (todo, host, priority DESC, depth) WHERE todo IS NOT NULL;
+    UPDATE urls SET todo = 'retry' WHERE state = 'failed' AND attempts = 0 AND todo IS NULL;
+    `,
   ],
 };

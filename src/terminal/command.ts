@@ -10,6 +10,7 @@ export interface Command {
   run(given: Given): Promise<number | void>;
 }
 
+export const FAILED = 3;
 export const INTERRUPTED = 130;
 
 /** For a command that takes no words besides its flags. */

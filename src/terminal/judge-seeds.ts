@@ -7,10 +7,12 @@ const SEEDS_TO_EXPLAIN = 5;
 /** Once a seed has answered, no more than this many are looked up. */
 const SEEDS_TO_LOOK_AT = 1000;
 
-/** Says what became of the seeds that led nowhere, and fails if no seed got an answer. */
+/** Says what became of the seeds that led nowhere, and fails if none led anywhere. */
 export async function judgeSeeds(
   ends: Iterable<SeedEnd | undefined> | AsyncIterable<SeedEnd | undefined>,
   place: string,
+  /** The crawl has got pages, as it can from a sitemap though its seed is missing. */
+  hasPages: boolean,
 ): Promise<void> {
   const problems: string[] = [];
   let answered = false;
@@ -18,7 +20,10 @@ export async function judgeSeeds(
   for await (const end of ends) {
     if (answered && count >= SEEDS_TO_LOOK_AT) break;
     count++;
-    answered ||= end?.state === 'fetched' || end?.state === 'queued' || end?.reason === 'scope';
+    answered ||=
+      (end?.state === 'fetched' && (hasPages || (end.status ?? 0) < 400)) ||
+      end?.state === 'queued' ||
+      end?.reason === 'scope';
     const problem = end && seedProblem(end);
     if (problem && problems.length < SEEDS_TO_EXPLAIN) problems.push(problem);
   }

@@ -5,15 +5,22 @@ import type { Frontier } from '../frontier/frontier.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import { Tally, type Ending } from '../pipeline/report/tally.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
+import { FAILED, INTERRUPTED } from './command.js';
 import { interrupt } from './interrupt.js';
 import { jsonLine, liveRow, textLine, type Extras } from './output/event-line.js';
 import { liveList } from './output/live.js';
 import { paintFor } from './output/messages.js';
-import { mayReachScreen, LineWriter } from './output/stdout.js';
 import { watched } from './queue-watch.js';
+import { LineWriter, mayReachScreen } from './output/stdout.js';
 
-interface View {
-  readonly summary: (tally: Tally, ending: Ending) => string[];
+export interface CrawlView {
+  /** The summary but for its last line. */
+  readonly figures: (tally: Tally) => string[];
+  /** Throws if the job has failed in a way that the events do not show. */
+  readonly judge?: (tally: Tally) => Promise<void>;
+  /** The summary's last line, unless trouble cut the job short. */
+  readonly verdict: (tally: Tally, ending: Ending) => string;
+  readonly maxTime: number | undefined;
   readonly format: 'text' | 'jsonl';
   /** The lines hold more than the live list shows, so a terminal gets them too. */
   readonly printsFields: boolean;
@@ -21,18 +28,19 @@ interface View {
 
 export type Controls = Required<Pick<CrawlOptions, 'frontier' | 'paused' | 'until'>>;
 
-/** Runs a crawl for the command line: a line a URL, a live list, Ctrl-C, and the summary. */
+/** Runs a crawl for the command line: a line a URL, a live list, Ctrl-C, and the summary. Resolves to the exit code. */
 export async function watchCrawl(
-  view: View,
+  view: CrawlView,
   place: Frontier,
   start: (controls: Controls) => Observable<CrawlEvent<Extras>>,
-): Promise<'done' | 'interrupted'> {
+): Promise<number> {
   // With memory to spare, V8 lets the heap grow to four times what is alive before it collects.
   setFlagsFromString('--heap-growing-percent=70');
   const { frontier, queued } = watched(place);
   const tally = new Tally();
   const output = new LineWriter();
   const stop = interrupt();
+  const deadline = Date.now() + (view.maxTime ?? Infinity);
 
   const isLiveOnly =
     process.stdout.isTTY && process.stderr.isTTY && view.format === 'text' && !view.printsFields;
@@ -60,7 +68,15 @@ export async function watchCrawl(
     live?.close();
   }
   await output.end();
-  const summary = view.summary(tally, { queued: queued(), interrupted: stop.happened });
-  if (!output.isClosed) process.stderr.write(`${summary.join('\n')}\n`);
-  return stop.happened ? 'interrupted' : 'done';
+  const ending = {
+    queued: queued(),
+    interrupted: stop.happened,
+    isOutOfTime: Date.now() >= deadline,
+  };
+  const say = (line: string): unknown => output.isClosed || process.stderr.write(`${line}\n`);
+  if (!tally.isEmpty || ending.queued > 0) view.figures(tally).forEach(say);
+  const cutShort = stop.happened ? undefined : tally.cutShort;
+  if (!stop.happened && !cutShort) await view.judge?.(tally);
+  say(cutShort ?? view.verdict(tally, ending));
+  return stop.happened ? INTERRUPTED : cutShort ? FAILED : 0;
 }

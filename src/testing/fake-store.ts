@@ -12,9 +12,9 @@ export function fakeStore(): FakeStore {
   const files = new Map<string, Buffer>();
   return {
     files,
-    save: ({ url, contentType, body }) =>
+    save: ({ url, contentType, body, variant }) =>
       defer(() => {
-        const name = fileNameOf(url, contentType);
+        const name = fileNameOf(url, contentType, variant);
         files.set(name, body.bytes());
         return of(name);
       }),

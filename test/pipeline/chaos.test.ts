@@ -14,6 +14,7 @@ it('gives each URL one outcome and a whole file, and keeps its manners, amid fau
     delay: 10,
     timeout: 700,
     limit: 50_000,
+    faultRate: 0.2,
   });
   expect(run.violations).toEqual([]);
   expect(run.outcomes).toBe(60);

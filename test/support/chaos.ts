@@ -19,6 +19,10 @@ export interface Chaos {
   readonly timeout: number;
   /** The crawl is killed after this long. */
   readonly limit: number;
+  /** The share of answers that are spoilt. */
+  readonly faultRate: number;
+  /** For each host, how long it is away, in ms, once a third of its pages have been asked for. */
+  readonly outages?: readonly number[];
 }
 
 interface Line {
@@ -29,7 +33,7 @@ interface Line {
 }
 
 const FAULTS = ['reset', 'stall', 'cut', '503'] as const;
-const FAULT_RATE = 0.2;
+
 const ATTEMPTS = 3;
 /** A server notes a request only when its process gets a turn, which can bring two together. */
 const JITTER = 50;
@@ -42,11 +46,12 @@ function misbehave(fault: string, response: ServerResponse, body: string): void 
   if (fault === 'cut') response.socket?.end();
 }
 
-/** Crawls hosts that spoil a fifth of their answers, and lists each promise that was broken. */
+/** Crawls hosts that spoil some answers or go away, and lists each promise that was broken. */
 export async function runChaos(chaos: Chaos) {
   const { seed, pagesPerHost, dir } = chaos;
   const faults = { reset: 0, stall: 0, cut: 0, 503: 0 };
   const violations: string[] = [];
+  const comebacks: NodeJS.Timeout[] = [];
 
   // Each page has four parents, so that one that fails for good hides no others.
   const targetsOf = (host: number, page: number): string[] => [
@@ -61,17 +66,33 @@ export async function runChaos(chaos: Chaos) {
       .join('');
 
   async function startHost(host: number) {
-    const seen = { starts: [] as number[], peak: 0, asked: new Map<string, number>() };
+    const seen = {
+      starts: [] as number[],
+      peak: 0,
+      asked: new Map<string, number>(),
+      firstServed: new Map<string, number>(),
+    };
     const served = new Set<string>();
     const open = new Set<ServerResponse>();
+    let awayUntil = 0;
+    /** Even hosts stop listening, and odd ones are behind a gateway that answers 502. */
+    function goAway(length: number): void {
+      awayUntil = performance.now() + length;
+      if (host % 2 === 1) return;
+      server.close().closeAllConnections();
+      comebacks.push(setTimeout(() => server.listen(port, address), length));
+    }
     const server = createServer(({ url: path = '' }, response) => {
+      const outage = chaos.outages?.[host];
+      if (outage && !awayUntil && seen.asked.size > pagesPerHost / 3) goAway(outage);
+      if (performance.now() < awayUntil) return void response.writeHead(502).end();
       seen.starts.push(performance.now());
       open.add(response.on('close', () => open.delete(response)));
       const attempt = (seen.asked.get(path) ?? 0) + 1;
       seen.asked.set(path, attempt);
       // By URL and attempt, so that the order of arrival changes nothing.
       const random = seededRandom(`${seed} ${host} ${path} ${attempt}`);
-      const fault = random() < FAULT_RATE ? FAULTS[Math.floor(random() * 4)] : undefined;
+      const fault = random() < chaos.faultRate ? FAULTS[Math.floor(random() * 4)] : undefined;
       const body = path === '/robots.txt' ? 'User-agent: *\n' : bodyOf(host, Number(path.slice(1)));
       // Counted once the closes that came with this request have been read too.
       setImmediate(() => {
@@ -84,13 +105,15 @@ export async function runChaos(chaos: Chaos) {
           return misbehave(fault, response, body);
         }
         served.add(path);
+        if (!seen.firstServed.has(path)) seen.firstServed.set(path, attempt);
         response.writeHead(200, { 'content-type': 'text/html' }).end(body);
       };
       setTimeout(answer, 2 + random() * 8 * chaos.delay);
     });
     const address = `127.0.0.${host + 1}`;
     await once(server.listen(0, address), 'listening');
-    const origin = `http://${address}:${(server.address() as AddressInfo).port}`;
+    const { port } = server.address() as AddressInfo;
+    const origin = `http://${address}:${port}`;
     return { server, origin, seen, served };
   }
   const hosts = await Promise.all(Array.from({ length: chaos.hosts }, (_, n) => startHost(n)));
@@ -109,6 +132,7 @@ export async function runChaos(chaos: Chaos) {
     once(child, 'close'),
   ]);
   const seconds = (performance.now() - began) / 1000;
+  comebacks.forEach(clearTimeout);
   for (const { server } of hosts) server.close().closeAllConnections();
   if (child.exitCode !== 0) violations.push(`exit ${child.exitCode}: ${stderr}`);
 
@@ -121,9 +145,13 @@ export async function runChaos(chaos: Chaos) {
     for (let page = 0; page < pagesPerHost; page++) {
       const { url, status, file } = outcomes.get(urlOf(host, page)) ?? {};
       const asked = seen.asked.get(`/${page}`) ?? 0;
-      if (asked > ATTEMPTS) violations.push(`${url} was requested ${asked} times`);
+      // A page that has been given may be asked for again, to see whether its host is there.
+      if (asked > ATTEMPTS && (seen.firstServed.get(`/${page}`) ?? asked) > ATTEMPTS) {
+        violations.push(`${url} was requested ${asked} times`);
+      }
       if (status !== 200) {
-        const isExcused = !url || asked === ATTEMPTS || !served.has('/robots.txt');
+        const isExcused =
+          chaos.faultRate > 0 && (!url || asked === ATTEMPTS || !served.has('/robots.txt'));
         if (!isExcused) violations.push(`${url} was given up after ${asked} requests`);
         continue;
       }

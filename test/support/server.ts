@@ -13,7 +13,7 @@ export interface TestServer {
   origin: string;
   requests: { method: string; path: string; headers: IncomingMessage['headers']; at: number }[];
   /** The paths requested, in order, without /robots.txt. */
-  paths(): string[];
+  paths: () => string[];
 }
 
 /** Serves routes on loopback until the test ends. Other paths go to the route `*`, or get 404. */

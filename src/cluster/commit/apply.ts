@@ -1,7 +1,7 @@
-import { keyOf, type Candidate } from '../../frontier/candidate.js';
+import { targetKey, type Candidate } from '../../frontier/candidate.js';
 import type { CrawlEvent } from '../../frontier/events.js';
 import { Intake, isUnderWay } from '../../frontier/intake.js';
-import type { Visit } from '../../frontier/lease.js';
+import { isProbe, type Visit } from '../../frontier/lease.js';
 import { looseEnds, OutcomeRecorder, type LooseEnds } from '../../frontier/outcome-recorder.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import type { Refusal, Resumption } from '../../frontier/scheduling/host.js';
@@ -70,8 +70,8 @@ function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet): Missin
       continue;
     }
     const { lease, answer, found } = outcome.visit;
-    if (lease.mode !== 'robots') missing.keys.add(lease.key);
-    if (answer?.location) missing.keys.add(keyOf({ url: answer.location }));
+    if (!isProbe(lease)) missing.keys.add(lease.key);
+    if (answer?.location) missing.keys.add(targetKey(lease, answer.location));
     for (const { key } of outcome.links) missing.keys.add(key);
     for (const { key } of found) if (!knownIds.has(key)) missing.keys.add(key);
   }
@@ -101,8 +101,7 @@ function attempt(writes: WriteSet, changes: Changes, context: Context): Applied 
   if (changes.isFirst) intake.carryOn();
   for (const outcome of changes.outcomes) {
     if ('visit' in outcome) {
-      for (const link of outcome.links) intake.add(link);
-      recorder.settle(outcome.visit);
+      recorder.settle(outcome.visit, outcome.links);
       continue;
     }
     const { refused } = outcome.refusal;

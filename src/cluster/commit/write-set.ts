@@ -1,5 +1,6 @@
 import type { Outcome } from '../../frontier/lease.js';
 import {
+  conditionOf,
   entryWith,
   isSelected,
   type Entry,
@@ -37,7 +38,7 @@ export class MissingReads {
   readonly keys = new Set<string>();
   readonly ids = new Set<number>();
   readonly linksOf = new Set<number>();
-  /** `tried`, `passed-over`, or an origin for what was passed over there. */
+  /** Each a condition in SQL, or an origin for what was passed over there. */
   readonly selections = new Set<string>();
 
   get isEmpty(): boolean {
@@ -109,9 +110,8 @@ export class WriteSet implements Records {
   }
 
   *entries(which: Selection): Iterable<Entry> {
-    if ('todo' in which) throw new TypeError('a cluster selects by todo in SQL');
     const host = 'host' in which ? which.host : undefined;
-    const name = 'tried' in which ? 'tried' : (host ?? 'passed-over');
+    const name = host ?? conditionOf(which);
     if (!this.reads.selections.has(name)) return void this.missing.selections.add(name);
     for (const id of host ? this.passedOverAt(host) : this.allIds()) {
       const entry = this.get(id);

@@ -1,4 +1,5 @@
 import { QUEUE_ORDER } from '../../frontier/rules/order.js';
+import { MAX_WITNESSES } from '../../frontier/scheduling/outage-watch.js';
 import { digestOf } from './rows.js';
 import type { Sql } from './sql.js';
 
@@ -27,6 +28,8 @@ export interface LoadedHostState {
   readonly token: string;
   readonly pace: string | null;
   readonly standing: string | null;
+  /** Some that the host has given. */
+  readonly pages: readonly string[];
   /** Since the pace was stored, in ms. */
   readonly age: number | null;
   /** Since a host lease was found never to have been handed back, in ms. */
@@ -51,7 +54,9 @@ export async function begin(
     UPDATE rxcrawl.hosts SET turn = valid.token, worker = $2, taken = valid.taken, state = 'posted',
       lost_at = CASE WHEN valid.turn IS NULL THEN lost_at ELSE clock_timestamp() END
     FROM valid WHERE crawl_id = $1 AND id = ANY (ARRAY(SELECT host FROM valid)) AND id = valid.host
-    RETURNING valid.token, pace, standing, ${since('saved_at')} AS age, ${since('lost_at')} AS "sinceLoss"`,
+    RETURNING ARRAY(SELECT url FROM rxcrawl.urls WHERE crawl_id = $1 AND host_id = valid.host
+        AND status = 200 AND key IS NULL LIMIT ${MAX_WITNESSES}) AS pages,
+      valid.token, pace, standing, ${since('saved_at')} AS age, ${since('lost_at')} AS "sinceLoss"`,
     worker,
     JSON.stringify(tickets.map(({ host, job, token, taken }) => ({ host, job, token, taken }))),
   );

@@ -17,10 +17,9 @@ export const entryOf = (row: EntryRow): Entry =>
   entryOfRow({ ...row, key: row.key && (JSON.parse(row.key) as string) });
 
 /** The columns that never change, then those that do as a URL goes through the frontier. */
-export const FIXED = ['id', 'digest', 'host_id', 'url', 'key', 'data'];
-export const CHANGING = 'depth roles redirects state todo reason location counted unread'.split(
-  ' ',
-);
+export const FIXED = ['id', 'digest', 'host_id', 'url', 'key', 'data', 'request'];
+export const CHANGING =
+  'depth roles redirects state todo reason location counted unread priority'.split(' ');
 export const OF_OUTCOME = `error_kind error status content_type bytes file noindex nofollow attempts
   fetched_at elapsed_ms status_text headers links`.split(/\s+/);
 
@@ -34,6 +33,8 @@ export function rowOf(entry: Entry): object {
     url,
     key: key === url ? undefined : JSON.stringify(key),
     data: JSON.stringify(entry.data),
+    request: JSON.stringify(entry.request),
+    priority: entry.priority ?? 0,
     depth,
     roles,
     redirects: JSON.stringify(entry.redirects),
@@ -54,7 +55,7 @@ export interface Recorded {
 }
 
 export function outcomeRowOf(entry: Entry, { outcome, links, now }: Recorded): object {
-  const { lease, answer, file, noindex = false } = outcome;
+  const { lease, answer, noindex = false } = outcome;
   const error = entry.state === 'failed' ? outcome.error : undefined;
   return {
     ...rowOf(entry),
@@ -63,7 +64,7 @@ export function outcomeRowOf(entry: Entry, { outcome, links, now }: Recorded): o
     status: answer?.status,
     content_type: plain(answer?.contentType),
     bytes: answer?.bytes,
-    file: plain(file),
+    file: plain(entry.file),
     noindex,
     nofollow: !!entry.nofollow,
     attempts: lease ? lease.attempt + 1 : 0,

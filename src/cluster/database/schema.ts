@@ -154,4 +154,12 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (crawl_id, id)
   ) WITH (fillfactor = 50);
   `,
+  `
+  -- As in crawl.db. A todo may now also be retry: the next run queues the URL again.
+  ALTER TABLE rxcrawl.urls ADD request text, ADD priority float8 NOT NULL DEFAULT 0;
+  DROP INDEX rxcrawl.urls_queue;
+  CREATE INDEX urls_queue ON rxcrawl.urls (crawl_id, todo, host_id, priority DESC, depth, id) WHERE todo IS NOT NULL;
+  CREATE INDEX urls_pages ON rxcrawl.urls (host_id, crawl_id) WHERE status = 200;
+  UPDATE rxcrawl.urls SET todo = 'retry' WHERE state = 'failed' AND attempts = 0 AND todo IS NULL;
+  `,
 ];

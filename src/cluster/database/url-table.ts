@@ -2,7 +2,7 @@ import type { PoolClient } from 'pg';
 import type { SkipReason } from '../../frontier/events.js';
 import { QUEUE_ORDER } from '../../frontier/rules/order.js';
 import { ENTRY_COLUMNS, type EntryRow } from '../../frontier/storage/sqlite-rows.js';
-import type { Entry } from '../../frontier/storage/url-store.js';
+import { conditionOf, type Entry } from '../../frontier/storage/url-store.js';
 import type { MissingReads, ReadSet, WriteSet } from '../commit/write-set.js';
 import { CHANGING, digestOf, entryOf, FIXED, OF_OUTCOME, outcomeRowOf, rowOf } from './rows.js';
 import type { Sql } from './sql.js';
@@ -11,7 +11,7 @@ import type { Sql } from './sql.js';
 // so each is written to leave the planner one index to choose.
 
 const SELECT = `SELECT ${ENTRY_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1`;
-const PASSED_OVER = `${SELECT} AND (state = 'skipped' OR unread)`;
+const PASSED_OVER = `${SELECT} AND ${conditionOf({ passedOver: true })}`;
 const forEach = (type: string, select: string): string =>
   `SELECT found.* FROM unnest($2::${type}[]) AS wanted, LATERAL (${select} OFFSET 0) AS found`;
 
@@ -44,9 +44,8 @@ export async function fill(sql: Sql, reads: ReadSet, missing: MissingReads): Pro
   const hosts: string[] = [];
   for (const name of missing.selections) {
     reads.selections.add(name);
-    if (name === 'tried') await read(`${SELECT} AND state IN ('fetched', 'failed')`);
-    else if (name === 'passed-over') await read(PASSED_OVER);
-    else hosts.push(digestOf(name));
+    if (name.startsWith('http')) hosts.push(digestOf(name));
+    else await read(`${SELECT} AND ${name}`);
   }
   if (hosts.length > 0) await read(forEach('uuid', `${PASSED_OVER} AND host_id = wanted`), hosts);
 }

@@ -1,9 +1,10 @@
-import { originOf } from '../../web/url/url.js';
 import type { Database, SqlValue } from '../../store/database.js';
+import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
+import { originOf } from '../../web/url/url.js';
 
 // How a row of the cluster's `urls` becomes rows of crawl.db.
 
-const QUEUE_STATE = ['depth', 'roles', 'redirects', 'state', 'reason'] as const;
+const QUEUE_STATE = ['depth', 'roles', 'redirects', 'state', 'reason', 'priority'] as const;
 // prettier-ignore
 const OUTCOME = [
   'error_kind', 'error', 'status', 'content_type', 'bytes', 'location', 'noindex', 'nofollow',
@@ -16,11 +17,13 @@ export interface KnownUrl extends Readonly<Record<(typeof QUEUE_STATE)[number], 
   readonly url: string;
   readonly key: string | null;
   readonly data: string | null;
+  readonly request: string | null;
 }
 
 export interface ChangedUrl
   extends KnownUrl, Readonly<Record<(typeof OUTCOME)[number], SqlValue | boolean>> {
   readonly revision: number;
+  readonly todo: string | null;
   readonly roles: number;
   readonly content_type: string | null;
   readonly bytes: number | null;
@@ -31,12 +34,12 @@ export interface ChangedUrl
   readonly links: string | null;
 }
 
-export const KNOWN_COLUMNS = `id, url, key, data, ${QUEUE_STATE.join()}`;
+export const KNOWN_COLUMNS = `id, url, key, data, request,  ${QUEUE_STATE.join()}`;
 /** The driver hands a bigint over as text. */
 export const CHANGED_COLUMNS = [
   KNOWN_COLUMNS,
   ...OUTCOME,
-  'revision, file, status_text, headers, links',
+  'revision, todo, file, status_text, headers, links',
 ]
   .join()
   .replace(/\b(bytes|fetched_at|revision)\b/g, '$1::float8');
@@ -45,12 +48,12 @@ const todoOf = (state: SqlValue): string | null => (state === 'queued' ? 'releas
 
 /** Adds a URL without its outcome. Until that is copied too, it counts as queued. */
 export function addUrl(db: Database, row: KnownUrl): void {
-  const { id, url, key, data, depth, roles, redirects, reason } = row;
+  const { id, url, key, data, depth, roles, redirects, reason, priority, request } = row;
   const state = row.state === 'skipped' ? 'skipped' : 'queued';
   const host = reason === 'invalid-url' ? '' : originOf(url);
   db.stage(
-    `INSERT INTO urls (id, url, key, host, data, depth, roles, redirects, state, reason, todo)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO urls (id, url, key, host, data, depth, roles, redirects, state, reason, priority, request, todo)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     id,
     url,
     key && (JSON.parse(key) as string),
@@ -61,6 +64,8 @@ export function addUrl(db: Database, row: KnownUrl): void {
     redirects,
     state,
     reason,
+    priority,
+    request,
     todoOf(state),
   );
 }
@@ -75,7 +80,7 @@ export function updateUrl(db: Database, row: ChangedUrl): void {
     ...COPIED.map((column) => row[column]).map((value) =>
       typeof value === 'boolean' ? Number(value) : value,
     ),
-    todoOf(row.state),
+    row.todo === 'retry' ? row.todo : todoOf(row.state),
     row.id,
   );
 }
@@ -86,7 +91,7 @@ export function addOutcome(
   file: string | undefined,
   revision: number,
 ): void {
-  const sql = 'UPDATE urls SET file = coalesce(?, file), revision = ? WHERE id = ?';
+  const sql = `UPDATE urls SET file = coalesce(?, iif(${HAS_PAGE_STATUS}, NULL, file)), revision = ? WHERE id = ?`;
   db.stage(sql, file ?? null, revision, id);
   if (headers === null) return;
   db.stage(

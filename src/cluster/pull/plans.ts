@@ -5,7 +5,8 @@ import { SqliteCalendar } from '../../frontier/calendar/sqlite-calendar.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { isOnlySitemap } from '../../store/roles.js';
-import type { Headers } from '../../web/http/http.js';
+import { httpDate, type Headers } from '../../web/http/http.js';
+import type { QueuedRequest } from '../../web/http/queued-request.js';
 import type { ChangedUrl } from './copy.js';
 
 /** Gives each page the due time that a crawl into the folder would have given it. */
@@ -15,10 +16,11 @@ export function addPlans(db: Database, outcomes: readonly ChangedUrl[]): void {
   const bounds = boundsNote(DEFAULTS);
   setNote(db, 'bounds', (noteOf(db, 'bounds') ?? bounds) === bounds ? bounds : 'mixed');
   for (const row of outcomes) {
-    if (row.state === 'skipped') continue;
+    const { method } = JSON.parse(row.request ?? '{}') as QueuedRequest;
+    if (row.state === 'skipped' || method) continue;
     const at = row.fetched_at ?? 0;
     const headers = JSON.parse(row.headers ?? '{}') as Headers;
-    const modifiedAt = Date.parse(headers['last-modified'] ?? '') || undefined;
+    const modifiedAt = httpDate(headers['last-modified']) || undefined;
     calendar.setPlan(
       row.id,
       isOnlySitemap(row)

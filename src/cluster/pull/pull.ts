@@ -4,6 +4,7 @@ import { FatalError, UsageError } from '../../errors.js';
 import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
+import { variantOf, type QueuedRequest } from '../../web/http/queued-request.js';
 import { inTransaction } from '../database/connection.js';
 import {
   crawlAt,
@@ -187,8 +188,13 @@ class Copier {
     const byId = new Map(wanted.map((row) => [row.id, row]));
     const files = new Map<number, string>();
     for await (const [id, body] of bodiesOf(source, crawl.id, wanted, partialIn(this.dir))) {
-      const { url, content_type } = byId.get(id) as ChangedUrl;
-      const page = { url, contentType: content_type ?? '', body };
+      const { url, content_type, request } = byId.get(id) as ChangedUrl;
+      const page = {
+        url,
+        contentType: content_type ?? '',
+        body,
+        variant: variantOf(JSON.parse(request ?? '{}') as QueuedRequest),
+      };
       files.set(id, await firstValueFrom(this.folder.store.save(page)));
       this.pulled.saved++;
       this.pulled.bytes += body.size;

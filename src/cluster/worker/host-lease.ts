@@ -40,6 +40,8 @@ export class HostLease {
   readonly retrying = new Set<number>();
   /** Fails when the host lease is cut short, and its requests with it. */
   readonly cut = new Subject<never>();
+  /** Some pages that the host has given. */
+  pages: readonly string[] = [];
   running = 0;
   /** Until when its lock in BullMQ is sure to hold. */
   trustedUntil = 0;
@@ -79,6 +81,7 @@ export class HostLease {
   begin(loaded: LoadedHostState & { receivedAt: number }): void {
     const { pace, standing, age, sinceLoss, receivedAt } = loaded;
     this.hasBegun = true;
+    this.pages = loaded.pages;
     if (this.phase === 'over') return;
     // Each step from one worker's clock to the next errs on the late side.
     const stored = pace === null ? undefined : (JSON.parse(pace) as Pace & { at: number });

@@ -18,13 +18,13 @@ const pack = (body: Body): Promise<Buffer> =>
 export class PackedBodies implements BodyStore {
   private readonly packed = new Map<string, Buffer>();
 
-  save({ url, contentType, body }: StoredBody): Observable<string> {
+  save({ url, contentType, body, variant }: StoredBody): Observable<string> {
     return defer(() => pack(body)).pipe(
       map((bytes) => {
         if (bytes.length > MAX_PACKED) {
           throw new PageError('too-large', 'a cluster keeps no body over 250 MiB, compressed');
         }
-        const name = `pages/${fileNameOf(url, contentType)}`;
+        const name = `pages/${fileNameOf(url, contentType, variant)}`;
         this.packed.set(name, bytes);
         return name;
       }),

@@ -1,6 +1,6 @@
 import { Subject } from 'rxjs';
 import type { Candidate } from '../../frontier/candidate.js';
-import type { Lease, Visit } from '../../frontier/lease.js';
+import { isProbe, type Lease, type Visit } from '../../frontier/lease.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import { Dispatcher } from '../../frontier/scheduling/dispatcher.js';
 import type { Entry, Queue } from '../../frontier/storage/url-store.js';
@@ -40,6 +40,7 @@ export class WorkerState {
   ) {
     const queue: Queue = {
       peek: (origin) => this.hostLeases.get(origin)?.queue[0],
+      pagesOf: (origin) => this.hostLeases.get(origin)?.pages ?? [],
       put() {},
     };
     // A URL gets its place under the page limit when it is claimed.
@@ -108,7 +109,7 @@ export class WorkerState {
       return;
     }
     this.dispatcher.finish(visit, this.rules.scheduler.now());
-    if (lease.mode !== 'robots' && this.rules.retryOf(visit)) hostLease.retrying.add(lease.id);
+    if (!isProbe(lease) && this.rules.retryOf(visit)) hostLease.retrying.add(lease.id);
     else hostLease.held.delete(lease.id);
     this.bytes += body?.length ?? 0;
     this.outcomes.push({ token: hostLease.ticket.token, visit, links, body });

@@ -23,7 +23,12 @@ export class MemoryCalendar implements Calendar {
   *due(after: number, until: number): Iterable<Due> {
     for (const [id, plan] of this.plans) {
       const entry = this.entryOf(id);
-      if (plan.dueAt <= after || plan.dueAt > until || entry.todo || entry.state === 'skipped')
+      if (
+        plan.dueAt <= after ||
+        plan.dueAt > until ||
+        (entry.todo ?? 'retry') !== 'retry' ||
+        entry.state === 'skipped'
+      )
         continue;
       const announced = this.listings.get(id)?.isNews ?? false;
       yield {

@@ -1,5 +1,6 @@
 import type { SchedulerLike } from 'rxjs';
 import { has, Role } from '../../store/roles.js';
+import { httpDate } from '../../web/http/http.js';
 import type { Outcome } from '../lease.js';
 import type { Entry, UrlStore } from '../storage/url-store.js';
 import { firstPlan, withBounds, type Bounds, type Plan } from './plan.js';
@@ -31,12 +32,13 @@ export class Planner {
     const { calendar } = this.urls;
     const now = this.scheduler.now();
     for (const { key, modifiedAt } of found) if (modifiedAt) this.list(key, modifiedAt, now);
-    if (entry.state === 'skipped') return;
+    // Only a GET may be sent again unbidden.
+    if (entry.state === 'skipped' || entry.request?.method) return;
 
     const listing = this.hasListings ? calendar.listingOf(entry.id) : undefined;
     if (listing?.isNews && change) calendar.setListing(entry.id, { ...listing, isNews: false });
     const modifiedAt =
-      listing?.modifiedAt ?? (Date.parse(answer?.headers['last-modified'] ?? '') || undefined);
+      listing?.modifiedAt ?? (httpDate(answer?.headers['last-modified']) || undefined);
     // A sitemap is due as soon as may be: it costs one request, and may tell of many pages.
     const plan =
       has(entry, Role.sitemap) && lease?.mode !== 'page'

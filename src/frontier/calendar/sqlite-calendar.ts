@@ -3,6 +3,7 @@ import type { Database } from '../../store/database.js';
 import { IS_ONLY_SITEMAP } from '../../store/roles.js';
 import type { Headers } from '../../web/http/http.js';
 import type { Change } from '../events.js';
+import { ON_HOST } from '../storage/sqlite-rows.js';
 import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
 import type { Plan } from './plan.js';
 
@@ -24,12 +25,16 @@ const planOf = (row: PlanRow): Plan => ({
   evidence: row.evidence ?? undefined,
 });
 
-const IS_SETTLED = `todo IS NULL AND state != 'skipped'`;
+const IS_SETTLED = `coalesce(todo, 'retry') = 'retry' AND state != 'skipped'`;
 
 export class SqliteCalendar implements Calendar {
   private isIndexed = false;
 
-  constructor(private readonly db: Database) {}
+  /** @param isOurs A condition on `urls`, for those that may fall due. */
+  constructor(
+    private readonly db: Database,
+    private readonly isOurs = 'true',
+  ) {}
 
   planOf(id: number): Plan | undefined {
     const row = this.db.get<PlanRow>(`SELECT ${PLAN_COLUMNS} FROM plans WHERE id = ?`, id);
@@ -55,7 +60,7 @@ export class SqliteCalendar implements Calendar {
     >(
       `SELECT id, host, ${IS_ONLY_SITEMAP} AS sitemap, is_news, ${PLAN_COLUMNS}
        FROM plans CROSS JOIN urls USING (id) LEFT JOIN listings USING (id)
-       WHERE due_at > ? AND due_at <= ? AND ${IS_SETTLED}`,
+       WHERE due_at > ? AND due_at <= ? AND ${IS_SETTLED} AND ${this.isOurs}`,
       after,
       until,
     );
@@ -74,15 +79,14 @@ export class SqliteCalendar implements Calendar {
   nextDue(after: number): number | undefined {
     return this.db.value(
       `SELECT due_at FROM plans CROSS JOIN urls USING (id)
-       WHERE due_at > ? AND ${IS_SETTLED} ORDER BY due_at LIMIT 1`,
+       WHERE due_at > ? AND ${IS_SETTLED} AND ${this.isOurs} ORDER BY due_at LIMIT 1`,
       after,
     );
   }
 
   sample(host: string, limit: number): Iterable<Plan> {
-    // A host's URLs are one range of the index of seen URLs: '0' is the character after '/'.
     const sql = `SELECT ${PLAN_COLUMNS} FROM urls CROSS JOIN plans USING (id)
-      WHERE coalesce(key, url) >= ?1 || '/' AND coalesce(key, url) < ?1 || '0'
+      WHERE ${ON_HOST}
       ORDER BY id * 2654435761 % 4294967296 LIMIT ?2`;
     return this.db.all<PlanRow>(sql, host, limit).map(planOf);
   }

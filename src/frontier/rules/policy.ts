@@ -3,7 +3,7 @@ import { isHtml } from '../../web/http/content-type.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
 import type { Scope } from '../../web/url/scope.js';
 import { isTrap } from '../../web/url/traps.js';
-import { isWebUrl, parseUrl } from '../../web/url/url.js';
+import { isWebUrl, parseUrl, stripParams } from '../../web/url/url.js';
 import type { Candidate } from '../candidate.js';
 import type { SkipReason } from '../events.js';
 
@@ -16,6 +16,7 @@ export interface Policy {
   readonly assets: boolean;
   readonly assetHosts: readonly RegExp[];
   readonly robots: boolean;
+  readonly stripParam: RegExp | undefined;
 }
 
 /** What is done with a URL that is taken. An asset leads to no pages, and a `status` to nothing. */
@@ -59,6 +60,10 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
   if (!included && !isAsset) return { skip: 'not-included' };
   if (candidate.roles === 0 && policy.robots) return { skip: 'nofollow' };
   if (candidate.depth > policy.depth) return { skip: 'depth' };
+  // Links lose such parameters as they are found, so this was queued by a run without the rule.
+  const { stripParam } = policy;
+  if (stripParam && !candidate.redirects && stripParams(url, stripParam) !== url)
+    return { skip: 'stripped' };
   const isPage = inScope && included && candidate.roles !== Role.embedded;
   return { mode: isPage ? 'page' : 'asset' };
 }
@@ -77,6 +82,7 @@ export const provisionalSkips = (policy: Policy): readonly SkipReason[] =>
 /** Equal for policies that judge alike, so that a resumed crawl can keep its earlier verdicts. */
 export function fingerprint(policy: Policy & { readonly allowPrivate: boolean }): string {
   const { scope, depth, include, exclude, assets, assetHosts, robots, allowPrivate } = policy;
-  const patterns = [include, exclude, assetHosts].map((list) => list.map(String));
+  const stripped = policy.stripParam ? [[policy.stripParam]] : [];
+  const patterns = [include, exclude, assetHosts, ...stripped].map((list) => list.map(String));
   return JSON.stringify([scope.mode, String(depth), patterns, assets, robots, allowPrivate]);
 }

@@ -1,5 +1,5 @@
 import { MAX_REDIRECTS, redirectChain } from '../../web/url/redirect-chain.js';
-import { keyOf } from '../candidate.js';
+import { targetKey } from '../candidate.js';
 import type { Failure } from '../events.js';
 import type { Entry } from '../storage/url-store.js';
 
@@ -11,7 +11,7 @@ export function endOfChain(start: Entry, find: (key: string) => Entry | undefine
   if (!first) return start;
   const { hops, end } = redirectChain(
     first,
-    (url) => find(keyOf({ url })),
+    (url) => find(targetKey(start, url)),
     locationOf,
     MAX_REDIRECTS - 1,
   );
@@ -32,10 +32,10 @@ export function judgeRedirect(
     const message = `more than ${MAX_REDIRECTS} redirects in a row, from ${redirects[0]}`;
     return { kind: 'redirect-loop', message };
   }
-  const isSource = (hop: string): boolean => keyOf({ url: hop }) === source.key;
+  const isSource = (hop: string): boolean => targetKey(source, hop) === source.key;
   const onward = redirectChain(
     location,
-    (hop) => (isSource(hop) ? undefined : find(keyOf({ url: hop }))),
+    (hop) => (isSource(hop) ? undefined : find(targetKey(source, hop))),
     (entry) => entry.location,
     MAX_REDIRECTS - 1,
   );

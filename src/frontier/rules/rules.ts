@@ -13,6 +13,7 @@ export interface Politeness {
   readonly hostConcurrency: number;
   readonly delay: number;
   readonly retries: number;
+  readonly outageWait: number;
   readonly robots: boolean;
 }
 
@@ -23,6 +24,7 @@ export interface Limits extends Policy, Politeness {
   readonly maxPages: number;
   readonly sitemap: boolean;
   readonly retryFailed: boolean;
+  readonly savesPages?: boolean;
   readonly allowPrivate: boolean;
   readonly paused: Observable<boolean>;
   readonly scheduler: SchedulerLike;
@@ -59,8 +61,8 @@ export interface Strategy {
 
 /** What follows an outcome. */
 export interface FollowUp {
-  /** What a visit says about a URL, given what was known `before`. */
-  assess?(before: Entry, outcome: Outcome): Finding | undefined;
+  /** What a visit says has become of a page, given what was known `before`. */
+  changeOf?(before: Entry, outcome: Outcome): Change | undefined;
   settled(entry: Entry, outcome: Outcome): void;
   /** The key of a redirect that is to be requested again, now that its chain has ended at `end`. */
   reopen?(url: string, end: Entry): string | undefined;
@@ -68,15 +70,6 @@ export interface FollowUp {
   queueDue?(now: number, budget: number): void;
   /** When `queueDue` has more to do; undefined if only an outcome can give it any. */
   wakeAt?(now: number): number | undefined;
-}
-
-export interface Finding {
-  /** Undefined if the visit told nothing about the page. */
-  readonly change: Change | undefined;
-  /** What was known of the URL stays as it is, rather than make way for this outcome. */
-  readonly stands: boolean;
-  /** The file that holds the page, if this visit saved none. */
-  readonly file?: string;
 }
 
 export interface Rules extends Limits, Strategy {}

@@ -1,6 +1,6 @@
 import TinyQueue from 'tinyqueue';
 import { originOf } from '../../web/url/url.js';
-import type { Lease, Visit } from '../lease.js';
+import { isProbe, type Lease, type Visit } from '../lease.js';
 import { queueOrder } from '../rules/order.js';
 import type { Rules } from '../rules/rules.js';
 import type { Entry, Queue } from '../storage/url-store.js';
@@ -10,11 +10,10 @@ import { Host, SURVEY, type Offer, type Refusal, type Resumption } from './host.
 
 const byTime = (a: { dueAt: number }, b: { dueAt: number }): number => a.dueAt - b.dueAt;
 
-const breadthFirst = (a: Offer, b: Offer): number =>
+const bestFirst = (a: Offer, b: Offer): number =>
   Number(a.fresh) - Number(b.fresh) || queueOrder(a.entry, b.entry);
 
-const isSamePlace = (a: Offer, b: Offer): boolean =>
-  a.dueAt === b.dueAt && breadthFirst(a, b) === 0;
+const isSamePlace = (a: Offer, b: Offer): boolean => a.dueAt === b.dueAt && bestFirst(a, b) === 0;
 
 /** What the requests that a crawl makes on the side share with the frontier. */
 export interface KnownHosts {
@@ -23,7 +22,7 @@ export interface KnownHosts {
   pause(origin: string, until: number): void;
 }
 
-/** Picks the next URL: breadth-first, among the hosts that are due. A waiting host holds no slot. */
+/** Picks the next URL: in the queue's order, among the hosts that are due. A waiting host holds no slot. */
 export class Dispatcher implements KnownHosts {
   /** URLs under way, which hold a place within the page limit until they are settled. */
   private held = 0;
@@ -31,7 +30,7 @@ export class Dispatcher implements KnownHosts {
   private readonly changed = new Set<Host>();
 
   private readonly sending = new Set<Host>();
-  private readonly ready = new TinyQueue<Offer>([], breadthFirst);
+  private readonly ready = new TinyQueue<Offer>([], bestFirst);
   private readonly sleeping = new TinyQueue<Offer>([], byTime);
   private snoozed = new TinyQueue<Resumption>([], byTime);
 
@@ -69,7 +68,7 @@ export class Dispatcher implements KnownHosts {
 
   /** Takes a host over from another process, or for the first time. */
   adopt(origin: string, pace?: Pace, health?: HostHealth): Host {
-    const host = new Host(origin, this.rules, pace, health);
+    const host = new Host(origin, this.rules, this.queue, pace, health);
     this.hosts.set(origin, host);
     return host;
   }
@@ -88,7 +87,7 @@ export class Dispatcher implements KnownHosts {
 
   /** Frees a lease's place within the page limit. */
   discard(lease: Lease): void {
-    if (lease.mode !== 'robots') this.held--;
+    if (!isProbe(lease)) this.held--;
   }
 
   /** Releases a URL that is out of the queue, ahead of its host's others, once it is due. */
@@ -124,7 +123,13 @@ export class Dispatcher implements KnownHosts {
     const resumed = this.take(offer);
     if ('probe' in action) {
       host.gate.probing = true;
-      return this.lease(host, { ...SURVEY, url: action.probe.url }, 'robots', action.probe, now);
+      return this.lease(
+        host,
+        { ...SURVEY, url: action.probe.url },
+        action.probe.mode ?? 'robots',
+        action.probe,
+        now,
+      );
     }
     if (!resumed) this.queue.put({ ...entry, todo: 'settle' });
     this.held++;
@@ -177,7 +182,7 @@ export class Dispatcher implements KnownHosts {
     for (const host of this.changed) {
       if (host.clock.awaitsSend) this.sending.add(host);
       else this.sending.delete(host);
-      const offer = host.nextOffer(this.queue, now);
+      const offer = host.nextOffer(now);
       if (offer && host.offer && isSamePlace(offer, host.offer)) {
         Object.assign(host.offer, offer);
         continue;
@@ -205,7 +210,7 @@ export class Dispatcher implements KnownHosts {
       this.changed.add(host);
       this.onChange();
     };
-    const { id, url, key, depth, roles, data, redirects } = entry;
+    const { id, url, key, depth, roles, data, request, redirects } = entry;
 
     // Spelled out: a spread here would give each lease a hidden class of its own.
     const lease: Lease = {
@@ -215,10 +220,11 @@ export class Dispatcher implements KnownHosts {
       depth,
       roles,
       data,
+      request,
       redirects,
       host: host.origin,
       mode,
-      method,
+      method: request?.method ?? method,
       attempt,
       startedAt: now,
       crawlDelay: host.clock.crawlDelay,

@@ -5,6 +5,9 @@ import type { Politeness } from '../rules/rules.js';
 const FIRST_PENALTY = 100;
 const MAX_PENALTY = 5_000;
 
+/** A busy server's own words, and a gateway's for one that is not there. 52x are Cloudflare's. */
+const STRAINED = new Set([429, 502, 503, 504, 520, 521, 522, 523, 524]);
+
 /** What a clock must hand on for another process to keep the host's pace. */
 export interface Pace {
   lastSent: number;
@@ -24,7 +27,8 @@ export function showsStrain({ lease, answer, error }: Attempt): boolean {
   if (lease.method === 'HEAD' && answer?.status !== 429 && !answer?.headers['retry-after']) {
     return false;
   }
-  if (answer) return answer.status === 429 || answer.status === 503;
+  if (error?.kind === 'rejected') return true;
+  if (answer) return STRAINED.has(answer.status);
   return isTransient({ error }) && error?.kind !== 'truncated' && error?.kind !== 'reset';
 }
 

@@ -1,21 +1,23 @@
 import { ALLOW_ALL, allows, robotsUrl, type Robots } from '../../web/robots/robots.js';
 import type { Failure } from '../events.js';
-import type { Attempt } from '../lease.js';
+import { isProbe, type Attempt } from '../lease.js';
 import { isTransient } from '../rules/retry.js';
 import type { Rules } from '../rules/rules.js';
 import { showsStrain } from './host-clock.js';
+import { OutageWatch, type Trouble } from './outage-watch.js';
 
 const ROBOTS_LIFETIME = 24 * 3_600_000;
 const MAX_ROBOTS_REDIRECTS = 5;
 const MAX_CRAWL_DELAY = 10 * 60_000;
-/** Failures in a row after which robots.txt is asked for again, to see if the host is there. */
+/** Failures in a row after which a host that has given no page is asked for robots.txt again. */
 const STRIKES_TO_PROBE = 8;
 /** Failures in a row after which it is given up on even though robots.txt answers. */
 const STRIKES_TO_GIVE_UP = 40;
 const GIVEN_UP_FOR = 10 * 60_000;
 
-/** A request for robots.txt that must come before any other. */
+/** A request that must come before any other: for robots.txt, unless it is for a witness. */
 export interface Probe {
+  readonly mode?: 'witness';
   readonly url: string;
   readonly attempt: number;
   readonly hops: number;
@@ -29,13 +31,15 @@ export interface HostHealth {
   validUntil: number;
   down?: Failure;
   strikes: number;
+  trouble?: Trouble;
   probe?: Probe;
 }
 
 /** Whether one host may be asked for a URL at all: by its robots.txt, and by being alive. */
 export class HostGate {
-  /** While robots.txt is being fetched, nothing else is. */
+  /** While a probe is out, nothing else is requested. */
   probing = false;
+  private readonly outage: OutageWatch;
 
   constructor(
     private readonly origin: string,
@@ -44,7 +48,10 @@ export class HostGate {
       validUntil: rules.robots ? -1 : Number.MAX_SAFE_INTEGER,
       strikes: 0,
     },
-  ) {}
+    earlierPages: () => readonly string[] = () => [],
+  ) {
+    this.outage = new OutageWatch(rules, health, earlierPages);
+  }
 
   get crawlDelay(): number {
     const delay = this.rules.robots ? (this.health.robots?.delay ?? 0) : 0;
@@ -68,10 +75,12 @@ export class HostGate {
     Object.assign(this.health, { probe, validUntil: -1 });
   }
 
-  probe(now: number): Probe | undefined {
-    const { validUntil, probe } = this.health;
-    if (now < validUntil) return undefined;
-    return probe ?? { url: robotsUrl(this.origin), attempt: 0, hops: 0, dueAt: 0 };
+  /** @param nextAttempt That of the URL which is next in line. */
+  probe(now: number, nextAttempt = 0): Probe | undefined {
+    const { validUntil, probe, down } = this.health;
+    if (probe) return probe;
+    if (now >= validUntil) return { url: robotsUrl(this.origin), attempt: 0, hops: 0, dueAt: 0 };
+    return !down && this.outage.callsForProbe(nextAttempt) ? this.witnessProbe(0, 0) : undefined;
   }
 
   /** Why a URL is not to be requested. Holds when no probe is due. */
@@ -81,24 +90,36 @@ export class HostGate {
   }
 
   finish(tried: Attempt, now: number): void {
-    const { health } = this;
-    const { lease, answer, error } = tried;
-    if (lease.mode === 'robots') this.probing = false;
+    const { lease } = tried;
+    if (isProbe(lease)) this.probing = false;
     const reason = this.rules.givesUpAfter(tried);
     if (reason) return this.giveUp(reason, now);
-    if (lease.mode === 'robots') return this.finishProbe(tried, now);
+    if (lease.mode === 'robots') return this.finishRobots(tried, now);
+    // The pipeline's opinion of one page says nothing of whether the host is there.
+    if (tried.error?.kind === 'rejected') return;
+    this.outage.note(tried);
+    if (lease.mode !== 'witness') return this.countStrike(tried, now);
+    this.health.probe = undefined;
+    if (tried.error || isTransient(tried)) this.waitOut(tried, now);
+  }
+
+  /** A host that has never given a page is given up on quickly. */
+  private countStrike(tried: Attempt, now: number): void {
+    const { health } = this;
+    const { answer, error } = tried;
     if (!showsStrain(tried) && error?.kind !== 'reset') {
       if (answer) health.strikes = 0;
+    } else if (this.outage.isProven) {
+      health.strikes = 0;
     } else if (++health.strikes >= STRIKES_TO_GIVE_UP) {
-      const cause = error?.message ?? `the server answered ${answer?.status}`;
-      const message = `gave up on ${this.origin} after ${STRIKES_TO_GIVE_UP} failures in a row: ${cause}`;
+      const message = `gave up on ${this.origin} after ${STRIKES_TO_GIVE_UP} failures in a row: ${causeOf(tried)}`;
       this.giveUp({ kind: error?.kind ?? 'overloaded', message }, now);
     } else if (health.strikes % STRIKES_TO_PROBE === 0 && !health.down) {
       health.validUntil = -1;
     }
   }
 
-  private finishProbe(tried: Attempt, now: number): void {
+  private finishRobots(tried: Attempt, now: number): void {
     const { health, rules } = this;
     const { lease, answer, error } = tried;
     const hops = health.probe?.hops ?? 0;
@@ -107,14 +128,20 @@ export class HostGate {
     const retry = rules.retryOf(tried);
     const next = answer?.location?.match(/^https?:\/\/[^/]+\/.*/)?.[0];
     const hasNoRules = rules.robots && !health.robots;
+    const isUnread = answer
+      ? hasNoRules && (answer.status >= 500 || answer.status === 429)
+      : !!error;
+    const isShut = isUnread && rules.needsRobots(tried);
     if (retry) {
       health.probe = { url: lease.url, attempt: retry.attempt, hops, dueAt: now + retry.wait };
     } else if (next && hops < MAX_ROBOTS_REDIRECTS && !rules.isOffLimits(next)) {
       health.probe = { url: next, attempt: 0, hops: hops + 1, dueAt: 0 };
-    } else if (error && rules.needsRobots(tried)) {
+    } else if (isShut && isTransient(tried) && this.outage.isProven) {
+      this.waitOut(tried, now);
+    } else if (isShut && error) {
       this.giveUp({ ...error, message: `${error.message}, when asked for ${lease.url}` }, now);
-    } else if (answer && answer.status >= 500 && hasNoRules && rules.needsRobots(tried)) {
-      const message = `${lease.url} answered ${answer.status}, so nothing there may be fetched (see --no-robots)`;
+    } else if (isShut) {
+      const message = `${lease.url} answered ${answer?.status}, so nothing there may be fetched (see --no-robots)`;
       this.giveUp({ kind: 'robots', message }, now);
     } else {
       // While the server fails, the rules that it last gave still hold.
@@ -124,7 +151,36 @@ export class HostGate {
     }
   }
 
+  /** Has a probe that failed made again later, until the host has been away for too long. */
+  private waitOut(tried: Attempt, now: number): void {
+    const { lease, error } = tried;
+    const dueAt = isTransient(tried) ? this.outage.nextProbeAt(tried, now) : undefined;
+    const attempt = lease.attempt + 1;
+    if (dueAt === undefined) {
+      const message = `gave up on ${this.origin}: ${causeOf(tried)}`;
+      this.giveUp({ kind: error?.kind ?? 'overloaded', message, outage: true }, now);
+    } else if (lease.mode === 'witness') {
+      this.health.probe = this.witnessProbe(attempt, dueAt);
+    } else {
+      this.health.probe = { url: robotsUrl(this.origin), attempt, hops: 0, dueAt };
+    }
+  }
+
+  private witnessProbe(attempt: number, dueAt: number): Probe {
+    return {
+      mode: 'witness',
+      url: this.outage.witness(this.origin, attempt),
+      attempt,
+      hops: 0,
+      dueAt,
+    };
+  }
+
   private giveUp(down: Failure, now: number): void {
-    Object.assign(this.health, { down, validUntil: now + GIVEN_UP_FOR, strikes: 0 });
+    const validUntil = now + GIVEN_UP_FOR;
+    Object.assign(this.health, { down, validUntil, strikes: 0, probe: undefined });
   }
 }
+
+const causeOf = ({ answer, error }: Attempt): string =>
+  error?.message ?? `the server answered ${answer?.status}`;

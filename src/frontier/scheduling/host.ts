@@ -47,11 +47,12 @@ export class Host {
   constructor(
     readonly origin: string,
     private readonly rules: Rules,
+    private readonly queue: Queue,
     pace?: Pace,
     health?: HostHealth,
   ) {
     this.clock = new HostClock(rules, pace);
-    this.gate = new HostGate(origin, rules, health);
+    this.gate = new HostGate(origin, rules, health, () => queue.pagesOf(origin));
     this.clock.crawlDelay = this.gate.crawlDelay;
   }
 
@@ -67,10 +68,10 @@ export class Host {
     this.clock.crawlDelay = this.gate.crawlDelay;
   }
 
-  nextOffer(queue: Queue, now: number): Offer | undefined {
-    const { clock, gate, ahead } = this;
+  nextOffer(now: number): Offer | undefined {
+    const { clock, gate, queue, ahead } = this;
     if (gate.probing || clock.dueAt === Infinity) return undefined;
-    const probe = gate.probe(now);
+    const probe = gate.probe(now, ahead[0]?.attempt);
     if (!probe) this.wantsSurvey = false;
     const entry =
       ahead[0]?.entry ?? queue.peek(this.origin) ?? (this.wantsSurvey ? SURVEY : undefined);

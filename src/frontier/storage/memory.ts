@@ -1,5 +1,6 @@
 import TinyQueue from 'tinyqueue';
 import { FatalError } from '../../errors.js';
+import { isPageStatus } from '../../web/http/http.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import { MemoryCalendar } from '../calendar/memory-calendar.js';
@@ -7,6 +8,7 @@ import type { Frontier } from '../frontier.js';
 import type { Outcome } from '../lease.js';
 import { LocalFrontier } from '../local.js';
 import { queueOrder } from '../rules/order.js';
+import { MAX_WITNESSES } from '../scheduling/outage-watch.js';
 import { entryWith, isSelected, type Entry, type Selection, type UrlStore } from './url-store.js';
 
 /**
@@ -32,6 +34,7 @@ class MemoryUrlStore implements UrlStore {
   private readonly queues = new Map<string, TinyQueue<Entry>>();
   /** By host, the ids of all that was ever skipped or unread. */
   private readonly passedOver = new Map<string, Set<number>>();
+  private readonly pages = new Map<string, string[]>();
   private readonly rootList: Root[] = [];
   private readonly notes = new Map<string, string>();
   private isOpen = false;
@@ -80,20 +83,28 @@ class MemoryUrlStore implements UrlStore {
     queue.push(entry);
   }
 
-  record(entry: Entry, { answer, file }: Outcome, links: readonly number[]): void {
+  record(entry: Entry, { answer }: Outcome, links: readonly number[]): void {
     this.put(entry);
     this.links.set(entry.id, Int32Array.from(links));
     if (!answer) return;
+    const host = originOf(entry.url);
+    const pages = this.pagesOf(host);
+    if (pages.length < MAX_WITNESSES && isPageStatus(answer.status) && !entry.request?.method)
+      this.pages.set(host, [...pages, entry.url]);
     const headers = Object.entries(answer.headers).filter(([name]) => KEPT_HEADERS.has(name));
     this.calendar.setCopy(entry.id, {
       headers: Object.fromEntries(headers),
       bytes: answer.bytes,
-      file,
+      file: entry.file,
     });
   }
 
   linksOf(id: number): Iterable<number> {
     return this.links.get(id) ?? [];
+  }
+
+  pagesOf(host: string): readonly string[] {
+    return this.pages.get(host) ?? [];
   }
 
   peek(host: string): Entry | undefined {

@@ -1,16 +1,21 @@
 import type { SqlValue } from '../../store/database.js';
+import type { QueuedRequest } from '../../web/http/queued-request.js';
 import type { Entry } from './url-store.js';
 
 export const ENTRY_COLUMNS = `id, url, key, depth, roles, data, redirects, state, todo, reason,
-  location, status, content_type, counted, unread, nofollow`;
+  location, status, content_type, counted, unread, nofollow, file, priority, request`;
 
 /** SQLite gives a flag as a number, and PostgreSQL as a boolean. */
 export type EntryRow = Pick<Entry, 'id' | 'url' | 'depth' | 'roles' | 'state'> &
-  Record<'key' | 'data' | 'redirects' | 'location' | 'content_type', string | null> &
+  Record<
+    'key' | 'data' | 'redirects' | 'location' | 'content_type' | 'file' | 'request',
+    string | null
+  > &
   Record<'counted' | 'unread' | 'nofollow', number | boolean> & {
     readonly todo: Entry['todo'] | null;
     readonly reason: Entry['reason'] | null;
     readonly status: number | null;
+    readonly priority: number;
   };
 
 export const entryOf = (row: EntryRow): Entry => ({
@@ -20,6 +25,8 @@ export const entryOf = (row: EntryRow): Entry => ({
   depth: row.depth,
   roles: row.roles,
   data: row.data === null ? undefined : JSON.parse(row.data),
+  priority: row.priority,
+  request: row.request === null ? undefined : (JSON.parse(row.request) as QueuedRequest),
   redirects: row.redirects === null ? undefined : (JSON.parse(row.redirects) as string[]),
   state: row.state,
   todo: row.todo ?? undefined,
@@ -27,6 +34,7 @@ export const entryOf = (row: EntryRow): Entry => ({
   location: row.location ?? undefined,
   status: row.status ?? undefined,
   contentType: row.content_type ?? undefined,
+  file: row.file ?? undefined,
   counted: !!row.counted,
   unread: !!row.unread,
   nofollow: !!row.nofollow,
@@ -43,14 +51,19 @@ export const columnsOf = (entry: Omit<Entry, 'id'>): SqlValue[] => [
   entry.location ?? null,
   Number(!!entry.counted),
   Number(!!entry.unread),
+  entry.priority ?? 0,
 ];
 
 export const onlyTodoDiffers = (a: Entry, b: Entry): boolean =>
   a.depth === b.depth &&
   a.roles === b.roles &&
+  a.priority === b.priority &&
   a.redirects === b.redirects &&
   a.state === b.state &&
   a.reason === b.reason &&
   a.location === b.location &&
   a.counted === b.counted &&
   a.unread === b.unread;
+
+/** The URLs of the host `?1` are one range of the index of seen URLs: '0' is the character after '/'. */
+export const ON_HOST = `coalesce(key, url) >= ?1 || '/' AND coalesce(key, url) < ?1 || '0'`;

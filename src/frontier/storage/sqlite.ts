@@ -2,36 +2,41 @@ import type { BodyStore } from '../../store/body-store.js';
 import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import type { Root } from '../../web/url/scope.js';
+import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
+import type { Share } from '../../store/site-groups.js';
+import { originsOf, siteOf, type Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import { SqliteCalendar } from '../calendar/sqlite-calendar.js';
 import type { Frontier } from '../frontier.js';
 import type { Outcome } from '../lease.js';
 import { LocalFrontier } from '../local.js';
 import { QUEUE_ORDER } from '../rules/order.js';
+import { MAX_WITNESSES } from '../scheduling/outage-watch.js';
 import {
   columnsOf,
   ENTRY_COLUMNS,
   entryOf,
+  ON_HOST,
   onlyTodoDiffers,
   type EntryRow,
 } from './sqlite-rows.js';
-import { entryWith, type Entry, type Selection, type UrlStore } from './url-store.js';
+import { conditionOf, entryWith, type Entry, type Selection, type UrlStore } from './url-store.js';
 
 /**
  * A frontier in a crawl folder, which is made if need be. The crawl carries on from whatever the
  * folder holds, and `savePage()` saves into it.
  */
-export const sqliteFrontier = (dir: string): Frontier => folderFrontier(dir, {});
+export const sqliteFrontier = (dir: string): Frontier =>
+  folderFrontier(dir, { notes: {}, setAside: new Set() });
 
-/** The same, with notes that are stored along with the first commit. */
-export function folderFrontier(dir: string, notes: Readonly<Record<string, string>>): Frontier {
+/** The same, for a run on some of the folder's sites. */
+export function folderFrontier(dir: string, { notes, setAside }: Share): Frontier {
   return {
     spoolDir: partialIn(dir),
     open(rules) {
       const folder = openForWriting(dir);
       try {
-        const urls = new SqliteUrlStore(folder);
+        const urls = new SqliteUrlStore(folder, setAside);
         for (const [name, value] of Object.entries(notes)) urls.setNote(name, value);
         return new LocalFrontier(rules, urls);
       } catch (error) {
@@ -45,12 +50,12 @@ export function folderFrontier(dir: string, notes: Readonly<Record<string, strin
 const SELECT = `SELECT ${ENTRY_COLUMNS} FROM urls WHERE id = ?`;
 
 const PUT = `UPDATE urls SET depth = ?, roles = ?, redirects = ?, state = ?, todo = ?, reason = ?,
-  location = ?, counted = ?, unread = ?`;
+  location = ?, counted = ?, unread = ?, priority = ?`;
 
 const PUT_ONE = `${PUT} WHERE id = ?`;
 
 const RECORD = `${PUT}, error_kind = ?, error = ?, status = ?, content_type = ?, bytes = ?,
-  file = coalesce(?, file), noindex = ?, nofollow = ?, attempts = ?, fetched_at = ?,
+  file = ?, noindex = ?, nofollow = ?, attempts = ?, fetched_at = ?,
   elapsed_ms = ?, revision = ? WHERE id = ?`;
 
 /** Entries kept in memory as well, written through. */
@@ -66,11 +71,25 @@ class SqliteUrlStore implements UrlStore {
   private readonly ids = new Map<string, number>();
   private readonly recent = new Map<number, Entry>();
   private revision: number;
+  /** A condition on `urls`: not on a site that this run sets aside. */
+  private readonly isOurs: string;
 
-  constructor(private readonly folder: WritableFolder) {
+  constructor(
+    private readonly folder: WritableFolder,
+    private readonly setAside: ReadonlySet<string>,
+  ) {
     this.db = folder.db;
+    this.isOurs = setAside.size > 0 ? 'host NOT IN temp.set_aside' : 'true';
+    if (setAside.size > 0) {
+      const origins = [...setAside].flatMap(originsOf);
+      this.db.stage(
+        'CREATE TEMP TABLE set_aside AS SELECT value FROM json_each(?)',
+        JSON.stringify(origins),
+      );
+    }
     this.store = folder.store;
-    this.calendar = new SqliteCalendar(folder.db);
+    this.calendar = new SqliteCalendar(folder.db, this.isOurs);
+
     this.revision = this.db.value<number>('SELECT max(revision) FROM urls WHERE revision > 0') ?? 0;
   }
 
@@ -90,22 +109,29 @@ class SqliteUrlStore implements UrlStore {
     return this.recent.get(id) ?? this.keep(entryOf(this.db.get<EntryRow>(SELECT, id) as EntryRow));
   }
 
+  pagesOf(host: string): string[] {
+    const sql = `SELECT url FROM urls WHERE ${ON_HOST} AND ${HAS_PAGE_STATUS} LIMIT ${MAX_WITNESSES}`;
+    return this.db.all<{ url: string }>(sql, host).map(({ url }) => url);
+  }
+
   peek(host: string): Entry | undefined {
+    if (this.setAside.size > 0 && this.setAside.has(siteOf(`${host}/`))) return undefined;
     const sql = `SELECT id FROM urls WHERE todo = 'release' AND host = ? ORDER BY ${QUEUE_ORDER} LIMIT 1`;
     const row = this.db.get<{ id: number }>(sql, host);
     return row && this.get(row.id);
   }
 
   insert(entry: Omit<Entry, 'id'>): Entry {
-    const { url, key, data } = entry;
+    const { url, key, data, request } = entry;
     const id = this.db.stage(
       `INSERT INTO urls (depth, roles, redirects, state, todo, reason, location, counted, unread,
-        url, key, host, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        priority, url, key, host, data, request) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...columnsOf(entry),
       url,
       key === url ? null : key,
       entry.reason === 'invalid-url' ? '' : originOf(url),
       JSON.stringify(data) ?? null,
+      JSON.stringify(request) ?? null,
     );
     this.remember(key, id);
     return this.keep(entryWith(id, entry));
@@ -123,7 +149,7 @@ class SqliteUrlStore implements UrlStore {
   }
 
   record(entry: Entry, outcome: Outcome, links: readonly number[], now: number): void {
-    const { lease, answer, error, file, noindex } = outcome;
+    const { lease, answer, error, noindex } = outcome;
     this.keep(entry);
     this.db.stage(
       RECORD,
@@ -133,7 +159,7 @@ class SqliteUrlStore implements UrlStore {
       answer?.status ?? null,
       answer?.contentType ?? null,
       answer?.bytes ?? null,
-      file ?? null,
+      entry.file ?? null,
       Number(!!noindex),
       Number(!!entry.nofollow),
       lease ? lease.attempt + 1 : 0,
@@ -158,8 +184,9 @@ class SqliteUrlStore implements UrlStore {
   }
 
   *entries(which: Selection): Iterable<Entry> {
-    const [condition, ...values] = conditionOf(which);
-    const sql = `SELECT json_group_array(id) FROM urls WHERE ${condition}`;
+    const values = 'host' in which && which.host ? [which.host] : [];
+    const where = [conditionOf(which), this.isOurs, ...values.map(() => 'host = ?')].join(' AND ');
+    const sql = `SELECT json_group_array(id) FROM urls WHERE ${where}`;
     // The ids first, since the caller changes the rows that the query is about.
     const ids = JSON.parse(this.db.value<string>(sql, ...values) ?? '[]') as number[];
     for (const id of Int32Array.from(ids).sort()) yield this.get(id);
@@ -173,12 +200,15 @@ class SqliteUrlStore implements UrlStore {
 
   count(what: 'queued' | 'counted'): number {
     const condition = what === 'queued' ? `todo = 'release'` : 'counted';
-    return this.db.value<number>(`SELECT count(*) FROM urls WHERE ${condition}`) ?? 0;
+    return (
+      this.db.value<number>(`SELECT count(*) FROM urls WHERE ${condition} AND ${this.isOurs}`) ?? 0
+    );
   }
 
   *roots(): Iterable<Root> {
     const rows = this.db.rows<{ url: string; given: number }>('SELECT * FROM roots');
-    for (const { url, given } of rows) yield { url, given: given === 1 };
+    for (const { url, given } of rows)
+      if (!this.setAside.has(siteOf(url))) yield { url, given: given === 1 };
   }
 
   addRoot({ url, given }: Root): void {
@@ -212,11 +242,4 @@ class SqliteUrlStore implements UrlStore {
     if (id !== undefined) this.ids.set(key, id);
     return id;
   }
-}
-
-function conditionOf(which: Selection): [sql: string, ...values: string[]] {
-  if ('todo' in which) return ['todo = ?', which.todo];
-  if ('tried' in which) return [`state IN ('fetched', 'failed')`];
-  const passedOver = `(state = 'skipped' OR unread)`;
-  return which.host ? [`${passedOver} AND host = ?`, which.host] : [passedOver];
 }

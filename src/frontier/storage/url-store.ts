@@ -1,4 +1,6 @@
 import type { BodyStore } from '../../store/body-store.js';
+import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
+import { isPageStatus } from '../../web/http/http.js';
 import type { Root } from '../../web/url/scope.js';
 import type { Calendar } from '../calendar/calendar.js';
 import type { Candidate } from '../candidate.js';
@@ -9,12 +11,16 @@ import type { Visit } from '../lease.js';
 export interface Entry extends Candidate {
   readonly id: number;
   readonly state: 'queued' | CrawlEvent['type'];
-  /** What is left to do: release it, await its outcome, emit its `skipped` event, or wait for a crawl. */
-  readonly todo?: 'release' | 'settle' | 'announce' | 'later';
+  /**
+   * What is left to do: release it, await its outcome, emit its `skipped` event, wait for
+   * a crawl, or be queued again by the next run.
+   */
+  readonly todo?: 'release' | 'settle' | 'announce' | 'later' | 'retry';
   readonly reason?: SkipReason;
   readonly location?: string;
   readonly status?: number;
   readonly contentType?: string;
+  readonly file?: string;
   /** It has used up one page of the limit. */
   readonly counted?: boolean;
   /** It is HTML that was not fetched as a page, so its links are unknown. */
@@ -30,6 +36,8 @@ export const entryWith = (id: number, fields: Omit<Entry, 'id'>): Entry => ({
   depth: fields.depth,
   roles: fields.roles,
   data: fields.data,
+  priority: fields.priority,
+  request: fields.request,
   redirects: fields.redirects,
   state: fields.state,
   todo: fields.todo,
@@ -37,6 +45,7 @@ export const entryWith = (id: number, fields: Omit<Entry, 'id'>): Entry => ({
   location: fields.location,
   status: fields.status,
   contentType: fields.contentType,
+  file: fields.file,
   counted: fields.counted ?? false,
   unread: fields.unread ?? false,
   nofollow: fields.nofollow ?? false,
@@ -44,9 +53,11 @@ export const entryWith = (id: number, fields: Omit<Entry, 'id'>): Entry => ({
 
 /** The queue alone, as the dispatcher needs it. */
 export interface Queue {
-  /** The host's next URL to release: the shallowest, and among those the oldest. */
+  /** The host's next URL to release. */
   peek(host: string): Entry | undefined;
   put(entry: Entry): void;
+  /** The URLs of a few pages that the host has given. */
+  pagesOf(host: string): readonly string[];
 }
 
 /** What is known of a crawl's URLs, as the rules read and change it. It holds no rules itself. */
@@ -90,11 +101,25 @@ export type Selection =
   /** Skipped or unread; on one host, or on all. */
   | { readonly passedOver: true; readonly host?: string }
   /** Fetched or failed. */
-  | { readonly tried: true };
+  | { readonly tried: true }
+  /** A page that was fetched, but not saved. */
+  | { readonly unsaved: true };
 
 /** Whatever its host. */
-export function isSelected({ todo, state, unread }: Entry, which: Selection): boolean {
+export function isSelected(
+  { todo, state, unread, status, file }: Entry,
+  which: Selection,
+): boolean {
   if ('todo' in which) return todo === which.todo;
+  if ('unsaved' in which) return state === 'fetched' && isPageStatus(status) && file === undefined;
   if ('tried' in which) return state === 'fetched' || state === 'failed';
   return state === 'skipped' || !!unread;
+}
+
+/** A selection as a condition on the table `urls`, in SQLite or PostgreSQL, whatever its host. */
+export function conditionOf(which: Selection): string {
+  if ('todo' in which) return `todo = '${which.todo}'`;
+  if ('tried' in which) return `state IN ('fetched', 'failed')`;
+  if ('unsaved' in which) return `state = 'fetched' AND ${HAS_PAGE_STATUS} AND file IS NULL`;
+  return `(state = 'skipped' OR unread)`;
 }

@@ -9,6 +9,7 @@ const ADVICE: Record<SkipReason, string> = {
   robots: 'forbidden by robots.txt; --no-robots would take them in',
   nofollow: 'linked only from nofollow pages; --no-robots would take them in',
   trap: 'too long or too repetitive, as in an endless series; a seed is always taken',
+  stripped: 'queued with a parameter that --strip-param drops, and taken without it',
   'invalid-url': 'not a valid http or https URL',
   'private-address': 'on a private address; --allow-private would take them in',
   external: 'on another host, which --no-external leaves alone',
@@ -29,15 +30,15 @@ export const breakdown = (counts: Counts): string =>
     .map(([name, value]) => `${name}: ${count(value)}`)
     .join(', ');
 
-/** The lines on failures by kind and on skips by reason, each with the flag that would help. */
-export function shortfall(failures: Counts, skips: Counts): string[] {
+/**
+ * The lines on failures by kind and on skips by reason, each with the flag that would help.
+ *
+ * @param retry What tries failures again. */
+export function shortfall(failures: Counts, skips: Counts, retry: string): string[] {
   const lines = largestFirst(skips).map(
     ([reason, value]) => `Skipped ${count(value)} (${reason}): ${adviceFor(reason)}`,
   );
   const failed = Object.values(failures).reduce((sum, value) => sum + value, 0);
   if (failed === 0) return lines;
-  return [
-    `Failed ${count(failed)} (${breakdown(failures)}); --retry-failed tries them again`,
-    ...lines,
-  ];
+  return [`Failed ${count(failed)} (${breakdown(failures)}); ${retry} tries them again`, ...lines];
 }

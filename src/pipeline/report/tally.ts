@@ -1,11 +1,15 @@
-import type { CrawlEvent } from '../../frontier/events.js';
+import type { CrawlEvent, Failure } from '../../frontier/events.js';
 import { byteSize, count, plural, timeSpan } from '../../text/format/figures.js';
-import { breakdown, shortfall } from './reasons.js';
 import { oneLine } from '../../text/format/printable.js';
+import { isPageStatus } from '../../web/http/http.js';
+import { commandOn } from './advice.js';
+import { breakdown, shortfall } from './reasons.js';
 
 export interface Ending {
   readonly queued: number;
   readonly interrupted: boolean;
+  /** `--max-time` has passed. */
+  readonly isOutOfTime: boolean;
 }
 
 /** One run's figures, for the progress line and the summary. */
@@ -16,6 +20,9 @@ export class Tally {
   private readonly skips: Record<string, number> = {};
   private readonly totals = { fetched: 0, failed: 0, skipped: 0 };
   private bytes = 0;
+  /** URLs that were left unasked since their host stayed away, and the last such host's failure. */
+  private unasked = 0;
+  private outage: Failure | undefined;
 
   count(event: CrawlEvent): void {
     this.totals[event.type]++;
@@ -27,6 +34,9 @@ export class Tally {
           : [this.skips, event.reason];
     counts[name] = (counts[name] ?? 0) + 1;
     if (event.type === 'fetched') this.bytes += event.bytes;
+    if (event.type !== 'failed' || !event.error.outage) return;
+    this.unasked++;
+    this.outage = event.error;
   }
 
   progress(queued: number): string {
@@ -40,29 +50,42 @@ export class Tally {
     return Object.values(this.totals).every((total) => total === 0);
   }
 
-  figures(dir: string): string[] {
+  get hasPages(): boolean {
+    return Object.keys(this.statuses).some((status) => isPageStatus(Number(status)));
+  }
+
+  /** The last line of a run that trouble cut short; undefined if none did. */
+  get cutShort(): string | undefined {
+    if (!this.outage) return undefined;
+    const cause = oneLine(this.outage.message).replace(/[.?]?$/, '');
+    return `Not done: ${plural(this.unasked, 'URL')} left unasked (${cause}). The same command carries on`;
+  }
+
+  /** @param retry What tries failures again. */
+  figures(dir: string, retry = '--retry-failed'): string[] {
     const { fetched } = this.totals;
     const time = timeSpan(performance.now() - this.start);
     const statuses = fetched > 0 ? ` (${breakdown(this.statuses)})` : '';
     return [
       `Fetched ${plural(fetched, 'page')}${statuses}, ${byteSize(this.bytes)}, in ${time}, into ${oneLine(dir)}`,
-      ...shortfall(this.failures, this.skips),
+      ...shortfall(this.failures, this.skips, retry),
     ];
   }
 }
 
-type CrawlEnding = Ending & { readonly dir: string; readonly maxPages: number | undefined };
-
-export function crawlSummary(tally: Tally, ending: CrawlEnding): string[] {
-  if (ending.queued > 0) return [...tally.figures(ending.dir), howToCarryOn(ending)];
-  if (!tally.isEmpty) return tally.figures(ending.dir);
-  const advice = '"rxcrawl recrawl" refreshes a crawl, and --retry-failed repairs one';
-  return [`Nothing is left to fetch in ${oneLine(ending.dir)}. ${advice}`];
-}
-
-function howToCarryOn({ queued, interrupted, maxPages }: CrawlEnding): string {
+/** The last line of a crawl that no trouble cut short. */
+export function crawlVerdict(
+  tally: Tally,
+  { queued, interrupted, isOutOfTime }: Ending,
+  dir: string,
+): string {
   const left = `${plural(queued, 'URL')} still queued`;
   if (interrupted) return `Interrupted. ${left}: the same command carries on`;
-  if (maxPages === undefined) return `${left}: the same command carries on`;
-  return `${left}: run again with a higher --max-pages, or none, to carry on`;
+  if (queued > 0 && isOutOfTime)
+    return `Done, up to --max-time. ${left}: the same command carries on`;
+  if (queued > 0)
+    return `Done, up to --max-pages. ${left}: run again with a higher --max-pages, or none, to carry on`;
+  if (!tally.isEmpty) return 'Done';
+  const advice = `${commandOn(dir, 'recrawl')} refreshes a crawl, and --retry-failed repairs one`;
+  return `Done. Nothing is left to fetch in ${oneLine(dir)}. ${advice}`;
 }

@@ -24,6 +24,7 @@ import { answerOf } from '../../web/http/answer.js';
 import { discardBody, memoryBody } from '../../web/http/body.js';
 import { followRedirects } from '../../web/http/follow-redirects.js';
 import type { Http, HttpRequest, HttpResponse } from '../../web/http/http.js';
+import { isSafe } from '../../web/http/queued-request.js';
 import { sameDomain } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import { robotsIn } from '../robots-and-sitemaps.js';
@@ -93,7 +94,7 @@ export class Subrequests implements Network {
     });
     return this.attempt(lease, { headers, body, anonymous }).pipe(
       mergeMap((tried) => {
-        const retry = anonymous || method === 'POST' ? undefined : retryOf(tried, retries);
+        const retry = anonymous || !isSafe(method) ? undefined : retryOf(tried, retries);
         if (retry)
           return timer(retry.wait, scheduler).pipe(
             mergeMap(() => this.withRetries(request, gate, retry.attempt)),

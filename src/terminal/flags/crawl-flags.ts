@@ -62,6 +62,11 @@ export const FETCH_FLAGS = {
     `${DEFAULTS.hostConcurrency}`,
   ),
   delay: withDefault('Least time between requests to one host', duration, `${DEFAULTS.delay}`),
+  'outage-wait': withDefault(
+    'How long to wait for a host that stops answering',
+    duration,
+    `${DEFAULTS.outageWait / 60_000}m`,
+  ),
   ...REQUEST_FLAGS,
 };
 
@@ -91,6 +96,7 @@ export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): CrawlOptions {
     concurrency: flags.concurrency,
     hostConcurrency: flags['host-concurrency'],
     delay: flags.delay,
+    outageWait: flags['outage-wait'],
     ...requestOptions(flags),
   };
 }

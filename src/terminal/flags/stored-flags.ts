@@ -30,9 +30,12 @@ export function flagNotes(texts: Texts): Record<string, string> {
 }
 
 /** Filtered again, since the folder may come from someone else. */
-export function storedFlags(dir: string): Texts {
-  return only(isStored, JSON.parse(readFolder(dir, (db) => noteOf(db, 'flags')) ?? '{}') as Texts);
-}
+export const parseStoredFlags = (note: string | undefined): Texts =>
+  only(isStored, JSON.parse(note || '{}') as Texts);
+
+/** The flags of a folder's last crawl. */
+export const storedFlags = (dir: string): Texts =>
+  parseStoredFlags(readFolder(dir, (db) => noteOf(db, 'flags')));
 
 /** Values to compare, in which `1s` equals `1000ms`, and the order of patterns does not count. */
 export function meanings(texts: Texts): Map<string, string> {

@@ -2,7 +2,8 @@ import { mergeMap, of, type Observable } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { MAX_REDIRECTS } from '../url/redirect-chain.js';
 import { isWebUrl, originOf, parseUrl, requestUrl } from '../url/url.js';
-import { locationOf, type HttpRequest, type HttpResponse } from './http.js';
+import { locationOf, type Headers, type HttpRequest, type HttpResponse } from './http.js';
+import { isSafe } from './queued-request.js';
 
 type Hop = Pick<HttpRequest, 'url' | 'method' | 'headers' | 'body'>;
 
@@ -33,7 +34,13 @@ export function followRedirects<Request extends Hop>(
 function redirected<Request extends Hop>(request: Request, status: number, url: string): Request {
   const headers = { ...request.headers };
   if (originOf(url) !== originOf(request.url)) delete headers.authorization;
-  if (request.method !== 'POST' || status >= 307) return { ...request, url, headers };
-  delete headers['content-type'];
-  return { ...request, url, headers, method: 'GET', body: undefined };
+  if (keepsMethod(request.method, status)) return { ...request, url, headers };
+  return { ...request, url, headers: withoutBodyHeaders(headers), method: 'GET', body: undefined };
 }
+
+/** As in browsers, 303 turns any request into a GET, and 301 and 302 do so to a POST. */
+export const keepsMethod = (method: Hop['method'], status: number): boolean =>
+  status === 303 ? isSafe(method) : status >= 307 || method !== 'POST';
+
+export const withoutBodyHeaders = (headers: Headers): Headers =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !name.startsWith('content-')));

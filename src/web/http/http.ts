@@ -1,4 +1,6 @@
+import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { Observable } from 'rxjs';
+import { UsageError } from '../../errors.js';
 import type { Body } from './body.js';
 
 /** Names in lower case. The values of a repeated header are joined with a comma. */
@@ -7,10 +9,13 @@ export type Headers = Readonly<Record<string, string>>;
 export interface HttpRequest {
   /** Absolute, with neither fragment nor credentials. */
   readonly url: string;
-  /** POST comes only from the scripts of a rendered page. */
-  readonly method: 'GET' | 'HEAD' | 'POST';
+  readonly method: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly headers: Headers;
   readonly body?: Buffer;
+  /** What was queued with the URL that this request is made for. */
+  readonly data?: unknown;
+  /** 0 at first, 1 for the first retry. */
+  readonly attempt?: number;
   /** Bytes of body, on the wire and decoded, past which the request fails as `too-large`. */
   readonly maxSize: number;
   /** Stop after this many decoded bytes and answer with them; 0 downloads no body. */
@@ -47,6 +52,10 @@ export type HttpStep = (next: Http) => Http;
 
 export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 
+/** Whether the body is what the URL names. 204 and 205 say that there is none. */
+export const isPageStatus = (status = 0): boolean =>
+  isSuccess(status) && status !== 204 && status !== 205;
+
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 export const isRedirect = (status: number): boolean => REDIRECTS.has(status);
@@ -57,3 +66,21 @@ export const locationOf = ({
   headers,
 }: Pick<HttpResponse, 'status' | 'headers'>): string | undefined =>
   isRedirect(status) ? headers.location : undefined;
+
+/** An HTTP date is in UTC even when it names no zone, as in the asctime form. NaN if it is none. */
+export const httpDate = (text = ''): number =>
+  Date.parse(/\d:\d\d( \d{4})?$/.test(text.trim()) ? `${text} GMT` : text);
+
+/** The same headers with their names in lower case. It throws if HTTP does not allow one. */
+export function checkedHeaders(headers: Headers): Headers {
+  const fields = Object.entries(headers).map(([name, value]) => {
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    } catch {
+      throw new UsageError(`the header "${name}" holds a character that HTTP does not allow`);
+    }
+    return [name.toLowerCase(), value] as const;
+  });
+  return Object.fromEntries(fields);
+}

@@ -1,21 +1,37 @@
 import { absoluteUrl } from './url.js';
 
-/** A URL that a page names. */
+type FormValue = string | number | boolean;
+
+/** A URL that a page names, or a request that a program queues. All of it is stored. */
 export interface Link<Data = unknown> {
   /** Absolute, without fragment or credentials. A link that is no valid URL stands as written. */
   readonly url: string;
   /** Set for what a page embeds (an image, a script, a style sheet) rather than leads to. */
   readonly embedded?: boolean;
-  /** What makes two links the same. By default the URL, with its percent-encoding normalised. */
+  /** What makes two links the same. By default the URL, with its percent-encoding normalised, and the method and body. */
   readonly key?: string;
   /** Any JSON value. It is stored with the URL and comes back as `task.data`. */
   readonly data?: Data;
+  /** A higher one goes first, and then the shallower URL. Default 0. */
+  readonly priority?: number;
+  /** `GET`, `POST`, `PUT`, `PATCH` or `DELETE`. By default POST if there is a body, and else GET. */
+  readonly method?: string;
+  /** Neither `Authorization` nor `Cookie`, which would be stored: add those with `middleware`. */
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: string | Uint8Array;
+  /** A body of type `application/json`. */
+  readonly json?: unknown;
+  /** A body as a browser sends a form. A list gives a name several values. */
+  readonly form?: URLSearchParams | Readonly<Record<string, FormValue | readonly FormValue[]>>;
 }
 
 /** A link that a program named, with its URL made absolute. */
 export function resolveLink<Data>(link: string | URL | Link<Data>, base?: string): Link<Data> {
-  const named = typeof link === 'string' || link instanceof URL ? { url: String(link) } : link;
+  const named: Link<Data> =
+    typeof link === 'string' || link instanceof URL ? { url: String(link) } : link;
   // Checked now, while the fault can still be laid at one page's door.
-  JSON.stringify(named.data);
+  JSON.stringify([named.data, named.json]);
+  if (!Number.isFinite(named.priority ?? 0))
+    throw new TypeError(`the priority of ${named.url} is ${named.priority}, not a finite number`);
   return { ...named, url: absoluteUrl(named.url, base) };
 }

@@ -15,9 +15,9 @@ export interface Root {
 /** Host and port: http and https, and a leading `www.`, are one site. */
 export const siteOf = (url: string): string => originOf(url).replace(/^https?:\/\/(www\.)?/, '');
 
-/** The origins that make up the site of this URL. */
-export const originsOfSite = (url: string): string[] =>
-  ['http://', 'https://', 'http://www.', 'https://www.'].map((start) => start + siteOf(url));
+/** The origins that make up a site. */
+export const originsOf = (site: string): string[] =>
+  ['http://', 'https://', 'http://www.', 'https://www.'].map((start) => start + site);
 
 const hostnameOf = (url: string): string => originOf(url).replace(/^https?:\/\/|:\d+$/g, '');
 
@@ -77,7 +77,7 @@ export class Scope {
   /** Whether the user's secrets may go there: to a seed's site, and never from https to http. */
   trusts(url: string): boolean {
     const secure = url.startsWith('https:');
-    return originsOfSite(url).some(
+    return originsOf(siteOf(url)).some(
       (origin) => this.seedOrigins.has(origin) && (secure || origin.startsWith('http:')),
     );
   }
@@ -93,3 +93,10 @@ export class Scope {
     return false;
   }
 }
+
+/** Whether a URL's last part looks like a directory's name without its slash. */
+export const mayBeDirectory = (url: string): boolean => !/\?|(\/|\.[a-z]{2,5})$/i.test(url);
+
+/** Whether a redirect leads to the directory of that name or into it, or only to another origin. */
+export const leadsInto = (url: string, location: string | undefined): boolean =>
+  location !== undefined && `${targetOf(location)}/`.startsWith(`${targetOf(url)}/`);

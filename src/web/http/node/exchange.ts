@@ -1,10 +1,11 @@
 import type { ClientRequest } from 'node:http';
 import type { Observer } from 'rxjs';
 import { PageError } from '../../../errors.js';
+import { originOf } from '../../url/url.js';
 import { memoryBody, type Body } from '../body.js';
 import { mediaTypeOf } from '../content-type.js';
 import { locationOf, type HttpRequest, type HttpResponse } from '../http.js';
-import { originOf } from '../../url/url.js';
+import { isSafe } from '../queued-request.js';
 import { forwarderOf, type Connect, type Route } from './connect.js';
 import { proxyRefusal, responseFailure } from './failure.js';
 import type { Head } from './head.js';
@@ -77,7 +78,7 @@ export function exchange(
       fail(error) {
         if (over) return;
         // The server may have closed a kept-alive socket just as the request left.
-        const mayRepeat = !request.paced && request.method !== 'POST';
+        const mayRepeat = !request.paced && isSafe(request.method);
         if (reused && mayRepeat && !(error instanceof PageError)) attempt(true);
         else fail(responseFailure(error));
       },

@@ -1,0 +1,23 @@
+import { isHtml } from '../../web/http/content-type.js';
+import { isPageStatus } from '../../web/http/http.js';
+import type { Entry, Records } from '../storage/url-store.js';
+import { isTransientStatus } from './retry.js';
+import type { Rules } from './rules.js';
+
+/** The URLs that earlier runs have settled, but not in a way that will do for this one. */
+export function* toFetchAgain(urls: Records, rules: Rules): Iterable<Entry> {
+  // What pages embed is not read unless assets are wanted.
+  const lacksAssets = rules.assets && urls.note('assets') === 'false';
+  for (const entry of rules.retryFailed || lacksAssets ? urls.entries({ tried: true }) : []) {
+    const { state, status = 0, contentType = '' } = entry;
+    const isBroken = state === 'failed' || isTransientStatus(status);
+    const embeds = isPageStatus(status) && (isHtml(contentType) || contentType === 'text/css');
+    if ((rules.retryFailed && isBroken) || (lacksAssets && embeds && !entry.request?.method))
+      yield entry;
+  }
+  if (!rules.savesPages || rules.job !== 'crawl') return;
+  for (const entry of urls.entries({ unsaved: true })) {
+    const { mode } = rules.judge(entry);
+    if ((mode === 'page' || mode === 'asset') && !entry.request?.method) yield entry;
+  }
+}
