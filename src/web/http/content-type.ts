@@ -10,6 +10,18 @@ export function charsetOf(contentType = ''): string | undefined {
   return /;\s*charset\s*=\s*["']?([^\s"';,]+)/i.exec(contentType)?.[1];
 }
 
+/** Of several types, the last that is one counts. It keeps a charset that an earlier twin named. */
+export function lastType(contentTypes: string): string {
+  let last = '';
+  for (const [value] of contentTypes.matchAll(/(?:[^,"]|"[^"]*"?)+/g)) {
+    const mediaType = mediaTypeOf(value);
+    if (!mediaType.includes('/') || mediaType === '*/*') continue;
+    if (mediaType !== mediaTypeOf(last) || charsetOf(value) || !charsetOf(last))
+      last = value.trim();
+  }
+  return last || contentTypes;
+}
+
 export const isHtml = (mediaType: string): boolean =>
   mediaType === 'text/html' || mediaType === 'application/xhtml+xml';
 

@@ -1,10 +1,14 @@
 import { createRequire } from 'node:module';
 import type * as Tough from 'tough-cookie';
+import { siteOf } from '../url/scope.js';
 import { parseCookieFile, type SavedCookie } from './cookie-file.js';
 
 export interface Cookies {
-  /** The Cookie header for a request, if it needs one. */
-  header(url: string): string | undefined;
+  /**
+   * The Cookie header for a request, if it needs one.
+   * @param given The user's own header. Its cookies hold until the server replaces or deletes them.
+   */
+  header(url: string, given?: string): string | undefined;
   /** Takes a response's Set-Cookie values, and ignores the bad ones. */
   store(url: string, setCookies: readonly string[]): void;
 }
@@ -23,7 +27,7 @@ const load = createRequire(import.meta.url);
 export function cookieJar(netscapeFile?: string): Cookies {
   let jar = netscapeFile === undefined ? undefined : openJar(parseCookieFile(netscapeFile));
   return {
-    header: (url) => jar?.header(withoutRootDot(url)),
+    header: (url, given) => (jar ? jar.header(withoutRootDot(url), given) : given),
     store(url, setCookies) {
       if (setCookies.length > 0) (jar ??= openJar([])).store(withoutRootDot(url), setCookies);
     },
@@ -33,6 +37,18 @@ export function cookieJar(netscapeFile?: string): Cookies {
 /** tough-cookie stores cookies for a host such as `a.test.`, but never finds them again. */
 const withoutRootDot = (url: string): string => url.replace(/^(https?:\/\/[^/]+)\.(?=[:/])/, '$1');
 
+/** tough-cookie unescapes the path of a request, but not that of a cookie. */
+function unescapePath(cookie: Tough.Cookie): Tough.Cookie {
+  try {
+    cookie.path &&= decodeURI(cookie.path);
+  } catch {
+    // Such a path of a request is left as it is, too.
+  }
+  return cookie;
+}
+
+const nameOf = (pair: string): string => pair.split('=', 1).join('').trim();
+
 const idOf = ({ domain, path, key }: Tough.Cookie): string => `${domain};${path};${key}`;
 
 function openJar(saved: readonly SavedCookie[]): Cookies {
@@ -40,23 +56,37 @@ function openJar(saved: readonly SavedCookie[]): Cookies {
   const store = new MemoryCookieStore();
   const jar = new CookieJar(store);
   const touch = evictor(store);
-  const given = new Set<string>();
+  const fromFile = new Set<string>();
+  /** The names in the user's header, and those of them that a site has deleted, as `site name`. */
+  const givenNames = new Set<string>();
+  const deleted = new Set<string>();
   for (const fields of saved) {
-    const cookie = new Cookie(fields);
-    given.add(idOf(cookie));
+    const cookie = unescapePath(new Cookie(fields));
+    fromFile.add(idOf(cookie));
     store.putCookie(cookie, () => {});
   }
 
   function used(cookie: Tough.Cookie): void {
-    if (!given.has(idOf(cookie))) touch(cookie);
+    if (!fromFile.has(idOf(cookie))) touch(cookie);
   }
 
   return {
-    header(url) {
+    header(url, given) {
       const cookies = jar.getCookiesSync(url, { sort: true });
       // Newest first, so that a flood of later cookies pushes out its own kind, not the login.
       cookies.toReversed().forEach(used);
-      return cookies.map((cookie) => cookie.cookieString()).join('; ') || undefined;
+      const standing = (given?.split(';') ?? []).filter((pair) => {
+        const name = nameOf(pair);
+        givenNames.add(name);
+        return (
+          name && !deleted.has(`${siteOf(url)} ${name}`) && !cookies.some(({ key }) => key === name)
+        );
+      });
+      const pairs = [
+        ...standing.map((pair) => pair.trim()),
+        ...cookies.map((cookie) => cookie.cookieString()),
+      ];
+      return pairs.join('; ') || undefined;
     },
     store(url, setCookies) {
       for (const text of setCookies) {
@@ -69,7 +99,10 @@ function openJar(saved: readonly SavedCookie[]): Cookies {
           cookie.expires = new Date(Date.now() + seconds * 1000);
           cookie.maxAge = null;
         }
-        if (jar.setCookieSync(cookie, url, { ignoreError: true })) used(cookie);
+        if (!jar.setCookieSync(unescapePath(cookie), url, { ignoreError: true })) continue;
+        used(cookie);
+        if (givenNames.has(cookie.key) && cookie.TTL() <= 0)
+          deleted.add(`${siteOf(url)} ${cookie.key}`);
       }
     },
   };

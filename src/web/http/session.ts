@@ -54,8 +54,9 @@ export class Session {
       if (login) headers.authorization = login;
       Object.assign(headers, this.settings.headers);
     }
-    const cookie = this.jar.header(url);
-    if (cookie) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
+    const cookie = this.jar.header(url, headers.cookie);
+    if (cookie) headers.cookie = cookie;
+    else if (headers.cookie) delete headers.cookie;
     return headers;
   }
 

@@ -2,13 +2,16 @@ import { pipeline, Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
 import { codeOf } from '../../../errors.js';
 import { badResponse, tooLarge } from './failure.js';
+import { holdsGzip } from './gzip-file.js';
 import { gunzipBeforeJunk } from './gzip-junk.js';
 
-export const ACCEPT_ENCODING = 'gzip, deflate, br';
+const ACCEPT_ENCODING = 'gzip, deflate, br';
 
 const MAX_CODINGS = 5;
 /** Up to this size, packed and unpacked, gzip that has junk after it gets a second reading. */
 const MAX_REREAD_BYTES = 4 * 1024 * 1024;
+/** Enough of a gzip stream to hold its header and the start of its content. */
+const SAMPLE_BYTES = 2048;
 const OPTIONS = { chunkSize: 64 * 1024 };
 
 /** Makes a decoder, given the first two bytes or more of what it is to decode. */
@@ -36,9 +39,37 @@ const DECODERS = new Map<string, Decoder>([
   ['compress', unsupported],
 ]);
 
-/** Undoes a Content-Encoding. Like a browser, it ignores names of no coding, such as `utf-8`. */
-export function decoded(wire: Readable, contentEncoding: string, maxSize: number): Readable {
-  const names = contentEncoding.toLowerCase().split(',');
+/** An Accept-Encoding without what cannot be unpacked: one pasted from a browser names zstd. */
+export function acceptEncoding(wanted: string | undefined): string {
+  if (wanted === undefined) return ACCEPT_ENCODING;
+  const offers = wanted.split(',').map((offer) => offer.trim());
+  const usable = offers.filter((offer) => {
+    const name = offer.replace(/\s*;.*/, '').toLowerCase();
+    return name === 'identity' || (DECODERS.get(name) ?? unsupported) !== unsupported;
+  });
+  return usable.join(', ') || 'identity';
+}
+
+/** A gzip file's own bytes. They are unpacked only if the server has packed them once more. */
+export function asPublished(wire: Readable, maxSize: number): Readable {
+  async function* chunks(source: AsyncGenerator<Buffer>): AsyncGenerator<Buffer> {
+    const start = await firstOf(source, SAMPLE_BYTES);
+    async function* whole(): AsyncGenerator<Buffer> {
+      yield start;
+      yield* source;
+    }
+    yield* holdsGzip(start.subarray(0, SAMPLE_BYTES)) ? decodeGzip(whole()) : whole();
+  }
+  return Readable.from(chunks(limited(wire, maxSize)), { objectMode: false });
+}
+
+/**
+ * Undoes a Content-Encoding or a Transfer-Encoding. Like a browser, it ignores names of no coding,
+ * such as `utf-8`.
+ */
+export function decoded(wire: Readable, codings: string | undefined, maxSize: number): Readable {
+  if (codings === undefined) return wire;
+  const names = codings.toLowerCase().split(',');
   const decoders = names.flatMap((name) => DECODERS.get(name.trim()) ?? []);
   if (decoders.length === 0) return wire;
   if (decoders.length > MAX_CODINGS) {
@@ -63,13 +94,19 @@ async function* limited(source: AsyncIterable<Buffer>, maxSize: number): AsyncGe
   }
 }
 
-async function* decode(source: AsyncGenerator<Buffer>, decoder: Decoder): AsyncGenerator<Buffer> {
+/** Takes at least this many bytes off a source, if it has them. */
+async function firstOf(source: AsyncGenerator<Buffer>, size: number): Promise<Buffer> {
   let start: Buffer = Buffer.alloc(0);
-  while (start.length < 2) {
+  while (start.length < size) {
     const next = await source.next();
     if (next.done) break;
     start = Buffer.concat([start, next.value]);
   }
+  return start;
+}
+
+async function* decode(source: AsyncGenerator<Buffer>, decoder: Decoder): AsyncGenerator<Buffer> {
+  const start = await firstOf(source, 2);
   if (start.length === 0) return;
 
   const stream = decoder(start);

@@ -7,8 +7,10 @@ import { mediaTypeOf } from '../content-type.js';
 import { locationOf, type HttpRequest, type HttpResponse } from '../http.js';
 import { isSafe } from '../queued-request.js';
 import { forwarderOf, type Connect, type Route } from './connect.js';
+import { GZIP_TYPE, isGzipFile } from './gzip-file.js';
 import { proxyRefusal, responseFailure } from './failure.js';
 import type { Head } from './head.js';
+import { mendHeads } from './mend-head.js';
 import type { Pool } from './pool.js';
 import { readBody } from './read-body.js';
 import { send, type Answer } from './send.js';
@@ -54,6 +56,7 @@ export function exchange(
     connect(route, connecting.signal).then((socket) => {
       connecting = undefined;
       if (over) return void socket.destroy();
+      mendHeads(socket);
       pool.adopt(origin, socket);
       created.onSocket(socket);
     }, fail);
@@ -89,8 +92,10 @@ export function exchange(
     if (over) return;
     if (forwarder && head.status === 407) return fail(proxyRefusal(authorityOf(forwarder), 407));
 
+    const isArchive = isGzipFile(request.url, head.headers);
+    const headers = isArchive ? { ...head.headers, 'content-type': GZIP_TYPE } : head.headers;
     const done = (body: Body): void => {
-      const { status, statusText, headers, cookies } = head;
+      const { status, statusText, cookies } = head;
       observer.next({ status, statusText, headers, cookies, body });
       observer.complete();
     };
@@ -101,7 +106,7 @@ export function exchange(
       return;
     }
     try {
-      cancelBody = readBody(wire, { request, headers: head.headers, spoolDir, done, fail });
+      cancelBody = readBody(wire, { request, headers, isArchive, spoolDir, done, fail });
     } catch (error) {
       fail(error);
     }

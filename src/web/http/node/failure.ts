@@ -9,6 +9,11 @@ const CONNECT_FAILURES: Readonly<Record<string, readonly [FailureKind, string]>>
   EMFILE: ['unreachable', 'cannot be reached: too many open files. Lower --concurrency.'],
 };
 
+/** No authority that Node knows has signed the certificate. */
+const UNKNOWN_ISSUER = /SELF_SIGNED|UNABLE_TO_GET_ISSUER|UNABLE_TO_VERIFY_LEAF/;
+const OUTDATED_TLS =
+  /LEGACY_RENEGOTIATION|UNSUPPORTED_PROTOCOL|PROTOCOL_VERSION|KEY_TOO_SMALL|WRONG_SIGNATURE_TYPE/;
+
 const causeOf = (error: unknown): string => codeOf(error) ?? messageOf(error);
 
 /** OpenSSL and the HTTP parser keep the readable part of an error in `reason`. */
@@ -26,9 +31,18 @@ export function connectFailure(error: unknown, host: string): PageError {
 export function handshakeFailure(error: unknown, host: string, untrusted: boolean): PageError {
   const reason = reasonOf(error).trim();
   if (untrusted) {
+    const authority = UNKNOWN_ISSUER.test(causeOf(error))
+      ? " If your company's own authority signed it, set NODE_EXTRA_CA_CERTS to that authority's PEM file."
+      : '';
     return new PageError(
       'tls',
-      `The certificate of ${host} is not trusted (${reason}). Pass --insecure to accept it.`,
+      `The certificate of ${host} is not trusted (${reason}). Pass --insecure to accept it.${authority}`,
+    );
+  }
+  if (OUTDATED_TLS.test(causeOf(error))) {
+    return new PageError(
+      'tls',
+      `${host} speaks only an outdated form of TLS (${reason}). Pass --insecure to accept it.`,
     );
   }
   if (codeOf(error) === 'ECONNRESET') {

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { lastType } from '../content-type.js';
 import { isRedirect, type HttpResponse } from '../http.js';
 import { badResponse } from './failure.js';
 
@@ -25,6 +26,8 @@ export function readHead(message: IncomingMessage): Head {
       throw badResponse('it redirects to two places, with Location headers that differ');
     }
   }
+  if (headers['content-type']?.includes(','))
+    headers['content-type'] = lastType(headers['content-type']);
   const statusText = statusMessage.replace(CONTROLS, ' ');
   return cookies ? { status, statusText, headers, cookies } : { status, statusText, headers };
 }

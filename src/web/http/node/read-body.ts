@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { memoryBody, spooledBody, type Body } from '../body.js';
 import { isHtml, mediaTypeOf } from '../content-type.js';
 import type { Headers, HttpRequest } from '../http.js';
-import { decoded } from './decode.js';
+import { asPublished, decoded } from './decode.js';
 import { bodyFailure, tooLarge } from './failure.js';
 import { openSpoolFile, type SpoolFile } from './spool.js';
 
@@ -13,6 +13,8 @@ const MAX_MEMORY_BYTES = 4 * 1024 * 1024;
 export interface BodyJob {
   readonly request: HttpRequest;
   readonly headers: Headers;
+  /** The body is a gzip file, to be kept as it was published. */
+  readonly isArchive: boolean;
   readonly spoolDir: string;
   readonly done: (body: Body) => void;
   readonly fail: (error: Error) => void;
@@ -29,8 +31,10 @@ export function readBody(wire: Readable, job: BodyJob): () => void {
   if (declared > maxSize && firstBytes > maxSize) throw tooLarge(maxSize);
   if (wire.errored) throw bodyFailure(wire.errored);
 
-  const coding = headers['content-encoding'];
-  const source = coding ? decoded(wire, coding, maxSize) : wire;
+  const transferred = decoded(wire, headers['transfer-encoding'], maxSize);
+  const source = job.isArchive
+    ? asPublished(transferred, maxSize)
+    : decoded(transferred, headers['content-encoding'], maxSize);
   let memoryLimit = MAX_MEMORY_BYTES;
   let chunks: Buffer[] = [];
   let size = 0;

@@ -4,7 +4,7 @@ import fetch from 'node-fetch';
 import { messageOf, PageError } from '../../../errors.js';
 import type { HttpRequest } from '../http.js';
 import { withoutCredentials } from '../../url/url.js';
-import { ACCEPT_ENCODING } from './decode.js';
+import { acceptEncoding } from './decode.js';
 import { badResponse, MAX_HEADER_BYTES } from './failure.js';
 import { readHead, type Head } from './head.js';
 
@@ -63,7 +63,10 @@ export function send(request: HttpRequest, secure: boolean, listener: Listener):
 
   fetch(request.url, {
     method: request.method,
-    headers: { 'accept-encoding': ACCEPT_ENCODING, ...request.headers },
+    headers: {
+      ...request.headers,
+      'accept-encoding': acceptEncoding(request.headers['accept-encoding']),
+    },
     body: request.body,
     agent: agent as unknown as Agent,
     redirect: 'manual',

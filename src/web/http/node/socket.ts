@@ -1,6 +1,12 @@
+import { constants } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
-import { connect as connectTls, createSecureContext, type SecureContext } from 'node:tls';
+import {
+  connect as connectTls,
+  createSecureContext,
+  type SecureContext,
+  type SecureContextOptions,
+} from 'node:tls';
 import { isLiteral, withoutBrackets } from './dns.js';
 import { connectFailure, handshakeFailure } from './failure.js';
 
@@ -14,7 +20,15 @@ export interface Endpoint {
 /** How long one address is tried before the next. Node's 250 ms gives up on distant servers. */
 const ADDRESS_ATTEMPT_MS = 2000;
 
-let secureContext: SecureContext | undefined;
+/** `insecure` also accepts what old servers speak: TLS 1.0, weak keys and no secure renegotiation. */
+const OUTDATED: SecureContextOptions = {
+  minVersion: 'TLSv1',
+  ciphers: 'DEFAULT:@SECLEVEL=0',
+  secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
+};
+
+let strictContext: SecureContext | undefined;
+let lenientContext: SecureContext | undefined;
 
 export function endpointOf(url: URL): Endpoint {
   const secure = url.protocol === 'https:';
@@ -60,7 +74,9 @@ export async function startTls(
     socket: plain,
     host: withoutBrackets(hostname),
     servername: isLiteral(hostname) ? undefined : hostname.replace(/\.$/, ''),
-    secureContext: (secureContext ??= createSecureContext()),
+    secureContext: insecure
+      ? (lenientContext ??= createSecureContext(OUTDATED))
+      : (strictContext ??= createSecureContext()),
     rejectUnauthorized: !insecure,
     ALPNProtocols: ['http/1.1'],
   });
