@@ -26,6 +26,8 @@ export interface HttpRequest {
   readonly readsBody?: (mediaType: string) => boolean;
   /** Called when the request has left for the server, so that delays count from then. */
   readonly onSent?: () => void;
+  /** @internal Called when the host's name is being looked up. What it returns is called afterwards. */
+  readonly onLookup?: () => () => void;
   /** @internal Made for another site's page, so it gets neither the user's secrets nor cookies. */
   readonly anonymous?: boolean;
 }
@@ -46,6 +48,9 @@ export interface HttpResponse {
  * on unsubscribe and fails with a `PageError`. It has no deadline: the crawl's scheduler sets one.
  */
 export type Http = (request: HttpRequest) => Observable<HttpResponse>;
+
+/** Looks up an origin's name ahead of a request. Completes when the request would not wait for it. */
+export type LookUp = (origin: string) => Observable<unknown> | undefined;
 
 /** One link in the chain that a request passes through. It knows nothing of the others. */
 export type HttpStep = (next: Http) => Http;

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { cachedResolver } from '../../../src/web/http/node/dns.js';
+import { NameCache } from '../../../src/web/http/node/dns.js';
 import { addressGuard } from '../../../src/web/http/node/guard.js';
 import { isPrivateAddress } from '../../../src/web/http/node/private-address.js';
 import { serveProxy } from '../../support/proxy-server.js';
@@ -64,17 +64,14 @@ describe('the guard', () => {
   });
 
   it('refuses a seed that was public and turns private', async () => {
-    const guard = addressGuard(
-      new Set(['seed.test']),
-      cachedResolver(async () => LOOPBACK),
-    );
+    const guard = addressGuard(new Set(['seed.test']), new NameCache(async () => LOOPBACK).resolve);
     expect(await guard('seed.test', [PUBLIC])).toEqual([PUBLIC]);
     expect(await guard('seed.test', LOOPBACK)).toEqual([]);
     expect(await guard('inner.test', LOOPBACK)).toEqual([]);
   });
 
   it('leaves only the public addresses of a mixed answer', async () => {
-    const guard = addressGuard(new Set(['public.test']), cachedResolver(resolve));
+    const guard = addressGuard(new Set(['public.test']), new NameCache(resolve).resolve);
     expect(await guard('mixed.test', [...LOOPBACK, PUBLIC])).toEqual([PUBLIC]);
   });
 

@@ -1,15 +1,16 @@
 import { tmpdir } from 'node:os';
-import { Observable, type Subscriber } from 'rxjs';
+import { from, Observable, type Subscriber } from 'rxjs';
 import { PageError } from '../../../errors.js';
-import type { Http, HttpResponse } from '../http.js';
+import type { Http, HttpResponse, LookUp } from '../http.js';
 import { isWebUrl, parseUrl } from '../../url/url.js';
-import { connector } from './connect.js';
-import { cachedResolver, type Resolver } from './dns.js';
+import { connector, withoutLookup } from './connect.js';
+import { NameCache, type Resolver } from './dns.js';
 import { exchange, type Transport } from './exchange.js';
 import { addressGuard } from './guard.js';
 import { socketPool } from './pool.js';
 import { proxyChooser } from './proxy.js';
 import { endpointOf } from './socket.js';
+import { SystemResolver } from './system-resolver.js';
 
 export interface NodeHttpOptions {
   /** An http, https or socks5 URL. Default: http_proxy, https_proxy, all_proxy and no_proxy. */
@@ -26,14 +27,29 @@ export interface NodeHttpOptions {
   readonly guard?: ReadonlySet<string>;
 }
 
-/** The HTTP port on node-fetch. `close` fails the requests in flight and closes every socket. */
-export function nodeHttp(options: NodeHttpOptions = {}): { readonly http: Http; close(): void } {
-  const resolve = cachedResolver(options.resolve);
-  const guard = options.guard && addressGuard(options.guard, resolve);
+interface NodeHttp {
+  readonly http: Http;
+  readonly lookUp: LookUp;
+  /** Fails the requests in flight and closes every socket. */
+  close(): void;
+}
+
+/** The HTTP port on node-fetch. */
+export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
+  const system = new SystemResolver();
+  const names = new NameCache(options.resolve ?? system.resolve);
   const proxyFor = proxyChooser(options.proxy);
+  const resolveSeed: Resolver = async (hostname) => {
+    const sites = [`http://${hostname}`, `https://${hostname}`].map((url) =>
+      endpointOf(new URL(url)),
+    );
+    const isHidden = sites.some((site) => proxyFor(site)?.hidesNames);
+    return (isHidden ? withoutLookup : names.resolve)(hostname);
+  };
+  const guard = options.guard && addressGuard(options.guard, resolveSeed);
   const transport: Transport = {
     pool: socketPool(),
-    connect: connector(resolve, guard, options.insecure ?? false),
+    connect: connector(names.resolve, guard, options.insecure ?? false),
     spoolDir: options.spoolDir ?? tmpdir(),
   };
   const inFlight = new Set<Subscriber<HttpResponse>>();
@@ -53,12 +69,23 @@ export function nodeHttp(options: NodeHttpOptions = {}): { readonly http: Http; 
       };
     });
 
+  const lookUp: LookUp = (origin) => {
+    const site = endpointOf(new URL(origin));
+    const proxy = proxyFor(site);
+    // Behind a proxy, only the guard wants the site's addresses.
+    const isNeeded = !proxy || (guard && !proxy.hidesNames);
+    const pending = isNeeded && names.prefetch(site.hostname);
+    return pending ? from(pending) : undefined;
+  };
+
   function close(): void {
     for (const subscriber of Array.from(inFlight)) {
       subscriber.error(new PageError('reset', 'The HTTP client was closed.'));
     }
     transport.pool.close();
+    names.close();
+    system.close();
   }
 
-  return { http, close };
+  return { http, lookUp, close };
 }

@@ -1,4 +1,3 @@
-import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { codeOf, messageOf, PageError } from '../../../errors.js';
 
@@ -7,10 +6,8 @@ export type Resolver = (hostname: string) => Promise<readonly string[]>;
 
 const TTL_MS = 60_000;
 const MAX_NAMES = 4096;
-
-// IPv4 first: on a network whose IPv6 is broken, every new connection would wait for it.
-const systemResolver: Resolver = async (hostname) =>
-  (await lookup(hostname, { all: true, order: 'ipv4first' })).map(({ address }) => address);
+/** A request's timeout leaves the lookup out, so that has a limit of its own. */
+const MAX_WAIT_MS = 30_000;
 
 /** `::1` for `[::1]`, which is how a URL spells it. */
 export const withoutBrackets = (hostname: string): string =>
@@ -18,39 +15,92 @@ export const withoutBrackets = (hostname: string): string =>
 
 export const isLiteral = (hostname: string): boolean => isIP(withoutBrackets(hostname)) !== 0;
 
-/**
- * Answers with at least one address or fails with a `PageError`; an IP literal is its own answer.
- * Failures are forgotten at once, so that a retry asks again.
- */
-export function cachedResolver(resolve: Resolver = systemResolver): Resolver {
-  const cache = new Map<string, { answer: Promise<readonly string[]>; expires: number }>();
+interface Lookup {
+  readonly answer: Promise<readonly string[]>;
+  /** `reported` is a failure that a request has met. */
+  state: 'pending' | 'found' | 'failed' | 'reported';
+  expires: number;
+}
 
-  async function ask(hostname: string): Promise<readonly string[]> {
+/** Remembers what a resolver says, and can ask it ahead of the request that needs the answer. */
+export class NameCache {
+  private readonly lookups = new Map<string, Lookup>();
+  private readonly timers = new Set<NodeJS.Timeout>();
+
+  constructor(private readonly resolver: Resolver) {}
+
+  /**
+   * Answers with at least one address or fails with a `PageError`; an IP literal is its own answer.
+   * A failure is forgotten at once, so that a retry asks again, unless `prefetch` has met it.
+   */
+  readonly resolve: Resolver = (hostname) => {
+    if (isLiteral(hostname)) return Promise.resolve([withoutBrackets(hostname)]);
+    const known = this.known(hostname);
+    if (known?.state === 'failed') known.state = 'reported';
+    if (known) return known.answer;
+    const lookup = this.keep(hostname, this.start(hostname));
+    lookup.answer.catch(() => this.lookups.delete(hostname));
+    return lookup.answer;
+  };
+
+  /** Settles when `resolve` can answer at once, and never fails. Undefined if it can already. */
+  prefetch(hostname: string): Promise<unknown> | undefined {
+    if (isLiteral(hostname)) return undefined;
+    const known = this.known(hostname);
+    if (known?.state === 'found' || known?.state === 'failed') return undefined;
+    const lookup = known?.state === 'pending' ? known : this.keep(hostname, this.start(hostname));
+    return lookup.answer.catch(() => {});
+  }
+
+  close(): void {
+    for (const timer of this.timers) clearTimeout(timer);
+  }
+
+  private known(hostname: string): Lookup | undefined {
+    const lookup = this.lookups.get(hostname);
+    return lookup && lookup.expires > performance.now() ? lookup : undefined;
+  }
+
+  private keep(hostname: string, lookup: Lookup): Lookup {
+    this.lookups.delete(hostname);
+    const [oldest] = this.lookups.keys();
+    if (oldest !== undefined && this.lookups.size >= MAX_NAMES) this.lookups.delete(oldest);
+    this.lookups.set(hostname, lookup);
+    return lookup;
+  }
+
+  private start(hostname: string): Lookup {
+    const lookup: Lookup = { answer: this.ask(hostname), state: 'pending', expires: Infinity };
+    const end = (state: Lookup['state']) => (): void => {
+      lookup.state = state;
+      lookup.expires = performance.now() + TTL_MS;
+    };
+    lookup.answer.then(end('found'), end('failed'));
+    return lookup;
+  }
+
+  private async ask(hostname: string): Promise<readonly string[]> {
     let cause = 'it has no address';
+    let timer!: NodeJS.Timeout;
+    const late = new Promise<never>((_resolve, reject) => {
+      timer = setTimeout(
+        () => reject(new Error(`no answer within ${MAX_WAIT_MS / 1000} s`)),
+        MAX_WAIT_MS,
+      );
+    });
+    this.timers.add(timer);
     try {
-      const addresses = await resolve(hostname);
+      const addresses = await Promise.race([this.resolver(hostname), late]);
       if (addresses.length > 0) return addresses;
     } catch (error) {
       cause = codeOf(error) ?? messageOf(error);
+    } finally {
+      clearTimeout(timer);
+      this.timers.delete(timer);
     }
     throw new PageError(
       'dns',
       `Cannot find the host ${hostname} (${cause}). Check its spelling and the network.`,
     );
   }
-
-  return (hostname) => {
-    if (isLiteral(hostname)) return Promise.resolve([withoutBrackets(hostname)]);
-    const now = performance.now();
-    const cached = cache.get(hostname);
-    if (cached && cached.expires > now) return cached.answer;
-
-    cache.delete(hostname);
-    const [oldest] = cache.keys();
-    if (oldest !== undefined && cache.size >= MAX_NAMES) cache.delete(oldest);
-    const answer = ask(hostname);
-    cache.set(hostname, { answer, expires: now + TTL_MS });
-    answer.catch(() => cache.delete(hostname));
-    return answer;
-  };
 }

@@ -53,7 +53,7 @@ export function exchange(
 
   function open(created: ClientRequest): void {
     connecting = new AbortController();
-    connect(route, connecting.signal).then((socket) => {
+    connect(route, { signal: connecting.signal, onLookup: request.onLookup }).then((socket) => {
       connecting = undefined;
       if (over) return void socket.destroy();
       mendHeads(socket);

@@ -7,6 +7,8 @@ import { endpointOf, type Endpoint } from './socket.js';
 
 export interface Proxy extends Endpoint {
   readonly socks: boolean;
+  /** `socks5h`: the names of sites are for the proxy alone to look up. */
+  readonly hidesNames: boolean;
   readonly username: string;
   readonly password: string;
   /** What an HTTP proxy wants with each request. */
@@ -21,24 +23,31 @@ export function proxyChooser(given: string | undefined): (site: Endpoint) => Pro
     const proxy = parseProxy(given, '--proxy');
     return () => proxy;
   }
-  const plain = proxyVariable('http_proxy') ?? proxyVariable('all_proxy');
-  const secure = proxyVariable('https_proxy') ?? proxyVariable('all_proxy');
+  // A variable is read when a request needs it: one that is meant for other programs stops nothing.
+  let plain: Proxy | false | undefined;
+  let secure: Proxy | false | undefined;
   const exceptions =
     variable('no_proxy')
       ?.toLowerCase()
       .split(/[\s,]+/) ?? [];
   return (site) => {
-    const proxy = site.secure ? secure : plain;
-    return proxy && !exceptions.some((entry) => covers(entry, site)) ? proxy : undefined;
+    if (exceptions.some((entry) => covers(entry, site))) return undefined;
+    const proxy = site.secure
+      ? (secure ??= proxyVariable('https_proxy'))
+      : (plain ??= proxyVariable('http_proxy'));
+    return proxy || undefined;
   };
 }
 
 const variable = (name: string): string | undefined =>
   process.env[name] || process.env[name.toUpperCase()];
 
-function proxyVariable(name: string): Proxy | undefined {
-  const text = variable(name)?.trim();
-  return text ? parseProxy(text, `The variable ${name}`) : undefined;
+function proxyVariable(ofScheme: string): Proxy | false {
+  for (const name of [ofScheme, 'all_proxy']) {
+    const text = variable(name)?.trim();
+    if (text) return parseProxy(text, `The variable ${name}`);
+  }
+  return false;
 }
 
 function parseProxy(text: string, source: string): Proxy {
@@ -61,7 +70,14 @@ function parseProxy(text: string, source: string): Proxy {
   const password = unescape(url.password);
   const login = `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
   const headers: Proxy['headers'] = username || password ? { 'proxy-authorization': login } : {};
-  return { ...endpointOf(url), socks, username, password, headers };
+  return {
+    ...endpointOf(url),
+    socks,
+    hidesNames: url.protocol === 'socks5h:',
+    username,
+    password,
+    headers,
+  };
 }
 
 /** An entry of no_proxy: `*`, an address, a CIDR range, or a domain with its subdomains. */
