@@ -46,6 +46,8 @@ export interface CheckOptions extends Omit<
   readonly isForeign?: (url: string) => boolean;
   /** @internal */
   readonly standIn?: HttpStep;
+  /** @internal */
+  readonly standsInFor?: (url: string) => boolean;
   /** @internal For a live list, and with a frontier whose queue it can see. */
   readonly watch?: Pick<CrawlOptions, 'frontier'> & {
     readonly onEvent: (event: CrawlEvent) => void;
@@ -63,6 +65,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
     isForeign = () => false,
     watch,
     standIn,
+    standsInFor,
     ...rest
   } = options;
   const crawlOptions: EngineOptions = {
@@ -73,6 +76,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
       strategy: checkRules(rules, external),
       conditions: checkConditions(rules),
       standIn,
+      standsInFor,
     }),
   };
   const settings = settingsOf(crawlOptions);

@@ -88,6 +88,7 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
   const check = checkLinks({
     ...options,
     isForeign,
+    standsInFor: (url) => mounted.has(siteOf(url)),
     standIn(web) {
       // Such links are skipped, but the crawl may look there for a sitemap of its own accord.
       return folderHttp(mounts, (request) =>

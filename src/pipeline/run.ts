@@ -10,7 +10,7 @@ import { fileStore } from '../store/file-store.js';
 import { PageThread } from '../store/page-thread.js';
 import { chain, whenReady } from '../web/http/chain.js';
 import { rejectFalseAnswers } from '../web/http/false-answers.js';
-import type { HttpStep } from '../web/http/http.js';
+import type { HttpStep, LookUp } from '../web/http/http.js';
 import { nodeHttp } from '../web/http/node/adapter.js';
 import { Session } from '../web/http/session.js';
 import { timeLimit } from '../web/http/time-limit.js';
@@ -44,7 +44,9 @@ export function startRun(settings: Settings): Run {
 
   const plain = crawlRules({ ...settings, scope, hasCredentials: () => session.hasCredentials });
   const job = settings.job?.(plain, settings);
-  const rules = { ...plain, ...job?.strategy };
+  const lookUp: LookUp = (origin) =>
+    job?.standsInFor?.(`${origin}/`) ? undefined : web?.lookUp(origin);
+  const rules = { ...plain, ...job?.strategy, lookUp: web && lookUp };
   const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
   const { hosts } = frontier;
   const rendering = settings.render && loadRendering({ settings, rules, agent, hosts });

@@ -16,6 +16,8 @@ export interface Job {
   readonly conditions?: HttpStep;
   /** Answers some requests in place of the web. */
   readonly standIn?: HttpStep;
+  /** Whether `standIn` answers for a URL's site, whose name is then not looked up in advance. */
+  readonly standsInFor?: (url: string) => boolean;
 }
 
 export interface EngineOptions extends CrawlOptions {

@@ -1,5 +1,6 @@
 import type { Observable, SchedulerLike } from 'rxjs';
 import { DEFAULTS } from '../../defaults.js';
+import type { LookUp } from '../../web/http/http.js';
 import { Planner } from '../calendar/planner.js';
 import type { Candidate } from '../candidate.js';
 import type { Change, Failure } from '../events.js';
@@ -28,6 +29,8 @@ export interface Limits extends Policy, Politeness {
   readonly allowPrivate: boolean;
   readonly paused: Observable<boolean>;
   readonly scheduler: SchedulerLike;
+  /** Undefined on a web that has no names to look up. */
+  readonly lookUp?: LookUp;
   /** Known once the seeds are in, as they may hold passwords. */
   readonly hasCredentials: () => boolean;
 }

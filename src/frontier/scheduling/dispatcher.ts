@@ -7,6 +7,7 @@ import type { Entry, Queue } from '../storage/url-store.js';
 import type { Pace } from './host-clock.js';
 import type { HostHealth } from './host-gate.js';
 import { Host, SURVEY, type Offer, type Refusal, type Resumption } from './host.js';
+import { Lookups } from './lookups.js';
 
 const byTime = (a: { dueAt: number }, b: { dueAt: number }): number => a.dueAt - b.dueAt;
 
@@ -33,6 +34,7 @@ export class Dispatcher implements KnownHosts {
   private readonly ready = new TinyQueue<Offer>([], bestFirst);
   private readonly sleeping = new TinyQueue<Offer>([], byTime);
   private snoozed = new TinyQueue<Resumption>([], byTime);
+  private readonly lookups: Lookups;
 
   constructor(
     private readonly rules: Rules,
@@ -41,7 +43,12 @@ export class Dispatcher implements KnownHosts {
     private readonly pagesLeft: () => number,
     /** Called when a host may have become due between two calls of `peek`. */
     private readonly onChange: () => void,
-  ) {}
+  ) {
+    this.lookups = new Lookups(rules, (host) => {
+      if (this.hosts.get(host.origin) === host) this.changed.add(host);
+      onChange();
+    });
+  }
 
   /** Says that a host's queue has changed. */
   wake(origin: string): void {
@@ -140,6 +147,7 @@ export class Dispatcher implements KnownHosts {
     const host = this.host(visit.lease.host);
     this.discard(visit.lease);
     host.finish(visit, now);
+    this.lookups.finish(host, visit);
     this.changed.add(host);
   }
 
@@ -151,13 +159,17 @@ export class Dispatcher implements KnownHosts {
     if (this.held === 0 && this.pagesLeft() <= 0) return undefined;
     const times = [top(this.sleeping)?.dueAt, this.snoozed.peek()?.dueAt];
     const at = Math.min(...times.filter((time) => time !== undefined));
-    return at < Infinity || this.sending.size > 0 ? at : undefined;
+    return at < Infinity || this.sending.size > 0 || this.lookups.isBusy ? at : undefined;
   }
 
   private best(now: number): Offer | undefined {
     this.advance(now);
-    const offer = top(this.ready);
-    return offer?.fresh && this.held >= this.pagesLeft() ? undefined : offer;
+    for (let offer; (offer = top(this.ready)); offer.host.offer = undefined) {
+      if (offer.fresh && this.held >= this.pagesLeft()) break;
+      const lookup = 'why' in offer.action ? 'done' : this.lookups.ask(offer.host);
+      if (lookup !== 'pending') return lookup === 'done' ? offer : undefined;
+    }
+    return undefined;
   }
 
   /** Uses up an offer. Gives the retry or the redirect that it was for, if it was for one. */

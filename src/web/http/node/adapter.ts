@@ -8,7 +8,7 @@ import { NameCache, type Resolver } from './dns.js';
 import { exchange, type Transport } from './exchange.js';
 import { addressGuard } from './guard.js';
 import { socketPool } from './pool.js';
-import { proxyChooser } from './proxy.js';
+import { proxyChooser, type Proxy } from './proxy.js';
 import { endpointOf } from './socket.js';
 import { SystemResolver } from './system-resolver.js';
 
@@ -71,7 +71,13 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
 
   const lookUp: LookUp = (origin) => {
     const site = endpointOf(new URL(origin));
-    const proxy = proxyFor(site);
+    let proxy: Proxy | undefined;
+    try {
+      proxy = proxyFor(site);
+    } catch {
+      // The request will report what is wrong with the proxy.
+      return undefined;
+    }
     // Behind a proxy, only the guard wants the site's addresses.
     const isNeeded = !proxy || (guard && !proxy.hidesNames);
     const pending = isNeeded && names.prefetch(site.hostname);
