@@ -33,7 +33,7 @@ const ESCAPES: Record<Reference['syntax'], (href: string) => string> = {
 export function rewriteHtml(html: string, copy: HtmlCopy): string {
   const edits: Edit[] = [];
   const forms: Place[] = [];
-  /** Every `<link href>`, since a hint such as `preload` is no reference. */
+  /** Every `<link href>`, since a hint such as `prefetch` is no reference. */
   const linkTags = new Map<number, Place>();
   /** By tag: the attributes that make a browser refuse a file from disk. */
   const checks = new Map<number, Edit[]>();

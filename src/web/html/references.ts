@@ -65,16 +65,32 @@ const svgHref = (kind: ReferenceKind): Rule[] => [
   rule('xlink:href', (tag) => (tag.valueSpan('href') ? undefined : kind)),
 ];
 
+/** Where lazy loaders keep a URL until the element is in view. Braces mark a script's template. */
+const lazy = (names: string, syntax?: Rule['syntax']): Rule[] =>
+  names.split(' ').map((name) => {
+    const attribute = `data-${name}`;
+    return rule(
+      attribute,
+      (tag) => (tag.attribute(attribute)?.includes('{') ? undefined : 'embedded'),
+      syntax,
+    );
+  });
+
 const RULES: Record<Namespace, ReadonlyMap<string, readonly Rule[]>> = {
   html: byElement({
     'a area': [rule('href', 'page')],
     'frame iframe': [rule('src', 'page')],
     meta: [rule('content', when('http-equiv', 'refresh', 'page'), 'refresh')],
-    link: [rule('href', kindOfLink)],
+    link: [rule('href', kindOfLink), rule('imagesrcset', kindOfLink, 'srcset')],
     // Browsers read <image> as <img>.
-    'img image source': [rule('src', 'embedded'), rule('srcset', 'embedded', 'srcset')],
+    'img image source': [
+      rule('src', 'embedded'),
+      rule('srcset', 'embedded', 'srcset'),
+      ...lazy('src lazy-src original'),
+      ...lazy('srcset lazy-srcset', 'srcset'),
+    ],
     'script audio track embed': [rule('src', 'embedded')],
-    video: [rule('src', 'embedded'), rule('poster', 'embedded')],
+    video: [rule('src', 'embedded'), rule('poster', 'embedded'), ...lazy('src poster')],
     object: [rule('data', 'embedded')],
     input: [rule('src', when('type', 'image', 'embedded'))],
     'body table thead tbody tfoot tr td th': [rule('background', 'embedded')],
@@ -86,8 +102,9 @@ const STYLE = rule('style', 'embedded', 'css');
 const NO_PAGE_LINKS = allBut('a area frame iframe meta base template /template'.split(' '));
 const FINDERS = { srcset: srcsetUrls, refresh: refreshUrls, css: cssReferences };
 
-const EMBEDDING = /^(stylesheet|manifest|(.*-)?icon(-precomposed)?|apple-touch-startup-image)$/;
-const HINT = /^(dns-prefetch|preconnect|prefetch|preload|modulepreload|prerender)$/;
+const EMBEDDING =
+  /^(stylesheet|manifest|(module)?preload|(.*-)?icon(-precomposed)?|apple-touch-startup-image)$/;
+const HINT = /^(dns-prefetch|preconnect|prefetch|prerender)$/;
 
 function kindOfLink(tag: Tag): ReferenceKind | undefined {
   const relations = (tag.attribute('rel') ?? '').toLowerCase().split(/\s+/);
