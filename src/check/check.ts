@@ -19,7 +19,7 @@ import type { Seed } from '../pipeline/seed.js';
 import { settingsOf, type EngineOptions, type Settings } from '../pipeline/settings.js';
 import { contentTypeOf } from '../web/http/content-type.js';
 import { challengerOf } from '../web/http/false-answers.js';
-import { isSuccess, type HttpStep } from '../web/http/http.js';
+import { isSuccess, NOTE, type HttpStep } from '../web/http/http.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
 import { detached } from '../web/url/resolve.js';
@@ -125,7 +125,7 @@ function headerFacts({ statusText, contentType, headers, body }: Page): Facts {
     contentLength: body.size || (declared >= 0 ? declared : null),
     lastModified: headers['last-modified'] ?? null,
     challenged: challengerOf(headers) !== undefined,
-    setsFragment: headers.location?.includes('#') ?? false,
+    setsFragment: (headers[NOTE.forwardsTo] ?? headers.location)?.includes('#') ?? false,
   };
 }
 
@@ -137,7 +137,12 @@ function pageReader(findings: Findings, settings: Settings): (page: Page) => Par
     const { url, status, contentType, body } = page;
     const { lease, recorder } = page.crawl.context();
     if (!isSuccess(status) || !hasLinks(lease.mode, contentType)) return {};
-    const source = { url, contentType: contentTypeOf(page), defaultEncoding };
+    const source = {
+      url,
+      contentType: contentTypeOf(page),
+      refresh: page.headers.refresh,
+      defaultEncoding,
+    };
     const { mentions: all, anchors, shape } = readMentions({ ...source, bytes: body.bytes() });
     // The page that stands in for a missing one is no part of the site, unless it is redirected to.
     if (url.includes(PROBE_NAME)) return { shape: shape && detached(shape) };

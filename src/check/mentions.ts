@@ -6,7 +6,7 @@ import { htmlReferences } from '../web/html/references.js';
 import type { Tag } from '../web/html/tag.js';
 import { INERT_RUN, INERT_TAG } from '../web/html/tokenizer.js';
 import type { Link } from '../web/url/link.js';
-import { MAX_LINKS, type LinkSource } from '../web/html/page-links.js';
+import { MAX_LINKS, refreshLinks, type LinkSource } from '../web/html/page-links.js';
 import { baseOf, linkCache } from '../web/url/resolve.js';
 
 /** One place where a page or a style sheet names a URL. Its strings may point into the page. */
@@ -59,6 +59,7 @@ export function mentionReader(): (source: LinkSource) => Mentions {
     const from = baseOf(source.url, base?.href, encoding);
     const [linked, embedded] = [resolverFor(from, false), resolverFor(from, true)];
     const anchors = new Set(labels.anchors);
+    for (const href of refreshLinks(source)) add(linked(href), href, 0, '');
     for (const { kind, href, start, tagStart } of references) {
       // A link to an anchor that this page has is never reported, and manuals are full of them.
       if (!base && href.startsWith('#') && anchors.has(href.slice(1))) continue;

@@ -1,6 +1,6 @@
 import type { Database } from '../store/database.js';
 import { IS_ONLY_EMBEDDED, IS_SITEMAP } from '../store/roles.js';
-import { IS_SAVED, SAVED_FILE_COLUMNS, type SavedFile } from '../store/saved-pages.js';
+import { FORWARDS_TO, IS_SAVED, SAVED_FILE_COLUMNS, type SavedFile } from '../store/saved-pages.js';
 
 /** A saved page, with all that the library knows of it. */
 export interface ExportedPage extends SavedFile {
@@ -31,6 +31,7 @@ export const exportedPages = (library: Database): Iterable<ExportedPage> =>
     WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY page.id`);
 
 const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT ${IS_SITEMAP}
+  AND ${FORWARDS_TO} IS NULL
   AND content_type IN ('text/html', 'application/xhtml+xml', 'application/pdf')`;
 
 export interface ListablePage {

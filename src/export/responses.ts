@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import type { Database } from '../store/database.js';
 import {
+  FORWARDS_TO,
+  HAS_CONTENT,
   IS_SAVED,
   pathOf,
   SAVED_FILE_COLUMNS,
@@ -58,7 +60,7 @@ interface Hop {
   readonly header: string | null;
 }
 
-/** The saved file that a URL leads to, through the redirects that the crawl met. */
+/** The saved file that a URL leads to, through the redirects and forwarding pages that the crawl met. */
 export function localCopyOf(
   crawl: Database,
   start: string,
@@ -66,8 +68,8 @@ export function localCopyOf(
 ): LocalCopy | undefined {
   const hopAt = (url: string): Hop | undefined =>
     crawl.get(
-      `SELECT iif(${IS_SAVED}, file, NULL) AS file, location,
-        iif(${IS_REDIRECT}, headers ->> 'location', NULL) AS header
+      `SELECT iif(${HAS_CONTENT}, file, NULL) AS file, location,
+        iif(${IS_REDIRECT}, headers ->> 'location', ${FORWARDS_TO}) AS header
       FROM urls LEFT JOIN responses USING (id)
       WHERE coalesce(key, url) = ? AND (${IS_SAVED} OR ${IS_REDIRECT})`,
       normalizeEscapes(url),

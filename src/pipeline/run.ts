@@ -18,6 +18,7 @@ import { agentToken } from '../web/robots/robots.js';
 import { Scope } from '../web/url/scope.js';
 import { Scanner } from './scanner.js';
 import type { Settings } from './settings.js';
+import { forwarding } from './steps/forwarding.js';
 import { pacing } from './steps/pacing.js';
 import type { RenderContext } from './steps/subrequests.js';
 
@@ -56,6 +57,7 @@ export function startRun(settings: Settings): Run {
   const http = chain(
     [
       job?.conditions,
+      forwarding(defaultEncoding),
       rendering && whenReady(rendering),
       session.step,
       onlyFor((lease) => lease.mode !== 'robots', rejectFalseAnswers),

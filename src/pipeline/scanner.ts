@@ -37,6 +37,11 @@ export class Scanner {
 
   private sourceOf(url: string, page: Scanned): Omit<LinkSource, 'bytes'> {
     const { defaultEncoding } = this;
-    return { url, contentType: contentTypeOf(page), defaultEncoding };
+    return {
+      url,
+      contentType: contentTypeOf(page),
+      refresh: page.headers.refresh,
+      defaultEncoding,
+    };
   }
 }

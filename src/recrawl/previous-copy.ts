@@ -1,7 +1,7 @@
 import type { Copy, Version } from '../frontier/calendar/calendar.js';
 import type { UrlStore } from '../frontier/storage/url-store.js';
 import type { Body } from '../web/http/body.js';
-import { isPageStatus, type Headers } from '../web/http/http.js';
+import { isPageStatus, NOTE, type Headers } from '../web/http/http.js';
 
 /** The page that a crawl has of a URL, with its body if that was saved and is still there. */
 export interface PreviousCopy extends Copy {
@@ -33,9 +33,13 @@ export function previousCopy(
   return { ...copy, contentType, body, isLost, keep };
 }
 
-/** The headers that ask for a page only if it has changed. One whose file is lost is wanted whole. */
+/**
+ * The headers that ask for a page only if it has changed. One whose file is lost is wanted whole,
+ * and so is a forwarding page, as a 304 would not say where it leads.
+ */
 export function conditionsFor(copy: PreviousCopy | undefined): Headers {
-  const { etag, 'last-modified': modified } = copy && !copy.isLost ? copy.headers : ({} as Headers);
+  if (!copy || copy.isLost || copy.headers[NOTE.forwardsTo]) return {};
+  const { etag, 'last-modified': modified } = copy.headers;
   return {
     ...(etag && { 'if-none-match': etag }),
     ...(modified && { 'if-modified-since': modified }),

@@ -11,10 +11,10 @@ export type Fields = Record<string, string[]>;
 export function fieldSelector(specs: readonly string[]): (page: Page) => Fields | undefined {
   if (specs.length === 0) return () => undefined;
   const selectors = specs.map(selectorOf);
-  return ({ $, url, status, contentType }) => {
+  return ({ $, url, status, contentType, location }) => {
     const isMarkup = isSuccess(status) && (isHtml(contentType) || contentType.endsWith('xml'));
     const fields = new Map(selectors.map(({ name }) => [name, [] as string[]]));
-    if (!isMarkup) return Object.fromEntries(fields);
+    if (!isMarkup || location !== undefined) return Object.fromEntries(fields);
 
     const base = parseUrl($('base[href]').attr('href') ?? '', url) ?? url;
     for (const { name, css, attribute } of selectors) {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { decodeText } from '../web/http/decode.js';
+import { NOTE } from '../web/http/http.js';
 import type { Database } from './database.js';
 
 /** `isPageStatus`, in SQL. */
@@ -8,6 +9,12 @@ export const HAS_PAGE_STATUS = `(urls.status BETWEEN 200 AND 299 AND urls.status
 
 /** A URL whose last answer was saved. A page that is gone keeps its file, but is not one of these. */
 export const IS_SAVED = `(urls.file IS NOT NULL AND ${HAS_PAGE_STATUS})`;
+
+/** Where a forwarding page leads; NULL for any other URL. */
+export const FORWARDS_TO = `(SELECT headers ->> '${NOTE.forwardsTo}' FROM responses AS own WHERE own.id = urls.id)`;
+
+/** Saved, and no forwarding page, which only stands for its target. */
+export const HAS_CONTENT = `(${IS_SAVED} AND ${FORWARDS_TO} IS NULL)`;
 
 /** What it takes to read a saved body. */
 export interface SavedFile {

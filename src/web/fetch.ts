@@ -13,7 +13,7 @@ export interface Fetch {
   readonly headers: Headers;
   /** Such as `text/html`; empty if the server named none. */
   readonly contentType: string;
-  /** The absolute target of a redirect. */
+  /** The absolute target of a redirect or of a forwarding page. */
   readonly location: string | undefined;
   /** A body over 4 MB that is not HTML lies in a temporary file, gone when the pipeline ends. */
   readonly body: Body;

@@ -2,7 +2,7 @@ import type { AnalysisPool } from './analysis-pool.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import {
-  IS_SAVED,
+  HAS_CONTENT,
   SAVED_FILE_COLUMNS,
   savedPagesOf,
   type SavedFile,
@@ -37,7 +37,7 @@ export class Analyser {
 
   /** Saved pages that are not analysed yet. */
   get pending(): number {
-    const sql = `SELECT count(*) FROM crawl.urls WHERE ${NEWER} AND ${IS_SAVED}`;
+    const sql = `SELECT count(*) FROM crawl.urls WHERE ${NEWER} AND ${HAS_CONTENT}`;
     return this.db.value<number>(sql, this.reached('analysed')) ?? 0;
   }
 
@@ -80,7 +80,7 @@ export class Analyser {
       import('../categories/categories.js'),
     ]);
     db.begin();
-    const gone = `SELECT id FROM crawl.urls WHERE ${NEWER} AND file IS NOT NULL AND ${IS_SAVED} IS NOT TRUE`;
+    const gone = `SELECT id FROM crawl.urls WHERE ${NEWER} AND file IS NOT NULL AND ${HAS_CONTENT} IS NOT TRUE`;
     for (const { id } of db.all<{ id: number }>(gone, parseInt(before))) removeDocument(db, id);
     regroup(db);
     categorize(db);
@@ -100,7 +100,7 @@ export class Analyser {
   private *pendingPages(): Iterable<Pending> {
     const sql = `SELECT id, revision, noindex, ${SAVED_FILE_COLUMNS}
       FROM crawl.urls LEFT JOIN crawl.responses USING (id)
-      WHERE ${NEWER} AND ${IS_SAVED} ORDER BY revision LIMIT 256`;
+      WHERE ${NEWER} AND ${HAS_CONTENT} ORDER BY revision LIMIT 256`;
     for (let after = this.reached('analysed'), left = this.pending; left > 0;) {
       const pages = this.db.all<Pending>(sql, after);
       yield* pages;

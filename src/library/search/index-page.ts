@@ -11,7 +11,7 @@ export function indexPage<P extends Page & PageText>(
 ): MonoTypeOperatorFunction<P> {
   return tap((page) => {
     const { url, status, title, description, language, mainText: text } = page;
-    if (!isPageStatus(status)) return;
+    if (!isPageStatus(status) || page.location !== undefined) return;
     index.put(url, { title, description, language, text }, saysNoindex(page));
   });
 }

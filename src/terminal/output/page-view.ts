@@ -25,6 +25,7 @@ export async function viewPage(
     url,
     bytes,
     contentType: contentTypeOf(page),
+    refresh: headers.refresh,
     defaultEncoding,
   };
   const { links } = linkReader({ assets, agent: '', files: true })(source);

@@ -3,6 +3,8 @@ import { isHtml, mediaTypeOf } from '../http/content-type.js';
 import { cssReferences } from './css.js';
 import { decodeAs, decodeText, encodingOf } from '../http/decode.js';
 import { htmlReferences, type HtmlReferences } from './references.js';
+import { refreshUrls } from './values.js';
+import { parseUrl } from '../url/url.js';
 import type { Link } from '../url/link.js';
 import { baseOf, detached, linkCache, type Resolver } from '../url/resolve.js';
 
@@ -10,6 +12,8 @@ export interface LinkSource {
   readonly url: string;
   /** The whole header; empty if there was none. */
   readonly contentType: string;
+  /** The Refresh header, whose URL is a link of the page. */
+  readonly refresh?: string;
   readonly bytes: Buffer;
   readonly defaultEncoding: string;
 }
@@ -47,6 +51,7 @@ export function linkReader(options: {
     const links: Link[] = [];
     const addPage = collector(links, resolverFor(base, false));
     const addEmbedded = assets ? collector(links, resolverFor(base, true)) : undefined;
+    for (const href of refreshLinks(source)) addPage(href);
     for (const { kind, href } of found.references) {
       if (kind === 'page') addPage(href);
       else if (kind === 'embedded') addEmbedded?.(href);
@@ -68,6 +73,12 @@ export function linkReader(options: {
     return assets && mediaType === 'text/css' ? readCss(source) : { links: [], robots: [] };
   };
 }
+
+/** Absolute, since a `<base>` does not apply to a header. */
+export const refreshLinks = ({ refresh, url }: LinkSource): string[] =>
+  refresh === undefined
+    ? []
+    : refreshUrls(refresh).map(({ href }) => parseUrl(href, url)?.href ?? href);
 
 function collector(links: Link[], resolve: Resolver): (href: string) => void {
   const seen = new Set<string>();

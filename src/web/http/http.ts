@@ -55,6 +55,14 @@ export type LookUp = (origin: string) => Observable<unknown> | undefined;
 /** One link in the chain that a request passes through. It knows nothing of the others. */
 export type HttpStep = (next: Http) => Http;
 
+/** Our own notes on a response. They are stored with its headers, but no server sent them. */
+export const NOTE = {
+  /** Where a forwarding page leads, with any fragment. */
+  forwardsTo: 'rxcrawl-forwards-to',
+  /** The body is the DOM that the page's scripts made. */
+  rendered: 'rxcrawl-rendered',
+} as const;
+
 export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 
 /** Whether the body is what the URL names. 204 and 205 say that there is none. */
