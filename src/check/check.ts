@@ -98,7 +98,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
       );
       return source.pipe(
         tap((seed) => {
-          const link = resolveLink(seed);
+          const link = resolveLink(seed, undefined, settings.render !== undefined);
           sites.add(siteOf(link.url));
           if (!isSitemapUrl(link.url)) seeds.set(keyOf({ url: link.url }), link.url);
         }),
@@ -132,7 +132,7 @@ function headerFacts({ statusText, contentType, headers, body }: Page): Facts {
 /** Notes what each page and style sheet names, and offers it to the crawl. */
 function pageReader(findings: Findings, settings: Settings): (page: Page) => Partial<Facts> {
   const { defaultEncoding, stripParam, maxPages } = settings;
-  const readMentions = mentionReader();
+  const readMentions = mentionReader(settings.render !== undefined);
   return (page) => {
     const { url, status, contentType, body } = page;
     const { lease, recorder } = page.crawl.context();

@@ -29,8 +29,8 @@ export interface Mentions {
 const MAX_TEXT = 200;
 
 /** Reads every link of HTML and CSS, with where it stands. Make one for a crawl: it holds a cache. */
-export function mentionReader(): (source: LinkSource) => Mentions {
-  const resolverFor = linkCache();
+export function mentionReader(routes = false): (source: LinkSource) => Mentions {
+  const resolverFor = linkCache({ routes });
   return (source) => {
     const mediaType = mediaTypeOf(source.contentType);
     const encoding = encodingOf(source.bytes, source);
@@ -39,7 +39,7 @@ export function mentionReader(): (source: LinkSource) => Mentions {
     const mentions: LinkMention[] = [];
     const add = (link: Link | undefined, href: string, start: number, label: string): void => {
       if (!link || mentions.length >= 10 * MAX_LINKS) return;
-      const hash = link.embedded ? -1 : href.indexOf('#');
+      const hash = link.embedded || link.url.includes('#') ? -1 : href.indexOf('#');
       const fragment = hash < 0 ? '' : href.slice(hash + 1).trimEnd();
       mentions.push({ link, fragment, line: lineAt(start), text: label });
     };

@@ -115,7 +115,9 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
 /** A check that could not get at the site must not pass for a clean one. */
 function requireSomethingChecked({ seeds }: Targets, results: readonly CheckedLink[]): void {
   if (results.length === 0) throw new FatalError('nothing could be checked: no URL was found');
-  const urls = new Set(seeds.map((seed) => absoluteUrl(seed)));
+  const urls = new Set(
+    seeds.flatMap((seed) => [absoluteUrl(seed), absoluteUrl(seed, undefined, true)]),
+  );
   const ofSeeds = results.filter(({ url }) => urls.has(url));
   const problemOf = ({ url, status, message, redirects }: CheckedLink): string | undefined => {
     const end = redirects.at(-1)?.location;

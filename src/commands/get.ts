@@ -41,7 +41,11 @@ export const command: Command = {
     const show = async (url: string, page: Fetch): Promise<void> => {
       if (isSuccess(page.status) || flags.as === 'headers') {
         return print(
-          await viewPage(flags.as, { ...page, url }, { assets: flags.assets, defaultEncoding }),
+          await viewPage(
+            flags.as,
+            { ...page, url },
+            { assets: flags.assets, defaultEncoding, routes: !!options.render },
+          ),
         );
       }
       throw new FatalError(`${url} answered ${page.status} ${page.statusText}`);

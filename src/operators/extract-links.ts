@@ -38,7 +38,7 @@ export function extractLinks<P extends Page>(
       ? all
       : all.pipe(
           mergeMap((links) => select(from(links), page)),
-          map((link) => resolveLink(link, page.url)),
+          map((link) => resolveLink(link, page.url, page.crawl.context().services.routes)),
           toArray(),
         );
     return chosen.pipe(

@@ -34,7 +34,7 @@ function responseTo({ url, crawl }: Task): Observable<Fetch> {
     .pipe(
       take(1),
       map((response) => {
-        const page = fetchOf(url, response, services.defaultEncoding);
+        const page = fetchOf(url, response, services.defaultEncoding, services.routes);
         if (canHaveLinks(lease, page)) services.scanner.begin(url, page);
         return page;
       }),

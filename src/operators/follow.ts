@@ -20,8 +20,9 @@ export function follow<P extends Page>(
   return tap((page) => {
     if (!isSuccess(page.status)) return;
     const named = [targets(page)].flat() as Target<unknown>[];
-    page.crawl
-      .context()
-      .recorder.addLinks(named.flatMap((target) => (target ? resolveLink(target, page.url) : [])));
+    const { recorder, services } = page.crawl.context();
+    recorder.addLinks(
+      named.flatMap((target) => (target ? resolveLink(target, page.url, services.routes) : [])),
+    );
   });
 }

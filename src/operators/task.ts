@@ -49,6 +49,8 @@ export interface Services {
   readonly agent: string;
   readonly maxSize: number;
   readonly defaultEncoding: string;
+  /** Whether a fragment such as `#/glazes` makes a page of its own, as it does when rendered. */
+  readonly routes: boolean;
   readonly scanner: {
     /** Gets ahead with a page that has just come, if the pipeline has shown that it wants links. */
     begin(url: string, page: Fetch): void;

@@ -67,7 +67,7 @@ function loop(
   const { frontier, session, settings } = run;
 
   const seeding = seeds.pipe(
-    map((seed) => seedCandidate(seed, session)),
+    map((seed) => seedCandidate(seed, session, run.routes)),
     tap({ next: (seed) => frontier.add(seed), complete: () => frontier.seal() }),
   );
 

@@ -34,6 +34,7 @@ export interface Run extends Services {
 
 export function startRun(settings: Settings): Run {
   const { proxy, insecure, resolve, assets, maxSize, defaultEncoding, scheduler } = settings;
+  const routes = settings.render !== undefined;
   const scope = new Scope(settings.scope);
   const agent = agentToken(settings.userAgent);
 
@@ -71,7 +72,7 @@ export function startRun(settings: Settings): Run {
   );
 
   // Not on a fake web, which may run in virtual time.
-  const thread = web && new PageThread({ assets, agent });
+  const thread = web && new PageThread({ assets, agent, routes });
 
   return {
     settings,
@@ -82,7 +83,8 @@ export function startRun(settings: Settings): Run {
     agent,
     maxSize,
     defaultEncoding,
-    scanner: new Scanner({ assets, agent }, defaultEncoding, thread),
+    routes,
+    scanner: new Scanner({ assets, agent, routes }, defaultEncoding, thread),
     stop: merge(
       settings.until,
       longTimer(settings.maxTime, scheduler),

@@ -10,8 +10,8 @@ import { isWebUrl, parseUrl } from '../web/url/url.js';
 /** An absolute http or https URL. A user name and password in it go to its site, and nowhere else. */
 export type Seed<Data = unknown> = string | URL | Omit<Link<Data>, 'embedded'>;
 
-export function seedCandidate(seed: Seed, session: Session): Candidate {
-  const link = resolveLink(seed);
+export function seedCandidate(seed: Seed, session: Session, routes: boolean): Candidate {
+  const link = resolveLink(seed, undefined, routes);
   const given = parseUrl(typeof seed === 'string' || seed instanceof URL ? String(seed) : seed.url);
   if (!given || !isWebUrl(given)) {
     throw new UsageError(`the seed "${link.url}" is not an http or https URL`);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { extensions, types } from 'mime-types';
-import { originOf, targetOf } from '../web/url/url.js';
+import { originOf, routeOf, targetOf } from '../web/url/url.js';
 
 // Why two URLs never share a name. A name is of one of three sorts:
 //   a.html       as in the URL: lower-case ASCII without `~`, which no disk folds or normalises;
@@ -25,8 +25,8 @@ const MAX_FOLDERS_BYTES = 470;
  * Linux, macOS and Windows.
  */
 export function fileNameOf(url: string, mediaType: string, variant?: string): string {
-  const target = targetOf(url);
-  const mark = target.indexOf('?');
+  const target = targetOf(url) + routeOf(url);
+  const mark = target.search(/[?#]/);
   const query = mark < 0 ? '' : target.slice(mark);
   const segments = target.slice(1, target.length - query.length).split('/');
   const last = segments.pop() ?? '';

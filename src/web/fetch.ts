@@ -24,8 +24,13 @@ export interface Fetch {
 }
 
 /** A response as pipelines see it. */
-export function fetchOf(url: string, response: HttpResponse, defaultEncoding: string): Fetch {
-  const { status, statusText, headers, contentType, location } = answerOf(url, response);
+export function fetchOf(
+  url: string,
+  response: HttpResponse,
+  defaultEncoding: string,
+  routes = false,
+): Fetch {
+  const { status, statusText, headers, contentType, location } = answerOf(url, response, routes);
   const { body } = response;
   let decoded: string | undefined;
   const hints = { contentType: contentTypeOf({ headers, contentType }), defaultEncoding };

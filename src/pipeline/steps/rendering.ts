@@ -3,6 +3,7 @@ import type { LeasedRequest } from '../../frontier/lease.js';
 import { Tabs } from '../../web/browser/tabs.js';
 import { isHtml, sniffMediaType } from '../../web/http/content-type.js';
 import { isSuccess, type HttpStep } from '../../web/http/http.js';
+import { withoutRoute } from '../../web/url/url.js';
 import { Subrequests, type RenderContext } from './subrequests.js';
 
 /** Emits the step that renders pages once the browser has started, and closes that on unsubscribe. */
@@ -15,8 +16,9 @@ export function rendering(context: RenderContext): Observable<HttpStep> {
     const step: HttpStep = (next) => {
       const network = new Subrequests(next, context);
       return (request: LeasedRequest) => {
-        if (request.lease?.mode !== 'page' || request.method !== 'GET') return next(request);
-        return next(request).pipe(
+        const fetched = next({ ...request, url: withoutRoute(request.url) });
+        if (request.lease?.mode !== 'page' || request.method !== 'GET') return fetched;
+        return fetched.pipe(
           mergeMap((shell) => {
             const mediaType = sniffMediaType(shell);
             const isPage = isSuccess(shell.status) && isHtml(mediaType) && shell.body.size > 0;

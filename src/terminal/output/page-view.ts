@@ -10,7 +10,11 @@ export const PAGE_VIEWS = ['raw', 'text', 'markdown', 'links', 'headers'] as con
 export async function viewPage(
   view: (typeof PAGE_VIEWS)[number],
   page: Fetch & { readonly url: string },
-  { assets, defaultEncoding }: { readonly assets: boolean; readonly defaultEncoding: string },
+  {
+    assets,
+    defaultEncoding,
+    routes,
+  }: { readonly assets: boolean; readonly defaultEncoding: string; readonly routes: boolean },
 ): Promise<Iterable<string> | AsyncIterable<Uint8Array>> {
   const { url, status, statusText, headers, contentType, body } = page;
   if (view === 'raw') return process.stdout.isTTY ? [printable(page.text())] : body.stream();
@@ -28,7 +32,7 @@ export async function viewPage(
     refresh: headers.refresh,
     defaultEncoding,
   };
-  const { links } = linkReader({ assets, agent: '', files: true })(source);
+  const { links } = linkReader({ assets, agent: '', files: true, routes })(source);
   return lines([...new Set(links.map((link) => link.url))]);
 }
 

@@ -41,6 +41,22 @@ export const serialise = (url: string, maxLength: number): string => `(() => {
 
   const rootsIn = (node) => [...node.querySelectorAll('*')].flatMap(({ shadowRoot }) =>
     shadowRoot ? [shadowRoot, ...rootsIn(shadowRoot)] : []);
+  // Rules that scripts added through the CSSOM, as CSS-in-JS libraries do, are in no element's text.
+  const cssOf = (sheet, keep = () => true) =>
+    [...sheet.cssRules].filter(keep).map((rule) => rule.cssText).join('\\n').replace(/<\\/(?=style)/gi, '<\\\\/');
+  for (const root of [document, ...rootsIn(document)]) {
+    for (const style of root.querySelectorAll('style')) {
+      if (!style.sheet) continue;
+      const written = new CSSStyleSheet();
+      written.replaceSync(style.textContent);
+      const isChanged = cssOf(written) !== cssOf(style.sheet, (rule) => !(rule instanceof CSSImportRule));
+      if (isChanged) style.textContent = cssOf(style.sheet);
+    }
+    for (const sheet of root.adoptedStyleSheets) {
+      const style = Object.assign(document.createElement('style'), { textContent: cssOf(sheet) });
+      (root === document ? document.body : root)?.append(style);
+    }
+  }
   const html = (root) => {
     const shadowRoots = rootsIn(root);
     if (shadowRoots.length === 0 || !root.getHTML) return root.outerHTML;

@@ -22,8 +22,8 @@ import { PageError } from '../../errors.js';
 import { memoryBody } from '../http/body.js';
 import { contentTypeOf } from '../http/content-type.js';
 import { encodingOf } from '../http/decode.js';
-import type { Headers, HttpRequest, HttpResponse } from '../http/http.js';
-import { absoluteUrl } from '../url/url.js';
+import { NOTE, type Headers, type HttpRequest, type HttpResponse } from '../http/http.js';
+import { absoluteUrl, withoutRoute } from '../url/url.js';
 import { Activity } from './activity.js';
 import { look, serialise, WATCH, type Look } from './in-page.js';
 
@@ -114,7 +114,8 @@ function intercept(tab: Page, job: RenderJob, activity: Activity): Observable<Ht
         return answer(route, job, activity);
       }
       const location = absoluteUrl(request.url());
-      if (!isMove(request, tab) || location === url) return reply(route.abort('aborted'));
+      if (!isMove(request, tab) || location === withoutRoute(url))
+        return reply(route.abort('aborted'));
       const body = memoryBody(Buffer.alloc(0));
       return of({ status: 302, statusText: 'Found', headers: { location }, body });
     }),
@@ -182,7 +183,7 @@ function watch(tab: Page, job: RenderJob, activity: Activity): Observable<HttpRe
       if (!isParsed) throw late('the page did not load');
       return true;
     }),
-    mergeMap(() => tab.evaluate<string | null>(serialise(url, maxSize))),
+    mergeMap(() => tab.evaluate<string | null>(serialise(withoutRoute(url), maxSize))),
     map((markup) => responseOf(markup, job)),
   );
   const hung = interval(LOOK_EVERY).pipe(
@@ -202,6 +203,7 @@ function responseOf(markup: string | null, { shell, mediaType, maxSize }: Render
     ...without(without(shell.headers, OF_THE_WIRE), OF_THE_SHELL),
     'content-type': `${mediaType}; charset=utf-8`,
     'content-length': String(bytes.length),
+    [NOTE.rendered]: 'true',
   };
   return { ...shell, headers, body: memoryBody(bytes) };
 }

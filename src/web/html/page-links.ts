@@ -41,9 +41,11 @@ export function linkReader(options: {
   agent: string;
   /** Keep `file:` links too, for a page that is read from disk. */
   files?: boolean;
+  /** Keep fragments such as `#/glazes`, which are pages of their own when rendered. */
+  routes?: boolean;
 }): (source: LinkSource) => PageLinks {
   const { assets, agent } = options;
-  const resolverFor = linkCache(options.files);
+  const resolverFor = linkCache(options);
 
   function readHtml(source: LinkSource, xml: boolean): PageLinks {
     const { found, encoding } = scanHtml(source, xml, assets);

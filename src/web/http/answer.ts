@@ -1,6 +1,6 @@
-import { absoluteUrl } from '../url/url.js';
+import { absoluteUrl, routeOf } from '../url/url.js';
 import { sniffMediaType } from './content-type.js';
-import { locationOf, NOTE, type HttpResponse } from './http.js';
+import { isRedirect, locationOf, NOTE, type HttpResponse } from './http.js';
 
 /** A response, less its body. */
 export interface Answer extends Pick<HttpResponse, 'status' | 'statusText' | 'headers'> {
@@ -10,10 +10,12 @@ export interface Answer extends Pick<HttpResponse, 'status' | 'statusText' | 'he
   readonly location?: string;
 }
 
-export function answerOf(url: string, response: HttpResponse): Answer {
+export function answerOf(url: string, response: HttpResponse, routes = false): Answer {
   const { status, statusText, headers, body } = response;
   const target = locationOf(response) ?? headers[NOTE.forwardsTo];
-  const location = target === undefined ? undefined : absoluteUrl(target, url);
+  // As in a browser, a redirect that names no fragment keeps that of the request.
+  const kept = isRedirect(status) && !target?.includes('#') ? routeOf(url) : '';
+  const location = target === undefined ? undefined : absoluteUrl(target + kept, url, routes);
   const contentType = sniffMediaType(response);
   return { status, statusText, headers, contentType, bytes: body.size, location };
 }

@@ -4,7 +4,10 @@ type FormValue = string | number | boolean;
 
 /** A URL that a page names, or a request that a program queues. All of it is stored. */
 export interface Link<Data = unknown> {
-  /** Absolute, without fragment or credentials. A link that is no valid URL stands as written. */
+  /**
+   * Absolute, without credentials, and with no fragment but a rendered app's route.
+   * A link that is no valid URL stands as written.
+   */
   readonly url: string;
   /** Set for what a page embeds (an image, a script, a style sheet) rather than leads to. */
   readonly embedded?: boolean;
@@ -26,12 +29,16 @@ export interface Link<Data = unknown> {
 }
 
 /** A link that a program named, with its URL made absolute. */
-export function resolveLink<Data>(link: string | URL | Link<Data>, base?: string): Link<Data> {
+export function resolveLink<Data>(
+  link: string | URL | Link<Data>,
+  base?: string,
+  routes = false,
+): Link<Data> {
   const named: Link<Data> =
     typeof link === 'string' || link instanceof URL ? { url: String(link) } : link;
   // Checked now, while the fault can still be laid at one page's door.
   JSON.stringify([named.data, named.json]);
   if (!Number.isFinite(named.priority ?? 0))
     throw new TypeError(`the priority of ${named.url} is ${named.priority}, not a finite number`);
-  return { ...named, url: absoluteUrl(named.url, base) };
+  return { ...named, url: absoluteUrl(named.url, base, routes) };
 }

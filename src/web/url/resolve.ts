@@ -3,7 +3,7 @@ import type * as Whatwg from '@exodus/bytes/whatwg.js';
 // Gives whatwg.js its multi-byte encoders.
 import '@exodus/bytes/encoding.js';
 import type { Link } from './link.js';
-import { isWebUrl, parseUrl, requestUrl, withoutCredentials } from './url.js';
+import { isWebUrl, pageUrl, parseUrl, requestUrl, withoutCredentials } from './url.js';
 
 /** What the hrefs of one document are resolved against. */
 export interface Base {
@@ -48,10 +48,15 @@ export function resolveHref(href: string, base: Base): URL | undefined {
 }
 
 /** The link to what `resolveHref` made of an href; undefined for a scheme other than http(s). */
-function linkTo(url: URL | undefined, href: string, embedded: boolean): Link | undefined {
+function linkTo(
+  url: URL | undefined,
+  href: string,
+  embedded: boolean,
+  routes = false,
+): Link | undefined {
   if (url ? !isWebUrl(url) : OTHER_SCHEME.test(cleaned(href))) return undefined;
   const text = url
-    ? requestUrl(url)
+    ? pageUrl(url, routes)
     : detached(withoutCredentials(cleaned(href)).slice(0, MAX_INVALID_LENGTH));
   return embedded ? { url: text, embedded } : { url: text };
 }
@@ -62,7 +67,10 @@ export type Resolver = (href: string) => Link | undefined;
  * Turns hrefs into links and remembers them, for the pages of a site repeat each other's hrefs.
  * Make one for a crawl, and ask it for a resolver for each page.
  */
-export function linkCache(files = false): (base: Base, embedded: boolean) => Resolver {
+export function linkCache({ files = false, routes = false } = {}): (
+  base: Base,
+  embedded: boolean,
+) => Resolver {
   type Table = Map<string, Link>;
   const tables = new Map<string, Table>();
   let size = 0;
@@ -96,6 +104,8 @@ export function linkCache(files = false): (base: Base, embedded: boolean) => Res
     const ofPage: Table = new Map();
 
     return (href) => {
+      if (routes && !embedded && /#[/!]/.test(href))
+        return linkTo(resolveHref(href, base), href, false, true);
       const key = withoutFragment(href);
       const reach = reachOf(key);
       const table = reach === 'directory' ? ofDirectory : reach === 'origin' ? ofOrigin : ofPage;

@@ -22,6 +22,21 @@ export function requestUrl(url: URL): string {
   return `${url.protocol}//${whole.slice(whole.indexOf('@') + 1)}`;
 }
 
+/** `#/glazes` or `#!glazes`. A bare `#/` or `#!` is the page itself. */
+const ROUTE = /^#(!\/?|\/)[^/]/;
+
+/** Like `requestUrl`. With `routes`, for rendering, it keeps a fragment that names a page of an app. */
+export const pageUrl = (url: URL, routes: boolean): string =>
+  routes && ROUTE.test(url.hash) ? requestUrl(url) + url.hash : requestUrl(url);
+
+/** The route that `pageUrl` has kept, with its `#`; empty if there is none. */
+export const routeOf = (url: string): string => url.slice(withoutRoute(url).length);
+
+export function withoutRoute(url: string): string {
+  const hash = url.indexOf('#');
+  return hash < 0 ? url : url.slice(0, hash);
+}
+
 /** Hides the credentials in text that looks like a URL but may not parse as one. */
 export const withoutCredentials = (text: string): string =>
   text.replace(/^((?:[a-z][a-z\d+.-]*:)?\/\/)[^/?#]*@/i, '$1');
@@ -39,21 +54,22 @@ export function normalizeEscapes(text: string): string {
 export const originOf = (url: string): string => url.slice(0, url.indexOf('/', 8));
 
 /** The path and query of a URL that `requestUrl` made. */
-export const targetOf = (url: string): string => url.slice(url.indexOf('/', 8));
+export const targetOf = (url: string): string => withoutRoute(url).slice(url.indexOf('/', 8));
 
 /** A URL that a header or a program named, made ready for the frontier; if invalid, as written. */
-export function absoluteUrl(text: string, base?: string): string {
+export function absoluteUrl(text: string, base?: string, routes = false): string {
   const url = parseUrl(text, base);
-  return url && isWebUrl(url) ? requestUrl(url) : withoutCredentials(text);
+  return url && isWebUrl(url) ? pageUrl(url, routes) : withoutCredentials(text);
 }
 
 /** Drops the query parameters whose whole name matches, and leaves the rest as it is written. */
 export function stripParams(url: string, names: RegExp): string {
-  const start = url.indexOf('?');
+  const request = withoutRoute(url);
+  const start = request.indexOf('?');
   if (start < 0) return url;
-  const kept = url
+  const kept = request
     .slice(start + 1)
     .split('&')
     .filter((pair) => !names.test(unescape(pair.split('=', 1)[0] ?? '')));
-  return url.slice(0, start) + (kept.length > 0 ? `?${kept.join('&')}` : '');
+  return url.slice(0, start) + (kept.length > 0 ? `?${kept.join('&')}` : '') + routeOf(url);
 }
