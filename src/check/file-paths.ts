@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { mountOf, pathIn, type Mount } from './folder-http.js';
 import type { CheckedLink } from './result.js';
 
@@ -6,7 +7,9 @@ export function placeOf(mounts: readonly Mount[], url: string): string {
   const mount = mountOf(mounts, url);
   if (!mount) return url;
   const hash = url.indexOf('#');
-  return hash < 0 ? pathIn(mount, url) : pathIn(mount, url.slice(0, hash)) + url.slice(hash);
+  // With forward slashes everywhere, so that a baseline holds on any system.
+  const path = pathIn(mount, url).replaceAll(sep, '/');
+  return hash < 0 ? path : path + url.slice(hash);
 }
 
 /** Names local results by file path, and merges the URLs that lead to the same file. */

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { Database, type Format } from '../store/database.js';
+import { Database, readOnlyUri, type Format } from '../store/database.js';
 import { readFolder } from '../store/folder.js';
 
 /**
@@ -52,7 +52,7 @@ export function openDerived(dir: string, name: string, format: Format): Database
   const db = new Database(join(dir, name), { wait: 120_000 });
   try {
     db.migrate(format);
-    db.get('ATTACH ? AS crawl', `${pathToFileURL(resolve(dir, 'crawl.db')).href}?mode=ro`);
+    db.get('ATTACH ? AS crawl', readOnlyUri(pathToFileURL(resolve(dir, 'crawl.db'))));
     return db;
   } catch (error) {
     db.close();

@@ -16,6 +16,10 @@ const ADVICE: readonly (readonly [symptom: RegExp, advice: string])[] = [
   [/malformed|not a database/, '. It is damaged: restore it from a copy, or use another folder'],
 ];
 
+/** SQLite takes no host in a URI, so that of a share (`\\server\share`) goes in the path. */
+export const readOnlyUri = ({ host, pathname }: URL): string =>
+  `file://${host && `//${host}`}${pathname}?mode=ro`;
+
 /** A SQLite file whose statements are prepared once, and whose errors say what is wrong. */
 export class Database {
   private readonly connection: Sqlite.DatabaseSyncInstance;

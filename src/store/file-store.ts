@@ -1,10 +1,10 @@
-import { copyFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { defer, map, of } from 'rxjs';
 import { spooledBody, type Body } from '../web/http/body.js';
 import type { BodyStore } from './body-store.js';
 import { fileNameOf } from './file-name.js';
-import { writeWhole } from './write-whole.js';
+import { moveFile, writeWhole } from './write-whole.js';
 
 interface Layout {
   /** What each name starts with. */
@@ -38,6 +38,6 @@ function place(body: Body, path: string, tempDir: string): void {
   const { spool } = body;
   if (!spool) return writeWhole(path, tempDir, (temp) => writeFileSync(temp, body.bytes()));
   const canMove = !spool.kept && dirname(spool.path) === tempDir;
-  writeWhole(path, tempDir, (temp) => (canMove ? renameSync : copyFileSync)(spool.path, temp));
+  writeWhole(path, tempDir, (temp) => (canMove ? moveFile : copyFileSync)(spool.path, temp));
   if (canMove) Object.assign(spool, { path, kept: true });
 }

@@ -3,6 +3,10 @@ import { dirname, join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import { codeOf, diskError } from '../errors.js';
 
+const REFUSALS = new Set(['EPERM', 'EACCES', 'EBUSY']);
+/** The waits double up to this, which makes about 2.5 s in all. */
+const LONGEST_WAIT = 1280;
+
 /**
  * Makes a file whole or not at all, with any folder that it needs: `write` fills a temporary file in
  * `tempDir`, on the same disk, which is then renamed. It is synchronous since, for a page, that is
@@ -12,7 +16,7 @@ export function writeWhole(path: string, tempDir: string, write: (temp: string) 
   const temp = join(tempDir, `.partial-${process.pid}-${threadId}`);
   try {
     inFolderOf(temp, () => write(temp));
-    inFolderOf(path, () => renameSync(temp, path));
+    inFolderOf(path, () => moveFile(temp, path));
   } catch (error) {
     try {
       rmSync(temp, { force: true });
@@ -20,6 +24,18 @@ export function writeWhole(path: string, tempDir: string, write: (temp: string) 
       // The first error is the one to report.
     }
     throw diskError(path, error);
+  }
+}
+
+/** Renames, and waits out a refusal: Windows gives one while a virus scanner has either file open. */
+export function moveFile(from: string, to: string): void {
+  for (let wait = 5; ; wait *= 2) {
+    try {
+      return renameSync(from, to);
+    } catch (error) {
+      if (wait > LONGEST_WAIT || !REFUSALS.has(codeOf(error) ?? '')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
+    }
   }
 }
 

@@ -28,7 +28,9 @@ export function readBaseline(path: string): ReadonlySet<string> {
     if (typeof url !== 'string' || typeof verdict !== 'string') {
       throw refusal(`lacks the "url" or "verdict" of link ${index + 1}`);
     }
-    if (verdict === 'broken') broken.add(url);
+    // A report from Windows may name files with backslashes.
+    if (verdict === 'broken')
+      broken.add(url).add(url.replace(/^[^#]*/, (path) => path.replaceAll('\\', '/')));
   }
   return broken;
 }

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { diskError, UsageError } from '../../errors.js';
+import { moveFile } from '../../store/write-whole.js';
 import { checkModel, MODEL_FORMAT, type Model } from '../../text/bayes/model.js';
 import type { Flag } from '../flags/flags.js';
 import { readUserText } from './user-file.js';
@@ -37,7 +38,7 @@ export function writeModel(path: string, model: Model): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(temp, `${JSON.stringify(model)}\n`, { flush: true });
-    renameSync(temp, path);
+    moveFile(temp, path);
   } catch (error) {
     if (existsSync(temp)) rmSync(temp);
     throw diskError(path, error);

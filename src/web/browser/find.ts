@@ -43,10 +43,13 @@ function usualPlaces(): string[] {
 }
 
 /**
- * The path of an installed Chromium or Chrome. `chosen`, a path or a command, names the only
+ * The paths of each installed Chromium or Chrome. `chosen`, a path or a command, names the only
  * one to look for: a typing error there must not start another browser.
  */
-export function findChromium(chosen = process.env.RXCRAWL_CHROMIUM): string | undefined {
-  if (chosen) return (/[\\/]/.test(chosen) ? [resolve(chosen)] : onPath(chosen)).find(isProgram);
-  return [...COMMANDS.flatMap(onPath), ...usualPlaces()].find(isProgram);
+export function findBrowsers(chosen = process.env.RXCRAWL_CHROMIUM): string[] {
+  if (!chosen)
+    return [...new Set([...COMMANDS.flatMap(onPath), ...usualPlaces()])].filter(isProgram);
+  return (/[\\/]/.test(chosen) ? [resolve(chosen)] : onPath(chosen)).filter(isProgram).slice(0, 1);
 }
+
+export const findChromium = (): string | undefined => findBrowsers()[0];

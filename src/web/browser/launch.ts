@@ -1,6 +1,6 @@
 import type { Browser, BrowserType } from 'playwright-core';
 import { codeOf, FatalError, messageOf } from '../../errors.js';
-import { findChromium } from './find.js';
+import { findBrowsers } from './find.js';
 
 /** With these, what interception does not see fails, instead of getting round the crawl's rules. */
 const OFFLINE = [
@@ -27,16 +27,28 @@ async function loadDriver(): Promise<BrowserType> {
   }
 }
 
-/** A headless Chromium that can reach no network. */
+/** A headless Chromium that can reach no network: the first of those installed that starts. */
 export async function launch(chosen = process.env.RXCRAWL_CHROMIUM): Promise<Browser> {
-  const executablePath = findChromium(chosen);
-  if (!executablePath) {
+  const paths = findBrowsers(chosen);
+  if (paths.length === 0) {
     throw new FatalError(
       `--render needs Chromium or Chrome, and ${chosen ? `"${chosen}" is no program` : 'neither was found'}. ` +
         'Install one (on Debian: apt install chromium), or give its path with --chromium',
     );
   }
   const driver = await loadDriver();
+  const failures: unknown[] = [];
+  for (const path of paths) {
+    try {
+      return await start(driver, path);
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  throw new FatalError(failures.map(messageOf).join('; '), { cause: failures[0] });
+}
+
+async function start(driver: BrowserType, executablePath: string): Promise<Browser> {
   try {
     return await driver.launch({
       executablePath,
