@@ -9,15 +9,24 @@ import {
   type SavedFile,
   type SavedPages,
 } from '../store/saved-pages.js';
+import { NOTE } from '../web/http/http.js';
 import { redirectChain } from '../web/url/redirect-chain.js';
 import { normalizeEscapes, parseUrl, stripParams } from '../web/url/url.js';
 
 const IS_REDIRECT = `(urls.location IS NOT NULL AND urls.status BETWEEN 300 AND 399)`;
 
+export interface MirroredFile extends SavedFile {
+  readonly isRendered: number;
+  /** Where a Refresh header, which no file on disk can have, sends a visitor at once. */
+  readonly refreshesTo: string | null;
+}
+
 /** Streams all that was saved, assets too: first the HTML, then the rest in the order of finding. */
-export function* savedFiles(crawl: Database): Iterable<SavedFile> {
+export function* savedFiles(crawl: Database): Iterable<MirroredFile> {
   for (const test of ['IN', 'NOT IN']) {
-    yield* crawl.rows<SavedFile>(`SELECT ${SAVED_FILE_COLUMNS}
+    yield* crawl.rows<MirroredFile>(`SELECT ${SAVED_FILE_COLUMNS},
+        headers ->> '${NOTE.rendered}' IS NOT NULL AS isRendered,
+        iif(headers ->> 'refresh' IS NULL, NULL, ${FORWARDS_TO}) AS refreshesTo
       FROM urls LEFT JOIN responses USING (id) WHERE ${IS_SAVED}
       AND coalesce(content_type, '') ${test} ('text/html', 'application/xhtml+xml') ORDER BY id`);
   }

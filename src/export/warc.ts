@@ -8,8 +8,12 @@ import { FatalError } from '../errors.js';
 import type { Database } from '../store/database.js';
 import { pathOf, type SavedPages } from '../store/saved-pages.js';
 import { version } from '../version.js';
+import { mediaTypeOf } from '../web/http/content-type.js';
+import { NOTE, type Headers } from '../web/http/http.js';
+import { originOf, pageUrl, parseUrl } from '../web/url/url.js';
 import { leftOut, type Destination } from './destination.js';
 import { storedResponses, type StoredResponse } from './responses.js';
+import { archivedUrl, snapshotOf } from './snapshot.js';
 
 type Bytes = AsyncIterable<Uint8Array>;
 
@@ -18,6 +22,7 @@ const CHUNK_BYTES = 256 * 1024;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 /** Bodies are stored decoded, so what describes their form on the wire no longer holds. */
 const TRANSFER_HEADERS = /^(content-(encoding|length)|transfer-encoding|trailer)$/i;
+const NOTES = new Set<string>(Object.values(NOTE));
 const DIGESTS = /^(content-md5|(content-|repr-)?digest)$/i;
 
 /** Writes each saved body and each redirect as a WARC response record. Returns how many. */
@@ -46,7 +51,9 @@ export async function exportWarc(
         continue;
       }
       try {
-        yield* gzipped(serialised(response, body, warcHeaders));
+        const headers = JSON.parse(response.headers) as Headers;
+        if (body && headers[NOTE.rendered]) body = await asSnapshot(body, url, headers);
+        yield* gzipped(serialised(response, headers, body, warcHeaders));
         count++;
       } finally {
         await body?.handle.close();
@@ -61,6 +68,18 @@ export async function exportWarc(
 interface Body {
   readonly handle: FileHandle;
   readonly size: number;
+  /** What is written in place of the file's bytes. */
+  readonly bytes?: Buffer;
+}
+
+async function asSnapshot({ handle }: Body, url: string, headers: Headers): Promise<Body> {
+  const xml = mediaTypeOf(headers['content-type']) !== 'text/html';
+  const relink = (href: string): string | undefined => {
+    const target = /#[/!]/.test(href) ? parseUrl(href, url) : undefined;
+    return target?.origin === originOf(url) ? archivedUrl(pageUrl(target, true)) : undefined;
+  };
+  const bytes = Buffer.from(snapshotOf(await handle.readFile('utf8'), xml, relink));
+  return { handle, size: bytes.length, bytes };
 }
 
 async function openBody(path: string): Promise<Body> {
@@ -72,6 +91,7 @@ async function openBody(path: string): Promise<Body> {
 }
 
 async function* chunksOf(body: Body | undefined): Bytes {
+  if (body?.bytes) return yield body.bytes;
   for (let at = 0; body && at < body.size;) {
     const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, body.size - at));
     const { bytesRead } = await body.handle.read(buffer, 0, buffer.length, at);
@@ -82,7 +102,8 @@ async function* chunksOf(body: Body | undefined): Bytes {
 }
 
 function serialised(
-  { url, status, statusText, headers, fetchedAt }: StoredResponse,
+  { url, status, statusText, fetchedAt }: StoredResponse,
+  headers: Headers,
   body: Body | undefined,
   warcHeaders: Record<string, string>,
 ): Bytes {
@@ -91,10 +112,10 @@ function serialised(
       warcVersion,
       warcHeaders,
       type: 'response',
-      url: oneField(url),
+      url: oneField(archivedUrl(url)),
       date: new Date(fetchedAt).toISOString(),
       statusline: `HTTP/1.1 ${status} ${asSent(statusText)}`,
-      httpHeaders: headersFor(JSON.parse(headers) as Record<string, string>, body),
+      httpHeaders: headersFor(headers, body),
     },
     chunksOf(body),
   );
@@ -103,10 +124,10 @@ function serialised(
   return new WARCSerializer(record, {}, reread);
 }
 
-function headersFor(stored: Record<string, string>, body: Body | undefined): [string, string][] {
+function headersFor(stored: Headers, body: Body | undefined): [string, string][] {
   const isBodyAsSent = body !== undefined && stored['content-encoding'] === undefined;
   const kept = Object.entries(stored)
-    .filter(([name]) => TOKEN.test(name) && !TRANSFER_HEADERS.test(name))
+    .filter(([name]) => TOKEN.test(name) && !TRANSFER_HEADERS.test(name) && !NOTES.has(name))
     .filter(([name]) => isBodyAsSent || !DIGESTS.test(name))
     .map(([name, value]): [string, string] => [name, asSent(value)]);
   return [...kept, ['content-length', String(body?.size ?? 0)]];

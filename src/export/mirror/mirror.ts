@@ -10,15 +10,22 @@ import {
 import { join, posix } from 'node:path';
 import { FatalError } from '../../errors.js';
 import type { Database } from '../../store/database.js';
-import { pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
+import { pathOf, type SavedPages } from '../../store/saved-pages.js';
 import { storedSeeds } from '../../store/seeds.js';
 import { markup } from '../../text/format/markup.js';
 import { isHtml } from '../../web/http/content-type.js';
 import { decodeAs, encodingOf } from '../../web/http/decode.js';
 import { baseOf } from '../../web/url/resolve.js';
-import { parseUrl, requestUrl } from '../../web/url/url.js';
+import { pageUrl, parseUrl, requestUrl } from '../../web/url/url.js';
 import { leftOut, makeFile, streamToFile, withinPages } from '../destination.js';
-import { isOnDisk, localCopyOf, savedFiles, type LocalCopy } from '../responses.js';
+import {
+  isOnDisk,
+  localCopyOf,
+  savedFiles,
+  type LocalCopy,
+  type MirroredFile,
+} from '../responses.js';
+import { snapshotOf } from '../snapshot.js';
 import { rewriteHtml } from './rewrite-html.js';
 import { rewriteCss, type Localise } from './rewrite.js';
 
@@ -52,7 +59,7 @@ export async function exportMirror(
   function linksFrom(file: string, encoding: string): Localise {
     const paths = new Map<string, string>();
     return (url) => {
-      const found = find(requestUrl(url));
+      const found = find(pageUrl(url, true)) ?? find(requestUrl(url));
       if (found === undefined) return undefined;
       if (encoding !== 'UTF-8' && /\.(css|js)$/.test(found.file))
         inherited.set(found.file, encoding);
@@ -63,7 +70,8 @@ export async function exportMirror(
   }
 
   /** The text of a file's copy; undefined if its bytes will do. */
-  function textOf({ url, file, mediaType, contentType }: SavedFile): string | undefined {
+  function textOf(page: MirroredFile): string | undefined {
+    const { url, file, mediaType, contentType, isRendered, refreshesTo } = page;
     const path = pathOf(saved, file);
     const isScript = SCRIPT.test(mediaType);
     if (!isHtml(mediaType) && mediaType !== 'text/css' && !isScript) {
@@ -80,7 +88,19 @@ export async function exportMirror(
     const localise = linksFrom(file, encoding);
     if (!isHtml(mediaType)) return rewriteCss(text, baseOf(url, undefined, 'UTF-8'), localise);
     const xml = mediaType !== 'text/html';
-    return rewriteHtml(text, { url, encoding, xml, self: hrefBetween(file, file), localise });
+    const still = isRendered ? snapshotOf(text, xml) : text;
+    const refresh =
+      refreshesTo && !xml
+        ? markup`<meta http-equiv="refresh" content="0; url=${refreshesTo}">`.html
+        : '';
+    return rewriteHtml(still + refresh, {
+      url,
+      encoding,
+      xml,
+      hasRoutes: !!isRendered,
+      self: hrefBetween(file, file),
+      localise,
+    });
   }
 
   let count = 0;

@@ -8,6 +8,8 @@ export interface HtmlCopy {
   /** What the original was written in, which decides how the queries of its links are encoded. */
   readonly encoding: string;
   readonly xml: boolean;
+  /** Whether `#/glazes` leads to another page, as it does in a rendered crawl. */
+  readonly hasRoutes?: boolean;
   /** The relative href of the copy itself. */
   readonly self: string;
   readonly localise: Localise;
@@ -57,7 +59,7 @@ export function rewriteHtml(html: string, copy: HtmlCopy): string {
   const isOwnBase = base.url.href === copy.url;
 
   function rewrite(place: Place, localise: Localise): void {
-    if (isOwnBase && (place.href === '' || place.href.startsWith('#'))) return;
+    if (isOwnBase && (copy.hasRoutes ? /^(#(?![/!])|$)/ : /^(#|$)/).test(place.href)) return;
     const link = relink(place.href, base, localise);
     if (link === undefined) return;
     const text = ESCAPES[place.syntax](link.href);
@@ -94,7 +96,7 @@ function metaEdits(html: string, tag: Tag): Edit[] {
 }
 
 /** Writes where character references count: in a value with either quote or none, or in XML text. */
-function valueEdit(html: string, { start, end }: Span, value: string): Edit {
+export function valueEdit(html: string, { start, end }: Span, value: string): Edit {
   const text = value.replace(/[&"'<>\s]/g, (mark) =>
     mark === '&' ? '&amp;' : `&#${mark.charCodeAt(0)};`,
   );
