@@ -46,7 +46,9 @@ const EXPORTS: Record<Format, (dir: string, to: string | undefined) => Promise<n
   },
   async sitemap(dir, to) {
     const { exportSitemap } = await import('../export/sitemap.js');
-    return withFolder(dir, (db) => exportSitemap(db, destination(to)));
+    return withFolder(dir, (db) =>
+      exportSitemap(savedPagesOf(dir, db, 'main'), db, destination(to), warn),
+    );
   },
   async mirror(dir, to) {
     const folder = folderOf(to);

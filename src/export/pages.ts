@@ -31,18 +31,20 @@ export const exportedPages = (library: Database): Iterable<ExportedPage> =>
     WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY page.id`);
 
 const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT ${IS_SITEMAP}
-  AND ${FORWARDS_TO} IS NULL
+  AND ${FORWARDS_TO} IS NULL AND instr(url, '#') = 0
   AND content_type IN ('text/html', 'application/xhtml+xml', 'application/pdf')`;
 
-export interface ListablePage {
-  readonly url: string;
+export interface ListablePage extends Omit<SavedFile, 'file'> {
+  readonly host: string;
+  readonly file: string | null;
   readonly lastModified: string | null;
+  /** The Link header. */
+  readonly link: string | null;
 }
 
-/** The pages that belong in a sitemap, saved or not. */
+/** The pages that may belong in a sitemap, saved or not: host by host, in the order of finding. */
 export const listablePages = (crawl: Database): Iterable<ListablePage> =>
-  crawl.rows(`SELECT url, headers ->> 'last-modified' AS lastModified
-    FROM urls JOIN responses USING (id) WHERE ${IS_LISTABLE} ORDER BY id`);
-
-export const countListable = (crawl: Database): number =>
-  crawl.value<number>(`SELECT count(*) FROM urls WHERE ${IS_LISTABLE}`) ?? 0;
+  crawl.rows(`SELECT ${SAVED_FILE_COLUMNS}, host,
+      headers ->> 'last-modified' AS lastModified, headers ->> 'link' AS link
+    FROM urls JOIN responses USING (id) WHERE ${IS_LISTABLE}
+    ORDER BY min(id) OVER (PARTITION BY host), id`);

@@ -1,58 +1,142 @@
 import { basename } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { Database } from '../store/database.js';
-import { count } from '../text/format/figures.js';
+import { readSavedText, type SavedPages } from '../store/saved-pages.js';
 import { escapeMarkup } from '../text/format/markup.js';
+import { canonicalInHeader, canonicalInPage } from '../web/html/canonical.js';
+import { isHtml } from '../web/http/content-type.js';
+import { isWebUrl, normalizeEscapes, requestUrl } from '../web/url/url.js';
 import { streamToFile, type Destination } from './destination.js';
-import { countListable, listablePages, type ListablePage } from './pages.js';
+import { listablePages, type ListablePage } from './pages.js';
 
-/** The protocol's limits for one file, less room for the last entry. */
+/** The protocol's limits for one file, less room for the lines around the entries. */
 const MAX_URLS = 50_000;
-const MAX_BYTES = 50_000_000;
+const MAX_BYTES = 50_000_000 - 1000;
 
-const opening = (root: string): string =>
-  `<?xml version="1.0" encoding="UTF-8"?>\n<${root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n`;
+/** What fits in one file. */
+interface Part {
+  readonly host: string;
+  readonly entries: string[];
+  /** Whether its host has no more. */
+  readonly isLast: boolean;
+}
 
-/** Writes a sitemap. One that is too large for a file becomes an index, with its parts beside it. */
+const xmlOf = (root: string, entries: readonly string[]): string[] => [
+  `<?xml version="1.0" encoding="UTF-8"?>\n<${root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n`,
+  entries.join(''),
+  `</${root}>\n`,
+];
+
+/**
+ * Writes a sitemap for each host, as the protocol demands: the first host's at the destination, and
+ * the others beside it. One that is too large for a file becomes an index of parts. Returns how many
+ * pages they list.
+ */
 export async function exportSitemap(
+  saved: SavedPages,
   crawl: Database,
   { path: to, write }: Destination,
+  warn: (message: string) => void,
 ): Promise<number> {
-  const total = countListable(crawl);
-  const pages = listablePages(crawl)[Symbol.iterator]();
-  let next = pages.next();
-  const site = next.done ? '' : new URL(next.value.url).origin;
+  const pages = canonicalPages(saved, listablePages(crawl));
+  if (to === undefined) return printSitemap(pages, write, warn);
 
-  function* part(maxBytes: number): Iterable<string> {
-    yield opening('urlset');
-    for (let urls = 0, bytes = 0; !next.done && urls < MAX_URLS && bytes < maxBytes; urls++) {
-      const entry = entryOf(next.value);
-      bytes += entry.length;
-      yield entry;
-      next = pages.next();
+  let total = 0;
+  let path: string | undefined;
+  const index: string[] = [];
+  for (const { host, entries, isLast } of partsOf(pages)) {
+    path ??= total === 0 ? to : beside(to, host.replace(/[^\w.-]+/g, '_'));
+    total += entries.length;
+    if (!isLast || index.length > 0) {
+      const part = beside(path, String(index.length + 1));
+      await streamToFile(part, xmlOf('urlset', entries));
+      const url = `${host}/${encodeURIComponent(basename(part))}`;
+      index.push(`<sitemap><loc>${escapeMarkup(url)}</loc></sitemap>\n`);
     }
-    yield '</urlset>\n';
-  }
-
-  if (total <= MAX_URLS) {
-    await write(part(Infinity));
-    return total;
-  }
-  if (to === undefined) {
-    throw new UsageError(
-      `${count(total)} pages need several sitemaps and an index: name its file with --to`,
+    if (!isLast) continue;
+    await streamToFile(
+      path,
+      index.length > 0 ? xmlOf('sitemapindex', index.splice(0)) : xmlOf('urlset', entries),
     );
+    if (path !== to) warn(`a sitemap is for one host, so that of ${host} is in ${path}`);
+    path = undefined;
   }
-  const index = [opening('sitemapindex')];
-  while (!next.done) {
-    const path = to.replace(/(\.xml)?$/, `-${index.length}.xml`);
-    await streamToFile(path, part(MAX_BYTES));
-    index.push(
-      `<sitemap><loc>${escapeMarkup(`${site}/${encodeURIComponent(basename(path))}`)}</loc></sitemap>\n`,
-    );
-  }
-  await write([...index, '</sitemapindex>\n']);
   return total;
+}
+
+async function printSitemap(
+  pages: Iterable<ListablePage>,
+  write: Destination['write'],
+  warn: (message: string) => void,
+): Promise<number> {
+  const hosts = new Set<string>();
+  function* asOfOneHost(): Iterable<ListablePage> {
+    for (const page of pages) {
+      hosts.add(page.host);
+      yield { ...page, host: '' };
+    }
+  }
+  const [part] = partsOf(asOfOneHost());
+  if (!part?.isLast) {
+    throw new UsageError('these pages need several sitemaps and an index: name its file with --to');
+  }
+  if (hosts.size > 1) {
+    warn(
+      `a sitemap is for one host, and this one mixes ${hosts.size}. With --to, each gets its own file`,
+    );
+  }
+  await write(xmlOf('urlset', part.entries));
+  return part.entries.length;
+}
+
+const beside = (path: string, suffix: string): string =>
+  path.replace(/(\.xml)?$/, `-${suffix}.xml`);
+
+/** Gives at least one part, which is empty if there are no pages. */
+function* partsOf(pages: Iterable<ListablePage>): Iterable<Part> {
+  let host = '';
+  let entries: string[] = [];
+  let bytes = 0;
+  for (const page of pages) {
+    const entry = entryOf(page);
+    const isLast = page.host !== host;
+    if (
+      entries.length > 0 &&
+      (isLast || entries.length === MAX_URLS || bytes + entry.length > MAX_BYTES)
+    ) {
+      yield { host, entries, isLast };
+      entries = [];
+      bytes = 0;
+    }
+    host = page.host;
+    entries.push(entry);
+    // A URL is all ASCII.
+    bytes += entry.length;
+  }
+  yield { host, entries, isLast: true };
+}
+
+/** Leaves out each page that calls another URL canonical. */
+function* canonicalPages(saved: SavedPages, pages: Iterable<ListablePage>): Iterable<ListablePage> {
+  for (const page of pages) {
+    const named =
+      canonicalInHeader(page.link ?? '', page.url) ??
+      canonicalInPage(htmlOf(saved, page), page.url);
+    const isOther =
+      named &&
+      isWebUrl(named) &&
+      normalizeEscapes(requestUrl(named)) !== normalizeEscapes(page.url);
+    if (!isOther) yield page;
+  }
+}
+
+function htmlOf(saved: SavedPages, { file, ...page }: ListablePage): string {
+  try {
+    return file !== null && isHtml(page.mediaType) ? readSavedText(saved, { ...page, file }) : '';
+  } catch {
+    // A page whose file is lost is still a page of the site.
+    return '';
+  }
 }
 
 function entryOf({ url, lastModified }: ListablePage): string {
