@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { Database } from '../store/database.js';
 import { readSavedText, type SavedPages } from '../store/saved-pages.js';
+import { plural } from '../text/format/figures.js';
 import { escapeMarkup } from '../text/format/markup.js';
 import { canonicalInHeader, canonicalInPage } from '../web/html/canonical.js';
 import { isHtml } from '../web/http/content-type.js';
@@ -38,7 +39,7 @@ export async function exportSitemap(
   { path: to, write }: Destination,
   warn: (message: string) => void,
 ): Promise<number> {
-  const pages = canonicalPages(saved, listablePages(crawl));
+  const pages = canonicalPages(saved, listablePages(crawl), warn);
   if (to === undefined) return printSitemap(pages, write, warn);
 
   let total = 0;
@@ -117,7 +118,12 @@ function* partsOf(pages: Iterable<ListablePage>): Iterable<Part> {
 }
 
 /** Leaves out each page that calls another URL canonical. */
-function* canonicalPages(saved: SavedPages, pages: Iterable<ListablePage>): Iterable<ListablePage> {
+function* canonicalPages(
+  saved: SavedPages,
+  pages: Iterable<ListablePage>,
+  warn: (message: string) => void,
+): Iterable<ListablePage> {
+  let others = 0;
   for (const page of pages) {
     const named =
       canonicalInHeader(page.link ?? '', page.url) ??
@@ -126,8 +132,10 @@ function* canonicalPages(saved: SavedPages, pages: Iterable<ListablePage>): Iter
       named &&
       isWebUrl(named) &&
       normalizeEscapes(requestUrl(named)) !== normalizeEscapes(page.url);
-    if (!isOther) yield page;
+    if (isOther) others++;
+    else yield page;
   }
+  if (others > 0) warn(`left out ${plural(others, 'page')} whose canonical URL is another`);
 }
 
 function htmlOf(saved: SavedPages, { file, ...page }: ListablePage): string {

@@ -10,7 +10,7 @@ import { pathOf, type SavedPages } from '../store/saved-pages.js';
 import { version } from '../version.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { NOTE, type Headers } from '../web/http/http.js';
-import { originOf, pageUrl, parseUrl } from '../web/url/url.js';
+import { originOf, pageUrl, parseUrl, routeOf, targetOf } from '../web/url/url.js';
 import { leftOut, type Destination } from './destination.js';
 import { storedResponses, type StoredResponse } from './responses.js';
 import { archivedUrl, snapshotOf } from './snapshot.js';
@@ -76,7 +76,9 @@ async function asSnapshot({ handle }: Body, url: string, headers: Headers): Prom
   const xml = mediaTypeOf(headers['content-type']) !== 'text/html';
   const relink = (href: string): string | undefined => {
     const target = /#[/!]/.test(href) ? parseUrl(href, url) : undefined;
-    return target?.origin === originOf(url) ? archivedUrl(pageUrl(target, true)) : undefined;
+    if (target?.origin !== originOf(url)) return undefined;
+    const page = pageUrl(target, true);
+    return routeOf(page) ? targetOf(archivedUrl(page)) : undefined;
   };
   const bytes = Buffer.from(snapshotOf(await handle.readFile('utf8'), xml, relink));
   return { handle, size: bytes.length, bytes };
@@ -91,7 +93,10 @@ async function openBody(path: string): Promise<Body> {
 }
 
 async function* chunksOf(body: Body | undefined): Bytes {
-  if (body?.bytes) return yield body.bytes;
+  if (body?.bytes) {
+    yield body.bytes;
+    return;
+  }
   for (let at = 0; body && at < body.size;) {
     const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, body.size - at));
     const { bytesRead } = await body.handle.read(buffer, 0, buffer.length, at);

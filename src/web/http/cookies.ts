@@ -27,7 +27,10 @@ const load = createRequire(import.meta.url);
 export function cookieJar(netscapeFile?: string): Cookies {
   let jar = netscapeFile === undefined ? undefined : openJar(parseCookieFile(netscapeFile));
   return {
-    header: (url, given) => (jar ? jar.header(withoutRootDot(url), given) : given),
+    header(url, given) {
+      if (given) jar ??= openJar([]);
+      return jar?.header(withoutRootDot(url), given);
+    },
     store(url, setCookies) {
       if (setCookies.length > 0) (jar ??= openJar([])).store(withoutRootDot(url), setCookies);
     },

@@ -1,4 +1,4 @@
-import { targetOf } from './url.js';
+import { routeOf, targetOf } from './url.js';
 
 const MAX_URL_LENGTH = 2048;
 const MAX_REPEATS = 4;
@@ -6,7 +6,7 @@ const MAX_REPEATS = 4;
 /** Whether a URL looks like one of an endless series: too long, or made of one repeated part. */
 export function isTrap(url: string): boolean {
   if (url.length > MAX_URL_LENGTH) return true;
-  const parts = targetOf(url).split(/[/?&;]/);
+  const parts = (targetOf(url) + routeOf(url)).split(/[/?&;#]/);
   if (parts.length - new Set(parts).size < MAX_REPEATS) return false;
   const counts = new Map<string, number>();
   for (const part of parts) {
