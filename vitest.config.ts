@@ -1,6 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { configDefaults, defineConfig } from 'vitest/config';
 import { findChromium } from './src/web/browser/find.js';
+import { canPreload } from './test/support/dead-names.js';
+import { canListenOn } from './test/support/loopback.js';
 import { findPostgres } from './test/support/postgres.js';
 
 const source = (file: string): string => fileURLToPath(new URL(`src/${file}`, import.meta.url));
@@ -19,6 +21,12 @@ const NEEDS = [
     program: 'PostgreSQL',
     remedy: 'Install it, or put initdb and pg_ctl on the PATH',
   },
+  {
+    files: '**/*.preload.test.ts',
+    find: canPreload,
+    program: 'A C compiler for Linux',
+    remedy: 'On Linux, put cc on the PATH',
+  },
 ];
 
 const unmet = NEEDS.filter(({ find }) => !find());
@@ -26,6 +34,13 @@ for (const { files, program, remedy } of unmet) {
   const cause = `${program} was not found. ${remedy}.`;
   if (process.env.RXCRAWL_ALL_TESTS) throw new Error(`Cannot run ${files}: ${cause}`);
   console.warn(`Leaving out ${files}: ${cause}`);
+}
+
+if (!(await canListenOn('127.0.0.2'))) {
+  console.warn(
+    'Leaving out the tests of several hosts: this machine has only 127.0.0.1. On macOS, add ' +
+      '127.0.0.2 and up with: sudo ifconfig lo0 alias 127.0.0.2',
+  );
 }
 
 export default defineConfig({

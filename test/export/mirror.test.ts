@@ -109,3 +109,18 @@ test('links follow redirects and stripped parameters, and a lost file is a warni
   expect(refused.stderr).toContain('part of the crawl itself');
   expect(read('crawl/pages', host, 'index.html')).toBe(home);
 });
+
+test('lazy images and preloads are saved and rewritten', async () => {
+  const { origin } = await serve({
+    '/': '<link rel=modulepreload href=/m.js><link rel=preload href=/f.png><img src="data:," data-src=/a.png data-srcset="/b.png 2x">',
+    '/m.js': file('text/javascript', ''),
+    '*': file('image/png', 'png'),
+  });
+  const cwd = scratch();
+  await rxcrawl(['crawl', origin, '--assets'], { cwd });
+  await rxcrawl(['export', '--format', 'mirror', '--to', 'site'], { cwd });
+  const page = join(cwd, 'site', origin.slice(7).replace(':', '+'), 'index.html');
+  expect(readFileSync(page, 'utf8')).toContain(
+    '<link rel=modulepreload href=m.js><link rel=preload href=f.png><img src="data:," data-src=a.png data-srcset="b.png 2x">',
+  );
+});

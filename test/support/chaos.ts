@@ -5,6 +5,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { needAddress } from './loopback.js';
 import { seededRandom } from './random.js';
 
 export interface Chaos {
@@ -116,6 +117,7 @@ export async function runChaos(chaos: Chaos) {
     const origin = `http://${address}:${port}`;
     return { server, origin, seen, served };
   }
+  await needAddress(`127.0.0.${chaos.hosts}`);
   const hosts = await Promise.all(Array.from({ length: chaos.hosts }, (_, n) => startHost(n)));
 
   const seeds = hosts.map((_, host) => urlOf(host, 0));

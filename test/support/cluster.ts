@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { needAddress } from './loopback.js';
 
 export interface Request {
   readonly url: string;
@@ -55,6 +56,7 @@ export async function startWeb({ hosts, pagesPerHost, latency }: WebShape) {
     }),
   );
   for (const [host, server] of servers.entries()) {
+    await needAddress(`127.0.0.${host + 1}`);
     await once(server.listen(0, `127.0.0.${host + 1}`), 'listening');
     origins.push(`http://127.0.0.${host + 1}:${(server.address() as AddressInfo).port}`);
   }

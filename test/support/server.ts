@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { onTestFinished } from 'vitest';
+import { needAddress } from './loopback.js';
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => unknown;
 
@@ -21,6 +22,7 @@ export async function serve(
   routes: Record<string, Route>,
   address = '127.0.0.1',
 ): Promise<TestServer> {
+  await needAddress(address);
   const requests: TestServer['requests'] = [];
   const server = createServer((request, response) => {
     const { url: path = '/', method = 'GET', headers } = request;

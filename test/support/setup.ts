@@ -1,4 +1,8 @@
 import fc from 'fast-check';
+import { beforeEach } from 'vitest';
+import { running } from './loopback.js';
+
+beforeEach((context) => void (running.test = context));
 
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
 

@@ -125,8 +125,10 @@ describe('embedded links', () => {
     ['<video src=a poster=b><track src=c><audio src=d><script src=e>', '+/a +/b +/c +/d +/e'],
     ['<object data=a><embed src=b><input type=IMAGE src=c><input src=d>', '+/a +/b +/c'],
     ['<link rel="Shortcut Icon" href=a><link rel="preload stylesheet" href=b>', '+/a +/b'],
-    ['<link rel=preload href=a><link rel=preconnect href=b><link rel=canonical href=c>', ''],
+    ['<link rel=prefetch href=a><link rel=preconnect href=b><link rel=canonical href=c>', ''],
     ['<svg><image href=a /><use xlink:href="b#c"/><use href="#d"/></svg>', '+/a +/b'],
+    ['<link rel=preload href=a imagesrcset="b 2x"><link rel=modulepreload href=c>', '+/a +/b +/c'],
+    ['<img src="data:," data-src=a data-srcset="b 2x"><img data-src="{{c}}">', '+/a +/b'],
     ['<body background=a><p style="top:url(b)"><style>@import "c"</style>url(d)', '+/a +/b +/c'],
   ])('%s', (html, expected) => {
     expect(links(html, { assets: true })).toBe(expected);
