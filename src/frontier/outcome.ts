@@ -40,7 +40,9 @@ export function settled(entry: Entry, { lease, answer, error, file, nofollow }: 
  * @param needsPage The page was asked for to read or to save it, which is then still to be done.
  */
 export function kept(entry: Entry, { lease, answer, error }: Outcome, needsPage: boolean): Entry {
-  const isPage = isPageStatus(entry.status);
+  // A forwarding page, which does not count, goes on leading where it did.
+  const forwards = entry.location !== undefined && !entry.counted;
+  const isPage = isPageStatus(entry.status) && !forwards;
   const isOwed = lease ? needsPage && (error ?? answer) && !isPageStatus(answer?.status) : error;
   return {
     ...entry,

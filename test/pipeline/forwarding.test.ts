@@ -99,3 +99,14 @@ test('a forwarding page stands for its target in every command', async () => {
   expect(warc).toContain(meta('0; url=/new'));
   expect(warc).not.toContain('rxcrawl-forwards-to');
 });
+
+test('a forwarding page leads on through a recrawl that fails', async () => {
+  const routes = { '/': header('0; url=/new'), '/new': ARTICLE };
+  const { origin } = await serve(routes);
+  const cwd = scratch();
+  await rxcrawl(['crawl', origin, '--retries', '0'], { cwd });
+  routes['/'] = reply(500);
+  await rxcrawl(['recrawl', '--all'], { cwd });
+  await rxcrawl(['export', '--format', 'mirror', '--to', 'site'], { cwd });
+  expect(readFileSync(join(cwd, 'site/index.html'), 'utf8')).toContain('/new~.html');
+});

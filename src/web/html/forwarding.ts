@@ -1,6 +1,6 @@
 import { contentTypeOf, isHtml, sniffMediaType } from '../http/content-type.js';
 import { decodeAs, encodingOf } from '../http/decode.js';
-import { isSuccess, type HttpResponse } from '../http/http.js';
+import { isPageStatus, type HttpResponse } from '../http/http.js';
 import { baseOf, resolveHref, type Base } from '../url/resolve.js';
 import { isWebUrl, normalizeEscapes, requestUrl } from '../url/url.js';
 import { htmlReferences } from './references.js';
@@ -20,7 +20,7 @@ export function forwardingTarget(
   defaultEncoding: string,
 ): URL | undefined {
   const { status, headers, body } = response;
-  if (!isSuccess(status)) return undefined;
+  if (!isPageStatus(status)) return undefined;
   const mediaType = sniffMediaType(response);
   if (headers.refresh !== undefined && (isHtml(mediaType) || /^(text\/plain)?$/.test(mediaType))) {
     const target = targetOf(headers.refresh, url, baseOf(url, undefined, 'UTF-8'));
