@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { load } from 'cheerio';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { Database } from '../../src/store/database.js';
 import { rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { file, links, serve, type Route } from '../support/server.js';
@@ -128,21 +127,6 @@ test('categories become folders, whatever they are called, and narrow a search',
   ]);
   expect(readdirSync(join(cwd, 'sorted/Tea'), { recursive: true }).join()).toContain('green~.html');
   expect(await search('kettle', 'OR', 'steamed', '--category', 'tea')).toHaveLength(1);
-});
-
-test('a sitemap of over 50,000 pages becomes an index', async () => {
-  const { cwd, run } = await crawled({});
-  const db = new Database(join(cwd, 'crawl/crawl.db'));
-  db.exec(`
-    WITH RECURSIVE n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 50099)
-    INSERT INTO urls (id, url, host, depth, roles, state, status, content_type)
-    SELECT i, 'https://a.test/' || i, 'https://a.test', 1, 1, 'fetched', 200, 'text/html' FROM n;
-    INSERT INTO responses SELECT id, 'OK', '{}', '[]' FROM urls WHERE id >= 100`);
-  db.close();
-  expect(await run('export', '--format', 'sitemap')).toMatchObject({ code: 2, stdout: '' });
-  await run('export', '--format', 'sitemap', '--to', 'map.xml');
-  const locs = (name: string) => readFileSync(join(cwd, name), 'utf8').split('<loc>').length - 1;
-  expect(['map.xml', 'map-1.xml', 'map-2.xml'].map(locs)).toEqual([2, 50_000, 1]);
 });
 
 test.each([

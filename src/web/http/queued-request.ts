@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { UsageError } from '../../errors.js';
 import type { Link } from '../url/link.js';
-import { originOf } from '../url/url.js';
+import { originOf, withoutRoute } from '../url/url.js';
 import { checkedHeaders, type Headers, type HttpRequest } from './http.js';
 
 /** What is stored of a request besides its URL. Without one, the request is a plain GET. */
@@ -79,5 +79,5 @@ export const variantOf = ({ method, body = '' }: QueuedRequest = {}): string | u
 export function headersOf(url: string, { headers = {}, referrer }: QueuedRequest = {}): Headers {
   if (!referrer || (referrer.startsWith('https:') && url.startsWith('http:'))) return headers;
   const origin = originOf(referrer);
-  return { referer: origin === originOf(url) ? referrer : `${origin}/`, ...headers };
+  return { referer: origin === originOf(url) ? withoutRoute(referrer) : `${origin}/`, ...headers };
 }
