@@ -6,9 +6,11 @@ const FEATURES = [
   'check',
   'cluster',
   'export',
+  'iterate',
   'library',
   'mcp',
   'recrawl',
+  'replay',
   'scrape',
   'serve',
   'testing',
@@ -26,7 +28,7 @@ const LAYERS = [
   ['store'],
   ['web'],
   ['text'],
-  ['defaults.ts', 'errors.ts', 'version.ts'],
+  ['defaults.ts', 'errors.ts', 'optional-peer.ts', 'version.ts'],
 ];
 
 const ENTRY_POINTS = { rxcrawl: 'index.ts', 'rxcrawl/testing': 'testing.ts' };

@@ -8,26 +8,31 @@ export class FatalError extends Error {
   override readonly name = 'FatalError';
 }
 
-export type FailureKind =
-  | 'dns'
-  | 'refused'
-  | 'unreachable'
-  | 'reset'
-  | 'tls'
-  | 'proxy'
-  | 'timeout'
-  | 'too-large'
-  | 'truncated'
-  | 'bad-response'
-  | 'private-address'
-  | 'redirect-loop'
-  | 'overloaded'
-  | 'blocked'
-  | 'rejected'
-  | 'robots'
-  | 'sitemap'
-  | 'render'
-  | 'pipeline';
+export const FAILURE_KINDS = [
+  'dns',
+  'refused',
+  'unreachable',
+  'reset',
+  'tls',
+  'proxy',
+  'timeout',
+  'too-large',
+  'truncated',
+  'bad-response',
+  'private-address',
+  'redirect-loop',
+  'overloaded',
+  'blocked',
+  'rejected',
+  'robots',
+  'sitemap',
+  'render',
+  'pipeline',
+  'login',
+  'not-stored',
+] as const;
+
+export type FailureKind = (typeof FAILURE_KINDS)[number];
 
 /** Why one URL could not be fetched. Inside the engine it is thrown; users get it as data. */
 export class PageError extends Error {
@@ -36,13 +41,16 @@ export class PageError extends Error {
   constructor(
     readonly kind: FailureKind,
     message: string,
+    options?: ErrorOptions,
   ) {
-    super(message);
+    super(message, options);
   }
 }
 
-export const messageOf = (error: unknown): string =>
-  error instanceof Error ? error.message : String(error);
+export function messageOf(error: unknown): string {
+  const { message } = Object(error) as { message?: unknown };
+  return typeof message === 'string' ? message : String(error);
+}
 
 /** The `code` of a system error, such as `ENOSPC`. */
 export const codeOf = (error: unknown): string | undefined =>

@@ -1,27 +1,57 @@
-export { crawl } from './pipeline/crawl.js';
-export type { CrawlOptions } from './pipeline/options.js';
+export { crawl, type Pipeline } from './pipeline/crawl.js';
+export { iterate } from './iterate/iterate.js';
 export { checkLinks, type CheckOptions } from './check/check.js';
-export type { CheckedLink } from './check/result.js';
 export { recrawl, type RecrawlOptions } from './recrawl/recrawl.js';
-export type { Seed } from './pipeline/seed.js';
+export { readCrawl } from './replay/read-crawl.js';
+export { replay } from './replay/replay.js';
 
 export { extractLinks } from './operators/extract-links.js';
-export { extractText } from './operators/extract-text.js';
-export { indexPage } from './library/search/index-page.js';
-export { classifyPage } from './library/categories/classify-page.js';
-export { markDuplicates } from './library/duplicates/mark-duplicates.js';
+export { extractText, type PageText } from './operators/extract-text.js';
 export { fetchPage } from './operators/fetch-page.js';
 export { follow } from './operators/follow.js';
+export { retryPage, type RetryVerdict } from './operators/retry-page.js';
 export { savePage } from './operators/save-page.js';
-export type { Page, Task } from './operators/task.js';
 
-export type { CrawlEvent, Failed, Fetched, Skipped } from './frontier/events.js';
-export type { Frontier } from './frontier/frontier.js';
+export { classifyPage } from './library/categories/classify-page.js';
+export { classifyText } from './library/categories/classify-text.js';
+export { trainModel } from './library/categories/train-model.js';
+export { markDuplicates } from './library/duplicates/mark-duplicates.js';
+export { indexPage } from './library/search/index-page.js';
+export { searchIndex, type SearchIndex } from './library/search/search-index.js';
+
 export { clusterFrontier, type ClusterOptions } from './cluster/cluster-frontier.js';
 export { memoryFrontier } from './frontier/storage/memory.js';
 export { sqliteFrontier } from './frontier/storage/sqlite.js';
 
-export { searchIndex, type SearchIndex } from './library/search/search-index.js';
-export type { BodyStore } from './store/body-store.js';
-export type { Http } from './web/http/http.js';
+// The other types that those signatures name, so that a program's own declarations can name them.
+export type { CheckedLink, Hop, Referrer, Verdict, Warning } from './check/result.js';
+export type { FailureKind } from './errors.js';
+export type {
+  Change,
+  CrawlEvent,
+  Failed,
+  Failure,
+  Fetched,
+  Skipped,
+  SkipReason,
+} from './frontier/events.js';
+export type { Frontier } from './frontier/frontier.js';
+export type { SearchHit, SearchOptions } from './library/search/search.js';
+export type { Page, Ports, Task } from './operators/task.js';
+export type { LinkedPage } from './pipeline/default.js';
+export type { CrawlOptions } from './pipeline/options.js';
+export type { Progress } from './pipeline/progress.js';
+export type { Seed } from './pipeline/seed.js';
+export type { Login } from './pipeline/steps/log-in.js';
+export type { Middleware, Reply } from './pipeline/steps/middleware.js';
+export type { BodyStore, StoredBody } from './store/body-store.js';
+export type { Classified } from './text/bayes/classifier.js';
+export type { Model } from './text/bayes/model.js';
+export type { Example } from './text/bayes/train.js';
+export type { RenderOptions } from './web/browser/options.js';
+export type { Fetch } from './web/fetch.js';
+export type { Body } from './web/http/body.js';
+export type { Headers, Http, HttpRequest, HttpResponse, Proxies } from './web/http/http.js';
+export type { Resolver } from './web/http/node/dns.js';
 export type { Link } from './web/url/link.js';
+export type { ScopeMode } from './web/url/scope.js';

@@ -1,3 +1,2 @@
-import { createRequire } from 'node:module';
-
-export const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
+/** As in package.json, which a test holds it to. A program that bundles rxcrawl has another there. */
+export const version = '0.1.0';

@@ -36,3 +36,14 @@ test.each(pages)('the links of $path lead to files', ({ path, text }) => {
   const targets = [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
   expect(targets.filter((target) => !existsSync(join(dirname(path), target)))).toEqual([]);
 });
+
+test('each recipe shows the code of its example', () => {
+  const recipes = [
+    ...readFileSync('docs/recipes.md', 'utf8').matchAll(
+      /```ts\n(.*?)```\s+The whole program is \[(.*?)\]/gs,
+    ),
+  ];
+  expect(recipes.length).toBeGreaterThan(0);
+  for (const [, code, name] of recipes)
+    expect(readFileSync(`examples/${name}`, 'utf8')).toContain(code);
+});

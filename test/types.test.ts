@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
@@ -37,12 +37,19 @@ function declaredPackage(...flags: string[]): string {
   return dir;
 }
 
-test('the published declarations are valid, and type a pipeline stage by stage', () => {
-  const dir = declaredPackage();
+test("the published declarations type a pipeline stage by stage, and a program's own exports", () => {
+  // A program of its own, which can reach the package only through its exports.
+  const published = declaredPackage();
+  const dir = join(published, 'program');
+  for (const part of ['package.json', 'dist'])
+    cpSync(join(published, part), join(dir, 'node_modules/rxcrawl', part), { recursive: true });
+  writeFileSync(join(dir, 'package.json'), '{ "type": "module" }');
   copyFileSync(join(root, 'test/types/usage.ts'), join(dir, 'usage.ts'));
+  cpSync(join(root, 'examples'), join(dir, 'examples'), { recursive: true });
   const compilerOptions = {
     strict: true,
-    noEmit: true,
+    declaration: true,
+    outDir: 'out',
     module: 'nodenext',
     target: 'es2023',
     types: ['node'],
@@ -50,7 +57,11 @@ test('the published declarations are valid, and type a pipeline stage by stage',
   };
   writeFileSync(
     join(dir, 'tsconfig.json'),
-    JSON.stringify({ compilerOptions, files: ['usage.ts'] }),
+    JSON.stringify({
+      compilerOptions,
+      include: ['usage.ts', 'examples'],
+      exclude: ['**/*.test.ts'],
+    }),
   );
   expect(tsc('-p', dir)).toEqual(clean);
 });

@@ -12,6 +12,7 @@ import { keyOf } from '../frontier/candidate.js';
 import type { CrawlEvent } from '../frontier/events.js';
 import { hasLinks } from '../frontier/rules/policy.js';
 import { fetchPage } from '../operators/fetch-page.js';
+import { offerLinks } from '../operators/offer-links.js';
 import type { Page, Task } from '../operators/task.js';
 import { crawl } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
@@ -135,7 +136,7 @@ function pageReader(findings: Findings, settings: Settings): (page: Page) => Par
   const readMentions = mentionReader(settings.render !== undefined);
   return (page) => {
     const { url, status, contentType, body } = page;
-    const { lease, recorder } = page.crawl.context();
+    const { lease } = page.crawl.context();
     if (!isSuccess(status) || !hasLinks(lease.mode, contentType)) return {};
     const source = {
       url,
@@ -154,9 +155,9 @@ function pageReader(findings: Findings, settings: Settings): (page: Page) => Par
           link: { ...one.link, url: stripParams(one.link.url, stripParam) },
         }));
     findings.mentions.add(url, mentions);
-    recorder.addLinks([...new Set(mentions.map(({ link }) => link))]);
+    offerLinks(page, [...new Set(mentions.map(({ link }) => link))]);
     // A probe would use up one of a limited number of pages.
-    if (anchors && maxPages === Infinity) recorder.addLinks(probeFor(url, findings));
+    if (anchors && maxPages === Infinity) offerLinks(page, probeFor(url, findings));
     return { anchors: anchors && packAnchors(anchors), shape: shape && detached(shape) };
   };
 }

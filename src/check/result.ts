@@ -9,7 +9,7 @@ export interface Referrer {
   readonly text: string;
 }
 
-interface Hop {
+export interface Hop {
   readonly url: string;
   readonly status: number;
   readonly location: string;

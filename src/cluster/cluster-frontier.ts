@@ -27,6 +27,7 @@ export function clusterFrontier(url: string, options: ClusterOptions = {}): Fron
   // Unsubscribing cannot wait for the hosts to be handed back, so the next crawl does.
   let left: Promise<unknown> = Promise.resolve();
   return {
+    kind: 'cluster',
     open(rules) {
       if (rules.job !== 'crawl') throw new UsageError(`a ${rules.job} cannot run on a cluster`);
       return new SharedFrontier(rules, { url, name, lockDuration }, left, (leaving) => {

@@ -33,7 +33,7 @@ export function keyOf(link: Link, request?: QueuedRequest): string {
 const REDIRECTED = ' ⇒ ';
 
 /** The key that a URL was queued under, or that the first of its redirects was. */
-const firstKeyOf = ({ key, redirects }: Pick<Candidate, 'key' | 'redirects'>): string =>
+export const firstKeyOf = ({ key, redirects }: Pick<Candidate, 'key' | 'redirects'>): string =>
   redirects ? key.split(REDIRECTED, 1)[0]! : key;
 
 /**

@@ -21,10 +21,14 @@ export interface Failure {
   readonly message: string;
   /** Set if the URL was left unasked since its host, which had given pages, stayed away. */
   readonly outage?: true;
+  /** What was thrown, if anything was. */
+  readonly cause?: unknown;
 }
 
 interface UrlEvent<Result, Data> {
   readonly url: string;
+  /** Absent for a GET. */
+  readonly method?: string;
   /** Links from the nearest seed. */
   readonly depth: number;
   /** The URLs that redirected here, first to last. */
@@ -56,6 +60,8 @@ export interface Fetched<Result = unknown, Data = unknown> extends UrlEvent<Resu
 export interface Failed<Result = unknown, Data = unknown> extends UrlEvent<Result, Data> {
   readonly type: 'failed';
   readonly error: Failure;
+  /** What was thrown, if anything was. */
+  readonly cause?: unknown;
 }
 
 /** Not requested. */
@@ -71,5 +77,14 @@ export type CrawlEvent<Result = unknown, Data = unknown> =
 /** An error as one URL's failure. One that must end the whole crawl is thrown again. */
 export function failureOf(error: unknown, otherwise: FailureKind): Failure {
   if (error instanceof FatalError || error instanceof UsageError) throw error;
-  return { kind: error instanceof PageError ? error.kind : otherwise, message: messageOf(error) };
+  const failure = {
+    kind: error instanceof PageError ? error.kind : otherwise,
+    message: messageOf(error),
+  };
+  return withCause(failure, error instanceof PageError ? (error.cause ?? error) : error);
+}
+
+/** As on an Error, it is not enumerable, so that the value stays fit for JSON. */
+export function withCause<Value extends object>(value: Value, cause: unknown): Value {
+  return cause === undefined ? value : Object.defineProperty(value, 'cause', { value: cause });
 }

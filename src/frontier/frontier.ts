@@ -10,6 +10,8 @@ import type { DueUrl } from './scheduling/release-channel.js';
 
 /** Where a crawl keeps its queue, its seen set and its hosts' clocks. */
 export interface Frontier {
+  /** Where it keeps them. */
+  readonly kind: 'memory' | 'sqlite' | 'cluster';
   /** @internal Called once for each subscription to the crawl. */
   open(rules: Rules): OpenFrontier;
   /** @internal A folder from which its store can move a large body instead of copying it. */

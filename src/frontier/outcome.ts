@@ -5,7 +5,7 @@ import { isPageStatus } from '../web/http/http.js';
 import { sameDomain } from '../web/url/scope.js';
 import { parseUrl } from '../web/url/url.js';
 import { targetKey, type Candidate } from './candidate.js';
-import type { CrawlEvent } from './events.js';
+import { withCause, type CrawlEvent } from './events.js';
 import type { Outcome } from './lease.js';
 import type { Entry } from './storage/url-store.js';
 
@@ -55,6 +55,12 @@ export function kept(entry: Entry, { lease, answer, error }: Outcome, needsPage:
 
 /** The event for a settled entry. A sitemap is the crawl's own business unless it fails. */
 export function eventOf(entry: Entry, outcome: Outcome = {}): CrawlEvent | undefined {
+  const event = plainEventOf(entry, outcome);
+  const method = entry.request?.method;
+  return event && withCause(method ? { ...event, method } : event, outcome.error?.cause);
+}
+
+function plainEventOf(entry: Entry, outcome: Outcome): CrawlEvent | undefined {
   const { url, depth, data, redirects = [], reason } = entry;
   const { lease, answer, error, file, change, results = [] } = outcome;
   if (reason) return { type: 'skipped', url, depth, redirects, data, results, reason };

@@ -13,8 +13,12 @@ import { has, Role } from '../store/roles.js';
 import { isSuccess } from '../web/http/http.js';
 import { looksLikeSitemap, readSitemap } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
+import { offerLinks } from './offer-links.js';
 import type { Page } from './task.js';
 import { widen } from './widen.js';
+
+/** Data that is left open passes, and any other must be of the task's type. */
+type Fitting<Given, Wanted> = unknown extends Given ? unknown : Wanted;
 
 /**
  * Finds the links of each 2xx page, offers them to the crawl and adds them as `links`. They are
@@ -29,21 +33,24 @@ import { widen } from './widen.js';
  *
  * @param select An operator over one page's links, to filter or rewrite them or to give them `data`.
  */
-export function extractLinks<P extends Page>(
-  select?: (links: Observable<Link>, page: P) => Observable<Link>,
+export function extractLinks<P extends Page, Data = unknown>(
+  select?: (
+    links: Observable<Link>,
+    page: P,
+  ) => Observable<Link<Data>> & Observable<Link<Fitting<Data, P['data']>>>,
 ): OperatorFunction<P, P & { readonly links: readonly Link[] }> {
   return mergeMap((page) => {
     const all = linksOf(page);
     const chosen = !select
       ? all
       : all.pipe(
-          mergeMap((links) => select(from(links), page)),
+          mergeMap((links) => select(from(links), page) as Observable<Link>),
           map((link) => resolveLink(link, page.url, page.crawl.context().services.routes)),
           toArray(),
         );
     return chosen.pipe(
       map((links) => {
-        page.crawl.context().recorder.addLinks(links);
+        offerLinks(page, links);
         return widen(page, { links });
       }),
     );

@@ -26,8 +26,13 @@ function responseTo({ url, crawl }: Task): Observable<Fetch> {
     const message = `a task's url cannot change before fetchPage(); rewrite links in extractLinks()`;
     throw new PageError('pipeline', message);
   }
-  // Later on the scheduler, so that an endless `retry()` still meets the deadline.
-  if (recorder.request) return recorder.response.pipe(subscribeOn(crawl.scheduler));
+  if (recorder.request) {
+    services.warn(
+      'fetchPage() gives the same answer again, so retry() and repeat() after it make no request. Use retryPage()',
+    );
+    // Later on the scheduler, so that an endless `retry()` still meets the deadline.
+    return recorder.response.pipe(subscribeOn(crawl.scheduler));
+  }
 
   recorder.request = services
     .http(requestFor(lease, services.rules.delay, services.maxSize))

@@ -1,12 +1,13 @@
 import { tap, type MonoTypeOperatorFunction } from 'rxjs';
 import { isSuccess } from '../web/http/http.js';
 import { resolveLink, type Link } from '../web/url/link.js';
+import { offerLinks } from './offer-links.js';
 import type { Page } from './task.js';
 
-type Target<Data> = string | URL | Link<Data> | null | undefined;
+type Target<Data> = string | URL | Link<Data> | false | null | undefined;
 
 /**
- * Queues the URLs that a function computes from each 2xx page, such as the next page of a JSON API.
+ * Queues the URLs or requests that a function computes from each 2xx page, such as the next page of a JSON API.
  * They may be relative, count as links of that page, and go through scope and dedup like any other.
  *
  * ```ts
@@ -20,9 +21,10 @@ export function follow<P extends Page>(
   return tap((page) => {
     if (!isSuccess(page.status)) return;
     const named = [targets(page)].flat() as Target<unknown>[];
-    const { recorder, services } = page.crawl.context();
-    recorder.addLinks(
-      named.flatMap((target) => (target ? resolveLink(target, page.url, services.routes) : [])),
+    const { routes } = page.crawl.context().services;
+    offerLinks(
+      page,
+      named.flatMap((target) => (target ? resolveLink(target, page.url, routes) : [])),
     );
   });
 }

@@ -1,4 +1,5 @@
 import type { Observable, SchedulerLike } from 'rxjs';
+import { firstKeyOf } from '../frontier/candidate.js';
 import type { Lease } from '../frontier/lease.js';
 import type { Rules } from '../frontier/rules/rules.js';
 import type { StoredBody } from '../store/body-store.js';
@@ -10,7 +11,9 @@ import type { VisitRecorder } from './visit-recorder.js';
 /** A URL on its way into the pipeline. */
 export interface Task<Data = unknown> {
   readonly url: string;
-  /** What makes two URLs the same for the crawl. */
+  /** Absent for a GET. */
+  readonly method?: string;
+  /** What makes two URLs the same for the crawl. One of your own is kept through redirects. */
   readonly key: string;
   /** Links from the nearest seed. */
   readonly depth: number;
@@ -26,7 +29,7 @@ export interface Task<Data = unknown> {
 export interface Page<Data = unknown> extends Task<Data>, Fetch {}
 
 /** The way from a task back to its crawl. */
-interface Ports {
+export interface Ports {
   /** The crawl's clock, for operators that wait or measure. */
   readonly scheduler: SchedulerLike;
   /** @internal A function, so that a task stays plain data to JSON and to loggers. */
@@ -57,6 +60,25 @@ export interface Services {
     scan(url: string, page: Fetch): Observable<PageLinks>;
     scanNow(url: string, page: Fetch): PageLinks;
   };
+  /** Tells the programmer of a mistake, once. */
+  readonly warn: (message: string) => void;
   /** Saves in the store that goes with `dir`, or with none. */
   save(page: StoredBody, dir: string | undefined): Observable<string>;
+}
+
+/** @internal */
+export function taskOf(context: VisitContext): Task {
+  const { lease, services } = context;
+  const { url, depth, data, redirects = [], attempt } = lease;
+  const crawl = { scheduler: services.rules.scheduler, context: () => context };
+  return {
+    url,
+    method: lease.request?.method,
+    key: firstKeyOf(lease),
+    depth,
+    data,
+    redirects,
+    attempt,
+    crawl,
+  };
 }

@@ -23,7 +23,8 @@ export class VisitRecorder {
   metaTags: readonly string[] | undefined;
   file: string | undefined;
 
-  addLinks(links: readonly Link[]): void {
-    this.links = this.links.length > 0 ? this.links.concat(links) : links;
-  }
+  /** Set by `retryPage`. */
+  retry: { readonly after?: number } | undefined;
+  /** The visit has ended, so nothing more that is recorded reaches the engine. */
+  isOver = false;
 }

@@ -54,8 +54,10 @@ export function crawl<Result = LinkedPage, Data = unknown>(
     defer(() => {
       const run = startRun(settings);
       const work = loop(seeds, pipeline as OperatorFunction<Task, unknown>, run);
-      const events = run.frontier.events as Observable<CrawlEvent<Result, Data>>;
-      return merge(events, work).pipe(finalize(run.close));
+      const events = run.frontier.events.pipe(
+        tap<CrawlEvent>((event) => run.meter?.reported(event)),
+      );
+      return merge(events as Observable<CrawlEvent<Result, Data>>, work).pipe(finalize(run.close));
     });
 }
 
@@ -64,10 +66,10 @@ function loop(
   pipeline: OperatorFunction<Task, unknown>,
   run: Run,
 ): Observable<never> {
-  const { frontier, session, settings } = run;
+  const { frontier, settings } = run;
 
   const seeding = seeds.pipe(
-    map((seed) => seedCandidate(seed, session, run.routes)),
+    map((seed) => seedCandidate(seed, run)),
     tap({ next: (seed) => frontier.add(seed), complete: () => frontier.seal() }),
   );
 

@@ -1,10 +1,13 @@
-import type { Observable, SchedulerLike } from 'rxjs';
+import type { Observable, Observer, SchedulerLike } from 'rxjs';
 import type { Frontier } from '../frontier/frontier.js';
 import type { BodyStore } from '../store/body-store.js';
 import type { RenderOptions } from '../web/browser/options.js';
-import type { Headers, Http } from '../web/http/http.js';
+import type { Headers, Http, Proxies } from '../web/http/http.js';
 import type { Resolver } from '../web/http/node/dns.js';
 import type { ScopeMode } from '../web/url/scope.js';
+import type { Progress } from './progress.js';
+import type { Login } from './steps/log-in.js';
+import type { Middleware } from './steps/middleware.js';
 
 /** Times are in milliseconds and sizes in bytes. */
 export interface CrawlOptions {
@@ -45,7 +48,7 @@ export interface CrawlOptions {
   readonly retryFailed?: boolean;
   /** For one whole response. Default 30 s. */
   readonly timeout?: number;
-  /** For one URL's whole pipeline. Default: `timeout` and another minute; more with `render`. */
+  /** For one URL's whole pipeline. Default: `timeout` and another minute; more with `render`, `login` or `middleware`. */
   readonly deadline?: number;
   /** For one body, on the wire and decoded. Default 100 MB. */
   readonly maxSize?: number;
@@ -59,8 +62,15 @@ export interface CrawlOptions {
   readonly headers?: Headers;
   /** The text of a cookie file in Netscape format. */
   readonly cookies?: string;
-  /** Default: what `http_proxy`, `https_proxy` and `no_proxy` say. */
-  readonly proxy?: string;
+  /** Logs in through the password form of this page, and again whenever the session has ended. */
+  readonly login?: Login;
+  /** Steps around the real client, outermost first. Its proxy, guard and cookies still hold. */
+  readonly middleware?: readonly Middleware[];
+  /**
+   * One proxy, a list that is taken in turn, or a function that picks one for each request; none
+   * means a direct connection. Default: what `http_proxy`, `https_proxy` and `no_proxy` say.
+   */
+  readonly proxy?: Proxies;
   /** Accept any TLS certificate. */
   readonly insecure?: boolean;
   /** Let public seeds lead to private, loopback and link-local addresses. */
@@ -71,9 +81,15 @@ export interface CrawlOptions {
   /** When it emits: abort what is in flight, which stays queued, commit the rest and complete. */
   readonly until?: Observable<unknown>;
 
+  /** Is told the counts whenever they change, and completes with the crawl. */
+  readonly progress?: Partial<Observer<Progress>> | ((progress: Progress) => void);
+
   /** Default: a new `memoryFrontier()`. */
   readonly frontier?: Frontier;
-  /** Default: the real web, through node-fetch. */
+  /**
+   * Default: the real web, through node-fetch. An error of your own may name its failure's `kind`, or
+   * have a system `code` such as `ECONNREFUSED`.
+   */
   readonly http?: Http;
   /** Takes the place of the folder that `savePage` would save under. */
   readonly store?: BodyStore;

@@ -12,15 +12,20 @@ import { chain, whenReady } from '../web/http/chain.js';
 import { rejectFalseAnswers } from '../web/http/false-answers.js';
 import type { HttpStep, LookUp } from '../web/http/http.js';
 import { nodeHttp } from '../web/http/node/adapter.js';
+import { ownClient } from '../web/http/own-client.js';
 import { Session } from '../web/http/session.js';
 import { timeLimit } from '../web/http/time-limit.js';
 import { agentToken } from '../web/robots/robots.js';
 import { Scope } from '../web/url/scope.js';
+import { ProgressMeter } from './progress.js';
 import { Scanner } from './scanner.js';
 import type { Settings } from './settings.js';
 import { forwarding } from './steps/forwarding.js';
+import { asStep } from './steps/middleware.js';
 import { pacing } from './steps/pacing.js';
+import { stayingLoggedIn } from './steps/staying-logged-in.js';
 import type { RenderContext } from './steps/subrequests.js';
+import { warningsOnce, warnOfUnusedOptions } from './warnings.js';
 
 /** All that one subscription to a crawl holds open. */
 export interface Run extends Services {
@@ -29,12 +34,16 @@ export interface Run extends Services {
   readonly session: Session;
   /** Emits when the crawl is to end early. The browser is open for as long as it has a listener. */
   readonly stop: Observable<unknown>;
+  readonly meter: ProgressMeter | undefined;
   readonly close: () => void;
 }
 
 export function startRun(settings: Settings): Run {
   const { proxy, insecure, resolve, assets, maxSize, defaultEncoding, scheduler } = settings;
+  const { middleware, login } = settings;
   const routes = settings.render !== undefined;
+  const warn = warningsOnce();
+  warnOfUnusedOptions(settings, warn);
   const scope = new Scope(settings.scope);
   const agent = agentToken(settings.userAgent);
 
@@ -51,24 +60,27 @@ export function startRun(settings: Settings): Run {
   const rules = { ...plain, ...job?.strategy, lookUp: web && lookUp };
   const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
   const { hosts } = frontier;
+  const meter = settings.progress && new ProgressMeter(frontier, rules, settings.progress);
   const rendering = settings.render && loadRendering({ settings, rules, agent, hosts });
 
   // The one chain that every request passes through, from the top down. The address guard is
   // inside the transport, since it judges the very address that is connected to.
   const http = chain(
     [
+      ...middleware.map((step) => asStep(step, maxSize)),
       job?.conditions,
       forwarding(defaultEncoding),
       rendering && whenReady(rendering),
+      login && stayingLoggedIn(login, scope, settings),
       session.step,
       onlyFor((lease) => lease.mode !== 'robots', rejectFalseAnswers),
       // The frontier paces its own requests, so this is needed only if a step above adds any.
-      rendering && pacing(rules, hosts),
+      rendering || login || middleware.length > 0 ? pacing(rules, hosts) : undefined,
       timeLimit(settings.timeout, scheduler),
       frontier.fence,
       job?.standIn,
     ],
-    settings.http ?? web!.http,
+    web?.http ?? ownClient(settings.http!),
   );
 
   // Not on a fake web, which may run in virtual time.
@@ -79,6 +91,8 @@ export function startRun(settings: Settings): Run {
     frontier,
     rules,
     session,
+    meter,
+    warn,
     http,
     agent,
     maxSize,
@@ -98,6 +112,7 @@ export function startRun(settings: Settings): Run {
       );
     },
     close() {
+      meter?.close();
       web?.close();
       thread?.close();
       frontier.close();

@@ -2,15 +2,17 @@ import { UsageError } from '../errors.js';
 import { keyOf, type Candidate } from '../frontier/candidate.js';
 import { Role } from '../store/roles.js';
 import { queuedRequestOf } from '../web/http/queued-request.js';
-import type { Session } from '../web/http/session.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
 import { isWebUrl, parseUrl } from '../web/url/url.js';
+import type { Run } from './run.js';
+import { warnOfLossyData } from './warnings.js';
 
 /** An absolute http or https URL. A user name and password in it go to its site, and nowhere else. */
 export type Seed<Data = unknown> = string | URL | Omit<Link<Data>, 'embedded'>;
 
-export function seedCandidate(seed: Seed, session: Session, routes: boolean): Candidate {
+/** @internal */
+export function seedCandidate(seed: Seed, { session, warn, routes }: Run): Candidate {
   const link = resolveLink(seed, undefined, routes);
   const given = parseUrl(typeof seed === 'string' || seed instanceof URL ? String(seed) : seed.url);
   if (!given || !isWebUrl(given)) {
@@ -18,6 +20,7 @@ export function seedCandidate(seed: Seed, session: Session, routes: boolean): Ca
   }
   session.logIn(given);
   const { url, data, priority } = link;
+  warnOfLossyData(data, warn);
   const request = queuedRequestOf(link);
   const roles = Role.seed | (isSitemapUrl(url) && !request?.method ? Role.sitemap : Role.linked);
   return {

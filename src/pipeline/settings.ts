@@ -1,6 +1,7 @@
 import { asyncScheduler, NEVER } from 'rxjs';
 import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
+import { MAX_RETRY_AFTER } from '../frontier/rules/retry.js';
 import type { Rules, Strategy } from '../frontier/rules/rules.js';
 import { LONGEST_TIMER } from '../frontier/scheduling/alarm.js';
 import { PACED_TIMEOUTS, TABS, type RenderOptions } from '../web/browser/options.js';
@@ -8,6 +9,7 @@ import { isEncoding } from '../web/http/decode.js';
 import { checkedHeaders, type HttpStep } from '../web/http/http.js';
 import { SCOPE_MODES } from '../web/url/scope.js';
 import type { CrawlOptions } from './options.js';
+import { checkLogin } from './steps/log-in.js';
 
 /** What a feature that is built on the crawl hands the engine, for one run. */
 export interface Job {
@@ -28,7 +30,16 @@ export interface EngineOptions extends CrawlOptions {
 }
 
 type Optional =
-  'frontier' | 'http' | 'store' | 'resolve' | 'proxy' | 'cookies' | 'job' | 'savesPages';
+  | 'frontier'
+  | 'http'
+  | 'store'
+  | 'resolve'
+  | 'proxy'
+  | 'cookies'
+  | 'job'
+  | 'login'
+  | 'progress'
+  | 'savesPages';
 
 /** The options, checked and with their defaults. */
 export interface Settings
@@ -38,6 +49,9 @@ export interface Settings
   readonly stripParam: RegExp | undefined;
   readonly render: RenderOptions | undefined;
 }
+
+/** As many as a login and a second try take. */
+const ADDED_REQUESTS = 6;
 
 const LEAST = {
   tabs: 1,
@@ -65,7 +79,13 @@ export function settingsOf(options: CrawlOptions): Settings {
   const rounds = render
     ? Math.ceil((given.concurrency ?? DEFAULTS.concurrency) / (render.tabs ?? TABS))
     : 0;
-  const deadline = timeout * (1 + rounds * PACED_TIMEOUTS) + 60_000;
+  // The requests that a step adds wait for their host, for a delay each or for a Retry-After.
+  const pacing =
+    given.login || given.middleware?.length
+      ? MAX_RETRY_AFTER + ADDED_REQUESTS * (timeout + (given.delay ?? 0))
+      : 0;
+  const deadline =
+    timeout * (1 + rounds * PACED_TIMEOUTS * (render?.act ? 3 : 1)) + pacing + 60_000;
   return {
     ...DEFAULTS,
     depth: Infinity,
@@ -78,6 +98,7 @@ export function settingsOf(options: CrawlOptions): Settings {
     allowPrivate: false,
     maxTime: Infinity,
     paused: NEVER,
+    middleware: [],
     until: NEVER,
     scheduler: asyncScheduler,
     ...given,
@@ -110,6 +131,18 @@ function check(options: CrawlOptions): void {
       throw new UsageError(`${name} must be a number of milliseconds, not ${value}`);
   }
   const { scope, defaultEncoding, userAgent = '' } = options;
+  if (options.frontier !== undefined && typeof options.frontier.open !== 'function') {
+    throw new UsageError(
+      'frontier must come from memoryFrontier(), sqliteFrontier(dir) or clusterFrontier(url)',
+    );
+  }
+  const steps: unknown = options.middleware ?? [];
+  if (!Array.isArray(steps) || steps.some((step) => typeof step !== 'function')) {
+    throw new UsageError(
+      'middleware must be a list of functions, each (next) => (request) => response',
+    );
+  }
+  if (options.login) checkLogin(options.login);
   if (scope && !SCOPE_MODES.includes(scope)) {
     throw new UsageError(`scope must be one of ${SCOPE_MODES.join(', ')}, not "${scope}"`);
   }

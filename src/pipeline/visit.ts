@@ -23,14 +23,18 @@ import { linkCandidate } from '../frontier/candidate.js';
 import { failureOf, type Failure } from '../frontier/events.js';
 import type { Attempt, Lease, Visit } from '../frontier/lease.js';
 import { directivesOf } from '../operators/directives.js';
-import type { Task, VisitContext } from '../operators/task.js';
+import { taskOf, type Task, type VisitContext } from '../operators/task.js';
 import { VisitRecorder } from '../operators/visit-recorder.js';
 import { discardBody } from '../web/http/body.js';
+import { kindNamedBy } from '../web/http/own-client.js';
 import { stripParams } from '../web/url/url.js';
 import { builtInPipelineFor } from './robots-and-sitemaps.js';
 import type { Run } from './run.js';
 import type { Settings } from './settings.js';
 import { sitemapCandidates } from './sitemap-candidates.js';
+import { warnOfLossyData } from './warnings.js';
+
+const REJECTED: Failure = { kind: 'rejected', message: 'retryPage() rejected every attempt' };
 
 /**
  * Runs the pipeline for one URL and emits, once, all that came of it. The pipeline's completion is
@@ -50,12 +54,15 @@ export function visit(
 ): Observable<Visit> {
   const recorder = new VisitRecorder();
   const context = { lease, recorder, services: run };
+  run.meter?.began(lease);
   const builtIn = builtInPipelineFor(lease);
 
   // The engine hears the response for itself, so no stage can hide a failure or hold up a retry.
   const retried = recorder.response.pipe(
     map((page) => (recorder.page = page)),
-    catchError((error) => of((recorder.error = failureOf(error, 'unreachable')))),
+    catchError((error) =>
+      of((recorder.error = failureOf(error, kindNamedBy(error) ?? 'pipeline'))),
+    ),
     filter(() => run.rules.retryOf(attemptOf(context)) !== undefined),
   );
 
@@ -66,8 +73,13 @@ export function visit(
     takeUntil(retried),
     catchError((error) => of(failureOf(error, 'pipeline'))),
     defaultIfEmpty(undefined),
-    map((failure) => visitOf(context, failure, run.settings.stripParam)),
+    map((failure) => {
+      const visited = visitOf(context, failure, run.settings.stripParam);
+      run.meter?.ended(visited);
+      return visited;
+    }),
     finalize(() => {
+      recorder.isOver = true;
       recorder.request?.unsubscribe();
       if (recorder.page) discardBody(recorder.page.body);
     }),
@@ -89,12 +101,6 @@ const completeWithin = ({ deadline, scheduler }: Settings): MonoTypeOperatorFunc
       ),
   });
 
-function taskOf(context: VisitContext): Task {
-  const { url, key, depth, data, redirects = [], attempt } = context.lease;
-  const crawl = { scheduler: context.services.rules.scheduler, context: () => context };
-  return { url, key, depth, data, redirects, attempt, crawl };
-}
-
 function attemptOf({ lease, recorder: { page, error } }: VisitContext): Attempt {
   if (!page) return { lease, answer: undefined, error };
   const { status, statusText, headers, contentType, location, body } = page;
@@ -109,9 +115,12 @@ function visitOf(
   stripParam: RegExp | undefined,
 ): Visit {
   const { lease, answer, error = failure } = attemptOf(context);
-  const { links, listed, results, file, robots } = context.recorder;
+  const { links, listed, results, file, robots, retry } = context.recorder;
+  if (retry && answer)
+    return { lease, answer, error: REJECTED, retryAfter: retry.after, found: [], results, file };
   const { noindex, nofollow } = directivesOf(context, answer?.headers);
   const linked = links.map((link) => {
+    if (link.data !== undefined) warnOfLossyData(link.data, context.services.warn);
     const url = stripParam ? stripParams(link.url, stripParam) : link.url;
     return linkCandidate(url === link.url ? link : { ...link, url }, lease.depth, nofollow);
   });

@@ -28,7 +28,8 @@ export function recrawlJob(revisit: Revisit, settings: Settings): Job {
 
   const conditions: HttpStep = (next) => (request: LeasedRequest) => {
     const { lease } = request;
-    if (!lease || isProbe(lease) || lease.mode === 'sitemap') return next(request);
+    if (!lease || isProbe(lease) || lease.mode === 'sitemap' || request.url !== lease.url)
+      return next(request);
     const previous = previousCopy(urls, lease.id, settings.savesPages);
     // That a page's shell is unchanged says nothing of what its scripts will put in it.
     const isShell = settings.render && previous && isHtml(previous.contentType);

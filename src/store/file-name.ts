@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { unescape } from 'node:querystring';
-import { extensions, types } from 'mime-types';
+import { mimeTypes } from '../web/on-demand.cjs';
 import { originOf, routeOf, targetOf } from '../web/url/url.js';
 
 // Why two URLs never share a name. A name is of one of three sorts:
@@ -46,7 +46,7 @@ export function fileNameOf(url: string, mediaType: string, variant?: string): st
     if (last === '' && extension === 'html') return `${folders}/index.html`;
     if (isPlain(last) && last !== 'index.html') {
       if (own !== extension) return `${folders}/${last}~.${extension}`;
-      if (own in types) return `${folders}/${last}`;
+      if (own in mimeTypes().types) return `${folders}/${last}`;
     }
   }
   const stem = own === extension ? last.slice(0, -own.length - 1) : last;
@@ -65,7 +65,9 @@ function hostFolder(origin: string): string {
 }
 
 const pathFolder = (segment: string): string =>
-  isPlain(segment) && !(extensionIn(segment) in types) ? segment : hashed(segment, segment);
+  isPlain(segment) && !(extensionIn(segment) in mimeTypes().types)
+    ? segment
+    : hashed(segment, segment);
 
 /** A folder for a label that a user chose. Unlike a URL's segment, it keeps its capitals. */
 export function labelFolder(label: string, others: readonly string[]): string {
@@ -85,11 +87,12 @@ function extensionIn(name: string): string {
 }
 
 function extensionFor(mediaType: string, own: string): string {
-  const known = mediaType === 'application/octet-stream' ? undefined : extensions[mediaType];
+  const known =
+    mediaType === 'application/octet-stream' ? undefined : mimeTypes().extensions[mediaType];
   const usual = known?.[0];
   if (!known || !usual) return /^[a-z\d]{1,10}$/.test(own) && !ACTIVE.test(own) ? own : 'bin';
   // The second test is for a type with two names, of which one lists more extensions.
-  return known.includes(own) || types[own] === types[usual] ? own : usual;
+  return known.includes(own) || mimeTypes().types[own] === mimeTypes().types[usual] ? own : usual;
 }
 
 function hashed(label: string, identity: string): string {

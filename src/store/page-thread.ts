@@ -57,8 +57,10 @@ export class PageThread {
     this.worker?.postMessage(null);
   }
 
+  /** A CommonJS bundle has no `import.meta.url`, and no file for the thread. */
   private takes(body: Body): boolean {
-    if (++this.asked === JOBS_TO_START && availableParallelism() > 1) this.start();
+    if (++this.asked === JOBS_TO_START && availableParallelism() > 1 && import.meta.url)
+      this.start();
     return this.isReady && !body.spool && body.size <= MOST_BYTES;
   }
 

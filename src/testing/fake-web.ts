@@ -26,6 +26,8 @@ export interface FakeRequest {
   readonly url: string;
   readonly method: string;
   readonly headers: Headers;
+  /** As text. Absent if the request had none. */
+  readonly body?: string;
   readonly start: number;
   /** When it was answered or aborted. */
   readonly end: number;
@@ -48,16 +50,20 @@ type Answers = FakePage | readonly FakePage[];
  * fakeWeb({
  *   'https://a.test/': { links: ['/b'], latency: 3 },
  *   'https://a.test/b': [{ status: 503 }, {}],
+ *   'POST https://a.test/api': { json: { page: 1 } },
+ *   'POST https://a.test/api {"cursor":"c1"}': { json: { page: 2 } },
  * });
  * ```
  *
- * @param pages Answers by URL, or a function that gives them.
+ * @param pages Answers by URL, or a function that gives them. A method may stand before a URL and
+ *   a body after it; the fullest match counts.
  */
 export function fakeWeb(
   pages: Readonly<Record<string, Answers>> | ((request: HttpRequest) => Answers | undefined),
   scheduler: SchedulerLike = asyncScheduler,
 ): FakeWeb {
-  const describe = typeof pages === 'function' ? pages : byUrl(pages);
+  const describe: Describe =
+    typeof pages === 'function' ? (request) => [request.url, pages(request)] : byName(pages);
   const requests: FakeRequest[] = [];
   const counts = new Map<string, number>();
   const watched = new Map<string, ReturnType<FakeWeb['subscriptions']>>();
@@ -71,12 +77,21 @@ export function fakeWeb(
   const http: Http = (request) =>
     defer(() => {
       const { url, method, headers, onSent } = request;
-      const count = counts.get(url) ?? 0;
-      counts.set(url, count + 1);
-      const answers = [describe(request) ?? { status: 404 }].flat();
+      const body = request.body?.toString();
+      const [name, described = { status: 404 }] = describe(request);
+      const count = counts.get(name) ?? 0;
+      counts.set(name, count + 1);
+      const answers = [described].flat();
       const page = answers[count] ?? answers.at(-1) ?? {};
 
-      const logged = { url, method, headers, start: scheduler.now(), end: Infinity };
+      const logged = {
+        url,
+        method,
+        headers,
+        ...(body !== undefined && { body }),
+        start: scheduler.now(),
+        end: Infinity,
+      };
       const frames = { subscribedFrame: logged.start, unsubscribedFrame: Infinity };
       const end = (): void => void (logged.end = frames.unsubscribedFrame = scheduler.now());
       requests.push(logged);
@@ -93,14 +108,29 @@ export function fakeWeb(
   return Object.assign(http, { requests, subscriptions });
 }
 
-function byUrl(
-  pages: Readonly<Record<string, Answers>>,
-): (request: HttpRequest) => Answers | undefined {
-  const known = new Map(Object.entries(pages).map(([url, page]) => [new URL(url).href, page]));
-  return ({ url }) => known.get(url);
+/** A request's answers, and the name under which their turns are counted. */
+type Describe = (request: HttpRequest) => [name: string, answers: Answers | undefined];
+
+function byName(pages: Readonly<Record<string, Answers>>): Describe {
+  const known = new Map(
+    Object.entries(pages).map(([name, page]) => {
+      const [, method, url, body = ''] = /^([A-Z]+) (\S+)( .*)?$/s.exec(name) ?? [];
+      return [url ? `${method} ${new URL(url).href}${body}` : new URL(name).href, page];
+    }),
+  );
+  return ({ url, method, body }) => {
+    const name =
+      [`${method} ${url} ${String(body)}`, `${method} ${url}`].find((each) => known.has(each)) ??
+      url;
+    return [name, known.get(name)];
+  };
 }
 
-function respond(page: FakePage, { url, method, maxSize, firstBytes }: HttpRequest): HttpResponse {
+/** @internal */
+export function respond(
+  page: FakePage,
+  { url, method, maxSize, firstBytes }: HttpRequest,
+): HttpResponse {
   const { links = [], json, redirect, error, status = redirect === undefined ? 200 : 302 } = page;
   if (error) throw new PageError(error, `${error} at ${url}`);
   const anchors = links.map((link) => `<a href="${escapeAttribute(link)}"></a>\n`).join('');

@@ -188,6 +188,41 @@ export function carryingOnContract(newFrontier: NewFrontier) {
       expect((await run({ maxPages: 3 })).asked).toEqual(['c']);
     });
 
+    test('requests and priorities are stored', async () => {
+      const queued = [
+        { url: 'low', priority: -1 },
+        { url: 'api', json: { cursor: 'é\0' }, headers: { 'X-Page': '2' } },
+        { url: 'high', priority: 0.5 },
+      ];
+      const pipeline = pipe(
+        fetchPage(),
+        follow(({ depth }) => depth === 0 && queued),
+      );
+      const run = await crawler(newFrontier, { a: {} });
+      await run({ pipeline, maxPages: 1 });
+      const { asked, requests } = await run({ pipeline, concurrency: 1 });
+      expect(asked).toEqual(['high', 'api', 'low']);
+      expect(requests[1]).toMatchObject({
+        method: 'POST',
+        body: '{"cursor":"é\\u0000"}',
+        headers: { 'x-page': '2', 'content-type': 'application/json' },
+      });
+    });
+
+    test('what an outage left unasked is asked for next time, and no copy is lost to it', async () => {
+      const down = { error: 'refused' } as const;
+      const run = await crawler(newFrontier, {
+        ...fan(2),
+        'robots.txt': [{}, down, {}],
+        a: [{ links: many(2) }, { status: 403 }],
+      });
+      await run({ maxPages: 1 });
+      const { events } = await run({ retries: 0, outageWait: 0 });
+      expect(events).toMatchObject([{ error: { outage: true } }, { error: { outage: true } }]);
+      expect((await run({ assets: true })).labels).toEqual(['a 403', 'p0', 'p1']);
+      expect((await run({ assets: true })).asked).toEqual(['a']);
+    });
+
     test('a higher depth takes what was skipped', async () => {
       const run = await crawler(newFrontier, chain);
       expect((await run({ depth: 1 })).labels).toEqual(['a', 'b', 'c depth']);

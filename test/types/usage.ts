@@ -1,5 +1,14 @@
 // Compiled by types.test.ts against the emitted declarations, and never run.
-import { crawl, extractLinks, fetchPage, follow, savePage, type Link, type Task } from 'rxcrawl';
+import {
+  crawl,
+  extractLinks,
+  extractText,
+  fetchPage,
+  follow,
+  savePage,
+  type Link,
+  type Task,
+} from 'rxcrawl';
 import { fakeWeb } from 'rxcrawl/testing';
 import { filter, from, map, of, pipe, type Observable } from 'rxjs';
 
@@ -103,3 +112,28 @@ of('https://a.test/')
     ),
   )
   .subscribe((event) => typeOf(event.data).is<unknown>(true));
+
+// A pipeline can be exported from a package that emits declarations.
+export const exported = pipe(fetchPage(), savePage(), extractLinks(), extractText());
+export const exportedCrawl = crawl();
+
+// @ts-expect-error A folder's name is no frontier.
+crawl(undefined, { frontier: './crawl' });
+
+tasks.pipe(
+  fetchPage(),
+  follow(({ depth }) => depth < 2 && { url: '/next', json: {}, priority: 1 }),
+  extractLinks(map((link) => ({ ...link, data: 1 }))),
+  extractLinks(filter((link: Link) => link.url.endsWith('/'))),
+  extractLinks((links, page) => links.pipe(map((link) => ({ ...link, data: page.depth })))),
+);
+tasks.pipe(
+  fetchPage(),
+  // @ts-expect-error The data of an extracted link has the type of the task's.
+  extractLinks(map((link) => ({ ...link, data: 'text' }))),
+);
+tasks.pipe(
+  fetchPage(),
+  // @ts-expect-error However the operator is written.
+  extractLinks((links) => links.pipe(map((link) => ({ ...link, data: 'text' })))),
+);

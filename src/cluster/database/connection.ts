@@ -1,23 +1,18 @@
 import { unescape } from 'node:querystring';
 import type * as BullMq from 'bullmq';
+import type Pg from 'pg';
 import type { Pool, PoolClient, PoolConfig } from 'pg';
 import { codeOf, FatalError, messageOf, UsageError } from '../../errors.js';
+import { optionalPeer } from '../../optional-peer.js';
 import { MIGRATIONS } from './schema.js';
 
 const CONNECT_WITHIN = 10_000;
 /** "rxcr", as the key of an advisory lock. */
 const MIGRATION_LOCK = 0x72786372;
 
-async function optional<Module>(loading: Promise<Module>): Promise<Module> {
-  try {
-    return await loading;
-  } catch (error) {
-    if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
-    throw new FatalError('a cluster needs two more packages. Run "npm install bullmq@6 pg@8"');
-  }
-}
+const INSTALL = 'a cluster needs two more packages. Run "npm install bullmq@6 pg@8"';
 
-export const loadBullMq = (): Promise<typeof BullMq> => optional(import('bullmq'));
+export const loadBullMq = (): Promise<typeof BullMq> => optionalPeer('bullmq', INSTALL);
 
 function parsed(url: string): URL {
   if (/^postgres(ql)?:\/\//i.test(url) && URL.canParse(url)) return new URL(url);
@@ -64,7 +59,7 @@ function poolOptions(url: string): PoolConfig {
 /** A pool on a database whose tables are up to date. The caller ends it. */
 export async function connectCluster(url: string, more: PoolConfig = {}): Promise<Pool> {
   const options = { ...poolOptions(url), ...more };
-  const { default: pg } = await optional(import('pg'));
+  const { default: pg } = await optionalPeer<{ default: typeof Pg }>('pg', INSTALL);
   const pool = new pg.Pool(options);
   // Unheard, a broken connection would end the process. The next query on it tells of it anyway.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));

@@ -6,7 +6,7 @@ import type { Attempt } from '../lease.js';
 
 const FIRST_BACKOFF = 500;
 const MAX_BACKOFF = 30_000;
-const MAX_RETRY_AFTER = 5 * 60_000;
+export const MAX_RETRY_AFTER = 5 * 60_000;
 
 const TRANSIENT: ReadonlySet<FailureKind> = new Set([
   'dns',

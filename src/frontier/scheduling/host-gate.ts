@@ -35,6 +35,9 @@ export interface HostHealth {
   probe?: Probe;
 }
 
+export const crawlDelayOf = (health: HostHealth | undefined, { robots }: Rules): number =>
+  robots ? Math.min(health?.robots?.delay ?? 0, MAX_CRAWL_DELAY) : 0;
+
 /** Whether one host may be asked for a URL at all: by its robots.txt, and by being alive. */
 export class HostGate {
   /** While a probe is out, nothing else is requested. */
@@ -54,8 +57,7 @@ export class HostGate {
   }
 
   get crawlDelay(): number {
-    const delay = this.rules.robots ? (this.health.robots?.delay ?? 0) : 0;
-    return Math.min(delay, MAX_CRAWL_DELAY);
+    return crawlDelayOf(this.health, this.rules);
   }
 
   /** Asks for robots.txt even if it is not obeyed, for the sitemaps that it names. */

@@ -17,7 +17,7 @@ import { entryWith, isSelected, type Entry, type Selection, type UrlStore } from
  */
 export function memoryFrontier(): Frontier {
   const urls = new MemoryUrlStore();
-  return { open: (rules) => new LocalFrontier(rules, urls.open()) };
+  return { kind: 'memory', open: (rules) => new LocalFrontier(rules, urls.open()) };
 }
 
 /** All that it takes to ask for a page conditionally, and to decode it. */

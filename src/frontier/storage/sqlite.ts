@@ -32,6 +32,7 @@ export const sqliteFrontier = (dir: string): Frontier =>
 /** The same, for a run on some of the folder's sites. */
 export function folderFrontier(dir: string, { notes, setAside }: Share): Frontier {
   return {
+    kind: 'sqlite',
     spoolDir: partialIn(dir),
     open(rules) {
       const folder = openForWriting(dir);

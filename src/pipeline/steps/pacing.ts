@@ -5,6 +5,7 @@ import type { Rules } from '../../frontier/rules/rules.js';
 import { Alarm } from '../../frontier/scheduling/alarm.js';
 import type { KnownHosts } from '../../frontier/scheduling/dispatcher.js';
 import { HostClock } from '../../frontier/scheduling/host-clock.js';
+import { crawlDelayOf } from '../../frontier/scheduling/host-gate.js';
 import { answerOf } from '../../web/http/answer.js';
 import type { Http, HttpResponse, HttpStep } from '../../web/http/http.js';
 import { originOf } from '../../web/url/url.js';
@@ -23,7 +24,10 @@ export function pacing(rules: Rules, hosts: KnownHosts): HttpStep {
     const origin = originOf(request.url);
     const line = lines.get(origin) ?? new HostLine(next, rules, (at) => hosts.pause(origin, at));
     lines.set(origin, line);
-    if (request.lease?.host === origin) line.clock.crawlDelay = request.lease.crawlDelay;
+    line.clock.crawlDelay =
+      request.lease?.host === origin
+        ? request.lease.crawlDelay
+        : Math.max(line.clock.crawlDelay, crawlDelayOf(hosts.healthOf(origin), rules));
     return line.send(request);
   };
 }

@@ -10,7 +10,7 @@ const NONCE = /\d{10,}/g;
 
 /** What one page has been doing, and from that whether it is ready or out of time. */
 export class Activity {
-  private readonly began = performance.now();
+  private began = performance.now();
   private readonly asked = new Set<string>();
   private inFlight = 0;
   private newInFlight = 0;
@@ -47,6 +47,13 @@ export class Activity {
       this.lastStir = this.countedTo;
       if (news) this.lastNews = this.countedTo;
     };
+  }
+
+  /** Starts its time again, as after a click, whose effects are yet to come. */
+  restart(): void {
+    this.count();
+    this.spent = 0;
+    this.began = this.lastStir = this.lastNews = this.countedTo;
   }
 
   /** Takes one more look at the page into account. */

@@ -1,5 +1,6 @@
 import type { Browser, BrowserType } from 'playwright-core';
-import { codeOf, FatalError, messageOf } from '../../errors.js';
+import { FatalError, messageOf } from '../../errors.js';
+import { optionalPeer } from '../../optional-peer.js';
 import { findBrowsers } from './find.js';
 
 /** With these, what interception does not see fails, instead of getting round the crawl's rules. */
@@ -16,15 +17,9 @@ const OFFLINE = [
 ];
 
 async function loadDriver(): Promise<BrowserType> {
-  try {
-    return (await import('playwright-core')).chromium;
-  } catch (cause) {
-    if (codeOf(cause) !== 'ERR_MODULE_NOT_FOUND') throw cause;
-    throw new FatalError(
-      '--render needs the package playwright-core. Install it beside rxcrawl: npm install playwright-core',
-      { cause },
-    );
-  }
+  const remedy =
+    '--render needs the package playwright-core. Install it beside rxcrawl: npm install playwright-core';
+  return (await optionalPeer<{ chromium: BrowserType }>('playwright-core', remedy)).chromium;
 }
 
 /** A headless Chromium that can reach no network: the first of those installed that starts. */

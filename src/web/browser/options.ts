@@ -1,4 +1,13 @@
+// oxlint-disable-next-line typescript/ban-ts-comment
+/** @ts-ignore Playwright is optional, and a program without it must still compile. */
+import type { Page as Tab } from 'playwright-core';
+import type { Fetch } from '../fetch.js';
+
 export interface RenderOptions {
+  /** Sees each page as the server sent it, and picks those to render. Default: all. */
+  readonly when?: (page: Fetch & { readonly url: string; readonly data: unknown }) => boolean;
+  /** Gets Playwright's page once it is ready, to click or scroll. The DOM is taken when it is quiet again. */
+  readonly act?: (tab: Tab) => unknown;
   /** A CSS selector. A page is ready once it matches, and fails if it does not within `timeout`. */
   readonly waitFor?: string;
   /** A path or a command. Default: RXCRAWL_CHROMIUM, or else the Chromium or Chrome installed. */

@@ -7,6 +7,7 @@ import {
   finalize,
   first,
   fromEvent,
+  identity,
   ignoreElements,
   interval,
   map,
@@ -18,7 +19,7 @@ import {
   throwError,
   timer,
 } from 'rxjs';
-import { PageError } from '../../errors.js';
+import { messageOf, PageError } from '../../errors.js';
 import { memoryBody } from '../http/body.js';
 import { contentTypeOf } from '../http/content-type.js';
 import { encodingOf } from '../http/decode.js';
@@ -26,6 +27,7 @@ import { NOTE, type Headers, type HttpRequest, type HttpResponse } from '../http
 import { absoluteUrl, withoutRoute } from '../url/url.js';
 import { Activity } from './activity.js';
 import { look, serialise, WATCH, type Look } from './in-page.js';
+import type { RenderOptions } from './options.js';
 
 const LOOK_EVERY = 100;
 /** For a tab whose time is up to give what it has. */
@@ -69,6 +71,7 @@ export interface RenderJob {
   readonly mediaType: string;
   readonly network: Network;
   readonly waitFor: string | undefined;
+  readonly act: RenderOptions['act'];
   readonly timeout: number;
   readonly maxSize: number;
   readonly defaultEncoding: string;
@@ -167,31 +170,55 @@ function answer(
 
 /** Emits the rendered page when it is ready, or as it stands when its time is up. */
 function watch(tab: Page, job: RenderJob, activity: Activity): Observable<HttpResponse> {
-  const { url, waitFor, maxSize } = job;
+  const { url, act, maxSize } = job;
   // Not a `timeout`, which would be retried and held against the host.
   const late = (what: string): PageError =>
     new PageError('render', `${what} within ${job.timeout / 1000} s (see --timeout)`);
 
-  const ready = interval(LOOK_EVERY).pipe(
-    filter(() => tab.url() !== 'about:blank'),
-    exhaustMap(() => tab.evaluate<Look>(look(waitFor))),
-    first((seen) => {
-      const isParsed = seen.state !== 'loading';
-      if (waitFor === undefined ? activity.isSettled(seen) : seen.matches && isParsed) return true;
-      if (!activity.isLate) return false;
-      if (waitFor !== undefined && !seen.matches) throw late(`nothing matched "${waitFor}"`);
-      if (!isParsed) throw late('the page did not load');
-      return true;
+  const ready = (waitFor: string | undefined): Observable<unknown> =>
+    interval(LOOK_EVERY).pipe(
+      filter(() => tab.url() !== 'about:blank'),
+      exhaustMap(() => tab.evaluate<Look>(look(waitFor))),
+      first((seen) => {
+        const isParsed = seen.state !== 'loading';
+        if (waitFor === undefined ? activity.isSettled(seen) : seen.matches && isParsed)
+          return true;
+        if (!activity.isLate) return false;
+        if (waitFor !== undefined && !seen.matches) throw late(`nothing matched "${waitFor}"`);
+        if (!isParsed) throw late('the page did not load');
+        return true;
+      }),
+    );
+  // What is done in the tab gets a time limit of its own, and so does the wait for what comes of it.
+  const acted = defer(async () => {
+    activity.restart();
+    await act?.(tab);
+    activity.restart();
+  }).pipe(
+    catchError((cause: unknown) => {
+      if (tab.isClosed()) throw cause;
+      throw new PageError('render', `act failed: ${messageOf(cause).split('\n', 1).join('')}`, {
+        cause,
+      });
     }),
+    mergeMap(() => ready(undefined)),
+  );
+  const rendered = ready(job.waitFor).pipe(
+    act ? mergeMap(() => acted) : identity,
     mergeMap(() => tab.evaluate<string | null>(serialise(withoutRoute(url), maxSize))),
     map((markup) => responseOf(markup, job)),
   );
   const hung = interval(LOOK_EVERY).pipe(
+    filter(() => activity.isLate),
+    exhaustMap(() => timer(GRACE)),
     first(() => activity.isLate),
-    mergeMap(() => timer(GRACE)),
-    mergeMap(() => throwError(() => late("the page's scripts did not give way"))),
+    mergeMap(() =>
+      throwError(() =>
+        late(act ? 'the page and act did not finish' : "the page's scripts did not give way"),
+      ),
+    ),
   );
-  return merge(ready, hung);
+  return merge(rendered, hung);
 }
 
 function responseOf(markup: string | null, { shell, mediaType, maxSize }: RenderJob): HttpResponse {

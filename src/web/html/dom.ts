@@ -1,11 +1,8 @@
-import { createRequire } from 'node:module';
 import type * as Cheerio from 'cheerio';
-
-let cheerio: typeof Cheerio | undefined;
+import { cheerio } from '../on-demand.cjs';
 
 export function loadDom(markup: string, options?: Cheerio.CheerioOptions): Cheerio.CheerioAPI {
-  cheerio ??= createRequire(import.meta.url)('cheerio') as typeof Cheerio;
-  return cheerio.load(markup, options);
+  return cheerio().load(markup, options);
 }
 
 /** A `$` that builds its DOM when first used. Unlike a getter, it stays lazy when a page is spread. */

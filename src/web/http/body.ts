@@ -22,8 +22,9 @@ export function memoryBody(bytes: Buffer): Body {
   return { size: bytes.length, bytes: () => bytes, stream: () => Readable.from([bytes]) };
 }
 
-export function spooledBody(path: string, size: number): Body {
-  const spool: Spool = { path, kept: false };
+/** @param kept The file is no temporary one, so it is neither moved nor removed. */
+export function spooledBody(path: string, size: number, kept = false): Body {
+  const spool: Spool = { path, kept };
   return {
     size,
     spool,

@@ -1,7 +1,7 @@
-import { createRequire } from 'node:module';
 import type * as Tough from 'tough-cookie';
 import { siteOf } from '../url/scope.js';
 import { parseCookieFile, type SavedCookie } from './cookie-file.js';
+import { toughCookie } from '../on-demand.cjs';
 
 export interface Cookies {
   /**
@@ -20,8 +20,6 @@ const MAX_IN_ALL = 3000;
 const MAX_COOKIE_BYTES = 4096;
 /** Browsers keep no cookie longer than 400 days. */
 const MAX_AGE_SECONDS = 400 * 86_400;
-
-const load = createRequire(import.meta.url);
 
 /** A cookie jar, filled from the text of a Netscape cookie file if one is given. */
 export function cookieJar(netscapeFile?: string): Cookies {
@@ -55,7 +53,7 @@ const nameOf = (pair: string): string => pair.split('=', 1).join('').trim();
 const idOf = ({ domain, path, key }: Tough.Cookie): string => `${domain};${path};${key}`;
 
 function openJar(saved: readonly SavedCookie[]): Cookies {
-  const { Cookie, CookieJar, MemoryCookieStore } = load('tough-cookie') as typeof Tough;
+  const { Cookie, CookieJar, MemoryCookieStore } = toughCookie();
   const store = new MemoryCookieStore();
   const jar = new CookieJar(store);
   const touch = evictor(store);

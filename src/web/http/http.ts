@@ -97,3 +97,6 @@ export function checkedHeaders(headers: Headers): Headers {
   });
   return Object.fromEntries(fields);
 }
+
+/** One proxy's URL, a list of them, or a function that picks one or none for a request. */
+export type Proxies = string | readonly string[] | ((request: HttpRequest) => string | undefined);

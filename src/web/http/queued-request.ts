@@ -58,7 +58,7 @@ export function queuedRequestOf(link: Link): QueuedRequest | undefined {
   };
 }
 
-const FORM_TYPE = 'application/x-www-form-urlencoded';
+export const FORM_TYPE = 'application/x-www-form-urlencoded';
 
 const formBody = (form: NonNullable<Link['form']>): string =>
   String(

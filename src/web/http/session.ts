@@ -10,6 +10,7 @@ export interface SessionSettings {
   /** With lower-case names. */
   readonly headers: Headers;
   readonly cookies?: string;
+  readonly login?: object;
 }
 
 /** What a crawl adds to every request, whatever the adapter: its name, cookies and secrets. */
@@ -26,8 +27,10 @@ export class Session {
 
   /** Whether the user gave anything that a site could take for a login. */
   get hasCredentials(): boolean {
-    const { headers, cookies } = this.settings;
-    return this.logins.size > 0 || cookies !== undefined || Object.keys(headers).length > 0;
+    const { headers, cookies, login } = this.settings;
+    return (
+      this.logins.size > 0 || (cookies ?? login) !== undefined || Object.keys(headers).length > 0
+    );
   }
 
   /** Keeps the user name and password of a seed, if it has any, for that seed's site. */

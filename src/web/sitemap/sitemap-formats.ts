@@ -1,6 +1,5 @@
-import { createRequire } from 'node:module';
-import type * as HtmlParser from 'htmlparser2';
 import { PageError } from '../../errors.js';
+import { htmlParser } from '../on-demand.cjs';
 
 /** Takes a file piece by piece. Both methods throw a PageError when it is no sitemap. */
 export interface Reader<Piece> {
@@ -25,13 +24,11 @@ const FORMATS = new Map([
   ['feed', { entries: ['entry'], location: 'link', date: 'updated', depth: 2 }],
 ]);
 
-const load = createRequire(import.meta.url);
-
 const notSitemap = (why: string): PageError => new PageError('sitemap', `Not a sitemap: ${why}`);
 
 /** Reads a sitemap, a sitemap index, or an RSS or Atom feed. */
 export function xmlReader(onEntry: OnEntry): Reader<string> {
-  const { Parser } = load('htmlparser2') as typeof HtmlParser;
+  const { Parser } = htmlParser();
   let format: typeof SITEMAP | undefined;
   let depth = 0;
   let entry: { prefix: string; kind: Kind; location: string; date: string } | undefined;

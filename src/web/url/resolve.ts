@@ -1,9 +1,8 @@
-import { createRequire } from 'node:module';
-import type * as Whatwg from '@exodus/bytes/whatwg.js';
 // Gives whatwg.js its multi-byte encoders.
 import '@exodus/bytes/encoding.js';
 import type { Link } from './link.js';
 import { isWebUrl, pageUrl, parseUrl, requestUrl, withoutCredentials } from './url.js';
+import { whatwgEncoding } from '../on-demand.cjs';
 
 /** What the hrefs of one document are resolved against. */
 export interface Base {
@@ -23,8 +22,6 @@ const TABLE_BYTES = 300;
 const NON_ASCII = /[\u0080-\uffff]/;
 const OTHER_SCHEME = /^(?!https?:)[a-z][a-z\d+.-]*:/i;
 const QUERIES_IN_UTF8 = new Set(['UTF-8', 'UTF-16LE', 'UTF-16BE', 'replacement']);
-
-const require = createRequire(import.meta.url);
 
 /** The base of the document at `url`, whose first `<base>` has `baseHref`. */
 export function baseOf(url: string, baseHref: string | undefined, encoding: string): Base {
@@ -150,7 +147,7 @@ function cleaned(href: string): string {
 }
 
 function encodeQuery(query: string, encoding: string): string {
-  const { percentEncodeAfterEncoding } = require('@exodus/bytes/whatwg.js') as typeof Whatwg;
+  const { percentEncodeAfterEncoding } = whatwgEncoding();
   return percentEncodeAfterEncoding(encoding, query, ` "#'<>`);
 }
 

@@ -1,6 +1,5 @@
-import { createRequire } from 'node:module';
-import type * as Tldts from 'tldts';
 import { normalizeEscapes, originOf, targetOf } from './url.js';
+import { tldts } from '../on-demand.cjs';
 
 export const SCOPE_MODES = ['prefix', 'host', 'domain', 'all'] as const;
 export type ScopeMode = (typeof SCOPE_MODES)[number];
@@ -21,13 +20,10 @@ export const originsOf = (site: string): string[] =>
 
 const hostnameOf = (url: string): string => originOf(url).replace(/^https?:\/\/|:\d+$/g, '');
 
-let tldts: typeof Tldts | undefined;
-
 /** The registrable domain; for an address or a bare name, the host itself. */
 function domainOf(url: string): string {
-  tldts ??= createRequire(import.meta.url)('tldts') as typeof Tldts;
   const hostname = hostnameOf(url);
-  return tldts.getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
+  return tldts().getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
 }
 
 export const sameDomain = (a: string, b: string): boolean =>

@@ -1,8 +1,8 @@
 import { tmpdir } from 'node:os';
 import { from, Observable, type Subscriber } from 'rxjs';
 import { PageError } from '../../../errors.js';
-import type { Http, HttpResponse, LookUp } from '../http.js';
 import { isWebUrl, parseUrl } from '../../url/url.js';
+import type { Http, HttpResponse, LookUp, Proxies } from '../http.js';
 import { connector, withoutLookup } from './connect.js';
 import { NameCache, type Resolver } from './dns.js';
 import { exchange, type Transport } from './exchange.js';
@@ -14,7 +14,7 @@ import { SystemResolver } from './system-resolver.js';
 
 export interface NodeHttpOptions {
   /** An http, https or socks5 URL. Default: http_proxy, https_proxy, all_proxy and no_proxy. */
-  readonly proxy?: string;
+  readonly proxy?: Proxies;
   /** Accept any TLS certificate. */
   readonly insecure?: boolean;
   /** An existing folder for large bodies to stream to. Default: the system's temporary folder. */
@@ -61,7 +61,12 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
         throw new PageError('pipeline', 'Only http and https URLs can be fetched.');
       }
       const site = endpointOf(url);
-      const release = exchange(request, { site, proxy: proxyFor(site) }, transport, subscriber);
+      const release = exchange(
+        request,
+        { site, proxy: proxyFor(site, request) },
+        transport,
+        subscriber,
+      );
       inFlight.add(subscriber);
       return () => {
         inFlight.delete(subscriber);
@@ -70,6 +75,8 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
     });
 
   const lookUp: LookUp = (origin) => {
+    // There is no telling whether the name is ours to look up.
+    if (typeof options.proxy === 'function') return undefined;
     const site = endpointOf(new URL(origin));
     let proxy: Proxy | undefined;
     try {

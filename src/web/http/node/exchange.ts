@@ -40,7 +40,8 @@ export function exchange(
   { pool, connect, spoolDir }: Transport,
   observer: Observer<HttpResponse>,
 ): () => void {
-  const origin = originOf(request.url);
+  // A connection through one proxy must not carry a request that is meant for another.
+  const origin = originOf(request.url) + (route.proxy ? ` ${route.proxy.id}` : '');
   const forwarder = forwarderOf(route);
   let outgoing: ClientRequest | undefined;
   let connecting: AbortController | undefined;

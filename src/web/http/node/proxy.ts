@@ -2,10 +2,13 @@ import { BlockList, isIP } from 'node:net';
 import { unescape } from 'node:querystring';
 import { UsageError } from '../../../errors.js';
 import { parseUrl } from '../../url/url.js';
+import type { HttpRequest, Proxies } from '../http.js';
 import { withoutBrackets } from './dns.js';
 import { endpointOf, type Endpoint } from './socket.js';
 
 export interface Proxy extends Endpoint {
+  /** The whole URL, which tells its connections from those of other proxies. */
+  readonly id: string;
   readonly socks: boolean;
   /** `socks5h`: the names of sites are for the proxy alone to look up. */
   readonly hidesNames: boolean;
@@ -17,12 +20,21 @@ export interface Proxy extends Endpoint {
 
 const SCHEMES = new Set(['http:', 'https:', 'socks:', 'socks5:', 'socks5h:']);
 
-/** Which proxy serves a site: the given one, or else the one that the environment names. */
-export function proxyChooser(given: string | undefined): (site: Endpoint) => Proxy | undefined {
-  if (given) {
-    const proxy = parseProxy(given, '--proxy');
-    return () => proxy;
+/** Without a request, it tells what kind of proxy to expect, and takes no turn from a list. */
+type ProxyChooser = (site: Endpoint, request?: HttpRequest) => Proxy | undefined;
+
+/** Which proxy serves a site: one of those given, or else the one that the environment names. */
+export function proxyChooser(given: Proxies | undefined): ProxyChooser {
+  if (typeof given === 'function') {
+    return (_site, request) => {
+      const text = request && given(request);
+      return text ? parseProxy(text, 'What the option "proxy" returns') : undefined;
+    };
   }
+  const list = [given || []].flat().map((text) => parseProxy(text, '--proxy'));
+  let turn = 0;
+  if (list.length > 0) return (_site, request) => list[(request ? turn++ : turn) % list.length];
+
   // A variable is read when a request needs it: one that is meant for other programs stops nothing.
   let plain: Proxy | false | undefined;
   let secure: Proxy | false | undefined;
@@ -72,6 +84,7 @@ function parseProxy(text: string, source: string): Proxy {
   const headers: Proxy['headers'] = username || password ? { 'proxy-authorization': login } : {};
   return {
     ...endpointOf(url),
+    id: url.href,
     socks,
     hidesNames: url.protocol === 'socks5h:',
     username,

@@ -1,0 +1,16 @@
+import { classifierOf, type Classified, type Classifier } from '../../text/bayes/classifier.js';
+import { checkModel } from '../../text/bayes/model.js';
+
+/** A model can take a second to load, and a crawl asks about every link. */
+const classifiers = new WeakMap<object, Classifier>();
+
+/**
+ * One text's category.
+ *
+ * @param model From `trainModel`, or the parsed JSON of a file that `rxcrawl train` wrote.
+ */
+export function classifyText(model: unknown, text: string): Classified {
+  const classify = classifiers.get(model as object) ?? classifierOf(checkModel(model));
+  classifiers.set(model as object, classify);
+  return classify(text);
+}

@@ -1,0 +1,47 @@
+import { of } from 'rxjs';
+import { UsageError } from '../errors.js';
+import { extraLease, type Lease } from '../frontier/lease.js';
+import { crawlRules } from '../frontier/rules/rules.js';
+import { taskOf, type Page, type Services, type Task } from '../operators/task.js';
+import { VisitRecorder } from '../operators/visit-recorder.js';
+import { fileStore } from '../store/file-store.js';
+import { fetchOf } from '../web/fetch.js';
+import type { HttpResponse } from '../web/http/http.js';
+import { agentToken } from '../web/robots/robots.js';
+import { Scope } from '../web/url/scope.js';
+import type { CrawlOptions } from './options.js';
+import { Scanner } from './scanner.js';
+import { settingsOf } from './settings.js';
+import { warningsOnce } from './warnings.js';
+
+/** Gives a function that makes pages for the operators from responses that no crawl has fetched. */
+export function standalonePages(
+  options: CrawlOptions,
+): <Data>(
+  lease: Partial<Lease> & { url: string; data?: Data },
+  response: HttpResponse,
+) => Page<Data> {
+  const settings = settingsOf(options);
+  const { assets, maxSize, defaultEncoding, scheduler } = settings;
+  const agent = agentToken(settings.userAgent);
+  const shared: Omit<Services, 'http'> = {
+    rules: crawlRules({ ...settings, scope: new Scope('all'), hasCredentials: () => false }),
+    agent,
+    routes: false,
+    maxSize,
+    defaultEncoding,
+    scanner: new Scanner({ assets, agent }, defaultEncoding, undefined),
+    warn: warningsOnce(),
+    save(page, dir) {
+      const store = settings.store ?? (dir === undefined ? undefined : fileStore(dir));
+      if (!store) throw new UsageError('savePage() needs a folder for a page that is in no crawl');
+      return store.save(page);
+    },
+  };
+  return <Data>(fields: Partial<Lease> & { url: string }, response: HttpResponse) => {
+    const lease = extraLease(fields.url, scheduler.now(), { mode: 'page', ...fields });
+    const services = { ...shared, http: () => of(response) };
+    const task = taskOf({ lease, recorder: new VisitRecorder(), services }) as Task<Data>;
+    return { ...task, ...fetchOf(lease.url, response, defaultEncoding) };
+  };
+}

@@ -1,0 +1,37 @@
+import type { CrawlOptions } from './options.js';
+
+/** Reports each mistake once, through Node's own warnings, which a program can hear or silence. */
+export function warningsOnce(): (message: string) => void {
+  const given = new Set<string>();
+  return (message) => {
+    if (given.size < given.add(message).size) process.emitWarning(message, 'RxcrawlWarning');
+  };
+}
+
+/** Data is stored as JSON, so what JSON cannot hold would differ after a resume or on a cluster. */
+export function warnOfLossyData(data: unknown, warn: (message: string) => void): void {
+  const lossy = lossyPartOf(data);
+  if (lossy)
+    warn(
+      `queued data holds a ${lossy}, which is stored as JSON and does not come back as one. Queue plain JSON values`,
+    );
+}
+
+function lossyPartOf(value: unknown): string | undefined {
+  if (typeof value === 'function' || typeof value === 'symbol') return typeof value;
+  if (typeof value === 'number' && !Number.isFinite(value)) return String(value);
+  if (typeof value !== 'object' || value === null) return undefined;
+  const kind = (value.constructor as { name?: string } | undefined)?.name ?? 'Object';
+  return kind === 'Object' || kind === 'Array'
+    ? Object.values(value).map(lossyPartOf).find(Boolean)
+    : kind;
+}
+
+export function warnOfUnusedOptions(options: CrawlOptions, warn: (message: string) => void): void {
+  for (const name of ['proxy', 'insecure', 'resolve'] as const) {
+    if (!options.http || !options[name]) continue;
+    warn(
+      `the option "${name}" is for the built-in client, and has no effect beside "http". To add to that client, use "middleware"`,
+    );
+  }
+}

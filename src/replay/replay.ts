@@ -1,0 +1,55 @@
+import { defer, of } from 'rxjs';
+import { PageError } from '../errors.js';
+import { keyOf } from '../frontier/candidate.js';
+import { openForReading } from '../store/folder.js';
+import { memoryBody } from '../web/http/body.js';
+import type { Http, HttpResponse } from '../web/http/http.js';
+import type { QueuedRequest } from '../web/http/queued-request.js';
+import { robotsUrl } from '../web/robots/robots.js';
+import { originOf } from '../web/url/url.js';
+import { responseIn, SELECT_ANSWERS, type StoredAnswer } from './stored-answers.js';
+
+/**
+ * An `http` that answers from a crawl folder and makes no request, for working on a pipeline
+ * offline. What failed then fails again, and what the folder lacks fails as `not-stored`.
+ */
+export function replay(dir: string): Http {
+  const db = openForReading(dir);
+  const nameOf = (url: string, request: QueuedRequest | undefined): string =>
+    keyOf({ url }, request);
+
+  // These are indexed by a key that a request does not carry.
+  const keyed = new Map<string, number>();
+  const rows = db.rows<Pick<StoredAnswer, 'id' | 'url' | 'request'>>(
+    `SELECT id, url, request FROM urls WHERE key IS NOT NULL AND attempts > 0`,
+  );
+  for (const { id, url, request } of rows)
+    keyed.set(nameOf(url, JSON.parse(request ?? '{}') as QueuedRequest), id);
+
+  return ({ url, method, body }) =>
+    defer(() => {
+      const name = nameOf(
+        url,
+        method === 'GET' || method === 'HEAD'
+          ? undefined
+          : { method, body: body?.toString('base64') },
+      );
+      const row =
+        db.get<StoredAnswer>(
+          `${SELECT_ANSWERS} WHERE coalesce(key, url) = ? AND attempts > 0`,
+          name,
+        ) ?? db.get<StoredAnswer>(`${SELECT_ANSWERS} WHERE id = ?`, keyed.get(name) ?? 0);
+      if (row?.status) return of(responseIn(dir, row));
+      if (row?.error_kind) throw new PageError(row.error_kind, row.error ?? '');
+      // A folder keeps no robots.txt, and holds nothing that it forbade.
+      if (url === robotsUrl(originOf(url))) return of(NOT_FOUND);
+      throw new PageError('not-stored', `${dir} has no answer for ${url}`);
+    });
+}
+
+const NOT_FOUND: HttpResponse = {
+  status: 404,
+  statusText: 'Not Found',
+  headers: {},
+  body: memoryBody(Buffer.alloc(0)),
+};
