@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { mainText } from '../../src/text/main-text/index.js';
-import { mainMarkdown } from '../../src/text/main-text/markdown.js';
+import { mainMarkdown, mainText } from '../../src/text/main-text/index.js';
 
 const PARAGRAPHS = [
   'The harbour reopened on Monday, three weeks after the storm tore away its northern wall.',

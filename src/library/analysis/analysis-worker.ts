@@ -33,7 +33,7 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
 
 /** Undefined for a page that is no HTML, or that cannot be converted. */
 export async function toMarkdown({ saved, pages }: Batch): Promise<(string | undefined)[]> {
-  const { mainMarkdown } = await import('../../text/main-text/markdown.js');
+  const { mainMarkdown } = await import('../../text/main-text/index.js');
   return pages.map((page) => {
     try {
       return isHtml(page.mediaType)

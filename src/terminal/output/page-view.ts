@@ -46,7 +46,7 @@ async function prose(
     if (!hasText(contentType)) throw new Error(`it is ${contentType || 'of no known type'}`);
     const { text } = pageText(contentType, body.size, () => page.text());
     if (view === 'text' || !isHtml(contentType)) return text;
-    return (await import('../../text/main-text/markdown.js')).mainMarkdown(page.text(), url);
+    return (await import('../../text/main-text/index.js')).mainMarkdown(page.text(), url);
   } catch (error) {
     throw new FatalError(`no text from ${url}: ${messageOf(error)}`);
   }

@@ -1,5 +1,6 @@
 import { languageOf } from './language.js';
-import { collapse, outlineOf, type Block, type Box } from './outline.js';
+import { markdownOf, type ContentBlock } from './markdown.js';
+import { collapse, outlineOf, type Block, type Box, type Outline } from './outline.js';
 import { mainBlocks } from './select.js';
 
 export interface MainText {
@@ -22,11 +23,8 @@ function separator(before: Block | undefined, block: Block): string {
   return row && row === rowOf(before) && before.line !== block.line ? '\t' : '\n';
 }
 
-/** A page's content without the site around it. Throws on a page of over 500,000 elements. */
-export function mainText(html: string): MainText {
-  const outline = outlineOf(html);
+function textOf(outline: Outline, blocks: readonly Block[]): MainText {
   const { meta } = outline;
-  const blocks = mainBlocks(outline);
   const text = blocks.map((block, at) => separator(blocks[at - 1], block) + block.text).join('');
   const headline = outline.blocks.find((block) => block.line.tag === 'h1');
   const title = outline.title || (meta.get('og:title') ?? collapse(headline?.text ?? ''));
@@ -36,4 +34,26 @@ export function mainText(html: string): MainText {
     language: languageOf(meta, text || title),
     text,
   };
+}
+
+/** A page's content without the site around it. Throws on a page of over 500,000 elements. */
+export function mainText(html: string): MainText {
+  const outline = outlineOf(html);
+  return textOf(outline, mainBlocks(outline));
+}
+
+export interface MainContent extends MainText {
+  readonly blocks: readonly ContentBlock[];
+}
+
+/** The main text, and from the same parse its Markdown, with links resolved against `url`. */
+export function mainContent(html: string, url: string): MainContent {
+  const outline = outlineOf(html);
+  const blocks = mainBlocks(outline);
+  return { ...textOf(outline, blocks), blocks: markdownOf(outline, blocks, url) };
+}
+
+export function mainMarkdown(html: string, url: string): string {
+  const { blocks } = mainContent(html, url);
+  return blocks.map((block) => `${block.markdown}\n`).join('\n');
 }

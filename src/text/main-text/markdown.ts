@@ -1,6 +1,5 @@
 import { destination, fenceFor, inlineMarkdown } from './markdown-inline.js';
-import { outlineOf, type Block, type Box } from './outline.js';
-import { mainBlocks } from './select.js';
+import type { Block, Box, Outline } from './outline.js';
 import { CELL, HEADING, names } from './tags.js';
 import { inherit, sumUp } from './tree.js';
 
@@ -86,13 +85,32 @@ function dataTables(
   };
 }
 
-/** The main text as Markdown. Links are resolved against `url`. */
-export function mainMarkdown(html: string, url: string): string {
-  const outline = outlineOf(html);
+/** A top-level part of a page's Markdown. Joined by blank lines, the parts are the whole. */
+export interface ContentBlock {
+  readonly markdown: string;
+  readonly text: string;
+  /** The anchor is the id that a link to the heading would use, not percent-encoded. */
+  readonly heading?: { readonly level: number; readonly anchor?: string };
+  /** Marks a definition's term. */
+  readonly term?: { readonly anchor?: string };
+}
+
+function roleOf({ line }: Block): Pick<ContentBlock, 'heading' | 'term'> {
+  const anchor = line.attributes.get('id') ?? line.parent?.attributes.get('id');
+  const link = anchor ? { anchor } : {};
+  if (HEADING.has(line.tag)) return { heading: { level: Number(line.tag[1]), ...link } };
+  return line.tag === 'dt' ? { term: link } : {};
+}
+
+/** The chosen blocks as Markdown. Links are resolved against `url`. */
+export function markdownOf(
+  outline: Outline,
+  blocks: readonly Block[],
+  url: string,
+): ContentBlock[] {
   const { boxes } = outline;
   const stated = outline.meta.get('base') ?? '';
   const base = destination(stated, url) ?? url;
-  const blocks = mainBlocks(outline);
   const tableAt = dataTables(boxes, blocks, base);
   const nestOf = nearest(boxes, NESTING);
   const markers = new Map<Box, string>();
@@ -108,7 +126,7 @@ export function mainMarkdown(html: string, url: string): string {
     return `${number}. `;
   };
 
-  let markdown = '';
+  const parts: ContentBlock[] = [];
   let outerBefore: Box | undefined;
   for (const block of blocks) {
     const body = tableAt(block) ?? blockMarkdown(block, base);
@@ -128,8 +146,14 @@ export function mainMarkdown(html: string, url: string): string {
     }
     const continues = outer !== undefined && outer === outerBefore;
     const gap = continues && first !== rest ? '\n' : `\n${continues ? rest.trimEnd() : ''}\n`;
-    markdown += (markdown && gap) + first + body.replaceAll('\n', `\n${rest}`);
+    const markdown = first + body.replaceAll('\n', `\n${rest}`);
+    const before = continues ? parts.pop() : undefined;
+    parts.push(
+      before
+        ? { markdown: before.markdown + gap + markdown, text: `${before.text}\n${block.text}` }
+        : { markdown, text: block.text, ...(outer ? {} : roleOf(block)) },
+    );
     outerBefore = outer;
   }
-  return markdown && `${markdown}\n`;
+  return parts;
 }
