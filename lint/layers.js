@@ -28,7 +28,7 @@ const LAYERS = [
   ['store'],
   ['web'],
   ['text'],
-  ['defaults.ts', 'errors.ts', 'optional-peer.ts', 'version.ts'],
+  ['defaults.ts', 'errors.ts', 'interruption.ts', 'optional-peer.ts', 'version.ts'],
 ];
 
 const ENTRY_POINTS = { rxcrawl: 'index.ts', 'rxcrawl/testing': 'testing.ts' };

@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import yargs from 'yargs';
 import { InterruptedError, messageOf, UsageError } from './errors.js';
+import { interruption } from './interruption.js';
 import type { Command } from './terminal/command.js';
 import { describeFlags, readFlags } from './terminal/flags/command-line.js';
+import { listenForSignals } from './terminal/signals.js';
 import { printable } from './text/format/printable.js';
 import { version } from './version.js';
 
@@ -103,9 +105,13 @@ for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
 // A closed pipe, as after `| head`, is no error. `LineWriter` notices it and ends the command.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
+listenForSignals();
+
 try {
   await cli.parseAsync();
-} catch (error) {
+} catch (thrown) {
+  // Whatever an interruption makes a stream or a thread throw, it is the cause.
+  const error: unknown = interruption.signal.reason ?? thrown;
   // yargs throws some of its refusals past `fail`.
   const isUsage = error instanceof UsageError || (error as Error).name === 'YError';
   process.stderr.write(`rxcrawl: ${printable(withoutPasswords(messageOf(error)))}\n`);

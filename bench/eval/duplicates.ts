@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { Database } from '../../src/store/database.js';
-import { duplicateGroups, regroup } from '../../src/library/duplicates/duplicates.js';
+import { runAtOnce } from '../../src/interruption.js';
+import { duplicateGroups } from '../../src/library/duplicates/duplicates.js';
+import { regroup } from '../../src/library/duplicates/regroup.js';
 import { LIBRARY_FORMAT } from '../../src/library/library.js';
 import { fingerprintOf } from '../../src/text/similarity/fingerprint.js';
 import { tokensOf } from '../../src/text/tokens.js';
@@ -85,7 +87,7 @@ function recall(texts: string[][]): void {
   console.log(`Near-duplicates among ${texts.length} texts`);
   for (const threshold of [0.5, 0.7, 0.8, 0.9, 0.95, 1]) {
     const found = new Set(
-      [...duplicateGroups(db, threshold)].flatMap(({ urls }) =>
+      runAtOnce(duplicateGroups(db, threshold)).flatMap(({ urls }) =>
         urls.flatMap((a, at) => urls.slice(at + 1).map((b) => `${a} ${b}`)),
       ),
     );
@@ -130,8 +132,8 @@ function scaling(news: string[][]): void {
 function millisecondsFor(texts: string[][]): number {
   const start = process.cpuUsage();
   const db = libraryOf(texts);
-  regroup(db);
-  Array.from(duplicateGroups(db, 0.9));
+  runAtOnce(regroup(db));
+  runAtOnce(duplicateGroups(db, 0.9));
   db.close();
   const { user, system } = process.cpuUsage(start);
   return (user + system) / 1000;

@@ -16,6 +16,7 @@ import { targetsOf, type Targets } from '../terminal/input/check-targets.js';
 import { readSeeds } from '../terminal/input/seeds.js';
 import { interrupt } from '../terminal/interrupt.js';
 import { liveRow } from '../terminal/output/event-line.js';
+import { growthWarnings } from '../terminal/output/growth-warnings.js';
 import { liveList } from '../terminal/output/live.js';
 import { paintFor } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
@@ -83,6 +84,7 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
   const tally = new Tally();
   const { frontier, queued } = watched(memoryFrontier());
   const live = await liveList(() => tally.progress(queued()));
+  const watchGrowth = growthWarnings(live);
   const mounted = new Set(mounts.map(({ url }) => siteOf(url)));
   const isForeign = (url: string): boolean => mounted.has(siteOf(url)) && !mountOf(mounts, url);
   const check = checkLinks({
@@ -99,6 +101,7 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
       frontier,
       onEvent(event) {
         tally.count(event);
+        watchGrowth(event);
         if (event.type === 'skipped') return;
         const shown = { ...event, url: placeOf(mounts, event.url) };
         live?.show((width) => liveRow(shown, width, paintFor(process.stderr)));

@@ -1,3 +1,4 @@
+import { runInterruptibly } from '../interruption.js';
 import { categoriesText } from '../library/categories/report.js';
 import { print } from '../terminal/output/stdout.js';
 import { toJson } from '../text/format/printable.js';
@@ -22,10 +23,14 @@ export const command: Command = {
     refuseWords(given);
     const { model: path, dir, format } = valuesOf(FLAGS, given.texts);
     const model = readModel(path);
-    const counts = await withLibrary(dir, (db) => {
-      applyModel(db, model);
-      return countCategories(db);
-    });
+    const counts = await withLibrary(
+      dir,
+      async (db) => {
+        await runInterruptibly(applyModel(db, model));
+        return countCategories(db);
+      },
+      'write',
+    );
     await print([format === 'json' ? `${toJson(counts)}\n` : categoriesText(counts)]);
   },
 };

@@ -1,3 +1,4 @@
+import { runInterruptibly } from '../interruption.js';
 import { duplicatesText } from '../library/duplicates/report.js';
 import { print } from '../terminal/output/stdout.js';
 import { duplicateGroups } from '../library/duplicates/duplicates.js';
@@ -28,9 +29,7 @@ export const command: Command = {
   async run(given) {
     refuseWords(given);
     const { dir, threshold, format } = valuesOf(FLAGS, given.texts);
-    await withLibrary(dir, (db) => {
-      const groups = duplicateGroups(db, threshold);
-      return print(format === 'json' ? jsonArray(groups) : duplicatesText(groups, threshold));
-    });
+    const groups = await withLibrary(dir, (db) => runInterruptibly(duplicateGroups(db, threshold)));
+    await print(format === 'json' ? jsonArray(groups) : duplicatesText(groups, threshold));
   },
 };

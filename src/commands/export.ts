@@ -26,11 +26,11 @@ type Format = ReturnType<(typeof FLAGS)['format']['read']>;
 const EXPORTS: Record<Format, (dir: string, to: string | undefined) => Promise<number | void>> = {
   async jsonl(dir, to) {
     const { jsonLines } = await import('../export/records.js');
-    return withLibrary(dir, (db) => destination(to).write(jsonLines(exportedPages(db))));
+    return withLibrary(dir, (db) => destination(to).write(jsonLines(exportedPages(db))), 'stream');
   },
   async csv(dir, to) {
     const { csvLines } = await import('../export/records.js');
-    return withLibrary(dir, (db) => destination(to).write(csvLines(exportedPages(db))));
+    return withLibrary(dir, (db) => destination(to).write(csvLines(exportedPages(db))), 'stream');
   },
   async markdown(dir, to) {
     const folder = folderOf(to);
@@ -85,7 +85,7 @@ export const command: Command = {
     const { dir, format, to: named } = valuesOf(FLAGS, given.texts);
     const to = named === '-' ? undefined : named;
     const [top = ''] = to === undefined ? ['..'] : relative(realPath(dir), realPath(to)).split(sep);
-    if (/^(|pages|\.partial|\.lock|(crawl|library)\.db.*)$/.test(top)) {
+    if (/^(|pages|\.partial|\.lock|(crawl|library|browse)\.db.*)$/.test(top)) {
       throw new UsageError(`--to: ${to} is part of the crawl itself; name another place`);
     }
     const count = await EXPORTS[format](dir, to);

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { lookup } from 'mime-types';
-import { filter, lastValueFrom, mergeMap, of, pipe } from 'rxjs';
-import { FatalError, UsageError } from '../errors.js';
+import { filter, lastValueFrom, mergeMap, of, pipe, takeUntil } from 'rxjs';
+import { FatalError, InterruptedError, UsageError } from '../errors.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import { crawl } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
@@ -9,6 +9,7 @@ import { adviceFor } from '../pipeline/report/reasons.js';
 import type { Command } from '../terminal/command.js';
 import { REQUEST_FLAGS, requestOptions } from '../terminal/flags/crawl-flags.js';
 import { choice, toggle, valuesOf } from '../terminal/flags/flags.js';
+import { interrupt } from '../terminal/interrupt.js';
 import { parseSeed } from '../terminal/input/seeds.js';
 import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
 import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
@@ -76,13 +77,16 @@ async function fetchOne(
     mergeMap((page) => show(page.url, page)),
   );
   const anywhere = { scope: 'all', robots: false, deadline: Infinity } as const;
+  const stop = interrupt();
   const last = await lastValueFrom(
     of({ url: seed }).pipe(
       crawl(pipeline, { ...options, ...anywhere }),
       filter((event) => event.type !== 'fetched' || event.location === undefined),
+      takeUntil(stop.signal),
     ),
     { defaultValue: undefined },
   );
+  if (stop.happened) throw new InterruptedError('interrupted');
   if (last?.type === 'failed') throw new FatalError(`${last.url} failed: ${last.error.message}`);
   if (last?.type === 'skipped')
     throw new FatalError(`${last.url} is ${adviceFor(last.reason, 'it')}`);

@@ -3,9 +3,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { firstValueFrom } from 'rxjs';
 import { codeOf, FatalError, messageOf } from '../errors.js';
-import { openLibrary } from '../library/library.js';
-import { Background } from '../serve/background.js';
-import { openCatalog } from '../serve/catalog/catalog.js';
+import { ServedFolder } from '../serve/served-folder.js';
 import { crawlServer } from '../serve/server.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { DIR_FLAG, valuesOf, withDefault } from '../terminal/flags/flags.js';
@@ -32,18 +30,14 @@ export const command: Command = {
   async run(given) {
     refuseWords(given);
     const { dir, port } = valuesOf(FLAGS, given.texts);
-    const library = openLibrary(dir);
-    const catalog = openCatalog(dir);
-    const background = new Background(dir, warn);
-    const server = crawlServer({ dir, catalog, library, background });
+    const folder = new ServedFolder(dir, warn);
+    const server = crawlServer(folder);
     try {
       const url = await listen(server, port);
       await Promise.all([firstValueFrom(interrupt().signal), print([`${url}\n`])]);
     } finally {
       server.close().closeAllConnections();
-      await background.close();
-      catalog.close();
-      library.close();
+      await folder.close();
     }
   },
 };

@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.js';
 import { trainingText } from '../library/categories/training-report.js';
+import { trainInterruptibly } from '../library/categories/training-thread.js';
 import type { Command } from '../terminal/command.js';
 import { DIR_FLAG, optional, valuesOf } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';
@@ -7,7 +8,6 @@ import { readExamples } from '../terminal/input/examples.js';
 import { modelFlag, refuseOtherFile, writeModel } from '../terminal/input/model-file.js';
 import { warn } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
-import { evaluate, train } from '../text/bayes/train.js';
 
 const FLAGS = {
   model: modelFlag('The model file to write'),
@@ -35,8 +35,8 @@ export const command: Command = {
     const untaught = tests?.find(({ label }) => !labels.has(label));
     if (untaught) warn(`${test} has labels that ${path} lacks, such as "${untaught.label}"`);
 
-    const training = train(examples);
-    writeModel(model, training.model);
-    await print([trainingText(model, training, tests && evaluate(training.model, tests))]);
+    const { training, accuracy } = await trainInterruptibly({ examples, tests });
+    await writeModel(model, training.model);
+    await print([trainingText(model, training, accuracy)]);
   },
 };

@@ -1,9 +1,12 @@
-import { createWriteStream, mkdirSync } from 'node:fs';
+import { createWriteStream, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, diskError, messageOf } from '../errors.js';
+import { checkpoint, interruptible } from '../interruption.js';
 import { pathOf, type SavedPages } from '../store/saved-pages.js';
+import { moveFile, partialFileIn, writeWhole } from '../store/write-whole.js';
 
 export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
@@ -13,23 +16,35 @@ export interface Destination {
   readonly write: (chunks: Chunks) => Promise<void>;
 }
 
+/** Writes a file whole or not at all. One that it replaces keeps its permissions, and any link to it. */
 export async function streamToFile(path: string, chunks: Chunks): Promise<void> {
+  const source = Readable.from(interruptible(chunks));
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    await pipeline(Readable.from(chunks), createWriteStream(path));
+    const earlier = statSync(path, { throwIfNoEntry: false });
+    // A pipe or a device cannot be replaced, and holds nothing to lose.
+    if (earlier && !earlier.isFile()) return await pipeline(source, createWriteStream(path));
+
+    const target = earlier ? realpathSync(path) : path;
+    mkdirSync(dirname(target), { recursive: true });
+    const temp = partialFileIn(dirname(target));
+    const file = await open(temp, 'w');
+    try {
+      if (earlier) await file.chmod(earlier.mode);
+      await pipeline(source, file.createWriteStream({ flush: true }));
+      moveFile(temp, target);
+    } finally {
+      await file.close();
+      rmSync(temp, { force: true });
+    }
   } catch (error) {
     throw codeOf(error) ? diskError(path, error) : error;
   }
 }
 
-/** Makes one file of a format that is a folder. */
-export function makeFile(path: string, write: (path: string) => void): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    write(path);
-  } catch (error) {
-    throw diskError(path, error);
-  }
+/** Makes one file of a format that is a folder, whole or not at all. */
+export async function makeFile(path: string, write: (path: string) => void): Promise<void> {
+  await checkpoint();
+  writeWhole(path, dirname(path), write);
 }
 
 /** A saved file's name without the folder that all of them are in. */

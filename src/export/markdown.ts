@@ -39,7 +39,7 @@ export async function exportMarkdown(
         const name = withinPages(saved, page.file).replace(/\.html$|$/, (end) =>
           end ? '.md' : '~.md',
         );
-        makeFile(join(to, name), (path) =>
+        await makeFile(join(to, name), (path) =>
           writeFileSync(path, `---\n${head.join('')}---\n\n${body.trimEnd()}\n`),
         );
         count++;

@@ -1,3 +1,6 @@
+import type { Shingles } from '../text/similarity/shingles.js';
+import { sketchOf } from '../text/similarity/sketch.js';
+import { DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
 import type { MainText } from '../text/main-text/index.js';
 import { termsOf } from '../text/search/terms.js';
 import { fingerprintOf } from '../text/similarity/fingerprint.js';
@@ -9,18 +12,23 @@ export interface Document extends MainText {
   readonly terms: readonly [title: string, text: string];
   readonly hash?: string;
   readonly signature?: Uint8Array;
+  readonly sketch?: Uint8Array;
   /** Why it has no text. */
   readonly problem?: string;
+  /** The problem lies with the disk and not with the page, so it may pass. */
+  readonly isUnread?: boolean;
 }
 
-export const documentOf = (main: MainText): Document => ({
-  ...main,
-  terms: [termsOf(main.title).join(' '), termsOf(main.text).join(' ')],
-  ...fingerprintOf(main.text),
-});
+export function documentOf(main: MainText): Document {
+  const { hash, signature, shingles } = fingerprintOf(main.text) ?? {};
+  const terms = [termsOf(main.title).join(' '), termsOf(main.text).join(' ')] as const;
+  return { ...main, terms, hash, signature, sketch: shingles && storedSketch(shingles) };
+}
+
+export const storedSketch = (shingles: Shingles): Uint8Array =>
+  new Uint8Array(sketchOf(shingles, DEFAULT_THRESHOLD).buffer);
 
 export function removeDocument(db: Database, id: number): void {
-  if (db.value('SELECT 1 FROM documents WHERE id = ?', id) === undefined) return;
   for (const table of ['documents', 'texts', 'search', 'search_titles']) {
     db.stage(`DELETE FROM ${table} WHERE rowid = ?`, id);
   }
@@ -33,11 +41,23 @@ export function putDocument(
   document: Document,
 ): void {
   const { id, url, noindex } = page;
-  const { title, description, language, text, terms, hash, signature, problem } = document;
-  removeDocument(db, id);
+  const { title, description, language, text, terms, hash, signature, sketch, problem, isUnread } =
+    document;
+  const earlier = db.get<{ hash: string | null; duplicate_of: number | null; is_grouped: number }>(
+    'SELECT hash, duplicate_of, is_grouped FROM documents WHERE id = ?',
+    id,
+  );
+  if (earlier && isUnread) {
+    // The text that we have is better than none, until the file can be read.
+    db.stage('UPDATE documents SET problem = ?, is_unread = 1 WHERE id = ?', problem ?? null, id);
+    return;
+  }
+  if (earlier) removeDocument(db, id);
+  // The same words are a copy of the same page.
+  const alike = earlier?.hash === (hash ?? null) ? earlier : undefined;
   db.stage(
-    `INSERT INTO documents (id, url, title, description, language, problem, hash, signature)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO documents (id, url, title, description, language, problem, hash, signature,
+       sketch, is_unread, duplicate_of, is_grouped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     id,
     url,
     title,
@@ -46,6 +66,10 @@ export function putDocument(
     problem ?? null,
     hash ?? null,
     signature ?? null,
+    sketch ?? null,
+    Number(isUnread ?? false),
+    alike?.duplicate_of ?? null,
+    alike?.is_grouped ?? 0,
   );
   db.stage('INSERT INTO texts (id, text) VALUES (?, ?)', id, text);
   if (noindex) return;

@@ -1,13 +1,14 @@
-import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { Database, readOnlyUri, type Format } from '../store/database.js';
-import { readFolder } from '../store/folder.js';
+import type { Database } from '../store/database.js';
+import { openDerived, type DerivedFormat, type Opening } from './derived.js';
 
 /**
  * library.db, as docs/folder.md describes it: what is worked out from the saved pages. It is a file
  * of its own so that it can be written while a crawl holds crawl.db.
  */
-export const LIBRARY_FORMAT: Format = {
+export const LIBRARY_FORMAT: DerivedFormat = {
+  name: 'library.db',
+  urlTable: 'documents',
+  keptNotes: ['model', 'model-hash'],
   applicationId: 0x7278636c, // "rxcl"
   migrations: [
     `
@@ -39,23 +40,16 @@ export const LIBRARY_FORMAT: Format = {
 
     CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     `,
+    `
+    ALTER TABLE documents ADD COLUMN sketch BLOB;
+    ALTER TABLE documents ADD COLUMN is_grouped INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE documents ADD COLUMN is_unread INTEGER NOT NULL DEFAULT 0;
+    UPDATE documents SET is_unread = 1 WHERE problem GLOB 'E[A-Z]*: *';
+    CREATE INDEX documents_ungrouped ON documents (id) WHERE NOT is_grouped;
+    CREATE INDEX documents_unread ON documents (id) WHERE is_unread;
+    `,
   ],
 };
 
-export const openLibrary = (dir: string): Database =>
-  openDerived(dir, 'library.db', LIBRARY_FORMAT);
-
-/** Opens a file beside crawl.db, making it if need be, with crawl.db attached read-only as `crawl`. */
-export function openDerived(dir: string, name: string, format: Format): Database {
-  // Refuses a folder that holds no crawl, or one of a newer format.
-  readFolder(dir, () => undefined);
-  const db = new Database(join(dir, name), { wait: 120_000 });
-  try {
-    db.migrate(format);
-    db.get('ATTACH ? AS crawl', readOnlyUri(pathToFileURL(resolve(dir, 'crawl.db'))));
-    return db;
-  } catch (error) {
-    db.close();
-    throw error;
-  }
-}
+export const openLibrary = (dir: string, opening?: Opening): Database =>
+  openDerived(dir, LIBRARY_FORMAT, opening);

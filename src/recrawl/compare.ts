@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Version } from '../frontier/calendar/calendar.js';
 import type { Fetch } from '../web/fetch.js';
 import { hasText, pageText } from '../web/html/page-text.js';
+import { chunksOf } from '../web/http/body.js';
 import { contentTypeOf } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';
 import type { PreviousCopy } from './previous-copy.js';
@@ -26,7 +27,7 @@ export function compare(
   }
   const { body } = previous;
   if (!body) return { isSame: looksAlike(page, previous), version: current() };
-  if (body.size === page.body.size && body.bytes().equals(page.body.bytes()))
+  if (body.size === page.body.size && digestOf(chunksOf(body)) === digestOf(chunksOf(page.body)))
     return { isSame: true };
 
   const [old, version] = [versionOf({ ...previous, body }, defaultEncoding), current()];
@@ -40,8 +41,14 @@ type Source = Pick<Fetch, 'headers' | 'contentType' | 'body'>;
 
 function versionOf(source: Source, defaultEncoding: string): Version {
   const text = textOf(source, defaultEncoding);
-  const content = text?.replace(/\s+/g, ' ') ?? source.body.bytes();
-  return { text, digest: createHash('sha256').update(content).digest('base64url').slice(0, 22) };
+  const content = text === undefined ? chunksOf(source.body) : [text.replace(/\s+/g, ' ')];
+  return { text, digest: digestOf(content) };
+}
+
+function digestOf(chunks: Iterable<string | Uint8Array>): string {
+  const hash = createHash('sha256');
+  for (const chunk of chunks) hash.update(chunk);
+  return hash.digest('base64url').slice(0, 22);
 }
 
 function textOf(source: Source, defaultEncoding: string): string | undefined {

@@ -2,17 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { Analyser } from '../library/analysis/analyser.js';
 import { countCategories } from '../library/categories/categories.js';
-import { openLibrary } from '../library/library.js';
+import { openAt } from '../library/derived.js';
+import { LIBRARY_FORMAT } from '../library/library.js';
 import { noteOf } from '../store/notes.js';
 import type { Analysis, WorkerData, Message } from './background.js';
-import { openCatalog } from './catalog/catalog.js';
+import { CATALOG_FORMAT, tuned } from './catalog/catalog.js';
 import { Cataloguer } from './catalog/cataloguer.js';
 
 const LOOK_EVERY = 250;
 /** Work over the whole library rests this many times as long as it took. */
 const REST = 10;
 
-const { dir, job } = workerData as WorkerData;
+const { dir, job, location } = workerData as WorkerData;
 const stop = new AbortController();
 const { signal } = stop;
 let needsLinks = false;
@@ -21,7 +22,7 @@ const pause = (time: number): Promise<void> => sleep(time, undefined, { signal }
 const tell = (news: Partial<Analysis>): void => parentPort?.postMessage(news);
 
 async function catalogue(): Promise<void> {
-  const db = openCatalog(dir);
+  const db = tuned(openAt(location, CATALOG_FORMAT));
   const cataloguer = new Cataloguer(db);
   needsLinks ||= noteOf(db, 'linked') !== undefined;
   try {
@@ -36,7 +37,7 @@ async function catalogue(): Promise<void> {
 }
 
 async function analyse(): Promise<void> {
-  const db = openLibrary(dir);
+  const db = openAt(location, LIBRARY_FORMAT);
   const analyser = new Analyser(dir, db);
   // These move when another connection commits: a crawl to the one file, `classify` to the other.
   const versions = (): string =>

@@ -1,10 +1,14 @@
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../errors.js';
 import type { CategoryCounts } from '../library/categories/categories.js';
+import type { Location } from '../library/derived.js';
+
+type Job = 'catalogue' | 'analyse';
 
 export interface WorkerData {
   readonly dir: string;
-  readonly job: 'catalogue' | 'analyse';
+  readonly job: Job;
+  readonly location: Location;
 }
 
 export type Message = 'link' | 'stop';
@@ -23,13 +27,16 @@ export class Background {
   private readonly threads: readonly Worker[];
   private readonly ended: Promise<unknown>;
 
-  constructor(dir: string, onProblem: (problem: string) => void) {
+  constructor(dir: string, locations: Record<Job, Location>, onError: (error: unknown) => void) {
     this.threads = (['catalogue', 'analyse'] as const).map((job) =>
-      new Worker(new URL('background-worker.js', import.meta.url), { workerData: { dir, job } })
+      new Worker(new URL('background-worker.js', import.meta.url), {
+        workerData: { dir, job, location: locations[job] },
+      })
         .on('message', (news: Partial<Analysis>) => (this.analysis = { ...this.analysis, ...news }))
-        .on('error', (error) =>
-          onProblem((this.problem = `indexing stopped: ${messageOf(error)}`)),
-        ),
+        .on('error', (error) => {
+          this.problem = `indexing stopped: ${messageOf(error)}`;
+          onError(error);
+        }),
     );
     this.ended = Promise.all(
       this.threads.map((thread) => new Promise((resolve) => thread.once('exit', resolve))),

@@ -2,6 +2,7 @@ import { createServer, type IncomingMessage, type Server } from 'node:http';
 import { messageOf, UsageError } from '../errors.js';
 import { readAsset, readStyle } from '../text/format/assets.js';
 import { markup } from '../text/format/markup.js';
+import type { ServedFolder } from './served-folder.js';
 import { broken } from './views/broken.js';
 import { layout, pulse } from './views/layout.js';
 import { overview } from './views/overview.js';
@@ -60,7 +61,10 @@ function viewAt(sources: Sources, url: URL): View {
   }
 }
 
-function answer(sources: Sources, { method, headers, url: path = '' }: IncomingMessage): Answer {
+function answer(
+  folder: ServedFolder,
+  { method, headers, url: path = '' }: IncomingMessage,
+): Answer {
   if (!OWN_HOST.test(headers.host ?? ''))
     return [403, 'text/plain', 'Use 127.0.0.1 or localhost.\n'];
   if (method !== 'GET' && method !== 'HEAD')
@@ -70,17 +74,21 @@ function answer(sources: Sources, { method, headers, url: path = '' }: IncomingM
     const url = new URL(`http://localhost${path}`);
     const asset = ASSETS[url.pathname];
     if (asset) return asset;
+    const { sources } = folder;
+    if (!sources)
+      return [503, 'text/plain', 'The indexes are being made again. Reload in a moment.\n'];
     if (url.pathname === '/pulse') return [200, 'text/html', pulse(sources).html];
     const view = viewAt(sources, url);
     return [view.status ?? 200, 'text/html', layout(sources, url, view).html];
   } catch (error) {
+    folder.mend(error);
     return [500, 'text/plain', `${messageOf(error)}\n`];
   }
 }
 
 /** The crawl as a web site. The caller makes it listen. */
-export const crawlServer = (sources: Sources): Server =>
+export const crawlServer = (folder: ServedFolder): Server =>
   createServer((request, response) => {
-    const [status, type, body] = answer(sources, request);
+    const [status, type, body] = answer(folder, request);
     response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
   });

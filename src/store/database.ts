@@ -11,9 +11,17 @@ export interface Format {
   readonly migrations: readonly string[];
 }
 
+const DAMAGE =
+  /is malformed|malformed database|not a database|corrupt|fts5 file format|vtable constructor|unsupported file format/;
+
+const IF_DAMAGED = '. It is damaged: restore it from a copy, or use another folder';
+
+/** It goes by the message, which is all that an error keeps on its way from another thread. */
+export const isDamage = (error: unknown): boolean => messageOf(error).endsWith(IF_DAMAGED);
+
 const ADVICE: readonly (readonly [symptom: RegExp, advice: string])[] = [
   [/disk is full|disk I\/O/, '. If the disk is full, make room and run the same command again'],
-  [/malformed|not a database/, '. It is damaged: restore it from a copy, or use another folder'],
+  [DAMAGE, IF_DAMAGED],
 ];
 
 /** SQLite takes no host in a URI, so that of a share (`\\server\share`) goes in the path. */
@@ -30,13 +38,13 @@ export class Database {
 
   constructor(
     readonly path: string,
-    { readOnly = false, wait = 10_000 } = {},
+    { readOnly = false, wait = 10_000, uri = path } = {},
   ) {
     // Loaded here, so that a crawl in memory never pays for the native module.
     const { DatabaseSync } = createRequire(import.meta.url)(
       '@photostructure/sqlite',
     ) as typeof Sqlite;
-    this.connection = this.attempt(() => new DatabaseSync(path, { readOnly, timeout: wait }));
+    this.connection = this.attempt(() => new DatabaseSync(uri, { readOnly, timeout: wait }));
   }
 
   /** How many migrations the file still needs. Refuses another program's file, and a newer one. */
@@ -71,6 +79,12 @@ export class Database {
       `PRAGMA application_id = ${applicationId}; PRAGMA user_version = ${migrations.length}`,
     );
     this.commit();
+  }
+
+  /** Reads a table, or else the whole file, and throws if that is damaged. */
+  verify(table?: string): void {
+    if (this.value(`PRAGMA main.quick_check(${table ?? 1})`) !== 'ok')
+      throw this.explain(new Error('database disk image is malformed'));
   }
 
   exec(sql: string): void {

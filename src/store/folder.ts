@@ -4,6 +4,7 @@ import { codeOf, diskError, FatalError } from '../errors.js';
 import type { BodyStore } from './body-store.js';
 import { Database } from './database.js';
 import { fileStore } from './file-store.js';
+import { canWrite, openReadOnly, temporaryCopy } from './read-only.js';
 import { CRAWL_FORMAT } from './schema.js';
 
 export interface WritableFolder {
@@ -12,17 +13,22 @@ export interface WritableFolder {
   close(): void;
 }
 
+class LockedError extends FatalError {}
+
 const databaseIn = (dir: string): string => join(dir, 'crawl.db');
 
 /** Where files lie until they are whole. */
 export const partialIn = (dir: string): string => join(dir, '.partial');
 
 /** A run that was killed as it began can leave a database without tables, which is no crawl. */
-export function holdsCrawl(dir: string): boolean {
-  if (!existsSync(databaseIn(dir))) return false;
-  const db = new Database(databaseIn(dir), { readOnly: true });
+export const holdsCrawl = (dir: string): boolean =>
+  versionsBehind(dir) < CRAWL_FORMAT.migrations.length;
+
+function versionsBehind(dir: string): number {
+  if (!existsSync(databaseIn(dir))) return CRAWL_FORMAT.migrations.length;
+  const db = openReadOnly(databaseIn(dir));
   try {
-    return db.versionsBehind(CRAWL_FORMAT) < CRAWL_FORMAT.migrations.length;
+    return db.versionsBehind(CRAWL_FORMAT);
   } finally {
     db.close();
   }
@@ -35,6 +41,7 @@ export function openForWriting(dir: string): WritableFolder {
   const close = (): void => opened.toReversed().forEach((database) => database.close());
   try {
     mkdirSync(dir, { recursive: true });
+    if (!canWrite(databaseIn(dir))) throw new FatalError(`cannot write to ${dir}: it is read-only`);
     opened.push(lock(dir));
     const db = new Database(databaseIn(dir));
     opened.push(db);
@@ -55,22 +62,39 @@ export function openForWriting(dir: string): WritableFolder {
   }
 }
 
-/** Opens a crawl folder's database to read it, which works while a crawl is running. */
-export function openForReading(dir: string): Database {
-  if (!holdsCrawl(dir)) {
+/** Brings crawl.db to today's format. False if it is read-only, or an older rxcrawl is writing to it. */
+export function upgradeInPlace(dir: string): boolean {
+  const behind = versionsBehind(dir);
+  if (behind === 0) return true;
+  if (behind === CRAWL_FORMAT.migrations.length) {
     throw new FatalError(
       `${dir} holds no crawl. Start one with "rxcrawl crawl URL", or name another folder with --dir`,
     );
   }
-  const db = new Database(databaseIn(dir), { readOnly: true });
+  if (!canWrite(databaseIn(dir))) return false;
   try {
-    if (db.versionsBehind(CRAWL_FORMAT) > 0) openForWriting(dir).close();
-    return db;
+    openForWriting(dir).close();
+    return true;
   } catch (error) {
-    db.close();
+    if (error instanceof LockedError) return false;
     throw error;
   }
 }
+
+/** The path of crawl.db in today's format: the folder's own, or else that of a temporary copy. */
+export function crawlFileOf(dir: string): string {
+  if (upgradeInPlace(dir)) return databaseIn(dir);
+  const copy = new Database(temporaryCopy(databaseIn(dir)));
+  try {
+    copy.migrate(CRAWL_FORMAT);
+    return copy.path;
+  } finally {
+    copy.close();
+  }
+}
+
+/** Opens a crawl folder's database to read it, which works while a crawl is running. */
+export const openForReading = (dir: string): Database => openReadOnly(crawlFileOf(dir));
 
 /** Asks one thing of a crawl folder's database. */
 export function readFolder<Answer>(dir: string, ask: (db: Database) => Answer): Answer {
@@ -104,6 +128,6 @@ function lock(dir: string): Database {
   } catch (error) {
     file.close();
     const isHeld = error instanceof FatalError && error.message.includes('is locked');
-    throw isHeld ? new FatalError(`${dir} is locked: another rxcrawl is writing to it`) : error;
+    throw isHeld ? new LockedError(`${dir} is locked: another rxcrawl is writing to it`) : error;
   }
 }

@@ -81,6 +81,8 @@ export const CRAWL_FORMAT: Format = {
     DROP INDEX urls_queue;
     CREATE INDEX urls_queue ON urls (todo, host, priority DESC, depth) WHERE todo IS NOT NULL;
     UPDATE urls SET todo = 'retry' WHERE state = 'failed' AND attempts = 0 AND todo IS NULL;
+    -- A crawl that is older than this table has the empty id, as its derived files know of none.
+    CREATE TABLE identity AS SELECT iif(EXISTS (SELECT 1 FROM urls), '', hex(randomblob(16))) AS id;
     `,
   ],
 };

@@ -7,13 +7,16 @@ const REFUSALS = new Set(['EPERM', 'EACCES', 'EBUSY']);
 /** The waits double up to this, which makes about 2.5 s in all. */
 const LONGEST_WAIT = 1280;
 
+export const partialFileIn = (dir: string): string =>
+  join(dir, `.partial-${process.pid}-${threadId}`);
+
 /**
  * Makes a file whole or not at all, with any folder that it needs: `write` fills a temporary file in
  * `tempDir`, on the same disk, which is then renamed. It is synchronous since, for a page, that is
  * cheaper than four trips to the thread pool.
  */
 export function writeWhole(path: string, tempDir: string, write: (temp: string) => void): void {
-  const temp = join(tempDir, `.partial-${process.pid}-${threadId}`);
+  const temp = partialFileIn(tempDir);
   try {
     inFolderOf(temp, () => write(temp));
     inFolderOf(path, () => moveFile(temp, path));

@@ -1,37 +1,72 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InterruptedError, messageOf } from '../errors.js';
+import { FatalError, messageOf } from '../errors.js';
+import { interruption } from '../interruption.js';
 import { Analyser } from '../library/analysis/analyser.js';
-import { openLibrary } from '../library/library.js';
-import type { Database } from '../store/database.js';
+import { canUpdate, openIfUsable } from '../library/derived.js';
+import { LIBRARY_FORMAT, openLibrary } from '../library/library.js';
+import { isDamage, type Database } from '../store/database.js';
 import { holdsCrawl } from '../store/folder.js';
 import { plural } from '../text/format/figures.js';
-import { interrupt } from './interrupt.js';
 import { warn } from './output/messages.js';
 import { progressBar } from './output/progress.js';
 
 const PROBLEMS_TO_SHOW = 5;
 const LOOK_EVERY = 300;
 
+/**
+ * `query` reads a little, and may be run again if it meets damage. `stream` reads all the pages and
+ * cannot take back its output, so they are verified first. `write` stores something in the library.
+ */
+type Use = 'query' | 'stream' | 'write';
+
 /** Analyses whatever pages are not analysed yet, then hands over the library. */
-export function withLibrary<T>(dir: string, use: (db: Database) => T | Promise<T>): Promise<T> {
-  return withAnalyser(dir, async (analyser, db) => {
-    if (analyser.pending > 0) await analyseInView(analyser);
-    await analyser.conclude();
-    if (db.value('SELECT 1 FROM documents LIMIT 1') === undefined) {
-      warn(`${dir} holds no saved page; a crawl with --no-save keeps none`);
-    }
-    return use(db);
-  });
+export async function withLibrary<T>(
+  dir: string,
+  use: (db: Database) => T | Promise<T>,
+  kind: Use = 'query',
+): Promise<T> {
+  const isReadOnly = !canUpdate(dir, LIBRARY_FORMAT);
+  if (isReadOnly && kind === 'write') {
+    throw new FatalError(
+      `cannot write to ${dir}: it is read-only, or an older rxcrawl is writing to it`,
+    );
+  }
+  const runOn = (db: Database): Promise<T> =>
+    withAnalyser(dir, db, async (analyser) => {
+      await catchUp(dir, db, analyser);
+      if (kind === 'stream') for (const table of ['documents', 'texts']) db.verify(table);
+      return use(db);
+    });
+  const isUpToDate = (db: Database): boolean => new Analyser(dir, db).isUpToDate;
+  const asItIs = isReadOnly && openIfUsable(dir, LIBRARY_FORMAT, isUpToDate);
+  const db = asItIs || openLibrary(dir, { onRebuild: warn });
+  try {
+    return await runOn(db);
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    return runOn(openLibrary(dir, { isDamaged: true, onRebuild: warn }));
+  }
+}
+
+async function catchUp(dir: string, db: Database, analyser: Analyser): Promise<void> {
+  if (analyser.pending > 0) await analyseInView(analyser);
+  await analyser.conclude();
+  const { unread } = analyser;
+  if (unread > 0)
+    warn(`cannot read ${plural(unread, 'saved file')} in ${dir}; the next command tries again`);
+  if (db.value('SELECT 1 FROM documents LIMIT 1') === undefined) {
+    warn(`${dir} holds no saved page; a crawl with --no-save keeps none`);
+  }
 }
 
 async function withAnalyser<T>(
   dir: string,
-  use: (analyser: Analyser, db: Database) => Promise<T>,
+  db: Database,
+  use: (analyser: Analyser) => Promise<T>,
 ): Promise<T> {
-  const db = openLibrary(dir);
   const analyser = new Analyser(dir, db);
   try {
-    return await use(analyser, db);
+    return await use(analyser);
   } finally {
     await analyser.close();
     db.close();
@@ -39,24 +74,22 @@ async function withAnalyser<T>(
 }
 
 async function analyseInView(analyser: Analyser): Promise<void> {
-  const stop = new AbortController();
-  const listening = interrupt().signal.subscribe(() => stop.abort());
+  const { signal } = interruption;
   const bar = await progressBar('Analysing', analyser.pending);
   const problems: string[] = [];
   try {
     await analyser.analyse({
-      signal: stop.signal,
+      signal,
       onPages: (count) => bar.advance(count),
       onProblem: (url, problem) => problems.push(`no text from ${url}: ${problem}`),
     });
   } finally {
     bar.close();
-    listening.unsubscribe();
   }
   problems.slice(0, PROBLEMS_TO_SHOW).forEach(warn);
   const more = problems.length - PROBLEMS_TO_SHOW;
   if (more > 0) warn(`no text from ${plural(more, 'more page')}; see "problem" in the export`);
-  if (stop.signal.aborted) throw new InterruptedError('interrupted; the same command carries on');
+  signal.throwIfAborted();
 }
 
 /** Analyses pages as a crawl in this process saves them, until `crawling` settles. */
@@ -69,7 +102,7 @@ export async function analyseBeside(dir: string, crawling: Promise<unknown>): Pr
   await pause();
   if (signal.aborted || !holdsCrawl(dir)) return;
   try {
-    await withAnalyser(dir, async (analyser) => {
+    await withAnalyser(dir, openLibrary(dir, { onRebuild: warn }), async (analyser) => {
       for (; !signal.aborted; await pause()) await analyser.analyse({ signal });
     });
   } catch (error) {

@@ -1,7 +1,8 @@
-import { fromEvent, merge, take, tap, type Observable } from 'rxjs';
+import { Observable } from 'rxjs';
+import { onInterrupt } from './signals.js';
 
 export interface Interrupt {
-  /** Emits on Ctrl-C or SIGTERM. A second one kills the process, as nobody listens any more. */
+  /** Emits on Ctrl-C or SIGTERM. While it has a subscriber, stopping is left to the command. */
   readonly signal: Observable<unknown>;
   readonly happened: boolean;
 }
@@ -9,9 +10,12 @@ export interface Interrupt {
 export function interrupt(): Interrupt {
   const state = {
     happened: false,
-    signal: merge(fromEvent(process, 'SIGINT'), fromEvent(process, 'SIGTERM')).pipe(
-      take(1),
-      tap((): void => void (state.happened = true)),
+    signal: new Observable<void>((subscriber) =>
+      onInterrupt(() => {
+        state.happened = true;
+        subscriber.next();
+        subscriber.complete();
+      }),
     ),
   };
   return state;

@@ -8,6 +8,7 @@ import { cutEnd, oneLine } from '../text/format/printable.js';
 import { FAILED, INTERRUPTED } from './command.js';
 import { interrupt } from './interrupt.js';
 import { jsonLine, liveRow, textLine, type Extras } from './output/event-line.js';
+import { growthWarnings } from './output/growth-warnings.js';
 import { liveList } from './output/live.js';
 import { paintFor } from './output/messages.js';
 import { watched } from './queue-watch.js';
@@ -46,6 +47,7 @@ export async function watchCrawl(
     process.stdout.isTTY && process.stderr.isTTY && view.format === 'text' && !view.printsFields;
   const live =
     isLiveOnly || !mayReachScreen() ? await liveList(() => tally.progress(queued())) : undefined;
+  const watchGrowth = growthWarnings(live);
   const lineOf = view.format === 'jsonl' ? jsonLine : textLine;
 
   try {
@@ -55,6 +57,7 @@ export async function watchCrawl(
       until: merge(stop.signal, output.closed),
     }).forEach((event) => {
       tally.count(event);
+      watchGrowth(event);
       if (!isLiveOnly || !live) output.write(lineOf(event));
       if (event.type === 'skipped') return;
       const row = (width: number): string => liveRow(event, width, paintFor(process.stderr));

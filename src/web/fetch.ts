@@ -1,4 +1,5 @@
 import type { CheerioAPI } from 'cheerio';
+import { checkSize } from './html/dom-limits.js';
 import { lazyDom, loadDom } from './html/dom.js';
 import { answerOf } from './http/answer.js';
 import type { Body } from './http/body.js';
@@ -19,7 +20,7 @@ export interface Fetch {
   readonly body: Body;
   /** The body, decoded as a browser would. */
   text(): string;
-  /** The page as a cheerio DOM, which is built on first use. */
+  /** The page as a cheerio DOM, which is built on first use. That throws past a limit on size or depth. */
   readonly $: CheerioAPI;
 }
 
@@ -35,8 +36,12 @@ export function fetchOf(
   let decoded: string | undefined;
   const hints = { contentType: contentTypeOf({ headers, contentType }), defaultEncoding };
   const text = (): string => (decoded ??= decodeText(body.bytes(), hints));
-  const $ = lazyDom(() =>
-    loadDom(text(), { baseURI: url, xml: contentType.endsWith('xml') && !isHtml(contentType) }),
-  );
+  const $ = lazyDom(() => {
+    checkSize(body.size);
+    return loadDom(text(), {
+      baseURI: url,
+      xml: contentType.endsWith('xml') && !isHtml(contentType),
+    });
+  });
   return { status, statusText, headers, contentType, location, body, text, $ };
 }

@@ -11,4 +11,5 @@ exports.htmlParser = once(() => require('htmlparser2'));
 exports.mimeTypes = once(() => require('mime-types'));
 exports.tldts = once(() => require('tldts'));
 exports.toughCookie = once(() => require('tough-cookie'));
+exports.treeAdapter = once(() => require('parse5-htmlparser2-tree-adapter'));
 exports.whatwgEncoding = once(() => require('@exodus/bytes/whatwg.js'));

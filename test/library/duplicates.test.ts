@@ -1,15 +1,21 @@
 import fc from 'fast-check';
 import { of } from 'rxjs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { markDuplicates } from '../../src/library/duplicates/mark-duplicates.js';
 import { duplicatesText } from '../../src/library/duplicates/report.js';
 import { jsonArray } from '../../src/text/format/printable.js';
 import { Database } from '../../src/store/database.js';
-import { duplicateGroups, regroup } from '../../src/library/duplicates/duplicates.js';
+import { runAtOnce } from '../../src/interruption.js';
+import { duplicateGroups } from '../../src/library/duplicates/duplicates.js';
+import { regroup } from '../../src/library/duplicates/regroup.js';
 import { LIBRARY_FORMAT } from '../../src/library/library.js';
 import { Crowd } from '../../src/text/similarity/crowd.js';
 import { fingerprintOf } from '../../src/text/similarity/fingerprint.js';
-import { shinglesOf } from '../../src/text/similarity/shingles.js';
+import { cosine as cosineOf, shinglesOf } from '../../src/text/similarity/shingles.js';
+import { mayReach, sketchOf } from '../../src/text/similarity/sketch.js';
+import { documentOf, putDocument, removeDocument } from '../../src/library/documents.js';
+import { NO_TEXT } from '../../src/web/html/page-text.js';
+import { listedProducts } from '../support/listings.js';
 import { seededRandom } from '../support/random.js';
 
 function library(texts) {
@@ -31,10 +37,10 @@ function library(texts) {
   return db;
 }
 
-const groups = (texts, threshold = 0.9) => [...duplicateGroups(library(texts), threshold)];
+const groups = (texts, threshold = 0.9) => runAtOnce(duplicateGroups(library(texts), threshold));
 const urls = (texts) => groups(texts).map((group) => group.urls.join(' '));
 const marks = (db) => {
-  regroup(db);
+  runAtOnce(regroup(db));
   return db.all('SELECT duplicate_of FROM documents ORDER BY id').map((row) => row.duplicate_of);
 };
 const words = (count, from = 0) => Array.from({ length: count }, (_, index) => `w${from + index}`);
@@ -76,7 +82,7 @@ test('a pair exactly at the threshold is a group', () => {
 
 test('marks follow the documents when they change', () => {
   const db = library(chain);
-  regroup(db);
+  runAtOnce(regroup(db));
   db.stage('DELETE FROM documents WHERE id = 0');
   expect(marks(db)).toEqual([null, 1]);
 });
@@ -93,7 +99,7 @@ test('Chinese texts that differ by a character are near', () => {
 test('files with no text match by their hash', () => {
   const db = library(['', '', '']);
   db.stage("UPDATE documents SET hash = 'bytes:' || (id % 2)");
-  expect([...duplicateGroups(db, 0.9)]).toEqual([{ urls: ['0', '2'], similarity: 1 }]);
+  expect(runAtOnce(duplicateGroups(db, 0.9))).toEqual([{ urls: ['0', '2'], similarity: 1 }]);
   expect(marks(db)).toEqual([null, null, 0]);
 });
 
@@ -184,4 +190,60 @@ test('the reports', () => {
     '2 pages, similarity 0.999\n  a\n  b\ufffd\n\n2 pages, similarity 0.93\n  a\n  c\n\n3 pages in 2 groups\n',
   );
   for (const list of [found, []]) expect(JSON.parse([...jsonArray(list)].join(''))).toEqual(list);
+});
+
+test('after any edits, the marks are those of a library made afresh', () => {
+  const text = fc.nat(12).map((from) => (from === 12 ? '' : words(102, from * 4).join(' ')));
+  const edit = fc.tuple(fc.nat(9), fc.option(text));
+  const put = (db, id, text) =>
+    putDocument(db, { id, url: String(id), noindex: 0 }, documentOf({ ...NO_TEXT, text }));
+  fc.assert(
+    fc.property(fc.array(fc.array(edit, { maxLength: 4 }), { minLength: 8 }), (rounds) => {
+      const db = library([]);
+      const texts = many(10, () => null);
+      for (const edits of rounds) {
+        for (const [id, text] of edits) {
+          texts[id] = text;
+          if (text === null) removeDocument(db, id);
+          else put(db, id, text);
+        }
+        const cosine = cosines(texts.map((text) => text ?? ''));
+        const originals = [];
+        const expected = [...texts.keys()]
+          .filter((id) => texts[id] !== null)
+          .map((id) => {
+            const first = originals.find((other) => cosine(other, id) >= 0.9);
+            if (first === undefined) originals.push(id);
+            return first ?? null;
+          });
+        expect(marks(db)).toEqual(expected);
+      }
+    }),
+    { numRuns: 60 },
+  );
+});
+
+test('one changed listing page makes only a few texts be read, and gets the mark of a whole pass', () => {
+  const texts = many(2100, (page) => listedProducts(page).join(' '));
+  const db = library(texts);
+  const before = marks(db);
+  const put = (text) =>
+    putDocument(db, { id: 2099, url: '', noindex: 0 }, documentOf({ ...NO_TEXT, text }));
+  put(`${texts[0]} more`);
+  expect(marks(db)).toEqual(before.with(2099, 0));
+  put(texts[2099]);
+  const reads = vi.spyOn(db, 'value');
+  expect(marks(db)).toEqual(before);
+  expect(reads.mock.calls.length).toBeLessThan(10);
+});
+
+test('sketches never rule out a pair that reaches the threshold', () => {
+  const range = fc.tuple(fc.integer({ min: 3, max: 400 }), fc.nat(40));
+  fc.assert(
+    fc.property(range, range, fc.constantFrom(0.5, 0.9, 1), (one, other, made) => {
+      const [a, b] = [one, other].map(([size, from]) => shinglesOf(words(size, from).join(' ')));
+      expect(mayReach(sketchOf(a, made), sketchOf(b, made), cosineOf(a, b))).toBe(true);
+    }),
+    { numRuns: 300 },
+  );
 });

@@ -17,14 +17,17 @@ interface Setting {
   cwd?: string;
   input?: string;
   env?: Record<string, string>;
+  /** A command that runs the rest of its arguments, under some restriction. */
+  under?: string[];
 }
 
 /** Starts the built command. It is killed when the test ends, if it is still running. */
 export function start(
   args: string[],
-  { cwd, input, env }: Setting = {},
+  { cwd, input, env, under = [] }: Setting = {},
 ): { child: ChildProcess; done: Promise<Ran> } {
-  const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...process.env, ...env } });
+  const [program, ...rest] = [...under, process.execPath, CLI, ...args];
+  const child = spawn(program, rest, { cwd, env: { ...process.env, ...env } });
   onTestFinished(() => void child.kill('SIGKILL'));
   child.stdin.on('error', () => {}).end(input);
   let stdout = '';

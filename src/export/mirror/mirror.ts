@@ -113,7 +113,7 @@ export async function exportMirror(
       warn(leftOut(page.url, page.file, error));
       continue;
     }
-    makeFile(join(to, withinPages(saved, page.file)), (path) =>
+    await makeFile(join(to, withinPages(saved, page.file)), (path) =>
       text === undefined
         ? copyFileSync(pathOf(saved, page.file), path, constants.COPYFILE_FICLONE)
         : writeFileSync(path, BOM + text),

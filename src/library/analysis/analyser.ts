@@ -1,12 +1,17 @@
+import { constants } from 'node:fs';
+import { join } from 'node:path';
+import { runInterruptibly } from '../../interruption.js';
 import type { AnalysisPool } from './analysis-pool.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
+import { hasAccess } from '../../store/read-only.js';
 import {
   HAS_CONTENT,
   SAVED_FILE_COLUMNS,
   savedPagesOf,
   type SavedFile,
 } from '../../store/saved-pages.js';
+import { noteProvenance } from '../provenance.js';
 
 interface Pending extends SavedFile {
   readonly id: number;
@@ -19,6 +24,15 @@ export interface Progress {
   readonly onPages?: (count: number) => void;
   readonly onProblem?: (url: string, problem: string) => void;
 }
+
+/**
+ * Raise this with any change to what is worked out from a page: its text, terms or fingerprint.
+ * Each library then analyses its pages again, and keeps its model.
+ */
+const ANALYSIS_VERSION = '1';
+
+const PENDING = `SELECT id, revision, noindex, ${SAVED_FILE_COLUMNS}
+  FROM crawl.urls LEFT JOIN crawl.responses USING (id) WHERE ${HAS_CONTENT}`;
 
 /** `revision > 0` lets SQLite use the partial index. */
 const NEWER = 'urls.revision > 0 AND urls.revision > ?';
@@ -38,7 +52,16 @@ export class Analyser {
   /** Saved pages that are not analysed yet. */
   get pending(): number {
     const sql = `SELECT count(*) FROM crawl.urls WHERE ${NEWER} AND ${HAS_CONTENT}`;
-    return this.db.value<number>(sql, this.reached('analysed')) ?? 0;
+    return (this.db.value<number>(sql, this.reached) ?? 0) + this.readableAgain().length;
+  }
+
+  /** Saved pages whose files could not be read. */
+  get unread(): number {
+    return this.db.value<number>('SELECT count(*) FROM documents WHERE is_unread') ?? 0;
+  }
+
+  get isUpToDate(): boolean {
+    return this.pending === 0 && this.concluded === this.state;
   }
 
   async analyse({ signal, onPages, onProblem }: Progress = {}): Promise<void> {
@@ -52,13 +75,20 @@ export class Analyser {
     for await (const batch of this.pool.map('analyse', this.pendingPages())) {
       db.begin();
       // Another process may be at the same work.
-      const reached = this.reached('analysed');
+      const reached = this.reached;
+      let latest = reached;
       for (const [page, document] of batch) {
-        if (page.revision <= reached) continue;
+        const isUnread = 'SELECT is_unread FROM documents WHERE id = ?';
+        if (page.revision <= reached && !db.value(isUnread, page.id)) continue;
         putDocument(db, page, document);
-        setNote(db, 'analysed', String(page.revision));
+        latest = Math.max(latest, page.revision);
         if (document.problem) onProblem?.(page.url, document.problem);
       }
+      setNote(db, 'analysed', String(latest));
+      setNote(db, 'analysis-version', ANALYSIS_VERSION);
+      // A page that is read at last has no new revision, yet it needs its group and category.
+      setNote(db, 'concluded', String(parseInt(this.concluded)));
+      noteProvenance(db);
       db.commit();
       onPages?.(batch.length);
       if (signal?.aborted) return;
@@ -67,23 +97,20 @@ export class Analyser {
 
   /** Drops the pages that are gone, and works out what depends on all the others. */
   async conclude(): Promise<void> {
-    const { db } = this;
-    const latest = db.value<number>('SELECT max(revision) FROM crawl.urls WHERE revision > 0') ?? 0;
-    const analysed = this.reached('analysed');
-    const state = `${latest} ${analysed}`;
-    const before = noteOf(db, 'concluded') ?? '0 0';
-    if (before === state) return;
+    const { db, state, concluded } = this;
+    if (concluded === state) return;
 
     const [{ removeDocument }, { regroup }, { categorize }] = await Promise.all([
       import('../documents.js'),
-      import('../duplicates/duplicates.js'),
+      import('../duplicates/regroup.js'),
       import('../categories/categories.js'),
     ]);
     db.begin();
-    const gone = `SELECT id FROM crawl.urls WHERE ${NEWER} AND file IS NOT NULL AND ${HAS_CONTENT} IS NOT TRUE`;
-    for (const { id } of db.all<{ id: number }>(gone, parseInt(before))) removeDocument(db, id);
-    regroup(db);
-    categorize(db);
+    const gone = `SELECT id FROM crawl.urls CROSS JOIN documents USING (id) WHERE ${NEWER} AND ${HAS_CONTENT} IS NOT TRUE`;
+    for (const { id } of db.all<{ id: number }>(gone, parseInt(concluded))) removeDocument(db, id);
+    await runInterruptibly(regroup(db));
+    await runInterruptibly(categorize(db));
+    noteProvenance(db);
     setNote(db, 'concluded', state);
     db.commit();
   }
@@ -92,16 +119,37 @@ export class Analyser {
     await this.pool?.close();
   }
 
-  private reached(note: string): number {
-    return Number(noteOf(this.db, note) ?? 0);
+  /** The revision up to which today's analysis has come. */
+  private get reached(): number {
+    const isToday = (noteOf(this.db, 'analysis-version') ?? '1') === ANALYSIS_VERSION;
+    return isToday ? Number(noteOf(this.db, 'analysed') ?? 0) : 0;
+  }
+
+  /** The crawl's last revision, and the last that is analysed. */
+  private get state(): string {
+    const latest = this.db.value<number>('SELECT max(revision) FROM crawl.urls WHERE revision > 0');
+    return `${latest ?? 0} ${this.reached}`;
+  }
+
+  /** The `state` at the last conclusion. */
+  private get concluded(): string {
+    return noteOf(this.db, 'concluded') ?? '0 0';
+  }
+
+  private readableAgain(): Pending[] {
+    const sql = `${PENDING} AND id IN (SELECT id FROM documents WHERE is_unread) AND revision <= ?`;
+    return this.db
+      .all<Pending>(sql, this.reached)
+      .filter(({ file }) => hasAccess(join(this.dir, file), constants.R_OK));
   }
 
   /** A few at a time, so that no long read keeps the crawl's log from being written back. */
   private *pendingPages(): Iterable<Pending> {
-    const sql = `SELECT id, revision, noindex, ${SAVED_FILE_COLUMNS}
-      FROM crawl.urls LEFT JOIN crawl.responses USING (id)
-      WHERE ${NEWER} AND ${HAS_CONTENT} ORDER BY revision LIMIT 256`;
-    for (let after = this.reached('analysed'), left = this.pending; left > 0;) {
+    const sql = `${PENDING} AND ${NEWER} ORDER BY revision LIMIT 256`;
+    const { reached, pending } = this;
+    const again = this.readableAgain();
+    yield* again;
+    for (let after = reached, left = pending - again.length; left > 0;) {
       const pages = this.db.all<Pending>(sql, after);
       yield* pages;
       after = pages.at(-1)?.revision ?? after;

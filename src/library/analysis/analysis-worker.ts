@@ -25,7 +25,8 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
         hash: document.hash ?? (await hashOf(pathOf(saved, page.file))),
       });
     } catch (error) {
-      documents.push({ ...documentOf(NO_TEXT), problem: messageOf(error) });
+      const isUnread = error instanceof Error && 'syscall' in error;
+      documents.push({ ...documentOf(NO_TEXT), problem: messageOf(error), isUnread });
     }
   }
   return documents;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { Steps } from '../../interruption.js';
 import { UsageError } from '../../errors.js';
 import type { Database } from '../../store/database.js';
 import { noteOf } from '../../store/notes.js';
@@ -29,7 +30,7 @@ export interface CategoryCounts {
 const loaded = new WeakMap<Database, { hash: string; classify: Classifier }>();
 
 /** Stages a category for each page that has text and none yet, if the library has a model. */
-export function categorize(db: Database): void {
+export function* categorize(db: Database): Steps {
   const hash = noteOf(db, 'model-hash');
   if (hash === undefined) return;
   const pending = db.values<number>(
@@ -49,17 +50,18 @@ export function categorize(db: Database): void {
       confidence,
       id,
     );
+    yield;
   }
 }
 
 /** Makes this the library's model and gives every page its category, all in one commit. */
-export function applyModel(db: Database, model: Model): void {
+export function* applyModel(db: Database, model: Model): Steps {
   const json = JSON.stringify(model);
   const hash = createHash('sha256').update(json).digest('hex');
   db.stage(`REPLACE INTO notes VALUES ('model', ?), ('model-hash', ?)`, json, hash);
   db.stage('UPDATE documents SET category = NULL, confidence = NULL WHERE category IS NOT NULL');
   loaded.set(db, { hash, classify: classifierOf(model) });
-  categorize(db);
+  yield* categorize(db);
   db.commit();
 }
 

@@ -1,7 +1,8 @@
+import { runAtOnce } from '../../interruption.js';
 import type { MainText } from '../../text/main-text/index.js';
 import { Database } from '../../store/database.js';
 import { documentOf, putDocument } from '../documents.js';
-import { regroup } from '../duplicates/duplicates.js';
+import { regroup } from '../duplicates/regroup.js';
 import { LIBRARY_FORMAT } from '../library.js';
 import { search, type SearchHit, type SearchOptions } from './search.js';
 import { noteOf, setNote } from '../../store/notes.js';
@@ -29,7 +30,7 @@ export function searchIndex(path = ':memory:'): SearchIndex {
     },
     search(query, options) {
       if (noteOf(db, 'grouped') === 'false') {
-        regroup(db);
+        runAtOnce(regroup(db));
         setNote(db, 'grouped', 'true');
         db.commit();
       }

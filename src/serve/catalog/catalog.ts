@@ -1,5 +1,5 @@
-import { openDerived } from '../../library/library.js';
-import type { Database, Format } from '../../store/database.js';
+import { openDerived, type DerivedFormat, type Opening } from '../../library/derived.js';
+import type { Database } from '../../store/database.js';
 import { IS_READ_SITEMAP } from '../../store/roles.js';
 
 const COUNT_IN = `
@@ -12,7 +12,10 @@ const COUNT_IN = `
  * browse.db: the indexes that would slow a crawl if crawl.db had them. It is apart from library.db
  * so that it stays current while a long analysis holds that file's write lock.
  */
-const CATALOG_FORMAT: Format = {
+export const CATALOG_FORMAT: DerivedFormat = {
+  name: 'browse.db',
+  urlTable: 'entries',
+  keptNotes: [],
   applicationId: 0x72786362, // "rxcb"
   migrations: [
     `
@@ -85,8 +88,10 @@ export const ENTRY_COLUMNS = `urls.id, urls.url,
   coalesce(content_type, '') AS type, depth, coalesce(bytes, -1) AS bytes,
   coalesce(elapsed_ms, -1) AS elapsed, CAST(coalesce(fetched_at, -1) AS INTEGER) AS at`;
 
-export function openCatalog(dir: string): Database {
-  const db = openDerived(dir, 'browse.db', CATALOG_FORMAT);
-  db.exec('PRAGMA cache_size = -64000; PRAGMA temp_store = MEMORY');
-  return db;
+export const openCatalog = (dir: string, opening?: Opening): Database =>
+  tuned(openDerived(dir, CATALOG_FORMAT, opening));
+
+export function tuned(catalog: Database): Database {
+  catalog.exec('PRAGMA cache_size = -64000; PRAGMA temp_store = MEMORY');
+  return catalog;
 }

@@ -1,3 +1,4 @@
+import { noteProvenance } from '../../library/provenance.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { ENTRY_COLUMNS } from './catalog.js';
@@ -78,6 +79,7 @@ export class Cataloguer {
     if (to > from) {
       db.stage(sql, from, to);
       setNote(db, note, String(to));
+      noteProvenance(db);
     }
     db.commit();
     return to < last;

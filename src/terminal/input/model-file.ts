@@ -1,7 +1,6 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { diskError, UsageError } from '../../errors.js';
-import { moveFile } from '../../store/write-whole.js';
+import { existsSync } from 'node:fs';
+import { UsageError } from '../../errors.js';
+import { streamToFile } from '../../export/destination.js';
 import { checkModel, MODEL_FORMAT, type Model } from '../../text/bayes/model.js';
 import type { Flag } from '../flags/flags.js';
 import { readUserText } from './user-file.js';
@@ -32,15 +31,5 @@ export function refuseOtherFile(path: string): void {
   }
 }
 
-/** An earlier model stays whole until the new one is. */
-export function writeModel(path: string, model: Model): void {
-  const temp = `${path}.partial-${process.pid}`;
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(temp, `${JSON.stringify(model)}\n`, { flush: true });
-    moveFile(temp, path);
-  } catch (error) {
-    if (existsSync(temp)) rmSync(temp);
-    throw diskError(path, error);
-  }
-}
+export const writeModel = (path: string, model: Model): Promise<void> =>
+  streamToFile(path, [`${JSON.stringify(model)}\n`]);

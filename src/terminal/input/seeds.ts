@@ -1,6 +1,8 @@
+import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { UsageError } from '../../errors.js';
+import { interruption } from '../../interruption.js';
 import { decodeText } from '../../web/http/decode.js';
 import { describeFault, seedOrFault } from './seed-url.js';
 import { readUserText } from './user-file.js';
@@ -59,7 +61,10 @@ const lineError = (name: string, line: number, message: string): UsageError =>
   new UsageError(`${name}, line ${line}: ${message}`);
 
 async function readText(path: string, name: string): Promise<string> {
-  const text = path === '-' ? decodeText(await buffer(process.stdin)) : readUserText(path);
+  const text =
+    path === '-'
+      ? decodeText(await buffer(addAbortSignal(interruption.signal, process.stdin)))
+      : readUserText(path);
   if (!text.includes('\0')) return text;
   throw new UsageError(`${name} is not text. Save it as UTF-8 text or CSV`);
 }

@@ -7,6 +7,9 @@ export const paintFor = (stream: NodeJS.WriteStream): Paint =>
     ? (style, text) => styleText(style, text, { validateStream: false })
     : noPaint;
 
+export const warningLine = (message: string): string =>
+  `${paintFor(process.stderr)('yellow', 'warning:')} ${oneLine(message)}`;
+
 export function warn(message: string): void {
-  process.stderr.write(`${paintFor(process.stderr)('yellow', 'warning:')} ${oneLine(message)}\n`);
+  process.stderr.write(`${warningLine(message)}\n`);
 }

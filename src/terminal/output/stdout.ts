@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { BehaviorSubject, ReplaySubject } from 'rxjs';
 import { codeOf, diskError } from '../../errors.js';
+import { interruptible } from '../../interruption.js';
 
 const isClosedPipe = (error: unknown): boolean =>
   ['EPIPE', 'ERR_STREAM_DESTROYED', 'ERR_STREAM_PREMATURE_CLOSE'].includes(codeOf(error) ?? '');
@@ -16,7 +17,7 @@ export async function print(
   chunks: Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>,
 ): Promise<void> {
   try {
-    await pipeline(Readable.from(chunks), process.stdout, { end: false });
+    await pipeline(Readable.from(interruptible(chunks)), process.stdout, { end: false });
   } catch (error) {
     if (isClosedPipe(error)) return;
     throw codeOf(error) === 'ENOSPC' ? diskError('standard output', error) : error;

@@ -1,3 +1,4 @@
+import type { Steps } from '../../interruption.js';
 import { NearIndex, type Entry } from './near-index.js';
 import { overlap, type Shingles } from './shingles.js';
 
@@ -14,13 +15,13 @@ type ShinglesOf = (id: number) => Shingles;
 const SMALLEST = 64;
 
 /** Large groups that are proved without comparing their pairs. No text is in two. */
-export function blocksOf(
+export function* blocksOf(
   entries: readonly Entry[],
   threshold: number,
   shinglesOf: ShinglesOf,
-): Group[] {
+): Steps<Group[]> {
   const blocks: Group[] = [];
-  for (let rest of familiesOf(entries, threshold, shinglesOf)) {
+  for (let rest of yield* familiesOf(entries, threshold, shinglesOf)) {
     while (rest.length >= SMALLEST) {
       const [block] = centresOf(rest, shinglesOf)
         .map((centre) => blockAround(centre, rest, threshold, shinglesOf))
@@ -29,17 +30,18 @@ export function blocksOf(
       blocks.push(block);
       const taken = new Set(block.ids);
       rest = rest.filter((id) => !taken.has(id));
+      yield;
     }
   }
   return blocks;
 }
 
 /** Each original with its copies. Originals that have a copy in common are one family. */
-function familiesOf(
+function* familiesOf(
   entries: readonly Entry[],
   threshold: number,
   shinglesOf: ShinglesOf,
-): Set<number[]> {
+): Steps<Set<number[]>> {
   const originals = new NearIndex(threshold, shinglesOf);
   const families = new Map<number, number[]>();
   for (const entry of entries) {
@@ -50,6 +52,7 @@ function familiesOf(
       largest.push(id);
       families.set(id, largest);
     }
+    yield;
   }
   return new Set(families.values());
 }

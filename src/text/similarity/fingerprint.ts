@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { tokensOf } from '../tokens.js';
-import { runsOf, scramble } from './shingles.js';
+import { distinctRuns, runsOf, scramble, type Shingles } from './shingles.js';
 
 /** A signature has this many places, of two bytes each. */
 export const PLACES = 160;
@@ -10,6 +10,7 @@ export interface Fingerprint {
   readonly hash: string;
   /** Two texts agree in a place about as often as a shingle of either is in both. */
   readonly signature: Uint8Array;
+  readonly shingles: Shingles;
 }
 
 /** Undefined for a text with no words. */
@@ -17,7 +18,8 @@ export function fingerprintOf(text: string): Fingerprint | undefined {
   const tokens = tokensOf(text);
   if (tokens.length === 0) return undefined;
   const hash = createHash('sha256').update(tokens.join(' ')).digest('base64url').slice(0, 22);
-  return { hash, signature: minHash(runsOf(tokens)) };
+  const shingles = distinctRuns(runsOf(tokens));
+  return { hash, signature: minHash(shingles), shingles };
 }
 
 /**
@@ -25,12 +27,9 @@ export function fingerprintOf(text: string): Fingerprint | undefined {
  * it. So a long text costs a hash or two a shingle, where plain MinHash costs one for each place.
  * (Dahlgaard, Knudsen and Thorup, "Fast Similarity Sketching", 2017.)
  */
-function minHash(runs: Float64Array): Uint8Array {
-  let shingles = runs;
+function minHash(shingles: Shingles): Uint8Array {
   const lowest = new Float64Array(PLACES).fill(Infinity);
   for (let round = 0, empty = PLACES; empty > 0; round++) {
-    // A long text that repeats a few words needs many rounds, so the repeats go first.
-    if (round === 2) shingles = Float64Array.from(new Set(runs));
     const salt = scramble(round + 1);
     for (const shingle of shingles) {
       const draw = scramble(shingle ^ salt);

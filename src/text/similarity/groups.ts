@@ -1,3 +1,4 @@
+import type { Steps } from '../../interruption.js';
 import { UsageError } from '../../errors.js';
 import { blocksOf, type Group } from './blocks.js';
 import { NearIndex, type Entry } from './near-index.js';
@@ -20,16 +21,17 @@ interface Graph {
 const MOST_PAIRS = 3_000_000;
 
 /** Groups in which every two texts are near, and which between them hold every near pair. */
-export function* groupsOf(corpus: Corpus, threshold: number): Generator<Group> {
+export function* groupsOf(corpus: Corpus, threshold: number): Steps<Group[]> {
   const shinglesOf = cachedShingles(corpus.textOf);
   const entries = [...entriesOf(corpus, threshold)];
-  const blocks = blocksOf(entries, threshold, shinglesOf);
+  const blocks = yield* blocksOf(entries, threshold, shinglesOf);
   const blockOf = new Map(blocks.flatMap((block) => block.ids.map((id) => [id, block] as const)));
   const graph: Graph = { threshold, shinglesOf, blockOf, pairs: new Map() };
-  findPairs(graph, entries, blocks);
+  yield* findPairs(graph, entries, blocks);
 
-  for (const block of blocks)
-    yield grow(graph, block, graph.pairs.get(block.ids[0]!)?.keys() ?? []);
+  const groups = blocks.map((block) =>
+    grow(graph, block, graph.pairs.get(block.ids[0]!)?.keys() ?? []),
+  );
   // Texts outside the blocks go first: they have all their neighbours listed.
   const ids = [...graph.pairs.keys()].sort((a, b) => +blockOf.has(a) - +blockOf.has(b) || a - b);
   for (const id of ids) {
@@ -37,16 +39,20 @@ export function* groupsOf(corpus: Corpus, threshold: number): Generator<Group> {
     for (const { isInGroup } of neighbours.values()) {
       if (isInGroup) continue;
       const wanted = [...neighbours].sort(([, a], [, b]) => +a.isInGroup - +b.isInGroup);
-      yield grow(
-        graph,
-        { ids: [id], similarity: 1 },
-        wanted.map(([other]) => other),
+      groups.push(
+        grow(
+          graph,
+          { ids: [id], similarity: 1 },
+          wanted.map(([other]) => other),
+        ),
       );
+      yield;
     }
   }
+  return groups;
 }
 
-function findPairs(graph: Graph, entries: readonly Entry[], blocks: readonly Group[]): void {
+function* findPairs(graph: Graph, entries: readonly Entry[], blocks: readonly Group[]): Steps {
   const { threshold, shinglesOf, blockOf, pairs } = graph;
   const index = new NearIndex(threshold, shinglesOf);
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
@@ -72,6 +78,7 @@ function findPairs(graph: Graph, entries: readonly Entry[], blocks: readonly Gro
         link(id, entry.id, pair);
         link(entry.id, id, pair);
       }
+      yield;
     }
     if (batch !== batches.at(-1)) for (const entry of batch) index.add(entry);
   }

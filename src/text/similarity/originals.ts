@@ -1,3 +1,4 @@
+import type { Steps } from '../../interruption.js';
 import { sharedBanding } from './bands.js';
 import { NearIndex, type Entry } from './near-index.js';
 import { cachedShingles } from './shingles.js';
@@ -28,12 +29,13 @@ export function originalOf(entry: Entry, originals: NearIndex): number | undefin
 }
 
 /** For each text that is a near copy, its original. */
-export function originalsOf(corpus: Corpus, threshold: number): Map<number, number> {
+export function* originalsOf(corpus: Corpus, threshold: number): Steps<Map<number, number>> {
   const originals = new NearIndex(threshold, cachedShingles(corpus.textOf));
   const found = new Map<number, number>();
   for (const entry of entriesOf(corpus, threshold)) {
     const original = originalOf(entry, originals);
     if (original !== undefined) found.set(entry.id, original);
+    yield;
   }
   return found;
 }

@@ -33,8 +33,11 @@ export function runsOf(tokens: readonly string[]): Float64Array {
   return runs;
 }
 
-export function shinglesOf(text: string): Shingles {
-  const runs = runsOf(tokensOf(text)).sort();
+export const shinglesOf = (text: string): Shingles => distinctRuns(runsOf(tokensOf(text)));
+
+/** Sorts the runs in place. */
+export function distinctRuns(runs: Float64Array): Shingles {
+  runs.sort();
   let size = 0;
   for (let at = 0; at < runs.length; at++) if (runs[at] !== runs[at + 1]) runs[size++] = runs[at]!;
   return runs.slice(0, size);

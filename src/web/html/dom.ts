@@ -1,8 +1,11 @@
 import type * as Cheerio from 'cheerio';
-import { cheerio } from '../on-demand.cjs';
+import { cheerio, treeAdapter } from '../on-demand.cjs';
+import { checkXml, limited } from './dom-limits.js';
 
+/** Throws for markup that is past a limit. */
 export function loadDom(markup: string, options?: Cheerio.CheerioOptions): Cheerio.CheerioAPI {
-  return cheerio().load(markup, options);
+  if (options?.xml) checkXml(markup);
+  return cheerio().load(markup, { ...options, treeAdapter: limited(treeAdapter().adapter) });
 }
 
 /** A `$` that builds its DOM when first used. Unlike a getter, it stays lazy when a page is spread. */

@@ -1,4 +1,4 @@
-import { createReadStream, readFileSync, rmSync } from 'node:fs';
+import { closeSync, createReadStream, openSync, readFileSync, readSync, rmSync } from 'node:fs';
 import { Readable } from 'node:stream';
 
 /** A response body: in memory, or in a temporary file when it is large and not HTML. */
@@ -31,6 +31,21 @@ export function spooledBody(path: string, size: number, kept = false): Body {
     bytes: () => readFileSync(spool.path),
     stream: () => createReadStream(spool.path),
   };
+}
+
+/** Reads a body of any size in little memory. Each chunk is overwritten by the next. */
+export function* chunksOf(body: Body): Iterable<Uint8Array> {
+  if (!body.spool) {
+    yield body.bytes();
+    return;
+  }
+  const buffer = Buffer.allocUnsafe(Math.min(body.size + 1, 2 ** 20));
+  const file = openSync(body.spool.path, 'r');
+  try {
+    for (let size; (size = readSync(file, buffer)) > 0;) yield buffer.subarray(0, size);
+  } finally {
+    closeSync(file);
+  }
 }
 
 /** Removes the body's temporary file, unless a store has kept it. */

@@ -1,0 +1,76 @@
+import type { CheerioOptions } from 'cheerio';
+import { PageError } from '../../errors.js';
+import { count } from '../../text/format/figures.js';
+import { htmlParser } from '../on-demand.cjs';
+
+// A DOM takes many times the memory of its source, and cheerio walks it by recursion.
+
+const MAX_BYTES = 32 * 2 ** 20;
+const MAX_NODES = 1_000_000;
+const MAX_DEPTH = 1000;
+
+type TreeAdapter = NonNullable<CheerioOptions['treeAdapter']>;
+
+function refuse(excess: string): never {
+  throw new PageError('too-large', `the page ${excess}, the limit for a DOM`);
+}
+
+export function checkSize(bytes: number): void {
+  if (bytes > MAX_BYTES) refuse(`is over ${MAX_BYTES / 2 ** 20} MB`);
+}
+
+/** Counts a tree as it is built. */
+class Gauge {
+  private nodes = 0;
+  private depth = 0;
+
+  add(nodes: number): void {
+    if ((this.nodes += nodes) > MAX_NODES)
+      refuse(`has over ${count(MAX_NODES)} elements, attributes and comments`);
+  }
+
+  open(): void {
+    if (++this.depth > MAX_DEPTH) refuse(`nests elements over ${count(MAX_DEPTH)} deep`);
+  }
+
+  close(): void {
+    this.depth--;
+  }
+}
+
+/** Builds an HTML tree, and throws as soon as it passes a limit. The parser makes up elements too. */
+export function limited(adapter: TreeAdapter): TreeAdapter {
+  const gauge = new Gauge();
+  return {
+    ...adapter,
+    createElement(name, namespace, attributes) {
+      gauge.add(1 + attributes.length);
+      return adapter.createElement(name, namespace, attributes);
+    },
+    createCommentNode(text) {
+      gauge.add(1);
+      return adapter.createCommentNode(text);
+    },
+    onItemPush: () => gauge.open(),
+    onItemPop: () => gauge.close(),
+  };
+}
+
+/** Throws if an XML tree would pass a limit. cheerio has no way into the building of one. */
+export function checkXml(markup: string): void {
+  const gauge = new Gauge();
+  const add = (): void => gauge.add(1);
+  const handlers = {
+    onopentagname(): void {
+      add();
+      gauge.open();
+    },
+    onclosetag: (): void => gauge.close(),
+    onattribute: add,
+    oncomment: add,
+    oncdatastart: add,
+    onprocessinginstruction: add,
+  };
+  const { Parser } = htmlParser();
+  new Parser(handlers, { xmlMode: true }).end(markup);
+}

@@ -1,0 +1,180 @@
+import { describe, expect, test } from 'vitest';
+import { GrowthWatch } from '../../src/pipeline/report/growth.js';
+import { loadDom } from '../../src/web/html/dom.js';
+import { isTrap } from '../../src/web/url/traps.js';
+import { rxcrawl } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
+import { file, links, reply, serve } from '../support/server.js';
+
+type Site = (url: URL) => string[];
+
+async function crawl(site: Site, ...flags: string[]) {
+  const { origin } = await serve({
+    '*': (request, response) =>
+      reply(200, links(...site(new URL(request.url!, origin))))(request, response),
+  });
+  const run = (...more: string[]) =>
+    rxcrawl([
+      'crawl',
+      origin,
+      '--no-save',
+      '--format',
+      'jsonl',
+      '-o',
+      scratch(),
+      ...flags,
+      ...more,
+    ]);
+  return { run, ...(await run()) };
+}
+
+describe('a URL space that feeds on itself ends', () => {
+  const escaped = ({ searchParams }: URL): string[] =>
+    [...searchParams]
+      .filter(([name]) => name !== 'p')
+      .map(([name, value]) => `${encodeURIComponent(name)}=${value}`);
+  test.each<[string, Site]>([
+    [
+      'a pager that escapes its query once more',
+      (url) =>
+        [1, 2, 3, 4, 5].map(
+          (page) => `?${['a=1', ...escaped(url), `p=${page}`].join('&amp;amp%3B')}`,
+        ),
+    ],
+    [
+      'a pager that adds to its query',
+      ({ search }) => [1, 2, 3, 4].map((page) => `${search || '?a'}&amp;page=${page}`),
+    ],
+    [
+      'pages that each carry the way back',
+      ({ pathname, search }) =>
+        ['login', 'join', 'help'].map(
+          (path) => `/${path}?next=${encodeURIComponent(pathname + search)}`,
+        ),
+    ],
+    ['relative links on a page that answers anywhere', () => ['news/', 'shop/']],
+  ])('%s', async (_, site) => {
+    const { code, stdout, stderr } = await crawl(site, '--max-pages', '1000');
+    expect(code).toBe(0);
+    expect(stdout).toContain('"trap"');
+    expect(stderr).not.toContain('still queued');
+  });
+
+  test('at the second escaping', () => {
+    expect(isTrap('https://a.test/?amp%253Bp=2&amp%3Bp=3')).toBe(true);
+  });
+
+  test.each([
+    '/list?a=1&amp;p=2&amp;sort=up',
+    '/list?p=2&amp%3Bp=3',
+    `/compare?${Array.from({ length: 20 }, (_, id) => `id=${id}`).join('&')}`,
+    `/sso?to=${encodeURIComponent(`https://b.test/auth?back=${encodeURIComponent('/search?q=green%20tea')}`)}`,
+    '/org/acme/tools/io/net/source/org/acme/tools/io/net/Socket.html',
+    '/node_modules/a/node_modules/b/node_modules/c/index.html',
+    '/tiles/0/0/0/0/0/0.png',
+    '/search?q=why????&off=100%25',
+  ])('but %s is no trap', (target) => {
+    expect(isTrap(`https://a.test${target}`)).toBe(false);
+  });
+});
+
+describe('a warning names the pattern that grows, and its flag ends the crawl', () => {
+  const CHOICES = 'red blue green small large wool silk sale new kids mens sport'.split(' ');
+  const month = (at: number): string => `${Math.floor(at / 12)}/${(at % 12) + 1}`;
+  const others = (chosen: string): string[] => CHOICES.filter((choice) => !chosen.includes(choice));
+  test.each<[string, Site]>([
+    [
+      'calendar',
+      ({ pathname }) => {
+        const [year = 2020, number = 1] = pathname.match(/\d+/g)?.map(Number) ?? [];
+        return [-2, 0].map((step) => `/events/${month(year * 12 + number + step)}`);
+      },
+    ],
+    [
+      'calendar',
+      ({ searchParams }) => [`/diary.php?day=${Number(searchParams.get('day')) + 1}&amp;view=list`],
+    ],
+    [
+      'facets',
+      ({ search }) =>
+        others(search).map(
+          (choice) =>
+            `/shop?${[...search.slice(1).split('&').filter(Boolean), `${choice}=on`].sort().join('&amp;')}`,
+        ),
+    ],
+    [
+      'facets',
+      ({ pathname }) =>
+        others(pathname).map((choice) => `${pathname === '/' ? '/shop' : pathname}/${choice}`),
+    ],
+  ])('%s %#', async (kind, site) => {
+    const { stderr, run } = await crawl(site, '--max-pages', '600');
+    expect(stderr.match(/warning:.*/g)).toEqual([expect.stringContaining(kind)]);
+    const again = await run('--exclude', /--exclude '(.*)'/.exec(stderr)![1]!);
+    expect(again.stderr).not.toMatch(/warning|still queued/);
+  });
+
+  const warnings = (count: number, page: (at: number) => [target: string, depth: number]) => {
+    const watch = new GrowthWatch(2026);
+    return Array.from({ length: count }, (_, at) => page(at)).flatMap(
+      ([target, depth]) =>
+        watch.see({ type: 'fetched', status: 200, url: `https://a.test${target}`, depth }) ?? [],
+    );
+  };
+
+  test('a calendar with a page a day is named once it is years ahead', () => {
+    const day = (at: number) => new Date(Date.UTC(2026, 0, at)).toISOString().slice(0, 10);
+    expect(warnings(2300, (at) => [`/on/${day(at)}`, 1 + Math.floor(at / 30)])).toEqual([
+      expect.stringContaining('up to 2032'),
+    ]);
+  });
+
+  test.each<[string, (at: number) => [string, number]]>([
+    ['a catalogue', (at) => [`/item/${200_000 + at}`, 1 + (at % 40)]],
+    ['a forum', (at) => [`/view.php?f=${at % 9}&t=${at >> 1}&start=${at % 2}`, 1 + (at % 30)]],
+    ['an archive', (at) => [`/${2000 + (at % 26)}/${1 + (at % 12)}/${at}`, 1 + (at % 50)]],
+    [
+      'docs in many languages and versions',
+      (at) => [`/docs/l${at % 10}/v${Math.floor(at / 10) % 20}/page${Math.floor(at / 200)}`, 3],
+    ],
+    [
+      'a book that is read by its next links',
+      (at) => [`/${at.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[+digit]!)}.html`, at],
+    ],
+  ])('but not %s', (_, page) => {
+    expect(warnings(10_000, page)).toEqual([]);
+  });
+});
+
+describe('a DOM', () => {
+  test('past a limit fails its page alone, and for good', async () => {
+    const { origin } = await serve({
+      '/': links('huge', 'deep', 'deep.xml', 'repeated', 'fine'),
+      '/huge': `<table>${'<tr><td>a cell</td></tr>'.repeat(1_500_000)}`,
+      '/deep': '<b>x'.repeat(3000),
+      '/deep.xml': file('application/xml', '<b>x'.repeat(3000)),
+      '/repeated': '<b>'.repeat(900) + 'x'.repeat(100_000),
+      '/fine': `${'<div>'.repeat(990)}<b>bottom`,
+    });
+    const args = ['crawl', origin, '--select', 'bold=b', '--format', 'jsonl', '-o', scratch()];
+    const ran = await rxcrawl(args);
+    const said = (path: string) =>
+      JSON.stringify(ran.lines().find(({ url }) => url === origin + path));
+    expect(ran.code).toBe(0);
+    expect(said('/huge')).toContain('over 32 MB');
+    expect(said('/deep')).toContain('over 1,000 deep');
+    expect(said('/deep.xml')).toContain('over 1,000 deep');
+    expect(said('/repeated')).toContain('64 million characters');
+    expect(said('/fine')).toContain('["bottom"]');
+    expect((await rxcrawl(args)).stdout).toBe('');
+  });
+
+  test('counts the elements that the parser makes up', () => {
+    const open = Array.from({ length: 500 }, (_, at) => `<b a${at} b c d e f g h i>`).join('');
+    expect(() => loadDom(`<p>${open}${'<p>x'.repeat(5000)}`)).toThrow('over 1,000,000 elements');
+  });
+
+  test('is not deep for tags that close each other', () => {
+    expect(loadDom('<p>x<li><b><i>y</b></i>'.repeat(3000))('li')).toHaveLength(3000);
+  });
+});

@@ -1,0 +1,26 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { compare } from '../../src/recrawl/compare.js';
+import { memoryBody, spooledBody } from '../../src/web/http/body.js';
+import { scratch } from '../support/scratch.js';
+
+const bytesEnding = (last: string): Buffer =>
+  Buffer.concat([Buffer.alloc(3_000_000), Buffer.from(last)]);
+const sourceOf = (body) => ({ headers: {}, contentType: 'application/zip', body });
+
+function onDisk(last: string) {
+  const path = join(scratch(), 'body');
+  writeFileSync(path, bytesEnding(last));
+  return sourceOf({
+    ...spooledBody(path, 3_000_001),
+    bytes: () => expect.unreachable('read whole'),
+  });
+}
+
+test('files on disk are compared to their last byte, and never read whole', () => {
+  const previous = { ...onDisk('a'), keep: () => {} };
+  expect(compare(onDisk('a'), previous, 'UTF-8')).toEqual({ isSame: true });
+  const { version } = compare(sourceOf(memoryBody(bytesEnding('b'))), undefined, 'UTF-8');
+  expect(compare(onDisk('b'), previous, 'UTF-8')).toEqual({ isSame: false, version });
+});

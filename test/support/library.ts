@@ -1,0 +1,89 @@
+import { copyFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { expect } from 'vitest';
+import { LIBRARY_FORMAT } from '../../src/library/library.js';
+import { CATALOG_FORMAT } from '../../src/serve/catalog/catalog.js';
+import { Database } from '../../src/store/database.js';
+import { filesOf } from '../../src/store/read-only.js';
+import { CRAWL_FORMAT } from '../../src/store/schema.js';
+import { rxcrawl } from './cli.js';
+import { scratch } from './scratch.js';
+import { links, serve, type Route } from './server.js';
+
+const MODEL = [
+  ['tea', 'steamed leaves'],
+  ['tea', 'green leaves'],
+  ['pots', 'a kettle boils'],
+  ['pots', 'an iron kettle'],
+].map(([label, text]) => JSON.stringify({ label, text }));
+
+/** A folder with a crawl of three pages, which are analysed and have categories. */
+export async function classified() {
+  const pages: Record<string, Route> = {
+    '/': links('green', 'pot'),
+    '/green': '<p>Steamed leaves',
+    '/pot': '<p>A kettle',
+  };
+  const site = await serve(pages);
+  const cwd = scratch();
+  const run = (...args: string[]) => rxcrawl(args, { cwd });
+  writeFileSync(join(cwd, 'examples.jsonl'), MODEL.join('\n'));
+  await Promise.all([
+    run('crawl', site.origin),
+    run('train', 'examples.jsonl', '--model', 'model.json'),
+  ]);
+  expect((await run('classify', '--model', 'model.json')).code).toBe(0);
+  const found = async (word: string) =>
+    (
+      JSON.parse((await run('search', word, '--format', 'json')).stdout) as Record<
+        string,
+        unknown
+      >[]
+    ).map(({ url, category }) => ({ url, category }));
+  return { cwd, dir: join(cwd, 'crawl'), site, pages, run, found };
+}
+
+/** Runs one statement, and leaves all of the database in its main file. */
+export function runSql(path: string, sql: string): unknown {
+  const db = new Database(path);
+  const value = db.value(sql);
+  db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+  db.close();
+  return value;
+}
+
+const FORMATS = {
+  'crawl.db': CRAWL_FORMAT,
+  'library.db': LIBRARY_FORMAT,
+  'browse.db': CATALOG_FORMAT,
+};
+
+/** Rewrites a folder's databases in version 1 of their formats, with the rows that they have. */
+export function asReleased(dir: string, names = Object.keys(FORMATS)): void {
+  for (const name of names.filter((file) => existsSync(join(dir, file)))) {
+    const format = FORMATS[name as keyof typeof FORMATS];
+    const [path, old] = [join(dir, name), join(scratch(), name)];
+    const db = new Database(old);
+    db.migrate({ ...format, migrations: format.migrations.slice(0, 1) });
+    db.close();
+    // Only outside its defensive mode does SQLite let the tables of an index be copied.
+    const raw = new DatabaseSync(old, { defensive: false, enableForeignKeyConstraints: false });
+    const column = (sql: string, ...values: string[]) =>
+      raw
+        .prepare(sql)
+        .all(...values)
+        .map((row) => String(row.name));
+    raw.prepare('ATTACH ? AS today').get(path);
+    const tables = `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'shadow') AND name NOT LIKE 'sqlite%'`;
+    for (const table of column(tables)) {
+      const columns = column(`SELECT name FROM pragma_table_info(?, 'main')`, table).join();
+      raw.exec(`REPLACE INTO main.${table} SELECT ${columns} FROM today.${table}`);
+    }
+    raw.exec(`DELETE FROM main.notes WHERE name IN ('provenance', 'analysis-version');
+      DETACH today; PRAGMA wal_checkpoint(TRUNCATE)`);
+    raw.close();
+    for (const file of filesOf(path)) rmSync(file, { force: true });
+    copyFileSync(old, path);
+  }
+}
