@@ -4,6 +4,7 @@ import { InterruptedError, messageOf, UsageError } from './errors.js';
 import { interruption } from './interruption.js';
 import type { Command } from './terminal/command.js';
 import { describeFlags, readFlags } from './terminal/flags/command-line.js';
+import { flagHint, noSuchCommand, remedyFor } from './terminal/hints.js';
 import { listenForSignals } from './terminal/signals.js';
 import { printable } from './text/format/printable.js';
 import { version } from './version.js';
@@ -31,6 +32,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: 
   train: ['Learn categories from examples', () => import('./commands/train.js')],
   classify: ['Give each page a category', () => import('./commands/classify.js')],
   serve: ['Show the crawl in a browser', () => import('./commands/serve.js')],
+  mcp: ['Serve the crawl to AI agents, over MCP', () => import('./commands/mcp.js')],
   export: ['Take the data out', () => import('./commands/export.js')],
   pull: ['Copy a shared crawl into a crawl folder', () => import('./commands/pull.js')],
 };
@@ -49,12 +51,17 @@ const withoutPasswords = (message: string): string =>
 // Node makes a few errors for each request that nobody sees, and their stacks are costly.
 if (!process.env.RXCRAWL_DEBUG) Error.stackTraceLimit = 0;
 
-const typed = process.argv.slice(2);
+const words = process.argv.slice(2);
+const typed = words[0] === 'help' && words[1] ? [words[1], '--help'] : words;
+let offeredFlags: readonly string[] = [];
 const args = typed[0] === 'search' ? typed.map(asQuery) : typed;
 // Left on, yargs would also take a last word "help" for the flag, though it may name a file.
 const asksForHelp = args[0] === 'help' || args.includes('--help') || args.includes('-h');
 
-const cli = yargs(args)
+// A mistyped command is the fault to report, and not the flags that follow it.
+const cli = yargs(
+  args[0] && !args[0].startsWith('-') && !(args[0] in COMMANDS) ? args.slice(0, 1) : args,
+)
   .scriptName('rxcrawl')
   .locale('en')
   .usage('Usage: $0 <command> [options]')
@@ -76,11 +83,12 @@ const cli = yargs(args)
   .exitProcess(false)
   .wrap(Math.min(process.stdout.columns || 100, 100))
   .fail((message, error) => {
-    throw message ? new UsageError(`${message} (see --help)`) : error;
+    throw message
+      ? new UsageError(`${message}${flagHint(message, offeredFlags)} (see --help)`)
+      : error;
   })
   .command('$0', false, {}, ({ _: [name] }) => {
-    const problem = name === undefined ? 'name a command' : `there is no command "${name}"`;
-    throw new UsageError(`${problem}: ${Object.keys(COMMANDS).join(', ')} (see --help)`);
+    throw new UsageError(noSuchCommand(name?.toString(), Object.keys(COMMANDS)));
   });
 
 for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
@@ -89,6 +97,7 @@ for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
     summary,
     async (builder) => {
       const { usage, flags, examples } = (await load()).command;
+      offeredFlags = Object.keys(flags);
       return builder
         .usage(`Usage: $0 ${name} ${usage}\n\n${summary}`)
         .options(describeFlags(flags))
@@ -112,9 +121,10 @@ try {
 } catch (thrown) {
   // Whatever an interruption makes a stream or a thread throw, it is the cause.
   const error: unknown = interruption.signal.reason ?? thrown;
+  const message = messageOf(error);
   // yargs throws some of its refusals past `fail`.
   const isUsage = error instanceof UsageError || (error as Error).name === 'YError';
-  process.stderr.write(`rxcrawl: ${printable(withoutPasswords(messageOf(error)))}\n`);
+  process.stderr.write(`rxcrawl: ${printable(withoutPasswords(message + remedyFor(message)))}\n`);
   if (process.env.RXCRAWL_DEBUG) console.error(error);
   process.exitCode = isUsage ? 2 : error instanceof InterruptedError ? 130 : 3;
 }

@@ -6,6 +6,7 @@ export { readCrawl } from './replay/read-crawl.js';
 export { replay } from './replay/replay.js';
 
 export { extractLinks } from './operators/extract-links.js';
+export { extractMetadata } from './operators/extract-metadata.js';
 export { extractText, type PageText } from './operators/extract-text.js';
 export { fetchPage } from './operators/fetch-page.js';
 export { follow } from './operators/follow.js';
@@ -50,6 +51,7 @@ export type { Model } from './text/bayes/model.js';
 export type { Example } from './text/bayes/train.js';
 export type { RenderOptions } from './web/browser/options.js';
 export type { Fetch } from './web/fetch.js';
+export type { Metadata } from './web/html/metadata.js';
 export type { Body } from './web/http/body.js';
 export type { Headers, Http, HttpRequest, HttpResponse, Proxies } from './web/http/http.js';
 export type { Resolver } from './web/http/node/dns.js';

@@ -49,10 +49,8 @@ export interface CheckOptions extends Omit<
   readonly standIn?: HttpStep;
   /** @internal */
   readonly standsInFor?: (url: string) => boolean;
-  /** @internal For a live list, and with a frontier whose queue it can see. */
-  readonly watch?: Pick<CrawlOptions, 'frontier'> & {
-    readonly onEvent: (event: CrawlEvent) => void;
-  };
+  /** @internal For a live list. */
+  readonly onEvent?: (event: CrawlEvent) => void;
 }
 
 /**
@@ -64,7 +62,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
     external = true,
     accept = [],
     isForeign = () => false,
-    watch,
+    onEvent,
     standIn,
     standsInFor,
     ...rest
@@ -72,7 +70,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
   const crawlOptions: EngineOptions = {
     ...rest,
     assets: true,
-    frontier: watch?.frontier,
+    frontier: undefined,
     job: (rules) => ({
       strategy: checkRules(rules, external),
       conditions: checkConditions(rules),
@@ -106,7 +104,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
         crawl(pipeline, crawlOptions),
         tap((event) => {
           findings.note(event);
-          if (!findings.isProbe(event)) watch?.onEvent(withLength(event));
+          if (!findings.isProbe(event)) onEvent?.(withLength(event));
         }),
         ignoreElements(),
         concatWith(defer(() => findings.results(seeds))),

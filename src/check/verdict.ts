@@ -30,6 +30,7 @@ export const NOT_REACHED: Judgement = {
 const SKIPS: Readonly<Record<string, string>> = {
   external: 'on another host (--no-external)',
   excluded: 'matched by --exclude',
+  logout: 'would end the session (see --follow-logout)',
   robots: 'forbidden by robots.txt (see --no-robots)',
   'private-address': 'on a private address (see --allow-private)',
 };

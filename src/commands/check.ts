@@ -5,7 +5,6 @@ import { emptyWeb, folderHttp, mountOf } from '../check/folder-http.js';
 import { CHECK_FORMATS, checkReport, checkSummary } from '../check/report/index.js';
 import type { CheckedLink } from '../check/result.js';
 import { FatalError, UsageError } from '../errors.js';
-import { memoryFrontier } from '../frontier/storage/memory.js';
 import { Tally } from '../pipeline/report/tally.js';
 import { INTERRUPTED, type Command } from '../terminal/command.js';
 import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
@@ -20,7 +19,6 @@ import { growthWarnings } from '../terminal/output/growth-warnings.js';
 import { liveList } from '../terminal/output/live.js';
 import { paintFor } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
-import { watched } from '../terminal/queue-watch.js';
 import { plural } from '../text/format/figures.js';
 import { sameDomain, siteOf } from '../web/url/scope.js';
 import { absoluteUrl } from '../web/url/url.js';
@@ -82,8 +80,8 @@ export const command: Command = {
 
 async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Promise<CheckedLink[]> {
   const tally = new Tally();
-  const { frontier, queued } = watched(memoryFrontier());
-  const live = await liveList(() => tally.progress(queued()));
+  let queued = 0;
+  const live = await liveList(() => tally.progress(queued));
   const watchGrowth = growthWarnings(live);
   const mounted = new Set(mounts.map(({ url }) => siteOf(url)));
   const isForeign = (url: string): boolean => mounted.has(siteOf(url)) && !mountOf(mounts, url);
@@ -97,15 +95,13 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
         (!options.external && isForeign(request.url) ? emptyWeb : web)(request),
       );
     },
-    watch: {
-      frontier,
-      onEvent(event) {
-        tally.count(event);
-        watchGrowth(event);
-        if (event.type === 'skipped') return;
-        const shown = { ...event, url: placeOf(mounts, event.url) };
-        live?.show((width) => liveRow(shown, width, paintFor(process.stderr)));
-      },
+    progress: (counts) => void (queued = counts.queued + counts.inFlight),
+    onEvent(event) {
+      tally.count(event);
+      watchGrowth(event);
+      if (event.type === 'skipped') return;
+      const shown = { ...event, url: placeOf(mounts, event.url) };
+      live?.show((width) => liveRow(shown, width, paintFor(process.stderr)));
     },
   });
   try {

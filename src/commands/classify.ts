@@ -11,7 +11,7 @@ import { modelFlag, readModel } from '../terminal/input/model-file.js';
 const FLAGS = {
   model: modelFlag('A model file from "rxcrawl train"'),
   dir: DIR_FLAG,
-  format: choice('Output', ['text', 'json']),
+  format: choice('Output', ['text', 'json', 'jsonl']),
 };
 
 export const command: Command = {
@@ -31,6 +31,6 @@ export const command: Command = {
       },
       'write',
     );
-    await print([format === 'json' ? `${toJson(counts)}\n` : categoriesText(counts)]);
+    await print([format !== 'text' ? `${toJson(counts)}\n` : categoriesText(counts)]);
   },
 };

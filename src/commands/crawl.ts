@@ -33,6 +33,8 @@ export const command: Command = {
     ['https://example.com/docs/', 'Save all under /docs/'],
     ['example.com -d 2 --delay 1s', 'Two links deep, gently'],
     ['example.com --select title=h1', 'Scrape each heading'],
+    ['example.com --each li --select name=h2 --format csv', 'A row for each item'],
+    [`example.com --keep '\\.pdf$'`, 'Save only the PDFs'],
     ['', 'Carry on, with the same flags'],
     ['example.com --cluster postgres://db/crawls', 'Share it between machines'],
   ],
@@ -82,16 +84,17 @@ function runCrawl(
   const view = {
     ...summary,
     format: flags.format,
-    printsFields: flags.select.length > 0,
+    pipeline,
     maxTime: flags['max-time'],
   };
   const options: EngineOptions = {
     ...fetchOptions(flags),
     retryFailed: flags['retry-failed'],
-    savesPages: !flags['no-save'],
+    ...pipeline.options,
+    frontier,
   };
-  return watchCrawl(view, frontier, (controls) =>
-    from(seeds ?? []).pipe(crawl(pipeline, { ...options, ...controls })),
+  return watchCrawl(view, (controls) =>
+    from(seeds ?? []).pipe(crawl(pipeline.operator, { ...options, ...controls })),
   );
 }
 

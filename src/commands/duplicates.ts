@@ -1,12 +1,12 @@
 import { runInterruptibly } from '../interruption.js';
-import { duplicatesText } from '../library/duplicates/report.js';
-import { print } from '../terminal/output/stdout.js';
 import { duplicateGroups } from '../library/duplicates/duplicates.js';
-import { jsonArray } from '../text/format/printable.js';
-import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
+import { duplicatesText } from '../library/duplicates/report.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { choice, DIR_FLAG, valuesOf, withDefault } from '../terminal/flags/flags.js';
+import { print } from '../terminal/output/stdout.js';
+import { jsonOf } from '../text/format/printable.js';
+import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
@@ -15,7 +15,7 @@ const FLAGS = {
     checkedThreshold,
     String(DEFAULT_THRESHOLD),
   ),
-  format: choice('Output', ['text', 'json']),
+  format: choice('Output', ['text', 'json', 'jsonl']),
 };
 
 export const command: Command = {
@@ -30,6 +30,6 @@ export const command: Command = {
     refuseWords(given);
     const { dir, threshold, format } = valuesOf(FLAGS, given.texts);
     const groups = await withLibrary(dir, (db) => runInterruptibly(duplicateGroups(db, threshold)));
-    await print(format === 'json' ? jsonArray(groups) : duplicatesText(groups, threshold));
+    await print(format === 'text' ? duplicatesText(groups, threshold) : jsonOf(groups, format));
   },
 };

@@ -1,109 +1,129 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../errors.js';
-import { streamToFile, type Destination } from '../export/destination.js';
-import { exportedPages } from '../export/pages.js';
-import { withFolder } from '../store/folder.js';
-import { savedPagesOf } from '../store/saved-pages.js';
-import { withLibrary } from '../terminal/analysis.js';
+import { Scraper } from '../scrape/select.js';
+import { holdsCrawl } from '../store/folder.js';
 import { refuseWords, type Command } from '../terminal/command.js';
-import { choice, DIR_FLAG, optional, valuesOf } from '../terminal/flags/flags.js';
-import { pattern, text } from '../terminal/flags/values.js';
+import { SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
+import {
+  choice,
+  DIR_FLAG,
+  optional,
+  repeated,
+  toggle,
+  valuesOf,
+  withDefault,
+} from '../terminal/flags/flags.js';
+import { moment, pattern, text, wholeNumber } from '../terminal/flags/values.js';
+import { exportRecords, EXPORTS } from '../terminal/output/exports.js';
 import { warn } from '../terminal/output/messages.js';
-import { print } from '../terminal/output/stdout.js';
+import { CHUNK_SIZE } from '../text/corpus/chunks.js';
 import { plural } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
-  format: choice('Format', ['jsonl', 'csv', 'markdown', 'categories', 'sitemap', 'mirror', 'warc']),
+  format: choice('Format', [
+    'jsonl',
+    'json',
+    'csv',
+    'markdown',
+    'chunks',
+    'llms',
+    'files',
+    'categories',
+    'sitemap',
+    'mirror',
+    'warc',
+  ]),
   to: optional('The file or folder to write; a one-file format goes to stdout without it', text),
+  records: toggle("The records that the crawl's --select made"),
+  ...SELECT_FLAGS,
+  keep: repeated('For records and files: only URLs that match', pattern),
+  since: optional(
+    'Only pages that are new or changed since a date, or a time ago such as 7d',
+    moment,
+  ),
+  'chunk-size': withDefault('The most characters in a chunk', wholeNumber(20), String(CHUNK_SIZE)),
+  excel: toggle('Write CSV to stdout as --to does: with a byte order mark, and long cells cut'),
 };
 
-type Format = ReturnType<(typeof FLAGS)['format']['read']>;
+type Format = keyof typeof EXPORTS;
 
-/** Each resolves to the number of pages that it wrote, if it counts them. */
-const EXPORTS: Record<Format, (dir: string, to: string | undefined) => Promise<number | void>> = {
-  async jsonl(dir, to) {
-    const { jsonLines } = await import('../export/records.js');
-    return withLibrary(dir, (db) => destination(to).write(jsonLines(exportedPages(db))), 'stream');
-  },
-  async csv(dir, to) {
-    const { csvLines } = await import('../export/records.js');
-    return withLibrary(dir, (db) => destination(to).write(csvLines(exportedPages(db))), 'stream');
-  },
-  async markdown(dir, to) {
-    const folder = folderOf(to);
-    const { exportMarkdown } = await import('../export/markdown.js');
-    return withLibrary(dir, (db) =>
-      exportMarkdown(savedPagesOf(dir, db, 'crawl'), exportedPages(db), folder),
-    );
-  },
-  async categories(dir, to) {
-    const folder = folderOf(to);
-    const { exportCategories } = await import('../export/categories.js');
-    return withLibrary(dir, (db) => exportCategories(savedPagesOf(dir, db, 'crawl'), db, folder));
-  },
-  async sitemap(dir, to) {
-    const { exportSitemap } = await import('../export/sitemap.js');
-    return withFolder(dir, (db) =>
-      exportSitemap(savedPagesOf(dir, db, 'main'), db, destination(to), warn),
-    );
-  },
-  async mirror(dir, to) {
-    const folder = folderOf(to);
-    const { exportMirror } = await import('../export/mirror/mirror.js');
-    const stripParam = await storedStripParam(dir);
-    return withFolder(dir, (db) =>
-      exportMirror(savedPagesOf(dir, db, 'main'), db, folder, stripParam, warn),
-    );
-  },
-  async warc(dir, to) {
-    if (to === undefined && process.stdout.isTTY) {
-      throw new UsageError('a WARC file is binary: name it with --to, or redirect the output');
-    }
-    const { exportWarc } = await import('../export/warc.js');
-    return withFolder(dir, (db) =>
-      exportWarc(savedPagesOf(dir, db, 'main'), db, destination(to), warn),
-    );
-  },
-};
+const isTable = (format: Format): format is 'jsonl' | 'json' | 'csv' =>
+  ['jsonl', 'json', 'csv'].includes(format);
 
 export const command: Command = {
   usage: '[options]',
   flags: FLAGS,
   examples: [
     ['> pages.jsonl', "Each page's main text and facts"],
+    ['--records --format csv --to items.csv', 'What the crawl scraped'],
+    ['--each li --select name=h2', 'Scrape the saved pages'],
     ['--format markdown --to notes', 'A Markdown file a page'],
-    ['--format sitemap --to sitemap.xml', 'A sitemap'],
+    ['--format chunks --since 7d', 'Fresh pieces for an index'],
+    ['--format files --to downloads', 'Files under their own names'],
     ['--format mirror --to site', 'A copy that browses from disk'],
     ['--format warc --to site.warc.gz', 'A web archive'],
   ],
 
   async run(given) {
     refuseWords(given);
-    const { dir, format, to: named } = valuesOf(FLAGS, given.texts);
-    const to = named === '-' ? undefined : named;
-    const [top = ''] = to === undefined ? ['..'] : relative(realPath(dir), realPath(to)).split(sep);
-    if (/^(|pages|\.partial|\.lock|(crawl|library|browse)\.db.*)$/.test(top)) {
-      throw new UsageError(`--to: ${to} is part of the crawl itself; name another place`);
+    const flags = valuesOf(FLAGS, given.texts);
+    const { dir, format } = flags;
+    const to = flags.to === '-' ? undefined : flags.to;
+    if (/\.(csv|jsonl?|xml|warc|gz|md|txt)$/i.test(dir) && !holdsCrawl(dir)) {
+      throw new UsageError(`-o names the crawl folder to read. To write ${dir}, use --to ${dir}`);
     }
-    const count = await EXPORTS[format](dir, to);
+    if (to !== undefined) checkDestination(dir, to, format);
+
+    const scraper = Scraper.of(flags);
+    const isRecords = flags.records || scraper !== undefined;
+    if (flags.since !== undefined && (isRecords || !(isTable(format) || format === 'chunks'))) {
+      throw new UsageError('--since goes with pages as jsonl, json, csv or chunks');
+    }
+    if (flags.keep.length > 0 && !isRecords && format !== 'files') {
+      throw new UsageError('--keep goes with --records, --select or --format files');
+    }
+    if (isRecords && !isTable(format))
+      throw new UsageError(`records come as jsonl, json or csv, not as ${format}`);
+
+    const request = { ...flags, to };
+    const result =
+      isRecords && isTable(format)
+        ? await exportRecords(request, format, scraper)
+        : await EXPORTS[format](request);
     if (to === undefined) return;
+    const pages = typeof result === 'number' ? `${plural(result, 'page')} to ` : '';
     process.stderr.write(
-      `Wrote ${typeof count === 'number' ? `${plural(count, 'page')} to ` : ''}${oneLine(to)}\n`,
+      `${oneLine(typeof result === 'string' ? result : `Wrote ${pages}${to}`)}\n`,
     );
   },
 };
 
-const destination = (path: string | undefined): Destination => ({
-  path,
-  write: (chunks) => (path === undefined ? print(chunks) : streamToFile(path, chunks)),
-});
+/** What a file's ending leads its reader to expect. */
+const ENDINGS: readonly (readonly [RegExp, readonly Format[]])[] = [
+  [/\.csv$/i, ['csv']],
+  [/\.jsonl$/i, ['jsonl', 'chunks']],
+  [/\.xml$/i, ['sitemap']],
+  [/\.warc(\.gz)?$/i, ['warc']],
+];
 
-function folderOf(to: string | undefined): string {
-  if (to === undefined) throw new UsageError('this format is a folder: name it with --to');
-  return to;
+function checkDestination(dir: string, to: string, format: Format): void {
+  const [top = ''] = relative(realPath(dir), realPath(to)).split(sep);
+  if (/^(|pages|\.partial|\.lock|(crawl|library|browse)\.db.*)$/.test(top)) {
+    throw new UsageError(`--to: ${to} is part of the crawl itself; name another place`);
+  }
+  const expected = ENDINGS.find(([ending]) => ending.test(to))?.[1] ?? [];
+  if (expected.length > 0 && !expected.includes(format)) {
+    warn(
+      `${to} will hold ${format}, whatever its name. For ${expected[0]}, add --format ${expected[0]}`,
+    );
+  } else if (format === 'warc' && !/\.gz$/i.test(to)) {
+    warn(`${to} will be packed with gzip. Name it ${to}.gz, so that readers know`);
+  } else if (format !== 'warc' && /\.gz$/i.test(to)) {
+    warn(`${to} will not be packed. Leave out --to, and pipe the output through gzip`);
+  }
 }
 
 /** Where a path really leads, past symbolic links, whether or not its end exists yet. */
@@ -111,10 +131,4 @@ function realPath(given: string): string {
   const path = resolve(given);
   if (existsSync(path)) return realpathSync(path);
   return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-}
-
-async function storedStripParam(dir: string): Promise<RegExp | undefined> {
-  const { storedFlags } = await import('../terminal/flags/stored-flags.js');
-  const { settingsOf } = await import('../pipeline/settings.js');
-  return settingsOf({ stripParams: storedFlags(dir)['strip-param']?.map(pattern) }).stripParam;
 }

@@ -6,13 +6,16 @@ import { fetchPage } from '../operators/fetch-page.js';
 import { crawl } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import { adviceFor } from '../pipeline/report/reasons.js';
+import { Scraper } from '../scrape/select.js';
 import type { Command } from '../terminal/command.js';
-import { REQUEST_FLAGS, requestOptions } from '../terminal/flags/crawl-flags.js';
+import { REQUEST_FLAGS, requestOptions, SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
 import { choice, toggle, valuesOf } from '../terminal/flags/flags.js';
-import { interrupt } from '../terminal/interrupt.js';
 import { parseSeed } from '../terminal/input/seeds.js';
 import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
+import { interrupt } from '../terminal/interrupt.js';
+import { warn } from '../terminal/output/messages.js';
 import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
+import { printsToNewFile, recordLines } from '../terminal/output/spreadsheet.js';
 import { print } from '../terminal/output/stdout.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
 import { memoryBody } from '../web/http/body.js';
@@ -21,6 +24,8 @@ import { isSuccess } from '../web/http/http.js';
 const FLAGS = {
   as: choice('What to print', PAGE_VIEWS),
   assets: toggle('With --as links, list what the page embeds too'),
+  ...SELECT_FLAGS,
+  format: choice('With --select', ['jsonl', 'csv', 'json']),
   ...REQUEST_FLAGS,
 };
 
@@ -30,6 +35,7 @@ export const command: Command = {
   examples: [
     ['https://example.com/ > page.html', 'The bytes, as they came'],
     ['example.com --as markdown', 'Its main text, as Markdown'],
+    ['example.com --select title=h1', 'Try a selector'],
     ['example.com --as links', 'Where it links to'],
     ['example.com --as headers', 'Its status and headers'],
   ],
@@ -39,7 +45,15 @@ export const command: Command = {
     const [target] = words;
     if (target === undefined || words.length > 1) throw new UsageError('name one URL or file');
     const defaultEncoding = flags['default-encoding'];
+    const scraper = Scraper.of(flags);
     const show = async (url: string, page: Fetch): Promise<void> => {
+      if (scraper && isSuccess(page.status)) {
+        const records = scraper
+          .recordsAmong(scraper.scrape({ ...page, url }))
+          .map((fields) => ({ url, fields }));
+        await print(recordLines(records, () => scraper.names, flags.format, printsToNewFile()));
+        return scraper.unmatched.forEach(warn);
+      }
       if (isSuccess(page.status) || flags.as === 'headers') {
         return print(
           await viewPage(

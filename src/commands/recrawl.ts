@@ -60,13 +60,15 @@ function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): 
     watch,
     minInterval,
     maxInterval,
-    savesPages: !flags['no-save'],
+    ...pipeline.options,
+    frontier: folderFrontier(dir, share),
   };
   const changes = new ChangeTally();
 
   const view: CrawlView = {
     format: flags.format,
-    printsFields: watch || flags.select.length > 0,
+    pipeline,
+    printsAll: watch,
     maxTime: flags['max-time'],
     figures: (tally) => [...tally.figures(dir, 'a later recrawl'), ...changes.summary(dir)],
     verdict(tally, { queued, interrupted, isOutOfTime }) {
@@ -79,9 +81,9 @@ function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): 
       return `${flags['max-pages'] === 0 ? 'Nothing fetched' : 'Nothing is due'}. ${next}`;
     },
   };
-  return watchCrawl(view, folderFrontier(dir, share), (controls) =>
+  return watchCrawl(view, (controls) =>
     from(urls).pipe(
-      recrawl(pipeline, { ...options, ...controls }),
+      recrawl(pipeline.operator, { ...options, ...controls }),
       tap((event) => changes.count(event)),
     ),
   );

@@ -5,34 +5,53 @@ import { search } from '../library/search/search.js';
 import type { Database } from '../store/database.js';
 import { withLibrary } from '../terminal/analysis.js';
 import type { Command } from '../terminal/command.js';
-import { choice, DIR_FLAG, optional, valuesOf, withDefault } from '../terminal/flags/flags.js';
+import {
+  choice,
+  DIR_FLAG,
+  optional,
+  toggle,
+  valuesOf,
+  withDefault,
+} from '../terminal/flags/flags.js';
 import { text, wholeNumber } from '../terminal/flags/values.js';
 import { paintFor, warn } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
-import { toJson } from '../text/format/printable.js';
+import { jsonOf, toJson } from '../text/format/printable.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
   limit: withDefault('Hits to show', wholeNumber(1), '10'),
   category: optional('Only pages of this category', text),
-  format: choice('Output', ['text', 'json']),
+  near: toggle('With JSON, also near matches and corrections'),
+  format: choice('Output', ['text', 'json', 'jsonl']),
 };
 
 export const command: Command = {
   usage: 'QUERY [options]',
   flags: FLAGS,
   examples: [
-    ['green tea', 'Pages with both words'],
+    ['green tea', 'Pages with both words, then near matches'],
+    ['how do I brew sencha', 'A question'],
     [`'"green tea" -sencha'`, 'A phrase, and a word to leave out'],
     ['brew* OR steep --format json', 'A prefix or a word, for a script'],
   ],
 
   async run({ words, texts }) {
-    const { dir, limit, category, format } = valuesOf(FLAGS, texts);
+    const { dir, limit, category, format, near } = valuesOf(FLAGS, texts);
     if (words.length === 0) throw new UsageError('say what to search for');
+    const slip = words.find((word) => /^ -[a-z]$/.test(word));
+    if (slip)
+      warn(
+        `"${slip.trim()}" is no flag, but leaves out pages with the word "${slip.at(-1)}". For the number of hits, use --limit`,
+      );
     const hits = await withLibrary(dir, (db) =>
-      search(db, words.join(' '), { limit, category: category && knownCategory(db, category) }),
+      search(db, words.join(' '), {
+        limit,
+        near: near || format === 'text',
+        category: category && knownCategory(db, category),
+      }),
     );
+    if (format === 'jsonl') return print(jsonOf(hits, format));
     if (format === 'json') return print([`${toJson(hits)}\n`]);
     if (hits.length === 0) process.stderr.write('No page matches.\n');
     return print(hitsText(hits, paintFor(process.stdout)));

@@ -10,7 +10,11 @@ import { choice, DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
 import { print } from '../terminal/output/stdout.js';
 import { toJson } from '../text/format/printable.js';
 
-const FLAGS = { dir: DIR_FLAG, format: choice('Output', ['text', 'json']), ...CLUSTER_FLAGS };
+const FLAGS = {
+  dir: DIR_FLAG,
+  format: choice('Output', ['text', 'json', 'jsonl']),
+  ...CLUSTER_FLAGS,
+};
 
 export const command: Command = {
   usage: '[options]',
@@ -26,7 +30,7 @@ export const command: Command = {
     const { dir, format } = valuesOf(FLAGS, given.texts);
     const place = clusterPlace(given.texts);
     const [status, text] = place ? await ofCluster(place) : ofFolder(dir);
-    await print([format === 'json' ? `${toJson(status)}\n` : text]);
+    await print([format !== 'text' ? `${toJson(status)}\n` : text]);
   },
 };
 

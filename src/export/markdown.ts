@@ -1,12 +1,16 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { AnalysisPool } from '../library/analysis/analysis-pool.js';
-import type { ExportedPage } from './pages.js';
-import type { SavedPages } from '../store/saved-pages.js';
-import { hasText } from '../web/html/page-text.js';
+import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, extname, join } from 'node:path';
+import type { Database } from '../store/database.js';
+import { fileNameOf } from '../store/file-name.js';
+import { HAS_CONTENT, type SavedPages } from '../store/saved-pages.js';
+import { markdownIn } from '../text/corpus/sections.js';
+import { count, plural } from '../text/format/figures.js';
 import { toJson } from '../text/format/printable.js';
+import { mimeTypes } from '../web/on-demand.cjs';
+import { originOf, parseUrl } from '../web/url/url.js';
 import { makeFile, withinPages } from './destination.js';
-import { recordOf } from './records.js';
+import type { MarkdownPage } from './markdown-pages.js';
+import { recordOf } from './page-fields.js';
 
 const FRONT_MATTER = [
   'url',
@@ -17,47 +21,94 @@ const FRONT_MATTER = [
   'duplicateOf',
   'fetchedAt',
 ];
+const OWN_HEAD =
+  /^---\nurl: ("https?:[^"\\\n]*(?:\\["\\][^"\\\n]*)*")\n(?:\w+: .*\n)*fetchedAt: ".*"\n---\n/;
 
-/** Writes a Markdown file for each page that has text. Returns how many. */
+/** Brings a folder of Markdown files in step with the pages. Returns a line on what that took. */
 export async function exportMarkdown(
   saved: SavedPages,
-  pages: Iterable<ExportedPage>,
+  library: Database,
+  pages: AsyncIterable<MarkdownPage>,
   to: string,
-): Promise<number> {
-  const pool = new AnalysisPool(saved);
-  let count = 0;
-  try {
-    for await (const batch of pool.map('toMarkdown', withText(pages))) {
-      for (const [page, markdown] of batch) {
-        const record = recordOf(page);
-        // A JSON value is a YAML value too.
-        const head = FRONT_MATTER.filter((name) => record[name]).map(
-          (name) => `${name}: ${toJson(record[name])}\n`,
-        );
-        const body =
-          markdown ?? (page.mediaType.endsWith('markdown') ? page.text : fenced(page.text));
-        const name = withinPages(saved, page.file).replace(/\.html$|$/, (end) =>
-          end ? '.md' : '~.md',
-        );
-        await makeFile(join(to, name), (path) =>
-          writeFileSync(path, `---\n${head.join('')}---\n\n${body.trimEnd()}\n`),
-        );
-        count++;
-      }
-    }
-    return count;
-  } finally {
-    await pool.close();
+): Promise<string> {
+  const current = new Set<string>();
+  let written = 0;
+  for await (const [page, blocks] of pages) {
+    const record = recordOf(page);
+    // A JSON value is a YAML value too.
+    const head = FRONT_MATTER.filter((name) => record[name]).map(
+      (name) => `${name}: ${toJson(record[name])}\n`,
+    );
+    const content = `---\n${head.join('')}---\n\n${markdownIn(blocks).trimEnd()}\n`;
+    const path = join(to, markdownName(withinPages(saved, page.file)));
+    current.add(path);
+    if (existsSync(path) && undated(readFileSync(path, 'utf8')) === undated(content)) continue;
+    await makeFile(path, (temp) => writeFileSync(temp, content));
+    written++;
   }
+  const removed = removeGone(library, to, current);
+  const more = [
+    [current.size - written, 'unchanged'],
+    [removed, 'removed'],
+  ] as const;
+  return [
+    `Wrote ${plural(written, 'page')} to ${to}`,
+    ...more.filter(([number]) => number > 0).map(([number, what]) => `${count(number)} ${what}`),
+  ].join(', ');
 }
 
-function* withText(pages: Iterable<ExportedPage>): Iterable<ExportedPage> {
-  for (const page of pages) if (hasText(page.mediaType) && !page.problem) yield page;
+const markdownName = (file: string): string =>
+  file.replace(/\.html$|$/, (end) => (end ? '.md' : '~.md'));
+
+/** A page that was only fetched again is unchanged. */
+const undated = (content: string): string => content.replace(/^fetchedAt: .*$/m, '');
+
+/** Removes the files of pages that are gone, and the folders that this leaves empty. */
+function removeGone(library: Database, to: string, current: ReadonlySet<string>): number {
+  const roots = [...library.values<string>('SELECT url FROM crawl.roots')];
+  const hosts = new Set(
+    [
+      ...library.values<string>(
+        `SELECT min(url) FROM crawl.urls WHERE state = 'fetched' GROUP BY host`,
+      ),
+    ].map((url) => join(to, dirname(fileNameOf(`${originOf(url)}/`, 'text/html')))),
+  );
+  const isComplete = library.value('SELECT 1 FROM crawl.urls WHERE todo IS NOT NULL') === undefined;
+  const isGone = (url: string): boolean => {
+    const known = library.get<{ isGone: number }>(
+      `SELECT state = 'fetched' AND status < 500 AND NOT ${HAS_CONTENT} AS isGone FROM crawl.urls WHERE coalesce(key, url) = ?`,
+      url,
+    );
+    // A crawl that was made afresh has never heard of the pages that went before it.
+    return known
+      ? known.isGone === 1
+      : isComplete && roots.some((root) => url.startsWith(new URL('.', root).href));
+  };
+
+  let removed = 0;
+  const sweep = (folder: string): void => {
+    const before = removed;
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) sweep(path);
+      const url = entry.isFile() && !current.has(path) ? urlOfOwnFile(to, path) : undefined;
+      if (url === undefined || !isGone(url)) continue;
+      rmSync(path);
+      removed++;
+    }
+    if (removed > before && readdirSync(folder).length === 0) rmdirSync(folder);
+  };
+  [...hosts].filter((host) => existsSync(host)).forEach(sweep);
+  return removed;
 }
 
-/** Plain text stays text in a fence longer than any run of backticks in it. */
-function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
+/** A file is one of ours if it has our front matter, and the very name that we give the URL there. */
+function urlOfOwnFile(to: string, path: string): string | undefined {
+  const quoted = path.endsWith('.md') ? OWN_HEAD.exec(readFileSync(path, 'utf8'))?.[1] : undefined;
+  const url = quoted && parseUrl(JSON.parse(quoted) as string)?.href;
+  const type = path.endsWith('~.md') && mimeTypes().lookup(extname(path.slice(0, -'~.md'.length)));
+  const types = ['text/html', ...(type ? [type] : [])];
+  return url && types.some((each) => join(to, markdownName(fileNameOf(url, each))) === path)
+    ? url
+    : undefined;
 }

@@ -16,19 +16,31 @@ export interface ExportedPage extends SavedFile {
   readonly category: string | null;
   readonly confidence: number | null;
   readonly duplicateOf: string | null;
+  /** Of its words, or of the bytes of a file that has none. */
+  readonly digest: string | null;
+  /** JSON. */
+  readonly metadata: string | null;
+  /** The Link header. */
+  readonly link: string | null;
 }
 
+const IS_NEW_OR_CHANGED = `(coalesce(first_fetched_at, fetched_at) >= ?1
+  OR EXISTS (SELECT 1 FROM crawl.visits WHERE url_id = page.id AND change IN ('new', 'changed') AND at >= ?1))`;
+
 /** Streams the library's pages in the order in which they were found. Assets are no pages. */
-export const exportedPages = (library: Database): Iterable<ExportedPage> =>
-  library.rows(`
+export const exportedPages = (library: Database, since = 0): Iterable<ExportedPage> =>
+  library.rows(
+    `
     SELECT ${SAVED_FILE_COLUMNS}, status, depth, fetched_at AS fetchedAt, due_at AS dueAt, text,
       page.title, page.description, page.language, page.problem, page.category, page.confidence,
-      original.url AS duplicateOf
+      original.url AS duplicateOf, page.hash AS digest, metadata, headers ->> 'link' AS link
     FROM documents AS page
     CROSS JOIN crawl.urls USING (id) LEFT JOIN crawl.responses USING (id) LEFT JOIN texts USING (id)
     LEFT JOIN crawl.plans USING (id)
     LEFT JOIN documents AS original ON original.id = page.duplicate_of
-    WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY page.id`);
+    WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} AND (?1 = 0 OR ${IS_NEW_OR_CHANGED}) ORDER BY page.id`,
+    since,
+  );
 
 const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT ${IS_SITEMAP}
   AND ${FORWARDS_TO} IS NULL AND instr(url, '#') = 0

@@ -4,7 +4,7 @@ import type { Database } from '../store/database.js';
 import { readSavedText, type SavedPages } from '../store/saved-pages.js';
 import { plural } from '../text/format/figures.js';
 import { escapeMarkup } from '../text/format/markup.js';
-import { canonicalInHeader, canonicalInPage } from '../web/html/canonical.js';
+import { canonicalInHeader, readHtmlHead } from '../web/html/head.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isWebUrl, normalizeEscapes, requestUrl } from '../web/url/url.js';
 import { streamToFile, type Destination } from './destination.js';
@@ -127,7 +127,7 @@ function* canonicalPages(
   for (const page of pages) {
     const named =
       canonicalInHeader(page.link ?? '', page.url) ??
-      canonicalInPage(htmlOf(saved, page), page.url);
+      readHtmlHead(htmlOf(saved, page), page.url).canonical;
     const isOther =
       named &&
       isWebUrl(named) &&

@@ -9,6 +9,7 @@ export type SkipReason =
   | 'nofollow'
   | 'trap'
   | 'stripped'
+  | 'logout'
   | 'invalid-url'
   | 'private-address'
   | 'external'

@@ -46,6 +46,8 @@ export interface Visit extends Attempt {
   readonly found: readonly Candidate[];
   readonly results: readonly unknown[];
   readonly file?: string;
+  /** JSON that is to be stored with the outcome. */
+  readonly records?: string;
   readonly noindex?: boolean;
   readonly nofollow?: boolean;
 }

@@ -135,6 +135,7 @@ export class OutcomeRecorder {
     const entry = stands
       ? intake.replace(before, kept(before, outcome, this.rules.job === 'crawl'))
       : intake.record(before, done, outcome);
+    if (outcome.records !== undefined) this.urls.putRecords?.(entry.id, outcome.records);
     this.followUp?.settled(entry, assessed);
     // A redirect that was known already leads to no new URL, but has cost a request all the same.
     const isPage = lease !== undefined && lease.mode !== 'sitemap';

@@ -9,6 +9,10 @@ import { withCause, type CrawlEvent } from './events.js';
 import type { Outcome } from './lease.js';
 import type { Entry } from './storage/url-store.js';
 
+/** It failed without a request, or for want of a session. The next run asks for it again. */
+const isNotItsFault = ({ lease, error }: Outcome): boolean =>
+  error !== undefined && (!lease || error.kind === 'login');
+
 /** The entry of a URL after its last visit. */
 export function settled(entry: Entry, { lease, answer, error, file, nofollow }: Outcome): Entry {
   const { status, contentType, location } = answer ?? {};
@@ -19,8 +23,7 @@ export function settled(entry: Entry, { lease, answer, error, file, nofollow }: 
   return {
     ...done,
     state: error ? 'failed' : 'fetched',
-    // What failed without a request is not the URL's fault, so the next run asks for it.
-    todo: lease ? undefined : 'retry',
+    todo: isNotItsFault({ lease, error }) ? 'retry' : undefined,
     // A page that is gone keeps its file, but one that is back must not be taken to be in it.
     file: file ?? (isPageStatus(status) ? undefined : entry.file),
     // Of a redirect chain, only the last URL counts.
@@ -43,7 +46,9 @@ export function kept(entry: Entry, { lease, answer, error }: Outcome, needsPage:
   // A forwarding page, which does not count, goes on leading where it did.
   const forwards = entry.location !== undefined && !entry.counted;
   const isPage = isPageStatus(entry.status) && !forwards;
-  const isOwed = lease ? needsPage && (error ?? answer) && !isPageStatus(answer?.status) : error;
+  const isOwed =
+    isNotItsFault({ lease, error }) ||
+    (needsPage && (error ?? answer) && !isPageStatus(answer?.status));
   return {
     ...entry,
     state: 'fetched',

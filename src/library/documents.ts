@@ -1,15 +1,19 @@
+import type { Database } from '../store/database.js';
+import type { MainText } from '../text/main-text/index.js';
+import type { ContentBlock } from '../text/main-text/markdown.js';
+import { fingerprintOf } from '../text/similarity/fingerprint.js';
 import type { Shingles } from '../text/similarity/shingles.js';
 import { sketchOf } from '../text/similarity/sketch.js';
 import { DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
-import type { MainText } from '../text/main-text/index.js';
-import { termsOf } from '../text/search/terms.js';
-import { fingerprintOf } from '../text/similarity/fingerprint.js';
-import type { Database } from '../store/database.js';
+import { readLinkTexts } from '../web/html/link-texts.js';
+import { metadataIn, type Metadata } from '../web/html/metadata.js';
+import { searchEntryOf, type SearchEntry } from './search/entry.js';
+import { putEntry, removeEntry } from './search/indexing.js';
 
 /** All that the library keeps of a page. */
 export interface Document extends MainText {
-  /** The title and the text as the search index takes them. */
-  readonly terms: readonly [title: string, text: string];
+  readonly entry: SearchEntry;
+  readonly metadata?: Metadata;
   readonly hash?: string;
   readonly signature?: Uint8Array;
   readonly sketch?: Uint8Array;
@@ -19,17 +23,39 @@ export interface Document extends MainText {
   readonly isUnread?: boolean;
 }
 
-export function documentOf(main: MainText): Document {
+interface Source {
+  readonly url: string;
+  /** Empty for a file of another type. */
+  readonly html: string;
+  readonly blocks: readonly ContentBlock[];
+}
+
+/** @param source What the text was read from, for its sections, links and metadata. */
+export function documentOf(main: MainText, source?: Source): Document {
+  const { title, description, language, text } = main;
   const { hash, signature, shingles } = fingerprintOf(main.text) ?? {};
-  const terms = [termsOf(main.title).join(' '), termsOf(main.text).join(' ')] as const;
-  return { ...main, terms, hash, signature, sketch: shingles && storedSketch(shingles) };
+  const head = source && readLinkTexts(source.html, source.url);
+  const entry = searchEntryOf(main, source?.blocks ?? [], head?.links ?? []);
+  const metadata = head && metadataIn(head);
+  return {
+    title,
+    description,
+    language,
+    text,
+    entry,
+    metadata,
+    hash,
+    signature,
+    sketch: shingles && storedSketch(shingles),
+  };
 }
 
 export const storedSketch = (shingles: Shingles): Uint8Array =>
   new Uint8Array(sketchOf(shingles, DEFAULT_THRESHOLD).buffer);
 
 export function removeDocument(db: Database, id: number): void {
-  for (const table of ['documents', 'texts', 'search', 'search_titles']) {
+  removeEntry(db, id);
+  for (const table of ['documents', 'texts']) {
     db.stage(`DELETE FROM ${table} WHERE rowid = ?`, id);
   }
 }
@@ -41,7 +67,7 @@ export function putDocument(
   document: Document,
 ): void {
   const { id, url, noindex } = page;
-  const { title, description, language, text, terms, hash, signature, sketch, problem, isUnread } =
+  const { title, description, language, text, hash, signature, sketch, problem, isUnread } =
     document;
   const earlier = db.get<{ hash: string | null; duplicate_of: number | null; is_grouped: number }>(
     'SELECT hash, duplicate_of, is_grouped FROM documents WHERE id = ?',
@@ -71,8 +97,11 @@ export function putDocument(
     alike?.duplicate_of ?? null,
     alike?.is_grouped ?? 0,
   );
-  db.stage('INSERT INTO texts (id, text) VALUES (?, ?)', id, text);
-  if (noindex) return;
-  db.stage('INSERT INTO search (rowid, title, text) VALUES (?, ?, ?)', id, ...terms);
-  db.stage('INSERT INTO search_titles (rowid, title) VALUES (?, ?)', id, terms[0]);
+  db.stage(
+    'INSERT INTO texts (id, text, metadata) VALUES (?, ?, ?)',
+    id,
+    text,
+    JSON.stringify(document.metadata) ?? null,
+  );
+  if (!noindex) putEntry(db, id, url, document.entry);
 }

@@ -47,6 +47,24 @@ export const LIBRARY_FORMAT: DerivedFormat = {
     UPDATE documents SET is_unread = 1 WHERE problem GLOB 'E[A-Z]*: *';
     CREATE INDEX documents_ungrouped ON documents (id) WHERE NOT is_grouped;
     CREATE INDEX documents_unread ON documents (id) WHERE is_unread;
+    ALTER TABLE texts ADD COLUMN metadata TEXT;
+
+    CREATE TABLE entries (
+      id INTEGER PRIMARY KEY, target INTEGER NOT NULL, labels TEXT NOT NULL, places BLOB NOT NULL
+    );
+    CREATE INDEX entries_target ON entries (target);
+    CREATE TABLE labels (
+      id INTEGER PRIMARY KEY, target INTEGER NOT NULL, hash INTEGER NOT NULL,
+      uses INTEGER NOT NULL DEFAULT 1, UNIQUE (target, hash)
+    );
+    CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE VIRTUAL TABLE search_sections USING fts5 (
+      heading, text, defines, lists, uses,
+      content = '', contentless_delete = 1, tokenize = "porter ascii tokenchars '+#'"
+    );
+    CREATE VIRTUAL TABLE search_labels USING fts5 (
+      text, content = '', contentless_delete = 1, tokenize = "porter ascii tokenchars '+#'"
+    );
     `,
   ],
 };

@@ -22,6 +22,8 @@ export class VisitRecorder {
   /** The content of the page's robots meta tags, once it has been scanned. */
   metaTags: readonly string[] | undefined;
   file: string | undefined;
+  /** JSON that is to be stored with the outcome. */
+  records: string | undefined;
 
   /** Set by `retryPage`. */
   retry: { readonly after?: number } | undefined;

@@ -1,7 +1,7 @@
 import { defer, EMPTY, ignoreElements, merge, mergeMap, shareReplay, type Observable } from 'rxjs';
 import { UsageError } from '../errors.js';
 import type { OpenFrontier } from '../frontier/frontier.js';
-import { onlyFor } from '../frontier/lease.js';
+import { isProbe, onlyFor } from '../frontier/lease.js';
 import { crawlRules } from '../frontier/rules/rules.js';
 import { longTimer } from '../frontier/scheduling/alarm.js';
 import { memoryFrontier } from '../frontier/storage/memory.js';
@@ -23,6 +23,7 @@ import type { Settings } from './settings.js';
 import { forwarding } from './steps/forwarding.js';
 import { asStep } from './steps/middleware.js';
 import { pacing } from './steps/pacing.js';
+import { sessionWatch } from './steps/session-watch.js';
 import { stayingLoggedIn } from './steps/staying-logged-in.js';
 import type { RenderContext } from './steps/subrequests.js';
 import { warningsOnce, warnOfUnusedOptions } from './warnings.js';
@@ -53,7 +54,12 @@ export function startRun(settings: Settings): Run {
   const web = settings.http ? undefined : nodeHttp({ proxy, insecure, resolve, guard, spoolDir });
   const session = new Session(scope, settings);
 
-  const plain = crawlRules({ ...settings, scope, hasCredentials: () => session.hasCredentials });
+  const plain = crawlRules({
+    ...settings,
+    scope,
+    hasCredentials: () => session.hasCredentials,
+    skipsLogout: () => session.isLoggedIn && !settings.followsLogout,
+  });
   const job = settings.job?.(plain, settings);
   const lookUp: LookUp = (origin) =>
     job?.standsInFor?.(`${origin}/`) ? undefined : web?.lookUp(origin);
@@ -67,6 +73,9 @@ export function startRun(settings: Settings): Run {
   // inside the transport, since it judges the very address that is connected to.
   const http = chain(
     [
+      settings.watchesSession
+        ? onlyFor((lease) => !isProbe(lease), sessionWatch(session, scope))
+        : undefined,
       ...middleware.map((step) => asStep(step, maxSize)),
       job?.conditions,
       forwarding(defaultEncoding),

@@ -23,8 +23,11 @@ export interface Job {
 }
 
 export interface EngineOptions extends CrawlOptions {
-  /** The pipeline saves every page, so those that an earlier run did not are fetched again. */
-  readonly savesPages?: boolean;
+  /** Whether the pipeline saves this page. If an earlier run did not, it is fetched again. */
+  readonly savesPage?: (url: string) => boolean;
+  /** Take a 401, or a redirect to a login page, for the end of the session that the credentials gave. */
+  readonly watchesSession?: boolean;
+  readonly followsLogout?: boolean;
   /** @param rules Those of a plain crawl. */
   readonly job?: (rules: Rules, settings: Settings) => Job;
 }
@@ -39,7 +42,9 @@ type Optional =
   | 'job'
   | 'login'
   | 'progress'
-  | 'savesPages';
+  | 'savesPage'
+  | 'watchesSession'
+  | 'followsLogout';
 
 /** The options, checked and with their defaults. */
 export interface Settings

@@ -115,7 +115,7 @@ function visitOf(
   stripParam: RegExp | undefined,
 ): Visit {
   const { lease, answer, error = failure } = attemptOf(context);
-  const { links, listed, results, file, robots, retry } = context.recorder;
+  const { links, listed, results, file, records, robots, retry } = context.recorder;
   if (retry && answer)
     return { lease, answer, error: REJECTED, retryAfter: retry.after, found: [], results, file };
   const { noindex, nofollow } = directivesOf(context, answer?.headers);
@@ -126,5 +126,5 @@ function visitOf(
   });
   const found =
     listed.length > 0 ? linked.concat(sitemapCandidates(lease, listed, stripParam)) : linked;
-  return { lease, answer, error, robots, found, results, file, noindex, nofollow };
+  return { lease, answer, error, robots, found, results, file, records, noindex, nofollow };
 }

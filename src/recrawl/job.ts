@@ -30,7 +30,7 @@ export function recrawlJob(revisit: Revisit, settings: Settings): Job {
     const { lease } = request;
     if (!lease || isProbe(lease) || lease.mode === 'sitemap' || request.url !== lease.url)
       return next(request);
-    const previous = previousCopy(urls, lease.id, settings.savesPages);
+    const previous = previousCopy(urls, lease.id, settings.savesPage?.(lease.url));
     // That a page's shell is unchanged says nothing of what its scripts will put in it.
     const isShell = settings.render && previous && isHtml(previous.contentType);
     const headers = isShell ? request.headers : { ...conditionsFor(previous), ...request.headers };

@@ -1,53 +1,128 @@
+import type { CheerioAPI } from 'cheerio';
 import { messageOf, PageError, UsageError } from '../errors.js';
 import type { Page } from '../operators/task.js';
-import { isHtml } from '../web/http/content-type.js';
+import { oneLine } from '../text/format/printable.js';
 import { loadDom } from '../web/html/dom.js';
-import { isSuccess } from '../web/http/http.js';
+import { isHtml } from '../web/http/content-type.js';
+import { isPageStatus } from '../web/http/http.js';
 import { parseUrl } from '../web/url/url.js';
+import { shownText } from './shown-text.js';
 
-export type Fields = Record<string, string[]>;
+export type Fields = Readonly<Record<string, readonly string[]>>;
+
+export interface Selectors {
+  /** Each is `NAME=CSS` or `NAME=CSS@attribute`. */
+  readonly select: readonly string[];
+  readonly each?: string;
+}
+
+interface Selector {
+  readonly spec: string;
+  readonly name: string;
+  readonly css: string;
+  readonly attribute: string | undefined;
+}
+
+type Scraped = Pick<Page, '$' | 'url' | 'status' | 'contentType' | 'location'>;
+type Nodes = ReturnType<CheerioAPI>;
 
 /** Matches inside each other repeat their text, so a page's fields can be far larger than the page. */
 const MAX_CHARACTERS = 64_000_000;
+const ITSELF = ':scope';
 
-/** Reads `--select NAME=CSS` and `NAME=CSS@attribute` into a function that scrapes a page. */
-export function fieldSelector(specs: readonly string[]): (page: Page) => Fields | undefined {
-  if (specs.length === 0) return () => undefined;
-  const selectors = specs.map(selectorOf);
-  return ({ $, url, status, contentType, location }) => {
-    const isMarkup = isSuccess(status) && (isHtml(contentType) || contentType.endsWith('xml'));
-    const fields = new Map(selectors.map(({ name }) => [name, [] as string[]]));
-    if (!isMarkup || location !== undefined) return Object.fromEntries(fields);
+/** Reads fields from pages by CSS selectors, and remembers which of those have ever matched. */
+export class Scraper {
+  /** In the order in which they were given. */
+  readonly names: readonly string[];
+  private readonly selectors: readonly Selector[];
+  private readonly each: string | undefined;
+  private readonly matched = new Set<Selector | 'page' | 'item'>();
+
+  /** Undefined if nothing is selected. */
+  static of(selection: Selectors): Scraper | undefined {
+    return selection.select.length > 0 || selection.each ? new Scraper(selection) : undefined;
+  }
+
+  private constructor({ select, each }: Selectors) {
+    this.each = each && checkedCss(each, '--each');
+    this.selectors = (select.length > 0 ? select : [`text=${ITSELF}`]).map(selectorOf);
+    this.names = [...new Set(this.selectors.map(({ name }) => name))];
+  }
+
+  /** The fields of each item, or without `each`, those of the whole page. */
+  scrape({ $, url, status, contentType, location }: Scraped): Fields[] {
+    const isMarkup =
+      isPageStatus(status) && !location && (isHtml(contentType) || contentType.endsWith('xml'));
+    if (!isMarkup)
+      return this.each ? [] : [Object.fromEntries(this.names.map((name) => [name, []]))];
 
     const base = parseUrl($('base[href]').attr('href') ?? '', url) ?? url;
+    const items = this.each ? $.root().find(this.each).toArray() : $.root().toArray();
+    this.matched.add('page');
     let characters = 0;
-    for (const { name, css, attribute } of selectors) {
-      for (const element of $.root().find(css)) {
-        const value = attribute
-          ? $(element).attr(attribute)
-          : $(element).text().replace(/\s+/g, ' ');
-        if (value === undefined) continue;
-        if ((characters += value.length) > MAX_CHARACTERS) {
-          throw new PageError(
-            'too-large',
-            `the fields hold over ${MAX_CHARACTERS / 1e6} million characters, the limit for a page`,
-          );
+    return items.map((item) => {
+      const fields = new Map(this.names.map((name) => [name, [] as string[]]));
+      this.matched.add('item');
+      for (const selector of this.selectors) {
+        const { name, css, attribute } = selector;
+        for (const element of within($(item), css)) {
+          const value = attribute ? $(element).attr(attribute) : shownText(element);
+          if (value === undefined) continue;
+          if ((characters += value.length) > MAX_CHARACTERS) {
+            throw new PageError(
+              'too-large',
+              `the fields hold over ${MAX_CHARACTERS / 1e6} million characters, the limit for a page`,
+            );
+          }
+          const isUrl = attribute === 'href' || attribute === 'src';
+          fields.get(name)?.push((isUrl && parseUrl(value, base)?.href) || value.trim());
+          this.matched.add(selector);
         }
-        const isUrl = attribute === 'href' || attribute === 'src';
-        fields.get(name)?.push((isUrl && parseUrl(value, base)?.href) || value.trim());
       }
-    }
-    return Object.fromEntries(fields);
-  };
+      return Object.fromEntries(fields);
+    });
+  }
+
+  /** Those of `scrape`'s results that are records: every item, but no page on which nothing matched. */
+  recordsAmong(scraped: readonly Fields[]): readonly Fields[] {
+    return this.each
+      ? scraped
+      : scraped.filter((fields) => Object.values(fields).some((values) => values.length > 0));
+  }
+
+  /** A line for each selector that matched nothing, though there were pages to try it on. */
+  get unmatched(): string[] {
+    if (!this.matched.has('page')) return [];
+    const flags = this.matched.has('item')
+      ? this.selectors
+          .filter((selector) => !this.matched.has(selector))
+          .map(({ spec }) => `--select "${spec}"`)
+      : [`--each "${this.each}"`];
+    return flags.map((flag) =>
+      oneLine(`${flag} never matched. If scripts make that part of the page, crawl with --render`),
+    );
+  }
 }
 
-function selectorOf(spec: string): { name: string; css: string; attribute: string | undefined } {
-  const [, name, css, attribute] = /^\s*([^=[]+?)\s*=\s*(.+?)(?:@([\w:-]+))?\s*$/s.exec(spec) ?? [];
-  if (!name || !css) throw new UsageError(`--select: "${spec}" is not NAME=CSS, such as title=h1`);
+/** What matches inside an item; or else the item itself, as for `--each a --select link=a@href`. */
+function within(item: Nodes, css: string): Nodes {
+  if (css === ITSELF) return item;
+  const inside = item.find(css);
+  return inside.length > 0 || /^\s*[>+~:]/.test(css) ? inside : item.filter(css);
+}
+
+function selectorOf(spec: string): Selector {
+  const [, name, css, attribute] = /^\s*([^=[]+?)\s*=\s*(.*?)(?:@([\w:-]+))?\s*$/s.exec(spec) ?? [];
+  if (!name || !(css || attribute))
+    throw new UsageError(`--select: "${spec}" is not NAME=CSS, such as title=h1`);
+  return { spec, name, css: checkedCss(css || ITSELF, '--select'), attribute };
+}
+
+function checkedCss(css: string, flag: string): string {
   try {
     loadDom('<p>').root().find(css);
+    return css;
   } catch (error) {
-    throw new UsageError(`--select: "${css}" is not a CSS selector (${messageOf(error)})`);
+    throw new UsageError(`${flag}: "${css}" is not a CSS selector (${messageOf(error)})`);
   }
-  return { name, css, attribute };
 }

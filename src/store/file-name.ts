@@ -12,7 +12,7 @@ import { originOf, routeOf, targetOf } from '../web/url/url.js';
 
 const PLAIN = /^[a-z\d_][a-z\d_.-]{0,199}$/;
 /** Windows reserves these names, with any extension. */
-const DEVICE = /^(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³])(?:\.|$)/i;
+export const DEVICE = /^(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³])(?:\.|$)/i;
 /** Extensions that make a desktop run a file or a browser render it. Only a media type gives them. */
 const ACTIVE =
   /^(?:[smx]?html?|xht|mht|hta|svgz?|exe|com|scr|pif|cpl|bat|cmd|ms[cip]|ps1|vb[es]|jse|ws[fh]|reg|lnk|url|scf|desktop|command)$/;

@@ -3,12 +3,16 @@ import { resolve, sep } from 'node:path';
 import { decodeText } from '../web/http/decode.js';
 import { NOTE } from '../web/http/http.js';
 import type { Database } from './database.js';
+import { IS_ONLY_EMBEDDED } from './roles.js';
 
 /** `isPageStatus`, in SQL. */
 export const HAS_PAGE_STATUS = `(urls.status BETWEEN 200 AND 299 AND urls.status NOT IN (204, 205))`;
 
 /** A URL whose last answer was saved. A page that is gone keeps its file, but is not one of these. */
 export const IS_SAVED = `(urls.file IS NOT NULL AND ${HAS_PAGE_STATUS})`;
+
+/** For each update that replaces `fetched_at`, so that a page that is fetched again is not taken for new. */
+export const KEEP_FIRST_FETCH = `first_fetched_at = coalesce(first_fetched_at, iif(${HAS_PAGE_STATUS}, fetched_at, NULL))`;
 
 /** Where a forwarding page leads; NULL for any other URL. */
 export const FORWARDS_TO = `(SELECT headers ->> '${NOTE.forwardsTo}' FROM responses AS own WHERE own.id = urls.id)`;
@@ -54,3 +58,8 @@ export const readSavedText = (saved: SavedPages, { file, contentType }: SavedFil
     contentType,
     defaultEncoding: saved.defaultEncoding,
   });
+
+/** The saved HTML and XML pages, in the order in which they were found. */
+export const savedMarkup = (crawl: Database): Iterable<SavedFile> =>
+  crawl.rows(`SELECT ${SAVED_FILE_COLUMNS} FROM urls LEFT JOIN responses USING (id)
+    WHERE ${HAS_CONTENT} AND (content_type = 'text/html' OR content_type LIKE '%xml') AND NOT ${IS_ONLY_EMBEDDED} ORDER BY id`);

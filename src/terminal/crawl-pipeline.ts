@@ -1,21 +1,61 @@
-import { identity, map, pipe, type OperatorFunction } from 'rxjs';
+import { identity, map, mergeMap, of, pipe, type OperatorFunction } from 'rxjs';
+import { matches } from '../frontier/rules/policy.js';
 import { extractLinks } from '../operators/extract-links.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import { savePage } from '../operators/save-page.js';
-import type { Task } from '../operators/task.js';
+import type { Page, Task } from '../operators/task.js';
+import type { EngineOptions } from '../pipeline/settings.js';
+import { Scraper, type Selectors } from '../scrape/select.js';
+import { isPageStatus } from '../web/http/http.js';
+import { offeredName } from '../web/http/offered-name.js';
 import type { Extras } from './output/event-line.js';
-import { fieldSelector } from '../scrape/select.js';
+
+interface PipelineFlags extends Selectors {
+  readonly 'no-save': boolean;
+  readonly keep: readonly RegExp[];
+}
+
+export interface CommandPipeline {
+  readonly operator: OperatorFunction<Task, Extras>;
+  readonly scraper: Scraper | undefined;
+  /** Whether a URL is saved, selected from and printed, as far as the URL itself tells. */
+  readonly keeps: (url: string) => boolean;
+  /** What the engine must know of it. */
+  readonly options: EngineOptions;
+}
 
 /** What `crawl` and `recrawl` do with each URL. */
-export function crawlPipeline(flags: {
-  readonly 'no-save': boolean;
-  readonly select: readonly string[];
-}): OperatorFunction<Task, Extras> {
-  const select = fieldSelector(flags.select);
-  return pipe(
-    fetchPage(),
-    flags['no-save'] ? identity : savePage(),
-    extractLinks(),
-    map((page) => ({ fields: select(page) })),
-  );
+export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
+  const scraper = Scraper.of(flags);
+  const keeps = (url: string): boolean => flags.keep.length === 0 || matches(flags.keep, url);
+  // A download's URL often says nothing of what it is, while its file name or a link to it does.
+  const isKept = ({ url, redirects, headers }: Page): boolean =>
+    keeps(url) || [...redirects, offeredName(headers) ?? []].flat().some(keeps);
+
+  const save = savePage<Page>();
+  const saveKept =
+    flags.keep.length === 0
+      ? save
+      : mergeMap((page: Page) => (isKept(page) ? save(of(page)) : of(page)));
+
+  function extrasOf(page: Page): Extras {
+    if (!isKept(page)) return { isKept: false };
+    const scraped = scraper?.scrape(page);
+    if (scraper && scraped && isPageStatus(page.status)) {
+      page.crawl.context().recorder.records = JSON.stringify(scraper.recordsAmong(scraped));
+    }
+    return { isKept: true, scraped };
+  }
+
+  return {
+    operator: pipe(
+      fetchPage(),
+      flags['no-save'] ? identity : saveKept,
+      extractLinks(),
+      map(extrasOf),
+    ),
+    scraper,
+    keeps,
+    options: { savesPage: (url) => !flags['no-save'] && keeps(url), watchesSession: true },
+  };
 }

@@ -1,17 +1,17 @@
 import { setFlagsFromString } from 'node:v8';
 import { merge, type Observable } from 'rxjs';
 import type { CrawlEvent } from '../frontier/events.js';
-import type { Frontier } from '../frontier/frontier.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import { Tally, type Ending } from '../pipeline/report/tally.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
 import { FAILED, INTERRUPTED } from './command.js';
+import type { CommandPipeline } from './crawl-pipeline.js';
 import { interrupt } from './interrupt.js';
-import { jsonLine, liveRow, textLine, type Extras } from './output/event-line.js';
+import { liveRow, type Extras } from './output/event-line.js';
+import { eventPrinter, type EventFormat } from './output/event-printer.js';
 import { growthWarnings } from './output/growth-warnings.js';
 import { liveList } from './output/live.js';
 import { paintFor } from './output/messages.js';
-import { watched } from './queue-watch.js';
 import { LineWriter, mayReachScreen } from './output/stdout.js';
 
 export interface CrawlView {
@@ -22,43 +22,50 @@ export interface CrawlView {
   /** The summary's last line, unless trouble cut the job short. */
   readonly verdict: (tally: Tally, ending: Ending) => string;
   readonly maxTime: number | undefined;
-  readonly format: 'text' | 'jsonl';
-  /** The lines hold more than the live list shows, so a terminal gets them too. */
-  readonly printsFields: boolean;
+  readonly format: EventFormat;
+  readonly pipeline: CommandPipeline;
+  /** A terminal gets every line, and not only the live list. */
+  readonly printsAll?: boolean;
 }
 
-export type Controls = Required<Pick<CrawlOptions, 'frontier' | 'paused' | 'until'>>;
+export type Controls = Required<Pick<CrawlOptions, 'paused' | 'until' | 'progress'>>;
 
 /** Runs a crawl for the command line: a line a URL, a live list, Ctrl-C, and the summary. Resolves to the exit code. */
 export async function watchCrawl(
   view: CrawlView,
-  place: Frontier,
+
   start: (controls: Controls) => Observable<CrawlEvent<Extras>>,
 ): Promise<number> {
   // With memory to spare, V8 lets the heap grow to four times what is alive before it collects.
   setFlagsFromString('--heap-growing-percent=70');
-  const { frontier, queued } = watched(place);
+  const { scraper } = view.pipeline;
+  const printer = eventPrinter(view.format, view.pipeline);
+  let queued = 0;
   const tally = new Tally();
   const output = new LineWriter();
   const stop = interrupt();
   const deadline = Date.now() + (view.maxTime ?? Infinity);
 
   const isLiveOnly =
-    process.stdout.isTTY && process.stderr.isTTY && view.format === 'text' && !view.printsFields;
+    process.stdout.isTTY &&
+    process.stderr.isTTY &&
+    view.format === 'text' &&
+    !view.printsAll &&
+    !scraper;
   const live =
-    isLiveOnly || !mayReachScreen() ? await liveList(() => tally.progress(queued())) : undefined;
+    isLiveOnly || !mayReachScreen() ? await liveList(() => tally.progress(queued)) : undefined;
   const watchGrowth = growthWarnings(live);
-  const lineOf = view.format === 'jsonl' ? jsonLine : textLine;
+  output.write(printer.heading);
 
   try {
     await start({
-      frontier,
+      progress: (counts) => void (queued = counts.queued + counts.inFlight),
       paused: output.congested,
       until: merge(stop.signal, output.closed),
     }).forEach((event) => {
       tally.count(event);
       watchGrowth(event);
-      if (!isLiveOnly || !live) output.write(lineOf(event));
+      if (!isLiveOnly || !live) output.write(printer.linesOf(event));
       if (event.type === 'skipped') return;
       const row = (width: number): string => liveRow(event, width, paintFor(process.stderr));
       if (event.type === 'failed' && isLiveOnly)
@@ -72,12 +79,13 @@ export async function watchCrawl(
   }
   await output.end();
   const ending = {
-    queued: queued(),
+    queued,
     interrupted: stop.happened,
     isOutOfTime: Date.now() >= deadline,
   };
   const say = (line: string): unknown => output.isClosed || process.stderr.write(`${line}\n`);
   if (!tally.isEmpty || ending.queued > 0) view.figures(tally).forEach(say);
+  scraper?.unmatched.forEach(say);
   const cutShort = stop.happened ? undefined : tally.cutShort;
   if (!stop.happened && !cutShort) await view.judge?.(tally);
   say(cutShort ?? view.verdict(tally, ending));

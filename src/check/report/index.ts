@@ -3,7 +3,7 @@ import type { CheckReport } from './report.js';
 
 export { checkSummary, type CheckReport } from './report.js';
 
-export const CHECK_FORMATS = ['text', 'json', 'csv', 'junit', 'html'] as const;
+export const CHECK_FORMATS = ['text', 'json', 'jsonl', 'csv', 'junit', 'html'] as const;
 export type CheckFormat = (typeof CHECK_FORMATS)[number];
 
 type Writer = (report: CheckReport, paint: Paint) => Iterable<string>;
@@ -11,6 +11,7 @@ type Writer = (report: CheckReport, paint: Paint) => Iterable<string>;
 const WRITERS: Record<CheckFormat, () => Promise<Writer>> = {
   text: async () => (await import('./text.js')).textReport,
   json: async () => (await import('./json.js')).jsonReport,
+  jsonl: async () => (await import('./json.js')).jsonLinesReport,
   csv: async () => (await import('./csv.js')).csvReport,
   junit: async () => (await import('./junit.js')).junitReport,
   html: async () => (await import('./html.js')).htmlReport,

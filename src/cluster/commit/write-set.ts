@@ -55,6 +55,7 @@ export class WriteSet implements Records {
   readonly missing = new MissingReads();
   readonly changed = new Map<number, Entry>();
   readonly recorded = new Map<number, Recorded>();
+  readonly records = new Map<number, string>();
   readonly notes: Record<string, string>;
   lastId: number;
   private readonly inserted = new Map<string, number>();
@@ -99,6 +100,10 @@ export class WriteSet implements Records {
   record(entry: Entry, outcome: Outcome, links: readonly number[], now: number): void {
     this.put(entry);
     this.recorded.set(entry.id, { outcome, links, now });
+  }
+
+  putRecords(id: number, json: string): void {
+    this.records.set(id, json);
   }
 
   linksOf(id: number): Iterable<number> {

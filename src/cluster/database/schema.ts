@@ -156,7 +156,7 @@ export const MIGRATIONS: readonly string[] = [
   `,
   `
   -- As in crawl.db. A todo may now also be retry: the next run queues the URL again.
-  ALTER TABLE rxcrawl.urls ADD request text, ADD priority float8 NOT NULL DEFAULT 0;
+  ALTER TABLE rxcrawl.urls ADD request text, ADD records text, ADD priority float8 NOT NULL DEFAULT 0;
   DROP INDEX rxcrawl.urls_queue;
   CREATE INDEX urls_queue ON rxcrawl.urls (crawl_id, todo, host_id, priority DESC, depth, id) WHERE todo IS NOT NULL;
   CREATE INDEX urls_pages ON rxcrawl.urls (host_id, crawl_id) WHERE status = 200;

@@ -74,6 +74,13 @@ export async function write(sql: Sql, writes: WriteSet, revision: string): Promi
       await sql(text, revision, JSON.stringify(rows.slice(at, at + ROWS_A_STATEMENT)));
     }
   }
+  if (writes.records.size === 0) return;
+  await sql(
+    `UPDATE rxcrawl.urls SET records = scraped.json FROM unnest($2::int[], $3::text[]) AS scraped (page, json)
+    WHERE crawl_id = $1 AND id = ANY ($2) AND id = scraped.page`,
+    [...writes.records.keys()],
+    [...writes.records.values()],
+  );
 }
 
 /** Each body goes as a parameter of its own, which is sent as it is and not in hex. */

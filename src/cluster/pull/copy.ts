@@ -1,4 +1,5 @@
 import type { Database, SqlValue } from '../../store/database.js';
+import { putRecords } from '../../store/records.js';
 import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
 import { originOf } from '../../web/url/url.js';
 
@@ -24,6 +25,7 @@ export interface ChangedUrl
   extends KnownUrl, Readonly<Record<(typeof OUTCOME)[number], SqlValue | boolean>> {
   readonly revision: number;
   readonly todo: string | null;
+  readonly records: string | null;
   readonly roles: number;
   readonly content_type: string | null;
   readonly bytes: number | null;
@@ -39,7 +41,7 @@ export const KNOWN_COLUMNS = `id, url, key, data, request,  ${QUEUE_STATE.join()
 export const CHANGED_COLUMNS = [
   KNOWN_COLUMNS,
   ...OUTCOME,
-  'revision, todo, file, status_text, headers, links',
+  'revision, todo, records, file, status_text, headers, links',
 ]
   .join()
   .replace(/\b(bytes|fetched_at|revision)\b/g, '$1::float8');
@@ -75,6 +77,7 @@ export const isNewOutcome = (db: Database, { id, fetched_at }: ChangedUrl): bool
   fetched_at !== null && fetched_at !== db.value('SELECT fetched_at FROM urls WHERE id = ?', id);
 
 export function updateUrl(db: Database, row: ChangedUrl): void {
+  if (row.records !== null) putRecords(db, row.id, row.records);
   db.stage(
     `UPDATE urls SET ${COPIED.map((column) => `${column} = ?`).join()}, todo = ? WHERE id = ?`,
     ...COPIED.map((column) => row[column]).map((value) =>

@@ -1,6 +1,7 @@
 import { deflateSync } from 'node:zlib';
 import type { Database } from '../../store/database.js';
 import { IS_ONLY_SITEMAP } from '../../store/roles.js';
+import { KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
 import type { Headers } from '../../web/http/http.js';
 import type { Change } from '../events.js';
 import { ON_HOST } from '../storage/sqlite-rows.js';
@@ -132,7 +133,8 @@ export class SqliteCalendar implements Calendar {
 
   addVisit(id: number, at: number, status: number | undefined, change: Change | undefined): void {
     this.db.stage('INSERT INTO visits VALUES (?, ?, ?, ?)', id, at, status ?? null, change ?? null);
-    if (status === 304) this.db.stage('UPDATE urls SET fetched_at = ? WHERE id = ?', at, id);
+    if (status === 304)
+      this.db.stage(`UPDATE urls SET fetched_at = ?, ${KEEP_FIRST_FETCH} WHERE id = ?`, at, id);
   }
 
   addVersion(id: number, at: number, { digest, text }: Version): void {

@@ -1,6 +1,7 @@
 import { has, Role } from '../../store/roles.js';
 import { isHtml } from '../../web/http/content-type.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
+import { looksLikeLogout } from '../../web/url/login-urls.js';
 import type { Scope } from '../../web/url/scope.js';
 import { isTrap } from '../../web/url/traps.js';
 import { isWebUrl, parseUrl, stripParams } from '../../web/url/url.js';
@@ -17,6 +18,8 @@ export interface Policy {
   readonly assetHosts: readonly RegExp[];
   readonly robots: boolean;
   readonly stripParam: RegExp | undefined;
+  /** Known once the seeds are in, as they may hold passwords. */
+  readonly skipsLogout?: () => boolean;
 }
 
 /** What is done with a URL that is taken. An asset leads to no pages, and a `status` to nothing. */
@@ -54,6 +57,7 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
     (inScope || policy.scope.hasSite(url) || matches(policy.assetHosts, parsed.host));
   if (!inScope && !isAsset) return { skip: 'scope' };
   if (matches(policy.exclude, url)) return { skip: 'excluded' };
+  if (policy.skipsLogout?.() && looksLikeLogout(url)) return { skip: 'logout' };
   if (isTrap(url)) return { skip: 'trap' };
   // `include` picks pages; what they embed comes with them.
   const included = policy.include.length === 0 || matches(policy.include, url);
@@ -82,7 +86,10 @@ export const provisionalSkips = (policy: Policy): readonly SkipReason[] =>
 /** Equal for policies that judge alike, so that a resumed crawl can keep its earlier verdicts. */
 export function fingerprint(policy: Policy & { readonly allowPrivate: boolean }): string {
   const { scope, depth, include, exclude, assets, assetHosts, robots, allowPrivate } = policy;
+  const logout = policy.skipsLogout?.() ? [['logout']] : [];
   const stripped = policy.stripParam ? [[policy.stripParam]] : [];
-  const patterns = [include, exclude, assetHosts, ...stripped].map((list) => list.map(String));
+  const patterns = [include, exclude, assetHosts, ...stripped, ...logout].map((list) =>
+    list.map(String),
+  );
   return JSON.stringify([scope.mode, String(depth), patterns, assets, robots, allowPrivate]);
 }

@@ -15,9 +15,14 @@ export function* toFetchAgain(urls: Records, rules: Rules): Iterable<Entry> {
     if ((rules.retryFailed && isBroken) || (lacksAssets && embeds && !entry.request?.method))
       yield entry;
   }
-  if (!rules.savesPages || rules.job !== 'crawl') return;
+  if (!rules.savesPage || rules.job !== 'crawl') return;
   for (const entry of urls.entries({ unsaved: true })) {
     const { mode } = rules.judge(entry);
-    if ((mode === 'page' || mode === 'asset') && !entry.request?.method) yield entry;
+    if (
+      (mode === 'page' || mode === 'asset') &&
+      !entry.request?.method &&
+      rules.savesPage(entry.url)
+    )
+      yield entry;
   }
 }

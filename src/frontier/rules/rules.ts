@@ -25,7 +25,7 @@ export interface Limits extends Policy, Politeness {
   readonly maxPages: number;
   readonly sitemap: boolean;
   readonly retryFailed: boolean;
-  readonly savesPages?: boolean;
+  readonly savesPage?: (url: string) => boolean;
   readonly allowPrivate: boolean;
   readonly paused: Observable<boolean>;
   readonly scheduler: SchedulerLike;

@@ -2,7 +2,8 @@ import type { BodyStore } from '../../store/body-store.js';
 import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
+import { putRecords } from '../../store/records.js';
+import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
 import { originsOf, siteOf, type Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
@@ -56,7 +57,7 @@ const PUT = `UPDATE urls SET depth = ?, roles = ?, redirects = ?, state = ?, tod
 const PUT_ONE = `${PUT} WHERE id = ?`;
 
 const RECORD = `${PUT}, error_kind = ?, error = ?, status = ?, content_type = ?, bytes = ?,
-  file = ?, noindex = ?, nofollow = ?, attempts = ?, fetched_at = ?,
+  file = ?, noindex = ?, nofollow = ?, attempts = ?, fetched_at = ?, ${KEEP_FIRST_FETCH},
   elapsed_ms = ?, revision = ? WHERE id = ?`;
 
 /** Entries kept in memory as well, written through. */
@@ -177,6 +178,10 @@ class SqliteUrlStore implements UrlStore {
       JSON.stringify(answer.headers),
       JSON.stringify(links),
     );
+  }
+
+  putRecords(id: number, json: string): void {
+    putRecords(this.db, id, json);
   }
 
   linksOf(id: number): Iterable<number> {

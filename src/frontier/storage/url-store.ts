@@ -69,6 +69,8 @@ export interface Records {
   put(entry: Entry): void;
   /** `put`, with the visit that settled the URL. Links are ids, negative when embedded. */
   record(entry: Entry, outcome: Partial<Visit>, links: readonly number[], now: number): void;
+  /** Keeps what was scraped from a page, in place of what was before. */
+  putRecords?(id: number, json: string): void;
   linksOf(id: number): Iterable<number>;
   /** Each of these may be changed while it is gone through. */
   entries(which: Selection): Iterable<Entry>;

@@ -29,7 +29,7 @@ export interface Progress {
  * Raise this with any change to what is worked out from a page: its text, terms or fingerprint.
  * Each library then analyses its pages again, and keeps its model.
  */
-const ANALYSIS_VERSION = '1';
+const ANALYSIS_VERSION = '2';
 
 const PENDING = `SELECT id, revision, noindex, ${SAVED_FILE_COLUMNS}
   FROM crawl.urls LEFT JOIN crawl.responses USING (id) WHERE ${HAS_CONTENT}`;
@@ -77,7 +77,8 @@ export class Analyser {
       // Another process may be at the same work.
       const reached = this.reached;
       let latest = reached;
-      for (const [page, document] of batch) {
+      // The index writes itself out whenever an id is lower than the one before.
+      for (const [page, document] of batch.sort(([a], [b]) => a.id - b.id)) {
         const isUnread = 'SELECT is_unread FROM documents WHERE id = ?';
         if (page.revision <= reached && !db.value(isUnread, page.id)) continue;
         putDocument(db, page, document);

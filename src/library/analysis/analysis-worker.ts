@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { messageOf } from '../../errors.js';
-import { isHtml } from '../../web/http/content-type.js';
-import { hasText, NO_TEXT, pageText } from '../../web/html/page-text.js';
+import { pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
+import type { ContentBlock } from '../../text/main-text/markdown.js';
+import { NO_TEXT } from '../../web/html/page-text.js';
 import { documentOf, type Document } from '../documents.js';
-import { pathOf, readSavedText, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
+import { savedContent } from './saved-content.js';
 
 // What the worker threads do. An error becomes that page's result, and stops no other page.
 
@@ -17,9 +18,8 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
   const documents: Document[] = [];
   for (const page of pages) {
     try {
-      const decode = (): string => readSavedText(saved, page);
-      const main = hasText(page.mediaType) ? pageText(page.mediaType, page.bytes, decode) : NO_TEXT;
-      const document = documentOf(main);
+      const content = savedContent(saved, page);
+      const document = documentOf(content, { ...content, url: page.url });
       documents.push({
         ...document,
         hash: document.hash ?? (await hashOf(pathOf(saved, page.file))),
@@ -32,19 +32,15 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
   return documents;
 }
 
-/** Undefined for a page that is no HTML, or that cannot be converted. */
-export async function toMarkdown({ saved, pages }: Batch): Promise<(string | undefined)[]> {
-  const { mainMarkdown } = await import('../../text/main-text/index.js');
-  return pages.map((page) => {
+/** Each page's blocks of Markdown, or why it has none. */
+export const toMarkdown = ({ saved, pages }: Batch): (readonly ContentBlock[] | string)[] =>
+  pages.map((page) => {
     try {
-      return isHtml(page.mediaType)
-        ? mainMarkdown(readSavedText(saved, page), page.url)
-        : undefined;
-    } catch {
-      return undefined;
+      return savedContent(saved, page).blocks;
+    } catch (error) {
+      return messageOf(error);
     }
   });
-}
 
 async function hashOf(path: string): Promise<string> {
   const hash = createHash('sha256');

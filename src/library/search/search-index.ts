@@ -1,19 +1,18 @@
 import { runAtOnce } from '../../interruption.js';
-import type { MainText } from '../../text/main-text/index.js';
 import { Database } from '../../store/database.js';
-import { documentOf, putDocument } from '../documents.js';
+import { noteOf, setNote } from '../../store/notes.js';
+import { putDocument, type Document } from '../documents.js';
 import { regroup } from '../duplicates/regroup.js';
 import { LIBRARY_FORMAT } from '../library.js';
 import { search, type SearchHit, type SearchOptions } from './search.js';
-import { noteOf, setNote } from '../../store/notes.js';
 
 /** A full-text index for `indexPage` to fill. */
 export interface SearchIndex {
   /** Takes the queries that `rxcrawl search` takes. */
-  search(query: string, options?: Pick<SearchOptions, 'limit'>): SearchHit[];
+  search(query: string, options?: Pick<SearchOptions, 'limit' | 'near'>): SearchHit[];
   close(): void;
   /** @internal */
-  put(url: string, main: MainText, noindex: boolean): void;
+  put(url: string, document: Document, noindex: boolean): void;
 }
 
 /** Opens an index in a SQLite file, which is made if need be. Without a path it lives in memory. */
@@ -21,10 +20,10 @@ export function searchIndex(path = ':memory:'): SearchIndex {
   const db = new Database(path);
   db.migrate(LIBRARY_FORMAT);
   return {
-    put(url, main, noindex) {
+    put(url, document, noindex) {
       const known = db.value<number>('SELECT id FROM documents WHERE url = ?', url);
       const id = known ?? 1 + (db.value<number>('SELECT max(id) FROM documents') ?? 0);
-      putDocument(db, { id, url, noindex }, documentOf(main));
+      putDocument(db, { id, url, noindex }, document);
       setNote(db, 'grouped', 'false');
       db.commit();
     },

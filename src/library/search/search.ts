@@ -1,88 +1,124 @@
 import { UsageError } from '../../errors.js';
-import {
-  loosened,
-  MAX_QUERY_LENGTH,
-  parseQuery,
-  type Phrase,
-  type Query,
-} from '../../text/search/query.js';
-import { snippetMaker, type Snippet } from '../../text/search/snippet.js';
 import type { Database } from '../../store/database.js';
+import { linkTo } from '../../text/corpus/sections.js';
+import { anyWordOf, isQuestion, keywordsOf, reworded } from '../../text/search/near.js';
+import { loosened, MAX_QUERY_LENGTH, parseQuery, type Query } from '../../text/search/query.js';
+import { snippetMaker, type Snippet } from '../../text/search/snippet.js';
+import { placesOf } from './indexing.js';
+import { phrasesOf, rankedPages } from './ranking.js';
+import { correctionsFor } from './spelling.js';
 
 export interface SearchHit extends Snippet {
   readonly url: string;
   readonly title: string;
-  /** Higher is better. */
+  /** The part of the page that matches best, which the snippet is from. */
+  readonly section: { readonly heading: string; readonly url: string };
+  /** Higher is better, among the hits that match in the same way. */
   readonly score: number;
   readonly category: string | null;
   /** How many other pages say the same. */
   readonly duplicates: number;
+  /** Set if it was not found by the query as typed. */
+  readonly near?: true;
+  /** The mistyped words, each with the one that was looked for in its place. */
+  readonly corrections?: Readonly<Record<string, string>>;
 }
 
 export interface SearchOptions {
   /** Default 10. */
   readonly limit?: number;
   readonly category?: string;
+  /** When too few pages have all the words, go on with corrections and near matches. */
+  readonly near?: boolean;
 }
-
-/**
- * Titles have a BM25 of their own. As a weighted column they would count for little, since FTS5
- * measures a match against the length of the whole page and caps what one word can earn.
- */
-const RANKED = `
-  WITH titled AS MATERIALIZED (
-    SELECT rowid AS id, bm25(search_titles) AS score FROM search_titles WHERE search_titles MATCH ?2
-  )
-  SELECT search.rowid AS id, -(bm25(search, 5, 1) + 2 * coalesce(titled.score, 0)) AS score
-  FROM search LEFT JOIN titled ON titled.id = search.rowid
-  WHERE search MATCH ?1
-    AND (?3 IS NULL OR +search.rowid IN (SELECT id FROM documents WHERE category = ?3))
-  ORDER BY 2 DESC, 1`;
 
 interface Row extends Pick<SearchHit, 'url' | 'title' | 'category'> {
   readonly original: number;
 }
 
+/** A query to run, and how its hits are marked. */
+type Attempt = readonly [Query, Pick<SearchHit, 'near' | 'corrections'>];
+
 /** The best pages for a query as a person typed it, with one hit for a group of duplicates. */
-export function search(db: Database, text: string, options: SearchOptions = {}): SearchHit[] {
+export function search(
+  db: Database,
+  text: string,
+  { limit = 10, category, near = false }: SearchOptions = {},
+): SearchHit[] {
   if (text.length > MAX_QUERY_LENGTH) {
     throw new UsageError(`a query may have at most ${MAX_QUERY_LENGTH} characters`);
   }
-  const query = parseQuery(text);
-  const hits = hitsFor(db, query, options);
-  const looser = hits.length === 0 && loosened(query);
-  return looser ? hitsFor(db, looser, options) : hits;
-}
-
-function hitsFor(db: Database, query: Query, { limit = 10, category }: SearchOptions): SearchHit[] {
-  const phrases = query.wanted.flat();
-  if (phrases.length === 0) return [];
-  const all = query.wanted.map(anyOf).join(' AND ');
-  const match = query.unwanted.length > 0 ? `(${all}) NOT ${anyOf(query.unwanted)}` : all;
-  const snippetOf = snippetMaker(phrases);
-
   const hits = new Map<number, SearchHit>();
-  const ranked = db.rows<{ id: number; score: number }>(
-    RANKED,
-    match,
-    anyOf(phrases),
-    category ?? null,
-  );
-  for (const { id, score } of ranked) {
-    if (hits.size >= limit) break;
-    const { original, ...page } = db.get<Row>(
-      'SELECT url, title, category, coalesce(duplicate_of, id) AS original FROM documents WHERE id = ?',
-      id,
-    ) as Row;
-    if (hits.has(original)) continue;
-    const text = db.value<string>('SELECT text FROM texts WHERE id = ?', id) ?? '';
-    const duplicates =
-      db.value<number>('SELECT count(*) FROM documents WHERE duplicate_of = ?', original) ?? 0;
-    hits.set(original, { ...page, ...snippetOf(text), score, duplicates });
+  for (const [query, marks] of attempts(db, parseQuery(text), near, () => hits.size > 0)) {
+    const snippetOf = snippetMaker(phrasesOf(query));
+    for (const { id, score, section } of rankedPages(db, query, category)) {
+      const { original, ...page } = db.get<Row>(
+        'SELECT url, title, category, coalesce(duplicate_of, id) AS original FROM documents WHERE id = ?',
+        id,
+      ) as Row;
+      if (hits.has(original)) continue;
+      if (hits.size < limit) {
+        const { text, ...found } = sectionOf(db, id, section, page);
+        const duplicates =
+          db.value<number>('SELECT count(*) FROM documents WHERE duplicate_of = ?', original) ?? 0;
+        hits.set(original, {
+          ...page,
+          ...snippetOf(text),
+          section: found,
+          score,
+          duplicates,
+          ...marks,
+        });
+      }
+      if (hits.size >= limit) return [...hits.values()];
+    }
   }
   return [...hits.values()];
 }
 
-/** In FTS5's syntax. Terms hold no quotes, so nothing that was typed can be read as syntax. */
-const anyOf = (phrases: readonly Phrase[]): string =>
-  `(${phrases.map(({ terms, isPrefix }) => `"${terms.join(' ')}"${isPrefix ? '*' : ''}`).join(' OR ')})`;
+/** From the strictest reading of a query to the loosest. Each is worked out only if it is needed. */
+function* attempts(
+  db: Database,
+  typed: Query,
+  near: boolean,
+  hasHits: () => boolean,
+): Iterable<Attempt> {
+  const split = loosened(typed);
+  const keywords = keywordsOf(split ?? typed);
+  const isShorter = keywords.wanted.length < (split ?? typed).wanted.length;
+  // A page that has all the words of a question, down to "how" and "I", is seldom its answer.
+  if (!(near && isShorter && isQuestion(typed))) {
+    yield [typed, {}];
+    if (split && !hasHits()) yield [split, {}];
+  }
+  if (!near) return;
+
+  const corrections = new Map(
+    correctionsFor(db, keywords).map(({ typed, meant }) => [typed, meant]),
+  );
+  const meant = reworded(keywords, (term) => corrections.get(term) ?? term);
+  const marks = {
+    near: true as const,
+    ...(corrections.size > 0 && { corrections: Object.fromEntries(corrections) }),
+  };
+  if (split || isShorter || corrections.size > 0) yield [meant, marks];
+  const looser = anyWordOf(meant);
+  if (meant.wanted.length > 1 || phrasesOf(looser).length > phrasesOf(meant).length)
+    yield [looser, marks];
+}
+
+function sectionOf(
+  db: Database,
+  id: number,
+  number: number,
+  page: Pick<Row, 'url' | 'title'>,
+): SearchHit['section'] & { text: string } {
+  const places = placesOf(db, id);
+  const [start, heading, anchor] = places[number] ?? [];
+  const text = db.value<string>('SELECT text FROM texts WHERE id = ?', id) ?? '';
+  return {
+    heading: heading || page.title,
+    url: linkTo(page.url, anchor),
+    text: text.slice(start, places[number + 1]?.[0]),
+  };
+}

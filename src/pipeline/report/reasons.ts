@@ -9,6 +9,7 @@ const ADVICE: Record<SkipReason, string> = {
   robots: 'forbidden by robots.txt; --no-robots would take them in',
   nofollow: 'linked only from nofollow pages; --no-robots would take them in',
   trap: 'too long or too repetitive, as in an endless series; a seed is always taken',
+  logout: 'would end the session; --follow-logout would take them in',
   stripped: 'queued with a parameter that --strip-param drops, and taken without it',
   'invalid-url': 'not a valid http or https URL',
   'private-address': 'on a private address; --allow-private would take them in',

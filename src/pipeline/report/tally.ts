@@ -1,4 +1,4 @@
-import type { CrawlEvent, Failure } from '../../frontier/events.js';
+import type { CrawlEvent, Failed, Failure } from '../../frontier/events.js';
 import { byteSize, count, plural, timeSpan } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isPageStatus } from '../../web/http/http.js';
@@ -23,6 +23,7 @@ export class Tally {
   /** URLs that were left unasked since their host stayed away, and the last such host's failure. */
   private unasked = 0;
   private outage: Failure | undefined;
+  private shutOut: Failed | undefined;
 
   count(event: CrawlEvent): void {
     this.totals[event.type]++;
@@ -34,6 +35,7 @@ export class Tally {
           : [this.skips, event.reason];
     counts[name] = (counts[name] ?? 0) + 1;
     if (event.type === 'fetched') this.bytes += event.bytes;
+    if (event.type === 'failed' && event.error.kind === 'login') this.shutOut ??= event;
     if (event.type !== 'failed' || !event.error.outage) return;
     this.unasked++;
     this.outage = event.error;
@@ -56,6 +58,12 @@ export class Tally {
 
   /** The last line of a run that trouble cut short; undefined if none did. */
   get cutShort(): string | undefined {
+    if (this.shutOut) {
+      const { url, error } = this.shutOut;
+      return oneLine(
+        `Not done: ${plural(this.failures.login ?? 0, 'URL')} wanted a login, such as ${url} (${error.message}). The same command asks for them again: give it fresh credentials, or --exclude what they do not open`,
+      );
+    }
     if (!this.outage) return undefined;
     const cause = oneLine(this.outage.message).replace(/[.?]?$/, '');
     return `Not done: ${plural(this.unasked, 'URL')} left unasked (${cause}). The same command carries on`;

@@ -11,19 +11,20 @@ import {
   share,
   type Observable,
 } from 'rxjs';
-import { PageError } from '../../errors.js';
+import { FatalError, PageError } from '../../errors.js';
 import { isProbe, type LeasedRequest } from '../../frontier/lease.js';
 import type { Services } from '../../operators/task.js';
 import { answerOf } from '../../web/http/answer.js';
 import { discardBody } from '../../web/http/body.js';
 import type { HttpRequest, HttpResponse, HttpStep } from '../../web/http/http.js';
-import type { Scope } from '../../web/url/scope.js';
-import { siteOf } from '../../web/url/scope.js';
+import { siteOf, type Scope } from '../../web/url/scope.js';
 import { absoluteUrl } from '../../web/url/url.js';
 import { isSamePage, logIn, type Login } from './log-in.js';
 
 /** How often one request is made, when the session keeps ending under it. */
 const MAX_TRIES = 4;
+/** Logins in a row after which no page opened. More might get the account locked. */
+const MAX_LOGINS_IN_VAIN = 5;
 
 /**
  * Logs in before the first request. When one is sent back to the login page or gets 401, logs in
@@ -51,6 +52,7 @@ export function stayingLoggedIn(
         share({ connector: () => new ReplaySubject(1), resetOnComplete: false }),
       );
     let session = newSession();
+    let loginsInVain = 0;
 
     const counted = (request: HttpRequest): Observable<HttpResponse> =>
       defer(() => {
@@ -77,13 +79,21 @@ export function stayingLoggedIn(
             const isSentBack = [loginUrl, formUrl].some(
               (url) => location && isSamePage(location, url) && !isSamePage(request.url, url),
             );
-            if (status !== 401 && !isSentBack) return of(response);
+            if (status !== 401 && !isSentBack) {
+              loginsInVain = 0;
+              return of(response);
+            }
             discardBody(response.body);
             const renews = used === session;
             if (tries >= MAX_TRIES || (renews && !mayRenew)) {
               throw new PageError(
                 'login',
                 `${status === 401 ? 'it answers 401' : 'it leads to the login page'} even after a new login`,
+              );
+            }
+            if (renews && ++loginsInVain > MAX_LOGINS_IN_VAIN) {
+              throw new FatalError(
+                `the session ends at once: ${request.url} is turned away after ${MAX_LOGINS_IN_VAIN} logins in a row`,
               );
             }
             if (renews) session = newSession();

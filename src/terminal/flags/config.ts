@@ -46,7 +46,7 @@ function readObject(path: string): object {
   return value;
 }
 
-const SEPARATORS: Record<string, string> = { header: ': ', select: '=' };
+const SEPARATORS: Record<string, string> = { header: ': ', select: '=', field: '=' };
 
 function textsOf(value: unknown, name: string, path: string): string[] {
   const separator = SEPARATORS[name];

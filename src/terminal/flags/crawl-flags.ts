@@ -1,10 +1,23 @@
 import { DEFAULTS } from '../../defaults.js';
+import { UsageError } from '../../errors.js';
 import type { CrawlOptions } from '../../pipeline/options.js';
+import type { EngineOptions } from '../../pipeline/settings.js';
+import { untilGrown } from '../../scrape/act.js';
 import { isEncoding } from '../../web/http/decode.js';
 import { SCOPE_MODES } from '../../web/url/scope.js';
-import { choice, DIR_FLAG, optional, repeated, toggle, withDefault, type Values } from './flags.js';
+import { parseSeed } from '../input/seed-url.js';
 import { readUserText } from '../input/user-file.js';
-import { duration, header, pattern, positiveDuration, size, text, wholeNumber } from './values.js';
+import { choice, DIR_FLAG, optional, repeated, toggle, withDefault, type Values } from './flags.js';
+import {
+  duration,
+  formField,
+  header,
+  pattern,
+  positiveDuration,
+  size,
+  text,
+  wholeNumber,
+} from './values.js';
 
 function encoding(label: string): string {
   if (!isEncoding(label)) throw new Error(`"${label}" is not an encoding that browsers know`);
@@ -32,12 +45,16 @@ export const REQUEST_FLAGS = {
   'user-agent': withDefault('What the crawler calls itself', text, DEFAULTS.userAgent),
   header: repeated(`"Name: value", sent to the seeds' sites only`, header, { alias: 'H' }),
   cookies: optional('Cookie file, in Netscape format', readUserText),
-  proxy: optional('http, https or socks5 URL; else the proxy variables hold', text),
+  login: optional('The page with a password form, to log in at', parseSeed),
+  field: repeated('NAME=VALUE for that form; NAME=env:VAR reads a variable', formField),
+  proxy: repeated('http, https or socks5 URL, taken in turn; else the proxy variables hold', text),
   insecure: toggle('Accept any TLS certificate'),
   'allow-private': toggle('Let public seeds lead to private addresses'),
   'no-robots': toggle('Ignore robots.txt, and robots meta tags and headers'),
   render: toggle("Run each page's scripts in Chromium"),
   'wait-for': optional('Render, and take a page once this CSS selector matches', text),
+  click: optional('Render, and click what matches until the page stops growing', text),
+  scroll: toggle('Render, and scroll until the page stops growing'),
   chromium: optional('The browser for --render; else the one on the PATH', text),
 };
 
@@ -53,6 +70,7 @@ export const FETCH_FLAGS = {
   assets: toggle('Also fetch images, styles, scripts and fonts'),
   'asset-host': repeated('Take assets from other hosts that match', pattern),
   sitemap: toggle("Also take URLs from the sites' sitemaps"),
+  'follow-logout': toggle('Take logout links too, though logged in'),
   concurrency: withDefault('Requests at once', wholeNumber(1), `${DEFAULTS.concurrency}`, {
     alias: 'c',
   }),
@@ -70,19 +88,27 @@ export const FETCH_FLAGS = {
   ...REQUEST_FLAGS,
 };
 
+/** What is scraped from each page. */
+export const SELECT_FLAGS = {
+  select: repeated('NAME=CSS: the text of what matches; CSS@attr, an attribute', text),
+  each: optional('One record for each match of this CSS selector', text),
+};
+
 export const CRAWL_FLAGS = {
   dir: DIR_FLAG,
   input: optional('File of seed URLs, one a line; - is standard input', text),
-  format: choice('Output', ['text', 'jsonl']),
-  select: repeated('NAME=CSS: print the text of what matches; CSS@attr, an attribute', text),
+  format: choice('Output', ['text', 'jsonl', 'csv', 'json']),
+  ...SELECT_FLAGS,
+  keep: repeated('Follow all, but save and print only URLs that match', pattern),
   'no-save': toggle('Keep the database, but no page files'),
   index: toggle('Analyse pages for search and the rest as they come'),
   'retry-failed': toggle('Fetch again what failed in earlier runs'),
   ...FETCH_FLAGS,
 };
 
-export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): CrawlOptions {
+export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): EngineOptions {
   return {
+    followsLogout: flags['follow-logout'],
     depth: flags.depth,
     maxPages: flags['max-pages'],
     maxTime: flags['max-time'],
@@ -102,7 +128,13 @@ export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): CrawlOptions {
 }
 
 export function requestOptions(flags: Values<typeof REQUEST_FLAGS>): CrawlOptions {
-  const { render, 'wait-for': waitFor, chromium } = flags;
+  const { render, 'wait-for': waitFor, chromium, click, scroll, timeout, login, field } = flags;
+  if ((login === undefined) !== (field.length === 0)) {
+    throw new UsageError(
+      '--login and --field go together: --login URL --field username=me --field password=env:PASSWORD',
+    );
+  }
+  const act = click !== undefined || scroll ? untilGrown({ click, scroll, timeout }) : undefined;
   return {
     timeout: flags.timeout,
     retries: flags.retries,
@@ -111,10 +143,11 @@ export function requestOptions(flags: Values<typeof REQUEST_FLAGS>): CrawlOption
     userAgent: flags['user-agent'],
     headers: Object.fromEntries(flags.header),
     cookies: flags.cookies,
-    proxy: flags.proxy,
+    login: login === undefined ? undefined : { url: login, fields: Object.fromEntries(field) },
+    proxy: flags.proxy.length > 0 ? flags.proxy : undefined,
     insecure: flags.insecure,
     allowPrivate: flags['allow-private'],
     robots: !flags['no-robots'],
-    render: (render || waitFor !== undefined) && { waitFor, chromium },
+    render: (render || (waitFor ?? act) !== undefined) && { waitFor, chromium, act },
   };
 }

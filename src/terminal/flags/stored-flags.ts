@@ -5,10 +5,19 @@ import { CRAWL_FLAGS, FETCH_FLAGS } from './crawl-flags.js';
 import { valuesOf, type Texts } from './flags.js';
 
 /** Secrets are never stored, a budget is for one run, and a crawl may name no program to run. */
-const NEVER_STORED = new Set(['header', 'cookies', 'max-pages', 'max-time', 'chromium']);
+const NEVER_STORED = new Set([
+  'header',
+  'cookies',
+  'login',
+  'field',
+  'max-pages',
+  'max-time',
+  'chromium',
+]);
 
 const isStored = (name: string): boolean =>
-  ['no-save', 'select'].includes(name) || (name in FETCH_FLAGS && !NEVER_STORED.has(name));
+  ['no-save', 'select', 'each', 'keep'].includes(name) ||
+  (name in FETCH_FLAGS && !NEVER_STORED.has(name));
 
 /** Each worker has its own concurrency and proxy, while the page limit counts for the whole crawl. */
 const isShared = (name: string): boolean =>

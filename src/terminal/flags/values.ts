@@ -43,7 +43,15 @@ export function pattern(value: string): RegExp {
   try {
     return new RegExp(text(value));
   } catch (error) {
-    throw new Error(messageOf(error).replace(/^Invalid/, 'invalid'));
+    const asPattern = value
+      .replace(/^\*+/, '')
+      .replace(/[.+^$(){}|\\]/g, '\\$&')
+      .replaceAll('*', '.*')
+      .replaceAll('?', '.');
+    const hint = value.startsWith('*')
+      ? `. It takes a regular expression, such as '${asPattern}$'. To follow all pages and save only some, use --keep`
+      : '';
+    throw new Error(messageOf(error).replace(/^Invalid/, 'invalid') + hint);
   }
 }
 
@@ -52,6 +60,19 @@ export function header(value: string): [name: string, value: string] {
   const [, name, rest] = /^\s*([^\s:]+)\s*:(.*)$/s.exec(value) ?? [];
   if (name === undefined || rest === undefined) throw new Error('write it as "Name: value"');
   return [name, rest.trim()];
+}
+
+/** `NAME=VALUE` or `NAME=env:VAR`. The message leaves the text out, since it may be a secret. */
+export function formField(field: string): [name: string, value: string] {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(field) ?? [];
+  if (name === undefined || value === undefined)
+    throw new Error('write it as NAME=VALUE, or NAME=env:VAR');
+  if (!value.startsWith('env:')) return [name, value];
+  const variable = value.slice('env:'.length);
+  const found = process.env[variable];
+  if (found === undefined)
+    throw new Error(`the environment has no variable ${variable}, for "${name}"`);
+  return [name, found];
 }
 
 /** Such as `403,500-599` or `4xx`. */

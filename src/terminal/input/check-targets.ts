@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { urlIn, type Mount } from '../../check/folder-http.js';
 import { FatalError, messageOf, UsageError } from '../../errors.js';
 import { absoluteUrl } from '../../web/url/url.js';
+import { seedOrFault } from './seed-url.js';
 import { parseSeed } from './seeds.js';
 import { looksLikePath } from './user-file.js';
 
@@ -19,6 +20,15 @@ export interface Targets {
 export function targetsOf(words: readonly string[], baseUrl: string | undefined): Targets {
   const mounts: Mount[] = [];
   const seeds = words.flatMap((word) => {
+    if (
+      /^[\w-]+(\/.*)?$/.test(word) &&
+      !existsSync(word) &&
+      typeof seedOrFault(word) === 'string'
+    ) {
+      throw new UsageError(
+        `cannot read ${word}: there is no such file or folder. Build the site first, or for a host of that name, write http://${word}`,
+      );
+    }
     if (!looksLikePath(word)) return parseSeed(word);
     const stats = existsSync(word) && statSync(word);
     if (!stats) throw new UsageError(`cannot read ${word}: there is no such file or folder`);

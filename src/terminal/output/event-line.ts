@@ -1,4 +1,5 @@
 import type { CrawlEvent } from '../../frontier/events.js';
+import type { Fields } from '../../scrape/select.js';
 import { byteSize } from '../../text/format/figures.js';
 import { cutEnd, noPaint, oneLine, toJson, type Paint } from '../../text/format/printable.js';
 
@@ -8,29 +9,22 @@ const ROOMY = 80;
 
 /** What a command's pipeline adds to a URL's line. */
 export interface Extras {
-  readonly fields?: Record<string, string[]> | undefined;
+  /** False for what `--keep` leaves out. */
+  readonly isKept: boolean;
+  readonly scraped?: readonly Fields[];
 }
 
-export function jsonLine(event: CrawlEvent<Extras>): string {
+/** One line, or with `--each`, one for each item. */
+export function jsonLines(event: CrawlEvent<Extras>): string {
   const { type, url, depth } = event;
   const redirects = event.redirects.length > 0 ? event.redirects : undefined;
   if (event.type === 'skipped')
     return toJson({ type, url, depth, reason: event.reason, redirects });
   if (event.type === 'failed') return toJson({ type, url, depth, error: event.error, redirects });
   const { status, contentType, bytes, file, location, change, result } = event;
-  return toJson({
-    type,
-    url,
-    depth,
-    status,
-    contentType,
-    bytes,
-    file,
-    location,
-    change,
-    redirects,
-    ...result,
-  });
+  const line = { type, url, depth, status, contentType, bytes, file, location, change, redirects };
+  const items = result?.scraped?.length ? result.scraped : [undefined];
+  return items.map((fields) => toJson({ ...line, fields })).join('\n');
 }
 
 /** Status, depth, type and size in columns, then the URL, and below it any fields. */
@@ -38,10 +32,12 @@ export function textLine(event: CrawlEvent<Extras>): string {
   const line = `${columns(event, kindOf(event).padEnd(KIND_WIDTH), noPaint)}${oneLine(event.url)}`;
   if (event.type === 'skipped') return line;
   if (event.type === 'failed') return `${line} (${oneLine(event.error.message)})`;
-  const fields = Object.entries(event.result?.fields ?? {}).flatMap(([name, values]) =>
-    values.map((value) => `\n    ${name}: ${oneLine(value)}`),
+  const items = (event.result?.scraped ?? []).map((fields) =>
+    Object.entries(fields)
+      .flatMap(([name, values]) => values.map((value) => `\n    ${name}: ${oneLine(value)}`))
+      .join(''),
   );
-  return line + (event.location ? ` → ${oneLine(event.location)}` : '') + fields.join('');
+  return line + (event.location ? ` → ${oneLine(event.location)}` : '') + items.join('\n');
 }
 
 /** The same columns within `width`. A long URL loses its start, which most rows have in common. */

@@ -37,10 +37,10 @@ export class LineWriter {
     return this.error !== undefined;
   }
 
-  write(line: string): void {
+  write(lines: string): void {
     // Events come in bursts, one for each commit.
     if (this.pending === '') queueMicrotask(() => this.flush());
-    this.pending += `${line}\n`;
+    this.pending += lines;
   }
 
   /** Waits until all is written. */

@@ -5,4 +5,25 @@ export type Cell = string | number | null | undefined;
 
 /** One CSV record with its line end. Text that a spreadsheet would run as a formula gets a `'`. */
 export const csvRow = (cells: readonly Cell[]): string =>
-  stringify([cells], { escape_formulas: true, cast: { string: printable } });
+  stringify([cells], {
+    escape_formulas: true,
+    cast: { string: (text) => ({ value: printable(text), escape_formulas: !NUMBER.test(text) }) },
+  });
+
+const NUMBER = /^[+-]\d[\d.,]*%?$/;
+
+/** Without it, Excel takes UTF-8 for the system's old encoding. */
+export const BYTE_ORDER_MARK = '\ufeff';
+
+/** Excel spills a longer cell into the rows below. Python's `csv` refuses one of four times this. */
+export const MAX_CELL = 32_767;
+
+/** A cell that a spreadsheet can hold, with room for the `'` before a formula. */
+export const fitted = (cell: Cell): Cell =>
+  typeof cell === 'string' && cell.length >= MAX_CELL
+    ? `${cell.slice(0, MAX_CELL - 2).replace(/[\ud800-\udbff]$/, '')}…`
+    : cell;
+
+export function* csvRows(rows: Iterable<readonly Cell[]>): Iterable<string> {
+  for (const row of rows) yield csvRow(row);
+}

@@ -32,3 +32,9 @@ export function* jsonArray(values: Iterable<unknown>): Generator<string> {
   }
   yield before === '[' ? '[]\n' : ']\n';
 }
+
+/** Values as one JSON array, or for `jsonl`, as one a line. */
+export function* jsonOf(values: Iterable<unknown>, format: 'json' | 'jsonl'): Iterable<string> {
+  if (format === 'json') yield* jsonArray(values);
+  else for (const value of values) yield `${toJson(value)}\n`;
+}

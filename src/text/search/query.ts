@@ -6,12 +6,16 @@ export interface Phrase {
   /** The last term may go on, as in `crawl*`. */
   readonly isPrefix: boolean;
   readonly isQuoted: boolean;
+  /** As it was typed, without quotes. */
+  readonly text: string;
 }
 
 export interface Query {
   /** A page must hold one phrase of each list. */
   readonly wanted: readonly (readonly Phrase[])[];
   readonly unwanted: readonly Phrase[];
+  /** Not required, but a page that holds them ranks higher. */
+  readonly preferred?: readonly Phrase[];
 }
 
 export const MAX_QUERY_LENGTH = 1000;
@@ -35,7 +39,12 @@ export function parseQuery(text: string): Query {
     }
     const terms = termsOf(quoted ?? bare);
     if (terms.length === 0) continue;
-    const phrase = { terms, isPrefix: bare.endsWith('*'), isQuoted: quoted !== undefined };
+    const phrase = {
+      terms,
+      isPrefix: bare.endsWith('*'),
+      isQuoted: quoted !== undefined,
+      text: quoted ?? bare,
+    };
     if (minus) unwanted.push(phrase);
     else if (isAlternative) wanted.at(-1)?.push(phrase);
     else wanted.push([phrase]);
@@ -58,7 +67,9 @@ export function loosened(query: Query): Query | undefined {
     const run = phrase.terms.map((term) => (isUnspaced(term) ? term : ` ${term} `)).join('');
     return [...new Intl.Segmenter('zh', { granularity: 'word' }).segment(run)]
       .filter(({ isWordLike, segment }) => isWordLike && !FILLER.test(segment))
-      .map(({ segment }) => [{ ...phrase, terms: termsOf(segment), isPrefix: false }]);
+      .map(({ segment }) => [
+        { ...phrase, terms: termsOf(segment), text: segment, isPrefix: false },
+      ]);
   });
   return isLooser ? { ...query, wanted } : undefined;
 }

@@ -13,6 +13,8 @@ export interface SessionSettings {
   readonly login?: object;
 }
 
+const HARMLESS = /^(accept.*|user-agent|referer|from|dnt|cache-control|pragma|range|sec-.*)$/;
+
 /** What a crawl adds to every request, whatever the adapter: its name, cookies and secrets. */
 export class Session {
   private readonly jar: Cookies;
@@ -31,6 +33,13 @@ export class Session {
     return (
       this.logins.size > 0 || (cookies ?? login) !== undefined || Object.keys(headers).length > 0
     );
+  }
+
+  /** The same, but for headers that only describe the client. */
+  get isLoggedIn(): boolean {
+    const { headers, cookies, login } = this.settings;
+    const hasSecretHeader = Object.keys(headers).some((name) => !HARMLESS.test(name));
+    return this.logins.size > 0 || (cookies ?? login) !== undefined || hasSecretHeader;
   }
 
   /** Keeps the user name and password of a seed, if it has any, for that seed's site. */

@@ -6,7 +6,10 @@ const CONNECT_FAILURES: Readonly<Record<string, readonly [FailureKind, string]>>
   ECONNREFUSED: ['refused', 'refused the connection. Is the server running, and on this port?'],
   ETIMEDOUT: ['timeout', 'did not answer the attempt to connect.'],
   ECONNRESET: ['reset', 'reset the connection.'],
-  EMFILE: ['unreachable', 'cannot be reached: too many open files. Lower --concurrency.'],
+  EMFILE: [
+    'unreachable',
+    'cannot be reached: too many open files. Lower --concurrency, or raise the limit with "ulimit -n 4096".',
+  ],
 };
 
 /** No authority that Node knows has signed the certificate. */

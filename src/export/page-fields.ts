@@ -1,6 +1,7 @@
+import { textHash } from '../text/corpus/chunks.js';
+import type { Cell } from '../text/format/csv.js';
+import { NO_METADATA, withLinkHeader, type Metadata } from '../web/html/metadata.js';
 import type { ExportedPage } from './pages.js';
-import { csvRow, type Cell } from '../text/format/csv.js';
-import { toJson } from '../text/format/printable.js';
 
 const FIELDS: Readonly<Record<string, (page: ExportedPage) => Cell>> = {
   url: (page) => page.url,
@@ -23,11 +24,15 @@ const FIELDS: Readonly<Record<string, (page: ExportedPage) => Cell>> = {
 export const recordOf = (page: ExportedPage): Record<string, Cell> =>
   Object.fromEntries(Object.entries(FIELDS).map(([name, valueOf]) => [name, valueOf(page)]));
 
-export function* jsonLines(pages: Iterable<ExportedPage>): Iterable<string> {
-  for (const page of pages) yield `${toJson(recordOf(page))}\n`;
+export function* pageObjects(pages: Iterable<ExportedPage>): Iterable<object> {
+  for (const page of pages) {
+    const metadata = page.metadata === null ? NO_METADATA : (JSON.parse(page.metadata) as Metadata);
+    const hash = textHash(page.text || (page.digest ?? ''));
+    yield { ...recordOf(page), hash, ...withLinkHeader(metadata, page.link, page.url) };
+  }
 }
 
-export function* csvLines(pages: Iterable<ExportedPage>): Iterable<string> {
-  yield csvRow(Object.keys(FIELDS));
-  for (const page of pages) yield csvRow(Object.values(recordOf(page)));
+export function* pageRows(pages: Iterable<ExportedPage>): Iterable<Cell[]> {
+  yield Object.keys(FIELDS);
+  for (const page of pages) yield Object.values(recordOf(page));
 }

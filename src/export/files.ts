@@ -1,0 +1,68 @@
+import { copyFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { unescape } from 'node:querystring';
+import { matches } from '../frontier/rules/policy.js';
+import type { Database } from '../store/database.js';
+import { DEVICE } from '../store/file-name.js';
+import { pathOf, type SavedPages } from '../store/saved-pages.js';
+import type { Headers } from '../web/http/http.js';
+import { offeredName } from '../web/http/offered-name.js';
+import { targetOf } from '../web/url/url.js';
+import { makeFile } from './destination.js';
+import { isOnDisk, storedResponses } from './responses.js';
+
+const MAX_STEM_BYTES = 200;
+
+/** Copies saved files into one flat folder, under their own names. Returns how many. */
+export async function exportFiles(
+  saved: SavedPages,
+  crawl: Database,
+  folder: string,
+  keep: readonly RegExp[],
+  warn: (message: string) => void,
+): Promise<number> {
+  // By name in lower case, as some disks ignore case: how many files have wanted it.
+  const taken = new Map<string, number>();
+  let count = 0;
+  for (const { url, file, headers } of storedResponses(crawl)) {
+    if (file === null) continue;
+    const [stem, extension] = ownName(url, JSON.parse(headers) as Headers, extname(file));
+    if (keep.length > 0 && !matches(keep, url) && !matches(keep, stem + extension)) continue;
+    if (!isOnDisk(saved, file)) {
+      warn(`left out ${url}: ${file} is missing`);
+      continue;
+    }
+    const wanted = folded(stem + extension);
+    let [name, number] = [stem + extension, taken.get(wanted) ?? 1];
+    while (taken.has(folded(name))) name = `${stem}-${++number}${extension}`;
+    taken.set(folded(name), 1).set(wanted, number);
+    await makeFile(join(folder, name), (path) => copyFileSync(pathOf(saved, file), path));
+    count++;
+  }
+  return count;
+}
+
+const folded = (name: string): string => name.normalize().toLowerCase();
+
+/**
+ * The name that the server offers, or else the URL's, as a plain name on any system.
+ *
+ * @param byType The extension that its media type calls for.
+ */
+function ownName(url: string, headers: Headers, byType: string): [stem: string, extension: string] {
+  const offered = offeredName(headers);
+  const path = offered ?? unescape(targetOf(url).split('?', 1)[0]!.replace(/\/+$/, ''));
+  const name = path
+    .replace(/^.*[/\\]/s, '')
+    .replace(/[\p{Cc}\p{Cf}<>:"|?*]/gu, '_')
+    .replace(/^[\s.-]+|[\s.]+$/g, '');
+  // A URL's own ending, such as .php, may say nothing of what it gave.
+  const own = /\.(?:tar\.)?[a-z\d]{1,10}$/i.exec(name)?.[0];
+  const keepsOwn =
+    own !== undefined && (offered !== undefined || own.toLowerCase().endsWith(byType));
+  const stem = new TextDecoder().decode(
+    Buffer.from(keepsOwn ? name.slice(0, -own.length) : name).subarray(0, MAX_STEM_BYTES),
+    { stream: true },
+  );
+  return [DEVICE.test(stem) ? `_${stem}` : stem || 'index', keepsOwn ? own : byType];
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { unescape } from 'node:querystring';
+import { markdownIn } from '../text/corpus/sections.js';
+import { cutEnd, oneLine } from '../text/format/printable.js';
+import { streamToFile } from './destination.js';
+import type { MarkdownPage } from './markdown-pages.js';
+import type { ExportedPage } from './pages.js';
+
+const MAX_NOTE = 200;
+
+/** Writes llms.txt, a list of the pages, and llms-full.txt, all of their Markdown. Returns how many. */
+export async function exportLlms(pages: AsyncIterable<MarkdownPage>, to: string): Promise<number> {
+  const listed: Listed[] = [];
+  async function* whole(): AsyncIterable<string> {
+    for await (const [page, blocks] of pages) {
+      if (page.duplicateOf !== null || blocks.length === 0) continue;
+      const { url, title, description, category, depth } = page;
+      listed.push({ url, title, description, category, depth });
+      const [first, ...rest] = blocks;
+      const [headline, body] =
+        first?.heading?.level === 1
+          ? [first.markdown, rest]
+          : [`# ${asText(title || url)}`, blocks];
+      yield `${headline}\n\nSource: ${url}\n\n${markdownIn(body)}\n\n`;
+    }
+  }
+  await streamToFile(join(to, 'llms-full.txt'), whole());
+  await streamToFile(join(to, 'llms.txt'), contents(listed));
+  return listed.length;
+}
+
+type Listed = Pick<ExportedPage, 'url' | 'title' | 'description' | 'category' | 'depth'>;
+
+/** The site's name and summary, then its pages by category, or else by their top folder. */
+function* contents(pages: readonly Listed[]): Iterable<string> {
+  const home = pages.find(({ depth }) => depth === 0) ?? pages[0];
+  yield `# ${asText(home?.title || (home ? new URL(home.url).host : 'Pages'))}\n`;
+  if (home?.description) yield `\n> ${asText(home.description)}\n`;
+
+  const base = home ? new URL('.', home.url).href : '';
+  const groups = new Map<string, Listed[]>();
+  for (const page of pages) {
+    const folder = /^([^/?#]+)\//.exec(
+      page.url.startsWith(base) ? page.url.slice(base.length) : page.url.replace(/^\w+:\/\//, ''),
+    )?.[1];
+    const name = page.category ?? unescape(folder ?? 'Pages');
+    groups
+      .set(name, groups.get(name) ?? [])
+      .get(name)
+      ?.push(page);
+  }
+  for (const [name, members] of groups) {
+    yield `\n## ${asText(name)}\n\n`;
+    for (const { url, title, description } of members) {
+      const note = description && `: ${asText(cutEnd(description, MAX_NOTE))}`;
+      yield `- [${asText(title || url)}](${url.replaceAll('(', '%28').replaceAll(')', '%29')})${note}\n`;
+    }
+  }
+}
+
+const asText = (text: string): string =>
+  oneLine(text).replace(/[\\`*_[\]<>~$]|^[#+-]|&(?=#?\w+;)/g, '\\$&');

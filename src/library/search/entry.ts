@@ -1,0 +1,112 @@
+import { hash } from 'node:crypto';
+import { CHUNK_SIZE } from '../../text/corpus/chunks.js';
+import { sectionsOf } from '../../text/corpus/sections.js';
+import { cutEnd } from '../../text/format/printable.js';
+import type { MainText } from '../../text/main-text/index.js';
+import type { ContentBlock } from '../../text/main-text/markdown.js';
+import { namesDefined, namesListed, namesUsed } from '../../text/search/names.js';
+import { isSpelled } from '../../text/search/near.js';
+import { termsOf } from '../../text/search/terms.js';
+import type { LinkText } from '../../web/html/link-texts.js';
+
+/** Where a section is in its page's text. It ends where the next begins. */
+export type Place = readonly [start: number, heading: string, anchor: string | null];
+
+/** A page as the search index takes it. Each text is terms with spaces between them. */
+export interface SearchEntry {
+  readonly title: string;
+  readonly text: string;
+  readonly places: readonly Place[];
+  /** One for each place. */
+  readonly sections: readonly (readonly [
+    heading: string,
+    text: string,
+    defines: string,
+    lists: string,
+    uses: string,
+  ])[];
+  /** Each different text of a link to another page. */
+  readonly labels: readonly (readonly [target: number, hash: number, text: string])[];
+  /** What a mistyped word may be corrected to. */
+  readonly words: readonly string[];
+}
+
+/** A section's row in the index is its page's id and its own number, in so many bits. */
+export const SECTION_BITS = 16;
+const MAX_HEADING = 300;
+const MAX_LABEL_TERMS = 12;
+
+export function searchEntryOf(
+  { title, text }: MainText,
+  blocks: readonly ContentBlock[],
+  links: readonly LinkText[],
+): SearchEntry {
+  const places = placesIn(text, blocks);
+  const words = new Set(termsOf(title));
+  const sections = places.map(([start, heading, anchor], at) => {
+    const own = text.slice(start, places[at + 1]?.[0]);
+    const terms = termsOf(own);
+    for (const term of terms) words.add(term);
+    const isFirstPiece = heading !== places[at - 1]?.[1] || anchor !== places[at - 1]?.[2];
+    const [named, id] = isFirstPiece ? [heading || title, anchor ?? ''] : ['', ''];
+    return [
+      spaced(`${named} ${id}`),
+      terms.join(' '),
+      namesDefined(named, id).join(' '),
+      namesListed(own).join(' '),
+      namesUsed(own).join(' '),
+    ] as const;
+  });
+  const labels = new Map<string, SearchEntry['labels'][number]>();
+  for (const link of links) {
+    const terms = termsOf(link.text);
+    const key = `${link.url} ${terms.join(' ')}`;
+    if (terms.length === 0 || terms.length > MAX_LABEL_TERMS || labels.has(key)) continue;
+    labels.set(key, [targetKey(link.url), numberFor(terms.join(' ')), terms.join(' ')]);
+  }
+  return {
+    title: spaced(title),
+    text: sections.map(([, terms]) => terms).join(' '),
+    places,
+    sections,
+    labels: [...labels.values()],
+    words: [...words].filter(isSpelled),
+  };
+}
+
+const spaced = (text: string): string => termsOf(text).join(' ');
+
+/** A number for a page that is the same however a link spells its folder. */
+export const targetKey = (url: string): number => numberFor(url.replace(/\/(index\.html?)?$/, ''));
+
+const numberFor = (text: string): number => parseInt(hash('md5', text).slice(0, 12), 16);
+
+/** Each section's start, and in a long one, the start of the first line after each chunk's worth. */
+function placesIn(text: string, blocks: readonly ContentBlock[]): Place[] {
+  const starts: Place[] = [];
+  let from = 0;
+  for (const { headings, anchor, blocks: own } of sectionsOf(blocks, true)) {
+    for (const [at, block] of own.entries()) {
+      const [line = ''] = block.text.split(/[\n\t]/, 1);
+      // A pipeline may have edited the text, and then the remaining sections cannot be placed.
+      const start = text.indexOf(line, from);
+      if (start < 0) return inPieces(text, starts);
+      if (at === 0)
+        starts.push([start, cutEnd(headings.at(-1) ?? '', MAX_HEADING), anchor ?? null]);
+      from = start + (text.startsWith(block.text, start) ? block.text : line).length;
+    }
+  }
+  return inPieces(text, starts);
+}
+
+function inPieces(text: string, starts: readonly Place[]): Place[] {
+  const sections: readonly Place[] = starts[0]?.[0] === 0 ? starts : [[0, '', null], ...starts];
+  const pieces: Place[] = [];
+  for (const [at, [start, heading, anchor]] of sections.entries()) {
+    const end = sections[at + 1]?.[0] ?? text.length;
+    let next = start;
+    do pieces.push([next, heading, anchor]);
+    while ((next = text.indexOf('\n', next + CHUNK_SIZE) + 1) > 0 && next < end);
+  }
+  return pieces.slice(0, 2 ** SECTION_BITS);
+}

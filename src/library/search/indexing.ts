@@ -1,0 +1,56 @@
+import { deflateSync, inflateSync } from 'node:zlib';
+import type { Database } from '../../store/database.js';
+import { SECTION_BITS, targetKey, type Place, type SearchEntry } from './entry.js';
+
+export function putEntry(db: Database, id: number, url: string, entry: SearchEntry): void {
+  db.stage('INSERT INTO search (rowid, title, text) VALUES (?, ?, ?)', id, entry.title, entry.text);
+  db.stage('INSERT INTO search_titles (rowid, title) VALUES (?, ?)', id, entry.title);
+  for (const [at, columns] of entry.sections.entries()) {
+    db.stage(
+      'INSERT INTO search_sections (rowid, heading, text, defines, lists, uses) VALUES (?, ?, ?, ?, ?, ?)',
+      firstRowOf(id) + at,
+      ...columns,
+    );
+  }
+  db.stage(
+    'INSERT OR IGNORE INTO words SELECT value FROM json_each(?)',
+    JSON.stringify(entry.words),
+  );
+  const labels = entry.labels.map(([target, hash, text]) => {
+    const sql =
+      'INSERT INTO labels (target, hash) VALUES (?, ?) ON CONFLICT DO UPDATE SET uses = uses + 1 RETURNING id, uses';
+    const label = db.get<{ id: number; uses: number }>(sql, target, hash)!;
+    if (label.uses === 1)
+      db.stage('INSERT INTO search_labels (rowid, text) VALUES (?, ?)', label.id, text);
+    return label.id;
+  });
+  db.stage(
+    'INSERT INTO entries (id, target, labels, places) VALUES (?, ?, ?, ?)',
+    id,
+    targetKey(url),
+    JSON.stringify(labels),
+    deflateSync(JSON.stringify(entry.places)),
+  );
+}
+
+export function removeEntry(db: Database, id: number): void {
+  const own = 'SELECT value FROM entries, json_each(labels) WHERE entries.id = ?';
+  db.stage(`UPDATE labels SET uses = uses - 1 WHERE id IN (${own})`, id);
+  for (const label of db.all<{ id: number }>(
+    `DELETE FROM labels WHERE uses = 0 AND id IN (${own}) RETURNING id`,
+    id,
+  )) {
+    db.stage('DELETE FROM search_labels WHERE rowid = ?', label.id);
+  }
+  for (const at of placesOf(db, id).keys())
+    db.stage('DELETE FROM search_sections WHERE rowid = ?', firstRowOf(id) + at);
+  for (const table of ['search', 'search_titles', 'entries'])
+    db.stage(`DELETE FROM ${table} WHERE rowid = ?`, id);
+}
+
+export function placesOf(db: Database, id: number): Place[] {
+  const packed = db.value<Uint8Array>('SELECT places FROM entries WHERE id = ?', id);
+  return packed ? (JSON.parse(inflateSync(packed).toString()) as Place[]) : [];
+}
+
+const firstRowOf = (id: number): number => id * 2 ** SECTION_BITS;

@@ -1,0 +1,41 @@
+import type { Database } from '../../store/database.js';
+import { isSpelled, slipsAllowed, slipsBetween } from '../../text/search/near.js';
+import type { Query } from '../../text/search/query.js';
+
+/** Each takes a pass over the vocabulary. */
+const MAX_CORRECTIONS = 5;
+
+export interface Correction {
+  readonly typed: string;
+  readonly meant: string;
+}
+
+/** For each word that is found nowhere, the nearest word of the index; of several, the commonest. */
+export function correctionsFor(db: Database, query: Query): Correction[] {
+  const isFound = (term: string): boolean =>
+    db.value('SELECT 1 FROM search WHERE search MATCH ?', `"${term}"`) !== undefined;
+  const pagesWith = (term: string): number =>
+    db.value<number>('SELECT count(*) FROM search WHERE search MATCH ?', `"${term}"`) ?? 0;
+  const terms = query.wanted
+    .flat()
+    .flatMap((phrase) => (phrase.isQuoted || phrase.isPrefix ? [] : phrase.terms));
+  const unknown = [...new Set(terms)].filter(
+    (term) => isSpelled(term) && slipsAllowed(term) > 0 && !isFound(term),
+  );
+
+  return unknown.slice(0, MAX_CORRECTIONS).flatMap((typed) => {
+    const allowed = slipsAllowed(typed);
+    const words = db.value<string>(
+      `SELECT group_concat(word, ' ') FROM words WHERE abs(length(word) - ?) <= ?`,
+      typed.length,
+      allowed,
+    );
+    const [best] = (words?.split(' ') ?? [])
+      .filter((word) => slipsBetween(typed, word) <= allowed)
+      .map((word) => ({ word, slips: slipsBetween(typed, word), pages: pagesWith(word) }))
+      // The vocabulary keeps the words of pages that are gone.
+      .filter(({ pages }) => pages > 0)
+      .sort((a, b) => a.slips - b.slips || b.pages - a.pages);
+    return best ? [{ typed, meant: best.word }] : [];
+  });
+}

@@ -1,0 +1,62 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../errors.js';
+import { Analyser } from '../library/analysis/analyser.js';
+import { openLibrary } from '../library/library.js';
+import type { Database } from '../store/database.js';
+import { savedPagesOf, type SavedPages } from '../store/saved-pages.js';
+
+/** How long an answer waits for the analysis of new pages. Past that, it is given as partial. */
+const PATIENCE = 500;
+
+/** A crawl folder's library, which catches up with the crawl in the background whenever it is read. */
+export class FollowedLibrary {
+  private readonly db: Database;
+  private readonly analyser: Analyser;
+  private readonly closing = new AbortController();
+  private answering: Promise<void> | undefined;
+  private catchingUp: Promise<void> | undefined;
+
+  constructor(
+    private readonly dir: string,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.db = openLibrary(dir, { onRebuild: warn });
+    this.analyser = new Analyser(dir, this.db);
+    void this.catchUp();
+  }
+
+  read<T>(use: (reading: Reading) => T): Promise<T> {
+    const { db, dir, analyser } = this;
+    const answer = Promise.race([this.catchUp(), sleep(PATIENCE, undefined, { ref: false })]).then(
+      () => use({ db, saved: savedPagesOf(dir, db, 'crawl'), pending: analyser.pending }),
+    );
+    this.answering = Promise.allSettled([this.answering, answer]).then(() => {});
+    return answer;
+  }
+
+  /** Calls that have come in are answered first. */
+  async close(): Promise<void> {
+    await nextTurn();
+    await this.answering;
+    this.closing.abort();
+    await this.catchingUp;
+    await this.analyser.close();
+    this.db.close();
+  }
+
+  private catchUp(): Promise<void> {
+    const { signal } = this.closing;
+    return (this.catchingUp ??= this.analyser
+      .analyse({ signal })
+      .then(() => (signal.aborted ? undefined : this.analyser.conclude()))
+      .catch((error: unknown) => this.warn(`analysis stopped: ${messageOf(error)}`))
+      .finally(() => (this.catchingUp = undefined)));
+  }
+}
+
+export interface Reading {
+  readonly db: Database;
+  readonly saved: SavedPages;
+  /** Saved pages that are not analysed yet. */
+  readonly pending: number;
+}

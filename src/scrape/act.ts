@@ -1,0 +1,61 @@
+import type { RenderOptions } from '../web/browser/options.js';
+
+/** The most clicks or scrolls on one page. */
+const MAX_ROUNDS = 100;
+/** The share of the tab's time that may go on them. The rest is for the last one to take effect. */
+const SHARE_OF_TIME = 0.7;
+/** A page has stopped growing when it has neither grown nor had a request under way for this long. */
+const QUIET = 1000;
+const LOOK_EVERY = 50;
+
+type Act = NonNullable<RenderOptions['act']>;
+
+// Scripts that run in the tab. They are text, as this project is compiled without the DOM's types.
+const SIZE = `document.documentElement.scrollHeight + document.documentElement.textContent.length`;
+const SCROLL = `[document.scrollingElement, ...document.querySelectorAll('*')]
+  .filter((box) => box && box.scrollHeight > box.clientHeight + 100)
+  .forEach((box) => box.scrollTo({ top: box.scrollHeight, behavior: 'instant' }))`;
+/** A link that no script handles would take the tab away from the page. */
+const clickOn = (css: string): string => `(() => {
+  const stay = (event) => event.target.closest('a[href]') && event.preventDefault();
+  addEventListener('click', stay);
+  const shown = [...document.querySelectorAll(${JSON.stringify(css)})].filter((each) => !each.disabled && each.getClientRects().length > 0);
+  shown.forEach((each) => each.click());
+  removeEventListener('click', stay);
+  return shown.length > 0;
+})()`;
+
+/** Clicks what matches, scrolls to the end, or both, until the page stops growing. */
+export const untilGrown =
+  ({
+    click,
+    scroll,
+    timeout,
+  }: {
+    readonly click?: string;
+    readonly scroll: boolean;
+    readonly timeout: number;
+  }): Act =>
+  async (tab) => {
+    const deadline = performance.now() + SHARE_OF_TIME * timeout;
+    let requests = 0;
+    tab.on('request', () => requests++);
+    tab.on('requestfinished', () => requests--).on('requestfailed', () => requests--);
+
+    async function grows(from: number): Promise<boolean> {
+      for (let quiet = 0; quiet < QUIET && performance.now() < deadline;) {
+        await tab.waitForTimeout(LOOK_EVERY);
+        const hasGrown = (await tab.evaluate<number>(SIZE)) > from;
+        if (hasGrown && requests <= 0) return true;
+        quiet = requests > 0 && !hasGrown ? 0 : quiet + LOOK_EVERY;
+      }
+      return (await tab.evaluate<number>(SIZE)) > from;
+    }
+
+    for (let round = 0; round < MAX_ROUNDS && performance.now() < deadline; round++) {
+      const size = await tab.evaluate<number>(SIZE);
+      if (scroll) await tab.evaluate(SCROLL);
+      const hasClicked = click !== undefined && (await tab.evaluate<boolean>(clickOn(click)));
+      if (!(scroll || hasClicked) || !(await grows(size))) return;
+    }
+  };

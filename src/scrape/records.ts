@@ -1,0 +1,77 @@
+import { DEFAULTS } from '../defaults.js';
+import { leftOut } from '../export/destination.js';
+import type { Database } from '../store/database.js';
+import { storedRecords } from '../store/records.js';
+import { pathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
+import { fetchOf } from '../web/fetch.js';
+import { spooledBody } from '../web/http/body.js';
+import type { Scraper } from './select.js';
+import { type Fields } from './select.js';
+
+/** What was scraped from one item, or from one page. */
+export interface ScrapedRecord {
+  readonly url: string;
+  readonly fields: Fields;
+}
+
+/** The records that a crawl has stored, each once. */
+export function* recordsOfCrawl(db: Database): Iterable<ScrapedRecord> {
+  for (const { url, fields: json } of storedRecords(db)) {
+    for (const fields of JSON.parse(json) as Fields[]) yield { url, fields };
+  }
+}
+
+/** Runs may have selected different fields, so every record is looked at. */
+export function namesIn(records: Iterable<ScrapedRecord>): string[] {
+  const names = new Set<string>();
+  for (const { fields } of records) for (const name of Object.keys(fields)) names.add(name);
+  return [...names];
+}
+
+/** The records of a crawl's saved pages, scraped now. A page that cannot be read is left out. */
+export function* recordsOfPages(
+  saved: SavedPages,
+  pages: Iterable<SavedFile>,
+  scraper: Scraper,
+  warn: (message: string) => void,
+): Iterable<ScrapedRecord> {
+  for (const { url, file, contentType, bytes } of pages) {
+    let scraped: Fields[] = [];
+    try {
+      const body = spooledBody(pathOf(saved, file), bytes, true);
+      const response = {
+        status: 200,
+        statusText: 'OK',
+        headers: { 'content-type': contentType },
+        body,
+      };
+      scraped = scraper.scrape({
+        ...fetchOf(url, response, saved.defaultEncoding ?? DEFAULTS.defaultEncoding),
+        url,
+      });
+    } catch (error) {
+      warn(leftOut(url, file, error));
+    }
+    for (const fields of scraper.recordsAmong(scraped)) yield { url, fields };
+  }
+}
+
+/** A field that is itself named `url` gets another heading, so that readers by name see both. */
+export const recordHeadings = (names: readonly string[]): string[] => [
+  'url',
+  ...names.map((name) => (name === 'url' ? 'url_2' : name)),
+];
+
+/** A missing field is an empty cell, and several values share one. */
+export const recordCells = ({ url, fields }: ScrapedRecord, names: readonly string[]): string[] => [
+  url,
+  ...names.map((name) => (Object.hasOwn(fields, name) ? fields[name]!.join('; ') : '')),
+];
+
+export function* recordRows(
+  records: Iterable<ScrapedRecord>,
+  names: readonly string[],
+): Iterable<string[]> {
+  yield recordHeadings(names);
+  for (const record of records) yield recordCells(record, names);
+}

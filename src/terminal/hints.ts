@@ -1,0 +1,34 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { withoutCredentials } from '../web/url/url.js';
+
+/** The known name that a word is most likely a slip for, if any is near. */
+function nearest(word: string, names: readonly string[]): string | undefined {
+  const typed = word.toLowerCase();
+  const best = closest(typed, [...names]);
+  const isNear = distance(typed, best) <= Math.max(2, typed.length / 3);
+  return isNear ? best : names.find((name) => typed.length >= 3 && name.includes(typed));
+}
+
+export function noSuchCommand(word: string | undefined, names: readonly string[]): string {
+  const list = `${names.join(', ')} (see --help)`;
+  if (word === undefined) return `name a command: ${list}`;
+  if (/[./:]/.test(word)) {
+    const url = withoutCredentials(word);
+    return `name a command first: "rxcrawl crawl ${url}" saves that site, "rxcrawl check ${url}" checks its links, and "rxcrawl get ${url}" prints the page`;
+  }
+  const meant = nearest(word, names);
+  return `there is no command "${word}"${meant ? `. Did you mean "${meant}"? The commands are` : ':'} ${list}`;
+}
+
+/** What to add to yargs's refusal of a flag that it does not know. */
+export function flagHint(message: string, flags: readonly string[]): string {
+  const word = /^Unknown arguments?: ([^,]+)/.exec(message)?.[1];
+  const meant = word && word.length > 1 && flags.length > 0 && nearest(word, flags);
+  return meant ? `. Did you mean --${meant}?` : '';
+}
+
+/** What to add to any error's message. */
+export const remedyFor = (message: string): string =>
+  /EMFILE|too many open files/i.test(message) && !message.includes('ulimit')
+    ? '. Lower --concurrency, or raise the limit with "ulimit -n 4096"'
+    : '';

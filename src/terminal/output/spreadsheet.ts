@@ -1,0 +1,44 @@
+import { fstatSync } from 'node:fs';
+import { recordRows, type ScrapedRecord } from '../../scrape/records.js';
+import { BYTE_ORDER_MARK, csvRow, fitted, MAX_CELL, type Cell } from '../../text/format/csv.js';
+import { count } from '../../text/format/figures.js';
+import { jsonOf } from '../../text/format/printable.js';
+import { warn } from './messages.js';
+
+/** Whether standard output is the start of a file, as after `> out.csv`, and not a pipe or a screen. */
+export function printsToNewFile(): boolean {
+  const stats = fstatSync(process.stdout.fd);
+  return stats.isFile() && stats.size === 0;
+}
+
+/** Gives a function that writes each row as Excel can open it, and warns once if that cuts a cell. */
+export function spreadsheetWriter(isFile: boolean): (cells: readonly Cell[]) => string {
+  let start = isFile ? BYTE_ORDER_MARK : '';
+  let hasWarned = false;
+  return (cells) => {
+    const fitting = cells.map(fitted);
+    if (!hasWarned && fitting.some((cell, at) => cell !== cells[at])) {
+      warn(
+        `cells are cut at ${count(MAX_CELL)} characters, as Excel holds no more. --format jsonl has them whole`,
+      );
+      hasWarned = true;
+    }
+    const row = start + csvRow(fitting);
+    start = '';
+    return row;
+  };
+}
+
+export function* spreadsheet(rows: Iterable<readonly Cell[]>, isFile: boolean): Iterable<string> {
+  const write = spreadsheetWriter(isFile);
+  for (const row of rows) yield write(row);
+}
+
+/** @param names Asked for only if the format has columns. */
+export const recordLines = (
+  records: Iterable<ScrapedRecord>,
+  names: () => readonly string[],
+  format: 'jsonl' | 'json' | 'csv',
+  isFile: boolean,
+): Iterable<string> =>
+  format === 'csv' ? spreadsheet(recordRows(records, names()), isFile) : jsonOf(records, format);

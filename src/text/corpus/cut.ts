@@ -1,0 +1,76 @@
+const OPENS_FENCE = /^([>\s]*(?:(?:[-*+]|\d+[.)])\s+[>\s]*)*)(`{3,}|~{3,})[^`]*$/;
+const ROW = /^[>\s]*\|/;
+
+/** Joins parts in order, as many to a piece as fit. */
+export function packed(parts: readonly string[], size: number, gap: string): string[] {
+  const pieces: string[] = [];
+  for (const part of parts) {
+    const last = pieces.at(-1);
+    if (last !== undefined && last.length + gap.length + part.length <= size)
+      pieces[pieces.length - 1] += gap + part;
+    else pieces.push(part);
+  }
+  return pieces;
+}
+
+/** Cuts one block of Markdown into pieces of at most `size` characters, each valid by itself. */
+export function cutBlock(markdown: string, size: number): string[] {
+  if (markdown.length <= size) return [markdown];
+  const parts = [...runsOf(markdown.split('\n'))].flatMap((run) => cutRun(run, size));
+  return packed(parts, size, '\n')
+    .map((piece) => piece.replace(/^\n+|\n+$/g, ''))
+    .filter((piece) => /[^>\s]/.test(piece));
+}
+
+/** Lines that belong together. Each piece of them repeats the head and the foot. */
+interface Run {
+  readonly head: readonly string[];
+  readonly body: readonly string[];
+  readonly foot: readonly string[];
+}
+
+/** Code blocks and tables, even inside a list or a quote, and every other line alone. */
+export function* runsOf(lines: readonly string[]): Iterable<Run> {
+  for (let at = 0, end = 0; at < lines.length; at = end) {
+    const line = lines[at] as string;
+    const fence = OPENS_FENCE.exec(line)?.[2];
+    end = at + 1;
+    if (fence) {
+      const closes = new RegExp(`^[>\\s]*${fence}+\\s*$`);
+      while (end < lines.length && !closes.test(lines[end] as string)) end++;
+      yield { head: [line], body: lines.slice(at + 1, end), foot: lines.slice(end, ++end) };
+    } else if (ROW.test(line)) {
+      while (ROW.test(lines[end] ?? '')) end++;
+      const rows = lines.slice(at, end);
+      yield { head: rows.slice(0, 2), body: rows.slice(2), foot: [] };
+    } else yield { head: [], body: [line], foot: [] };
+  }
+}
+
+function cutRun({ head, body, foot }: Run, size: number): string[] {
+  const framed = (inner: readonly string[]): string => [...head, ...inner, ...foot].join('\n');
+  if (framed(body).length <= size) return [framed(body)];
+  const room = size - framed(['']).length;
+  // A head that would fill most of each piece is written once.
+  if (room < size / 4) return [...head, ...body, ...foot].flatMap((line) => cutLine(line, size));
+  return packed(
+    body.flatMap((line) => cutLine(line, room)),
+    room,
+    '\n',
+  ).map((piece) => framed([piece]));
+}
+
+/** After a sentence if one ends late enough, else after a word, else between two characters. */
+function cutLine(line: string, size: number): string[] {
+  const pieces: string[] = [];
+  let at = 0;
+  while (line.length - at > size) {
+    const window = line.slice(at, at + size);
+    const ends = [/^.*(?:[.!?] |[。！？])/s, /^.*\s/s].map((pattern) => pattern.exec(window)?.[0]);
+    const piece =
+      ends.find((each) => each && each.length > size / 2) ?? window.replace(/[\ud800-\udbff]$/, '');
+    pieces.push(piece);
+    at += piece.length;
+  }
+  return [...pieces, line.slice(at)];
+}

@@ -1,0 +1,70 @@
+import type { ContentBlock } from '../main-text/markdown.js';
+
+/** The blocks from one heading, or one definition's term, up to the next. */
+export interface Section {
+  /** From the page's top heading down to its own. Empty before the first. */
+  readonly headings: readonly string[];
+  /** Its own, or else that of the nearest section above it that has one. */
+  readonly anchor: string | undefined;
+  /** Its heading's. A term is below every heading. */
+  readonly level: number;
+  readonly blocks: ContentBlock[];
+}
+
+const TERM_LEVEL = 7;
+
+/** @param atTerms Also cut at each term that can be linked to, such as a function's signature. */
+export function sectionsOf(blocks: readonly ContentBlock[], atTerms = false): Section[] {
+  const sections: Section[] = [{ headings: [], anchor: undefined, level: 0, blocks: [] }];
+  let path: Section[] = [];
+  for (const block of blocks) {
+    const start =
+      block.heading ??
+      (atTerms && block.term?.anchor ? { ...block.term, level: TERM_LEVEL } : undefined);
+    if (start) {
+      path = path.filter(({ level }) => level < start.level);
+      const parent = path.at(-1);
+      const headings = [...(parent?.headings ?? []), block.text.replace(/\s+/g, ' ').trim()];
+      path.push({
+        headings,
+        anchor: start.anchor ?? parent?.anchor,
+        level: start.level,
+        blocks: [],
+      });
+      sections.push(path.at(-1) as Section);
+    }
+    sections.at(-1)?.blocks.push(block);
+  }
+  return sections.filter((section) => section.blocks.length > 0);
+}
+
+/** The section that an anchor names, with all that is below it. */
+export function blocksAt(
+  blocks: readonly ContentBlock[],
+  anchor: string,
+): ContentBlock[] | undefined {
+  const sections = sectionsOf(blocks, true);
+  const [first, ...after] = sections.slice(
+    Math.max(
+      0,
+      sections.findIndex((each) => each.anchor === anchor),
+    ),
+  );
+  if (first?.anchor !== anchor) return undefined;
+  const end = after.findIndex(({ level }) => level <= first.level);
+  const below = end < 0 ? after : after.slice(0, end);
+  // Terms in a row share the definition that follows the last of them.
+  const isBareTerm = first.level === TERM_LEVEL && first.blocks.length === 1;
+  const shared = isBareTerm
+    ? after.findIndex((each) => each.level < TERM_LEVEL || each.blocks.length > 1)
+    : -1;
+  const rest = after[shared]?.level === TERM_LEVEL ? after.slice(0, shared + 1) : below;
+  return [first, ...rest].flatMap((section) => section.blocks);
+}
+
+/** A page whose URL holds a route has no room for another fragment. */
+export const linkTo = (url: string, anchor: string | null | undefined): string =>
+  anchor && !url.includes('#') ? `${url}#${encodeURI(anchor.replace(/\p{Cs}/gu, '\ufffd'))}` : url;
+
+export const markdownIn = (blocks: readonly Pick<ContentBlock, 'markdown'>[]): string =>
+  blocks.map((block) => block.markdown).join('\n\n');

@@ -1,0 +1,86 @@
+import { distance } from 'fastest-levenshtein';
+import type { Phrase, Query } from './query.js';
+import { isUnspaced } from './terms.js';
+
+// How a query is loosened when too few pages have all its words.
+
+const wordsIn = (text: string): Set<string> => new Set(text.split(/\s+/));
+const ASKS = wordsIn('how what whats why when where which who can could do does is are should');
+const SAYS_NOTHING =
+  wordsIn(`a about an and any are as at be by can could did do does for from how i if in into is it me my
+  of on or please s should some that the there this to was way we what whats when where which who why will with would you your`);
+
+const isPlain = (choices: readonly Phrase[]): boolean =>
+  choices.length === 1 && !choices[0]?.isQuoted && !choices[0]?.isPrefix;
+
+/** A question opens with a question word and goes on, or ends with a question mark. */
+export function isQuestion({ wanted }: Query): boolean {
+  const phrases = wanted.flat();
+  return (
+    (phrases.length > 2 && ASKS.has(phrases[0]?.terms[0] ?? '')) ||
+    /[?？]$/.test(phrases.at(-1)?.text ?? '')
+  );
+}
+
+/** Without the words that any page may have or lack, unless they are all there is. */
+export function keywordsOf(query: Query): Query {
+  const wanted = query.wanted.filter(
+    (choices) => !isPlain(choices) || !choices[0]?.terms.every((term) => SAYS_NOTHING.has(term)),
+  );
+  return wanted.length > 0 ? { ...query, wanted } : query;
+}
+
+/** Any one of the words will do. What is quoted is still required. */
+export function anyWordOf(query: Query): Query {
+  const isQuoted = (choices: readonly Phrase[]): boolean =>
+    choices.every((phrase) => phrase.isQuoted);
+  const quoted = query.wanted.filter(isQuoted);
+  const free = query.wanted.filter((choices) => !isQuoted(choices)).flat();
+  const parts = free.flatMap((phrase) =>
+    phrase.terms.length < 2 || phrase.isPrefix || phrase.terms.some(isUnspaced)
+      ? []
+      : phrase.terms
+          .filter((term) => !SAYS_NOTHING.has(term))
+          .map((term) => ({ ...phrase, terms: [term], text: term })),
+  );
+  return {
+    ...query,
+    wanted: quoted.length > 0 ? quoted : [[...free, ...parts]],
+    preferred: quoted.length > 0 ? free : [],
+  };
+}
+
+/** Puts other terms in place of some. What is quoted stays as typed. */
+export function reworded(query: Query, replace: (term: string) => string): Query {
+  const reword = (phrase: Phrase): Phrase => {
+    if (phrase.isQuoted || phrase.isPrefix) return phrase;
+    const terms = phrase.terms.map(replace);
+    if (terms.every((term, at) => term === phrase.terms[at])) return phrase;
+    return {
+      ...phrase,
+      terms,
+      text: terms.reduce(
+        (text, term, at) => text.replace(phrase.terms[at] as string, term),
+        phrase.text.toLowerCase(),
+      ),
+    };
+  };
+  return { ...query, wanted: query.wanted.map((choices) => choices.map(reword)) };
+}
+
+/** Numbers and very short words are too easily taken for others. */
+export const isSpelled = (term: string): boolean => /^\p{L}[\p{L}\d]{2,39}$/u.test(term);
+
+export const slipsAllowed = (word: string): number =>
+  word.length < 4 ? 0 : word.length < 8 ? 1 : 2;
+
+/** Letters to add, drop or change. Two that changed places are one slip. */
+export function slipsBetween(typed: string, word: string): number {
+  const edits = distance(typed, word);
+  if (edits !== 2 && edits !== 3) return edits;
+  let at = 0;
+  while (typed[at] === word[at]) at++;
+  const swapped =
+    typed.slice(0, at) + typed.charAt(at + 1) + typed.charAt(at) + typed.slice(at + 2);
+  return Math.min(edits, 1 + distance(swapped, word));
+}

@@ -1,0 +1,112 @@
+import { canonicalInHeader, parseJsonLd, type HtmlHead } from './head.js';
+
+/** What a page says of itself. A field that it leaves out is null, or empty. */
+export interface Metadata {
+  readonly canonical: string | null;
+  readonly author: string | null;
+  /** ISO 8601. */
+  readonly published: string | null;
+  /** By name without `og:`. Of a property that is repeated, the first. */
+  readonly openGraph: Readonly<Record<string, string>>;
+  /** Each block that is valid JSON; one that is a list gives its members. */
+  readonly jsonLd: readonly unknown[];
+}
+
+const AUTHOR_TAGS = [
+  'author',
+  'article:author',
+  'dc.creator',
+  'dcterms.creator',
+  'citation_author',
+  'rel=author',
+];
+const DATE_TAGS = [
+  'article:published_time',
+  'datepublished',
+  'dc.date.issued',
+  'dcterms.issued',
+  'citation_publication_date',
+  'dc.date',
+  'pubdate',
+  'date',
+];
+const URL_PROPERTY = /^(url|(image|audio|video)(:url|:secure_url)?)$/;
+
+export function metadataIn({ canonical, metas, jsonLdTexts, resolve }: HtmlHead): Metadata {
+  const jsonLd = jsonLdTexts.flatMap((text) => {
+    try {
+      return parseJsonLd(text);
+    } catch {
+      return [];
+    }
+  });
+  const things = jsonLd.flatMap((block) => [block, fieldOf(block, '@graph') ?? []].flat());
+  const inJsonLd = (name: string): unknown[] => things.map((thing) => fieldOf(thing, name));
+  const inTags = (names: readonly string[]): unknown[] => names.map((name) => metas.get(name));
+
+  const nameOf = (author: unknown): string => {
+    if (Array.isArray(author)) return author.map(nameOf).filter(Boolean).join(', ');
+    const id = fieldOf(author, '@id');
+    const named =
+      fieldOf(author, 'name') ??
+      (id
+        ? things
+            .map((thing) => fieldOf(thing, '@id') === id && fieldOf(thing, 'name'))
+            .find(Boolean)
+        : author);
+    // A profile's address is no name.
+    return typeof named === 'string' && !/^https?:/.test(named) ? named.trim() : '';
+  };
+  const openGraph = [...metas].flatMap(([name, value]) => {
+    const property = name.slice('og:'.length);
+    return name.startsWith('og:')
+      ? [[property, (URL_PROPERTY.test(property) && resolve(value)?.href) || value] as const]
+      : [];
+  });
+  return {
+    canonical: canonical?.href ?? null,
+    author: [...inJsonLd('author'), ...inTags(AUTHOR_TAGS)].map(nameOf).find(Boolean) ?? null,
+    published:
+      [...inJsonLd('datePublished'), ...inTags(DATE_TAGS)].map(isoDate).find(Boolean) ?? null,
+    openGraph: Object.fromEntries(openGraph),
+    jsonLd,
+  };
+}
+
+/** Any file may name its canonical URL in a Link header. The page's own tag comes first. */
+export const withLinkHeader = (
+  metadata: Metadata,
+  link: string | null | undefined,
+  url: string,
+): Metadata => ({
+  ...metadata,
+  canonical: metadata.canonical ?? canonicalInHeader(link ?? '', url)?.href ?? null,
+});
+
+export const NO_METADATA: Metadata = {
+  canonical: null,
+  author: null,
+  published: null,
+  openGraph: {},
+  jsonLd: [],
+};
+
+const fieldOf = (value: unknown, name: string): unknown =>
+  (Object(value) as Record<string, unknown>)[name];
+
+/** A date alone stays one, and a time that names no zone gets none. 01/02/2024 could be either day. */
+function isoDate(value: unknown): string | undefined {
+  if (typeof value !== 'string') return undefined;
+  const text = value.trim();
+  const [, year, month = '', day = '', time] =
+    /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]\s*(\d.*))?$/.exec(text) ?? [];
+  const hasZone = /\d:\d\d.*(Z|GMT|UTC?|[ECMP][SD]T|[+-]\d\d:?\d\d)$/i.test(text);
+  const hasWords = /\d{4}/.test(text) && /[a-z]{3}/i.test(text);
+  const date = year && `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
+  const at =
+    date || hasWords
+      ? new Date(hasZone ? text : date ? `${date}T${time ?? '00:00'}Z` : `${text} UTC`)
+      : undefined;
+  if (!at || Number.isNaN(at.getTime())) return undefined;
+  return at.toISOString().slice(0, hasZone ? undefined : /\d:\d\d/.test(text) ? 19 : 10);
+}

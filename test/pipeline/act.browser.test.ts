@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { rxcrawl } from '../support/cli.js';
+import { serve } from '../support/server.js';
+
+const ADD = `let added = 0;
+  const add = async () => {
+    if (added++ < 3) list.insertAdjacentHTML('beforeend', await (await fetch('/item')).text());
+  };`;
+
+test.each([
+  [['--click', 'button'], '<button onclick="add()">More</button>'],
+  [
+    ['--scroll'],
+    '<script>onscroll = () => scrollY + innerHeight + 5 > document.body.scrollHeight && add()</script>',
+  ],
+])('%s goes on until the page stops growing', async (flags, trigger) => {
+  const item = '<li style="height: 2000px">Tea</li>';
+  const site = await serve({
+    '/': `<!doctype html><body style="margin: 0"><ul id=list style="margin: 0">${item}</ul><script>${ADD}</script>${trigger}`,
+    '/item': item,
+  });
+  expect((await rxcrawl(['get', site.origin, '--each', 'li', ...flags])).lines()).toHaveLength(4);
+});
