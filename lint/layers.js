@@ -28,7 +28,14 @@ const LAYERS = [
   ['store'],
   ['web'],
   ['text'],
-  ['defaults.ts', 'errors.ts', 'interruption.ts', 'optional-peer.ts', 'version.ts'],
+  [
+    'defaults.ts',
+    'errors.ts',
+    'on-demand.cjs',
+    'interruption.ts',
+    'optional-peer.ts',
+    'version.ts',
+  ],
 ];
 
 const ENTRY_POINTS = { rxcrawl: 'index.ts', 'rxcrawl/testing': 'testing.ts' };

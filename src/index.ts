@@ -7,6 +7,8 @@ export { replay } from './replay/replay.js';
 
 export { extractLinks } from './operators/extract-links.js';
 export { extractMetadata } from './operators/extract-metadata.js';
+export { extractMarkdown } from './operators/extract-markdown.js';
+export type { TextOptions } from './text/main-text/selectors.js';
 export { extractText, type PageText } from './operators/extract-text.js';
 export { fetchPage } from './operators/fetch-page.js';
 export { follow } from './operators/follow.js';

@@ -73,7 +73,7 @@ if (values.write) {
 
 const chances = outOfFold(examples);
 const results = examples.map(({ set, page, wanted }, index) => {
-  const found = settle(page, chances[index]!).map((block) => block.text);
+  const found = settle(page, () => chances[index]!).map((block) => block.text);
   return { set, wanted, found: found.join('\n') };
 });
 for (const set of SETS) {

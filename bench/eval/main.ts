@@ -1,9 +1,15 @@
-// Prints the text figures that the docs hold: npm run eval -- DATA [main-text|duplicates|categories]…
+// Prints the text figures that the docs hold: npm run eval -- DATA [main-text|whole-pages|duplicates|categories]…
 import { evalCategories } from './categories.js';
 import { evalDuplicates } from './duplicates.js';
+import { evalWholePages } from './main-text-whole.js';
 import { evalMainText } from './main-text.js';
 
-const PARTS = { 'main-text': evalMainText, duplicates: evalDuplicates, categories: evalCategories };
+const PARTS = {
+  'main-text': evalMainText,
+  'whole-pages': evalWholePages,
+  duplicates: evalDuplicates,
+  categories: evalCategories,
+};
 
 const [dataDir, ...chosen] = process.argv.slice(2);
 if (!dataDir || chosen.some((name) => !(name in PARTS))) {

@@ -6,6 +6,7 @@ import { applyModel, countCategories } from '../library/categories/categories.js
 import { withLibrary } from '../terminal/analysis.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { choice, DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
+import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { modelFlag, readModel } from '../terminal/input/model-file.js';
 
 const FLAGS = {
@@ -14,7 +15,7 @@ const FLAGS = {
   format: choice('Output', ['text', 'json', 'jsonl']),
 };
 
-export const command: Command = {
+export const command: Command = withSelectorFlags({
   usage: '--model <file> [options]',
   flags: FLAGS,
   examples: [['--model topics.json', 'Give each page in ./crawl a category']],
@@ -33,4 +34,4 @@ export const command: Command = {
     );
     await print([format !== 'text' ? `${toJson(counts)}\n` : categoriesText(counts)]);
   },
-};
+});

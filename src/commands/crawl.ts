@@ -9,12 +9,14 @@ import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, withFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
+import { storeSelectors } from '../store/selectors.js';
 import { analyseBeside, withLibrary } from '../terminal/analysis.js';
 import { INTERRUPTED, type Command } from '../terminal/command.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
 import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
 import { valuesOf, type Texts, type Values } from '../terminal/flags/flags.js';
+import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import { flagNotes, meanings, sharedFlags } from '../terminal/flags/stored-flags.js';
 import { runOnFolder } from '../terminal/folder-runs.js';
 import { givenSeeds } from '../terminal/input/given-seeds.js';
@@ -28,7 +30,7 @@ type Seeds = Iterable<string> | undefined;
 
 export const command: Command = {
   usage: '[url…] [options]',
-  flags: { ...CRAWL_FLAGS, ...WORKER_FLAGS },
+  flags: { ...CRAWL_FLAGS, ...SELECTOR_FLAGS, ...WORKER_FLAGS },
   examples: [
     ['https://example.com/docs/', 'Save all under /docs/'],
     ['example.com -d 2 --delay 1s', 'Two links deep, gently'],
@@ -44,6 +46,7 @@ export const command: Command = {
       { dir: CRAWL_FLAGS.dir, input: CRAWL_FLAGS.input },
       given.texts,
     );
+    const selectors = selectorsOf(given.texts);
     const place = clusterPlace(given.texts, WORKER_FLAGS);
     const seeds = await givenSeeds(given, input);
     if (place) return crawlOnCluster(place, given.texts, seeds);
@@ -57,6 +60,7 @@ export const command: Command = {
       const flags = valuesOf(CRAWL_FLAGS, texts);
       if (flags.index && flags['no-save'])
         throw new UsageError('--index needs the pages that --no-save drops');
+      storeSelectors(dir, selectors);
       const frontier = folderFrontier(dir, {
         ...share,
         notes: { ...share.notes, ...flagNotes(texts) },
@@ -102,6 +106,11 @@ function runCrawl(
 async function crawlOnCluster(place: ClusterPlace, typed: Texts, seeds: Seeds): Promise<number> {
   const own = valuesOf({ ...CRAWL_FLAGS, ...WORKER_FLAGS }, typed);
   if (own.index) throw new UsageError('--index needs a crawl folder, which "rxcrawl pull" makes');
+  if (typed.content || typed.drop) {
+    throw new UsageError(
+      '--content and --drop belong to a crawl folder, which "rxcrawl pull" makes',
+    );
+  }
   if (typed.dir) warn('--dir is not used: a cluster saves to its database, until "rxcrawl pull"');
   // These two throw on bad flags, which must not be stored for other workers.
   settingsOf(fetchOptions(own));

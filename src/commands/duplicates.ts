@@ -7,6 +7,7 @@ import { choice, DIR_FLAG, valuesOf, withDefault } from '../terminal/flags/flags
 import { print } from '../terminal/output/stdout.js';
 import { jsonOf } from '../text/format/printable.js';
 import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
+import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
@@ -18,7 +19,7 @@ const FLAGS = {
   format: choice('Output', ['text', 'json', 'jsonl']),
 };
 
-export const command: Command = {
+export const command: Command = withSelectorFlags({
   usage: '[options]',
   flags: FLAGS,
   examples: [
@@ -32,4 +33,4 @@ export const command: Command = {
     const groups = await withLibrary(dir, (db) => runInterruptibly(duplicateGroups(db, threshold)));
     await print(format === 'text' ? duplicatesText(groups, threshold) : jsonOf(groups, format));
   },
-};
+});

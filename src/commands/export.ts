@@ -16,6 +16,7 @@ import {
 } from '../terminal/flags/flags.js';
 import { moment, pattern, text, wholeNumber } from '../terminal/flags/values.js';
 import { exportRecords, EXPORTS } from '../terminal/output/exports.js';
+import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { warn } from '../terminal/output/messages.js';
 import { CHUNK_SIZE } from '../text/corpus/chunks.js';
 import { plural } from '../text/format/figures.js';
@@ -53,7 +54,7 @@ type Format = keyof typeof EXPORTS;
 const isTable = (format: Format): format is 'jsonl' | 'json' | 'csv' =>
   ['jsonl', 'json', 'csv'].includes(format);
 
-export const command: Command = {
+export const command: Command = withSelectorFlags({
   usage: '[options]',
   flags: FLAGS,
   examples: [
@@ -99,7 +100,7 @@ export const command: Command = {
       `${oneLine(typeof result === 'string' ? result : `Wrote ${pages}${to}`)}\n`,
     );
   },
-};
+});
 
 /** What a file's ending leads its reader to expect. */
 const ENDINGS: readonly (readonly [RegExp, readonly Format[]])[] = [
@@ -111,7 +112,7 @@ const ENDINGS: readonly (readonly [RegExp, readonly Format[]])[] = [
 
 function checkDestination(dir: string, to: string, format: Format): void {
   const [top = ''] = relative(realPath(dir), realPath(to)).split(sep);
-  if (/^(|pages|\.partial|\.lock|(crawl|library|browse)\.db.*)$/.test(top)) {
+  if (/^(|pages|\.partial|\.lock|selectors\.json|(crawl|library|browse)\.db.*)$/.test(top)) {
     throw new UsageError(`--to: ${to} is part of the crawl itself; name another place`);
   }
   const expected = ENDINGS.find(([ending]) => ending.test(to))?.[1] ?? [];

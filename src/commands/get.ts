@@ -10,6 +10,7 @@ import { Scraper } from '../scrape/select.js';
 import type { Command } from '../terminal/command.js';
 import { REQUEST_FLAGS, requestOptions, SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
 import { choice, toggle, valuesOf } from '../terminal/flags/flags.js';
+import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import { parseSeed } from '../terminal/input/seeds.js';
 import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
 import { interrupt } from '../terminal/interrupt.js';
@@ -26,6 +27,7 @@ const FLAGS = {
   assets: toggle('With --as links, list what the page embeds too'),
   ...SELECT_FLAGS,
   format: choice('With --select', ['jsonl', 'csv', 'json']),
+  ...SELECTOR_FLAGS,
   ...REQUEST_FLAGS,
 };
 
@@ -59,7 +61,12 @@ export const command: Command = {
           await viewPage(
             flags.as,
             { ...page, url },
-            { assets: flags.assets, defaultEncoding, routes: !!options.render },
+            {
+              assets: flags.assets,
+              defaultEncoding,
+              routes: !!options.render,
+              selectors: selectorsOf(texts),
+            },
           ),
         );
       }

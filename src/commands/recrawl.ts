@@ -4,11 +4,13 @@ import { scheduleOf } from '../recrawl/history.js';
 import { recrawl } from '../recrawl/recrawl.js';
 import { ChangeTally, nextDueText } from '../recrawl/summary.js';
 import { readFolder } from '../store/folder.js';
+import { storedSelectors } from '../store/selectors.js';
 import type { Share } from '../store/site-groups.js';
 import type { Command } from '../terminal/command.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
 import { optional, toggle, valuesOf, type Texts } from '../terminal/flags/flags.js';
+import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { storedFlags } from '../terminal/flags/stored-flags.js';
 import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
 import { runOnFolder } from '../terminal/folder-runs.js';
@@ -29,7 +31,7 @@ const FLAGS = {
   'max-pages': optional('Fetch only the pages that buy the most freshness', wholeNumber(0)),
 };
 
-export const command: Command = {
+export const command: Command = withSelectorFlags({
   usage: '[options]',
   flags: FLAGS,
   examples: [
@@ -48,7 +50,7 @@ export const command: Command = {
       recrawlShare(dir, share, urls, { ...stored, ...typed });
     return runOnFolder(dir, urls.length > 0 ? urls : undefined, run, watch);
   },
-};
+});
 
 function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): Promise<number> {
   const flags = valuesOf({ ...CRAWL_FLAGS, ...FLAGS }, texts);
@@ -62,6 +64,7 @@ function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): 
     maxInterval,
     ...pipeline.options,
     frontier: folderFrontier(dir, share),
+    selectors: storedSelectors(dir),
   };
   const changes = new ChangeTally();
 

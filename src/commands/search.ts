@@ -13,6 +13,7 @@ import {
   valuesOf,
   withDefault,
 } from '../terminal/flags/flags.js';
+import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { text, wholeNumber } from '../terminal/flags/values.js';
 import { paintFor, warn } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
@@ -26,7 +27,7 @@ const FLAGS = {
   format: choice('Output', ['text', 'json', 'jsonl']),
 };
 
-export const command: Command = {
+export const command: Command = withSelectorFlags({
   usage: 'QUERY [options]',
   flags: FLAGS,
   examples: [
@@ -56,7 +57,7 @@ export const command: Command = {
     if (hits.length === 0) process.stderr.write('No page matches.\n');
     return print(hitsText(hits, paintFor(process.stdout)));
   },
-};
+});
 
 function knownCategory(db: Database, name: string): string {
   const known = categoriesIn(db);

@@ -7,6 +7,7 @@ import { ServedFolder } from '../serve/served-folder.js';
 import { crawlServer } from '../serve/server.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { DIR_FLAG, valuesOf, withDefault } from '../terminal/flags/flags.js';
+import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { wholeNumber } from '../terminal/flags/values.js';
 import { interrupt } from '../terminal/interrupt.js';
 import { warn } from '../terminal/output/messages.js';
@@ -19,7 +20,7 @@ const FLAGS = {
   port: withDefault(`The port on ${ADDRESS}; 0 takes any free one`, wholeNumber(0, 65_535), '7927'),
 };
 
-export const command: Command = {
+export const command: Command = withSelectorFlags({
   usage: '[options]',
   flags: FLAGS,
   examples: [
@@ -40,7 +41,7 @@ export const command: Command = {
       await folder.close();
     }
   },
-};
+});
 
 async function listen(server: Server, port: number): Promise<string> {
   try {

@@ -2,7 +2,7 @@ import { AnalysisPool } from '../library/analysis/analysis-pool.js';
 import type { SavedPages } from '../store/saved-pages.js';
 import { chunksOfPage } from '../text/corpus/chunks.js';
 import { jsonOf } from '../text/format/printable.js';
-import type { ContentBlock } from '../text/main-text/markdown.js';
+import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
 import { hasText } from '../web/html/page-text.js';
 import type { ExportedPage } from './pages.js';
 

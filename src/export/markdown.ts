@@ -6,7 +6,7 @@ import { HAS_CONTENT, type SavedPages } from '../store/saved-pages.js';
 import { markdownIn } from '../text/corpus/sections.js';
 import { count, plural } from '../text/format/figures.js';
 import { toJson } from '../text/format/printable.js';
-import { mimeTypes } from '../web/on-demand.cjs';
+import { mimeTypes } from '../on-demand.cjs';
 import { originOf, parseUrl } from '../web/url/url.js';
 import { makeFile, withinPages } from './destination.js';
 import type { MarkdownPage } from './markdown-pages.js';

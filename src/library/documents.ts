@@ -1,6 +1,6 @@
 import type { Database } from '../store/database.js';
 import type { MainText } from '../text/main-text/index.js';
-import type { ContentBlock } from '../text/main-text/markdown.js';
+import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
 import { fingerprintOf } from '../text/similarity/fingerprint.js';
 import type { Shingles } from '../text/similarity/shingles.js';
 import { sketchOf } from '../text/similarity/sketch.js';

@@ -1,4 +1,5 @@
 import { map, type OperatorFunction } from 'rxjs';
+import { checkSelectors, type TextOptions } from '../text/main-text/selectors.js';
 import { hasText, NO_TEXT, pageText } from '../web/html/page-text.js';
 import { isPageStatus } from '../web/http/http.js';
 import type { Page } from './task.js';
@@ -13,12 +14,15 @@ export interface PageText {
 }
 
 /** Adds a page's main text, title, description and language. */
-export function extractText<P extends Page>(): OperatorFunction<P, P & PageText> {
+export function extractText<P extends Page>(
+  options: TextOptions = {},
+): OperatorFunction<P, P & PageText> {
+  checkSelectors(options);
   return map((page) => {
     const { status, contentType, body } = page;
     const { text: mainText, ...rest } =
       isPageStatus(status) && hasText(contentType)
-        ? pageText(contentType, body.size, () => page.text())
+        ? pageText(contentType, body.size, () => page.text(), options)
         : NO_TEXT;
     return { ...page, ...rest, mainText };
   });

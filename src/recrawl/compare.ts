@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { Version } from '../frontier/calendar/calendar.js';
+import { readingOf, type TextOptions } from '../text/main-text/selectors.js';
 import type { Fetch } from '../web/fetch.js';
 import { hasText, pageText } from '../web/html/page-text.js';
 import { chunksOf } from '../web/http/body.js';
-import { contentTypeOf } from '../web/http/content-type.js';
+import { contentTypeOf, isHtml } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';
+import { stillSays } from './earlier-text.js';
 import type { PreviousCopy } from './previous-copy.js';
 
 export interface Comparison {
@@ -13,36 +15,70 @@ export interface Comparison {
   readonly version?: Version;
 }
 
+/** How a page's bytes become its text. */
+interface Reading {
+  readonly defaultEncoding: string;
+  readonly selectors: TextOptions;
+}
+
 /** Whether a 2xx page says what the one that we have did. It runs before that one is replaced. */
 export function compare(
   page: Source,
   previous: PreviousCopy | undefined,
-  defaultEncoding: string,
+  reading: Reading,
 ): Comparison {
-  const current = (): Version => versionOf(page, defaultEncoding);
+  let known: Version | undefined;
+  const current = (): Version => (known ??= versionOf(page, reading));
   if (!previous) return { isSame: false, version: current() };
-  if (previous.digest !== undefined) {
+  const { body, digest } = previous;
+  if (digest === undefined) {
+    if (!body) return { isSame: looksAlike(page, previous), version: current() };
+    if (body.size === page.body.size && digestOf(chunksOf(body)) === digestOf(chunksOf(page.body)))
+      return { isSame: true };
+  } else {
     const version = current();
-    return version.digest === previous.digest ? { isSame: true } : { isSame: false, version };
+    if (version.digest === digest) return { isSame: true };
+    const isComparable = version.text === undefined || tagOf(version.digest) === tagOf(digest);
+    if (isComparable) return { isSame: false, version };
+    // The text on record was read in another way, so the old page is read again, if it is there.
+    if (!body || previous.isLost)
+      return { isSame: seemsSame(page, version, previous, reading), version };
   }
-  const { body } = previous;
-  if (!body) return { isSame: looksAlike(page, previous), version: current() };
-  if (body.size === page.body.size && digestOf(chunksOf(body)) === digestOf(chunksOf(page.body)))
-    return { isSame: true };
 
-  const [old, version] = [versionOf({ ...previous, body }, defaultEncoding), current()];
+  const [old, version] = [versionOf({ ...previous, body }, reading), current()];
   if (old.digest === version.digest) return { isSame: true, version };
   // Committed now: after a crash between the new file and its outcome, the change would be lost.
   previous.keep(old);
   return { isSame: false, version };
 }
 
+/** For a page that was not saved, and whose text on record was read in another way. */
+function seemsSame(
+  page: Source,
+  { text }: Version,
+  previous: PreviousCopy,
+  reading: Reading,
+): boolean {
+  const earlier = previous.text();
+  if (earlier === undefined) return previous.digest === digestOf(chunksOf(page.body));
+  if (text === undefined) return false;
+  if (flat(earlier) === flat(text)) return true;
+  if (!isHtml(page.contentType)) return false;
+  if (previous.headers.etag !== undefined && looksAlike(page, previous)) return true;
+  return stillSays(earlier, decoded(page, reading), text, page.body.size - previous.bytes);
+}
+
 type Source = Pick<Fetch, 'headers' | 'contentType' | 'body'>;
 
-function versionOf(source: Source, defaultEncoding: string): Version {
-  const text = textOf(source, defaultEncoding);
-  const content = text === undefined ? chunksOf(source.body) : [text.replace(/\s+/g, ' ')];
-  return { text, digest: digestOf(content) };
+const flat = (text: string): string => text.replace(/\s+/g, ' ');
+/** Empty for a digest of bytes, and for one that the first release made. */
+const tagOf = (digest: string): string => digest.slice(0, digest.indexOf('.') + 1);
+
+function versionOf(source: Source, reading: Reading): Version {
+  const text = textOf(source, reading);
+  if (text === undefined) return { digest: digestOf(chunksOf(source.body)) };
+  const tag = digestOf([readingOf(reading.selectors)]).slice(0, 8);
+  return { text, digest: `${tag}.${digestOf([flat(text)])}` };
 }
 
 function digestOf(chunks: Iterable<string | Uint8Array>): string {
@@ -51,12 +87,15 @@ function digestOf(chunks: Iterable<string | Uint8Array>): string {
   return hash.digest('base64url').slice(0, 22);
 }
 
-function textOf(source: Source, defaultEncoding: string): string | undefined {
+const decoded = (source: Source, { defaultEncoding }: Reading): string =>
+  decodeText(source.body.bytes(), { contentType: contentTypeOf(source), defaultEncoding });
+
+function textOf(source: Source, reading: Reading): string | undefined {
   const { contentType, body } = source;
-  const hints = { contentType: contentTypeOf(source), defaultEncoding };
   try {
     if (hasText(contentType))
-      return pageText(contentType, body.size, () => decodeText(body.bytes(), hints)).text;
+      return pageText(contentType, body.size, () => decoded(source, reading), reading.selectors)
+        .text;
   } catch {
     // Past a limit on text, so its bytes stand for it.
   }

@@ -7,6 +7,7 @@ import { isProbe, type Lease, type LeasedRequest, type Outcome } from '../fronti
 import type { FollowUp, Strategy } from '../frontier/rules/rules.js';
 import type { Entry, UrlStore } from '../frontier/storage/url-store.js';
 import type { Job, Settings } from '../pipeline/settings.js';
+import type { TextOptions } from '../text/main-text/selectors.js';
 import { isHtml, sniffMediaType } from '../web/http/content-type.js';
 import { isPageStatus, type HttpStep } from '../web/http/http.js';
 import { originOf } from '../web/url/url.js';
@@ -21,7 +22,8 @@ const PRIOR_LIFETIME = 24 * 3_600_000;
 const MAX_PRIORS = 10_000;
 
 /** What makes a crawl a recrawl: conditional requests, comparing, and queueing what falls due. */
-export function recrawlJob(revisit: Revisit, settings: Settings): Job {
+export function recrawlJob(revisit: Revisit, settings: Settings, selectors: TextOptions): Job {
+  const reading = { defaultEncoding: settings.defaultEncoding, selectors };
   const comparisons = new WeakMap<Lease, Comparison>();
   // The frontier opens its store, and asks for the follow-up, before it releases any URL.
   let urls: UrlStore;
@@ -38,7 +40,7 @@ export function recrawlJob(revisit: Revisit, settings: Settings): Job {
       tap((response) => {
         if (!isPageStatus(response.status)) return;
         const page = { ...response, contentType: sniffMediaType(response) };
-        comparisons.set(lease, compare(page, previous, settings.defaultEncoding));
+        comparisons.set(lease, compare(page, previous, reading));
       }),
     );
   };

@@ -9,6 +9,8 @@ export interface PreviousCopy extends Copy {
   readonly body: Body | undefined;
   /** Its file is wanted, but is missing or is not the one that its headers came with. */
   readonly isLost: boolean;
+  /** The text that its digest is of. */
+  text(): string | undefined;
   /** Commits what that page said, before its file is replaced. */
   keep(version: Version): void;
 }
@@ -25,12 +27,14 @@ export function previousCopy(
   const isInStore = copy.file?.startsWith('pages/') === true && store?.find !== undefined;
   const body = isInStore ? store.find?.(copy.file as string) : undefined;
   const keep = (version: Version): void => {
-    calendar.addVersion(id, calendar.planOf(id)?.checkedAt ?? 0, version);
+    // A second reading of a version is dated after its visit, whose changes stay as they were shown.
+    const delay = copy.digest === undefined ? 0 : 1;
+    calendar.addVersion(id, (calendar.planOf(id)?.checkedAt ?? 0) + delay, version);
     urls.commit();
   };
   // After a kill between a new file and its outcome, the stored validators are not that file's.
   const isLost = isInStore ? body?.size !== copy.bytes : wantsFile;
-  return { ...copy, contentType, body, isLost, keep };
+  return { ...copy, contentType, body, isLost, keep, text: () => calendar.textOf?.(id) };
 }
 
 /**

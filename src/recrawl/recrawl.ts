@@ -7,6 +7,7 @@ import type { LinkedPage } from '../pipeline/default.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
 import type { EngineOptions } from '../pipeline/settings.js';
+import type { TextOptions } from '../text/main-text/selectors.js';
 import { recrawlJob } from './job.js';
 
 export interface RecrawlOptions extends CrawlOptions {
@@ -42,9 +43,12 @@ export function recrawl<Result = LinkedPage, Data = unknown>(
   if (!(minInterval > 0 && minInterval <= maxInterval && maxInterval < Infinity)) {
     throw new UsageError('the minimum interval must be over 0, and no longer than the maximum');
   }
+  // The command line adds what its folder remembers.
+  const { selectors = {} } = options as { readonly selectors?: TextOptions };
   const engine: EngineOptions = {
     ...rest,
-    job: (_rules, settings) => recrawlJob({ all, watch, minInterval, maxInterval }, settings),
+    job: (_rules, settings) =>
+      recrawlJob({ all, watch, minInterval, maxInterval }, settings, selectors),
   };
   return crawl(pipeline, engine);
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { unescape } from 'node:querystring';
-import { mimeTypes } from '../web/on-demand.cjs';
+import { mimeTypes } from '../on-demand.cjs';
 import { originOf, routeOf, targetOf } from '../web/url/url.js';
 
 // Why two URLs never share a name. A name is of one of three sorts:

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
+import type { TextOptions } from '../text/main-text/selectors.js';
 import { decodeText } from '../web/http/decode.js';
 import { NOTE } from '../web/http/http.js';
 import type { Database } from './database.js';
 import { IS_ONLY_EMBEDDED } from './roles.js';
+import { storedSelectors } from './selectors.js';
 
 /** `isPageStatus`, in SQL. */
 export const HAS_PAGE_STATUS = `(urls.status BETWEEN 200 AND 299 AND urls.status NOT IN (204, 205))`;
@@ -38,12 +40,13 @@ export const SAVED_FILE_COLUMNS = `urls.url, urls.file, urls.content_type AS med
 export interface SavedPages {
   readonly dir: string;
   readonly defaultEncoding: string | undefined;
+  readonly selectors: TextOptions;
 }
 
 /** @param schema The name under which crawl.db is open. */
 export function savedPagesOf(dir: string, db: Database, schema: 'main' | 'crawl'): SavedPages {
   const sql = `SELECT value ->> '$."default-encoding"[#-1]' FROM ${schema}.notes WHERE name = 'flags'`;
-  return { dir, defaultEncoding: db.value<string>(sql) };
+  return { dir, defaultEncoding: db.value<string>(sql), selectors: storedSelectors(dir) };
 }
 
 /** The path of a saved file. A folder may come from someone else, so a name cannot lead out of it. */

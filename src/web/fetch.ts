@@ -1,5 +1,5 @@
 import type { CheerioAPI } from 'cheerio';
-import { checkSize } from './html/dom-limits.js';
+import { checkSize } from '../text/dom-limits.js';
 import { lazyDom, loadDom } from './html/dom.js';
 import { answerOf } from './http/answer.js';
 import type { Body } from './http/body.js';

@@ -77,11 +77,14 @@ test('a crawl that is put back from a backup does not keep the later texts', asy
   expect([await found('steamed'), await found('matcha')]).toMatchObject([[{}], []]);
 });
 
-test('a library from a release keeps its model and categories, and no page is read again', async () => {
+test('a library from a release keeps its model and categories, and the text of files that are gone', async () => {
   const { dir, run, found } = await classified();
   asReleased(dir);
   rmSync(join(dir, 'pages'), { recursive: true });
-  expect(await run('search', 'steamed')).toMatchObject({ code: 0, stderr: '' });
+  expect(await run('search', 'steamed')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('cannot read 3 saved files'),
+  });
   expect(await found('steamed')).toMatchObject([{ category: 'tea' }]);
 });
 

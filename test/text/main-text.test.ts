@@ -125,7 +125,7 @@ describe('mainMarkdown', () => {
 
   it.each([
     ['<h2>Title</h2><p>A <b>bold </b><em>word</em>', '## Title\n\nA **bold** *word*'],
-    ['<ul><li>a<ol start=3><li>b<li>c</ol><li>d</ul>', '- a\n  3. b\n  4. c\n- d'],
+    ['<ul><li>a<ol start=3><li>b<li>c</ol><li>d</ul>', '- a\n\n  3. b\n  4. c\n- d'],
     ['<blockquote><p>a<p>b</blockquote>', '> a\n>\n> b'],
     ['<table><tr><th>a<th>b<tr><td><td>x|y</table>', '| a | b |\n| --- | --- |\n|  | x\\|y |'],
     ['<pre><code class="language-js">a\n```\n b</code></pre>', '````js\na\n```\n b\n````'],

@@ -4,7 +4,7 @@ import type { Plan } from './plan.js';
 
 /** What a page said at one time. */
 export interface Version {
-  /** Of its main text, or for other types, of its bytes. */
+  /** Of its main text, after a tag for how that was read and a dot; or for other types, of its bytes. */
   readonly digest: string;
   readonly text?: string;
 }
@@ -47,6 +47,8 @@ export interface Calendar {
   setListing(id: number, listing: Listing): void;
 
   copyOf(id: number): Copy | undefined;
+  /** The text of a URL's latest version, where that is kept. */
+  textOf?(id: number): string | undefined;
   /** Without a change, the visit told nothing. */
   addVisit(id: number, at: number, status: number | undefined, change: Change | undefined): void;
   addVersion(id: number, at: number, version: Version): void;

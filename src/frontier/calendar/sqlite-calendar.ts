@@ -1,4 +1,4 @@
-import { deflateSync } from 'node:zlib';
+import { deflateSync, inflateSync } from 'node:zlib';
 import type { Database } from '../../store/database.js';
 import { IS_ONLY_SITEMAP } from '../../store/roles.js';
 import { KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
@@ -129,6 +129,12 @@ export class SqliteCalendar implements Calendar {
       file: file ?? undefined,
       digest: digest ?? undefined,
     };
+  }
+
+  textOf(id: number): string | undefined {
+    const sql = 'SELECT text FROM versions WHERE url_id = ? ORDER BY rowid DESC LIMIT 1';
+    const packed = this.db.value<Uint8Array | null>(sql, id);
+    return packed ? inflateSync(packed).toString() : undefined;
   }
 
   addVisit(id: number, at: number, status: number | undefined, change: Change | undefined): void {

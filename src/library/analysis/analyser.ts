@@ -11,6 +11,8 @@ import {
   savedPagesOf,
   type SavedFile,
 } from '../../store/saved-pages.js';
+import { storedSelectors } from '../../store/selectors.js';
+import { readingOf, type TextOptions } from '../../text/main-text/selectors.js';
 import { noteProvenance } from '../provenance.js';
 
 interface Pending extends SavedFile {
@@ -26,10 +28,13 @@ export interface Progress {
 }
 
 /**
- * Raise this with any change to what is worked out from a page: its text, terms or fingerprint.
+ * Raise this with any change to what is worked out from a page's text: its terms or fingerprint.
  * Each library then analyses its pages again, and keeps its model.
  */
 const ANALYSIS_VERSION = '2';
+
+const versionWith = (selectors: TextOptions): string =>
+  `${ANALYSIS_VERSION} ${readingOf(selectors)}`;
 
 const PENDING = `SELECT id, revision, noindex, ${SAVED_FILE_COLUMNS}
   FROM crawl.urls LEFT JOIN crawl.responses USING (id) WHERE ${HAS_CONTENT}`;
@@ -43,6 +48,7 @@ const NEWER = 'urls.revision > 0 AND urls.revision > ?';
  */
 export class Analyser {
   private pool: AnalysisPool | undefined;
+  private poolVersion = '';
 
   constructor(
     private readonly dir: string,
@@ -71,8 +77,15 @@ export class Analyser {
       import('./analysis-pool.js'),
       import('../documents.js'),
     ]);
-    this.pool ??= new AnalysisPool(savedPagesOf(this.dir, db, 'crawl'));
+    const saved = savedPagesOf(this.dir, db, 'crawl');
+    const version = versionWith(saved.selectors);
+    if (!this.pool || this.poolVersion !== version) {
+      await this.close();
+      [this.pool, this.poolVersion] = [new AnalysisPool(saved), version];
+    }
     for await (const batch of this.pool.map('analyse', this.pendingPages())) {
+      // Another command has changed the selectors, and analyses the pages with them.
+      if (this.version !== version) return;
       db.begin();
       // Another process may be at the same work.
       const reached = this.reached;
@@ -81,12 +94,15 @@ export class Analyser {
       for (const [page, document] of batch.sort(([a], [b]) => a.id - b.id)) {
         const isUnread = 'SELECT is_unread FROM documents WHERE id = ?';
         if (page.revision <= reached && !db.value(isUnread, page.id)) continue;
-        putDocument(db, page, document);
+        // What was read before is worth more than nothing, until the file can be read again.
+        if (document.isUnread && db.value('SELECT 1 FROM documents WHERE id = ?', page.id)) {
+          db.stage('UPDATE documents SET is_unread = 1 WHERE id = ?', page.id);
+        } else putDocument(db, page, document);
         latest = Math.max(latest, page.revision);
         if (document.problem) onProblem?.(page.url, document.problem);
       }
       setNote(db, 'analysed', String(latest));
-      setNote(db, 'analysis-version', ANALYSIS_VERSION);
+      setNote(db, 'analysis-version', version);
       // A page that is read at last has no new revision, yet it needs its group and category.
       setNote(db, 'concluded', String(parseInt(this.concluded)));
       noteProvenance(db);
@@ -120,9 +136,13 @@ export class Analyser {
     await this.pool?.close();
   }
 
+  private get version(): string {
+    return versionWith(storedSelectors(this.dir));
+  }
+
   /** The revision up to which today's analysis has come. */
   private get reached(): number {
-    const isToday = (noteOf(this.db, 'analysis-version') ?? '1') === ANALYSIS_VERSION;
+    const isToday = noteOf(this.db, 'analysis-version') === this.version;
     return isToday ? Number(noteOf(this.db, 'analysed') ?? 0) : 0;
   }
 

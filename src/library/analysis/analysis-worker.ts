@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { messageOf } from '../../errors.js';
 import { pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
-import type { ContentBlock } from '../../text/main-text/markdown.js';
+import type { ContentBlock } from '../../text/main-text/markdown/blocks.js';
 import { NO_TEXT } from '../../web/html/page-text.js';
 import { documentOf, type Document } from '../documents.js';
 import { savedContent } from './saved-content.js';

@@ -14,7 +14,7 @@ export function savedContent(saved: SavedPages, page: SavedFile): SavedContent {
   if (!hasText(page.mediaType)) return { ...NO_TEXT, html: '', blocks: [] };
   if (isHtml(page.mediaType)) {
     const html = readSavedText(saved, page);
-    return { ...mainContent(html, page.url), html };
+    return { ...mainContent(html, page.url, saved.selectors), html };
   }
   const main = pageText(page.mediaType, page.bytes, () => readSavedText(saved, page));
   return {

@@ -3,7 +3,7 @@ import { CHUNK_SIZE } from '../../text/corpus/chunks.js';
 import { sectionsOf } from '../../text/corpus/sections.js';
 import { cutEnd } from '../../text/format/printable.js';
 import type { MainText } from '../../text/main-text/index.js';
-import type { ContentBlock } from '../../text/main-text/markdown.js';
+import type { ContentBlock } from '../../text/main-text/markdown/blocks.js';
 import { namesDefined, namesListed, namesUsed } from '../../text/search/names.js';
 import { isSpelled } from '../../text/search/near.js';
 import { termsOf } from '../../text/search/terms.js';

@@ -1,5 +1,6 @@
 import { FatalError, messageOf } from '../../errors.js';
 import { oneLine, printable } from '../../text/format/printable.js';
+import type { TextOptions } from '../../text/main-text/selectors.js';
 import type { Fetch } from '../../web/fetch.js';
 import { linkReader } from '../../web/html/page-links.js';
 import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
@@ -14,12 +15,18 @@ export async function viewPage(
     assets,
     defaultEncoding,
     routes,
-  }: { readonly assets: boolean; readonly defaultEncoding: string; readonly routes: boolean },
+    selectors,
+  }: {
+    readonly assets: boolean;
+    readonly defaultEncoding: string;
+    readonly routes: boolean;
+    readonly selectors: TextOptions;
+  },
 ): Promise<Iterable<string> | AsyncIterable<Uint8Array>> {
   const { url, status, statusText, headers, contentType, body } = page;
   if (view === 'raw') return process.stdout.isTTY ? [printable(page.text())] : body.stream();
   if (view === 'text' || view === 'markdown')
-    return [`${printable(await prose(view, page)).trimEnd()}\n`];
+    return [`${printable(await prose(view, page, selectors)).trimEnd()}\n`];
   if (view === 'headers') {
     const fields = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
     return lines([`${status} ${statusText}`, ...fields]);
@@ -39,14 +46,16 @@ export async function viewPage(
 async function prose(
   view: 'text' | 'markdown',
   page: Fetch & { readonly url: string },
+  selectors: TextOptions,
 ): Promise<string> {
   const { url, contentType, body } = page;
-  const { hasText, pageText } = await import('../../web/html/page-text.js');
+  const { hasText, pageMarkdown, pageText } = await import('../../web/html/page-text.js');
   try {
     if (!hasText(contentType)) throw new Error(`it is ${contentType || 'of no known type'}`);
-    const { text } = pageText(contentType, body.size, () => page.text());
-    if (view === 'text' || !isHtml(contentType)) return text;
-    return (await import('../../text/main-text/index.js')).mainMarkdown(page.text(), url);
+    const decode = (): string => page.text();
+    return view === 'text'
+      ? pageText(contentType, body.size, decode, selectors).text
+      : pageMarkdown(contentType, body.size, decode, url, selectors);
   } catch (error) {
     throw new FatalError(`no text from ${url}: ${messageOf(error)}`);
   }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ContentBlock } from '../main-text/markdown.js';
+import type { ContentBlock } from '../main-text/markdown/blocks.js';
 import { cutBlock, packed } from './cut.js';
 import { linkTo, sectionsOf } from './sections.js';
 

@@ -1,4 +1,4 @@
-import type { ContentBlock } from '../main-text/markdown.js';
+import type { ContentBlock } from '../main-text/markdown/blocks.js';
 import { runsOf } from './cut.js';
 
 // Files that are no HTML, as blocks of Markdown.

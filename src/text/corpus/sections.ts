@@ -1,4 +1,4 @@
-import type { ContentBlock } from '../main-text/markdown.js';
+import type { ContentBlock } from '../main-text/markdown/blocks.js';
 
 /** The blocks from one heading, or one definition's term, up to the next. */
 export interface Section {

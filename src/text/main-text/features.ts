@@ -1,3 +1,4 @@
+import { MARK, type Box } from './box.js';
 import { HINTS } from './hints.js';
 import {
   bestBox,
@@ -11,7 +12,6 @@ import {
   type Measured,
   type Page,
 } from './measure.js';
-import type { Box } from './outline.js';
 import { HEADING } from './tags.js';
 import { inherit, sumUp } from './tree.js';
 
@@ -24,7 +24,7 @@ const APPEAL =
   /\b(?:subscribe|sign (?:up|in)|log ?in|newsletter|follow (?:us|him|her)|click here|(?:read|learn|see|view) (?:more|also|all)|share (?:this|on)|add to|advertisement)\b|关注|扫码|点击|登录|分享/i;
 const CREDIT =
   /^(?:by|photo|image|source|posted|published|updated|tags?)\b|getty|\breporting by|\w@\w|来源|编辑|作者|记者/i;
-const AFTERWORD =
+export const AFTERWORD =
   /^(?:\d+ )?(?:related|comments?|responses?|leave a|you (?:may|might)|more (?:from|on|stories)|recommended|about the author|popular|recent|latest|share|tags)\b|^(?:相关|推荐|热门|评论|上一篇|下一篇|责任编辑)/i;
 const PRICE = /[$€£¥₹] ?\d/;
 // Patterns look at a block's start, so that their cost is bounded.
@@ -83,8 +83,8 @@ function textFeatures({ blocks, title, meta }: Page): Features {
     item: hasTag(/^(?:li|dd|dt)$/),
     cell: hasTag(/^t[dh]$/),
     inline: (block) => block.box.depth - block.line.depth,
-    emphasis: (block) => +(block.box.style === 'emphasis'),
-    strong: (block) => +(block.box.style === 'strong'),
+    emphasis: (block) => +Boolean(block.box.marks & MARK.em),
+    strong: (block) => +Boolean(block.box.marks & MARK.strong),
     anchor: (block) => +(block.box.href?.startsWith('#') ?? false),
   };
 }

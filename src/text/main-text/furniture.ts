@@ -1,4 +1,6 @@
-import type { Block, Box, Outline } from './outline.js';
+import type { Box } from './box.js';
+import type { Block, Outline } from './outline.js';
+import { HEADING } from './tags.js';
 import { inherit, sumUp } from './tree.js';
 
 const STAMP =
@@ -7,19 +9,67 @@ const STAMP =
 /** Leaves out the short lines that sign a page off where it has no footer to put them in. */
 function withoutStamps(blocks: readonly Block[]): readonly Block[] {
   const last = blocks.findLastIndex(({ text, box, line }) => {
+    if (!text) return false;
     if (box.inContent || box.pre || text.length > 120) return true;
     return !STAMP.test(text) && line.tag !== 'address';
   });
-  return last < 0 ? blocks : blocks.slice(0, last + 1);
+  const firstStamp = blocks.findIndex(({ text }, at) => at > last && text);
+  return last < 0 || firstStamp < 0 ? blocks : blocks.slice(0, firstStamp);
+}
+
+/** Whether a heading outside the content is the page's own, as against the site's name. */
+export function isOwnHeadline(
+  { text, line, spans }: Block,
+  title: string,
+  content: readonly Block[],
+): boolean {
+  const isRival = (other: Block): boolean =>
+    other.line !== line &&
+    (other.line.tag === 'h1' ||
+      (HEADING.has(other.line.tag) && other.text.length > 3 && title.includes(other.text)));
+  const [name, heading] = [title.toLowerCase(), text.toLowerCase()];
+  return (
+    line.tag === 'h1' &&
+    name !== '' &&
+    (name.startsWith(heading) || heading.startsWith(name) || name.endsWith(`: ${heading}`)) &&
+    !spans.some(({ box }) => box.href !== undefined) &&
+    !/site|logo|brand/i.test(`${line.label} ${line.parent?.label}`) &&
+    !content.some(isRival)
+  );
+}
+
+/** The header, by its tag or its name, that holds the page's own headline. */
+function ownHeader({ blocks, title }: Outline): Box | undefined {
+  const headline = blocks.find(({ line, text }) => line.tag === 'h1' && text);
+  let header = headline?.line;
+  while (header && header.landmark !== 'furniture') header = header.parent;
+  if (!headline || !header || !/header|banner/i.test(`${header.label} ${header.roleId}`)) return;
+  return isOwnHeadline(headline, title, blocks) ? header : undefined;
+}
+
+const CONTENTS_LABEL =
+  /^(?:on this page|in this (?:article|page|section)|本页(?:内容|目录|总览))[:：]?$/i;
+
+/** Leaves out "On this page", and the links to the page's own sections that follow it. */
+function withoutContents(blocks: readonly Block[]): readonly Block[] {
+  let isInside = false;
+  return blocks.filter(({ text, spans }) => {
+    isInside &&= spans.every((span) => span.box.href?.includes('#') || !span.text.trim());
+    isInside ||= text.length < 20 && CONTENTS_LABEL.test(text);
+    return !isInside;
+  });
 }
 
 /**
  * The blocks that can be main text: those outside navigation, site headers, sidebars, footers and
  * hidden elements. A page that has nothing else keeps them.
  */
-export function withoutFurniture({ boxes, blocks }: Outline): readonly Block[] {
+export function withoutFurniture(outline: Outline): readonly Block[] {
+  const { boxes, blocks } = outline;
   const prose = sumUp(boxes, blocks, (block) => (block.box.href ? 0 : block.text.length));
-  const headlines = sumUp(boxes, blocks, (block) => Number(block.line.tag === 'h1'));
+  const headlines = sumUp(boxes, blocks, (block) =>
+    Number(block.line.tag === 'h1' && block.text !== ''),
+  );
   const paragraphs = sumUp(boxes, blocks, (block) => Number(block.text.length > 80));
   const holdsMain = new Set<Box>();
   for (const box of boxes.toReversed()) {
@@ -39,8 +89,13 @@ export function withoutFurniture({ boxes, blocks }: Outline): readonly Block[] {
     return blocks.filter((block) => !out(block.box));
   };
 
-  const content = outside(({ landmark }) => landmark === 'furniture' || landmark === 'hidden');
-  if (content.length > 0) return withoutStamps(content);
+  const header = ownHeader(outline);
+  const content = outside(
+    (box) => (box.landmark === 'furniture' && box !== header) || box.landmark === 'hidden',
+  );
+  const hasText = (block: Block): boolean => block.text !== '';
+  const isContent = (block: Block): boolean => hasText(block) || block.box.inContent;
+  if (content.some(isContent)) return withoutStamps(withoutContents(content));
   const visible = outside((box) => box.landmark === 'hidden' || /\bfooter\b/.test(box.label));
-  return visible.length > 0 ? visible : outside((box) => box.landmark === 'hidden');
+  return visible.some(hasText) ? visible : outside((box) => box.landmark === 'hidden');
 }

@@ -1,4 +1,6 @@
-import type { Attributes } from './tags.js';
+import { CALLOUT } from './conventions/convention.js';
+import { glance, isElement, type Element } from './element.js';
+import { HEADING } from './tags.js';
 
 /** What an element may be, by the words in its tag, class, id, role and itemprop. */
 const VOCABULARY = {
@@ -60,14 +62,26 @@ const FURNITURE =
 const OUTER_FURNITURE = /^(?:header|banner)$/;
 const NOTE = /note|topic|admonition|callout|warning|\btip\b/i;
 const NAMED =
-  /(?:^|\s)(?:(?:site|page|global|main|top|left|right|doc)[-_]?)?(?:footer|sidebar|nav|navbar|navigation|breadcrumbs?|nav[-_]?(?:header|footer))(?:\s|$)/i;
+  /(?:^|\s)(?:(?:site|page|global|main|top|left|right|docs?|col|side|book|theme)[-_]?)?(?:footer|sidebar|nav|navbar|navigation|breadcrumbs?|nav[-_]?(?:header|footer)|site[-_]?(?:description|tagline|slogan)|slogan)(?:\s|$)/i;
 const OUTER_NAMED = /(?:^|\s)(?:(?:site|global|main|top)[-_]?)?(?:header|masthead|menu)(?:\s|$)/i;
 const BOX = /^(?:div|ul|ol|table|td|p|section|span|aside|header|address|small)$/;
 const INVISIBLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 
-function landmarkOf(tag: string, attributes: Attributes, inContent: boolean): Landmark {
+const SECTION = /^section\b|\s(?:(?:ref|sub)?sect(?:ion|\d)|chapter|level\d)(?:\s|$)/;
+
+export const isSection = ({ label }: Pick<Traits, 'label'>): boolean => SECTION.test(label);
+
+/** An id that is made from a heading says what the text is about, and not what part it plays. */
+function roleIdOf(element: Element, label: string): string {
+  const id = element.attributes.get('id') ?? '';
+  if (!id || HEADING.has(element.tag) || element.tag === 'dt') return '';
+  const opensWithHeading = (): boolean =>
+    glance(element, 8).some((node) => isElement(node) && HEADING.has(node.tag));
+  return isSection({ label }) && opensWithHeading() ? '' : id;
+}
+
+function landmarkOf({ tag, attributes }: Element, id: string, inContent: boolean): Landmark {
   const role = attributes.get('role') ?? '';
-  const id = attributes.get('id') ?? '';
   const classes = attributes.get('class') ?? '';
   const hidden = attributes.get('hidden');
   const style = attributes.get('style') ?? '';
@@ -79,44 +93,50 @@ function landmarkOf(tag: string, attributes: Attributes, inContent: boolean): La
   if (FURNITURE.test(tag) || FURNITURE.test(role)) return 'furniture';
   if (!inContent && (OUTER_FURNITURE.test(tag) || OUTER_FURNITURE.test(role))) return 'furniture';
   if (tag === 'aside' && !(inContent && NOTE.test(`${role} ${classes}`))) return 'furniture';
-  if (!BOX.test(tag)) return undefined;
-  // A section's id is commonly made from its heading, and a manual may have one on navigation.
-  const label = tag === 'section' && inContent ? classes : `${classes} ${id}`;
+  if (!BOX.test(tag) || (inContent && attributes.has(CALLOUT))) return undefined;
+  const label = `${classes} ${id}`;
+  if (/-breadcrumbs?(?:\s|$)/i.test(label) && tag !== 'div') return 'furniture';
   return NAMED.test(label) || (!inContent && OUTER_NAMED.test(label)) ? 'furniture' : undefined;
 }
 
 export interface Traits {
   /** Tag and classes: alike for the rows of a listing or the posts of a thread. */
   readonly label: string;
+  /** The id, unless it only names a section of the text. */
+  readonly roleId: string;
   readonly hints: number;
   readonly landmark: Landmark;
 }
 
 // A label is compared once for each block inside its element.
 const MAX_LABEL_LENGTH = 200;
-const TELLING = ['id', 'role', 'itemprop', 'aria-hidden', 'hidden', 'style'];
+const TELLING = ['id', 'role', 'itemprop', 'aria-hidden', 'hidden', 'style', CALLOUT];
 
-function traitsOf(tag: string, attributes: Attributes, inContent: boolean): Traits {
+function traitsOf(element: Element, inContent: boolean): Traits {
+  const { tag, attributes } = element;
   const label = `${tag} ${attributes.get('class') ?? ''}`;
-  const others = ['id', 'role', 'itemprop'].map((name) => attributes.get(name) ?? '').join(' ');
+  const roleId = roleIdOf(element, label);
+  const others = `${roleId} ${attributes.get('role') ?? ''} ${attributes.get('itemprop') ?? ''}`;
   const unseen = attributes.get('aria-hidden') === 'true' ? bits('unseen') : 0;
   return {
     label: label.slice(0, MAX_LABEL_LENGTH),
+    roleId,
     hints: hintsOf(`${label} ${others}`) | unseen,
-    landmark: tag === 'noscript' ? 'hidden' : landmarkOf(tag, attributes, inContent),
+    landmark: tag === 'noscript' ? 'hidden' : landmarkOf(element, roleId, inContent),
   };
 }
 
 /** Reads one page's elements. Most repeat an earlier one's tag and classes, and share its traits. */
 export function traitsReader(): typeof traitsOf {
   const known = new Map<string, Traits>();
-  return (tag, attributes, inContent) => {
+  return (element, inContent) => {
+    const { tag, attributes } = element;
     if (attributes.size > 0 && TELLING.some((name) => attributes.has(name))) {
-      return traitsOf(tag, attributes, inContent);
+      return traitsOf(element, inContent);
     }
     const key = `${+inContent}${tag} ${attributes.get('class') ?? ''}`;
     let traits = known.get(key);
-    if (!traits) known.set(key, (traits = traitsOf(tag, attributes, inContent)));
+    if (!traits) known.set(key, (traits = traitsOf(element, inContent)));
     return traits;
   };
 }

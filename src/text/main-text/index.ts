@@ -1,7 +1,11 @@
+import { collapse } from './element.js';
 import { languageOf } from './language.js';
-import { markdownOf, type ContentBlock } from './markdown.js';
-import { collapse, outlineOf, type Block, type Box, type Outline } from './outline.js';
+import { markdownOf, type ContentBlock } from './markdown/blocks.js';
+import { outlineOf, type Outline } from './outline.js';
 import { mainBlocks } from './select.js';
+import { withSelectors, type TextOptions } from './selectors.js';
+import { placesInTables } from './tables.js';
+import { textOfBlocks } from './text.js';
 
 export interface MainText {
   readonly title: string;
@@ -12,21 +16,13 @@ export interface MainText {
   readonly text: string;
 }
 
-function rowOf(block: Block | undefined): Box | undefined {
-  const cell = block?.line;
-  return cell?.tag === 'td' || cell?.tag === 'th' ? cell.parent : undefined;
+export interface MainContent extends MainText {
+  readonly blocks: readonly ContentBlock[];
 }
 
-function separator(before: Block | undefined, block: Block): string {
-  if (!before) return '';
-  const row = rowOf(block);
-  return row && row === rowOf(before) && before.line !== block.line ? '\t' : '\n';
-}
-
-function textOf(outline: Outline, blocks: readonly Block[]): MainText {
+function described(outline: Outline, text: string): MainText {
   const { meta } = outline;
-  const text = blocks.map((block, at) => separator(blocks[at - 1], block) + block.text).join('');
-  const headline = outline.blocks.find((block) => block.line.tag === 'h1');
+  const headline = outline.blocks.find((block) => block.line.tag === 'h1' && block.text);
   const title = outline.title || (meta.get('og:title') ?? collapse(headline?.text ?? ''));
   return {
     title,
@@ -36,24 +32,26 @@ function textOf(outline: Outline, blocks: readonly Block[]): MainText {
   };
 }
 
-/** A page's content without the site around it. Throws on a page of over 500,000 elements. */
-export function mainText(html: string): MainText {
-  const outline = outlineOf(html);
-  return textOf(outline, mainBlocks(outline));
+function read(html: string, options: TextOptions): [MainText, (url: string) => ContentBlock[]] {
+  const outline = outlineOf(withSelectors(html, options));
+  const blocks = mainBlocks(outline);
+  const places = placesInTables(outline.boxes, blocks);
+  const main = described(outline, textOfBlocks(blocks, places));
+  return [main, (url) => markdownOf(outline, blocks, places, url)];
 }
 
-export interface MainContent extends MainText {
-  readonly blocks: readonly ContentBlock[];
+/** A page's content without the site around it. Throws on a page of over 500,000 elements. */
+export function mainText(html: string, options: TextOptions = {}): MainText {
+  return read(html, options)[0];
 }
 
 /** The main text, and from the same parse its Markdown, with links resolved against `url`. */
-export function mainContent(html: string, url: string): MainContent {
-  const outline = outlineOf(html);
-  const blocks = mainBlocks(outline);
-  return { ...textOf(outline, blocks), blocks: markdownOf(outline, blocks, url) };
+export function mainContent(html: string, url: string, options: TextOptions = {}): MainContent {
+  const [main, blocksAt] = read(html, options);
+  return { ...main, blocks: blocksAt(url) };
 }
 
-export function mainMarkdown(html: string, url: string): string {
-  const { blocks } = mainContent(html, url);
+export function mainMarkdown(html: string, url: string, options: TextOptions = {}): string {
+  const { blocks } = mainContent(html, url, options);
   return blocks.map((block) => `${block.markdown}\n`).join('\n');
 }

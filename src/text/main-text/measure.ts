@@ -1,5 +1,6 @@
+import type { Box } from './box.js';
 import { HINTS } from './hints.js';
-import type { Block, Box, Outline } from './outline.js';
+import type { Block, Outline } from './outline.js';
 import { HEADING } from './tags.js';
 import { inherit, sumUp, type PerBox } from './tree.js';
 
@@ -21,6 +22,8 @@ export interface Page {
   readonly root: Box;
   readonly blocks: readonly Measured[];
   readonly meta: Outline['meta'];
+  /** The images and rules that stand alone. They go with the text around them. */
+  readonly figures: readonly Block[];
   readonly labels: number;
   readonly title: string;
   /** The position of the block that best repeats the title, or of the first h1, or -1. */
@@ -87,7 +90,8 @@ function hintFinder(boxes: readonly Box[]): Page['hinted'] {
   return (box, hint) => nearest[box.index]?.[hint];
 }
 
-export function measure(outline: Outline, candidates: readonly Block[]): Page {
+export function measure(outline: Outline, shown: readonly Block[]): Page {
+  const candidates = shown.filter((block) => block.text);
   const { boxes, root, meta } = outline;
   const title = outline.title || (meta.get('og:title') ?? '');
   const count = sumUp(boxes, candidates, () => 1);
@@ -96,19 +100,20 @@ export function measure(outline: Outline, candidates: readonly Block[]): Page {
   );
   const groupOf = (box: Box): Box => boxes[groupIndex(box)] ?? root;
   const blocks = candidates.map((block, at): Measured => {
-    const { text, spans, box, line, markup } = block;
+    const { text, spans, box, line, markup, anchor } = block;
     const size = sizeOf(text);
     const linked = size * linkedShare(block);
     const prose = Math.max(0, size - linked - LABEL_SIZE);
     const stops = occurrences(text, /[.!?,;](?!\S)|[。！？，；、]/g);
     const near = count(box) > 1 ? box : groupOf(box);
     const groups = [near, groupOf(near), groupOf(groupOf(near))] as const;
-    return { text, spans, box, line, markup, at, size, linked, prose, stops, groups };
+    return { text, spans, box, line, markup, anchor, at, size, linked, prose, stops, groups };
   });
   return {
     boxes,
     root,
     blocks,
+    figures: shown.filter((block) => !block.text),
     meta,
     labels: outline.labels,
     title,

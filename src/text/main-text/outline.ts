@@ -1,34 +1,13 @@
-import { traitsReader, type Traits } from './hints.js';
-import { BLOCK, CELL, names, readTags, type Attributes } from './tags.js';
+import { boxOf, lineOf, MARK, type Box } from './box.js';
+import { PERMALINK } from './conventions/convention.js';
+import { applyConventions } from './conventions/index.js';
+import { attribute, collapse, isElement, setAttribute, type Element } from './element.js';
+import { isSection, traitsReader } from './hints.js';
+import { textOf, type Span } from './spans.js';
+import { parse } from './parse.js';
+import { BLOCK, CELL, CHOSEN, HEADING, names, SILENT } from './tags.js';
 
-const MAX_ELEMENTS = 500_000;
-
-/** An element. `Outline.boxes` has those with text, and all cells, parents before children. */
-export interface Box extends Traits {
-  readonly index: number;
-  readonly parent: Box | undefined;
-  readonly depth: number;
-  readonly tag: string;
-  readonly inContent: boolean;
-  /** The nearest element around it that starts a line. */
-  readonly line: Box | undefined;
-  readonly pre: boolean;
-  readonly href: string | undefined;
-  readonly style: Style;
-  readonly isSilent: boolean;
-  readonly attributes: Attributes;
-  isClosed: boolean;
-}
-
-type Style = '' | 'strong' | 'emphasis' | 'code';
-
-/** A piece of text as it is written, or an image, with the element that it lies in. */
-interface Span {
-  readonly text: string;
-  readonly box: Box;
-}
-
-/** The text between two line-starting tags. */
+/** What lies between two line-starting tags. The text is empty for images alone, and for a rule. */
 export interface Block {
   readonly text: string;
   readonly spans: readonly Span[];
@@ -38,6 +17,8 @@ export interface Block {
   readonly line: Box;
   /** Elements opened since the block before. */
   readonly markup: number;
+  /** For a heading or a term, the id that a link to it would use. */
+  readonly anchor: string | undefined;
 }
 
 export interface Outline {
@@ -46,166 +27,194 @@ export interface Outline {
   readonly blocks: readonly Block[];
   /** How many different labels the elements have: a measure of how elaborate the design is. */
   readonly labels: number;
+  /** Whether the user's selector for the content matched. */
+  readonly hasChosen: boolean;
   readonly title: string;
   /** Meta values by lower-cased name, with `lang` and `base` from those tags. */
   readonly meta: ReadonlyMap<string, string>;
 }
 
-const SILENT = names(`script style template title svg select textarea iframe canvas audio video
-  noembed noframes datalist rt rp annotation`);
-const SPACED = names('button label input img select');
-const PERMALINK = /^\s*[¶§#🔗]\s*$/u;
-const STYLES = new Map<string, Style>([
-  ...['b', 'strong'].map((tag) => [tag, 'strong'] as const),
-  ...['i', 'em'].map((tag) => [tag, 'emphasis'] as const),
-  ...['code', 'kbd', 'samp', 'tt'].map((tag) => [tag, 'code'] as const),
-]);
+const SPACED = names('button label input select');
 
-export const collapse = (text: string): string =>
-  text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, ' ').trim();
-const lineOf = (box: Box): Box => (BLOCK.has(box.tag) ? box : (box.line ?? box));
+const startsLine = ({ tag, attributes }: Box): boolean => BLOCK.has(tag) || attributes.has(CHOSEN);
 
-function boxOf(
-  index: number,
-  tag: string,
-  attributes: Attributes,
-  traits: Traits,
-  parent?: Box,
-): Box {
-  const isCitation = tag === 'footer' && parent?.tag === 'blockquote';
-  const landmark = isCitation || parent?.pre ? undefined : traits.landmark;
-  return {
-    index,
-    parent,
-    depth: parent ? parent.depth + 1 : 0,
-    tag,
-    label: traits.label,
-    hints: traits.hints,
-    landmark,
-    inContent: parent?.inContent || landmark === 'main' || landmark === 'article',
-    line: parent && lineOf(parent),
-    pre: tag === 'pre' || (parent?.pre ?? false),
-    href: (tag === 'a' ? attributes.get('href') : undefined) ?? parent?.href,
-    style: parent?.style === 'code' ? 'code' : (STYLES.get(tag) ?? parent?.style ?? ''),
-    isSilent: SILENT.has(tag) || (parent?.isSilent ?? false),
-    attributes,
-    isClosed: false,
-  };
-}
-
-function textOf(spans: readonly Span[], isCode: boolean): string {
-  let text = '';
-  if (isCode) {
-    for (const span of spans) text += span.text;
-    return text.replace(/\r\n?/g, '\n').trimEnd().replace(/^\n+/, '');
-  }
-  const lines: string[] = [];
-  for (const span of spans) {
-    if (span.box.tag !== 'br') text += span.text;
-    else {
-      lines.push(collapse(text));
-      text = '';
-    }
-  }
-  return [...lines, collapse(text)].filter(Boolean).join('\n');
-}
-
-/** Cuts a page into blocks of text, in one pass. */
-export function outlineOf(html: string): Outline {
-  const traitsOf = traitsReader();
-  const root = boxOf(0, 'body', new Map(), traitsOf('body', new Map(), false));
-  const labels = new Set([root.label]);
-  const boxes = [root];
-  const blocks: Block[] = [];
+function headOf(elements: readonly Element[]): Pick<Outline, 'title' | 'meta'> {
   const meta = new Map<string, string>();
-  let title = '';
-  let titleBox: Box | undefined;
-  let current = root;
-  let spans: Span[] = [];
-  let holder: Box | undefined;
-  // The outermost element reached since the block's first word.
-  let outermost = root;
-  let elements = 0;
-  let elementsBefore = -1;
-  let lastWithText = root;
-  let afterBreak = false;
-  // An unseen part of a line, such as a tooltip, is left out where it stands.
-  let muted: Box | undefined;
-
-  const endBlock = (): void => {
-    if (holder) {
-      const text = textOf(spans, holder.pre);
-      const markup = elements - elementsBefore;
-      if (text) blocks.push({ text, spans, box: holder, line: lineOf(holder), markup });
-      elementsBefore = elements;
+  let title: string | undefined;
+  const note = (key: string, value: string): void => {
+    if (key && value.trim() && !meta.has(key)) meta.set(key, collapse(value));
+  };
+  for (const element of elements) {
+    const { tag, parent, children } = element;
+    const read = (name: string): string => attribute(element, name);
+    if (tag === 'meta') {
+      note((read('name') || read('property') || read('http-equiv')).toLowerCase(), read('content'));
+    } else if (tag === 'html') note('lang', read('lang') || read('xml:lang'));
+    else if (tag === 'base') note('base', read('href'));
+    else if (tag === 'title' && !/^(?:svg|symbol|g|path|defs|template)$/.test(parent?.tag ?? '')) {
+      title ??= children.filter((child) => typeof child === 'string').join('');
     }
-    if (spans.length > 0) spans = [];
-    holder = undefined;
-  };
-  const note = (key: string | undefined, value: string | undefined): void => {
-    if (key && value?.trim() && !meta.has(key)) meta.set(key, collapse(value));
-  };
-  const startsLine = (box: Box): boolean => BLOCK.has(box.tag) && !box.isSilent;
-  const breakLine = (box: Box): void => {
-    if (!box.parent?.pre) endBlock();
-    else if (!spans.at(-1)?.text.endsWith('\n')) spans.push({ text: '\n', box });
-  };
+  }
+  return { title: collapse(title ?? ''), meta };
+}
 
-  readTags(html, {
-    open(tag, attributes) {
-      if (++elements > MAX_ELEMENTS) {
-        throw new Error(`The page has more than ${MAX_ELEMENTS.toLocaleString('en')} elements`);
-      }
-      const traits = traitsOf(tag, attributes, current.inContent);
-      const box = boxOf(boxes.length, tag, attributes, traits, current);
-      labels.add(box.label);
-      boxes.push(box);
-      current = box;
-      if (tag === 'meta') {
-        const key =
-          attributes.get('name') ?? attributes.get('property') ?? attributes.get('http-equiv');
-        note(key?.toLowerCase(), attributes.get('content'));
-      } else if (tag === 'html') note('lang', attributes.get('lang') ?? attributes.get('xml:lang'));
-      else if (tag === 'base') note('base', attributes.get('href'));
-      else if (tag === 'title' && !box.parent?.isSilent) titleBox ??= box;
+/** Cuts the elements and text that it is told of into blocks. */
+class Cutter {
+  readonly boxes: Box[];
+  readonly blocks: Block[] = [];
+  readonly labels = new Set<string>();
+  private readonly traitsOf = traitsReader();
+  private current: Box;
+  private spans: Span[] = [];
+  private holder: Box | undefined;
+  private hasImage = false;
+  /** The outermost element reached since the block's first word. */
+  private outermost: Box;
+  private lastWithContent = 0;
+  private markup = 1;
+  private afterBreak = false;
+  /** The latest element with an id that no text has followed, and the one before this block. */
+  private target: Box | undefined;
+  private blockTarget: Box | undefined;
 
-      if (startsLine(box)) breakLine(box);
-      else if (box.isSilent) return;
-      else if (box.landmark === 'hidden' && holder) muted ??= box;
-      else if (tag === 'br') {
-        if (afterBreak && !box.pre) endBlock();
-        else spans.push({ text: '\n', box });
-        afterBreak = true;
-      } else if (SPACED.has(tag)) spans.push({ text: ' ', box });
-      else if (tag === 'a' && !box.pre && box.style !== 'code') {
-        const before = spans.at(-1)?.box;
-        if (before?.tag === 'a' && before.parent === box.parent) spans.push({ text: ' ', box });
+  constructor(root: Element) {
+    this.current = this.outermost = boxOf(0, root, this.traitsOf(root, false));
+    this.boxes = [this.current];
+  }
+
+  /** Returns whether what is inside the element is to be read. */
+  open(element: Element): boolean {
+    const { tag, attributes } = element;
+    const { current, spans } = this;
+    const traits = this.traitsOf(element, current.inContent);
+    this.labels.add(traits.label);
+    this.markup++;
+    if (SILENT.has(tag)) return false;
+    // An unseen part of a line, such as a tooltip, is left out where it stands.
+    if (traits.landmark === 'hidden' && (current.pre || (this.holder && !BLOCK.has(tag)))) {
+      return false;
+    }
+    const box = boxOf(this.boxes.length, element, traits, current);
+    this.boxes.push(box);
+    this.current = box;
+
+    if (startsLine(box)) this.breakLine(box);
+    if (attributes.has('id') || (tag === 'a' && attributes.has('name'))) this.noteTarget(box);
+    if (tag === 'br') {
+      if (this.afterBreak && !box.pre) this.endBlock();
+      else spans.push({ text: '\n', box });
+      this.afterBreak = true;
+    } else if ((tag === 'img' || tag === 'hr') && !box.pre) {
+      this.spans.push({ text: ' ', box });
+      this.hasImage = true;
+      this.afterBreak = false;
+      this.lastWithContent = box.index;
+    } else if (SPACED.has(tag) && !box.pre) spans.push({ text: ' ', box });
+    else if (tag === 'a' && !box.pre && !(box.marks & MARK.code)) {
+      const before = spans.at(-1)?.box;
+      if (before?.tag === 'a' && before.parent === current) spans.push({ text: ' ', box: current });
+    }
+    return true;
+  }
+
+  close(): void {
+    const { boxes, current: box, holder } = this;
+    const current = (this.current = box.parent ?? box);
+    if (CELL.has(box.tag)) this.lastWithContent = Math.max(this.lastWithContent, box.index);
+    if (box.index > this.lastWithContent) boxes.pop();
+    if (current.depth < this.outermost.depth) this.outermost = current;
+    if (startsLine(box)) this.breakLine(box);
+    else if (box.landmark === 'hidden' && (!holder || holder.index >= box.index)) this.endBlock();
+    else if (holder && SPACED.has(box.tag) && !box.pre)
+      this.spans.push({ text: ' ', box: current });
+  }
+
+  text(text: string): void {
+    const { current } = this;
+    if (/\S/.test(text)) {
+      if (!this.holder) [this.outermost, this.blockTarget] = [current, this.target];
+      this.holder = this.outermost;
+      this.target = undefined;
+      this.afterBreak = false;
+      this.lastWithContent = Math.max(this.lastWithContent, current.index);
+    } else if (this.spans.length === 0 && !current.pre) return;
+    this.spans.push({ text, box: current });
+  }
+
+  endBlock(): void {
+    const { spans } = this;
+    const box =
+      this.holder ??
+      (this.hasImage ? spans.find((span) => /^(?:img|hr)$/.test(span.box.tag))?.box : undefined);
+    if (box) {
+      const text = this.holder ? textOf(spans, box.pre !== undefined) : '';
+      const line = lineOf(box);
+      if (text || this.hasImage) {
+        const anchor = this.holder && this.anchorOf(line);
+        this.blocks.push({ text, spans, box, line, markup: this.markup, anchor });
       }
-    },
-    close(written) {
-      const box = current;
-      box.isClosed = written;
-      current = box.parent ?? root;
-      if (boxes.at(-1) === box && box !== lastWithText && !CELL.has(box.tag)) boxes.pop();
-      if (muted === box) muted = undefined;
-      if (current.depth < outermost.depth) outermost = current;
-      if (startsLine(box)) breakLine(box);
-      else if (box.landmark === 'hidden' && holder && holder.index >= box.index) endBlock();
-      else if (holder && SPACED.has(box.tag)) spans.push({ text: ' ', box: current });
-    },
-    text(text) {
-      if (current === titleBox) title += text;
-      if (current.isSilent || muted) return;
-      if (/\S/.test(text)) {
-        if (current.href?.startsWith('#') && PERMALINK.test(text)) return;
-        if (!holder) outermost = current;
-        holder = outermost;
-        afterBreak = false;
-        if (current.index > lastWithText.index) lastWithText = current;
-      } else if (spans.length === 0 && !current.pre) return;
-      spans.push({ text, box: current });
-    },
-  });
-  endBlock();
-  return { root, boxes, blocks, labels: labels.size, title: collapse(title), meta };
+      if (text) this.markup = 0;
+    }
+    if (spans.length > 0) this.spans = [];
+    this.holder = undefined;
+    this.hasImage = false;
+  }
+
+  private breakLine(box: Box): void {
+    if (!box.parent?.pre) this.endBlock();
+    else if (!this.spans.at(-1)?.text.endsWith('\n')) this.spans.push({ text: '\n', box });
+    // An empty line of code that has an element to itself
+    else if (box !== this.current && box.tag === 'div' && box.index > this.lastWithContent) {
+      if ((this.spans.at(-1)?.box.index ?? 0) < box.index) this.spans.push({ text: '\n', box });
+    }
+  }
+
+  private noteTarget(box: Box): void {
+    // A section's own id is better than that of an empty anchor at its start.
+    const { target } = this;
+    if (target && target === box.parent && isSection(target) && !BLOCK.has(box.tag)) return;
+    this.target = box;
+  }
+
+  private anchorOf(line: Box): string | undefined {
+    const term = line.line?.tag === 'dt' ? line.line : line;
+    if (!HEADING.has(line.tag) && term.tag !== 'dt') return undefined;
+    const own = term.attributes.get('id') || term.attributes.get(PERMALINK);
+    const inside = this.target && lineOf(this.target) === line ? this.target : undefined;
+    const { attributes } = this.blockTarget ?? inside ?? term;
+    return own || attributes.get('id') || attributes.get('name');
+  }
+}
+
+/** Parses a page and cuts it into blocks of text. Throws on a page of over 500,000 elements. */
+export function outlineOf(html: string): Outline {
+  const parsed = parse(html);
+  const head = headOf(parsed.elements);
+  const chosen = parsed.elements.filter(({ attributes }) => attributes.has(CHOSEN));
+  applyConventions(parsed);
+  for (const element of chosen) setAttribute(element, CHOSEN, '');
+  const cutter = new Cutter(parsed.root);
+  // A loop, as a page may be nested deeper than the call stack.
+  const path = [parsed.root];
+  const places = [0];
+  for (let depth = 0; depth >= 0;) {
+    const child = path[depth]!.children[places[depth]!++];
+    if (child === undefined) {
+      if (depth-- > 0) cutter.close();
+    } else if (!isElement(child)) cutter.text(child);
+    else if (cutter.open(child)) {
+      path[++depth] = child;
+      places[depth] = 0;
+    }
+  }
+  cutter.endBlock();
+  const { boxes, blocks, labels } = cutter;
+  return {
+    root: boxes[0]!,
+    boxes,
+    blocks,
+    labels: labels.size,
+    hasChosen: chosen.length > 0,
+    ...head,
+  };
 }

@@ -1,29 +1,41 @@
+import { MARK, type Box } from './box.js';
+import { PERMALINK } from './conventions/convention.js';
+import { isOwnHeadline } from './furniture.js';
 import { ratio, within, type Measured, type Page } from './measure.js';
-import type { Box } from './outline.js';
 import { HEADING, names } from './tags.js';
 import { inherit, sumUp } from './tree.js';
 
 // Counted in different labels (tag and classes). A commercial page commonly has hundreds.
 const PLAIN_LABELS = 64;
 const PLAIN_LABELS_WITH_MAIN = 120;
+const MAX_HEADER_BLOCKS = 6;
 const MANUAL_CODE_SHARE = 0.15;
+const MANUAL_GENERATOR =
+  /\b(?:antora|asciidoc|docbook|docfx|docsy|docusaurus|docutils|doxygen|gitbook|hexdocs|exdoc|honkit|javadoc|mkdocs|pandoc|quarto|rspress|rustdoc|sphinx|starlight|vitepress|vuepress)/i;
 const CLUTTER =
   /\s(?:related|recommended|share|sharing|social|ads?|advert\w*|promo|newsletter|subscribe|comments|cookies?|consent|modal|popup|pagination|pager)(?![a-z])/i;
+const SLOGAN = /tagline|motto|description/i;
 const WRAPPER = names('div ul ol form p section');
 const PART = names('ul ol dl table tbody tr');
 const ENTRY = names('li dd dt td');
+
+export const isNamedClutter = (box: Box): boolean =>
+  WRAPPER.has(box.tag) && CLUTTER.test(`${box.label} ${box.roleId}`);
 
 const isStated = (box: Box): boolean => box.landmark === 'main' || box.landmark === 'article';
 const isHeading = ({ line }: Measured): boolean => HEADING.has(line.tag);
 const isText = (block: Measured): boolean => block.linked < block.size / 2;
 
 /** The `<article>` or `<main>` that holds the content, else the least element around it. */
-function containerOf(page: Page, likely: readonly Measured[]): Box {
+function containerOf(page: Page, findLikely: () => readonly Measured[]): Box {
   const { boxes, blocks, root } = page;
   const headline = blocks[page.headline] ?? blocks.find(isHeading);
   const hasHeadline = sumUp(boxes, headline ? [headline] : [], () => 1);
-  const size = sumUp(boxes, likely, (block) => block.size);
   const stated = boxes.filter((box) => isStated(box) && page.size(box) > 0);
+  // With nothing to choose between, a manual's page needs no model.
+  if (stated.length === 1 && stated[0]?.landmark === 'main') return stated[0];
+  const likely = findLikely();
+  const size = sumUp(boxes, likely, (block) => block.size);
   const holder =
     stated.findLast((box) => size(box) > 0.8 * size(root) && hasHeadline(box)) ??
     stated.find((box) => box.landmark === 'main') ??
@@ -45,12 +57,24 @@ function containerOf(page: Page, likely: readonly Measured[]): Box {
   );
 }
 
-function isPlain({ labels }: Page, container: Box, blocks: readonly Measured[]): boolean {
+function isPlain({ labels, meta }: Page, container: Box, blocks: readonly Measured[]): boolean {
+  if (MANUAL_GENERATOR.test(meta.get('generator') ?? '')) return true;
+  if (container.inContent && blocks.some(({ line }) => line.attributes.has(PERMALINK))) return true;
   if (labels < (container.landmark === 'main' ? PLAIN_LABELS_WITH_MAIN : PLAIN_LABELS)) return true;
   const code = blocks.filter(({ spans }) =>
-    spans.some(({ box }) => box.pre || box.style === 'code'),
+    spans.some(({ box }) => box.pre || box.marks & MARK.code),
   );
   return ratio(code.length, blocks.length) > MANUAL_CODE_SHARE;
+}
+
+/** The page's own headline and summary, where they stand just before its container. */
+function headerBefore(page: Page, content: readonly Measured[]): readonly Measured[] {
+  const { blocks, headline, title } = page;
+  const start = content[0]?.at ?? 0;
+  const header = blocks.slice(headline, start);
+  const isOwn =
+    header[0] && header.length <= MAX_HEADER_BLOCKS && isOwnHeadline(header[0], title, content);
+  return headline >= 0 && isOwn ? header.filter(isText) : [];
 }
 
 /** Without a container of its own, the text may have a bar of links above or below it. */
@@ -69,7 +93,7 @@ function withoutLinkBars(blocks: readonly Measured[], container: Box): readonly 
  * The whole content of a manual or of a page with simple markup, or nothing for other pages. There,
  * short lines and lists of links are content, which a model fitted on commercial pages would doubt.
  */
-export function plainContent(page: Page, likely: readonly Measured[]): readonly Measured[] {
+export function plainContent(page: Page, likely: () => readonly Measured[]): readonly Measured[] {
   const container = containerOf(page, likely);
   const inside = within(page, container);
   const blocks = page.blocks.filter((block) => inside(block.box));
@@ -77,12 +101,16 @@ export function plainContent(page: Page, likely: readonly Measured[]): readonly 
 
   const isClutter = (box: Box): boolean =>
     box.depth > container.depth &&
-    WRAPPER.has(box.tag) &&
     page.size(box) < 0.8 * page.size(container) &&
-    CLUTTER.test(
-      box.tag === 'section' ? box.label : `${box.label} ${box.attributes.get('id') ?? ''}`,
-    );
+    isNamedClutter(box);
   const clutter = inherit(page.boxes, (box, above) => above || Number(isClutter(box)));
   const content = blocks.filter((block) => !clutter(block.box));
-  return container.inContent ? content : withoutLinkBars(content, container);
+  const isSlogan = ({ at, line }: Measured): boolean =>
+    at < page.headline && SLOGAN.test(line.label);
+  if (!container.inContent)
+    return withoutLinkBars(
+      content.filter((block) => !isSlogan(block)),
+      container,
+    );
+  return [...headerBefore(page, content), ...content];
 }

@@ -1,9 +1,12 @@
 import { blockFeatures } from './features.js';
+import { figuresAmong } from './figures.js';
 import { withoutFurniture } from './furniture.js';
 import { measure, type Page } from './measure.js';
 import model from './model.json' with { type: 'json' };
 import type { Block, Outline } from './outline.js';
+import { CHOSEN } from './tags.js';
 import { settle } from './settle.js';
+import { inherit } from './tree.js';
 import { predict, type Columns, type Tree } from './trees.js';
 
 export const pageOf = (outline: Outline): Page => measure(outline, withoutFurniture(outline));
@@ -21,9 +24,22 @@ export function columnsOf(page: Page): Columns {
   );
 }
 
+/** All that is shown in the elements that the user has named, if the page has any. */
+function namedContent({ boxes, blocks, hasChosen }: Outline): readonly Block[] | undefined {
+  if (!hasChosen) return undefined;
+  const isShown = inherit(boxes, (box, above) =>
+    box.attributes.has(CHOSEN) ? 1 : above && Number(box.landmark !== 'hidden'),
+  );
+  return blocks.filter((block) => isShown(block.box));
+}
+
 /** The blocks of a page's content, in order. */
 export function mainBlocks(outline: Outline): readonly Block[] {
+  const named = namedContent(outline);
+  if (named) return named;
   const page = pageOf(outline);
   const trees = model.trees as unknown as Tree[];
-  return settle(page, predict(trees, columnsOf(page), page.blocks.length));
+  const chosen = settle(page, () => predict(trees, columnsOf(page), page.blocks.length));
+  const kept = new Set([...chosen, ...figuresAmong(page, chosen)].map((block) => block.spans));
+  return outline.blocks.filter((block) => kept.has(block.spans));
 }

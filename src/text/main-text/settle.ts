@@ -1,4 +1,5 @@
 import { isAside, kindOf, type Feature } from './features.js';
+import { withoutFeed } from './feed.js';
 import type { Measured, Page } from './measure.js';
 import { plainContent } from './plain.js';
 
@@ -38,11 +39,12 @@ function withSiblings(
 }
 
 /** Turns each block's chance of being main text into a choice. A page with text keeps some. */
-export function settle(page: Page, chances: Float64Array): readonly Measured[] {
-  const chance: Feature = ({ at }) => chances[at] ?? 0;
-  const least = threshold(page.blocks, chance);
+export function settle(page: Page, predict: () => Float64Array): readonly Measured[] {
+  let chances: Float64Array | undefined;
+  const chance: Feature = ({ at }) => (chances ??= predict())[at] ?? 0;
+  const least = (): number => threshold(page.blocks, chance);
   const from = (limit: number): readonly Measured[] =>
     withSiblings(page.blocks, (block) => chance(block) >= limit);
-  const plain = plainContent(page, from(Math.min(least, POSSIBLE)));
-  return plain.length > 0 ? plain : from(least);
+  const plain = plainContent(page, () => from(Math.min(least(), POSSIBLE)));
+  return withoutFeed(page, plain.length > 0 ? plain : from(least()));
 }

@@ -1,4 +1,5 @@
-import type { Block, Box } from './outline.js';
+import type { Box } from './box.js';
+import type { Block } from './outline.js';
 
 /** A number for each element. Both ways to make one take a single pass, at any depth. */
 export type PerBox = (box: Box | undefined) => number;
@@ -30,4 +31,12 @@ export function inherit(boxes: readonly Box[], value: (box: Box, above: number) 
   const read = reader(values);
   for (const box of boxes) values[box.index] = value(box, read(box.parent));
   return read;
+}
+
+export type Nearest = (box: Box | undefined) => Box | undefined;
+
+/** For each element, the innermost one that passes the test, of itself and those around it. */
+export function nearest(boxes: readonly Box[], test: (box: Box) => boolean): Nearest {
+  const index = inherit(boxes, (box, above) => (test(box) ? box.index : above));
+  return (box) => (index(box) ? boxes[index(box)] : undefined);
 }

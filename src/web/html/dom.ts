@@ -1,6 +1,6 @@
 import type * as Cheerio from 'cheerio';
-import { cheerio, treeAdapter } from '../on-demand.cjs';
-import { checkXml, limited } from './dom-limits.js';
+import { cheerio, treeAdapter } from '../../on-demand.cjs';
+import { checkXml, limited } from '../../text/dom-limits.js';
 
 /** Throws for markup that is past a limit. */
 export function loadDom(markup: string, options?: Cheerio.CheerioOptions): Cheerio.CheerioAPI {

@@ -1,4 +1,5 @@
-import { mainText, type MainText } from '../../text/main-text/index.js';
+import { mainMarkdown, mainText, type MainText } from '../../text/main-text/index.js';
+import type { TextOptions } from '../../text/main-text/selectors.js';
 import { isHtml } from '../http/content-type.js';
 
 /** Past this size, a page's text is not read. */
@@ -10,9 +11,30 @@ const PROSE = new Set(['text/plain', 'text/markdown', 'text/x-markdown', 'text/x
 
 export const hasText = (mediaType: string): boolean => isHtml(mediaType) || PROSE.has(mediaType);
 
-/** The main text of a body whose type `hasText`. Throws if it is past a limit. */
-export function pageText(mediaType: string, size: number, decode: () => string): MainText {
+function checkSize(size: number): void {
   if (size > MAX_TEXT_BYTES)
     throw new Error(`it is over ${MAX_TEXT_BYTES / 2 ** 20} MB, the limit for text`);
-  return isHtml(mediaType) ? mainText(decode()) : { ...NO_TEXT, text: decode().trim() };
+}
+
+/** The main text of a body whose type `hasText`. Throws if it is past a limit. */
+export function pageText(
+  mediaType: string,
+  size: number,
+  decode: () => string,
+  options?: TextOptions,
+): MainText {
+  checkSize(size);
+  return isHtml(mediaType) ? mainText(decode(), options) : { ...NO_TEXT, text: decode().trim() };
+}
+
+/** The same as Markdown. Plain text stays as it is. */
+export function pageMarkdown(
+  mediaType: string,
+  size: number,
+  decode: () => string,
+  url: string,
+  options?: TextOptions,
+): string {
+  checkSize(size);
+  return isHtml(mediaType) ? mainMarkdown(decode(), url, options) : decode().trim();
 }

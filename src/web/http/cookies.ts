@@ -1,7 +1,7 @@
 import type * as Tough from 'tough-cookie';
 import { siteOf } from '../url/scope.js';
 import { parseCookieFile, type SavedCookie } from './cookie-file.js';
-import { toughCookie } from '../on-demand.cjs';
+import { toughCookie } from '../../on-demand.cjs';
 
 export interface Cookies {
   /**

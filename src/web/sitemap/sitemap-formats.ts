@@ -1,5 +1,5 @@
 import { PageError } from '../../errors.js';
-import { htmlParser } from '../on-demand.cjs';
+import { htmlParser } from '../../on-demand.cjs';
 
 /** Takes a file piece by piece. Both methods throw a PageError when it is no sitemap. */
 export interface Reader<Piece> {

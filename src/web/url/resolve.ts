@@ -2,7 +2,7 @@
 import '@exodus/bytes/encoding.js';
 import type { Link } from './link.js';
 import { isWebUrl, pageUrl, parseUrl, requestUrl, withoutCredentials } from './url.js';
-import { whatwgEncoding } from '../on-demand.cjs';
+import { whatwgEncoding } from '../../on-demand.cjs';
 
 /** What the hrefs of one document are resolved against. */
 export interface Base {

@@ -1,5 +1,5 @@
 import { normalizeEscapes, originOf, targetOf } from './url.js';
-import { tldts } from '../on-demand.cjs';
+import { tldts } from '../../on-demand.cjs';
 
 export const SCOPE_MODES = ['prefix', 'host', 'domain', 'all'] as const;
 export type ScopeMode = (typeof SCOPE_MODES)[number];

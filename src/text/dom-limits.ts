@@ -1,6 +1,6 @@
 import type { CheerioOptions } from 'cheerio';
-import { PageError } from '../../errors.js';
-import { count } from '../../text/format/figures.js';
+import { PageError } from '../errors.js';
+import { count } from './format/figures.js';
 import { htmlParser } from '../on-demand.cjs';
 
 // A DOM takes many times the memory of its source, and cheerio walks it by recursion.

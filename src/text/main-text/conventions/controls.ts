@@ -1,0 +1,131 @@
+import {
+  attribute,
+  become,
+  classes,
+  classOf,
+  closest,
+  drop,
+  find,
+  isElement,
+  setAttribute,
+  shortText,
+  type Element,
+} from '../element.js';
+import { CELL, HEADING, names } from '../tags.js';
+import { PERMALINK, type Convention } from './convention.js';
+
+// What a page offers its reader to click, as against what it says.
+
+const PERMALINK_CLASS = classes(
+  'header-?link header-anchor hash-link anchor(?:js)?-link permalink',
+);
+const PERMALINK_SIGN = /^(?:[¶§#🔗↩↑^\ue000-\uf8ff][\ufe0e\ufe0f]?)$/u;
+
+const isLinkable = ({ tag }: Element): boolean => HEADING.has(tag) || tag === 'dt';
+
+function decoded(fragment: string): string {
+  try {
+    return decodeURIComponent(fragment);
+  } catch {
+    return fragment;
+  }
+}
+
+function readLink(link: Element): void {
+  const href = attribute(link, 'href');
+  const hash = href.indexOf('#');
+  if (hash < 0) return;
+  const isNamed = PERMALINK_CLASS.test(classOf(link));
+  const heading = closest(link, isLinkable, 3);
+  if (hash > 0 && !isNamed && !heading) return;
+  const text = shortText(link);
+  if (text === undefined) return;
+  const isSign =
+    PERMALINK_SIGN.test(text) ||
+    (isNamed && /^(?:permalink|link|anchor)?$/i.test(text)) ||
+    (heading !== undefined && text === '' && !find(link, ({ tag }) => tag === 'img'));
+  if (!isSign) {
+    // A heading that links to itself, or back to a table of contents, is just a heading.
+    if (hash === 0 && heading && heading.tag !== 'dt') setAttribute(link, 'href', undefined);
+    return;
+  }
+  if (heading) setAttribute(heading, PERMALINK, decoded(href.slice(hash + 1)));
+  drop(link);
+}
+
+/** Whether nothing in its list item comes before an element. */
+function opensItem(element: Element): boolean {
+  let inner = element;
+  const leads = (outer: Element): boolean =>
+    outer.children.find((child) => isElement(child) || child.trim()) === inner;
+  const stop = closest(element, (outer) => {
+    if (outer.tag === 'li' || !leads(outer)) return true;
+    inner = outer;
+    return false;
+  });
+  return stop?.tag === 'li' && leads(stop);
+}
+
+export const CONTROLS: readonly Convention[] = [
+  { tags: names('a'), rewrite: readLink },
+  {
+    tags: names('input'),
+    roles: names('checkbox'),
+    rewrite(box) {
+      const type = attribute(box, 'role') || attribute(box, 'type').toLowerCase();
+      if (type !== 'checkbox' || shortText(box) !== '') return;
+      // A box that toggles is how a menu folds without a script.
+      const isTask = opensItem(box) && !/toggle/.test(classOf(box));
+      if (!isTask && !CELL.has(box.parent?.tag ?? '')) return;
+      const isChecked = box.attributes.has('checked') || attribute(box, 'aria-checked') === 'true';
+      become(box, 'checkbox', [isChecked ? '[x] ' : '[ ] ']);
+    },
+  },
+  {
+    tags: names('button'),
+    rewrite(button) {
+      const isCopy = /copy|clipboard/i.test(classOf(button));
+      if (isCopy || closest(button, ({ tag }) => tag === 'pre')) drop(button);
+    },
+  },
+  {
+    // Text for screen readers is not shown. In a cell it may be all that an icon says.
+    classes: classes('sr-only visually-?hidden screen-reader-text'),
+    rewrite(unseen) {
+      if (!HEADING.has(unseen.tag) && !closest(unseen, ({ tag }) => CELL.has(tag), 3)) drop(unseen);
+    },
+  },
+  { classes: classes('mw-editsection footnote-backref copybtn'), rewrite: drop },
+  {
+    // An icon font draws a picture in place of the word.
+    classes: classes('material-(?:icons|symbols)(?:-\\w+)?'),
+    rewrite(icon) {
+      if (/^\w*$/.test(shortText(icon) ?? ' ')) drop(icon);
+    },
+  },
+  {
+    roles: names('heading'),
+    rewrite(heading) {
+      if (HEADING.has(heading.tag)) return;
+      const level = attribute(heading, 'aria-level');
+      heading.tag = /^[1-6]$/.test(level) ? `h${level}` : 'h2';
+    },
+  },
+  {
+    roles: names('list listitem table row cell columnheader rowheader'),
+    rewrite(element) {
+      const tag = TAG_OF_ROLE[attribute(element, 'role')];
+      if (tag && (element.tag === 'div' || element.tag === 'span')) element.tag = tag;
+    },
+  },
+];
+
+const TAG_OF_ROLE: Readonly<Record<string, string>> = {
+  list: 'ul',
+  listitem: 'li',
+  table: 'table',
+  row: 'tr',
+  cell: 'td',
+  columnheader: 'th',
+  rowheader: 'th',
+};

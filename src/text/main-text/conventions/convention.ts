@@ -1,0 +1,20 @@
+import type { Element } from '../element.js';
+
+/** A way in which pages write something. It applies to elements with the tag, role or class. */
+export interface Convention {
+  readonly tags?: ReadonlySet<string>;
+  readonly roles?: ReadonlySet<string>;
+  readonly classes?: RegExp;
+  /** Runs after the conventions of everything inside the element and after it. */
+  readonly rewrite: (element: Element) => void;
+}
+
+// What conventions tell the later steps, under names that no page's attribute can have.
+/** On a code block. */
+export const LANGUAGE = ' language';
+/** On a box that is set apart from the text: its kind, such as `Warning`, or ''. */
+export const CALLOUT = ' callout';
+/** On the title of a callout, and the label of a tab. */
+export const TITLE = ' title';
+/** On a heading or term that has a permalink: the id that it points to. */
+export const PERMALINK = ' permalink';

@@ -1,0 +1,93 @@
+import type { Box } from './box.js';
+import { AFTERWORD, isAside } from './features.js';
+import { within, type Measured, type Page } from './measure.js';
+import { HEADING } from './tags.js';
+import { inherit, sumUp } from './tree.js';
+
+const MIN_STORIES = 4;
+const MIN_ARTICLE_PROSE = 100;
+
+const isHeading = ({ line }: Measured): boolean => HEADING.has(line.tag);
+const isParagraph = (block: Measured): boolean =>
+  block.prose > 0 && block.stops > 0 && !isHeading(block) && !isAside(block);
+/** A title that leads to another page. */
+const isStoryTitle = (block: Measured): boolean =>
+  block.linked > 0.9 * block.size &&
+  (isHeading(block) || block.size > 20) &&
+  !block.spans.some(({ box }) => box.href?.startsWith('#'));
+
+/** Titles that lead to many sites make a list of recommendations, which is the page's own. */
+function leadsAway(titles: readonly Measured[]): boolean {
+  const hosts = titles.map(({ box }) => URL.parse(box.href ?? '')?.host);
+  return new Set(hosts).size > titles.length / 2;
+}
+
+/** The largest run of like elements after the headline that each tease another story. */
+function storiesOf(page: Page): readonly Box[] {
+  const { boxes, blocks, headline } = page;
+  const titles = sumUp(boxes, blocks, (block) => +isStoryTitle(block));
+  const headings = sumUp(boxes, blocks, (block) => +isHeading(block));
+  const summaries = sumUp(boxes, blocks, (block) => +isParagraph(block));
+  const start = blocks[headline]?.box.index ?? Infinity;
+  const runs = new Map<string, Box[]>();
+  for (const box of boxes) {
+    if (box.index < start || !summaries(box) || page.count(box) > 12) continue;
+    // The posts of a thread are articles too, but have no headlines.
+    if (!titles(box) && !(box.tag === 'article' && headings(box))) continue;
+    const key = `${box.parent?.index} ${box.tag}`;
+    if (!runs.get(key)?.push(box)) runs.set(key, [box]);
+  }
+  const prose = (run: readonly Box[]): number => run.reduce((sum, box) => sum + page.prose(box), 0);
+  return [...runs.values()]
+    .filter((run) => run.length >= MIN_STORIES)
+    .reduce((best, run) => (prose(run) > prose(best) ? run : best), []);
+}
+
+/**
+ * A short article has less text than the feed of other stories below it, which then passes for the
+ * content. The article is what stands with the headline, in an element that the feed is outside of.
+ */
+export function withoutFeed(page: Page, chosen: readonly Measured[]): readonly Measured[] {
+  const { boxes, blocks } = page;
+  const headline = blocks[page.headline];
+  const stories = new Set(headline ? storiesOf(page) : []);
+  const [firstStory] = stories;
+  if (!headline || !firstStory) return chosen;
+  const inFeed = inherit(boxes, (box, above) => above || Number(stories.has(box)));
+  const feedSize = sumUp(boxes, chosen, (block) => inFeed(block.box) * block.size)(page.root);
+  if (feedSize < 0.3 * chosen.reduce((sum, block) => sum + block.size, 0)) return chosen;
+
+  if (leadsAway(blocks.filter((block) => inFeed(block.box) && isStoryTitle(block)))) return chosen;
+
+  const holdsFeed = sumUp(boxes, [{ box: firstStory }], () => 1);
+  let holder = headline.line;
+  let isStated = page.meta.get('og:type') === 'article';
+  for (; holder.parent && !holdsFeed(holder.parent); holder = holder.parent) {
+    isStated ||= holder.parent.tag === 'article';
+  }
+  const between = blocks.slice(
+    headline.at,
+    blocks.findIndex((block) => inFeed(block.box)),
+  );
+  const afterword = between.findIndex(
+    (block, at) => at > 1 && block.size < 60 && AFTERWORD.test(block.text),
+  );
+  const inHolder = within(page, holder);
+  const isChosen = new Set(chosen);
+  const article =
+    afterword < 0 ? between.filter(({ box }) => inHolder(box)) : between.slice(0, afterword);
+  // The first of many like entries is no article of its own.
+  if (
+    holder.label === firstStory.label &&
+    holder.tag !== 'article' &&
+    holder.attributes.has('class')
+  )
+    return chosen;
+  if (article.filter(isStoryTitle).length >= MIN_STORIES) return chosen;
+  const paragraphs = article.filter(isParagraph);
+  // A listing has an introduction too, but seldom two paragraphs set apart from the list.
+  const prose = paragraphs.reduce((sum, block) => sum + block.prose, 0);
+  if (paragraphs.length < (isStated && afterword >= 0 ? 1 : 2) || prose < MIN_ARTICLE_PROSE)
+    return chosen;
+  return article.filter((block) => block === headline || isParagraph(block) || isChosen.has(block));
+}

@@ -1,0 +1,116 @@
+import { MARK, type Box } from './box.js';
+import { CALLOUT } from './conventions/convention.js';
+import type { Block } from './outline.js';
+import { CELL, HEADING } from './tags.js';
+import { nearest } from './tree.js';
+
+// Spans are cut short so that a table's grid grows no faster than its markup.
+const MAX_COLSPAN = 20;
+const MAX_SPANNED_COLUMNS = 50;
+// Without a header, a table with a cell this long, in several blocks, holds a page and not data.
+const LAYOUT_CELL_LENGTH = 300;
+
+export interface Cell {
+  readonly box: Box;
+  readonly blocks: readonly Block[];
+}
+
+/** A table of data. A cell that spans rows stands in each; one that spans columns, in the first. */
+export interface Table {
+  readonly rows: readonly (readonly (Cell | undefined)[])[];
+  readonly hasHeader: boolean;
+  readonly hasCode: boolean;
+}
+
+export interface Place {
+  readonly table: Table;
+  readonly row: number;
+  readonly column: number;
+}
+
+function spanOf({ box }: Cell, name: string): number {
+  const span = parseInt(box.attributes.get(name) ?? '');
+  return span === 0 && name === 'rowspan' ? Infinity : Math.max(1, span || 1);
+}
+
+function gridOf(rows: ReadonlyMap<Box | undefined, readonly Cell[]>): (Cell | undefined)[][] {
+  let hanging: ({ cell: Cell | undefined; left: number } | undefined)[] = [];
+  let group: Box | undefined;
+  return Array.from(rows, ([box, cells]) => {
+    if (box?.parent !== group) [group, hanging] = [box?.parent, []];
+    const row: (Cell | undefined)[] = [];
+    const isTaken = (column: number): boolean => (hanging[column]?.left ?? 0) > 0;
+    let column = 0;
+    for (const cell of cells) {
+      while (isTaken(column)) column++;
+      const left = spanOf(cell, 'rowspan');
+      for (let at = 0; at < Math.min(spanOf(cell, 'colspan'), MAX_COLSPAN); at++, column++) {
+        row[column] = at === 0 ? cell : undefined;
+        if (column < MAX_SPANNED_COLUMNS) hanging[column] = { cell: row[column], left };
+      }
+    }
+    for (const [at, above] of hanging.entries()) {
+      if (above && above.left-- > 0) row[at] = above.cell;
+    }
+    return Array.from(row);
+  }).filter((row) => row.some((cell) => cell?.blocks.length));
+}
+
+function tableOf(box: Box, cells: ReadonlyMap<Box | undefined, Cell[]>): Table | undefined {
+  if (/^(?:presentation|none)$/.test(box.attributes.get('role') ?? '')) return undefined;
+  if (box.parent?.attributes.has(CALLOUT) && cells.size === 1) return undefined;
+  const all = [...cells.values()].flat();
+  const rows = gridOf(cells);
+  const filled = (row: Table['rows'][number] = []): Cell[] =>
+    row.filter((cell): cell is Cell => Boolean(cell?.blocks.length));
+  if (!rows.some((row) => filled(row).length > 1)) return undefined;
+  const isHeader = ({ box: cell, blocks }: Cell): boolean =>
+    cell.tag === 'th' ||
+    cell.parent?.parent?.tag === 'thead' ||
+    (rows.length > 1 && blocks.every((block) => block.box.marks & MARK.strong));
+  const hasHeader = filled(rows[0]).every(isHeader);
+  const has = (test: (block: Block) => unknown): boolean =>
+    all.some(({ blocks }) => blocks.some(test));
+  const isLong = ({ blocks }: Cell): boolean =>
+    blocks.length > 1 &&
+    blocks.reduce((sum, { text }) => sum + text.length, 0) > LAYOUT_CELL_LENGTH;
+  if (has(({ line }) => HEADING.has(line.tag))) return undefined;
+  const isLabelled = hasHeader || all.some((cell) => cell.box.tag === 'th');
+  if (!isLabelled && (rows.length < 2 || (rows.length < 4 && all.some(isLong)))) return undefined;
+  return { rows, hasHeader, hasCode: has((block) => block.box.pre) };
+}
+
+/** Where each block stands that is in a table of data, as against one that lays out the page. */
+export function placesInTables(
+  boxes: readonly Box[],
+  blocks: readonly Block[],
+): ReadonlyMap<Block, Place> {
+  const places = new Map<Block, Place>();
+  const cellBoxes = boxes.filter((box) => CELL.has(box.tag) && !box.pre);
+  if (cellBoxes.length === 0) return places;
+  const cellAround = nearest(boxes, (box) => CELL.has(box.tag) && !box.pre);
+  const rowAround = nearest(boxes, (box) => box.tag === 'tr');
+  const tableAround = nearest(boxes, (box) => box.tag === 'table');
+
+  const contents = new Map(cellBoxes.map((box) => [box as Box | undefined, [] as Block[]]));
+  for (const block of blocks) contents.get(cellAround(block.box))?.push(block);
+  const tables = new Map<Box | undefined, Map<Box | undefined, Cell[]>>();
+  for (const box of cellBoxes) {
+    const rows = tables.get(tableAround(box)) ?? new Map<Box | undefined, Cell[]>();
+    const row = rows.get(rowAround(box)) ?? [];
+    row.push({ box, blocks: contents.get(box) ?? [] });
+    tables.set(tableAround(box), rows.set(rowAround(box), row));
+  }
+
+  const outer = new Set([...tables.keys()].map((table) => tableAround(table?.parent)));
+  for (const [box, cells] of tables) {
+    const table = box && !outer.has(box) ? tableOf(box, cells) : undefined;
+    table?.rows.forEach((cellsOfRow, row) =>
+      cellsOfRow.forEach((cell, column) => {
+        if (!cell?.blocks[0] || places.has(cell.blocks[0])) return;
+        for (const block of cell.blocks) places.set(block, { table, row, column });
+      }),
+    );
+  }
+  return places;
+}
