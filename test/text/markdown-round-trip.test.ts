@@ -106,7 +106,7 @@ function html(node) {
   }
 }
 
-const characters = (text, marks) =>
+const characters = (text: string, marks: string[]) =>
   Array.from(text, (character) =>
     character === ' ' ? ' ' : `${character}{${[...new Set(marks)].toSorted().join()}}`,
   );
