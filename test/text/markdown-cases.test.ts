@@ -124,15 +124,27 @@ describe('the choice of content', () => {
 
   it.each([
     ['in an element of its own', (article) => `<div class=story>${article}</div>`],
+    [
+      'with its headline apart',
+      (article) => article.replace('</h1>', '</h1><div>') + '</div>',
+      'feed',
+    ],
     ['above a heading', (article) => `${article}<h2>More stories</h2>`],
-  ])('takes a short article %s, and not the feed below', (_, wrap) => {
+  ])('takes a short article %s, and not the feed below', (_, wrap, name = '') => {
     const story = (n) =>
       `<div class=item><h3><a href="/${n}">Story ${n}</a></h3><p>Tale ${n} is long, and it goes on, and on, for some time yet.</div>`;
     const feed = Array.from({ length: 20 }, (_, n) => story(n)).join('');
     const article = `<h1>Storm</h1><p>${PROSE}</p><p>${MORE}</p>`;
-    expect(textOf(`<title>Storm</title><main>${wrap(article)}<div>${feed}</div></main>`)).toBe(
-      `Storm\n${PROSE}\n${MORE}`,
-    );
+    expect(
+      textOf(`<title>Storm</title><main>${wrap(article)}<div class="${name}">${feed}</div></main>`),
+    ).toBe(`Storm\n${PROSE}\n${MORE}`);
+  });
+
+  it('keeps the cards below an introduction', () => {
+    const card = (n) =>
+      `<div class=card><h3><a href="/${n}">Guide ${n}</a></h3><p>${n}. ${MORE}</div>`;
+    const html = `<main><div><h1>Docs</h1><p>${PROSE}<p>${MORE}</div><div>${[1, 2, 3, 4, 5].map(card).join('')}</div></main>`;
+    expect(textOf(html)).toContain('Guide 5');
   });
 
   it('obeys the selectors, and decides by itself where the content is not found', () => {

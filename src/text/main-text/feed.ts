@@ -5,7 +5,9 @@ import { HEADING } from './tags.js';
 import { inherit, sumUp } from './tree.js';
 
 const MIN_STORIES = 4;
-const MIN_ARTICLE_PROSE = 100;
+const MIN_ARTICLE_PROSE = 60;
+const FEED = /feed|stream|river|stories|teaser|related|latest|more/i;
+const CARDS = /card|grid|feature/i;
 
 const isHeading = ({ line }: Measured): boolean => HEADING.has(line.tag);
 const isParagraph = (block: Measured): boolean =>
@@ -19,7 +21,7 @@ const isStoryTitle = (block: Measured): boolean =>
 /** Titles that lead to many sites make a list of recommendations, which is the page's own. */
 function leadsAway(titles: readonly Measured[]): boolean {
   const hosts = titles.map(({ box }) => URL.parse(box.href ?? '')?.host);
-  return new Set(hosts).size > titles.length / 2;
+  return new Set(hosts).size > Math.max(1, titles.length / 2);
 }
 
 /** The largest run of like elements after the headline that each tease another story. */
@@ -27,13 +29,15 @@ function storiesOf(page: Page): readonly Box[] {
   const { boxes, blocks, headline } = page;
   const titles = sumUp(boxes, blocks, (block) => +isStoryTitle(block));
   const headings = sumUp(boxes, blocks, (block) => +isHeading(block));
+  const links = sumUp(boxes, blocks, (block) => block.linked);
   const summaries = sumUp(boxes, blocks, (block) => +isParagraph(block));
   const start = blocks[headline]?.box.index ?? Infinity;
   const runs = new Map<string, Box[]>();
   for (const box of boxes) {
     if (box.index < start || !summaries(box) || page.count(box) > 12) continue;
     // The posts of a thread are articles too, but have no headlines.
-    if (!titles(box) && !(box.tag === 'article' && headings(box))) continue;
+    const isNamed = links(box) > 0 && FEED.test(`${box.label} ${box.parent?.label}`);
+    if (!titles(box) && !isNamed && !(box.tag === 'article' && headings(box))) continue;
     const key = `${box.parent?.index} ${box.tag}`;
     if (!runs.get(key)?.push(box)) runs.set(key, [box]);
   }
@@ -74,8 +78,13 @@ export function withoutFeed(page: Page, chosen: readonly Measured[]): readonly M
   );
   const inHolder = within(page, holder);
   const isChosen = new Set(chosen);
+  const labels = `${firstStory.label} ${firstStory.parent?.label}`;
+  // It ends at a heading such as "More stories", at a feed that is named so, or with its element.
+  const end = afterword < 0 ? between.findLastIndex(isParagraph) + 1 : afterword;
   const article =
-    afterword < 0 ? between.filter(({ box }) => inHolder(box)) : between.slice(0, afterword);
+    afterword >= 0 || FEED.test(labels)
+      ? between.slice(0, end)
+      : between.filter(({ box }) => inHolder(box));
   // The first of many like entries is no article of its own.
   if (
     holder.label === firstStory.label &&
@@ -83,6 +92,8 @@ export function withoutFeed(page: Page, chosen: readonly Measured[]): readonly M
     holder.attributes.has('class')
   )
     return chosen;
+  // Cards below an introduction are the page's own.
+  if (!isStated && afterword < 0 && CARDS.test(labels)) return chosen;
   if (article.filter(isStoryTitle).length >= MIN_STORIES) return chosen;
   const paragraphs = article.filter(isParagraph);
   // A listing has an introduction too, but seldom two paragraphs set apart from the list.

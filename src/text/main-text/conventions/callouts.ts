@@ -16,7 +16,7 @@ const KINDS = 'note tip hint info important warning caution danger attention see
 const MORE_KINDS = 'error success example question bug failure abstract todo deprecated';
 const KIND = new RegExp(
   `(?:^|[\\s_-])(${`${KINDS} ${MORE_KINDS}`.replaceAll(' ', '|')})(?=\\s|$)`,
-  'i',
+  'gi',
 );
 const BOX = classes(`${KINDS} admonition(?:block)? callout alert notice notecard custom-block
   markdown-alert [\\w-]{1,20}-(?:aside|callout|admonition)`);
@@ -30,11 +30,13 @@ function titleOf(box: Element): Element | undefined {
   return nodes
     .slice(0, Math.max(0, firstWords))
     .filter(isElement)
-    .find((inner) => TITLE_CLASS.test(classOf(inner)) && shortText(inner));
+    .findLast(
+      (inner) => BLOCK.has(inner.tag) && TITLE_CLASS.test(classOf(inner)) && shortText(inner),
+    );
 }
 
 function markCallout(box: Element, title: Element | undefined): void {
-  const stated = KIND.exec(classOf(box))?.[1]?.toLowerCase() ?? '';
+  const stated = [...classOf(box).matchAll(KIND)].at(-1)?.[1]?.toLowerCase() ?? '';
   const kind = stated === 'seealso' ? 'see also' : stated;
   setAttribute(box, CALLOUT, kind.charAt(0).toUpperCase() + kind.slice(1));
   if (title) setAttribute(title, TITLE, '');
@@ -42,14 +44,13 @@ function markCallout(box: Element, title: Element | undefined): void {
 
 export const CALLOUTS: readonly Convention[] = [
   {
-    roles: names('note doc-notice doc-tip'),
+    roles: names('note alert doc-notice doc-tip'),
     classes: BOX,
     rewrite(box) {
       if (!HOLDER.has(box.tag) || box.tag === 'details') return;
       // Footnotes have the role too, and a whole document may have a class such as `note`.
       if (/footnote|citation/.test(classOf(box)) || find(box, ({ tag }) => tag === 'h1')) return;
-      const title = titleOf(box);
-      markCallout(box, title && BLOCK.has(title.tag) ? title : undefined);
+      markCallout(box, titleOf(box));
       if (box.tag !== 'aside') return;
       box.tag = 'div';
       if (attribute(box, 'role') === 'complementary') setAttribute(box, 'role', undefined);

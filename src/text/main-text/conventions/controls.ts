@@ -95,7 +95,17 @@ export const CONTROLS: readonly Convention[] = [
       if (!HEADING.has(unseen.tag) && !closest(unseen, ({ tag }) => CELL.has(tag), 3)) drop(unseen);
     },
   },
-  { classes: classes('mw-editsection footnote-backref copybtn'), rewrite: drop },
+  {
+    classes: classes('mw-editsection footnote-backref copybtn (?:theme-)?edit-(?:this-page|link)'),
+    rewrite: drop,
+  },
+  {
+    // Cards lead to other pages, but as part of what this one says.
+    classes: classes('cards card-grid'),
+    rewrite(cards) {
+      if (cards.tag === 'nav') cards.tag = 'div';
+    },
+  },
   {
     // An icon font draws a picture in place of the word.
     classes: classes('material-(?:icons|symbols)(?:-\\w+)?'),

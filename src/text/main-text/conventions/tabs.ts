@@ -81,6 +81,7 @@ function labelPanels(strip: Element): void {
   panels.forEach((panel, at) => {
     const label = create('p', [shortText(labels[at] as Element) ?? ''], new Map([[TITLE, '']]));
     show(panel);
+    // The panel keeps its own tag under the label, as it may be a code block.
     panel.children = [label, { ...panel }];
     panel.tag = 'div';
     panel.attributes = new Map();
