@@ -1,4 +1,4 @@
-import { checkLinks, memoryFrontier, recrawl } from 'rxcrawl';
+import { checkLinks, crawl, memoryFrontier, recrawl } from 'rxcrawl';
 import { fakeWeb, type FakePage } from 'rxcrawl/testing';
 import { asyncScheduler, EMPTY, of, type Observable } from 'rxjs';
 import { TestScheduler } from 'rxjs/testing';
@@ -43,6 +43,19 @@ test.each<[FakePage, string]>([
   expect(web.requests.filter(({ start }) => start >= 100 && start < 60_100).length).toBeLessThan(
     30,
   );
+});
+
+test('a certificate that expires cuts a crawl short, and the next one too', () => {
+  const frontier = memoryFrontier();
+  for (const site of [
+    siteWithOutage({ error: 'tls' }, Infinity),
+    () => ({ error: 'tls' }) as const,
+  ]) {
+    const http = webOf(site);
+    const events = inVirtualTime(of(url('a')).pipe(crawl(undefined, { http, frontier })));
+    const unasked = events.filter((event) => event.type === 'failed' && event.error.outage);
+    expect(unasked.length).toBeGreaterThan(100);
+  }
 });
 
 test('the last URL of a crawl outlasts an outage too', () => {

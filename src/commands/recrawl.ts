@@ -74,6 +74,7 @@ function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): 
     printsAll: watch,
     maxTime: flags['max-time'],
     figures: (tally) => [...tally.figures(dir, 'a later recrawl'), ...changes.summary(dir)],
+    judge: async () => changes.judge(),
     verdict(tally, { queued, interrupted, isOutOfTime }) {
       const next = readFolder(dir, (db) => nextDueText(scheduleOf(db, Date.now()), Date.now()));
       const left =

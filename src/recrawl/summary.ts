@@ -1,7 +1,10 @@
+import { FatalError } from '../errors.js';
 import type { Change, CrawlEvent } from '../frontier/events.js';
 import { commandOn } from '../pipeline/report/advice.js';
 import { count, plural, timeSpan } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
+import { isPageStatus } from '../web/http/http.js';
+import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import type { Schedule } from './history.js';
 
 const URLS_TO_LIST = 20;
@@ -11,11 +14,23 @@ export class ChangeTally {
   private readonly counts: Record<Change, number> = { new: 0, changed: 0, unchanged: 0, gone: 0 };
   private readonly lines: string[] = [];
 
+  private hasPage = false;
+  private refusal: string | undefined;
+
   count(event: CrawlEvent): void {
+    this.hasPage ||=
+      event.type === 'fetched' && (isPageStatus(event.status) || event.status === 304);
+    this.refusal ??= seedRefusal(event);
     if (event.type !== 'fetched' || !event.change) return;
     this.counts[event.change]++;
     if (event.change === 'unchanged' || this.lines.length >= URLS_TO_LIST) return;
     this.lines.push(`  ${event.change.padEnd(7)}  ${oneLine(event.url)}`);
+  }
+
+  /** Throws if a seed was refused and no other URL gave a page, as the site was then not read at all. */
+  judge(): void {
+    if (this.refusal && !this.hasPage)
+      throw new FatalError(`not done: no page could be fetched. ${oneLine(this.refusal)}`);
   }
 
   summary(dir: string): string[] {
@@ -52,4 +67,11 @@ export function dueText({ due, nextDueAt }: Schedule): string {
     return pages > 0 ? `${count(pages)} ${words}` : [];
   });
   return `Due for "rxcrawl recrawl": ${counts.join(', ')}${due.now > 0 ? '' : `; the next at ${nextDueAt}`}\n`;
+}
+
+function seedRefusal(event: CrawlEvent): string | undefined {
+  if (event.depth > 0 || isSitemapUrl(event.url)) return undefined;
+  if (event.type === 'failed') return `${event.url} failed: ${event.error.message}`;
+  const isRefused = event.type === 'fetched' && event.status >= 400 && !event.change;
+  return isRefused ? `${event.url} answered ${event.status}` : undefined;
 }

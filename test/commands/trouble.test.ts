@@ -62,6 +62,15 @@ describe('an outage', () => {
   });
 });
 
+test('a recrawl that the site turns away is not done', async () => {
+  const { origin, state, run, saved } = await site();
+  await run('crawl', origin);
+  state.trouble = () => reply(403);
+  const { code, stderr } = await run('recrawl', '--all');
+  expect([code, lastLine(stderr)]).toEqual([3, expect.stringMatching(/not done: .* answered 403/)]);
+  expect(Object.keys(saved())).toHaveLength(31);
+});
+
 describe('a good copy', () => {
   test.each([
     ['a challenge', CHALLENGE],

@@ -141,7 +141,8 @@ export class HostGate {
     } else if (isShut && isTransient(tried) && this.outage.isProven) {
       this.waitOut(tried, now);
     } else if (isShut && error) {
-      this.giveUp({ ...error, message: `${error.message}, when asked for ${lease.url}` }, now);
+      const message = `${error.message}, when asked for ${lease.url}`;
+      this.giveUp({ ...error, message, ...(this.outage.isProven && { outage: true }) }, now);
     } else if (isShut) {
       const message = `${lease.url} answered ${answer?.status}, so nothing there may be fetched (see --no-robots)`;
       this.giveUp({ kind: 'robots', message }, now);

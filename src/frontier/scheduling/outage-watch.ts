@@ -57,8 +57,9 @@ export class OutageWatch {
   }
 
   note(tried: Attempt): void {
-    const { lease, answer } = tried;
-    if (!isTransient(tried)) {
+    const { lease, answer, error } = tried;
+    // No retry mends a certificate that has expired, but it shuts the whole host as an outage does.
+    if (!isTransient(tried) && error?.kind !== 'tls') {
       if (answer) this.health.trouble = undefined;
       if (isPageStatus(answer?.status))
         this.lastPage = isSafe(lease.method) ? lease.url : (this.lastPage ?? robotsUrl(lease.host));
@@ -66,7 +67,7 @@ export class OutageWatch {
       const trouble = (this.health.trouble ??= { failures: 0, isAlarming: false });
       const isAlarming = !answer || showsStrain(tried);
       trouble.isAlarming ||= isAlarming;
-      trouble.isUnreachable = neverArrived(tried.error);
+      trouble.isUnreachable = neverArrived(error);
       if (isAlarming || lease.attempt === 0) trouble.failures++;
     }
   }

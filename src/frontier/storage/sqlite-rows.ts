@@ -67,3 +67,6 @@ export const onlyTodoDiffers = (a: Entry, b: Entry): boolean =>
 
 /** The URLs of the host `?1` are one range of the index of seen URLs: '0' is the character after '/'. */
 export const ON_HOST = `coalesce(key, url) >= ?1 || '/' AND coalesce(key, url) < ?1 || '0'`;
+
+/** So are the POSTs that have no key of their own: '!' is the character after the space. */
+export const IS_POST = `coalesce(key, url) >= 'POST ' AND coalesce(key, url) < 'POST!'`;

@@ -5,6 +5,7 @@ import { noteOf, setNote } from '../../store/notes.js';
 import { putRecords } from '../../store/records.js';
 import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
+import { robotsUrl } from '../../web/robots/robots.js';
 import { originsOf, siteOf, type Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import { SqliteCalendar } from '../calendar/sqlite-calendar.js';
@@ -17,6 +18,7 @@ import {
   columnsOf,
   ENTRY_COLUMNS,
   entryOf,
+  IS_POST,
   ON_HOST,
   onlyTodoDiffers,
   type EntryRow,
@@ -113,7 +115,10 @@ class SqliteUrlStore implements UrlStore {
 
   pagesOf(host: string): string[] {
     const sql = `SELECT url FROM urls WHERE ${ON_HOST} AND ${HAS_PAGE_STATUS} LIMIT ${MAX_WITNESSES}`;
-    return this.db.all<{ url: string }>(sql, host).map(({ url }) => url);
+    const pages = this.db.all<{ url: string }>(sql, host).map(({ url }) => url);
+    // A POST may not be sent again as a probe, so robots.txt stands in for it.
+    const posted = `SELECT 1 FROM urls WHERE ${IS_POST} AND host = ? AND ${HAS_PAGE_STATUS} LIMIT 1`;
+    return pages.length === 0 && this.db.value(posted, host) ? [robotsUrl(host)] : pages;
   }
 
   peek(host: string): Entry | undefined {
