@@ -2,6 +2,7 @@ import { has, Role } from '../store/roles.js';
 import { isHtml } from '../web/http/content-type.js';
 import { keepsMethod, withoutBodyHeaders } from '../web/http/follow-redirects.js';
 import { isPageStatus } from '../web/http/http.js';
+import { variantOf } from '../web/http/queued-request.js';
 import { sameDomain } from '../web/url/scope.js';
 import { parseUrl } from '../web/url/url.js';
 import { targetKey, type Candidate } from './candidate.js';
@@ -100,7 +101,9 @@ export function redirectTarget(source: Entry, url: string, status = source.statu
     url,
     key: targetKey(source, url),
     priority,
-    request: keepsRequest ? request : { headers: withoutBodyHeaders(request.headers ?? {}) },
+    request: keepsRequest
+      ? request
+      : { headers: withoutBodyHeaders(request.headers ?? {}), answers: variantOf(request) },
     depth: source.depth,
     roles: isSeed && !widens ? source.roles & ~Role.seed : source.roles,
     data: source.data,

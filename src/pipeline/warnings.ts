@@ -21,7 +21,7 @@ function lossyPartOf(value: unknown): string | undefined {
   if (typeof value === 'function' || typeof value === 'symbol') return typeof value;
   if (typeof value === 'number' && !Number.isFinite(value)) return String(value);
   if (typeof value !== 'object' || value === null) return undefined;
-  const kind = (value.constructor as { name?: string } | undefined)?.name ?? 'Object';
+  const kind = (Object.getPrototypeOf(value) as object | null)?.constructor.name ?? 'Object';
   return kind === 'Object' || kind === 'Array'
     ? Object.values(value).map(lossyPartOf).find(Boolean)
     : kind;

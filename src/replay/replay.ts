@@ -1,6 +1,7 @@
 import { defer, of } from 'rxjs';
 import { PageError } from '../errors.js';
 import { keyOf } from '../frontier/candidate.js';
+import type { LeasedRequest } from '../frontier/lease.js';
 import { openForReading } from '../store/folder.js';
 import { memoryBody } from '../web/http/body.js';
 import type { Http, HttpResponse } from '../web/http/http.js';
@@ -15,30 +16,27 @@ import { responseIn, SELECT_ANSWERS, type StoredAnswer } from './stored-answers.
  */
 export function replay(dir: string): Http {
   const db = openForReading(dir);
-  const nameOf = (url: string, request: QueuedRequest | undefined): string =>
-    keyOf({ url }, request);
-
   // These are indexed by a key that a request does not carry.
   const keyed = new Map<string, number>();
   const rows = db.rows<Pick<StoredAnswer, 'id' | 'url' | 'request'>>(
     `SELECT id, url, request FROM urls WHERE key IS NOT NULL AND attempts > 0`,
   );
-  for (const { id, url, request } of rows)
-    keyed.set(nameOf(url, JSON.parse(request ?? '{}') as QueuedRequest), id);
+  for (const { id, url, request } of rows) {
+    const { method, body, answers } = JSON.parse(request ?? '{}') as QueuedRequest;
+    keyed.set(keyOf({ url }, { method, body }), id);
+    if (answers) keyed.set(keyOf({ url }, { answers }), id);
+  }
+  const answerTo = (name: string): StoredAnswer | undefined =>
+    db.get<StoredAnswer>(`${SELECT_ANSWERS} WHERE coalesce(key, url) = ? AND attempts > 0`, name) ??
+    db.get<StoredAnswer>(`${SELECT_ANSWERS} WHERE id = ?`, keyed.get(name) ?? 0);
 
-  return ({ url, method, body }) =>
+  return ({ url, method, body, lease }: LeasedRequest) =>
     defer(() => {
-      const name = nameOf(
-        url,
+      const request =
         method === 'GET' || method === 'HEAD'
-          ? undefined
-          : { method, body: body?.toString('base64') },
-      );
-      const row =
-        db.get<StoredAnswer>(
-          `${SELECT_ANSWERS} WHERE coalesce(key, url) = ? AND attempts > 0`,
-          name,
-        ) ?? db.get<StoredAnswer>(`${SELECT_ANSWERS} WHERE id = ?`, keyed.get(name) ?? 0);
+          ? { answers: url === lease?.url ? lease.request?.answers : undefined }
+          : { method, body: body?.toString('base64') };
+      const row = answerTo(keyOf({ url }, request));
       if (row?.status) return of(responseIn(dir, row));
       if (row?.error_kind) throw new PageError(row.error_kind, row.error ?? '');
       // A folder keeps no robots.txt, and holds nothing that it forbade.

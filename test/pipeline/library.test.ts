@@ -73,6 +73,44 @@ describe('login', () => {
     expect(outcomes).toEqual({ '/': 200, '/a': 200, '/admin': 'login' });
   });
 
+  const FORM = '<form method=post><input name=username><input type=password name=password></form>';
+
+  test.each([
+    ['with the form', FORM, 1, /the form came back/],
+    ['without it', 'Try again', 6, /logins in a row/],
+  ])(
+    'that is refused on another page, %s, is not tried for each URL',
+    async (_, body, tries, message) => {
+      const http = fakeWeb(({ url, method }) => {
+        if (method === 'POST') return { redirect: '/sorry' };
+        if (url.endsWith('/login')) return { body: FORM };
+        return url.endsWith('/sorry') ? { body } : { redirect: '/login' };
+      });
+      const seeds = Array.from({ length: 20 }, (_, index) => SITE + index);
+      await expect(
+        crawlWeb(seeds, { http, concurrency: 1, login: loginAt('https://a.test') }),
+      ).rejects.toThrow(message);
+      expect(http.requests.filter(({ method }) => method === 'POST')).toHaveLength(tries);
+    },
+  );
+
+  test('knows its page by the query, where one script serves them all', async () => {
+    const url = `${SITE}?action=login`;
+    const http = fakeWeb({
+      [url]: { body: FORM },
+      [`POST ${url}`]: { redirect: '/?page=1' },
+      [`${SITE}?page=1`]: { links: ['/?page=2', '/old'] },
+      [`${SITE}?page=2`]: [{ redirect: '/?action=login&returnto=2' }, {}],
+      [`${SITE}old`]: { redirect: '/?page=3' },
+      [`${SITE}?page=3`]: {},
+    });
+    const { outcomes } = await crawlWeb([`${SITE}?page=1`], {
+      http,
+      login: { ...loginAt(''), url },
+    });
+    expect(outcomes).toEqual({ '/?page=1': 200, '/?page=2': 200, '/old': 302, '/?page=3': 200 });
+  });
+
   test('sends no password to another domain', async () => {
     const http = fakeWeb({
       [`${SITE}login`]: {
@@ -102,6 +140,9 @@ test.each([
   ],
   [{ method: 'GET', json: {} }, /a GET has no body/],
   [{ json: {}, body: '' }, /only one of/],
+  [{ body: { a: 1 } }, /text or bytes/],
+  [{ form: 'a=1' }, /names and values/],
+  [{ form: new FormData() }, /names and values/],
   [{ method: 'TRACE' }, /must be one of/],
 ])('a request that cannot be queued is refused (%#)', async (request, message) => {
   const pipeline = pipe(
@@ -144,6 +185,61 @@ test('a folder is read and replayed, with its POSTs, which a recrawl leaves alon
     '/new': 'not-stored',
   });
   expect(await all(readCrawl(dir).pipe(titles))).toEqual(expected);
+});
+
+test('the answers that POSTs are redirected to are kept apart, at one URL too', async () => {
+  const http = fakeWeb({
+    [`POST ${SITE}`]: { status: 303, redirect: '/results' },
+    [`${SITE}results`]: [{ body: 'first' }, { body: 'second' }],
+  });
+  const frontier = scratch();
+  const seeds = from([1, 2].map((q) => ({ url: SITE, form: { q, unset: undefined } })));
+  const options = { http, concurrency: 1, frontier: sqliteFrontier(frontier) };
+  await all(seeds.pipe(crawl(pipe(fetchPage(), savePage()), options)));
+  expect(http.requests.flatMap(({ body }) => body ?? [])).toEqual(['q=1', 'q=2']);
+
+  const text = map((page) => page.text());
+  expect(await all(readCrawl(frontier).pipe(text))).toEqual(['first', 'second']);
+  const replayed = await all(
+    seeds.pipe(crawl(pipe(fetchPage(), text), { http: replay(frontier) })),
+  );
+  expect(new Set(replayed.map(({ result }) => result))).toEqual(new Set(['', 'first', 'second']));
+});
+
+test('an API that only takes POSTs is waited for on a resume', async () => {
+  const frontier = sqliteFrontier(scratch());
+  const run = (json: number, robots: object[]) => {
+    const http = fakeWeb({ [`POST ${SITE}`]: {}, [`${SITE}robots.txt`]: robots });
+    return all(of({ url: SITE, json }).pipe(crawl(fetchPage(), { http, frontier, retries: 0 })));
+  };
+  await run(1, [{}]);
+  expect(await run(2, [{ error: 'refused' }, {}])).toMatchObject([{ status: 200 }]);
+});
+
+test('stripParams on a resume merges no tasks that have keys of their own', async () => {
+  const options = { http: fakeWeb(() => ({})), frontier: sqliteFrontier(scratch()) };
+  const pipeline = pipe(
+    fetchPage(),
+    follow(
+      ({ depth }) =>
+        depth === 0 && ['a', 'b'].map((key) => ({ url: `/?sid=${key}`, key, data: key })),
+    ),
+  );
+  await all(of(SITE).pipe(crawl(pipeline, { ...options, maxPages: 1 })));
+  const events = await all(of(SITE).pipe(crawl(pipeline, { ...options, stripParams: [/sid/] })));
+  expect(events).toMatchObject(['a', 'b'].map((data) => ({ type: 'fetched', data })));
+});
+
+test.each([
+  ['a promise of what next() gives', (next) => async (request) => next(request), 200],
+  ['nothing', () => async () => undefined, 'pipeline'],
+  ["fetch's own Response", () => async () => new Response('Tea'), 'pipeline'],
+])('a middleware that gives %s', async (_, step, outcome) => {
+  const { outcomes } = await crawlWeb([SITE], {
+    http: fakeWeb({ [SITE]: {} }),
+    middleware: [step],
+  });
+  expect(outcomes).toEqual({ '/': outcome });
 });
 
 test("iterate keeps to its reader's pace, and ends the crawl when the loop is left", async () => {

@@ -5,7 +5,7 @@ import { looksLikeLogout } from '../../web/url/login-urls.js';
 import type { Scope } from '../../web/url/scope.js';
 import { isTrap } from '../../web/url/traps.js';
 import { isWebUrl, parseUrl, stripParams } from '../../web/url/url.js';
-import type { Candidate } from '../candidate.js';
+import { keyOf, type Candidate } from '../candidate.js';
 import type { SkipReason } from '../events.js';
 
 /** Which URLs a crawl takes. robots.txt is the host's to judge, when the URL's turn comes. */
@@ -66,7 +66,9 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
   if (candidate.depth > policy.depth) return { skip: 'depth' };
   // Links lose such parameters as they are found, so this was queued by a run without the rule.
   const { stripParam } = policy;
-  if (stripParam && !candidate.redirects && stripParams(url, stripParam) !== url)
+  const isStripped = stripParam && !candidate.redirects && stripParams(url, stripParam) !== url;
+  // A task with a key of its own stays as it is: without that key, it could merge with another.
+  if (isStripped && candidate.key === keyOf({ url }, candidate.request))
     return { skip: 'stripped' };
   const isPage = inScope && included && candidate.roles !== Role.embedded;
   return { mode: isPage ? 'page' : 'asset' };

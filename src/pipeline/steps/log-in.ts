@@ -27,11 +27,21 @@ export function checkLogin({ url, fields }: Login): void {
   if (unset) throw new UsageError(`the login field "${unset[0]}" has no text`);
 }
 
-/** Whether two URLs are one page but for their queries, such as `?next=`. */
-export const isSamePage = (a: string, b: string): boolean => {
-  const pageOf = (url: string): string => siteOf(url) + targetOf(url).replace(/\/?(\?.*)?$/s, '');
-  return pageOf(a) === pageOf(b);
-};
+const LOGIN_PATH = /(log|sign)[-_]?[io]n|auth|session/i;
+
+/**
+ * Whether a URL is that of a login page, but for additions such as `?next=`. Where one script serves
+ * every page, as in `index.php?action=login`, it is the query that names the page.
+ */
+export function isLoginPage(url: string, loginUrl: string): boolean {
+  const pathOf = (each: string): string => targetOf(each).replace(/\/?(\?.*)?$/s, '');
+  if (siteOf(url) !== siteOf(loginUrl) || pathOf(url) !== pathOf(loginUrl)) return false;
+  if (LOGIN_PATH.test(pathOf(loginUrl))) return true;
+  const query = parseUrl(url)?.searchParams;
+  return [...(parseUrl(loginUrl)?.searchParams ?? [])].every(
+    ([name, value]) => /^(\/|https?:)/.test(value) || query?.get(name) === value,
+  );
+}
 
 interface Landing extends Fetch {
   readonly url: string;
@@ -77,7 +87,7 @@ export function logIn(
     mergeMap((page) => {
       const form = fillLoginForm(page.url, page, fields);
       // Sites send a visitor who is logged in away from the form.
-      if (!form && isSuccess(page.status) && !isSamePage(page.url, first)) return of(first);
+      if (!form && isSuccess(page.status) && !isLoginPage(page.url, first)) return of(first);
       if (!form)
         throw refusal(
           isSuccess(page.status)
@@ -93,7 +103,10 @@ export function logIn(
         body: Buffer.from(String(form.values)),
       }).pipe(
         map((landing) => {
-          const isBack = [page.url, form.action].some((url) => isSamePage(url, landing.url));
+          const again = fillLoginForm(landing.url, landing, fields);
+          const isBack =
+            [page.url, form.action].some((url) => isLoginPage(landing.url, url)) ||
+            again?.visible.join() === form.visible.join();
           if (!isBack || (isSuccess(landing.status) && !hasPasswordField(landing))) return page.url;
           const unknown = Object.keys(fields).filter((name) => !form.visible.includes(name));
           const hint =

@@ -1,4 +1,5 @@
 import {
+  AsyncSubject,
   BehaviorSubject,
   defer,
   finalize,
@@ -7,7 +8,6 @@ import {
   map,
   mergeMap,
   of,
-  ReplaySubject,
   share,
   type Observable,
 } from 'rxjs';
@@ -19,7 +19,7 @@ import { discardBody } from '../../web/http/body.js';
 import type { HttpRequest, HttpResponse, HttpStep } from '../../web/http/http.js';
 import { siteOf, type Scope } from '../../web/url/scope.js';
 import { absoluteUrl } from '../../web/url/url.js';
-import { isSamePage, logIn, type Login } from './log-in.js';
+import { isLoginPage, logIn, type Login } from './log-in.js';
 
 /** How often one request is made, when the session keeps ending under it. */
 const MAX_TRIES = 4;
@@ -49,7 +49,7 @@ export function stayingLoggedIn(
       inFlight.pipe(
         first((count) => count === 0),
         mergeMap(() => logIn(login, next, limits)),
-        share({ connector: () => new ReplaySubject(1), resetOnComplete: false }),
+        share({ connector: () => new AsyncSubject(), resetOnComplete: false }),
       );
     let session = newSession();
     let loginsInVain = 0;
@@ -77,7 +77,7 @@ export function stayingLoggedIn(
           mergeMap(({ response, formUrl }) => {
             const { status, location } = answerOf(request.url, response);
             const isSentBack = [loginUrl, formUrl].some(
-              (url) => location && isSamePage(location, url) && !isSamePage(request.url, url),
+              (url) => location && isLoginPage(location, url) && !isLoginPage(request.url, url),
             );
             if (status !== 401 && !isSentBack) {
               loginsInVain = 0;

@@ -12,6 +12,8 @@ export interface QueuedRequest {
   readonly body?: string;
   /** The page that embeds it. */
   readonly referrer?: string;
+  /** The variant of the request whose redirect made this GET, and whose answer it fetches. */
+  readonly answers?: string;
 }
 
 /** Whether sending it twice does no more than sending it once, as far as a crawler can tell. */
@@ -35,6 +37,14 @@ export function queuedRequestOf(link: Link): QueuedRequest | undefined {
     METHODS.find((known) => known === named) ??
     refuse(`its method must be one of ${METHODS.join(', ')}`);
   if (given > 1) refuse('give only one of body, json and form');
+  if (
+    link.body !== undefined &&
+    typeof link.body !== 'string' &&
+    !(link.body instanceof Uint8Array)
+  )
+    refuse('its body must be text or bytes. Give other values as json or form');
+  if (form !== undefined && !(form instanceof URLSearchParams) && !isRecord(form))
+    refuse('its form must be an object of names and values, or URLSearchParams');
   if (given > 0 && method === 'GET') refuse("a GET has no body. Put the values in the URL's query");
 
   const own = checkedHeaders(link.headers ?? {});
@@ -60,20 +70,27 @@ export function queuedRequestOf(link: Link): QueuedRequest | undefined {
 
 export const FORM_TYPE = 'application/x-www-form-urlencoded';
 
+const isRecord = (value: unknown): boolean =>
+  Object.prototype.toString.call(value) === '[object Object]';
+
+/** A name without a value is left out, as JSON leaves out `undefined`. */
 const formBody = (form: NonNullable<Link['form']>): string =>
   String(
     form instanceof URLSearchParams
       ? form
       : new URLSearchParams(
           Object.entries(form).flatMap(([name, values]) =>
-            [values].flat().map((value): [string, string] => [name, String(value)]),
+            [values ?? []].flat().map((value): [string, string] => [name, String(value)]),
           ),
         ),
   );
 
-/** What tells a request from others to the same URL: its method and body. Undefined for a GET. */
-export const variantOf = ({ method, body = '' }: QueuedRequest = {}): string | undefined =>
-  method && `${method} ${createHash('sha256').update(body).digest('base64url').slice(0, 22)}`;
+/** What tells a request from others to the same URL: its method and body. Undefined for a plain GET. */
+export const variantOf = ({ method, body = '', answers }: QueuedRequest = {}):
+  string | undefined =>
+  method
+    ? `${method} ${createHash('sha256').update(body).digest('base64url').slice(0, 22)}`
+    : answers;
 
 /** The headers to send to a URL. Its referrer is cut short as by browsers' default policy. */
 export function headersOf(url: string, { headers = {}, referrer }: QueuedRequest = {}): Headers {

@@ -36,6 +36,7 @@ export function resolveLink<Data>(
 ): Link<Data> {
   const named: Link<Data> =
     typeof link === 'string' || link instanceof URL ? { url: String(link) } : link;
+  if (named.url === undefined || named.url === null) throw new TypeError('a link needs a url');
   // Checked now, while the fault can still be laid at one page's door.
   JSON.stringify([named.data, named.json]);
   if (!Number.isFinite(named.priority ?? 0))
