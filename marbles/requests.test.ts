@@ -76,6 +76,15 @@ describe('a queued POST', () => {
     expect('content-type' in run.web.requests[1].headers).toBe(status >= 307);
   });
 
+  test('is not sent on to where a refresh leads, whatever its method', () => {
+    const run = timeline('', {
+      seeds: [{ ...post('a'), method: 'DELETE' }],
+      pages: { a: { headers: { refresh: '0; url=b' } }, b: {} },
+      robots: false,
+    });
+    expect(new Set(sent(run))).toEqual(new Set(['DELETE a {}', 'GET b']));
+  });
+
   test('that failed is not sent again by the next crawl', () => {
     const setup = {
       seeds: [post('a')],

@@ -36,7 +36,7 @@ export interface ChangedUrl
   readonly links: string | null;
 }
 
-export const KNOWN_COLUMNS = `id, url, key, data, request,  ${QUEUE_STATE.join()}`;
+export const KNOWN_COLUMNS = `id, url, key, data, request, ${QUEUE_STATE.join()}`;
 /** The driver hands a bigint over as text. */
 export const CHANGED_COLUMNS = [
   KNOWN_COLUMNS,

@@ -2,7 +2,13 @@ import { mergeMap, of, type Observable } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { MAX_REDIRECTS } from '../url/redirect-chain.js';
 import { isWebUrl, originOf, parseUrl, requestUrl } from '../url/url.js';
-import { locationOf, type Headers, type HttpRequest, type HttpResponse } from './http.js';
+import {
+  isRedirect,
+  locationOf,
+  type Headers,
+  type HttpRequest,
+  type HttpResponse,
+} from './http.js';
 import { isSafe } from './queued-request.js';
 
 type Hop = Pick<HttpRequest, 'url' | 'method' | 'headers' | 'body'>;
@@ -38,9 +44,9 @@ function redirected<Request extends Hop>(request: Request, status: number, url: 
   return { ...request, url, headers: withoutBodyHeaders(headers), method: 'GET', body: undefined };
 }
 
-/** As in browsers, 303 turns any request into a GET, and 301 and 302 do so to a POST. */
+/** As in browsers, 303 or a refresh turns any request into a GET, and 301 and 302 do so to a POST. */
 export const keepsMethod = (method: Hop['method'], status: number): boolean =>
-  status === 303 ? isSafe(method) : status >= 307 || method !== 'POST';
+  status === 303 || !isRedirect(status) ? isSafe(method) : status >= 307 || method !== 'POST';
 
 export const withoutBodyHeaders = (headers: Headers): Headers =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !name.startsWith('content-')));
