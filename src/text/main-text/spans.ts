@@ -17,7 +17,7 @@ export function runsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): [T,
   return runs;
 }
 
-export function joined(spans: readonly Span[]): string {
+function joined(spans: readonly Span[]): string {
   let text = '';
   for (const span of spans) text += span.text;
   return text;
@@ -53,7 +53,7 @@ function withScripts(spans: readonly Span[]): string {
 }
 
 /** Plain text, but for the marks without which it would say something else. */
-export function plainText(spans: readonly Span[]): string {
+function plainText(spans: readonly Span[]): string {
   if (!spans.some(({ box }) => box.marks & (MARK.del | MARK.sup | MARK.sub))) return joined(spans);
   return runsOf(spans, ({ box }) => box.marks & MARK.del)
     .map((run) => {
