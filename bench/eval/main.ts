@@ -1,12 +1,14 @@
-// Prints the text figures that the docs hold: npm run eval -- DATA [main-text|whole-pages|duplicates|categories]…
+// Prints the text figures that the docs hold: npm run eval -- DATA [main-text|whole-pages|search|duplicates|categories]…
 import { evalCategories } from './categories.js';
 import { evalDuplicates } from './duplicates.js';
 import { evalWholePages } from './main-text-whole.js';
 import { evalMainText } from './main-text.js';
+import { evalSearch } from './search.js';
 
 const PARTS = {
   'main-text': evalMainText,
   'whole-pages': evalWholePages,
+  search: evalSearch,
   duplicates: evalDuplicates,
   categories: evalCategories,
 };

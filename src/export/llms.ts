@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { markdownIn } from '../text/corpus/sections.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
+import { escapeLineStart, escapeText } from '../text/main-text/markdown/escape.js';
 import { streamToFile } from './destination.js';
 import type { MarkdownPage } from './markdown-pages.js';
 import type { ExportedPage } from './pages.js';
@@ -58,5 +59,4 @@ function* contents(pages: readonly Listed[]): Iterable<string> {
   }
 }
 
-const asText = (text: string): string =>
-  oneLine(text).replace(/[\\`*_[\]<>~$]|^[#+-]|&(?=#?\w+;)/g, '\\$&');
+const asText = (text: string): string => escapeLineStart(escapeText(oneLine(text)));

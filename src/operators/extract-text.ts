@@ -1,10 +1,10 @@
 import { map, type OperatorFunction } from 'rxjs';
 import { checkSelectors, type TextOptions } from '../text/main-text/selectors.js';
-import { hasText, NO_TEXT, pageText } from '../web/html/page-text.js';
+import { hasText, NO_TEXT, pageText, PDF } from '../web/html/page-text.js';
 import { isPageStatus } from '../web/http/http.js';
 import type { Page } from './task.js';
 
-/** What `extractText` adds to a page. All are empty for a page that is not 2xx HTML or plain text. */
+/** What `extractText` adds to a page. All are empty for a page that is not 2xx HTML, PDF or plain text. */
 export interface PageText {
   readonly title: string;
   readonly description: string;
@@ -19,11 +19,17 @@ export function extractText<P extends Page>(
 ): OperatorFunction<P, P & PageText> {
   checkSelectors(options);
   return map((page) => {
-    const { status, contentType, body } = page;
-    const { text: mainText, ...rest } =
-      isPageStatus(status) && hasText(contentType)
-        ? pageText(contentType, body.size, () => page.text(), options)
-        : NO_TEXT;
+    const { text: mainText, ...rest } = readOr(NO_TEXT, page, () => pageText(page, options));
     return { ...page, ...rest, mainText };
   });
+}
+
+/** A PDF that is scanned, locked or broken is no reason for its URL to fail. */
+export function readOr<T>(empty: T, { status, contentType }: Page, read: () => T): T {
+  try {
+    return isPageStatus(status) && hasText(contentType) ? read() : empty;
+  } catch (error) {
+    if (contentType === PDF) return empty;
+    throw error;
+  }
 }

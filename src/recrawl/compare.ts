@@ -91,13 +91,11 @@ const decoded = (source: Source, { defaultEncoding }: Reading): string =>
   decodeText(source.body.bytes(), { contentType: contentTypeOf(source), defaultEncoding });
 
 function textOf(source: Source, reading: Reading): string | undefined {
-  const { contentType, body } = source;
   try {
-    if (hasText(contentType))
-      return pageText(contentType, body.size, () => decoded(source, reading), reading.selectors)
-        .text;
+    if (hasText(source.contentType))
+      return pageText({ ...source, text: () => decoded(source, reading) }, reading.selectors).text;
   } catch {
-    // Past a limit on text, so its bytes stand for it.
+    // It has no text, or is past a limit, so its bytes stand for it.
   }
   return undefined;
 }

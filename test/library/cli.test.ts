@@ -88,6 +88,7 @@ test('export gives records, Markdown files and a sitemap', async () => {
   await run('export', '--format', 'csv', '--to', 'out/pages.csv');
   const rows = parse<Record<string, string>>(readFileSync(join(cwd, 'out/pages.csv')), {
     columns: true,
+    bom: true,
   });
   expect(rows.map(({ url }) => url)).toEqual(records.map(({ url }) => url));
   expect(rows.find(({ url }) => url.includes('odd'))?.title).toMatch(/^'=1\+1 "x"/);

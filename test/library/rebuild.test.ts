@@ -145,7 +145,7 @@ test.each(['today', 'a release'])(
     const { dir, run, found } = await classified();
     runSql(join(dir, 'library.db'), `DELETE FROM documents`);
     runSql(join(dir, 'library.db'), `DELETE FROM texts`);
-    for (const index of ['search', 'search_titles'])
+    for (const index of ['search', 'search_titles', 'search_sections', 'entries'])
       runSql(join(dir, 'library.db'), `DELETE FROM ${index}`);
     runSql(join(dir, 'library.db'), `DELETE FROM notes WHERE name IN ('analysed', 'concluded')`);
     renameSync(join(dir, 'pages'), join(dir, 'away'));

@@ -1,7 +1,7 @@
-import { readSavedText, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
-import { blocksOfMarkdown, blocksOfPlainText } from '../../text/corpus/plain-blocks.js';
-import { mainContent, type MainContent } from '../../text/main-text/index.js';
-import { hasText, NO_TEXT, pageText } from '../../web/html/page-text.js';
+import { readFileSync } from 'node:fs';
+import { pathOf, readSavedText, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
+import type { MainContent } from '../../text/main-text/index.js';
+import { hasText, NO_TEXT, pageContent } from '../../web/html/page-text.js';
 import { isHtml } from '../../web/http/content-type.js';
 
 export interface SavedContent extends MainContent {
@@ -12,16 +12,12 @@ export interface SavedContent extends MainContent {
 /** What a saved page says. It throws if the file cannot be read, or is past a limit. */
 export function savedContent(saved: SavedPages, page: SavedFile): SavedContent {
   if (!hasText(page.mediaType)) return { ...NO_TEXT, html: '', blocks: [] };
-  if (isHtml(page.mediaType)) {
-    const html = readSavedText(saved, page);
-    return { ...mainContent(html, page.url, saved.selectors), html };
-  }
-  const main = pageText(page.mediaType, page.bytes, () => readSavedText(saved, page));
-  return {
-    ...main,
-    html: '',
-    blocks: page.mediaType.endsWith('markdown')
-      ? blocksOfMarkdown(main.text)
-      : blocksOfPlainText(main.text),
+  let decoded: string | undefined;
+  const source = {
+    contentType: page.mediaType,
+    body: { size: page.bytes, bytes: () => readFileSync(pathOf(saved, page.file)) },
+    text: () => (decoded ??= readSavedText(saved, page)),
   };
+  const content = pageContent(source, page.url, saved.selectors);
+  return { ...content, html: isHtml(page.mediaType) ? source.text() : '' };
 }

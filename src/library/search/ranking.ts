@@ -1,6 +1,7 @@
 import type { Database } from '../../store/database.js';
-import { nameOf } from '../../text/search/names.js';
+import { memberOf, nameOf } from '../../text/search/names.js';
 import type { Phrase, Query } from '../../text/search/query.js';
+import { termsOf } from '../../text/search/terms.js';
 import { SECTION_BITS } from './entry.js';
 
 export interface Ranked {
@@ -53,10 +54,20 @@ export function* rankedPages(
     .join(' AND ');
   const match = query.unwanted.length > 0 ? `(${required}) NOT ${anyOf(query.unwanted)}` : required;
   const names = phrases.flatMap(({ text, isPrefix }) => (isPrefix ? [] : (nameOf(text) ?? [])));
-  const inSections = [anyOf(phrases), ...names.map((name) => `"${name}"`)].join(' OR ');
+  // Many manuals name the owner in a page's title, and only the member in its heading.
+  const members = phrases.flatMap(({ text }) => memberOf(text) ?? []);
+  const inSections = [
+    anyOf(phrases),
+    ...names.map((name) => `"${name}"`),
+    ...members.map(({ name }) => `defines:"${nameOf(name) ?? ''}"`),
+  ].join(' OR ');
+  const inTitles = [
+    anyOf(phrases),
+    ...members.map(({ owner }) => `"${termsOf(owner).join(' ')}"`),
+  ].join(' OR ');
 
   let isFirstRound = true;
-  for (const pages of inRounds(db.rows<Ranked>(PAGES, match, anyOf(phrases), category ?? null))) {
+  for (const pages of inRounds(db.rows<Ranked>(PAGES, match, inTitles, category ?? null))) {
     const best = new Map<number, Ranked>();
     for (const { id, score } of db.all<Ranked>(
       SECTIONS,

@@ -48,14 +48,11 @@ async function prose(
   page: Fetch & { readonly url: string },
   selectors: TextOptions,
 ): Promise<string> {
-  const { url, contentType, body } = page;
+  const { url, contentType } = page;
   const { hasText, pageMarkdown, pageText } = await import('../../web/html/page-text.js');
   try {
     if (!hasText(contentType)) throw new Error(`it is ${contentType || 'of no known type'}`);
-    const decode = (): string => page.text();
-    return view === 'text'
-      ? pageText(contentType, body.size, decode, selectors).text
-      : pageMarkdown(contentType, body.size, decode, url, selectors);
+    return view === 'text' ? pageText(page, selectors).text : pageMarkdown(page, url, selectors);
   } catch (error) {
     throw new FatalError(`no text from ${url}: ${messageOf(error)}`);
   }

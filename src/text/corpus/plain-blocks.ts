@@ -1,12 +1,12 @@
 import type { ContentBlock } from '../main-text/markdown/blocks.js';
+import { fenceFor } from '../main-text/markdown/escape.js';
 import { runsOf } from './cut.js';
 
 // Files that are no HTML, as blocks of Markdown.
 
 /** Plain text stays text in a fence longer than any run of backticks in it. */
 export function blocksOfPlainText(text: string): ContentBlock[] {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
+  const fence = fenceFor(text, 3);
   return [{ text, markdown: `${fence}\n${text}\n${fence}` }];
 }
 

@@ -18,13 +18,11 @@ export function sectionsOf(blocks: readonly ContentBlock[], atTerms = false): Se
   const sections: Section[] = [{ headings: [], anchor: undefined, level: 0, blocks: [] }];
   let path: Section[] = [];
   for (const block of blocks) {
-    const start =
-      block.heading ??
-      (atTerms && block.term?.anchor ? { ...block.term, level: TERM_LEVEL } : undefined);
+    const start = startOf(block, atTerms);
     if (start) {
       path = path.filter(({ level }) => level < start.level);
       const parent = path.at(-1);
-      const headings = [...(parent?.headings ?? []), block.text.replace(/\s+/g, ' ').trim()];
+      const headings = [...(parent?.headings ?? []), start.title.replace(/\s+/g, ' ').trim()];
       path.push({
         headings,
         anchor: start.anchor ?? parent?.anchor,
@@ -36,6 +34,15 @@ export function sectionsOf(blocks: readonly ContentBlock[], atTerms = false): Se
     sections.at(-1)?.blocks.push(block);
   }
   return sections.filter((section) => section.blocks.length > 0);
+}
+
+function startOf(
+  { text, heading, term, page }: ContentBlock,
+  atTerms: boolean,
+): { title: string; level: number; anchor?: string } | undefined {
+  if (page) return { title: `Page ${page}`, level: 1, anchor: `page=${page}` };
+  if (heading) return { title: text, ...heading };
+  return atTerms && term?.anchor ? { title: text, level: TERM_LEVEL, ...term } : undefined;
 }
 
 /** The section that an anchor names, with all that is below it. */

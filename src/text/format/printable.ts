@@ -4,7 +4,7 @@ const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Text from a page or a server, made safe for a terminal: it can move no cursor and set no colour. */
 export const printable = (text: string): string =>
-  text.replace(/\r\n/g, '\n').replace(CONTROLS, '\ufffd');
+  text.replace(/\r\n/g, '\n').replace(CONTROLS, (mark) => (mark === '\f' ? ' ' : '\ufffd'));
 
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' '));
 

@@ -51,7 +51,8 @@ export function mainContent(html: string, url: string, options: TextOptions = {}
   return { ...main, blocks: blocksAt(url) };
 }
 
-export function mainMarkdown(html: string, url: string, options: TextOptions = {}): string {
-  const { blocks } = mainContent(html, url, options);
-  return blocks.map((block) => `${block.markdown}\n`).join('\n');
-}
+export const wholeMarkdown = ({ blocks }: MainContent): string =>
+  blocks.map((block) => `${block.markdown}\n`).join('\n');
+
+export const mainMarkdown = (html: string, url: string, options: TextOptions = {}): string =>
+  wholeMarkdown(mainContent(html, url, options));

@@ -14,6 +14,14 @@ export function nameOf(word: string): string | undefined {
   return only && !other ? nameTerm(only) : undefined;
 }
 
+/** A member's name apart from what it belongs to, as `join` and `path` are in `os.path.join`. */
+export function memberOf(
+  word: string,
+): { readonly owner: string; readonly name: string } | undefined {
+  const [name, owner] = nameOf(word) ? word.split(SEPARATOR).toReversed() : [];
+  return name && owner ? { owner, name } : undefined;
+}
+
 /** The terms for each identifier and its endings: `os.path.join` is also `path.join` and `join`. */
 function termsFor(identifiers: readonly string[]): string[] {
   return [...new Set(identifiers)].flatMap((identifier) =>

@@ -10,6 +10,8 @@ import { Nesting } from './nesting.js';
 
 /** A top-level part of a page's Markdown. Joined by blank lines, the parts are the whole. */
 export interface ContentBlock {
+  /** On the first block of each page of a PDF: its number. */
+  readonly page?: number;
   readonly markdown: string;
   readonly text: string;
   /** The anchor is the id that a link to the heading would use, not percent-encoded. */

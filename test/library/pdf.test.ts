@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { rxcrawl } from '../support/cli.js';
+import { pdf } from '../support/pdf.js';
+import { scratch } from '../support/scratch.js';
+import { file, links, serve, type Route } from '../support/server.js';
+
+const served = (bytes: Buffer) => file('application/pdf', bytes);
+
+const guide = (minutes: string, trailer?: string) =>
+  served(
+    pdf(
+      [
+        [
+          [20, 700, 'Tea guide'],
+          [10, 660, 'Mind the temper-'],
+          [10, 648, 'ature of well-'],
+          [10, 636, 'made tea.'],
+        ],
+        [[10, 700, `Steep for ${minutes} minutes at that temperature.`]],
+      ],
+      trailer,
+    ),
+  );
+
+test('a PDF joins search, exports and changes, and one with no text to read gets a problem', async () => {
+  const key = `<${'ab'.repeat(32)}>`;
+  const pages: Record<string, Route> = {
+    '/': links('guide', 'scan', 'locked', 'broken'),
+    '/guide': guide('two'),
+    '/scan': served(pdf([[]])),
+    '/locked': guide(
+      'two',
+      `/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ${key} /U ${key} >>`,
+    ),
+    '/broken': served(Buffer.from('%PDF-1.4 and no more')),
+  };
+  const { origin } = await serve(pages);
+  const cwd = scratch();
+  const run = (...args: string[]) => rxcrawl(args, { cwd });
+  await run('crawl', origin);
+  expect((await run('export')).lines().slice(1)).toMatchObject([
+    {
+      title: 'Tea guide',
+      text: 'Tea guide\nMind the temperature of well-made tea.\n\fSteep for two minutes at that temperature.',
+      problem: null,
+    },
+    { problem: expect.stringContaining('scan') },
+    { problem: expect.stringContaining('password') },
+    { problem: expect.stringContaining('broken') },
+  ]);
+  expect((await run('search', 'steep', '--format', 'jsonl')).lines()).toMatchObject([
+    { section: { heading: 'Page 2', url: `${origin}/guide#page=2` } },
+  ]);
+
+  pages['/guide'] = guide('two', '/Info << /Producer (another) >>');
+  await run('recrawl', '--all');
+  expect((await run('changes')).stdout).toBe('');
+  pages['/guide'] = guide('five');
+  await run('recrawl', '--all');
+  expect((await run('changes')).stdout).toMatch(/-\s*Steep for two.*\+\s*Steep for five/s);
+});
