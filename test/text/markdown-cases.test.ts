@@ -31,6 +31,11 @@ describe('Markdown', () => {
       '<figure><img src="data:," data-src=i.png alt=I><figcaption>C</figcaption></figure>',
       `![I](${URL}i.png)\n\nC`,
     ],
+    [
+      'a diagram',
+      `<svg><title>t</title>${'<g><text>a</text></g>'.repeat(4)}</svg>`,
+      'a · a · a · a',
+    ],
     ['a srcset', '<p>A <img srcset="s.png 1x, l.png 2x">', `A ![](${URL}l.png)`],
     [
       'KaTeX',

@@ -53,9 +53,10 @@ const CONTENTS_LABEL =
 /** Leaves out "On this page", and the links to the page's own sections that follow it. */
 function withoutContents(blocks: readonly Block[]): readonly Block[] {
   let isInside = false;
-  return blocks.filter(({ text, spans }) => {
+  return blocks.filter(({ text, spans, line }) => {
     isInside &&= spans.every((span) => span.box.href?.includes('#') || !span.text.trim());
     isInside ||= text.length < 20 && CONTENTS_LABEL.test(text);
+    isInside ||= line.tag === 'summary' && /^(?:table of )?contents$/i.test(text);
     return !isInside;
   });
 }

@@ -9,6 +9,7 @@ import { inherit, sumUp } from './tree.js';
 const PLAIN_LABELS = 64;
 const PLAIN_LABELS_WITH_MAIN = 120;
 const MAX_HEADER_BLOCKS = 6;
+const MANUAL_PERMALINKS = 3;
 const MANUAL_CODE_SHARE = 0.15;
 const MANUAL_GENERATOR =
   /\b(?:antora|asciidoc|docbook|docfx|docsy|docusaurus|docutils|doxygen|gitbook|hexdocs|exdoc|honkit|javadoc|mkdocs|pandoc|quarto|rspress|rustdoc|sphinx|starlight|vitepress|vuepress)/i;
@@ -59,7 +60,8 @@ function containerOf(page: Page, findLikely: () => readonly Measured[]): Box {
 
 function isPlain({ labels, meta }: Page, container: Box, blocks: readonly Measured[]): boolean {
   if (MANUAL_GENERATOR.test(meta.get('generator') ?? '')) return true;
-  if (container.inContent && blocks.some(({ line }) => line.attributes.has(PERMALINK))) return true;
+  const permalinks = blocks.filter(({ line }) => line.attributes.has(PERMALINK)).length;
+  if (permalinks >= (container.inContent ? 1 : MANUAL_PERMALINKS)) return true;
   if (labels < (container.landmark === 'main' ? PLAIN_LABELS_WITH_MAIN : PLAIN_LABELS)) return true;
   const code = blocks.filter(({ spans }) =>
     spans.some(({ box }) => box.pre || box.marks & MARK.code),

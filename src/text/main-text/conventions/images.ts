@@ -1,4 +1,12 @@
-import { attribute, drop, isElement, setAttribute, type Element } from '../element.js';
+import {
+  attribute,
+  become,
+  drop,
+  isElement,
+  shortText,
+  setAttribute,
+  type Element,
+} from '../element.js';
 import { names } from '../tags.js';
 import type { Convention } from './convention.js';
 
@@ -25,7 +33,29 @@ function sourceOf(image: Element): string | undefined {
     .find(isReal);
 }
 
+// A drawing with fewer labels is an icon or a logo.
+const MIN_LABELS = 4;
+
+function labelsOf(drawing: Element): string[] {
+  const labels: string[] = [];
+  const waiting = drawing.children.toReversed();
+  for (let node = waiting.pop(); node !== undefined; node = waiting.pop()) {
+    if (!isElement(node) || node.tag === 'svg') continue;
+    if (node.tag === 'text' || node.tag === 'foreignobject') labels.push(shortText(node) ?? '');
+    else for (const child of node.children.toReversed()) waiting.push(child);
+  }
+  return labels.filter(Boolean);
+}
+
 export const IMAGES: readonly Convention[] = [
+  {
+    // A diagram that is drawn in the page has no address, so its words stand for it.
+    tags: names('svg'),
+    rewrite(drawing) {
+      const labels = labelsOf(drawing);
+      if (labels.length >= MIN_LABELS) become(drawing, 'p', [labels.join(' · ')]);
+    },
+  },
   {
     tags: names('img'),
     rewrite(image) {
