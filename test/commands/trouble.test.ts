@@ -71,6 +71,22 @@ test('a recrawl that the site turns away is not done', async () => {
   expect(Object.keys(saved())).toHaveLength(31);
 });
 
+test('a crawl that ends in a ban is not done, and its advice repairs it', async () => {
+  const pages: Record<string, Route> = {
+    '/': links(...Array.from({ length: 60 }, (_, at) => `p${at}`)),
+    '*': reply(403),
+  };
+  const { origin } = await serve(pages);
+  const cwd = scratch();
+  const { code, stderr } = await rxcrawl(['crawl', origin], { cwd });
+  expect([code, lastLine(stderr)]).toEqual([
+    3,
+    expect.stringMatching(/60 answers.*--retry-failed/),
+  ]);
+  pages['*'] = 'Tea';
+  expect((await rxcrawl(['crawl', '--retry-failed'], { cwd })).stderr).toContain('200: 60');
+});
+
 describe('a good copy', () => {
   test.each([
     ['a challenge', CHALLENGE],

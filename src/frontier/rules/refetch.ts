@@ -10,7 +10,7 @@ export function* toFetchAgain(urls: Records, rules: Rules): Iterable<Entry> {
   const lacksAssets = rules.assets && urls.note('assets') === 'false';
   for (const entry of rules.retryFailed || lacksAssets ? urls.entries({ tried: true }) : []) {
     const { state, status = 0, contentType = '' } = entry;
-    const isBroken = state === 'failed' || isTransientStatus(status);
+    const isBroken = state === 'failed' || status === 403 || isTransientStatus(status);
     const embeds = isPageStatus(status) && (isHtml(contentType) || contentType === 'text/css');
     if ((rules.retryFailed && isBroken) || (lacksAssets && embeds && !entry.request?.method))
       yield entry;

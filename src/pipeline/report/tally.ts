@@ -12,6 +12,9 @@ export interface Ending {
   readonly isOutOfTime: boolean;
 }
 
+/** A few closed pages are usual. A run that ends in this many has more likely been shut out. */
+const REFUSALS_OF_A_BAN = 50;
+
 /** One run's figures, for the progress line and the summary. */
 export class Tally {
   private readonly start = performance.now();
@@ -24,6 +27,7 @@ export class Tally {
   private unasked = 0;
   private outage: Failure | undefined;
   private shutOut: Failed | undefined;
+  private refusalsInARow = 0;
 
   count(event: CrawlEvent): void {
     this.totals[event.type]++;
@@ -34,7 +38,10 @@ export class Tally {
           ? [this.failures, event.error.kind]
           : [this.skips, event.reason];
     counts[name] = (counts[name] ?? 0) + 1;
-    if (event.type === 'fetched') this.bytes += event.bytes;
+    if (event.type === 'fetched') {
+      this.bytes += event.bytes;
+      this.refusalsInARow = event.status === 403 ? this.refusalsInARow + 1 : 0;
+    }
     if (event.type === 'failed' && event.error.kind === 'login') this.shutOut ??= event;
     if (event.type !== 'failed' || !event.error.outage) return;
     this.unasked++;
@@ -63,6 +70,9 @@ export class Tally {
       return oneLine(
         `Not done: ${plural(this.failures.login ?? 0, 'URL')} wanted a login, such as ${url} (${error.message}). The same command asks for them again: give it fresh credentials, or --exclude what they do not open`,
       );
+    }
+    if (this.refusalsInARow >= REFUSALS_OF_A_BAN) {
+      return `Not done: the last ${count(this.refusalsInARow)} answers were all 403, so the site may have banned the crawler. Later, run it with --retry-failed and a longer --delay`;
     }
     if (!this.outage) return undefined;
     const cause = oneLine(this.outage.message).replace(/[.?]?$/, '');
