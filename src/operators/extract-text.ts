@@ -13,14 +13,22 @@ export interface PageText {
   readonly mainText: string;
 }
 
+// Under a symbol, they follow the page through later steps and stay out of its JSON.
+const SELECTORS = Symbol('selectors');
+
+/** The selectors with which `extractText` read a page. */
+export const selectorsOf = (page: PageText & { readonly [SELECTORS]?: TextOptions }): TextOptions =>
+  page[SELECTORS] ?? {};
+
 /** Adds a page's main text, title, description and language. */
 export function extractText<P extends Page>(
   options: TextOptions = {},
 ): OperatorFunction<P, P & PageText> {
   checkSelectors(options);
+  const selectors = options.content || options.drop ? { [SELECTORS]: options } : {};
   return map((page) => {
     const { text: mainText, ...rest } = readOr(NO_TEXT, page, () => pageText(page, options));
-    return { ...page, ...rest, mainText };
+    return { ...page, ...rest, mainText, ...selectors };
   });
 }
 

@@ -5,20 +5,26 @@ import { from, lastValueFrom, pipe } from 'rxjs';
 import { expect, onTestFinished, test } from 'vitest';
 
 /** Indexes pages, by path, and returns a function from a query to the paths that it finds. */
-async function indexed(pages: Record<string, string | FakePage>) {
+async function indexed(pages: Record<string, string | FakePage>, selectors = {}) {
   const index = searchIndex();
   onTestFinished(() => index.close());
   const web = Object.entries(pages).map(([path, page]): [string, FakePage] => [
     `https://a.test/${path}`,
     typeof page === 'string' ? { body: page } : page,
   ]);
-  const pipeline = pipe(fetchPage(), extractText(), indexPage(index), extractLinks());
+  const pipeline = pipe(fetchPage(), extractText(selectors), indexPage(index), extractLinks());
   const http = fakeWeb(Object.fromEntries(web));
   await lastValueFrom(from(web.map(([url]) => url)).pipe(crawl(pipeline, { http })));
   const find = (query: string) =>
     index.search(query, { limit: 1000 }).map(({ url }) => url.replace('https://a.test/', ''));
   return Object.assign(find, { index });
 }
+
+test('finds the sections of a page that was read with selectors', async () => {
+  const page = '<main><h1>Teas</h1><p class=ad>Buy now<h2 id=green>Green</h2><p>Sencha</main>';
+  const { index } = await indexed({ page }, { drop: '.ad' });
+  expect(JSON.stringify(index.search('sencha'))).toContain('green');
+});
 
 const TEAS = {
   green: '<title>Sencha</title><p>Green tea is brewed cool. Visit our café.',

@@ -1,6 +1,6 @@
 import { tap, type MonoTypeOperatorFunction } from 'rxjs';
 import { saysNoindex } from '../../operators/directives.js';
-import type { PageText } from '../../operators/extract-text.js';
+import { selectorsOf, type PageText } from '../../operators/extract-text.js';
 import type { Page } from '../../operators/task.js';
 import { mainContent } from '../../text/main-text/index.js';
 import { isHtml } from '../../web/http/content-type.js';
@@ -16,7 +16,11 @@ export function indexPage<P extends Page & PageText>(
     const { url, status, title, description, language, mainText: text } = page;
     if (!isPageStatus(status) || page.location !== undefined) return;
     const html = isHtml(page.contentType) ? page.text() : '';
-    const source = { url, html, blocks: html ? mainContent(html, url).blocks : [] };
+    const source = {
+      url,
+      html,
+      blocks: html ? mainContent(html, url, selectorsOf(page)).blocks : [],
+    };
     index.put(url, documentOf({ title, description, language, text }, source), saysNoindex(page));
   });
 }
