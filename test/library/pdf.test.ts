@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { pdfContent } from '../../src/text/pdf-content.js';
 import { rxcrawl } from '../support/cli.js';
 import { pdf } from '../support/pdf.js';
 import { scratch } from '../support/scratch.js';
@@ -58,4 +59,41 @@ test('a PDF joins search, exports and changes, and one with no text to read gets
   pages['/guide'] = guide('five');
   await run('recrawl', '--all');
   expect((await run('changes')).stdout).toMatch(/-\s*Steep for two.*\+\s*Steep for five/s);
+});
+
+const contentOf = (lines: string[]) => {
+  const runs = lines.map((text, at) => ({
+    text,
+    size: 10,
+    y: -12 * at,
+    right: 5 * text.length,
+    endsLine: true,
+  }));
+  return pdfContent({ title: '', subject: '', language: '', pages: [runs] });
+};
+
+test('joins wrapped lines, and keeps those that ended with room to spare', () => {
+  const { text, blocks } = contentOf([
+    'These commands list and remove the files of',
+    'a folder:',
+    'ls lists',
+    '# rm removes',
+  ]);
+  expect(text).toBe(
+    'These commands list and remove the files of a folder:\nls lists\n# rm removes',
+  );
+  expect(blocks[0].markdown).toContain('folder:  \nls lists  \n\\# rm');
+});
+
+test('mends a broken word that a long document has only once', () => {
+  const words = Array.from({ length: 600 }, (_, at) =>
+    `${at}`.replace(/./g, (digit) => 'abcdefghij'[digit]),
+  );
+  const { text } = contentOf([
+    `${words.join(' ')} well`,
+    '• a manip-',
+    'ulation of well-',
+    'made tea',
+  ]);
+  expect(text).toContain('a manipulation of well-made tea');
 });

@@ -22,10 +22,11 @@ async function read(bytes: Uint8Array): Promise<Pdf> {
       const page = await pdf.getPage(number);
       const runs = (await page.getTextContent()).items.filter((item) => 'str' in item);
       pages.push(
-        runs.map(({ str, height, transform, hasEOL }) => ({
+        runs.map(({ str, width, height, transform, hasEOL }) => ({
           text: str,
           size: height,
           y: Number(transform[5]),
+          right: Number(transform[4]) + width,
           endsLine: hasEOL,
         })),
       );
