@@ -34,7 +34,63 @@ describe('Markdown', () => {
     [
       'a diagram',
       `<svg><title>t</title>${'<g><text>a</text></g>'.repeat(4)}</svg>`,
-      'a · a · a · a',
+      't · a · a · a · a',
+    ],
+    [
+      'the arrows of a diagram',
+      `<svg>${'<g><title>n</title><text>a</text></g>'.repeat(4)}<g><title>a-&gt;b</title><path/></g></svg>`,
+      'a · a · a · a · a->b',
+    ],
+    [
+      'icons as values',
+      '<table><tr><th>a<th>b<tr><td><svg><title>Yes</title></svg><td><i aria-label=No></i></table>',
+      '| a | b |\n| --- | --- |\n| Yes | No |',
+    ],
+    [
+      'an image with a fallback',
+      '<p><img src="data:," alt=I><noscript><img src=i.png alt=I></noscript>',
+      `![I](${URL}i.png)`,
+    ],
+    ['a box by style', '<style>.t{display:block}</style><a class=t>One</a>Two', 'One Two'],
+    ['a row by style', '<p style="display:flex"><span>Age</span><span>5</span>', 'Age 5'],
+    ['a row by class', '<p class=flex><span>Now</span><span>$</span><span>5</span>', 'Now $5'],
+    ['a badge', '<h2>read<span class=badge>new</span></h2>', '## read new'],
+    [
+      'lines by class',
+      '<pre><span class=line>a</span><span class=line>b</span></pre>',
+      fence('a\nb'),
+    ],
+    [
+      'lines that have their breaks',
+      `<pre><code>${['a\n', '\n', 'b'].map((line) => `<span class=line style="display:flex"><span>${line}</span></span>`).join('')}</code></pre>`,
+      fence('a\n\nb'),
+    ],
+    ['a quotation', 'Say <q>no</q>', 'Say “no”'],
+    [
+      'roles',
+      '<span role=deletion>a</span> 2<span role=superscript>3</span>',
+      '~~a~~ 2<sup>3</sup>',
+    ],
+    ['notes in a footer', '<p>A</p><footer class=footnotes><ol><li>B</ol></footer>', 'A\n\n1. B'],
+    [
+      'an accordion',
+      '<h3><button id=q>Why?</button></h3><div role=region aria-labelledby=q hidden>So.</div>',
+      '### Why?\n\nSo.',
+    ],
+    [
+      'totals that are written first',
+      '<table><thead><tr><th>a<th>b<tfoot><tr><td>Sum<td>2<tbody><tr><td>x<td>2</table>',
+      '| a | b |\n| --- | --- |\n| x | 2 |\n| Sum | 2 |',
+    ],
+    [
+      'a table without rows',
+      '<div class=summary-table><div class=table-header>a</div><div class=table-header>b</div><div>1</div><div>2</div></div>',
+      '| a | b |\n| --- | --- |\n| 1 | 2 |',
+    ],
+    [
+      'a warning that a table lays out',
+      '<div class=tip><table><tr><td rowspan=2><img src=i.png><th>Tip<tr><td>Rest.</table></div>',
+      `> **Tip**\n>\n> ![](${URL}i.png)\n>\n> Tip\n>\n> Rest.`,
     ],
     ['a srcset', '<p>A <img srcset="s.png 1x, l.png 2x">', `A ![](${URL}l.png)`],
     [

@@ -9,8 +9,8 @@ const MAX_REPAIR = 8;
 const READ = names(`class id role itemprop style hidden href src alt name property http-equiv
   content lang xml:lang start reversed value colspan rowspan align type checked width height srcset
   face data slot display alttext encoding open close shadowrootmode aria-hidden aria-controls
-  aria-labelledby aria-checked aria-level data-lang data-language data-src data-srcset data-lazy-src
-  data-original data-latex ${CHOSEN}`);
+  aria-label aria-labelledby aria-checked aria-level data-lang data-language data-src data-srcset
+  data-lazy-src data-original data-latex ${CHOSEN}`);
 const VOID = names('area base br col embed frame hr img input link meta param source track wbr');
 // Pages omit, repeat and misplace these, so their ends say nothing.
 const DOCUMENT = names('html head body');

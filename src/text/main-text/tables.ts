@@ -58,8 +58,10 @@ function gridOf(rows: ReadonlyMap<Box | undefined, readonly Cell[]>): (Cell | un
 
 function tableOf(box: Box, cells: ReadonlyMap<Box | undefined, Cell[]>): Table | undefined {
   if (/^(?:presentation|none)$/.test(box.attributes.get('role') ?? '')) return undefined;
-  if (box.parent?.attributes.has(CALLOUT) && cells.size === 1) return undefined;
   const all = [...cells.values()].flat();
+  // A warning box sets its icon beside its text, or beside its title and text.
+  const isBesideIcon = cells.size === 1 || (all.length === 3 && spanOf(all[0]!, 'rowspan') === 2);
+  if (box.parent?.attributes.has(CALLOUT) && isBesideIcon) return undefined;
   const rows = gridOf(cells);
   const filled = (row: Table['rows'][number] = []): Cell[] =>
     row.filter((cell): cell is Cell => Boolean(cell?.blocks.length));

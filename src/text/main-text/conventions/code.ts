@@ -10,6 +10,7 @@ import {
   setAttribute,
   shortText,
   type Element,
+  type Node,
 } from '../element.js';
 import { BLOCK, names } from '../tags.js';
 import { LANGUAGE, type Convention } from './convention.js';
@@ -21,6 +22,7 @@ const BARE_LANGUAGE = /^(?:highlight )?([a-z+#\d]{1,12})$/;
 const NO_LANGUAGE = names(`default none text plain plaintext txt nohighlight undefined null auto
   rouge sourcecode highlight hljs code literal chroma shiki wrapper container notranslate numbersource`);
 const LABEL = classes('(?:code-?)?lang(?:uage)?(?:[-_]?(?:label|name|badge|tag))?');
+const LINE = classes('(?:token-|code-)?line');
 const COPY = /^(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?)$/i;
 const LABEL_HOLDER = names('div span button a small label header figcaption clipboard-copy');
 // An element with more children than this is no wrapper of one code block.
@@ -71,9 +73,22 @@ function dropToolbar(wrapper: Element, language: string, levels = 3): string {
   return label;
 }
 
+const isLine = (node: Node | undefined): node is Element =>
+  isElement(node) &&
+  node.tag === 'span' &&
+  (LINE.test(classOf(node)) || /display\s*:\s*block/i.test(attribute(node, 'style')));
+
+/** Lines with no line break between them are set below one another by their style. */
+function breakLines({ children }: Element): void {
+  for (const [at, line] of children.entries()) {
+    if (isLine(line) && isLine(children[at + 1])) line.tag = 'div';
+  }
+}
+
 function readCodeBlock(pre: Element): void {
   pre.tag = 'pre';
   const code = pre.children.slice(0, MAX_WRAPPED).filter(isElement);
+  [pre, ...code].forEach(breakLines);
   const wrappers = wrappersOf(pre);
   const isLanguage = (name: string): boolean =>
     /^[\w+#.-]{1,30}$/.test(name) && !NO_LANGUAGE.has(name);

@@ -113,29 +113,4 @@ export const CONTROLS: readonly Convention[] = [
       if (/^\w*$/.test(shortText(icon) ?? ' ')) drop(icon);
     },
   },
-  {
-    roles: names('heading'),
-    rewrite(heading) {
-      if (HEADING.has(heading.tag)) return;
-      const level = attribute(heading, 'aria-level');
-      heading.tag = /^[1-6]$/.test(level) ? `h${level}` : 'h2';
-    },
-  },
-  {
-    roles: names('list listitem table row cell columnheader rowheader'),
-    rewrite(element) {
-      const tag = TAG_OF_ROLE[attribute(element, 'role')];
-      if (tag && (element.tag === 'div' || element.tag === 'span')) element.tag = tag;
-    },
-  },
 ];
-
-const TAG_OF_ROLE: Readonly<Record<string, string>> = {
-  list: 'ul',
-  listitem: 'li',
-  table: 'table',
-  row: 'tr',
-  cell: 'td',
-  columnheader: 'th',
-  rowheader: 'th',
-};

@@ -7,6 +7,7 @@ import type { Convention } from './convention.js';
 import { IMAGES } from './images.js';
 import { MATH, markDelimitedMath } from './math.js';
 import { composeShadowRoots } from './shadow-roots.js';
+import { STRUCTURE } from './structure.js';
 import { applyStyles } from './styles.js';
 import { TABS } from './tabs.js';
 
@@ -15,6 +16,7 @@ const CONVENTIONS: readonly Convention[] = [
   ...CODE,
   ...IMAGES,
   ...CONTROLS,
+  ...STRUCTURE,
   ...TABS,
   ...CALLOUTS,
 ];

@@ -1,5 +1,6 @@
 import { attribute, classOf, create, find, type Element } from '../element.js';
 import { BLOCK, HEADING, names } from '../tags.js';
+import { spaceOut } from './spacing.js';
 
 const MONOSPACE = /font(?:-family)?\s*:[^;]{0,200}(?:mono(?:space|\b)|courier|consolas|menlo)/i;
 const KEEPS_LINES = /white-space\s*:\s*(pre-wrap|break-spaces|pre(?!-))/i;
@@ -12,7 +13,7 @@ const INLINE_STYLES = [
   ['sup', /vertical-align\s*:\s*super/i],
   ['sub', /vertical-align\s*:\s*sub/i],
 ] as const;
-const TELLING = /font|white-space|line-through|vertical-align/i;
+const TELLING = /font|display|white-space|line-through|vertical-align/i;
 const STYLED = names('span font p div code tt td li');
 // A longer sheet is a site's design, where a class alone seldom decides how text looks.
 const MAX_SHEET_LENGTH = 30_000;
@@ -47,12 +48,12 @@ export function applyStyles(elements: readonly Element[]): void {
     let style = attribute(element, 'style');
     // Google Docs wraps all that is copied from it in such an element.
     if (element.tag === 'b' && /font-weight\s*:\s*(?:normal|400)/.test(style)) element.tag = 'span';
-    if (!STYLED.has(element.tag)) continue;
     if (element.tag === 'font') style += `;font-family:${attribute(element, 'face')}`;
     if (rules.size > 0) {
       for (const name of classOf(element).split(' ')) style += `;${rules.get(name) ?? ''}`;
     }
-    if (!style || !TELLING.test(style)) continue;
+    spaceOut(element, style);
+    if (!STYLED.has(element.tag) || !TELLING.test(style)) continue;
     if (isCodeBlock(element, style)) {
       if (!find(element, ({ tag }) => HEADING.has(tag) || tag === 'pre')) element.tag = 'pre';
       continue;

@@ -92,6 +92,14 @@ function labelPanels(strip: Element): void {
 export const TABS: readonly Convention[] = [
   { roles: names('tabpanel'), classes: PANEL, rewrite: show },
   {
+    // A folded panel of an accordion, which is named by the button that opens it
+    roles: names('region'),
+    rewrite(panel) {
+      if (panel.attributes.has('aria-labelledby')) show(panel);
+    },
+  },
+  { classes: classes('accordion[-_]{1,2}(?:panel|content|body|collapse)'), rewrite: show },
+  {
     roles: names('tablist'),
     classes: classes('tabbed-labels nav-tabs tabs tab-?list tab-buttons'),
     rewrite: labelPanels,
