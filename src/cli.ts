@@ -20,6 +20,7 @@ declare module 'yargs' {
 const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: Command }>]> = {
   crawl: ['Crawl breadth-first and save the pages', () => import('./commands/crawl.js')],
   check: ['Check the links of a site or a folder', () => import('./commands/check.js')],
+  audit: ["Report on a crawled site's quality", () => import('./commands/audit.js')],
   get: ['Print one page', () => import('./commands/get.js')],
   status: [
     'Show what a crawl folder holds, and what is left',

@@ -31,6 +31,7 @@ import { packAnchors } from './fragments.js';
 import { mentionReader } from './mentions.js';
 import type { CheckedLink } from './result.js';
 import { checkConditions, checkRules } from './rules.js';
+import { schemeSlip } from './scheme-slips.js';
 import type { Facts } from './verdict.js';
 
 const PROBE_NAME = 'rxcrawl-probe-for-soft-404';
@@ -49,6 +50,8 @@ export interface CheckOptions extends Omit<
   readonly standIn?: HttpStep;
   /** @internal */
   readonly standsInFor?: (url: string) => boolean;
+  /** @internal */
+  readonly isMarkdown?: (url: string) => boolean;
   /** @internal For a live list. */
   readonly onEvent?: (event: CrawlEvent) => void;
 }
@@ -62,6 +65,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
     external = true,
     accept = [],
     isForeign = () => false,
+    isMarkdown = () => false,
     onEvent,
     standIn,
     standsInFor,
@@ -88,7 +92,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
         new Set(accept),
         (url) => !sites.has(siteOf(url)) || isForeign(url),
       );
-      const read = pageReader(findings, settings);
+      const read = pageReader(findings, settings, isMarkdown);
       const pipeline = pipe(
         filter((task: Task) => external || !isForeign(task.url)),
         fetchPage(),
@@ -129,7 +133,11 @@ function headerFacts({ statusText, contentType, headers, body }: Page): Facts {
 }
 
 /** Notes what each page and style sheet names, and offers it to the crawl. */
-function pageReader(findings: Findings, settings: Settings): (page: Page) => Partial<Facts> {
+function pageReader(
+  findings: Findings,
+  settings: Settings,
+  isMarkdown: (url: string) => boolean,
+): (page: Page) => Partial<Facts> {
   const { defaultEncoding, stripParam, maxPages } = settings;
   const readMentions = mentionReader(settings.render !== undefined);
   return (page) => {
@@ -153,10 +161,16 @@ function pageReader(findings: Findings, settings: Settings): (page: Page) => Par
           link: { ...one.link, url: stripParams(one.link.url, stripParam) },
         }));
     findings.mentions.add(url, mentions);
-    offerLinks(page, [...new Set(mentions.map(({ link }) => link))]);
+    offerLinks(
+      page,
+      [...new Set(mentions.map(({ link }) => link))].filter((link) => !schemeSlip(link.url)),
+    );
     // A probe would use up one of a limited number of pages.
     if (anchors && maxPages === Infinity) offerLinks(page, probeFor(url, findings));
-    return { anchors: anchors && packAnchors(anchors), shape: shape && detached(shape) };
+    return {
+      anchors: anchors && packAnchors(anchors, isMarkdown(url)),
+      shape: shape && detached(shape),
+    };
   };
 }
 

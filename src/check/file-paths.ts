@@ -1,5 +1,6 @@
-import { sep } from 'node:path';
+import { isAbsolute, relative, sep } from 'node:path';
 import { mountOf, pathIn, type Mount } from './folder-http.js';
+import { isMarkdownFile } from './markdown-files.js';
 import type { CheckedLink } from './result.js';
 
 /** A URL of a mounted folder as a file path; any other as it is. */
@@ -8,7 +9,9 @@ export function placeOf(mounts: readonly Mount[], url: string): string {
   if (!mount) return url;
   const hash = url.indexOf('#');
   // With forward slashes everywhere, so that a baseline holds on any system.
-  const path = pathIn(mount, url).replaceAll(sep, '/');
+  const named = pathIn(mount, url);
+  const isRelative = mount.forge && !isAbsolute(mount.forge.root);
+  const path = (isRelative ? relative('.', named) || '.' : named).replaceAll(sep, '/');
   return hash < 0 ? path : path + url.slice(hash);
 }
 
@@ -24,9 +27,21 @@ export function withPaths(mounts: readonly Mount[], links: readonly CheckedLink[
       ...place,
       url: placeOf(mounts, place.url),
     }));
-    const twin = byPlace.get(url)?.referrers ?? [];
+    // As a page of a site and as a file on a forge, one path may have two verdicts.
+    const key = `${link.verdict} ${url}`;
+    const contentType =
+      isLocal && link.contentType && isMarkdownFile(url.split('#', 1)[0]!)
+        ? 'text/markdown'
+        : link.contentType;
+    const twin = byPlace.get(key)?.referrers ?? [];
     const all = twin.concat(referrers).slice(0, isLocal && link.verdict === 'ok' ? 1 : undefined);
-    byPlace.set(url, { ...link, url, redirects: isLocal ? [] : link.redirects, referrers: all });
+    byPlace.set(key, {
+      ...link,
+      url,
+      contentType,
+      redirects: isLocal ? [] : link.redirects,
+      referrers: all,
+    });
   }
   return [...byPlace.values()];
 }

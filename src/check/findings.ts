@@ -6,7 +6,7 @@ import { originOf } from '../web/url/url.js';
 import { fragmentJudge } from './fragments.js';
 import { MentionIndex } from './mention-index.js';
 import { isProblem, type CheckedLink, type Referrer, type Warning } from './result.js';
-import { judgeEnd, NOT_REACHED, type Facts } from './verdict.js';
+import { doubtAbout, judgeEnd, NOT_REACHED, type Facts } from './verdict.js';
 
 /** A URL's redirects, and what is at their end: nothing, if the check stopped first. */
 interface Chain {
@@ -88,7 +88,12 @@ export class Findings {
 
   private describe(url: string, chain: Chain, isSeed: boolean): Omit<CheckedLink, 'referrers'> {
     const { hops, end } = chain;
-    const judgement = end ? judgeEnd(end, this.isExternal(end.url), this.accepted) : NOT_REACHED;
+    const doubt = doubtAbout(url, end, this.isExternal);
+    const judgement = doubt
+      ? ({ verdict: 'skipped', reason: doubt.kind, message: null } as const)
+      : end
+        ? judgeEnd(end, this.isExternal(end.url), this.accepted)
+        : NOT_REACHED;
     const answered = end?.type === 'fetched' ? end : undefined;
     const facts = answered?.result;
     return {
@@ -104,7 +109,11 @@ export class Findings {
         status: hop.status,
         location: hop.location ?? '',
       })),
-      warnings: judgement.verdict === 'broken' ? [] : this.warningsFor(url, chain, isSeed),
+      warnings: doubt
+        ? [doubt]
+        : judgement.verdict === 'broken'
+          ? []
+          : this.warningsFor(url, chain, isSeed),
     };
   }
 

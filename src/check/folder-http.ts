@@ -1,19 +1,33 @@
-import { readFileSync, statSync, type Stats } from 'node:fs';
+import { existsSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { STATUS_CODES } from 'node:http';
 import { join, relative, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { lookup } from 'mime-types';
 import { defer, of } from 'rxjs';
 import { messageOf, PageError } from '../errors.js';
+import { hasLinks } from '../frontier/rules/policy.js';
 import { memoryBody } from '../web/http/body.js';
+import { mediaTypeOf } from '../web/http/content-type.js';
+import { decodeText } from '../web/http/decode.js';
 import type { Headers, Http, HttpRequest, HttpResponse } from '../web/http/http.js';
 import { siteOf } from '../web/url/scope.js';
 import { normalizeEscapes, targetOf } from '../web/url/url.js';
+import { isMarkdownFile } from './markdown-files.js';
 
 /** A built site's folder, and the URL that it stands for, which ends in a slash. */
 export interface Mount {
   readonly dir: string;
   readonly url: string;
+  /** For Markdown, which is read as a forge shows it. Its links may lead anywhere, so `dir` is the disk's root. */
+  readonly forge?: Forge;
+}
+
+interface Forge {
+  /** The folder that `/` stands for, as the user would name it. */
+  readonly root: string;
+  /** The files whose links are checked. Of other Markdown, only the anchors are read. */
+  readonly files: Set<string>;
+  readonly render: (source: string, root: string | undefined) => string;
 }
 
 const pathOf = (url: string): string => normalizeEscapes(targetOf(url).split('?', 1)[0] ?? '');
@@ -56,29 +70,59 @@ export function folderHttp(mounts: readonly Mount[], web: Http): Http {
 /** A web with nothing on it. */
 export const emptyWeb: Http = () => of(answer(404));
 
+const pathsFor = (named: string): string[] => [
+  named,
+  join(named, 'index.html'),
+  join(named, 'index.htm'),
+  `${named}.html`,
+];
+
 function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
   const { url, method, readsBody, maxSize } = request;
   const named = pathIn(mount, url);
-  const paths = [named, join(named, 'index.html'), join(named, 'index.htm'), `${named}.html`];
+  const { forge } = mount;
+  const paths = forge
+    ? [named, ...['README.md', 'readme.md', 'Readme.md'].map((name) => join(named, name))]
+    : pathsFor(named);
   for (const path of paths) {
     const stats = relative(mount.dir, path).split(sep)[0] !== '..' && fileStats(path);
     if (!stats) continue;
     const location = urlIn(mount, path);
     if (normalizeEscapes(location) !== normalizeEscapes(url)) return answer(302, { location });
 
-    const contentType = lookup(path) || 'application/octet-stream';
+    const contentType = typeOf(path, mount);
     const headers = {
       'content-type': contentType,
       'content-length': String(stats.size),
       'last-modified': stats.mtime.toUTCString(),
     };
-    const hasBody = method === 'GET' && readsBody?.(contentType) !== false;
+    const hasBody = method === 'GET' && readsBody?.(mediaTypeOf(contentType)) !== false;
     if (hasBody && stats.size > maxSize) {
       throw new PageError('too-large', `${path} is over ${maxSize} bytes (see --max-size)`);
     }
-    return answer(200, headers, hasBody ? read(path) : undefined);
+    return answer(200, headers, hasBody ? bodyOf(path, mount) : undefined);
   }
-  return answer(404);
+  return answer(forge && existsSync(named) ? 200 : 404);
+}
+
+/** A forge shows HTML and CSS as source, in which nothing is a link. */
+function typeOf(path: string, { forge }: Mount): string {
+  const type = lookup(path) || 'application/octet-stream';
+  if (!forge) return type;
+  return isMarkdownFile(path)
+    ? 'text/html; charset=utf-8'
+    : hasLinks('page', type)
+      ? 'text/plain'
+      : type;
+}
+
+function bodyOf(path: string, mount: Mount): Buffer {
+  const { forge } = mount;
+  if (!forge || !isMarkdownFile(path)) return read(path);
+  const root = forge.files.has(path)
+    ? targetOf(urlIn(mount, forge.root)).replace(/\/?$/, '/')
+    : undefined;
+  return Buffer.from(forge.render(decodeText(read(path), { contentType: 'text/markdown' }), root));
 }
 
 function fileStats(path: string): Stats | undefined {
@@ -104,4 +148,20 @@ function answer(
   bytes: Buffer = Buffer.alloc(0),
 ): HttpResponse {
   return { status, statusText: STATUS_CODES[status] ?? '', headers, body: memoryBody(bytes) };
+}
+
+/** The path that a site seems to be built for, if that would mend most of its missing files. */
+export function likelyBase(mount: Mount, missing: readonly string[]): string | undefined {
+  const mended = new Map<string, number>();
+  for (const url of missing) {
+    const segments = pathOf(url).split('/');
+    const depth = [2, 3, 4].find(
+      (at) =>
+        at < segments.length &&
+        pathsFor(join(mount.dir, unescape(segments.slice(at).join('/')))).some(fileStats),
+    );
+    const base = depth && `${segments.slice(0, depth).join('/')}/`;
+    if (base) mended.set(base, (mended.get(base) ?? 0) + 1);
+  }
+  return [...mended].find(([, total]) => total > 1 && total > missing.length / 2)?.[0];
 }

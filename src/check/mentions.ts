@@ -1,13 +1,14 @@
 import { decodeHTML } from 'entities/decode';
-import { isHtml, mediaTypeOf } from '../web/http/content-type.js';
 import { cssReferences } from '../web/html/css.js';
-import { decodeAs, encodingOf } from '../web/http/decode.js';
+import { MAX_LINKS, refreshLinks, type LinkSource } from '../web/html/page-links.js';
 import { htmlReferences } from '../web/html/references.js';
 import type { Tag } from '../web/html/tag.js';
 import { INERT_RUN, INERT_TAG } from '../web/html/tokenizer.js';
+import { isHtml, mediaTypeOf } from '../web/http/content-type.js';
+import { decodeAs, encodingOf } from '../web/http/decode.js';
 import type { Link } from '../web/url/link.js';
-import { MAX_LINKS, refreshLinks, type LinkSource } from '../web/html/page-links.js';
-import { baseOf, linkCache } from '../web/url/resolve.js';
+import { baseOf, detached, linkCache } from '../web/url/resolve.js';
+import { schemeSlip } from './scheme-slips.js';
 
 /** One place where a page or a style sheet names a URL. Its strings may point into the page. */
 export interface LinkMention {
@@ -37,7 +38,8 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
     const text = decodeAs(source.bytes, encoding);
     const lineAt = lineFinder(text);
     const mentions: LinkMention[] = [];
-    const add = (link: Link | undefined, href: string, start: number, label: string): void => {
+    const add = (found: Link | undefined, href: string, start: number, label: string): void => {
+      const link = found ?? (schemeSlip(href) ? { url: detached(href.trim()) } : undefined);
       if (!link || mentions.length >= 10 * MAX_LINKS) return;
       const hash = link.embedded || link.url.includes('#') ? -1 : href.indexOf('#');
       const fragment = hash < 0 ? '' : href.slice(hash + 1).trimEnd();
@@ -65,6 +67,7 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
       if (!base && href.startsWith('#') && anchors.has(href.slice(1))) continue;
       add((kind === 'embedded' ? embedded : linked)(href), href, start, labels.of(tagStart));
     }
+    for (const { href, start } of labels.previews) add(embedded(href), href, start, '');
     return { mentions, anchors: labels.anchors, shape: labels.shape };
   };
 }
@@ -73,11 +76,14 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
 const INERT_TAGS = new RegExp(INERT_TAG, 'g');
 const spaceFor = (tag: string): string => (/^<(p|div|li)[ >]/.test(tag) ? ' ' : '');
 
+const PREVIEW = /^(og:(image|audio|video)(:url|:secure_url)?|twitter:image(:src)?)$/i;
 const NAMED_BY_ATTRIBUTE = new Set(['a', 'area', 'img', 'input', 'iframe', 'frame']);
 
 /** Gathers anchors and link texts while a page is scanned. */
 class Labels {
   readonly anchors: string[] = [];
+  /** What other sites show when the page is shared. */
+  readonly previews: { href: string; start: number }[] = [];
   private readonly texts = new Map<number, { inner: string; fallback: string }>();
   private open: { inner: string; fallback: string } | undefined;
   private lastTag = '';
@@ -99,6 +105,10 @@ class Labels {
     const name = tag.name === 'a' ? tag.attribute('name') : undefined;
     if (id) this.anchors.push(id);
     if (name) this.anchors.push(name);
+    const isPreview =
+      tag.name === 'meta' && PREVIEW.test(tag.attribute('property') ?? tag.attribute('name') ?? '');
+    const href = isPreview && tag.attribute('content')?.trim();
+    if (href) this.previews.push({ href, start: tag.start });
     if (this.open && /^(br|p|div|li|h\d)$/.test(tag.name)) this.open.inner += ' ';
     if (!NAMED_BY_ATTRIBUTE.has(tag.name)) return;
 

@@ -16,7 +16,7 @@ export interface Hop {
 }
 
 export interface Warning {
-  readonly kind: 'permanent-redirect' | 'soft-404';
+  readonly kind: 'permanent-redirect' | 'soft-404' | 'scheme' | 'certificate-chain';
   readonly message: string;
 }
 

@@ -1,6 +1,7 @@
 import type { CrawlEvent } from '../frontier/events.js';
 import { isSuccess } from '../web/http/http.js';
-import type { CheckedLink } from './result.js';
+import type { CheckedLink, Warning } from './result.js';
+import { schemeSlip } from './scheme-slips.js';
 
 /** What is kept of a response. */
 export interface Facts extends Pick<
@@ -34,6 +35,28 @@ const SKIPS: Readonly<Record<string, string>> = {
   robots: 'forbidden by robots.txt (see --no-robots)',
   'private-address': 'on a private address (see --allow-private)',
 };
+
+/** What makes a link impossible to check, yet not surely broken. */
+export function doubtAbout(
+  url: string,
+  end: CrawlEvent | undefined,
+  isExternal: (url: string) => boolean,
+): Warning | undefined {
+  const slip = schemeSlip(url);
+  if (slip) return { kind: 'scheme', message: slip };
+  // These are OpenSSL's words for it.
+  const lacksIntermediate =
+    end?.type === 'failed' &&
+    end.error.kind === 'tls' &&
+    end.error.message.includes('unable to verify the first certificate');
+  return lacksIntermediate && isExternal(end.url)
+    ? {
+        kind: 'certificate-chain',
+        message:
+          'the site leaves out its intermediate certificate, which most browsers fetch by themselves',
+      }
+    : undefined;
+}
 
 /** The verdict on the URL at the end of a link's redirects. */
 export function judgeEnd(

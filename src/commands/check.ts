@@ -1,7 +1,7 @@
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { checkLinks, type CheckOptions } from '../check/check.js';
 import { placeOf, withPaths } from '../check/file-paths.js';
-import { emptyWeb, folderHttp, mountOf } from '../check/folder-http.js';
+import { emptyWeb, folderHttp, likelyBase, mountOf } from '../check/folder-http.js';
 import { CHECK_FORMATS, checkReport, checkSummary } from '../check/report/index.js';
 import type { CheckedLink } from '../check/result.js';
 import { FatalError, UsageError } from '../errors.js';
@@ -17,7 +17,7 @@ import { interrupt } from '../terminal/interrupt.js';
 import { liveRow } from '../terminal/output/event-line.js';
 import { growthWarnings } from '../terminal/output/growth-warnings.js';
 import { liveList } from '../terminal/output/live.js';
-import { paintFor } from '../terminal/output/messages.js';
+import { paintFor, warn } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
 import { plural } from '../text/format/figures.js';
 import { sameDomain, siteOf } from '../web/url/scope.js';
@@ -31,6 +31,8 @@ const FLAGS = {
   accept: repeated('Status codes that count as ok, such as 403,500-599', statusCodes),
   baseline: optional('An earlier JSON report; fail only on what it lacks', readBaseline),
   'base-url': optional('The URL that a folder will be served at', text),
+  markdown: toggle('Also read the Markdown files of a folder that has HTML'),
+  'all-referrers': toggle('List every page that holds a widely broken link'),
   input: CRAWL_FLAGS.input,
   ...FETCH_FLAGS,
   assets: toggle('Has no effect: assets are always checked'),
@@ -43,6 +45,7 @@ export const command: Command = {
   examples: [
     ['https://example.com/docs/', 'All under /docs/, and all it links to'],
     ['./dist --no-external', 'A built site, offline'],
+    ['README.md docs', 'Markdown, as a forge shows it'],
     ['./dist --format html > links.html', 'A report to browse'],
     ['./dist --baseline old.json', 'Fail on new breakage only'],
   ],
@@ -52,12 +55,16 @@ export const command: Command = {
     const listed = flags.input === undefined ? [] : await readSeeds(flags.input);
     const named = [...(words.length > 0 ? words : seeds), ...listed];
     if (named.length === 0) throw new UsageError('name a URL or a folder to check');
-    const targets = targetsOf(named, flags['base-url']);
+    const targets = await targetsOf(named, flags['base-url'], flags.markdown);
 
     const start = performance.now();
     const stop = interrupt();
     const results = await runCheck(targets, {
       ...fetchOptions({ ...flags, 'asset-host': [] }),
+      // The anchors of Markdown are read wherever it lies.
+      ...(targets.areLocal &&
+        !flags['base-url'] &&
+        targets.mounts.some(({ forge }) => forge) && { scope: 'host' }),
       allowPrivate: flags['allow-private'] || targets.areLocal,
       external: !flags['no-external'],
       accept: flags.accept.flat(),
@@ -67,9 +74,18 @@ export const command: Command = {
 
     const links = targets.mounts.length > 0 ? withPaths(targets.mounts, results) : results;
     const known = flags.baseline ?? new Set<string>();
-    const report = { targets: targets.names, links, known, elapsed: performance.now() - start };
+    const report = {
+      targets: targets.names,
+      links,
+      known,
+      elapsed: performance.now() - start,
+      isInterrupted: stop.happened,
+      allReferrers: flags['all-referrers'],
+      unreadMarkdown: targets.unreadMarkdown,
+    };
     await print(await checkReport(flags.format, report, paintFor(process.stdout)));
     if (flags.format !== 'text') process.stderr.write(`${checkSummary(report)}\n`);
+    if (!flags['base-url']) hintAtBase(targets, results);
     if (stop.happened) return INTERRUPTED;
     requireSiteRead(targets, results);
     return links.some(({ verdict, url }) => verdict === 'broken' && !known.has(url))
@@ -88,6 +104,7 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
   const check = checkLinks({
     ...options,
     isForeign,
+    isMarkdown: (url) => mountOf(mounts, url)?.forge !== undefined,
     standsInFor: (url) => mounted.has(siteOf(url)),
     standIn(web) {
       // Such links are skipped, but the crawl may look there for a sitemap of its own accord.
@@ -108,6 +125,20 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
     return await lastValueFrom(from(seeds).pipe(check, toArray()));
   } finally {
     live?.close();
+  }
+}
+
+function hintAtBase({ mounts }: Targets, results: readonly CheckedLink[]): void {
+  for (const mount of mounts.filter(({ forge }) => !forge)) {
+    const missing = results.filter(({ url, status }) => status === 404 && mountOf([mount], url));
+    const base = likelyBase(
+      mount,
+      missing.map(({ url }) => url),
+    );
+    if (base)
+      warn(
+        `${mount.dir} seems to be built for ${base}. If so, add --base-url https://example.com${base}, with your own host`,
+      );
   }
 }
 

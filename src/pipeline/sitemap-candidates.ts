@@ -21,7 +21,14 @@ export function sitemapCandidates(
     const key = keyOf({ url });
     const asSeed = has(sitemap, Role.seed) && sameDomain(sitemap.url, url);
     return kind === 'page'
-      ? { url, key, depth: 0, roles: Role.linked, modifiedAt, root: asSeed ? 'derived' : undefined }
+      ? {
+          url,
+          key,
+          depth: 0,
+          roles: Role.linked | Role.listed,
+          modifiedAt,
+          root: asSeed ? 'derived' : undefined,
+        }
       : { url, key, depth, roles: Role.sitemap | (asSeed ? Role.seed : 0) };
   });
 }

@@ -1,5 +1,5 @@
 /** How a URL came to be known, as bits. With none, only `nofollow` pages link to it. */
-export const Role = { linked: 1, embedded: 2, sitemap: 4, seed: 8 } as const;
+export const Role = { linked: 1, embedded: 2, sitemap: 4, seed: 8, listed: 16 } as const;
 
 export const has = ({ roles }: { readonly roles: number }, role: number): boolean =>
   (roles & role) !== 0;

@@ -47,7 +47,7 @@ const press = (page: Page, name: string) => page.getByRole('button', { name }).p
 
 test('shows problems first and a chart, and asks for nothing else', async () => {
   const { page, trouble } = await open(SAMPLE);
-  expect(await page.locator('h1').textContent()).toBe('2 new broken links');
+  expect(await page.locator('h1').textContent()).toBe('Incomplete: 2 new broken links so far');
   expect((await column(page, 1)).join(' ')).toBe('broken broken known blocked warning skipped ok');
   expect(await page.locator('#chart li').allTextContents()).toEqual([
     '404  3',
@@ -79,6 +79,19 @@ test('sorts, filters and expands by keyboard', async () => {
   expect(await page.getByRole('status').textContent()).toBe('No links match');
 });
 
+test('keeps its filter after Back, and on a phone shows a fault with its place', async () => {
+  const { page } = await open(SAMPLE);
+  await page.setViewportSize({ width: 360, height: 700 });
+  await press(page, '2 broken');
+  await page.getByRole('searchbox').fill('listed');
+  await page.goto('about:blank');
+  await page.goBack();
+  expect(await column(page, 3)).toEqual([`${SITE}/listed404 Not Found`]);
+  expect(await page.getByRole('button', { pressed: true }).textContent()).toBe('2 broken');
+  const place = await page.locator('td.places').boundingBox();
+  expect(place!.x + place!.width).toBeLessThanOrEqual(360);
+});
+
 test.each([
   '</script></title><script>console.log(1)</script><!--<script>"><img src=x>',
   'javascript:console.log(1)',
@@ -94,7 +107,10 @@ test.each([
 test('draws 50,000 links, and the many referrers of one, a page at a time', async () => {
   const links = Array.from({ length: 49_999 }, (_, n) => link(`${SITE}/page-${n}.html`));
   const referrers = links.slice(0, 150).map(({ url }) => ({ url, line: 1, text: 'Footer' }));
-  const { page } = await open(reportOf([...links, link(`${SITE}/z`, { ...NOT_FOUND, referrers })]));
+  const { page } = await open({
+    ...reportOf([...links, link(`${SITE}/z`, { ...NOT_FOUND, referrers })]),
+    allReferrers: true,
+  });
   expect(await page.locator('tbody tr').count()).toBe(100);
   await page.locator('summary').press('Enter');
   await press(page, 'Show more');

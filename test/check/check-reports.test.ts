@@ -23,7 +23,9 @@ const records = (csv: string) => parse<Record<string, string>>(csv, { columns: t
 
 describe('reports', () => {
   test('text groups problems by page, in the order of their lines', async () => {
-    expect(await render('text', SAMPLE)).toBe(`Seeds and sitemap entries
+    expect(await render('text', SAMPLE)).toBe(`Incomplete: the check stopped with 1 link not checked
+
+Seeds and sitemap entries
   broken   https://site.test/listed
            404 Not Found
 

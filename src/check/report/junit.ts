@@ -1,7 +1,14 @@
 import { escapeMarkup } from '../../text/format/markup.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isProblem, type CheckedLink } from '../result.js';
-import { byPlace, findingOf, severityOf, type CheckReport, type Severity } from './report.js';
+import {
+  findingOf,
+  listedReferrers,
+  onPages,
+  severityOf,
+  type CheckReport,
+  type Severity,
+} from './report.js';
 
 const attributes = (values: Record<string, string | number>): string =>
   Object.entries(values)
@@ -11,23 +18,27 @@ const attributes = (values: Record<string, string | number>): string =>
 const isSkip = (severity: Severity): boolean => ['known', 'blocked', 'skipped'].includes(severity);
 
 /** It repeats the finding, since some CI systems show the body and not the `message`. */
-function details(link: CheckedLink): string {
-  const places = link.referrers
-    .toSorted(byPlace)
-    .map(({ url, line, text }) => `${url}, line ${line}${text && `: "${text}"`}`);
-  return escapeMarkup([findingOf(link), ...places].map(oneLine).join('\n'));
+function details(link: CheckedLink, report: CheckReport): string {
+  const { listed, pages } = listedReferrers(link, report);
+  const places = listed.map(
+    ({ url, line, text }) => `${url}, line ${line}${text && `: "${text}"`}`,
+  );
+  return escapeMarkup(
+    [findingOf(link), ...(pages ? [onPages(pages)] : []), ...places].map(oneLine).join('\n'),
+  );
 }
 
-function outcome(link: CheckedLink, severity: Severity): string {
+function outcome(link: CheckedLink, report: CheckReport): string {
+  const severity = severityOf(link, report);
   const message = findingOf(link);
   if (severity === 'broken') {
     const type = link.reason ?? severity;
-    return `<failure${attributes({ message, type })}>${details(link)}</failure>`;
+    return `<failure${attributes({ message, type })}>${details(link, report)}</failure>`;
   }
   const skip = isSkip(severity)
     ? `<skipped${attributes({ message: `${severity}: ${message}` })}/>`
     : '';
-  return isProblem(link) ? `${skip}<system-out>${details(link)}</system-out>` : skip;
+  return isProblem(link) ? `${skip}<system-out>${details(link, report)}</system-out>` : skip;
 }
 
 export function* junitReport(report: CheckReport): Iterable<string> {
@@ -45,7 +56,7 @@ export function* junitReport(report: CheckReport): Iterable<string> {
   yield `  <testsuite${attributes({ name: report.targets.join(' '), ...totals, skipped })}>\n`;
   for (const link of report.links) {
     const names = attributes({ classname: 'links', name: link.url });
-    yield `    <testcase${names}>${outcome(link, severityOf(link, report))}</testcase>\n`;
+    yield `    <testcase${names}>${outcome(link, report)}</testcase>\n`;
   }
   yield '  </testsuite>\n</testsuites>\n';
 }

@@ -8,6 +8,9 @@ export interface CheckReport {
   readonly known: ReadonlySet<string>;
   /** In milliseconds. */
   readonly elapsed: number;
+  readonly isInterrupted?: boolean;
+  readonly allReferrers?: boolean;
+  readonly unreadMarkdown?: number;
 }
 
 /** The verdicts, with known breakage and warnings set apart, from the worst to the best. */
@@ -19,18 +22,23 @@ export const isKnown = (link: CheckedLink, report: CheckReport): boolean =>
 
 export function severityOf(link: CheckedLink, report: CheckReport): Severity {
   if (isKnown(link, report)) return 'known';
-  return link.verdict === 'ok' && link.warnings.length > 0 ? 'warning' : link.verdict;
+  return (link.verdict === 'ok' || link.verdict === 'skipped') && link.warnings.length > 0
+    ? 'warning'
+    : link.verdict;
 }
 
 /** What is wrong with a link, and its warnings, in words. Empty if there is nothing to say. */
 export const findingOf = (link: CheckedLink): string =>
-  [link.message ?? link.reason, ...link.warnings.map((warning) => warning.message)]
+  [
+    link.message ?? (link.warnings.length > 0 ? null : link.reason),
+    ...link.warnings.map((warning) => warning.message),
+  ]
     .filter(Boolean)
     .join('; ');
 
 export const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
-export const byPlace = (a: Referrer, b: Referrer): number =>
+const byPlace = (a: Referrer, b: Referrer): number =>
   byText(a.url, b.url) || a.line - b.line;
 
 export function verdictCounts(links: readonly CheckedLink[]): Record<Verdict, number> {
@@ -51,5 +59,36 @@ export function checkSummary(report: CheckReport): string {
   if (blocked > 0) parts.push(`${count(blocked)} blocked`);
   if (skipped > 0) parts.push(`${count(skipped)} skipped`);
   const tail = warnings > 0 ? `; ${plural(warnings, 'warning')}` : '';
-  return `${plural(links.length, 'link')} in ${timeSpan(report.elapsed)}: ${parts.join(', ')}${tail}`;
+  return `${plural(links.length, 'link')} in ${timeSpan(report.elapsed)}: ${parts.join(', ')}${tail}${unreadNote(report)}`;
 }
+
+export const unreadNote = ({ unreadMarkdown = 0 }: CheckReport): string =>
+  unreadMarkdown > 0
+    ? `; ${plural(unreadMarkdown, 'Markdown file')} not read (see --markdown)`
+    : '';
+
+/** The first thing to say of a check that did not come to every link. */
+export function incompleteNote({ links, isInterrupted }: CheckReport): string | undefined {
+  const left = links.filter(({ reason }) => reason === 'limit' || reason === 'outage').length;
+  if (left === 0 && !isInterrupted) return undefined;
+  return `Incomplete: the check ${isInterrupted ? 'was interrupted' : 'stopped'} with ${plural(left, 'link')} not checked`;
+}
+
+/** Past this many pages, or warnings of one kind, a report gives a count and the first few. */
+export const MANY = 10;
+export const FIRST_FEW = 5;
+
+/** The referrers to list, in order. If that is not all, `pages` is how many pages hold the link. */
+export function listedReferrers(
+  { referrers }: CheckedLink,
+  report: CheckReport,
+): { readonly listed: Referrer[]; readonly pages?: number } {
+  const listed = referrers.toSorted(byPlace);
+  const pages = new Set(referrers.map(({ url }) => url)).size;
+  return pages > MANY && !report.allReferrers
+    ? { listed: listed.slice(0, FIRST_FEW), pages }
+    : { listed };
+}
+
+export const onPages = (pages: number): string =>
+  `on ${plural(pages, 'page')}; --all-referrers lists them`;

@@ -2,7 +2,18 @@ import { adviceFor } from '../../pipeline/report/reasons.js';
 import { count } from '../../text/format/figures.js';
 import { cutEnd, oneLine, type Paint } from '../../text/format/printable.js';
 import { isProblem, type CheckedLink, type Referrer } from '../result.js';
-import { byText, checkSummary, findingOf, severityOf, type CheckReport } from './report.js';
+import {
+  byText,
+  checkSummary,
+  findingOf,
+  FIRST_FEW,
+  incompleteNote,
+  listedReferrers,
+  MANY,
+  onPages,
+  severityOf,
+  type CheckReport,
+} from './report.js';
 
 const STYLES = { broken: 'red', known: 'dim', blocked: 'cyan', warning: 'yellow' } as const;
 const LABEL_WIDTH = 7;
@@ -22,13 +33,16 @@ interface Problem {
 
 const lineOf = (problem: Problem): number => problem.referrer?.line ?? 0;
 
+function labelOf(link: CheckedLink, report: CheckReport): Problem['label'] {
+  const severity = severityOf(link, report);
+  return severity === 'ok' || severity === 'skipped' ? 'warning' : severity;
+}
+
 /** Pages in the order of their URLs. What no page links to comes first, under the empty name. */
-function problemsByPage(report: CheckReport): [string, Problem[]][] {
+function problemsByPage(links: readonly CheckedLink[], report: CheckReport): [string, Problem[]][] {
   const pages = new Map<string, Problem[]>();
-  for (const link of report.links) {
-    if (!isProblem(link)) continue;
-    const severity = severityOf(link, report);
-    const label = severity === 'ok' || severity === 'skipped' ? 'warning' : severity;
+  for (const link of links) {
+    const label = labelOf(link, report);
     for (const referrer of link.referrers.length > 0 ? link.referrers : [undefined]) {
       const page = referrer?.url ?? '';
       const problems = pages.get(page) ?? [];
@@ -56,10 +70,34 @@ function* pageLines(page: string, problems: Problem[], paint: Paint): Iterable<s
   yield '\n';
 }
 
+/** A heading, with lines of plain text under it. */
+export const groupText = (heading: string, lines: readonly string[]): string =>
+  `${[heading, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n')}\n\n`;
+
+const placeText = ({ url, line }: Referrer): string => `${url}, line ${line}`;
+
+/** By kind, the links that have only a warning, where there are many. */
+function commonWarnings(
+  links: readonly CheckedLink[],
+  report: CheckReport,
+): Map<string, CheckedLink[]> {
+  const kinds = new Map<string, CheckedLink[]>();
+  for (const link of report.allReferrers ? [] : links) {
+    const kind = link.warnings.map((warning) => warning.kind).join(' and ');
+    if (severityOf(link, report) === 'warning')
+      kinds
+        .set(kind, kinds.get(kind) ?? [])
+        .get(kind)
+        ?.push(link);
+  }
+  return new Map([...kinds].filter(([, ofKind]) => ofKind.length > MANY));
+}
+
 function* skipLines(links: readonly CheckedLink[], paint: Paint): Iterable<string> {
   const counts = new Map<string, number>();
-  for (const { verdict, reason } of links) {
-    if (verdict === 'skipped') counts.set(reason ?? '', (counts.get(reason ?? '') ?? 0) + 1);
+  for (const { verdict, reason, warnings } of links) {
+    if (verdict === 'skipped' && warnings.length === 0)
+      counts.set(reason ?? '', (counts.get(reason ?? '') ?? 0) + 1);
   }
   for (const [reason, total] of [...counts].sort(([a, m], [b, n]) => n - m || byText(a, b))) {
     const advice = SKIPS[reason] ?? adviceFor(reason);
@@ -68,8 +106,39 @@ function* skipLines(links: readonly CheckedLink[], paint: Paint): Iterable<strin
 }
 
 export function* textReport(report: CheckReport, paint: Paint): Iterable<string> {
-  for (const [page, problems] of problemsByPage(report)) yield* pageLines(page, problems, paint);
+  const incomplete = incompleteNote(report);
+  if (incomplete) yield `${paint('yellow', incomplete)}\n\n`;
+  const problems = report.links.filter(isProblem).sort((a, b) => byText(a.url, b.url));
+  const kinds = commonWarnings(problems, report);
+  const grouped = new Set([...kinds.values()].flat());
+  const widespread = new Set(
+    problems.filter((link) => !grouped.has(link) && listedReferrers(link, report).pages),
+  );
+  const others = problems.filter((link) => !grouped.has(link) && !widespread.has(link));
+
+  for (const link of widespread) {
+    const { listed, pages = 0 } = listedReferrers(link, report);
+    const label = labelOf(link, report);
+    yield groupText(`${paint(STYLES[label], label)}  ${paint('bold', oneLine(link.url))}`, [
+      `${findingOf(link)}, ${onPages(pages)}`,
+      ...listed.map(placeText),
+    ]);
+  }
+  for (const [page, ofPage] of problemsByPage(others, report))
+    yield* pageLines(page, ofPage, paint);
+  for (const [kind, links] of kinds) {
+    const examples = links
+      .slice(0, FIRST_FEW)
+      .map(
+        (link) =>
+          `${link.url}  ${findingOf(link)}${link.referrers[0] ? ` (${placeText(link.referrers[0])})` : ''}`,
+      );
+    yield groupText(
+      `${paint('yellow', 'warning')}  ${paint('bold', kind)}, for ${count(links.length)} links; --all-referrers lists them`,
+      examples,
+    );
+  }
   yield* skipLines(report.links, paint);
   const hasFailed = report.links.some((link) => severityOf(link, report) === 'broken');
-  yield `${paint(hasFailed ? 'red' : 'green', checkSummary(report))}\n`;
+  yield `${paint(hasFailed ? 'red' : incomplete ? 'yellow' : 'green', checkSummary(report))}\n`;
 }

@@ -1,7 +1,10 @@
 import { existsSync, readdirSync, statSync, type Dirent } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join, parse, relative, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { urlIn, type Mount } from '../../check/folder-http.js';
+import { gitIgnoreUnder, isMarkdownFile, upToRepository } from '../../check/markdown-files.js';
 import { FatalError, messageOf, UsageError } from '../../errors.js';
+import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
 import { absoluteUrl } from '../../web/url/url.js';
 import { seedOrFault } from './seed-url.js';
 import { parseSeed } from './seeds.js';
@@ -14,40 +17,108 @@ export interface Targets {
   readonly mounts: readonly Mount[];
   /** Whether all of them are on disk. */
   readonly areLocal: boolean;
+  /** Markdown files that were passed over, as their folders hold HTML. */
+  readonly unreadMarkdown: number;
 }
 
-/** Reads `URL|FOLDER…`. Every HTML file in a folder is a seed, so pages that nothing links to count. */
-export function targetsOf(words: readonly string[], baseUrl: string | undefined): Targets {
-  const mounts: Mount[] = [];
-  const seeds = words.flatMap((word) => {
-    if (
-      /^[\w-]+(\/.*)?$/.test(word) &&
-      !existsSync(word) &&
-      typeof seedOrFault(word) === 'string'
-    ) {
-      throw new UsageError(
-        `cannot read ${word}: there is no such file or folder. Build the site first, or for a host of that name, write http://${word}`,
-      );
+/** Reads `URL|FOLDER…`. Every page in a folder is a seed, so those that nothing links to count. */
+export async function targetsOf(
+  words: readonly string[],
+  baseUrl: string | undefined,
+  withMarkdown: boolean,
+): Promise<Targets> {
+  const mounts = new Map<string, Mount>();
+  const mount = (
+    key: string,
+    made: Omit<Mount, 'url'>,
+    url = `http://folder-${mounts.size}.invalid/`,
+  ): Mount =>
+    mounts
+      .set(key, mounts.get(key) ?? { ...made, url: url.replace(/\/?$/, '/') })
+      .get(key) as Mount;
+  const seeds: string[][] = [];
+  let unreadMarkdown = 0;
+
+  for (const word of words) {
+    if (!isPath(word)) {
+      seeds.push([parseSeed(word)]);
+      continue;
     }
-    if (!looksLikePath(word)) return parseSeed(word);
-    const stats = existsSync(word) && statSync(word);
-    if (!stats) throw new UsageError(`cannot read ${word}: there is no such file or folder`);
-    const dir = stats.isDirectory() ? join(word, '.') : dirname(word);
-    let mount = mounts.find((known) => known.dir === dir);
-    if (!mount) {
-      const url = baseUrl
-        ? absoluteUrl(parseSeed(baseUrl))
-        : `http://folder-${mounts.length}.invalid/`;
-      mounts.push((mount = { dir, url: url.endsWith('/') ? url : `${url}/` }));
+    const { dir, root, pages, markdown } = filesAt(word);
+    if (pages.length > 0) {
+      const site = mount(`site ${dir}`, { dir }, baseUrl && absoluteUrl(parseSeed(baseUrl)));
+      seeds.push(pages.map((path) => urlIn(site, path)));
     }
-    const paths = stats.isDirectory() ? [...htmlFilesIn(dir)] : [word];
-    if (paths.length === 0) throw new FatalError(`nothing to check: ${word} holds no HTML file`);
-    return paths.map((path) => urlIn(mount, path));
-  });
-  if (baseUrl && mounts.length !== 1) throw new UsageError('--base-url goes with one folder');
-  const names = words.map((word) => (looksLikePath(word) ? word : absoluteUrl(parseSeed(word))));
-  return { names, seeds, mounts, areLocal: words.every(looksLikePath) };
+    if (pages.length > 0 && !withMarkdown) unreadMarkdown += markdown.length;
+    else if (markdown.length > 0) {
+      const { markdownAsHtml: render } = await import('../../check/markdown.js');
+      const shown = mount(`forge ${root}`, {
+        dir: parse(resolve(root)).root,
+        forge: { root, files: new Set(), render },
+      });
+      for (const path of markdown) shown.forge?.files.add(resolve(path));
+      seeds.push(markdown.map((path) => urlIn(shown, path)));
+    }
+  }
+  if (baseUrl && [...mounts.values()].filter(({ forge }) => !forge).length !== 1)
+    throw new UsageError('--base-url goes with one folder of HTML');
+  const names = words.map((word) => (isPath(word) ? word : absoluteUrl(parseSeed(word))));
+  return {
+    names,
+    seeds: seeds.flat(),
+    mounts: [...mounts.values()],
+    areLocal: words.every(isPath),
+    unreadMarkdown,
+  };
 }
+
+/** A bare word such as `dist` is more likely a folder that is missing than a host. */
+const isPath = (word: string): boolean =>
+  looksLikePath(word) ||
+  (isMarkdownFile(word) && !word.includes(':') && !/^[\w-]+\.[^/]+\//.test(word)) ||
+  (/^[\w-]+(\/.*)?$/.test(word) && typeof seedOrFault(word) === 'string');
+
+/** `dir` is the root of the HTML, and `root` that of the Markdown. */
+function filesAt(word: string): { dir: string; root: string; pages: string[]; markdown: string[] } {
+  if (!existsSync(word)) {
+    const hint = /^[\w-]+$/.test(word)
+      ? `. Build the site first, or for a host of that name, write http://${word}`
+      : '';
+    throw new UsageError(`cannot read ${word}: there is no such file or folder${hint}`);
+  }
+  if (statSync(word).isDirectory()) {
+    const dir = join(word, '.');
+    const pages = [...filesIn(dir, () => false)].filter(isHtmlFile);
+    const markdown = [...filesIn(dir, gitIgnoreUnder(dir))].filter(isMarkdownFile);
+    if (pages.length + markdown.length === 0)
+      throw new FatalError(`nothing to check: ${word} holds no HTML file, and no Markdown`);
+    return { dir, root: dir, pages, markdown };
+  }
+  const dir = dirname(word);
+  if (isMarkdownFile(word)) {
+    const top =
+      upToRepository(dir).at(-1) ??
+      (relative('.', dir).startsWith('..') ? resolve(dir) : resolve('.'));
+    return {
+      dir,
+      root: isAbsolute(word) ? top : relative('.', top) || '.',
+      pages: [],
+      markdown: [word],
+    };
+  }
+  if (
+    isHtmlFile(word) ||
+    /\.css$/i.test(word) ||
+    isSitemapUrl(pathToFileURL(word).href.replace('file://', 'http://folder.invalid'))
+  ) {
+    return { dir, root: dir, pages: [word], markdown: [] };
+  }
+  throw new UsageError(
+    `cannot read links from ${word}: check reads HTML, Markdown, CSS and sitemaps. For a list of URLs, use --input`,
+  );
+}
+
+const isHtmlFile = (path: string): boolean => /\.x?html?$/i.test(path);
 
 function entriesOf(dir: string): Dirent[] {
   try {
@@ -57,13 +128,19 @@ function entriesOf(dir: string): Dirent[] {
   }
 }
 
-function* htmlFilesIn(dir: string): Iterable<string> {
+function* filesIn(
+  dir: string,
+  isIgnored: (path: string, isFolder: boolean) => boolean,
+): Iterable<string> {
   for (const entry of entriesOf(dir).sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = join(dir, entry.name);
-    if (!entry.isDirectory()) {
-      if (/\.x?html?$/i.test(path)) yield path;
-    } else if (entry.name !== 'node_modules' && entry.name !== '.git') {
-      yield* htmlFilesIn(path);
-    }
+    if (
+      entry.name === 'node_modules' ||
+      entry.name === '.git' ||
+      isIgnored(path, entry.isDirectory())
+    )
+      continue;
+    if (entry.isDirectory()) yield* filesIn(path, isIgnored);
+    else yield path;
   }
 }

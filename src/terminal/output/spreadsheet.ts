@@ -1,6 +1,13 @@
 import { fstatSync } from 'node:fs';
 import { recordRows, type ScrapedRecord } from '../../scrape/records.js';
-import { BYTE_ORDER_MARK, csvRow, fitted, MAX_CELL, type Cell } from '../../text/format/csv.js';
+import {
+  BYTE_ORDER_MARK,
+  csvRow,
+  fitted,
+  MAX_CELL,
+  SIGNED_NUMBER,
+  type Cell,
+} from '../../text/format/csv.js';
 import { count } from '../../text/format/figures.js';
 import { jsonOf } from '../../text/format/printable.js';
 import { warn } from './messages.js';
@@ -23,7 +30,7 @@ export function spreadsheetWriter(isFile: boolean): (cells: readonly Cell[]) => 
       );
       hasWarned = true;
     }
-    const row = start + csvRow(fitting);
+    const row = start + csvRow(fitting, SIGNED_NUMBER);
     start = '';
     return row;
   };

@@ -4,13 +4,15 @@ import { printable } from './printable.js';
 export type Cell = string | number | null | undefined;
 
 /** One CSV record with its line end. Text that a spreadsheet would run as a formula gets a `'`. */
-export const csvRow = (cells: readonly Cell[]): string =>
+export const csvRow = (cells: readonly Cell[], isHarmless?: RegExp): string =>
   stringify([cells], {
-    escape_formulas: true,
-    cast: { string: (text) => ({ value: printable(text), escape_formulas: !NUMBER.test(text) }) },
+    cast: {
+      string: (text) => ({ value: printable(text), escape_formulas: !isHarmless?.test(text) }),
+    },
   });
 
-const NUMBER = /^[+-]\d[\d.,]*%?$/;
+/** It starts as a formula does, but a spreadsheet should get it as the number that it is. */
+export const SIGNED_NUMBER = /^[+-]\d[\d.,]*%?$/;
 
 /** Without it, Excel takes UTF-8 for the system's old encoding. */
 export const BYTE_ORDER_MARK = '\ufeff';

@@ -71,7 +71,7 @@ export function readHtmlHead(
   };
 }
 
-const hasRelation = (tag: Tag, relation: string): boolean =>
+export const hasRelation = (tag: Tag, relation: string): boolean =>
   (tag.attribute('rel') ?? '').toLowerCase().split(/\s+/).includes(relation);
 
 const IN_HEADER = /<([^<>]*)>[^<]*?;\s*rel\s*=\s*(?:"[^"<]*)?\bcanonical\b/i;

@@ -13,7 +13,7 @@ import { isHtml } from '../http/content-type.js';
 import { readPdf } from '../pdf/read-pdf.js';
 
 /** Past this size, a page's text is not read. */
-const MAX_TEXT_BYTES = 32 * 2 ** 20;
+export const MAX_TEXT_BYTES = 32 * 2 ** 20;
 const MAX_PDF_BYTES = 100 * 2 ** 20;
 
 export const NO_TEXT: MainText = { title: '', description: '', language: '', text: '' };

@@ -7,8 +7,10 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const figure = (value) => value.toLocaleString('en');
 
 const rows = JSON.parse(one('#rows').textContent);
-for (const row of rows) row.places = row.referrers.length;
-const view = { severity: 'all', key: 'rank', direction: 1, start: 0 };
+for (const row of rows) row.places = row.pages ?? row.referrers.length;
+const { noun } = one('table').dataset;
+// The view is kept in the browser's history, so that Back returns to it.
+const view = { severity: 'all', text: '', key: 'rank', direction: 1, start: 0, ...history.state };
 let sorted = rows;
 let matching = rows;
 
@@ -34,10 +36,23 @@ function size(bytes) {
 const note = (text) => element('div', 'note', text);
 
 const place = ([url, line, text]) =>
-  element('div', 'place', address(url), note('line ' + line + (text && ': “' + text + '”')));
+  element(
+    'div',
+    'place',
+    address(url),
+    line ? note('line ' + line + (text && ': “' + text + '”')) : '',
+  );
 
 function referrers(row) {
-  if (row.places === 0) return note('seed or sitemap entry');
+  if (row.places === 0) return note(noun === 'link' ? 'seed or sitemap entry' : '');
+  if (row.pages)
+    return element(
+      'details',
+      '',
+      element('summary', '', figure(row.pages) + ' pages'),
+      ...row.referrers.map(place),
+      note('--all-referrers lists the rest'),
+    );
   if (row.places === 1) return place(row.referrers[0]);
   const list = element('div');
   const more = element('button', '', 'Show more');
@@ -59,25 +74,27 @@ function referrers(row) {
   return details;
 }
 
-function tableRow(row) {
-  const cells = [
-    [element('span', 'badge ' + row.severity, row.severity)],
-    [row.status ?? ''],
-    [address(row.url), ...[row.finding, ...row.hops].filter(Boolean).map(note)],
-    [row.type ?? '', note(row.modified ?? '')],
-    [size(row.size)],
-    [referrers(row)],
-  ];
-  return element('tr', '', ...cells.map((children) => element('td', '', ...children)));
-}
+const CELLS = {
+  rank: (row) => [element('span', 'badge ' + row.severity, row.severity)],
+  status: (row) => [row.status ?? ''],
+  url: (row) => [address(row.url), ...[row.finding, ...(row.hops ?? [])].filter(Boolean).map(note)],
+  type: (row) => [row.type ?? '', note(row.modified ?? '')],
+  size: (row) => [size(row.size)],
+  places: (row) => [referrers(row)],
+};
+const columns = all('th button').map((button) => button.value);
+
+const tableRow = (row) =>
+  element('tr', '', ...columns.map((key) => element('td', key, ...CELLS[key](row))));
 
 function draw(start) {
   view.start = start;
+  history.replaceState(view, '');
   const end = Math.min(start + PAGE, matching.length);
   one('tbody').replaceChildren(...matching.slice(start, end).map(tableRow));
   one('#range').textContent =
     end === 0
-      ? 'No links match'
+      ? 'No ' + noun + 's match'
       : figure(start + 1) + '–' + figure(end) + ' of ' + figure(matching.length);
   // A button that is really disabled would drop the keyboard's focus.
   one('#previous').setAttribute('aria-disabled', start === 0);
@@ -85,23 +102,34 @@ function draw(start) {
 }
 
 function wordsOf(row) {
-  const places = row.referrers.map(([url, , text]) => url + ' ' + text);
-  return [row.severity, row.status, row.url, row.finding, row.type, ...row.hops, ...places]
+  const places = row.referrers.map(([url, , text = '']) => url + ' ' + text);
+  return [
+    row.severity,
+    row.bar,
+    row.status,
+    row.url,
+    row.finding,
+    row.type,
+    ...(row.hops ?? []),
+    ...places,
+  ]
     .join(' ')
     .toLowerCase();
 }
 
-function filter() {
-  const words = one('#search').value.toLowerCase().split(/\s+/).filter(Boolean);
+function filter(start = 0) {
+  for (const button of all('#verdicts button'))
+    button.setAttribute('aria-pressed', button.value === view.severity);
+  const words = view.text.toLowerCase().split(/\s+/).filter(Boolean);
   matching = sorted.filter(
     (row) =>
       (view.severity === 'all' || row.severity === view.severity) &&
       words.every((word) => (row.words ??= wordsOf(row)).includes(word)),
   );
-  draw(0);
+  draw(start < matching.length ? start : 0);
 }
 
-function sort() {
+function sort(start) {
   const { key, direction } = view;
   sorted = [...rows].sort(({ [key]: a }, { [key]: b }) =>
     a === null || b === null ? (a === null) - (b === null) : direction * ((a > b) - (a < b)),
@@ -110,7 +138,7 @@ function sort() {
     const order = direction > 0 ? 'ascending' : 'descending';
     button.parentNode.setAttribute('aria-sort', button.value === key ? order : 'none');
   }
-  filter();
+  filter(start);
 }
 
 for (const button of all('th button')) {
@@ -123,8 +151,7 @@ for (const button of all('th button')) {
 for (const button of all('#verdicts button')) {
   button.addEventListener('click', () => {
     view.severity = button.value;
-    for (const other of all('#verdicts button'))
-      other.setAttribute('aria-pressed', other === button);
+
     filter();
   });
 }
@@ -139,6 +166,10 @@ for (const [selector, step] of [
     one('#filters').scrollIntoView();
   });
 }
-one('#search').addEventListener('input', filter);
+one('#search').addEventListener('input', ({ target }) => {
+  view.text = target.value;
+  filter();
+});
+one('#search').value = view.text;
 one('#no-script').remove();
-sort();
+sort(view.start);

@@ -1,0 +1,83 @@
+import { decodeHTML } from 'entities/decode';
+import { messageOf } from '../errors.js';
+import { cutEnd, oneLine } from '../text/format/printable.js';
+import { canonicalInHeader, hasRelation, parseJsonLd, readHtmlHead } from '../web/html/head.js';
+import type { Tag } from '../web/html/tag.js';
+import type { Headers } from '../web/http/http.js';
+import { robotsTags } from '../web/robots/robots-tags.js';
+import { detached } from '../web/url/resolve.js';
+import { requestUrl } from '../web/url/url.js';
+
+/** What the rules need of one page. It is small, as that of every page is held at once. */
+export interface PageFacts {
+  readonly title: string;
+  readonly description: string;
+  readonly hasH1: boolean;
+  readonly noindex: boolean;
+  readonly canonical: string | undefined;
+  /** Its `hreflang` links. */
+  readonly alternates: readonly string[];
+  readonly imagesWithoutAlt: readonly string[];
+  /** What it loads over plain http. */
+  readonly insecure: readonly string[];
+  readonly jsonLdFault: string | undefined;
+}
+
+const LOADS = new Set(['iframe', 'frame']);
+
+export function factsOf(html: string, url: string, headers: Headers): PageFacts {
+  const [alternates, images]: [string[], string[]] = [[], []];
+  let title: string | undefined;
+  let [isInTitle, hasH1] = [false, false];
+  const { canonical, metas, jsonLdTexts, references, resolve } = readHtmlHead(html, url, {
+    onTag(tag) {
+      isInTitle = tag.name === 'title' && tag.namespace === 'html' && !tag.closing;
+      if (tag.closing) return;
+      hasH1 ||=
+        tag.name === 'h1' ||
+        (tag.attribute('role') === 'heading' && tag.attribute('aria-level') === '1');
+      if (tag.name === 'link' && tag.attribute('hreflang') && hasRelation(tag, 'alternate'))
+        alternates.push(tag.attribute('href') ?? '');
+      if (tag.name === 'img' && lacksAlt(tag)) images.push(tag.attribute('src') ?? '');
+    },
+    onText(start, end) {
+      if (isInTitle) title ??= decodeHTML(html.slice(start, end));
+    },
+  });
+  const absolute = (hrefs: readonly string[]): string[] => [
+    ...new Set(hrefs.flatMap((href) => (resolve(href) ? requestUrl(resolve(href)!) : []))),
+  ];
+  const loaded = url.startsWith('https:')
+    ? references.filter(({ kind, element }) => kind === 'embedded' || LOADS.has(element))
+    : [];
+  const named = canonical ?? canonicalInHeader(headers.link ?? '', url);
+  const robots = [headers['x-robots-tag'], metas.get('robots')].filter(
+    (value) => value !== undefined,
+  );
+  return {
+    title: detached(oneLine(title ?? '').trim()),
+    description: detached(oneLine(metas.get('description') ?? '')),
+    hasH1,
+    noindex: robotsTags(robots, '').noindex,
+    canonical: named && requestUrl(named),
+    alternates: absolute(alternates),
+    imagesWithoutAlt: images.map((src) => detached(cutEnd(resolve(src)?.href ?? src, 200))),
+    insecure: absolute(loaded.map(({ href }) => href)).filter((each) => each.startsWith('http:')),
+    jsonLdFault: jsonLdTexts.map(faultIn).find(Boolean),
+  };
+}
+
+/** An empty `alt` marks an image as decoration, and so does ARIA. */
+const lacksAlt = (tag: Tag): boolean =>
+  ['alt', 'aria-label', 'aria-labelledby'].every((name) => tag.attribute(name) === undefined) &&
+  !/^(presentation|none)$/.test(tag.attribute('role') ?? '') &&
+  tag.attribute('aria-hidden') !== 'true';
+
+function faultIn(jsonLd: string): string | undefined {
+  try {
+    parseJsonLd(jsonLd);
+    return undefined;
+  } catch (error) {
+    return detached(messageOf(error));
+  }
+}

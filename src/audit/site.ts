@@ -1,0 +1,189 @@
+import { leftOut } from '../export/destination.js';
+import { interruptible } from '../interruption.js';
+import type { Database } from '../store/database.js';
+import { has, Role } from '../store/roles.js';
+import {
+  FORWARDS_TO,
+  readSavedText,
+  SAVED_FILE_COLUMNS,
+  type SavedFile,
+  type SavedPages,
+} from '../store/saved-pages.js';
+import { byteSize } from '../text/format/figures.js';
+import { MAX_TEXT_BYTES } from '../web/html/page-text.js';
+import { isHtml } from '../web/http/content-type.js';
+import { isPageStatus, type Headers } from '../web/http/http.js';
+import { redirectChain, type RedirectChain } from '../web/url/redirect-chain.js';
+import { normalizeEscapes, targetOf } from '../web/url/url.js';
+import { factsOf, type PageFacts } from './page-facts.js';
+
+interface Row extends Omit<SavedFile, 'file'> {
+  readonly id: number;
+  readonly file: string | null;
+  readonly roles: number;
+  readonly state: string;
+  readonly status: number | null;
+  readonly location: string | null;
+  readonly error: string | null;
+  /** It was asked for, and failed in a way that a visitor would meet too. */
+  readonly isDead: number;
+  readonly noindex: number;
+  readonly elapsed: number | null;
+}
+
+/** A URL of the crawl, with what links to it. */
+export interface SiteUrl extends Row {
+  /** Only for an HTML page that is saved. */
+  facts?: PageFacts;
+  /** The first few pages that link to it or embed it, and how many do. */
+  readonly referrers: string[];
+  referrerCount: number;
+  readonly isInSitemap: boolean;
+  /** Another page links to it, or to a redirect that leads to it. */
+  isLinked: boolean;
+  /** The fewest from a seed. */
+  clicks?: number;
+}
+
+const MAX_REFERRERS = 100;
+
+const ROWS = `SELECT id, ${SAVED_FILE_COLUMNS}, roles, state, status, coalesce(location, ${FORWARDS_TO}) AS location, error, noindex,
+    elapsed_ms AS elapsed, state = 'failed' AND attempts > 0
+      AND error_kind IN ('dns', 'refused', 'unreachable', 'tls', 'timeout', 'redirect-loop') AS isDead
+  FROM urls LEFT JOIN responses USING (id) WHERE request IS NULL OR request ->> 'method' IS NULL ORDER BY id`;
+
+/** A crawl as the rules see it. */
+export class Site {
+  readonly urls: readonly SiteUrl[];
+  /** The HTML pages that answered 2xx. */
+  readonly pages: readonly SiteUrl[];
+  /** Every link of every page has been followed, as far as the scope goes. */
+  readonly isComplete: boolean;
+  private readonly byId = new Map<number, SiteUrl>();
+  private readonly byUrl = new Map<string, SiteUrl>();
+
+  constructor(
+    private readonly db: Database,
+    readonly saved: SavedPages,
+  ) {
+    for (const row of db.rows<Row>(ROWS)) {
+      const url = {
+        ...row,
+        referrers: [],
+        referrerCount: 0,
+        isInSitemap: has(row, Role.listed),
+        isLinked: false,
+      };
+      this.byId.set(row.id, url);
+      this.byUrl.set(normalizeEscapes(row.url), url);
+    }
+    this.urls = [...this.byId.values()];
+    this.pages = this.urls.filter(isPage);
+    this.isComplete = !db.value(
+      `SELECT 1 FROM urls WHERE todo IS NOT NULL OR unread OR reason = 'depth' OR (state = 'failed' AND attempts = 0)`,
+    );
+    for (const source of this.urls) this.noteLinksOf(source);
+    this.countClicks();
+  }
+
+  at(url: string): SiteUrl | undefined {
+    return this.byUrl.get(normalizeEscapes(url));
+  }
+
+  chainFrom(url: string): RedirectChain<SiteUrl> {
+    return redirectChain(
+      url,
+      (each) => this.at(each),
+      (hop) => hop.location,
+    );
+  }
+
+  /** Reads the saved pages. `onPage` gets the HTML of each, which is not kept. */
+  async read(
+    warn: (message: string) => void,
+    onPage?: (page: SiteUrl, html: string) => void,
+  ): Promise<void> {
+    for await (const page of interruptible(this.pages)) {
+      const { id, url, file } = page;
+      if (file === null) continue;
+      try {
+        if (page.bytes > MAX_TEXT_BYTES) throw new Error(`it is over ${byteSize(MAX_TEXT_BYTES)}`);
+        const html = readSavedText(this.saved, { ...page, file });
+        const headers = this.db.value<string>('SELECT headers FROM responses WHERE id = ?', id);
+        page.facts = factsOf(html, url, JSON.parse(headers ?? '{}') as Headers);
+        onPage?.(page, html);
+      } catch (error) {
+        warn(leftOut(url, file, error));
+      }
+    }
+  }
+
+  /** The other URL that a page calls canonical, if it does. */
+  otherCanonical({ url, facts }: SiteUrl): string | undefined {
+    return facts?.canonical !== undefined &&
+      normalizeEscapes(facts.canonical) !== normalizeEscapes(url)
+      ? facts.canonical
+      : undefined;
+  }
+
+  isIndexable(page: SiteUrl): boolean {
+    return !isNoindex(page) && this.otherCanonical(page) === undefined;
+  }
+
+  private *linksOf({
+    id,
+    status,
+  }: SiteUrl): Iterable<readonly [target: SiteUrl, isEmbedded: boolean]> {
+    const links = isPageStatus(status ?? 0)
+      ? this.db.value<string>('SELECT links FROM responses WHERE id = ?', id)
+      : undefined;
+    for (const link of new Set(JSON.parse(links ?? '[]') as number[])) {
+      const target = this.byId.get(Math.abs(link));
+      if (target && target.id !== id) yield [target, link < 0];
+    }
+  }
+
+  private noteLinksOf(source: SiteUrl): void {
+    for (const [target] of source.location ? [] : this.linksOf(source)) {
+      if (++target.referrerCount <= MAX_REFERRERS) target.referrers.push(source.url);
+      const end = target.location ? this.chainFrom(target.url).end : target;
+      if (end && end !== source) end.isLinked = true;
+    }
+  }
+
+  /** Breadth-first from the seeds. A redirect costs no click. */
+  private countClicks(): void {
+    const reached: SiteUrl[] = [];
+    const reach = (url: SiteUrl, clicks: number): void => {
+      const end = url.location ? this.chainFrom(url.url).end : url;
+      if (!end || end.clicks !== undefined || !isPage(end)) return;
+      end.clicks = clicks;
+      reached.push(end);
+    };
+    for (const url of this.urls) if (has(url, Role.seed)) reach(url, 0);
+    // A crawl that began at a sitemap is measured from the home page.
+    if (reached.length === 0)
+      for (const page of this.pages) if (targetOf(page.url) === '/') reach(page, 0);
+    for (const page of reached) {
+      for (const [target, isEmbedded] of this.linksOf(page))
+        if (!isEmbedded) reach(target, (page.clicks ?? 0) + 1);
+    }
+  }
+}
+
+const isPage = ({ status, mediaType, location, roles }: SiteUrl): boolean =>
+  isPageStatus(status ?? 0) && isHtml(mediaType) && !location && roles !== Role.embedded;
+
+export const isNoindex = ({ noindex, facts }: SiteUrl): boolean =>
+  noindex === 1 || facts?.noindex === true;
+
+/** Such answers turn the crawler away, and say nothing of what a visitor gets. */
+const REFUSALS = new Set([401, 403, 407, 429]);
+
+/** How a URL is broken. What the crawl did not fetch is unknown, and so is not. */
+export function breakageOf({ isDead, error, status }: SiteUrl): string | undefined {
+  if (isDead) return `fails (${error})`;
+  return status !== null && status >= 400 && !REFUSALS.has(status)
+    ? `answers ${status}`
+    : undefined;
+}

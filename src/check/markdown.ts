@@ -1,0 +1,117 @@
+import { decodeHTML } from 'entities/decode';
+import GithubSlugger from 'github-slugger';
+import type { Nodes } from 'mdast';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { gfmFromMarkdown } from 'mdast-util-gfm';
+import { gfm } from 'micromark-extension-gfm';
+import { escapeMarkup, markup } from '../text/format/markup.js';
+import { htmlReferences } from '../web/html/references.js';
+
+const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[^]*?\n\1 *(?=\n|$)/;
+/** A forge shows these tags as text. Left in, they would swallow what follows or move every link. */
+const FILTERED_TAG =
+  /<(?=\/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext|template|base|meta|link)\b)/gi;
+const HTML_HEADING = /<h[1-6]\b[^<>]*>((?:(?!<\/?h[1-6]\b)[^])*)/gi;
+const EXPLICIT_ID = /\{:?\s*#([^\s{}]+)[^{}]*\}\s*$/;
+
+/**
+ * A Markdown file's anchors and links as HTML, each on the line that it has in the source. So the
+ * check reads it as it reads any page.
+ *
+ * @param root The path of the URL that `/` stands for. Without it, only the anchors are given.
+ */
+export function markdownAsHtml(source: string, root: string | undefined): string {
+  const text = source
+    .replace(/\r\n?/g, '\n')
+    .replace(FRONT_MATTER, (head) => head.replace(/.+/g, ''));
+  const nodes = nodesOf(
+    fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }),
+  );
+  // Of two definitions with one name, the first counts.
+  const definitions = new Map(
+    nodes
+      .toReversed()
+      .flatMap((node) =>
+        node.type === 'definition' ? [[node.identifier, node.url] as const] : [],
+      ),
+  );
+  const slugger = new GithubSlugger();
+  const anchor = (id: string | undefined): string =>
+    id ? markup`<span id="${id}"></span>`.html : '';
+
+  function htmlOf(node: Nodes): string {
+    const url =
+      'url' in node
+        ? node.url
+        : 'referenceType' in node
+          ? definitions.get(node.identifier)
+          : undefined;
+    switch (node.type) {
+      case 'heading':
+        return anchor(slugger.slug(textOf(node))) + anchor(EXPLICIT_ID.exec(textOf(node))?.[1]);
+      case 'link':
+      case 'linkReference':
+        return markup`<a href="${url}">${textOf(node, true)}</a>`.html;
+      case 'image':
+      case 'imageReference':
+        return markup`<img src="${url}" alt="${textOf(node, true)}">`.html;
+      case 'html': {
+        const titles = [...node.value.matchAll(HTML_HEADING)].map(([, inner = '']) =>
+          decodeHTML(inner.replace(/<[^<>]*>/g, '')).trim(),
+        );
+        return (
+          titles.map((title) => anchor(slugger.slug(title))).join('') +
+          node.value.replace(FILTERED_TAG, '&lt;')
+        );
+      }
+      default:
+        return '';
+    }
+  }
+
+  let [html, line, wanted] = ['', 1, 1];
+  for (const node of nodes) {
+    // A link that is found late, in the middle of a text, has no position but its paragraph's.
+    wanted = node.position?.start.line ?? wanted;
+    const piece = htmlOf(node);
+    if (piece === '') continue;
+    html += '\n'.repeat(Math.max(0, wanted - line)) + piece;
+    line = Math.max(line, wanted) + piece.split('\n').length - 1;
+  }
+  return withRoot(html, root);
+}
+
+/** In document order. */
+function nodesOf(root: Nodes): Nodes[] {
+  const nodes: Nodes[] = [];
+  const waiting = [root];
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    nodes.push(node);
+    if ('children' in node) for (const child of node.children.toReversed()) waiting.push(child);
+  }
+  return nodes;
+}
+
+function textOf(parent: Nodes, withAlt = false): string {
+  const texts = nodesOf(parent).map((node) =>
+    node.type === 'text' || node.type === 'inlineCode'
+      ? node.value
+      : withAlt && 'alt' in node
+        ? node.alt
+        : '',
+  );
+  return texts.join('').replaceAll('\n', ' ');
+}
+
+function withRoot(html: string, root: string | undefined): string {
+  let [result, at] = ['', 0];
+  for (const { href, start, end } of htmlReferences(html).references.toSorted(
+    (a, b) => a.start - b.start,
+  )) {
+    if (root !== undefined && !/^\/(?!\/)/.test(href)) continue;
+    result +=
+      html.slice(at, start) + (root === undefined ? '#' : escapeMarkup(root + href.slice(1)));
+    at = end;
+  }
+  return result + html.slice(at);
+}

@@ -1,0 +1,138 @@
+import { createHash } from 'node:crypto';
+import { readAsset, readStyle } from '../../text/format/assets.js';
+import { count } from '../../text/format/figures.js';
+import { markup, scriptJson, type Markup } from '../../text/format/markup.js';
+import { byText } from './report.js';
+
+const SCRIPT = readAsset('assets/script.js', import.meta.url);
+const STYLE = readStyle('assets/style.css', import.meta.url);
+
+const hash = (source: string): string =>
+  `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+
+const POLICY = `default-src 'none'; script-src ${hash(SCRIPT)}; style-src ${hash(STYLE)}; base-uri 'none'; form-action 'none'`;
+
+const MOST_BARS = 8;
+
+/** What the script draws one row from. */
+export interface Row {
+  readonly severity: string;
+  /** The bar of the chart that counts it. */
+  readonly bar: string;
+  readonly status: string | number | null;
+  readonly url: string;
+  readonly finding: string;
+  readonly referrers: readonly (readonly [url: string, line?: number, text?: string])[];
+  /** How many pages refer to it, if only the first are listed. */
+  readonly pages?: number;
+  readonly hops?: readonly string[];
+  readonly type?: string | null;
+  readonly size?: number | null;
+  readonly modified?: string | null;
+}
+
+export interface TablePage {
+  /** Such as `Link check`. */
+  readonly kind: string;
+  readonly subject: string;
+  readonly title: string;
+  readonly notes: readonly string[];
+  /** What a row is, such as `link`. */
+  readonly noun: string;
+  /** From the worst to the best. */
+  readonly severities: readonly string[];
+  /** Each heading, by the field of a row that it shows and sorts on. */
+  readonly columns: Readonly<Record<string, string>>;
+  readonly rows: readonly Row[];
+}
+
+/** The bars that are long enough to keep their names, longest first. */
+function namedBars(rows: readonly Row[]): Set<string> {
+  const totals = new Map<string, number>();
+  for (const { bar } of rows) totals.set(bar, (totals.get(bar) ?? 0) + 1);
+  const names = [...totals].sort(([a, m], [b, n]) => n - m || byText(a, b)).map(([name]) => name);
+  return new Set(names.length > MOST_BARS ? names.slice(0, MOST_BARS - 1) : names);
+}
+
+/** A bar for each status, in parts by severity. It is SVG, as the policy bars `style` attributes. */
+function chart({ rows, severities }: TablePage, named: ReadonlySet<string>): Markup {
+  const bars = [...named, 'other']
+    .map(
+      (name) =>
+        [
+          name,
+          rows
+            .filter(({ bar }) => (named.has(bar) ? bar : 'other') === name)
+            .map(({ severity }) => severity),
+        ] as const,
+    )
+    .filter(([, group]) => group.length > 0);
+  const longest = Math.max(...bars.map(([, group]) => group.length));
+  const items = bars.map(([name, group]) => {
+    // One 404 among thousands must still be seen.
+    const unit = Math.max(100 / longest, 0.6 / group.length);
+    let left = 0;
+    const parts = severities.map((severity) => {
+      const width = group.filter((each) => each === severity).length * unit;
+      const part = markup`<rect class="${severity}" x="${left.toFixed(2)}%" width="${width.toFixed(2)}%" height="100%"/>`;
+      left += width;
+      return width > 0 && part;
+    });
+    return markup`<li><span>${name}</span> <svg aria-hidden="true">${parts}</svg> <b>${count(group.length)}</b></li>\n`;
+  });
+  return markup`<ul id="chart" aria-label="Counts by status">${items}</ul>`;
+}
+
+function filters({ rows, severities }: TablePage): Markup {
+  const button = (name: string, total: number): Markup =>
+    markup`<button class="${name}" value="${name}" aria-pressed="${String(name === 'all')}"><b>${count(total)}</b> ${name}</button>`;
+  const buttons = severities.map((severity) => {
+    const total = rows.filter((row) => row.severity === severity).length;
+    return total > 0 && button(severity, total);
+  });
+  return markup`<div id="verdicts" role="group" aria-label="Filter by verdict">${button('all', rows.length)}${buttons}</div>`;
+}
+
+/** One self-contained file, with a chart and a table to sort and filter. */
+export function* tablePage(page: TablePage): Iterable<string> {
+  const { kind, subject, title, notes, noun, severities, columns } = page;
+  const rows = page.rows
+    .map((row) => ({ ...row, rank: severities.indexOf(row.severity) }))
+    .sort((a, b) => a.rank - b.rank || byText(a.url, b.url));
+  const named = namedBars(rows);
+  const headings = Object.entries(columns).map(
+    ([key, name]) =>
+      markup`<th scope="col" class="${key}"><button value="${key}">${name}</button></th>`,
+  );
+
+  yield markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${{ html: POLICY }}">
+<meta http-equiv="x-dns-prefetch-control" content="off">
+<meta name="referrer" content="no-referrer">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title}: ${subject}</title>
+<style>${{ html: STYLE }}</style>
+</head>
+<body>
+<main>
+<header>
+<div><p>${kind} of ${subject}</p><h1>${title}</h1>${notes.map((note) => markup`<p>${note}</p>`)}</div>
+${chart(page, named)}
+</header>
+<div id="filters">
+${filters(page)}
+<input id="search" autocomplete="off" type="search" aria-label="Filter by text" placeholder="Filter by URL, status, page or link text">
+</div>
+<p id="no-script">The table needs JavaScript. If this site blocks it, save the file and open it from disk.</p>
+<div id="scroller"><table aria-label="${noun}s" data-noun="${noun}"><thead><tr>${headings}</tr></thead><tbody></tbody></table></div>
+<nav aria-label="Pages"><span id="range" role="status"></span><button id="previous">Previous</button><button id="next">Next</button></nav>
+</main>
+<script id="rows" type="application/json">[`.html;
+  for (const [index, row] of rows.entries()) {
+    yield `${index > 0 ? ',' : ''}\n${scriptJson(named.has(row.bar) ? row : { ...row, bar: `${row.bar} other` })}`;
+  }
+  yield `]</script>\n<script>${SCRIPT}</script>\n</body>\n</html>\n`;
+}

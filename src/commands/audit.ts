@@ -1,0 +1,61 @@
+import { audit, type Audit, type RuleName } from '../audit/audit.js';
+import { AUDIT_FORMATS, auditReport, auditSummary, notRunLines } from '../audit/report.js';
+import { RULES } from '../audit/rules.js';
+import { Site } from '../audit/site.js';
+import { FatalError } from '../errors.js';
+import { withFolder } from '../store/folder.js';
+import { savedPagesOf } from '../store/saved-pages.js';
+import { refuseWords, type Command } from '../terminal/command.js';
+import { choice, DIR_FLAG, optional, repeated, valuesOf } from '../terminal/flags/flags.js';
+import { text } from '../terminal/flags/values.js';
+import { paintFor, warn } from '../terminal/output/messages.js';
+import { print } from '../terminal/output/stdout.js';
+
+const FOUND_FAULTS = 1;
+
+const FLAGS = {
+  dir: DIR_FLAG,
+  against: optional('An earlier crawl folder, to find pages that are lost or newly noindex', text),
+  format: choice('Report', AUDIT_FORMATS),
+  ignore: repeated('A rule to leave out', rulesIn),
+  'fail-on': choice('Exit 1 on a finding of this severity or worse', ['error', 'warning', 'never']),
+};
+
+export const command: Command = {
+  usage: '[options]',
+  flags: FLAGS,
+  examples: [
+    ['--format html > audit.html', 'A report to browse'],
+    ['--ignore missing-description --fail-on warning', 'For CI'],
+    ['-o new --against old', 'After a relaunch'],
+  ],
+
+  async run(given) {
+    refuseWords(given);
+    const { dir, against, format, ignore, 'fail-on': failOn } = valuesOf(FLAGS, given.texts);
+    const result = await withSite(dir, (site) => {
+      if (site.pages.length === 0)
+        throw new FatalError(`nothing to audit: ${dir} holds no HTML page`);
+      const run = (earlier?: Site): Promise<Audit> => audit(site, earlier, ignore.flat(), warn);
+      return against === undefined ? run() : withSite(against, run);
+    });
+    await print(auditReport(format, result, dir, paintFor(process.stdout)));
+    if (format !== 'text')
+      process.stderr.write(`${[...notRunLines(result), auditSummary(result)].join('\n')}\n`);
+    const { errors, warnings } = result.summary;
+    return { error: errors, warning: errors + warnings, never: 0 }[failOn] > 0 ? FOUND_FAULTS : 0;
+  },
+};
+
+const withSite = (dir: string, use: (site: Site) => Promise<Audit>): Promise<Audit> =>
+  withFolder(dir, (db) => use(new Site(db, savedPagesOf(dir, db, 'main'))));
+
+function rulesIn(list: string): RuleName[] {
+  const names = list
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  const unknown = names.find((name) => !Object.hasOwn(RULES, name));
+  if (unknown) throw new Error(`"${unknown}" is not one of ${Object.keys(RULES).join(', ')}`);
+  return names as RuleName[];
+}

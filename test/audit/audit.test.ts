@@ -1,0 +1,146 @@
+import { expect, test } from 'vitest';
+import { RULES } from '../../src/audit/rules.js';
+import { rxcrawl } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
+import { file, links, redirect, reply, type Route } from '../support/server.js';
+import { serveTls } from '../support/tls-server.js';
+
+const prose = (topic: string) => Array.from({ length: 40 }, (_, at) => `${topic}${at}`).join(' ');
+
+function page(
+  name: string,
+  {
+    title = name,
+    description = name,
+    h1 = `<h1>${name}</h1>`,
+    head = '',
+    body = '',
+    text = prose(name),
+  } = {},
+) {
+  return `<title>${title}</title><meta name=description content="${description}">${head}<main>${h1}<p>${text}</p>${body}</main>`;
+}
+
+const NOINDEX = '<meta name=robots content=noindex>';
+const canonical = (href: string) => `<link rel=canonical href="${href}">`;
+const alternate = (href: string) => `<link rel=alternate hreflang=de href="${href}">`;
+
+/** A site with one fault for each rule, or its clean twin. */
+function routes(isFaulty: boolean, origin: string): Record<string, Route> {
+  const pick = <T>(faulty: T, clean: T) => (isFaulty ? faulty : clean);
+  const linked: Record<string, Route> = {
+    '/dead': pick<Route>(reply(404), page('dead')),
+    '/hop': redirect(pick('/hop2', '/plain')),
+    '/plain': page('plain', {
+      body: '<img src=/cup.png alt=""><a href="https://127.0.0.2:1/">Unknown</a><svg><title>Cup</title></svg>',
+    }),
+    '/untitled': page('untitled', { title: pick('', 'Titled') }),
+    '/title': page('title', { title: pick('plain', 'Own') }),
+    '/undescribed': page('undescribed', { description: pick('', 'Described') }),
+    '/description': page('description', { description: pick('plain', 'Own') }),
+    '/h1': page('h1', { h1: pick('', '<h1>Here</h1>') }),
+    '/alt': page('alt', { body: `<img src=/cup.png ${pick('', 'alt=Cup')}>` }),
+    '/copy': page('copy', { text: prose(pick('twin', 'copy')) }),
+    '/twin': page('twin'),
+    '/hidden': page('plain', { head: NOINDEX }),
+    '/print': page('plain', { head: canonical('/plain') }),
+    '/canonical': page('canonical', { head: canonical(pick('/hidden', '/canonical')) }),
+    '/en': page('en', { head: alternate('/de') + alternate('/en') }),
+    '/de': page('de', { head: pick('', alternate('/en')) }),
+    '/mixed': page('mixed', {
+      body: `<script src="${pick('http', 'https')}://127.0.0.2:1/a.js"></script>`,
+    }),
+    '/json': page('json', {
+      head: `<script type=application/ld+json>{"a": 1${pick(',', '')}}</script>`,
+    }),
+    '/1': page('first', { body: links('/2', pick('/', '/5')) }),
+    '/slow': (request, response) =>
+      setTimeout(() => reply(200, page('slow'))(request, response), pick(2100, 0)),
+    '/large': page('large', { body: `<!--${' '.repeat(pick(2 ** 20, 0))}-->` }),
+    '/muted': page('muted', { head: pick(NOINDEX, '') }),
+  };
+  const listed = ['/', '/orphan', pick('/print', '/plain')];
+  return {
+    ...linked,
+    '/': page('home', { body: links(...Object.keys(linked), ...pick([], ['/orphan', '/lost'])) }),
+    '/hop2': redirect('/plain'),
+    '/orphan': page('orphan', { body: links('/orphan') }),
+    '/lost': page('lost'),
+    ...Object.fromEntries(
+      [2, 3, 4, 5].map((at) => [
+        `/${at}`,
+        page(`step${at}x`, { body: links(at < 5 ? `/${at + 1}` : '/') }),
+      ]),
+    ),
+    '/cup.png': file('image/png', 'cup'),
+    '/sitemap.xml': file(
+      'application/xml',
+      `<urlset>${listed.map((path) => `<url><loc>${origin}${path}</loc></url>`).join('')}</urlset>`,
+    ),
+  };
+}
+
+async function crawled(isFaulty: boolean, ...flags: string[]) {
+  const { origin } = await serveTls((request, response) => {
+    const route = routes(isFaulty, origin)[request.url ?? ''] ?? reply(404);
+    (typeof route === 'string' ? reply(200, route) : route)(request, response);
+  });
+  const dir = scratch();
+  await rxcrawl(['crawl', origin, '-o', dir, '--insecure', ...flags]);
+  return { dir, audit: (...args: string[]) => rxcrawl(['audit', '-o', dir, ...args]) };
+}
+
+test('each planted fault is found once, and the clean twin has none', async () => {
+  const [faulty, clean] = await Promise.all(
+    [true, false].map((isFaulty) => crawled(isFaulty, '--sitemap', '--assets')),
+  );
+  const ran = await faulty.audit('--against', clean.dir, '--format', 'jsonl');
+  const found = ran
+    .lines()
+    .map(({ rule, url }) => `${String(rule)} ${new URL(String(url)).pathname}`);
+  expect(found.toSorted()).toEqual([
+    'bad-canonical /canonical',
+    'broken-link /dead',
+    'deep-page /5',
+    'duplicate-content /copy',
+    'duplicate-description /plain',
+    'duplicate-title /plain',
+    'hreflang-no-return /en',
+    'invalid-json-ld /json',
+    'large-page /large',
+    'lost-page /dead',
+    'lost-page /lost',
+    'missing-alt /alt',
+    'missing-description /undescribed',
+    'missing-h1 /h1',
+    'missing-title /untitled',
+    'mixed-content /mixed',
+    'newly-noindex /muted',
+    'orphan /orphan',
+    'redirect-chain /hop',
+    'sitemap-unindexable /print',
+    'slow-page /slow',
+  ]);
+  expect(new Set(ran.lines().map(({ rule }) => rule))).toEqual(new Set(Object.keys(RULES)));
+  expect(ran.code).toBe(1);
+  expect((await faulty.audit('--fail-on', 'never', '--ignore', 'orphan')).stdout).toMatch(
+    /^error (?!.*orphan).*\nwarning /s,
+  );
+
+  const twin = await clean.audit(
+    '--against',
+    clean.dir,
+    '--fail-on',
+    'warning',
+    '--format',
+    'json',
+  );
+  expect([twin.code, JSON.parse(twin.stdout)]).toMatchObject([0, { findings: [], notRun: [] }]);
+});
+
+test('the report names the flags that other rules need', async () => {
+  const { stdout } = await (await crawled(false, '--no-save')).audit();
+  for (const flag of ['--no-save', '--sitemap', '--assets', '--against'])
+    expect(stdout).toContain(flag);
+  expect(stdout).toContain('0 errors, 0 warnings');
+});
