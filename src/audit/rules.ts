@@ -43,7 +43,8 @@ const each =
 
 const urls = (site: Site): readonly SiteUrl[] => site.urls;
 const pages = (site: Site): readonly SiteUrl[] => site.pages;
-const indexable = (site: Site): SiteUrl[] => site.pages.filter((page) => site.isIndexable(page));
+const meantForIndex = (site: Site): SiteUrl[] =>
+  site.pages.filter((page) => site.isMeantForIndex(page));
 const listed = (site: Site): SiteUrl[] => site.urls.filter((url) => url.isInSitemap);
 
 /** One finding for each group of pages that share a text. */
@@ -51,7 +52,7 @@ const shared =
   (field: 'title' | 'description'): Rule['find'] =>
   ({ site }) => {
     const groups = new Map<string, string[]>();
-    for (const { url, facts } of indexable(site)) {
+    for (const { url, facts } of site.pages.filter((page) => site.isIndexable(page))) {
       if (facts?.[field])
         groups
           .set(facts[field], groups.get(facts[field]) ?? [])
@@ -112,7 +113,7 @@ export const RULES = {
     severity: 'error',
     advice: 'Add a <title> that says what the page is about.',
     needs: ['saved pages'],
-    find: each(indexable, ({ facts }) => facts?.title === '' && 'has no title'),
+    find: each(meantForIndex, ({ facts }) => facts?.title === '' && 'has no title'),
   },
   'duplicate-title': {
     severity: 'warning',
@@ -124,7 +125,7 @@ export const RULES = {
     severity: 'warning',
     advice: 'Add a <meta name="description"> of a sentence or two.',
     needs: ['saved pages'],
-    find: each(indexable, ({ facts }) => facts?.description === '' && 'has no description'),
+    find: each(meantForIndex, ({ facts }) => facts?.description === '' && 'has no description'),
   },
   'duplicate-description': {
     severity: 'warning',
@@ -136,7 +137,7 @@ export const RULES = {
     severity: 'warning',
     advice: "Make the page's headline an <h1>.",
     needs: ['saved pages'],
-    find: each(indexable, ({ facts }) => facts?.hasH1 === false && 'has no h1'),
+    find: each(meantForIndex, ({ facts }) => facts?.hasH1 === false && 'has no h1'),
   },
   'missing-alt': {
     severity: 'warning',
@@ -167,7 +168,10 @@ export const RULES = {
     advice: 'Name a URL that answers 200, may be indexed and is its own canonical.',
     needs: ['saved pages'],
     find: each(pages, (page, site) => {
-      const target = site.at(site.otherCanonical(page) ?? '');
+      const canonical = site.otherCanonical(page);
+      if (canonical && !canonical.startsWith('http'))
+        return `its canonical ${canonical} is no web address`;
+      const target = site.at(canonical ?? '');
       const fault = target && unindexable(target, site);
       return fault && [`its canonical ${target.url} ${fault}`, [target.url]];
     }),
@@ -176,7 +180,7 @@ export const RULES = {
     severity: 'warning',
     advice: 'Make each translation name all the others, or search engines ignore the links.',
     needs: ['saved pages'],
-    find: each(indexable, (page, site) => {
+    find: each(meantForIndex, (page, site) => {
       const silent = (page.facts?.alternates ?? []).filter((url) => {
         const { end } = site.chainFrom(url);
         return (
@@ -191,7 +195,7 @@ export const RULES = {
     advice: 'Link to the page, or take it out of the sitemap.',
     needs: ['sitemap', 'complete crawl'],
     find: each(
-      indexable,
+      meantForIndex,
       ({ isInSitemap, isLinked, clicks }) =>
         isInSitemap && !isLinked && clicks !== 0 && 'is in the sitemap, but no page links to it',
     ),
@@ -231,7 +235,7 @@ export const RULES = {
     severity: 'warning',
     advice: `Link to it from a page that is fewer than ${MAX_CLICKS} clicks from the start.`,
     find: each(
-      indexable,
+      meantForIndex,
       ({ clicks = 0 }) => clicks > MAX_CLICKS && `is ${clicks} clicks from the start`,
     ),
   },
@@ -268,14 +272,14 @@ export const RULES = {
 
 /** Each page that could be indexed before, with the URL of the same path now: on the same host, if there is one. */
 function pairs({ site, earlier }: Evidence): (readonly [SiteUrl, SiteUrl | undefined])[] {
-  const origins = new Set(site.pages.map(({ url }) => originOf(url)));
+  const { origins } = site;
   const byPath = new Map(
     site.urls
       .filter(({ url }) => origins.has(originOf(url)))
       .toReversed()
       .map((each) => [normalizeEscapes(targetOf(each.url)), each]),
   );
-  return (earlier ? indexable(earlier) : []).map((old) => [
+  return (earlier ? meantForIndex(earlier) : []).map((old) => [
     old,
     (origins.has(originOf(old.url)) && site.at(old.url)) ||
       byPath.get(normalizeEscapes(targetOf(old.url))),

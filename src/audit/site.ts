@@ -14,7 +14,7 @@ import { MAX_TEXT_BYTES } from '../web/html/page-text.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isPageStatus, type Headers } from '../web/http/http.js';
 import { redirectChain, type RedirectChain } from '../web/url/redirect-chain.js';
-import { normalizeEscapes, targetOf } from '../web/url/url.js';
+import { normalizeEscapes, originOf, targetOf } from '../web/url/url.js';
 import { factsOf, type PageFacts } from './page-facts.js';
 
 interface Row extends Omit<SavedFile, 'file'> {
@@ -59,6 +59,7 @@ export class Site {
   readonly pages: readonly SiteUrl[];
   /** Every link of every page has been followed, as far as the scope goes. */
   readonly isComplete: boolean;
+  readonly origins: ReadonlySet<string>;
   private readonly byId = new Map<number, SiteUrl>();
   private readonly byUrl = new Map<string, SiteUrl>();
 
@@ -79,6 +80,7 @@ export class Site {
     }
     this.urls = [...this.byId.values()];
     this.pages = this.urls.filter(isPage);
+    this.origins = new Set(this.pages.map(({ url }) => originOf(url)));
     this.isComplete = !db.value(
       `SELECT 1 FROM urls WHERE todo IS NOT NULL OR unread OR reason = 'depth' OR (state = 'failed' AND attempts = 0)`,
     );
@@ -126,8 +128,20 @@ export class Site {
       : undefined;
   }
 
+  /** Search engines ignore a canonical that is no web address. */
   isIndexable(page: SiteUrl): boolean {
-    return !isNoindex(page) && this.otherCanonical(page) === undefined;
+    return !isNoindex(page) && !this.otherCanonical(page)?.startsWith('http');
+  }
+
+  /** Indexable, or so on the live site: a copy for testing often names that site's URLs as canonical. */
+  isMeantForIndex(page: SiteUrl): boolean {
+    const canonical = this.otherCanonical(page);
+    return (
+      this.isIndexable(page) ||
+      (!isNoindex(page) &&
+        !this.origins.has(originOf(canonical ?? '')) &&
+        targetOf(canonical ?? '') === targetOf(page.url))
+    );
   }
 
   private *linksOf({

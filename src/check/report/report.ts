@@ -38,8 +38,7 @@ export const findingOf = (link: CheckedLink): string =>
 
 export const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
-const byPlace = (a: Referrer, b: Referrer): number =>
-  byText(a.url, b.url) || a.line - b.line;
+const byPlace = (a: Referrer, b: Referrer): number => byText(a.url, b.url) || a.line - b.line;
 
 export function verdictCounts(links: readonly CheckedLink[]): Record<Verdict, number> {
   const counts = { ok: 0, broken: 0, blocked: 0, skipped: 0 };
