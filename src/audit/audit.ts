@@ -2,7 +2,6 @@ import { Subject } from 'rxjs';
 import { markDuplicates } from '../library/duplicates/mark-duplicates.js';
 import { has, Role } from '../store/roles.js';
 import { mainText } from '../text/main-text/index.js';
-import { detached } from '../web/url/resolve.js';
 import { RULES, type Evidence, type Need, type Rule } from './rules.js';
 import type { Site } from './site.js';
 
@@ -55,7 +54,7 @@ export async function audit(
   await site.read(warn, (page, html) => {
     if (ignored.includes('duplicate-content') || !site.isIndexable(page)) return;
     const { text } = mainText(html, site.saved.selectors);
-    texts.next({ url: page.url, mainText: detached(text) });
+    texts.next({ url: page.url, mainText: text });
   });
   await earlier?.read(warn);
 

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { audit, type Audit, type RuleName } from '../audit/audit.js';
 import { AUDIT_FORMATS, auditReport, auditSummary, notRunLines } from '../audit/report.js';
 import { RULES } from '../audit/rules.js';
@@ -32,6 +33,8 @@ export const command: Command = {
 
   async run(given) {
     refuseWords(given);
+    // Left to itself, V8 lets the garbage of parsed pages grow to several times what is in use.
+    setFlagsFromString('--heap-growing-percent=50');
     const { dir, against, format, ignore, 'fail-on': failOn } = valuesOf(FLAGS, given.texts);
     const result = await withSite(dir, (site) => {
       if (site.pages.length === 0)

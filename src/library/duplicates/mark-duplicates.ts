@@ -1,3 +1,4 @@
+import { deflateSync, inflateSync } from 'node:zlib';
 import { map, type OperatorFunction } from 'rxjs';
 import { banding } from '../../text/similarity/bands.js';
 import { fingerprintOf } from '../../text/similarity/fingerprint.js';
@@ -8,7 +9,7 @@ import { checkedThreshold, DEFAULT_THRESHOLD } from '../../text/similarity/thres
 
 /**
  * Adds `duplicateOf`: the URL of the first earlier original whose main text is near this page's.
- * A page with none is an original itself. The originals' texts stay in memory, shared by all
+ * A page with none is an original itself. The originals' texts stay in memory, packed, and shared by all
  * subscriptions, since a crawl subscribes once for each URL: call it anew for each crawl.
  *
  * ```text
@@ -24,10 +25,10 @@ export function markDuplicates<P extends { readonly url: string; readonly mainTe
 ): OperatorFunction<P, P & { readonly duplicateOf: string | undefined }> {
   const threshold = checkedThreshold(options.threshold ?? DEFAULT_THRESHOLD);
   const keysOf = banding(threshold);
-  const pages = new Map<number, { readonly url: string; readonly text: string }>();
+  const pages = new Map<number, { readonly url: string; readonly packed: Buffer }>();
   const originals = new NearIndex(
     threshold,
-    cachedShingles((id) => pages.get(id)!.text),
+    cachedShingles((id) => inflateSync(pages.get(id)!.packed).toString()),
   );
   const byHash = new Map<string, string>();
 
@@ -37,7 +38,7 @@ export function markDuplicates<P extends { readonly url: string; readonly mainTe
     const { hash, signature } = fingerprint;
     if (!byHash.has(hash)) {
       const id = byHash.size;
-      pages.set(id, { url, text });
+      pages.set(id, { url, packed: Buffer.from(deflateSync(text, { level: 1 })) });
       const original = originalOf({ id, signature, keys: keysOf(signature) }, originals);
       if (original !== undefined) pages.delete(id);
       byHash.set(hash, pages.get(original ?? id)!.url);
