@@ -1,5 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { mainContent, mainMarkdown, mainText } from '../../src/text/main-text/index.js';
+import { outlineOf } from '../../src/text/main-text/outline.js';
+import { pageOf } from '../../src/text/main-text/select.js';
+import { settle } from '../../src/text/main-text/settle.js';
 
 const URL = 'https://a.test/';
 const markdown = (html) => mainMarkdown(`<main>${html}</main>`, URL).trimEnd();
@@ -65,6 +68,7 @@ describe('Markdown', () => {
       `<pre><code>${['a\n', '\n', 'b'].map((line) => `<span class=line style="display:flex"><span>${line}</span></span>`).join('')}</code></pre>`,
       fence('a\n\nb'),
     ],
+    ['keys in a row', '<kbd>Ctrl</kbd><kbd>C</kbd>', '`Ctrl C`'],
     ['a quotation', 'Say <q>no</q>', 'Say “no”'],
     [
       'roles',
@@ -170,6 +174,38 @@ describe('Markdown', () => {
 
 describe('the choice of content', () => {
   const textOf = (html) => mainText(html).text;
+
+  it('leaves out the menu of a page that a table lays out', () => {
+    const menu = ['Home', 'News', 'Help', 'Bugs', 'Files'].map(
+      (name) => `<li><a href=/${name}>${name}</a>`,
+    );
+    const html = `<h1>Harbour</h1><table><tr><td><ul>${menu.join('')}</ul><td><p>${PROSE}<p>${MORE}</table>`;
+    expect(textOf(html)).toBe(`Harbour\n${PROSE}\n${MORE}`);
+  });
+
+  it.each([
+    ['an article', 'article', [PROSE, MORE], false],
+    ['a question', 'article', [PROSE], true],
+    ['a thread', 'website', [PROSE, MORE], true],
+  ])('decides on the comments below %s, however likely they seem', (_, type, own, areKept) => {
+    const design = Array.from({ length: 70 }, (_, at) => `<div class=c${at}></div>`).join('');
+    const page = pageOf(
+      outlineOf(`<meta property=og:type content=${type}>${design}<h1>Harbour</h1><p>${own.join('<p>')}
+        <div id=comments><p>I was on that ferry, and it was not full at all.</div>`),
+    );
+    const text = settle(page, () => new Float64Array(page.blocks.length).fill(1))
+      .map((block) => block.text)
+      .join();
+    expect(text).toContain(PROSE);
+    expect(text.includes('I was on')).toBe(areKept);
+  });
+
+  it.each([
+    ['a sentence', '<p>See <a href=/t>the timetable</a>.'],
+    ['part of a list', '<ul><li><p>See <a href=/t>the timetable</a></ul>'],
+  ])('keeps a last line of links that is %s', (_, last) => {
+    expect(textOf(`<h1>Harbour</h1><p>${PROSE}<p>${MORE}${last}`)).toContain('timetable');
+  });
 
   it("keeps a page's own header", () => {
     const html = `<title>x(1)</title><div id=header><h1>x(1)</h1><h2>NAME</h2><p>x - does it</div>

@@ -7,6 +7,7 @@ import { inherit, sumUp } from './tree.js';
 const MIN_STORIES = 4;
 const MIN_ARTICLE_PROSE = 60;
 const FEED = /feed|stream|river|stories|teaser|related|latest|more/i;
+const COMMENTS = /\s(?:comments|comment-?list|comments-area)(?:\s|$)/i;
 const CARDS = /card|grid|feature/i;
 
 const isHeading = ({ line }: Measured): boolean => HEADING.has(line.tag);
@@ -101,4 +102,21 @@ export function withoutFeed(page: Page, chosen: readonly Measured[]): readonly M
   if (paragraphs.length < (isStated && afterword >= 0 ? 1 : 2) || prose < MIN_ARTICLE_PROSE)
     return chosen;
   return article.filter((block) => block === headline || isParagraph(block) || isChosen.has(block));
+}
+
+/**
+ * Readers' comments can outweigh a short article too. They stay on a page that does not call itself
+ * an article, or says too little without them, as they may be a thread.
+ */
+export function withoutComments(page: Page, chosen: readonly Measured[]): readonly Measured[] {
+  if (page.meta.get('og:type') !== 'article') return chosen;
+  const inComments = inherit(
+    page.boxes,
+    (box, above) => above || Number(COMMENTS.test(`${box.label} ${box.roleId}`)),
+  );
+  const own = chosen.filter(({ box }) => !inComments(box));
+  const paragraphs = own.filter(
+    ({ at, prose, stops }) => at > page.headline && prose > 0 && stops > 0,
+  );
+  return paragraphs.length >= 2 ? own : chosen;
 }

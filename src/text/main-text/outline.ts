@@ -110,9 +110,10 @@ class Cutter {
       this.afterBreak = false;
       this.lastWithContent = box.index;
     } else if (SPACED.has(tag) && !box.pre) spans.push({ text: ' ', box });
-    else if (tag === 'a' && !box.pre && !(box.marks & MARK.code)) {
+    else if (!box.pre && (tag === 'kbd' || (tag === 'a' && !(box.marks & MARK.code)))) {
+      // Links or keys in a row are drawn apart.
       const before = spans.at(-1)?.box;
-      if (before?.tag === 'a' && before.parent === current) spans.push({ text: ' ', box: current });
+      if (before?.tag === tag && before.parent === current) spans.push({ text: ' ', box: current });
     }
     return true;
   }

@@ -9,6 +9,7 @@ import { inherit, sumUp } from './tree.js';
 const PLAIN_LABELS = 64;
 const PLAIN_LABELS_WITH_MAIN = 120;
 const MAX_HEADER_BLOCKS = 6;
+const MIN_MENU_BLOCKS = 5;
 const MANUAL_PERMALINKS = 3;
 const MANUAL_CODE_SHARE = 0.15;
 const MANUAL_GENERATOR =
@@ -25,6 +26,7 @@ export const isNamedClutter = (box: Box): boolean =>
 
 const isStated = (box: Box): boolean => box.landmark === 'main' || box.landmark === 'article';
 const isHeading = ({ line }: Measured): boolean => HEADING.has(line.tag);
+const isEntry = ({ line }: Measured): boolean => ENTRY.has(line.tag) || line.line?.tag === 'li';
 const isText = (block: Measured): boolean => block.linked < block.size / 2;
 
 /** The `<article>` or `<main>` that holds the content, else the least element around it. */
@@ -79,12 +81,27 @@ function headerBefore(page: Page, content: readonly Measured[]): readonly Measur
   return headline >= 0 && isOwn ? header.filter(isText) : [];
 }
 
+/** Where a table lays out the page, its menu is a cell of links beside the cell with the text. */
+function isMenuCell({ count, linked, size, prose, root }: Page, box: Box): boolean {
+  return (
+    box.tag === 'td' &&
+    !box.inContent &&
+    count(box) >= MIN_MENU_BLOCKS &&
+    linked(box) > 0.8 * size(box) &&
+    prose(box.parent) - prose(box) > 0.8 * prose(root)
+  );
+}
+
 /** Without a container of its own, the text may have a bar of links above or below it. */
 function withoutLinkBars(blocks: readonly Measured[], container: Box): readonly Measured[] {
   const first = blocks.findIndex((block) => isText(block) || isHeading(block));
   if (first < 0 || !blocks.some((block) => block.prose > 0 || isHeading(block))) return blocks;
   const isBar = (block: Measured): boolean =>
-    !container.parent && !isText(block) && !isHeading(block) && !ENTRY.has(block.line.tag);
+    !container.parent &&
+    !isText(block) &&
+    !isHeading(block) &&
+    !isEntry(block) &&
+    !/[.。]$/.test(block.text);
   const last = blocks.findLastIndex((block) => !isBar(block));
   const body = blocks.slice(first, last + 1);
   // A heading over nothing but links is a listing.
@@ -104,7 +121,7 @@ export function plainContent(page: Page, likely: () => readonly Measured[]): rea
   const isClutter = (box: Box): boolean =>
     box.depth > container.depth &&
     page.size(box) < 0.8 * page.size(container) &&
-    isNamedClutter(box);
+    (isNamedClutter(box) || isMenuCell(page, box));
   const clutter = inherit(page.boxes, (box, above) => above || Number(isClutter(box)));
   const content = blocks.filter((block) => !clutter(block.box));
   const isSlogan = ({ at, line }: Measured): boolean =>

@@ -1,5 +1,5 @@
 import { isAside, kindOf, type Feature } from './features.js';
-import { withoutFeed } from './feed.js';
+import { withoutComments, withoutFeed } from './feed.js';
 import type { Measured, Page } from './measure.js';
 import { plainContent } from './plain.js';
 
@@ -46,5 +46,5 @@ export function settle(page: Page, predict: () => Float64Array): readonly Measur
   const from = (limit: number): readonly Measured[] =>
     withSiblings(page.blocks, (block) => chance(block) >= limit);
   const plain = plainContent(page, () => from(Math.min(least(), POSSIBLE)));
-  return withoutFeed(page, plain.length > 0 ? plain : from(least()));
+  return withoutFeed(page, plain.length > 0 ? plain : withoutComments(page, from(least())));
 }
