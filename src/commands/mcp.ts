@@ -1,8 +1,10 @@
 import { once } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { interruption } from '../interruption.js';
 import { FollowedLibrary } from '../mcp/followed-library.js';
 import { mcpServer } from '../mcp/server.js';
+import { FollowedFolder } from '../store/followed-folder.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
 import { moment } from '../terminal/flags/values.js';
@@ -18,13 +20,15 @@ export const command: Command = {
   async run(given) {
     refuseWords(given);
     const { dir } = valuesOf(FLAGS, given.texts);
-    const library = new FollowedLibrary(dir, warn);
+    const folder = new FollowedFolder(dir, () => new FollowedLibrary(dir, warn));
     try {
-      await mcpServer(library, moment).connect(new StdioServerTransport());
+      await mcpServer(folder, moment).connect(new StdioServerTransport());
       await once(process.stdin, 'end', { signal: interruption.signal });
     } finally {
       process.stdin.destroy();
-      await library.close();
+      // Calls that have come in are answered first.
+      await nextTurn();
+      await folder.close();
     }
   },
 };

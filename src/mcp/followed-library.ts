@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.js';
 import { Analyser } from '../library/analysis/analyser.js';
 import { openLibrary } from '../library/library.js';
@@ -34,9 +34,8 @@ export class FollowedLibrary {
     return answer;
   }
 
-  /** Calls that have come in are answered first. */
+  /** Readings that are under way end first. */
   async close(): Promise<void> {
-    await nextTurn();
     await this.answering;
     this.closing.abort();
     await this.catchingUp;

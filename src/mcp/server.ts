@@ -1,10 +1,10 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import type { FollowedFolder } from '../store/followed-folder.js';
 import { version } from '../version.js';
 import { changesAnswer, listAnswer, readAnswer, searchAnswer } from './answers.js';
-import type { FollowedLibrary } from './followed-library.js';
-import { type Reading } from './followed-library.js';
+import type { FollowedLibrary, Reading } from './followed-library.js';
 
 const MAX_HITS = 50;
 
@@ -17,7 +17,10 @@ const offset = z
 const annotations = { readOnlyHint: true, openWorldHint: false };
 
 /** @param momentOf Reads a date, or a time ago. */
-export function mcpServer(library: FollowedLibrary, momentOf: (text: string) => number): McpServer {
+export function mcpServer(
+  folder: FollowedFolder<FollowedLibrary>,
+  momentOf: (text: string) => number,
+): McpServer {
   const server = new McpServer(
     { name: 'rxcrawl', version },
     {
@@ -26,7 +29,7 @@ export function mcpServer(library: FollowedLibrary, momentOf: (text: string) => 
     },
   );
   const answer = async (textOf: (reading: Reading) => string): Promise<CallToolResult> => ({
-    content: [{ type: 'text', text: await library.read(textOf) }],
+    content: [{ type: 'text', text: await folder.current().read(textOf) }],
   });
 
   server.registerTool(

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -114,4 +115,10 @@ test('an MCP client searches, reads just that section, pages through, and follow
   await run('recrawl', '--all');
   await searched('kettles').toContain(`${origin}/news`);
   expect(await call('changes', { since: '1h' })).toContain(`changed ${origin}/news`);
+
+  rmSync(dir, { recursive: true });
+  expect(await call('list', {})).toContain('holds no crawl');
+  pages['/news'] = page('News', '<p>Samovars hum.</p>');
+  await run('crawl', origin);
+  await searched('samovars').toContain(`${origin}/news`);
 });
