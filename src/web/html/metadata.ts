@@ -1,3 +1,4 @@
+import { decodeHTMLStrict } from 'entities/decode';
 import { canonicalInHeader, parseJsonLd, type HtmlHead } from './head.js';
 
 /** What a page says of itself. A field that it leaves out is null, or empty. */
@@ -54,8 +55,10 @@ export function metadataIn({ canonical, metas, jsonLdTexts, resolve }: HtmlHead)
             .map((thing) => fieldOf(thing, '@id') === id && fieldOf(thing, 'name'))
             .find(Boolean)
         : author);
-    // A profile's address is no name.
-    return typeof named === 'string' && !/^https?:/.test(named) ? named.trim() : '';
+    // A profile's address is no name. Templates often escape a name for HTML, even in JSON-LD.
+    return typeof named === 'string' && !/^https?:/.test(named)
+      ? decodeHTMLStrict(named).trim()
+      : '';
   };
   const openGraph = [...metas].flatMap(([name, value]) => {
     const property = name.slice('og:'.length);
@@ -94,15 +97,24 @@ export const NO_METADATA: Metadata = {
 const fieldOf = (value: unknown, name: string): unknown =>
   (Object(value) as Record<string, unknown>)[name];
 
+const MONTH = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
+
 /** A date alone stays one, and a time that names no zone gets none. 01/02/2024 could be either day. */
 function isoDate(value: unknown): string | undefined {
   if (typeof value !== 'string') return undefined;
-  const text = value.trim();
+  // ISO 8601 allows a date without hyphens and a zone without minutes, but `Date` reads neither.
+  const text = value
+    .trim()
+    .replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3')
+    .replace(/(:\d\d(?:\.\d+)?[+-]\d\d)$/, '$1:00');
+  if (/^\d{4}(?:-(?:0[1-9]|1[0-2]))?$/.test(text)) return text;
   const [, year, month = '', day = '', time] =
     /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]\s*(\d.*))?$/.exec(text) ?? [];
   const hasZone = /\d:\d\d.*(Z|GMT|UTC?|[ECMP][SD]T|[+-]\d\d:?\d\d)$/i.test(text);
-  const hasWords = /\d{4}/.test(text) && /[a-z]{3}/i.test(text);
+  const hasWords = /\d{4}/.test(text) && MONTH.test(text);
   const date = year && `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
+  // `Date` would take 30 February for a day in March.
+  if (date && new Date(date).getUTCDate() !== Number(day)) return undefined;
   const at =
     date || hasWords
       ? new Date(hasZone ? text : date ? `${date}T${time ?? '00:00'}Z` : `${text} UTC`)

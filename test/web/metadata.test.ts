@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { readHtmlHead } from '../../src/web/html/head.js';
+import { metadataIn } from '../../src/web/html/metadata.js';
+
+const metadata = (html: string) => metadataIn(readHtmlHead(html, 'https://a.test/'));
+
+test.each([
+  ['March 5, 2024', '2024-03-05'],
+  ['20240301', '2024-03-01'],
+  ['2024-03', '2024-03'],
+  ['2024-03-01T10:00', '2024-03-01T10:00:00'],
+  ['2024-03-01T10:00:00+01', '2024-03-01T09:00:00.000Z'],
+  ['2024-03-01 10:00:00 +0100', '2024-03-01T09:00:00.000Z'],
+  ['2024-02-30', null],
+  ['Issue 2024', null],
+  ['01/02/2024', null],
+])('the date %s is %s', (written, published) => {
+  expect(metadata(`<meta name=date content="${written}">`).published).toBe(published);
+});
+
+test('an author that JSON-LD escapes for HTML is plain text', () => {
+  const html = '<script type="application/ld+json">{"author":{"name":"A &amp; B"}}</script>';
+  expect(metadata(html).author).toBe('A & B');
+});
