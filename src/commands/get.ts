@@ -48,6 +48,8 @@ export const command: Command = {
     if (target === undefined || words.length > 1) throw new UsageError('name one URL or file');
     const defaultEncoding = flags['default-encoding'];
     const scraper = Scraper.of(flags);
+    if (flags.format === 'csv' && !scraper)
+      throw new UsageError('--format csv prints records, so it needs --select');
     const show = async (url: string, page: Fetch): Promise<void> => {
       if (scraper && isSuccess(page.status)) {
         const records = scraper

@@ -12,6 +12,10 @@ import { makeFile } from './destination.js';
 import { isOnDisk, storedResponses } from './responses.js';
 
 const MAX_STEM_BYTES = 200;
+/** Of media types that servers give to many kinds of file, as `text/plain` to a CSV file. */
+const VAGUE = /^\.(?:bin|txt|zip|gz|xls|xml|json)$/;
+/** Endings of a URL that say nothing of what it gave: a server's script, or a number. */
+const NO_KIND = /^\.(?:php\d?|as[hmp]x?|jspx?|cfm|cgi|pl|do|action|html?|\d+)$/i;
 
 /** Copies saved files into one flat folder, under their own names. Returns how many. */
 export async function exportFiles(
@@ -56,10 +60,12 @@ function ownName(url: string, headers: Headers, byType: string): [stem: string, 
     .replace(/^.*[/\\]/s, '')
     .replace(/[\p{Cc}\p{Cf}<>:"|?*]/gu, '_')
     .replace(/^[\s.-]+|[\s.]+$/g, '');
-  // A URL's own ending, such as .php, may say nothing of what it gave.
   const own = /\.(?:tar\.)?[a-z\d]{1,10}$/i.exec(name)?.[0];
   const keepsOwn =
-    own !== undefined && (offered !== undefined || own.toLowerCase().endsWith(byType));
+    own !== undefined &&
+    (offered !== undefined ||
+      own.toLowerCase().endsWith(byType) ||
+      (VAGUE.test(byType) && !NO_KIND.test(own)));
   const stem = new TextDecoder().decode(
     Buffer.from(keepsOwn ? name.slice(0, -own.length) : name).subarray(0, MAX_STEM_BYTES),
     { stream: true },

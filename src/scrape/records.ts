@@ -5,8 +5,7 @@ import { storedRecords } from '../store/records.js';
 import { pathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
 import { fetchOf } from '../web/fetch.js';
 import { spooledBody } from '../web/http/body.js';
-import type { Scraper } from './select.js';
-import { type Fields } from './select.js';
+import type { Fields, Scraper } from './select.js';
 
 /** What was scraped from one item, or from one page. */
 export interface ScrapedRecord {

@@ -1,10 +1,10 @@
 import { identity, map, mergeMap, of, pipe, type OperatorFunction } from 'rxjs';
-import { matches } from '../frontier/rules/policy.js';
 import { extractLinks } from '../operators/extract-links.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import { savePage } from '../operators/save-page.js';
 import type { Page, Task } from '../operators/task.js';
 import type { EngineOptions } from '../pipeline/settings.js';
+import { isKeptUrl } from '../scrape/keep.js';
 import { Scraper, type Selectors } from '../scrape/select.js';
 import { isPageStatus } from '../web/http/http.js';
 import { offeredName } from '../web/http/offered-name.js';
@@ -27,7 +27,7 @@ export interface CommandPipeline {
 /** What `crawl` and `recrawl` do with each URL. */
 export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
   const scraper = Scraper.of(flags);
-  const keeps = (url: string): boolean => flags.keep.length === 0 || matches(flags.keep, url);
+  const keeps = (url: string): boolean => isKeptUrl(flags.keep, url);
   // A download's URL often says nothing of what it is, while its file name or a link to it does.
   const isKept = ({ url, redirects, headers }: Page): boolean =>
     keeps(url) || [...redirects, offeredName(headers) ?? []].flat().some(keeps);

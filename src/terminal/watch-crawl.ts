@@ -33,7 +33,6 @@ export type Controls = Required<Pick<CrawlOptions, 'paused' | 'until' | 'progres
 /** Runs a crawl for the command line: a line a URL, a live list, Ctrl-C, and the summary. Resolves to the exit code. */
 export async function watchCrawl(
   view: CrawlView,
-
   start: (controls: Controls) => Observable<CrawlEvent<Extras>>,
 ): Promise<number> {
   // With memory to spare, V8 lets the heap grow to four times what is alive before it collects.
@@ -86,6 +85,10 @@ export async function watchCrawl(
   const say = (line: string): unknown => output.isClosed || process.stderr.write(`${line}\n`);
   if (!tally.isEmpty || ending.queued > 0) view.figures(tally).forEach(say);
   scraper?.unmatched.forEach(say);
+  if (scraper && tally.isEmpty)
+    say(
+      'No page was fetched to select from. "rxcrawl export" takes --records, or --select for the saved pages',
+    );
   const cutShort = stop.happened ? undefined : tally.cutShort;
   if (!stop.happened && !cutShort) await view.judge?.(tally);
   say(cutShort ?? view.verdict(tally, ending));

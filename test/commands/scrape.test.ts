@@ -1,9 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
-import { rxcrawl, start } from '../support/cli.js';
+import { CLI, rxcrawl, start } from '../support/cli.js';
 import { PASSWORD, serveWithLogin } from '../support/login-site.js';
 import { scratch } from '../support/scratch.js';
 import { file, links, redirect, reply, serve, type Route } from '../support/server.js';
@@ -45,6 +46,17 @@ describe('records', () => {
 
     await run('export', '--records', '--format', 'csv', '--to', 'items.csv');
     expect(readFileSync(join(cwd, 'items.csv'), 'utf8')).toMatch(/^\ufeffurl,name,sale\n/);
+
+    const redirected = openSync(join(cwd, 'stdout.csv'), 'w');
+    execFileSync(process.execPath, [CLI, 'export', '--records', '--format', 'csv'], {
+      cwd,
+      stdio: ['ignore', redirected, 'ignore'],
+    });
+    closeSync(redirected);
+    expect(readFileSync(join(cwd, 'stdout.csv'))).toEqual(readFileSync(join(cwd, 'items.csv')));
+    expect((await run('crawl', site.origin, '--select', 'a=b')).stderr).toContain(
+      '--select for the saved pages',
+    );
   });
 
   test('each is there once after a kill, with no saved page', async () => {
@@ -103,19 +115,32 @@ test('--keep saves only what matches, and files get plain names of their own', a
       'content-disposition': `attachment; ${name}`,
     });
   const site = await serve({
-    '/': links('more', 'a/Report.pdf', 'get?1', 'get?2'),
+    '/': links('more', 'a/Report.pdf', 'get?1', 'get?2', 'c.pdf?v=2', 'data.csv', 'list.php'),
     '/more': links('b/report.pdf'),
     '/a/Report.pdf': file('application/pdf', 'a'),
     '/b/report.pdf': file('application/pdf', 'b'),
+    '/c.pdf?v=2': file('application/pdf', 'c'),
+    '/data.csv': file('text/plain', 'a,b'),
+    '/list.php': file('text/plain', 'a'),
     '/get?1': offered('filename="../../up.pdf"'),
     '/get?2': offered("filename*=UTF-8''%E8%8C%B6.pdf"),
   });
   const { run, cwd } = inFolder();
-  const crawled = await run('crawl', site.origin, '--keep', '\\.pdf$', '--format', 'jsonl');
-  expect(crawled.lines()).toHaveLength(4);
+  const crawled = await run(
+    'crawl',
+    site.origin,
+    '--keep',
+    '\\.(pdf|csv|php)$',
+    '--format',
+    'jsonl',
+  );
+  expect(crawled.lines()).toHaveLength(7);
   await run('export', '--format', 'files', '--to', 'out');
   expect(readdirSync(join(cwd, 'out')).toSorted()).toEqual([
     'Report.pdf',
+    'c.pdf',
+    'data.csv',
+    'list.php.txt',
     'report-2.pdf',
     'up.pdf',
     '茶.pdf',
@@ -186,6 +211,7 @@ test.each([
   ['export --format warc --to site.warc', 'Name it site.warc.gz'],
   ['search tea -n 3', 'use --limit'],
   ['check dist', 'no such file or folder'],
+  ['get a.test --format csv', 'needs --select'],
   ['help crawl', '--max-pages'],
 ])('"rxcrawl %s" names the remedy', async (words, hint) => {
   const { stdout, stderr } = await inFolder().run(...words.split(' '));

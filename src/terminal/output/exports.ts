@@ -2,7 +2,7 @@ import { UsageError } from '../../errors.js';
 import { streamToFile, type Destination } from '../../export/destination.js';
 import type { MarkdownPage } from '../../export/markdown-pages.js';
 import { exportedPages, type ExportedPage } from '../../export/pages.js';
-import { matches } from '../../frontier/rules/policy.js';
+import { isKeptUrl } from '../../scrape/keep.js';
 import {
   namesIn,
   recordsOfCrawl,
@@ -20,7 +20,7 @@ import { withLibrary } from '../analysis.js';
 import { storedFlags } from '../flags/stored-flags.js';
 import { pattern } from '../flags/values.js';
 import { warn } from './messages.js';
-import { recordLines, spreadsheet } from './spreadsheet.js';
+import { printsToNewFile, recordLines, spreadsheet } from './spreadsheet.js';
 import { print } from './stdout.js';
 
 /** An export as the user asked for it. */
@@ -146,7 +146,8 @@ export async function exportRecords(
       );
     }
     const names = (): readonly string[] => scraper?.names ?? namesIn(records());
-    return destination(to).write(recordLines(records(), names, format, excel || to !== undefined));
+    const isFile = excel || to !== undefined || printsToNewFile();
+    return destination(to).write(recordLines(records(), names, format, isFile));
   });
   scraper?.unmatched.forEach(warn);
 }
@@ -155,7 +156,7 @@ function* kept<Item extends { readonly url: string }>(
   items: Iterable<Item>,
   keep: readonly RegExp[],
 ): Iterable<Item> {
-  for (const item of items) if (keep.length === 0 || matches(keep, item.url)) yield item;
+  for (const item of items) if (isKeptUrl(keep, item.url)) yield item;
 }
 
 const destination = (path: string | undefined): Destination => ({
