@@ -1,4 +1,3 @@
-import { unescape } from 'node:querystring';
 import { UsageError } from '../errors.js';
 import { savedContent } from '../library/analysis/saved-content.js';
 import { correctionsLine } from '../library/search/report.js';
@@ -13,12 +12,14 @@ import {
   SAVED_FILE_COLUMNS,
   type SavedFile,
 } from '../store/saved-pages.js';
-import { blocksAt, linkTo, markdownIn } from '../text/corpus/sections.js';
+import { storedSeeds } from '../store/seeds.js';
+import { linkTo, markdownIn } from '../text/corpus/sections.js';
 import { plural } from '../text/format/figures.js';
 import { cutEnd } from '../text/format/printable.js';
 import { hasText } from '../web/html/page-text.js';
 import { parseUrl, requestUrl } from '../web/url/url.js';
 import type { Reading } from './followed-library.js';
+import { sectionAt } from './section-at.js';
 
 // What each tool answers, as text for a language model. Every answer is bounded.
 
@@ -57,10 +58,13 @@ export function searchAnswer(
 }
 
 export function readAnswer({ db, saved }: Reading, url: string, offset: number): string {
-  const asked = parseUrl(url.trim());
+  const [seed] = storedSeeds(db);
+  const asked = parseUrl(url.trim(), url.trim().startsWith('/') ? seed : undefined);
   if (!asked) throw new UsageError(`"${url}" is not a URL. Take one from search or list`);
   // A fragment may be a route, and so a part of the page's URL.
-  const page = savedPageAt(db, asked.href) ?? savedPageAt(db, requestUrl(asked));
+  const page = [asked.href, ...spellingsOf(requestUrl(asked))]
+    .map((each) => savedPageAt(db, each))
+    .find(Boolean);
   if (!page)
     throw new UsageError(
       `${asked.href} is not a saved page of this crawl. Take a URL from search or list`,
@@ -68,12 +72,10 @@ export function readAnswer({ db, saved }: Reading, url: string, offset: number):
   if (!hasText(page.mediaType))
     throw new UsageError(`${page.url} is ${page.mediaType}, which has no text`);
 
-  const { title, blocks } = savedContent(saved, page);
-  const anchor = page.url.includes('#') ? '' : unescape(asked.hash.slice(1));
-  const section = anchor
-    ? (blocksAt(blocks, anchor) ?? blocksAt(blocks, asked.hash.slice(1)))
-    : undefined;
-  const markdown = markdownIn(section ?? blocks);
+  const content = savedContent(saved, page);
+  const anchor = page.url.includes('#') ? '' : asked.hash.slice(1);
+  const section = anchor ? sectionAt(content, anchor) : undefined;
+  const markdown = markdownIn((section ?? content).blocks);
   if (offset > 0 && offset >= markdown.length)
     throw new UsageError(`offset ${offset} is past the end, at ${markdown.length}`);
   const window = markdown.slice(offset, offset + MAX_CHARACTERS);
@@ -85,11 +87,17 @@ export function readAnswer({ db, saved }: Reading, url: string, offset: number):
       ? window.slice(0, lineEnd)
       : window.replace(/[\ud800-\udbff]$/, '');
   return paragraphs([
-    `Source: ${linkTo(page.url, section && anchor)}\nTitle: ${cutEnd(title, MAX_TITLE)}`,
+    `Source: ${linkTo(page.url, section?.anchor)}\nTitle: ${cutEnd(content.title, MAX_TITLE)}`,
     anchor && !section && `No section has the anchor "${anchor}", so this is the whole page.`,
     shown,
     !isLast && more(offset + shown.length),
   ]);
+}
+
+/** A folder's page may have been saved with or without its slash, or as its index.html. */
+function spellingsOf(url: string): string[] {
+  const folder = url.replace(/\/(index\.html)?$/, '');
+  return [url, folder, `${folder}/`, `${folder}/index.html`];
 }
 
 /** Follows the redirects that the crawl met. */
@@ -114,7 +122,7 @@ export function listAnswer({ db, pending }: Reading, prefix: string, offset: num
   const pages = db.all<{ url: string; title: string | null }>(
     `SELECT urls.url, title FROM crawl.urls LEFT JOIN documents USING (id)
      WHERE ${HAS_CONTENT} AND NOT ${IS_ONLY_EMBEDDED}
-       AND (instr(urls.url, ?1) = 1 OR instr(substr(urls.url, 8 + instr(substr(urls.url, 9), '/')), ?1) = 1)
+       AND (instr(urls.url, ?1) = 1 OR instr(substr(urls.url, 8 + instr(substr(urls.url, 9), '/')), '/' || ltrim(?1, '/')) = 1)
      ORDER BY urls.url LIMIT ?2 OFFSET ?3`,
     prefix,
     PAGES_A_LIST + 1,

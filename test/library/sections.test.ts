@@ -29,7 +29,7 @@ async function manual() {
     ),
     '/tables': page(
       'Tables',
-      '<h2 id=reading>Reading table files</h2><p>Read each file of tables row by row.</p>',
+      '<h2 id=cells>Cells</h2><p>Cells hold values.</p><a name=old></a><h2 id=reading>Reading table files</h2><p id=rows>Read each file of tables row by row.</p>',
     ),
     '/long': page(
       'Long',
@@ -102,6 +102,12 @@ test('an MCP client searches, reads just that section, pages through, and follow
   expect(section).toContain('Collects the results');
   expect(section).not.toMatch(/Waits|Stops/);
 
+  for (const path of ['/tables#old', '/tables/#rows']) {
+    const around = await call('read', { url: path });
+    expect(around).toMatch(/^Source: \S+\/tables#reading\n.*row by row/s);
+    expect(around).not.toContain('Cells hold');
+  }
+
   const first = await call('read', { url: `${origin}/long` });
   const offset = Number(/offset (\d+)/.exec(first)?.[1]);
   const whole = first + (await call('read', { url: `${origin}/long`, offset }));
@@ -109,6 +115,7 @@ test('an MCP client searches, reads just that section, pages through, and follow
   expect(await call('list', { prefix: '/ta' })).toBe(
     `${origin}/tables Tables\n${origin}/tasks Tasks`,
   );
+  expect(await call('list', { prefix: 'tas' })).toBe(`${origin}/tasks Tasks`);
   expect(await call('read', { url: `${origin}/none` })).toContain('not a saved page');
 
   pages['/news'] = page('News', '<p>Kettles whistle.</p>');
