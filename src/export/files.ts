@@ -2,6 +2,7 @@ import { copyFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { matches } from '../frontier/rules/policy.js';
+import { isKept } from '../scrape/keep.js';
 import type { Database } from '../store/database.js';
 import { DEVICE } from '../store/file-name.js';
 import { pathOf, type SavedPages } from '../store/saved-pages.js';
@@ -28,10 +29,11 @@ export async function exportFiles(
   // By name in lower case, as some disks ignore case: how many files have wanted it.
   const taken = new Map<string, number>();
   let count = 0;
-  for (const { url, file, headers } of storedResponses(crawl)) {
+  for (const { url, file, headers: json } of storedResponses(crawl)) {
     if (file === null) continue;
-    const [stem, extension] = ownName(url, JSON.parse(headers) as Headers, extname(file));
-    if (keep.length > 0 && !matches(keep, url) && !matches(keep, stem + extension)) continue;
+    const headers = JSON.parse(json) as Headers;
+    const [stem, extension] = ownName(url, headers, extname(file));
+    if (!isKept(keep, { url, headers }) && !matches(keep, stem + extension)) continue;
     if (!isOnDisk(saved, file)) {
       warn(`left out ${url}: ${file} is missing`);
       continue;

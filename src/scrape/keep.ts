@@ -1,5 +1,31 @@
 import { matches } from '../frontier/rules/policy.js';
+import { mimeTypes } from '../on-demand.cjs';
+import { isHtml } from '../web/http/content-type.js';
+import type { Headers } from '../web/http/http.js';
+import { offeredName } from '../web/http/offered-name.js';
 
-/** Whether `--keep` takes a URL. A query such as `?v=2` does not hide the ending of its path. */
-export const isKeptUrl = (keep: readonly RegExp[], url: string): boolean =>
-  keep.length === 0 || matches(keep, url) || matches(keep, url.split('?', 1)[0]!);
+/** A URL, with what is known of its answer. */
+interface Download {
+  readonly url: string;
+  readonly redirects?: readonly string[];
+  readonly headers?: Headers;
+  readonly mediaType?: string;
+}
+
+/** Whether `--keep` takes a URL, by any name that it goes by. */
+export const isKept = (keep: readonly RegExp[], download: Download): boolean =>
+  keep.length === 0 || namesOf(download).some((name) => matches(keep, name));
+
+/** A PDF may be at `a.pdf?v=2`, `A.PDF` or `/view/7`, and `\.pdf$` is meant to take them all. */
+function namesOf({ url, redirects = [], headers = {}, mediaType = '' }: Download): string[] {
+  const urls = [url, ...redirects];
+  const paths = urls.map((each) => each.split('?', 1)[0]!);
+  const names = [...paths, offeredName(headers) ?? []].flat();
+  const endings = isHtml(mediaType) ? [] : (mimeTypes().extensions[mediaType] ?? []).slice(0, 1);
+  return [
+    ...urls,
+    ...names,
+    ...names.map((name) => name.replace(/\.\w+$/, (ending) => ending.toLowerCase())),
+    ...endings.map((ending) => `${paths[0]}.${ending}`),
+  ];
+}

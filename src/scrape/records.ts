@@ -1,8 +1,10 @@
+import { hash } from 'node:crypto';
 import { DEFAULTS } from '../defaults.js';
 import { leftOut } from '../export/destination.js';
 import type { Database } from '../store/database.js';
 import { storedRecords } from '../store/records.js';
 import { pathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
+import { count } from '../text/format/figures.js';
 import { fetchOf } from '../web/fetch.js';
 import { spooledBody } from '../web/http/body.js';
 import type { Fields, Scraper } from './select.js';
@@ -53,6 +55,45 @@ export function* recordsOfPages(
     }
     for (const fields of scraper.recordsAmong(scraped)) yield { url, fields };
   }
+}
+
+/**
+ * Passes records on, and warns at the end if a page listed just what another did, as `/list` and
+ * `/list?page=1` do. Only the user can tell whether those rows are wanted.
+ */
+export function* withRepeatsNamed(
+  records: Iterable<ScrapedRecord>,
+  warn: (message: string) => void,
+): Iterable<ScrapedRecord> {
+  const firstWith = new Map<string, string>();
+  let example: string | undefined;
+  let repeats = 0;
+  for (const page of byPage(records)) {
+    yield* page;
+    if (page.length < 2) continue;
+    const { url } = page[0]!;
+    const digest = hash('md5', JSON.stringify(page.map(({ fields }) => fields)));
+    const first = firstWith.get(digest);
+    if (first === undefined) firstWith.set(digest, url);
+    else
+      [example, repeats] = [
+        example ?? `${url} lists the same items as ${first}`,
+        repeats + page.length,
+      ];
+  }
+  if (example)
+    warn(
+      `${count(repeats)} records are repeats: ${example}. Crawl with --exclude, or export with --keep, to leave them out`,
+    );
+}
+
+function* byPage(records: Iterable<ScrapedRecord>): Iterable<ScrapedRecord[]> {
+  const page: ScrapedRecord[] = [];
+  for (const record of records) {
+    if (page[0] && page[0].url !== record.url) yield page.splice(0);
+    page.push(record);
+  }
+  yield page;
 }
 
 /** A field that is itself named `url` gets another heading, so that readers by name see both. */

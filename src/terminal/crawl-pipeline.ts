@@ -4,10 +4,9 @@ import { fetchPage } from '../operators/fetch-page.js';
 import { savePage } from '../operators/save-page.js';
 import type { Page, Task } from '../operators/task.js';
 import type { EngineOptions } from '../pipeline/settings.js';
-import { isKeptUrl } from '../scrape/keep.js';
+import { isKept } from '../scrape/keep.js';
 import { Scraper, type Selectors } from '../scrape/select.js';
 import { isPageStatus } from '../web/http/http.js';
-import { offeredName } from '../web/http/offered-name.js';
 import type { Extras } from './output/event-line.js';
 
 interface PipelineFlags extends Selectors {
@@ -27,19 +26,18 @@ export interface CommandPipeline {
 /** What `crawl` and `recrawl` do with each URL. */
 export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
   const scraper = Scraper.of(flags);
-  const keeps = (url: string): boolean => isKeptUrl(flags.keep, url);
-  // A download's URL often says nothing of what it is, while its file name or a link to it does.
-  const isKept = ({ url, redirects, headers }: Page): boolean =>
-    keeps(url) || [...redirects, offeredName(headers) ?? []].flat().some(keeps);
+  const keeps = (url: string): boolean => isKept(flags.keep, { url });
+  const keepsPage = ({ url, redirects, headers, contentType }: Page): boolean =>
+    isKept(flags.keep, { url, redirects, headers, mediaType: contentType });
 
   const save = savePage<Page>();
   const saveKept =
     flags.keep.length === 0
       ? save
-      : mergeMap((page: Page) => (isKept(page) ? save(of(page)) : of(page)));
+      : mergeMap((page: Page) => (keepsPage(page) ? save(of(page)) : of(page)));
 
   function extrasOf(page: Page): Extras {
-    if (!isKept(page)) return { isKept: false };
+    if (!keepsPage(page)) return { isKept: false };
     const scraped = scraper?.scrape(page);
     if (scraper && scraped && isPageStatus(page.status)) {
       page.crawl.context().recorder.records = JSON.stringify(scraper.recordsAmong(scraped));

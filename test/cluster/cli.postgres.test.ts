@@ -76,6 +76,44 @@ test('a pulled crawl equals a folder crawl, and the other commands work on it', 
   expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining('another crawl') });
 });
 
+test('each record is there once after a killed worker and two pulls, and follows a recrawl', async () => {
+  const slow = gate('<li>茶 c');
+  const pages = {
+    '/': `<li>a<li>b</li>${links('/slow', '/d')}`,
+    '/slow': slow.page,
+    '/d': '<li>d',
+  };
+  const site = await serve(pages);
+  const dir = scratch();
+  const pulled = async () => {
+    await rxcrawl(['pull', ...at('records'), '-o', dir]);
+    return exported();
+  };
+  const exported = async () =>
+    (await rxcrawl(['export', '--records', '-o', dir])).stdout.match(/(?<="text":\[")[^"]+/g);
+
+  const lockTime = ['--lock-time', '2s'];
+  const first = start([
+    'crawl',
+    site.origin,
+    ...at('records'),
+    '--each',
+    'li',
+    '--no-save',
+    ...lockTime,
+  ]);
+  await vi.waitFor(async () => expect((await statusOf(...at('records'))).fetched).toBe(2), 20_000);
+  first.child.kill('SIGKILL');
+  expect(await pulled()).toEqual(['a', 'b', 'd']);
+  slow.open();
+  expect(await rxcrawl(['crawl', ...at('records'), ...lockTime])).toMatchObject({ code: 0 });
+  expect(await pulled()).toEqual(['a', 'b', '茶 c', 'd']);
+
+  pages['/d'] = '<li>e';
+  await rxcrawl(['recrawl', '--all', '-o', dir]);
+  expect(await exported()).toEqual(['a', 'b', '茶 c', 'e']);
+});
+
 test("a joiner takes the crawl's flags, and is refused if its own differ", async () => {
   const slow = gate(links('/a', '/no'));
   const site = await serve({ '/': slow.page, '*': links('/deep') });

@@ -59,6 +59,16 @@ describe('records', () => {
     );
   });
 
+  test('a listing that two URLs give is named', async () => {
+    const list = item('a') + item('b') + links('?page=1');
+    const site = await serve({ '/': list, '/?page=1': list });
+    const { run } = inFolder();
+    await run('crawl', site.origin, ...FIELDS);
+    const exported = await run('export', '--records');
+    expect(exported.lines()).toHaveLength(4);
+    expect(exported.stderr).toContain(`2 records are repeats: ${site.origin}/?page=1 lists`);
+  });
+
   test('each is there once after a kill, with no saved page', async () => {
     const held = new EventTarget();
     let isHeld = true;
@@ -116,9 +126,11 @@ test('--keep saves only what matches, and files get plain names of their own', a
     });
   const site = await serve({
     '/': links('more', 'a/Report.pdf', 'get?1', 'get?2', 'c.pdf?v=2', 'data.csv', 'list.php'),
-    '/more': links('b/report.pdf'),
+    '/more': links('b/report.pdf', 'SCAN.PDF', 'view/7'),
     '/a/Report.pdf': file('application/pdf', 'a'),
     '/b/report.pdf': file('application/pdf', 'b'),
+    '/SCAN.PDF': file('application/octet-stream', 'd'),
+    '/view/7': file('application/pdf', 'e'),
     '/c.pdf?v=2': file('application/pdf', 'c'),
     '/data.csv': file('text/plain', 'a,b'),
     '/list.php': file('text/plain', 'a'),
@@ -134,10 +146,12 @@ test('--keep saves only what matches, and files get plain names of their own', a
     '--format',
     'jsonl',
   );
-  expect(crawled.lines()).toHaveLength(7);
+  expect(crawled.lines()).toHaveLength(9);
   await run('export', '--format', 'files', '--to', 'out');
   expect(readdirSync(join(cwd, 'out')).toSorted()).toEqual([
+    '7.pdf',
     'Report.pdf',
+    'SCAN.PDF',
     'c.pdf',
     'data.csv',
     'list.php.txt',

@@ -2,11 +2,12 @@ import { UsageError } from '../../errors.js';
 import { streamToFile, type Destination } from '../../export/destination.js';
 import type { MarkdownPage } from '../../export/markdown-pages.js';
 import { exportedPages, type ExportedPage } from '../../export/pages.js';
-import { isKeptUrl } from '../../scrape/keep.js';
+import { isKept } from '../../scrape/keep.js';
 import {
   namesIn,
   recordsOfCrawl,
   recordsOfPages,
+  withRepeatsNamed,
   type ScrapedRecord,
 } from '../../scrape/records.js';
 import type { Scraper } from '../../scrape/select.js';
@@ -147,7 +148,9 @@ export async function exportRecords(
     }
     const names = (): readonly string[] => scraper?.names ?? namesIn(records());
     const isFile = excel || to !== undefined || printsToNewFile();
-    return destination(to).write(recordLines(records(), names, format, isFile));
+    return destination(to).write(
+      recordLines(withRepeatsNamed(records(), warn), names, format, isFile),
+    );
   });
   scraper?.unmatched.forEach(warn);
 }
@@ -156,7 +159,7 @@ function* kept<Item extends { readonly url: string }>(
   items: Iterable<Item>,
   keep: readonly RegExp[],
 ): Iterable<Item> {
-  for (const item of items) if (isKeptUrl(keep, item.url)) yield item;
+  for (const item of items) if (isKept(keep, { url: item.url })) yield item;
 }
 
 const destination = (path: string | undefined): Destination => ({
