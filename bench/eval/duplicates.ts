@@ -53,7 +53,7 @@ function libraryOf(texts: string[][]): Database {
       hash,
       signature,
     );
-    db.stage('INSERT INTO texts VALUES (?, ?)', id, text);
+    db.stage('INSERT INTO texts (id, text) VALUES (?, ?)', id, text);
   });
   return db;
 }

@@ -44,7 +44,7 @@ function multiply(dir: string): void {
     library,
     `${ids} INSERT INTO documents (id, url, title, description, language, category) SELECT i, i, '', '', '', 'tea' FROM n`,
   );
-  runSql(library, `${ids} INSERT INTO texts SELECT i, 'text' FROM n`);
+  runSql(library, `${ids} INSERT INTO texts (id, text) SELECT i, 'text' FROM n`);
 }
 
 describe.skipIf(process.platform === 'win32')('an output file', () => {

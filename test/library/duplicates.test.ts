@@ -32,7 +32,7 @@ function library(texts) {
       hash,
       signature,
     );
-    db.stage('INSERT INTO texts VALUES (?, ?)', id, text);
+    db.stage('INSERT INTO texts (id, text) VALUES (?, ?)', id, text);
   });
   return db;
 }
