@@ -38,12 +38,12 @@ function* contents(pages: readonly Listed[]): Iterable<string> {
   yield `# ${asText(home?.title || (home ? new URL(home.url).host : 'Pages'))}\n`;
   if (home?.description) yield `\n> ${asText(home.description)}\n`;
 
-  const base = home ? new URL('.', home.url).href : '';
+  const bases = home ? ['.', '/'].map((path) => new URL(path, home.url).href) : [];
   const groups = new Map<string, Listed[]>();
   for (const page of pages) {
-    const folder = /^([^/?#]+)\//.exec(
-      page.url.startsWith(base) ? page.url.slice(base.length) : page.url.replace(/^\w+:\/\//, ''),
-    )?.[1];
+    // A page on another site is listed under its host.
+    const base = bases.find((each) => page.url.startsWith(each)) ?? /^\w+:\/\//;
+    const folder = /^([^/?#]+)\//.exec(page.url.replace(base, ''))?.[1];
     const name = page.category ?? unescape(folder ?? 'Pages');
     groups
       .set(name, groups.get(name) ?? [])
@@ -53,10 +53,13 @@ function* contents(pages: readonly Listed[]): Iterable<string> {
   for (const [name, members] of groups) {
     yield `\n## ${asText(name)}\n\n`;
     for (const { url, title, description } of members) {
-      const note = description && `: ${asText(cutEnd(description, MAX_NOTE))}`;
-      yield `- [${asText(title || url)}](${url.replaceAll('(', '%28').replaceAll(')', '%29')})${note}\n`;
+      const note = description && `: ${inLine(cutEnd(description, MAX_NOTE))}`;
+      yield `- [${inLine(title || url)}](${url.replaceAll('(', '%28').replaceAll(')', '%29')})${note}\n`;
     }
   }
 }
 
-const asText = (text: string): string => escapeLineStart(escapeText(oneLine(text)));
+/** Many readers of llms.txt know no escapes. A bar needs none on a line that cannot start a table. */
+const inLine = (text: string): string => escapeText(oneLine(text)).replaceAll('\\|', '|');
+
+const asText = (text: string): string => escapeLineStart(inLine(text));

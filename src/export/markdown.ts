@@ -1,14 +1,23 @@
-import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, extname, join } from 'node:path';
+import {
+  existsSync,
+  opendirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, extname, join, relative } from 'node:path';
 import type { Database } from '../store/database.js';
 import { fileNameOf } from '../store/file-name.js';
-import { HAS_CONTENT, type SavedPages } from '../store/saved-pages.js';
+import type { SavedPages } from '../store/saved-pages.js';
 import { markdownIn } from '../text/corpus/sections.js';
 import { count, plural } from '../text/format/figures.js';
 import { toJson } from '../text/format/printable.js';
 import { mimeTypes } from '../on-demand.cjs';
 import { originOf, parseUrl } from '../web/url/url.js';
 import { makeFile, withinPages } from './destination.js';
+import { goneAmong } from './gone.js';
 import type { MarkdownPage } from './markdown-pages.js';
 import { recordOf } from './page-fields.js';
 
@@ -65,7 +74,6 @@ const undated = (content: string): string => content.replace(/^fetchedAt: .*$/m,
 
 /** Removes the files of pages that are gone, and the folders that this leaves empty. */
 function removeGone(library: Database, to: string, current: ReadonlySet<string>): number {
-  const roots = [...library.values<string>('SELECT url FROM crawl.roots')];
   const hosts = new Set(
     [
       ...library.values<string>(
@@ -73,33 +81,37 @@ function removeGone(library: Database, to: string, current: ReadonlySet<string>)
       ),
     ].map((url) => join(to, dirname(fileNameOf(`${originOf(url)}/`, 'text/html')))),
   );
-  const isComplete = library.value('SELECT 1 FROM crawl.urls WHERE todo IS NOT NULL') === undefined;
-  const isGone = (url: string): boolean => {
-    const known = library.get<{ isGone: number }>(
-      `SELECT state = 'fetched' AND status < 500 AND NOT ${HAS_CONTENT} AS isGone FROM crawl.urls WHERE coalesce(key, url) = ?`,
-      url,
-    );
-    // A crawl that was made afresh has never heard of the pages that went before it.
-    return known
-      ? known.isGone === 1
-      : isComplete && roots.some((root) => url.startsWith(new URL('.', root).href));
-  };
-
-  let removed = 0;
-  const sweep = (folder: string): void => {
-    const before = removed;
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) sweep(path);
-      const url = entry.isFile() && !current.has(path) ? urlOfOwnFile(to, path) : undefined;
-      if (url === undefined || !isGone(url)) continue;
-      rmSync(path);
-      removed++;
+  const leftOver = [...hosts]
+    .filter((host) => existsSync(host))
+    .flatMap((host) => filesIn(host))
+    .flatMap((path) => {
+      const url = current.has(path) ? undefined : urlOfOwnFile(to, path);
+      return url === undefined ? [] : [{ path, url }];
+    });
+  const gone = goneAmong(library, leftOver);
+  for (const { path } of gone) {
+    rmSync(path);
+    for (let folder = dirname(path); relative(to, folder) !== ''; folder = dirname(folder)) {
+      if (!isEmpty(folder)) break;
+      rmdirSync(folder);
     }
-    if (removed > before && readdirSync(folder).length === 0) rmdirSync(folder);
-  };
-  [...hosts].filter((host) => existsSync(host)).forEach(sweep);
-  return removed;
+  }
+  return gone.length;
+}
+
+const filesIn = (folder: string): string[] =>
+  readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isDirectory() ? filesIn(path) : entry.isFile() ? [path] : [];
+  });
+
+function isEmpty(folder: string): boolean {
+  const entries = opendirSync(folder);
+  try {
+    return entries.readSync() === null;
+  } finally {
+    entries.closeSync();
+  }
 }
 
 /** A file is one of ours if it has our front matter, and the very name that we give the URL there. */

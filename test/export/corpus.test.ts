@@ -6,7 +6,7 @@ import { chunksOfPage } from '../../src/text/corpus/chunks.js';
 import { blocksOfMarkdown } from '../../src/text/corpus/plain-blocks.js';
 import { rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
-import { links, serve, type Route } from '../support/server.js';
+import { file, links, reply, serve, type Route } from '../support/server.js';
 
 async function crawled(pages: Record<string, Route>) {
   const site = await serve(pages);
@@ -55,13 +55,40 @@ test('a Markdown folder stays in step, and --since gives what changed', async ()
   expect((await run('export', '--since', '1h')).lines()).toHaveLength(3);
 });
 
+test.each([
+  ['is out of order', 503, 'hub~.md index.md leaf~.md'],
+  ['asks for a login', 403, 'hub~.md index.md leaf~.md'],
+  ['is gone', 404, 'index.md'],
+])('the files that a fresh crawl leaves when a page %s', async (_, status, left) => {
+  const pages: Record<string, Route> = {
+    '/': links('hub'),
+    '/hub': page('Hub', links('leaf')),
+    '/leaf': page('Leaf', 'Only the hub links here.'),
+  };
+  const { cwd, run, site } = await crawled(pages);
+  await run('export', '--format', 'markdown', '--to', 'notes');
+  pages['/hub'] = reply(status, 'No');
+  await run('crawl', site.origin, '-o', 'fresh', '--retries', '0');
+  await run('export', '-o', 'fresh', '--format', 'markdown', '--to', 'notes');
+  const folder = join(cwd, 'notes', readdirSync(join(cwd, 'notes'))[0]);
+  expect(readdirSync(folder).toSorted().join(' ')).toBe(left);
+});
+
+test('files that cannot be read have the hash of their bytes', async () => {
+  const pdf = (body) => file('application/pdf', body);
+  const { run } = await crawled({ '/': links('a', 'b'), '/a': pdf('one'), '/b': pdf('two') });
+  const [, a, b] = (await run('export')).lines();
+  expect(a.problem).toContain('broken');
+  expect(a.hash).not.toBe(b.hash);
+});
+
 test('pages carry their metadata, and llms.txt lists them', async () => {
   const { run, cwd, site } = await crawled({
     '/': `<meta name=description content="All about tea"><link rel=canonical href=/home>
       <meta property=og:image content=/cup.png><script type=application/ld+json>{ broken</script>
       <script type=application/ld+json>{"@graph":[{"author":{"@id":"#us"},"datePublished":"2026-03-01T12:00:00+01:00"},{"@id":"#us","name":"Tea & Co"}]}</script>
       ${page('Tea', links('kinds/green'))}`,
-    '/kinds/green': page('Green [raw]', 'Steamed leaves.'),
+    '/kinds/green': page('1. Green [raw] | Tea', 'Steamed leaves.'),
   });
   expect((await run('export')).lines()).toMatchObject([
     {
@@ -77,9 +104,17 @@ test('pages carry their metadata, and llms.txt lists them', async () => {
   const read = (name: string) => readFileSync(join(cwd, 'out', name), 'utf8');
   expect(read('llms.txt')).toMatch(/^# Tea\n\n> All about tea\n/);
   expect(read('llms.txt')).toContain(
-    `## kinds\n\n- [Green \\[raw\\]](${site.origin}/kinds/green)\n`,
+    `## kinds\n\n- [1. Green \\[raw\\] | Tea](${site.origin}/kinds/green)\n`,
   );
   expect(read('llms-full.txt')).toContain(`Source: ${site.origin}/kinds/green\n\nSteamed leaves.`);
+});
+
+test("llms.txt lists a page outside the first seed's folder under its own", async () => {
+  const site = await serve({ '/docs/': page('Docs', 'Read.'), '/blog/one': page('One', 'News.') });
+  const cwd = scratch();
+  await rxcrawl(['crawl', `${site.origin}/docs/`, `${site.origin}/blog/one`], { cwd });
+  await rxcrawl(['export', '--format', 'llms', '--to', 'out'], { cwd });
+  expect(readFileSync(join(cwd, 'out/llms.txt'), 'utf8')).toContain('## blog\n\n- [One]');
 });
 
 describe('chunks', () => {
@@ -96,9 +131,55 @@ describe('chunks', () => {
     expect(new Set(after.map(({ id }) => id)).size).toBe(after.length);
   });
 
+  test.each([
+    ['a section of the same name', '## B\n\n### Example\n\nKept.', '## A\n\n### Example\n\nNew.'],
+    [
+      'paragraphs in its section',
+      `${'Kept. '.repeat(9)}\n\n${'This too. '.repeat(5)}`,
+      'New. '.repeat(11),
+    ],
+  ])('an id survives the addition of %s', (_, text, added) => {
+    const last = (markdown) => chunksOf(`# Tea\n\n${markdown}`).at(-1).id;
+    expect(last(`${added}\n\n${text}`)).toBe(last(text));
+  });
+
+  test.each([
+    [
+      'a deep list',
+      `- a\n  - b\n${'    - deep item\n'.repeat(9)}`,
+      /^- deep item(\n- deep item)*$/,
+    ],
+    ['a list in a quote', `> - a\n>   - b\n${'>     - deep item\n'.repeat(9)}`, /^> - deep item/],
+    ['a quote', `> ${'word '.repeat(30)}`, /^> word/],
+    [
+      'a line of code in a quote',
+      `> ~~~\n> ${'word '.repeat(30)}\n> ~~~`,
+      /^> ~~~\n> word.*\n> ~~~$/,
+    ],
+    [
+      'a table that opens a list item',
+      `- | a |\n  | - |\n${'  | cell |\n'.repeat(9)}`,
+      /^- \| a \|\n {2}\| - \|\n/,
+    ],
+  ])('a piece of %s means the same by itself', (_, markdown, last) => {
+    expect(chunksOf(markdown).at(-1)?.markdown).toMatch(last);
+  });
+
+  test('a Markdown file is cut at headings however they are typed', () => {
+    const source =
+      '---\ntitle: x\n---\nTea\n===\nAll.\n## Green ##\nSteam.\n```\n# no\n```\n\nRed\n---\nRoll.';
+    expect(chunksOf(source.replaceAll('\n', '\r\n'))).toMatchObject([
+      { headings: ['Tea'], markdown: 'Tea\n===\n\nAll.' },
+      { headings: ['Tea', 'Green'], markdown: '## Green ##\n\nSteam.\n```\n# no\n```' },
+      { headings: ['Tea', 'Red'], markdown: 'Red\n---\n\nRoll.' },
+    ]);
+  });
+
   test('code and tables are cut only if they alone are too long, and each piece is whole', () => {
     const code = '  ```js\n  one();\n\n  two();\n  ```';
-    expect(chunksOf(`- ${'word '.repeat(9)}\n${code}`).at(-1)?.markdown).toBe(code);
+    expect(chunksOf(`- ${'word '.repeat(9)}\n${code}`).at(-1)?.markdown).toBe(
+      code.replace(/^ {2}/gm, ''),
+    );
     const pieces = chunksOf(`| a |\n| - |\n${'| cell |\n'.repeat(20)}`);
     expect(pieces.length).toBeGreaterThan(1);
     for (const { markdown } of pieces)

@@ -26,7 +26,8 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
       });
     } catch (error) {
       const isUnread = error instanceof Error && 'syscall' in error;
-      documents.push({ ...documentOf(NO_TEXT), problem: messageOf(error), isUnread });
+      const hash = await hashOf(pathOf(saved, page.file)).catch(() => undefined);
+      documents.push({ ...documentOf(NO_TEXT), hash, problem: messageOf(error), isUnread });
     }
   }
   return documents;

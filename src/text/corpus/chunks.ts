@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ContentBlock } from '../main-text/markdown/blocks.js';
 import { cutBlock, packed } from './cut.js';
-import { linkTo, sectionsOf } from './sections.js';
+import { linkTo, sectionsOf, type Section } from './sections.js';
 
 export interface Chunk {
   readonly id: string;
@@ -13,6 +13,7 @@ export interface Chunk {
 }
 
 export const CHUNK_SIZE = 2000;
+const OPENING = 40;
 
 export const textHash = (text: string): string =>
   createHash('sha256').update(text).digest('hex').slice(0, 32);
@@ -24,11 +25,12 @@ export function* chunksOfPage(
   size: number,
 ): Iterable<Chunk> {
   const nameOf = sectionNamer();
+  const numbered = numberer();
   const sections = sectionsOf(blocks);
   let lead: ContentBlock[] = [];
   for (const [at, section] of sections.entries()) {
     const { headings, anchor, level } = section;
-    const name = nameOf(headings);
+    const name = nameOf(section);
     const own = [...lead, ...section.blocks];
     // A heading with nothing under it but another is no use alone.
     lead =
@@ -39,24 +41,36 @@ export function* chunksOfPage(
       size,
       '\n\n',
     );
-    for (const [number, markdown] of pieces.entries()) {
-      const id = textHash(JSON.stringify([url, name, number]));
+    for (const [place, markdown] of pieces.entries()) {
+      // A later piece goes by its opening, as its place shifts when the section grows above it.
+      const opening = place === 0 ? '' : markdown.slice(0, OPENING);
+      const id = textHash(numbered(JSON.stringify([url, name, opening])));
       yield { id, url: linkTo(url, anchor), title, headings, markdown, hash: textHash(markdown) };
     }
   }
 }
 
-/**
- * Names a section by as little as tells it from those before it: its heading, then the one above, then
- * a number. So an edit elsewhere leaves the name alone. Anchors would not do, as generators number them.
- */
-function sectionNamer(): (headings: readonly string[]) => string {
+/** Tells equal names apart by how many came before. */
+function numberer(): (name: string) => string {
   const uses = new Map<string, number>();
-  return (headings) => {
-    const own = headings.at(-1) ?? '';
-    const name = uses.has(own) ? `${headings.at(-2) ?? ''}\n${own}` : own;
+  return (name) => {
     const earlier = uses.get(name) ?? 0;
     uses.set(name, earlier + 1);
     return `${name}\n${earlier}`;
+  };
+}
+
+/**
+ * Names a section by its heading path, so that another "Example" elsewhere leaves the name alone. The
+ * page's headline is left out, as it is reworded or holds a version. Anchors would not do, as
+ * generators number them.
+ */
+function sectionNamer(): (section: Section) => string {
+  const numbered = numberer();
+  let headline: string | undefined;
+  return ({ headings, level }) => {
+    if (level === 1) headline ??= headings[0];
+    const path = headings.length > 1 && headings[0] === headline ? headings.slice(1) : headings;
+    return numbered(path.join('\n'));
   };
 }

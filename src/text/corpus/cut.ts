@@ -1,5 +1,7 @@
 const OPENS_FENCE = /^([>\s]*(?:(?:[-*+]|\d+[.)])\s+[>\s]*)*)(`{3,}|~{3,})[^`]*$/;
-const ROW = /^[>\s]*\|/;
+const ROW = /^(?:[>\s]|[-*+] |\d+[.)] )*\|/;
+/** The marks of the quotes and list items that a line is in. */
+const NESTING = /^(?:[> ]|[-*+] |\d+[.)] )*/;
 
 /** Joins parts in order, as many to a piece as fit. */
 export function packed(parts: readonly string[], size: number, gap: string): string[] {
@@ -17,9 +19,30 @@ export function packed(parts: readonly string[], size: number, gap: string): str
 export function cutBlock(markdown: string, size: number): string[] {
   if (markdown.length <= size) return [markdown];
   const parts = [...runsOf(markdown.split('\n'))].flatMap((run) => cutRun(run, size));
-  return packed(parts, size, '\n')
+  const pieces = packed(parts, size, '\n')
     .map((piece) => piece.replace(/^\n+|\n+$/g, ''))
     .filter((piece) => /[^>\s]/.test(piece));
+  return markdown.startsWith(' ')
+    ? pieces
+    : pieces.map((piece) => outdented(piece.split('\n')).join('\n'));
+}
+
+/** Lines that are cut out of a list item lose its indent, which would now make code of them. */
+function outdented(lines: readonly string[]): string[] {
+  let least = Infinity;
+  const moved = lines.map((line) => {
+    if (line.trim() !== '') least = Math.min(least, line.search(/[^ ]/));
+    return line.slice(least);
+  });
+  const firstOutside = moved.findIndex((line) => !line.startsWith('>'));
+  const quoted = firstOutside < 0 ? moved : moved.slice(0, firstOutside);
+  if (
+    quoted.length === 0 ||
+    !/^(?:> ){1,10} /.test(quoted.find((line) => /[^> ]/.test(line)) ?? '')
+  )
+    return moved;
+  const inner = outdented(quoted.map((line) => line.replace(/^> ?/, '')));
+  return [...inner.map((line) => (line ? `> ${line}` : '>')), ...moved.slice(quoted.length)];
 }
 
 /** Lines that belong together. Each piece of them repeats the head and the foot. */
@@ -40,7 +63,7 @@ export function* runsOf(lines: readonly string[]): Iterable<Run> {
       while (end < lines.length && !closes.test(lines[end] as string)) end++;
       yield { head: [line], body: lines.slice(at + 1, end), foot: lines.slice(end, ++end) };
     } else if (ROW.test(line)) {
-      while (ROW.test(lines[end] ?? '')) end++;
+      while (/^[>\s]*\|/.test(lines[end] ?? '')) end++;
       const rows = lines.slice(at, end);
       yield { head: rows.slice(0, 2), body: rows.slice(2), foot: [] };
     } else yield { head: [], body: [line], foot: [] };
@@ -53,11 +76,15 @@ function cutRun({ head, body, foot }: Run, size: number): string[] {
   const room = size - framed(['']).length;
   // A head that would fill most of each piece is written once.
   if (room < size / 4) return [...head, ...body, ...foot].flatMap((line) => cutLine(line, size));
-  return packed(
-    body.flatMap((line) => cutLine(line, room)),
-    room,
-    '\n',
-  ).map((piece) => framed([piece]));
+  // The rest of a long line stays in its quote or list item.
+  const nesting = NESTING.exec(head[0] ?? body[0] ?? '')?.[0] ?? '';
+  const indent = nesting.length < room / 2 ? nesting.replace(/[^>]/g, ' ') : '';
+  const lines = body.flatMap((line) =>
+    line.length <= room
+      ? [line]
+      : cutLine(line, room - indent.length).map((part, at) => (at > 0 ? indent + part : part)),
+  );
+  return packed(lines, room, '\n').map((piece) => framed([piece]));
 }
 
 /** After a sentence if one ends late enough, else after a word, else between two characters. */

@@ -10,21 +10,35 @@ export function blocksOfPlainText(text: string): ContentBlock[] {
   return [{ text, markdown: `${fence}\n${text}\n${fence}` }];
 }
 
-/** A Markdown file as it is, parted at each blank line that is neither in code nor before an indent. */
+const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[^]*?\n\1 *(?=\n|$)/;
+const HEADING = /^(#{1,6})[ \t]+(.+)/;
+const UNDERLINED = /^([^\s>|`~*+-].*)\n(?:(=+)|--+)$/;
+
+/**
+ * A Markdown file without its front matter, parted around each heading and at each blank line that is
+ * neither in code nor before an indent.
+ */
 export function blocksOfMarkdown(source: string): ContentBlock[] {
+  const lines = source.replace(/\r\n?/g, '\n').replace(FRONT_MATTER, '').trimStart().split('\n');
   const parts: string[][] = [[]];
-  let isAfterBlank = false;
-  for (const { head, body, foot } of runsOf(source.split('\n'))) {
+  let isEnded = false;
+  for (const { head, body, foot } of runsOf(lines)) {
     const run = [...head, ...body, ...foot].join('\n');
-    if (isAfterBlank && /^\S/.test(run)) parts.push([]);
-    parts.at(-1)?.push(run);
-    isAfterBlank = run.trim() === '';
+    if ((isEnded || HEADING.test(run)) && /^\S/.test(run) && parts[0]?.length) parts.push([]);
+    const part = parts.at(-1) as string[];
+    part.push(run);
+    isEnded = run.trim() === '' || (part.length <= 2 && !!headingOf(part.join('\n').trimEnd()));
   }
-  return parts.map((lines) => {
-    const markdown = lines.join('\n').trimEnd();
-    const [, marks, title] = /^(#{1,6}) (.+)/.exec(markdown) ?? [];
-    return marks && title
-      ? { markdown, text: title, heading: { level: marks.length } }
-      : { markdown, text: markdown };
+  return parts.map((part) => {
+    const markdown = part.join('\n').trimEnd();
+    return { markdown, text: markdown, ...headingOf(markdown) };
   });
+}
+
+function headingOf(markdown: string): Pick<ContentBlock, 'text' | 'heading'> | undefined {
+  const [, marks, title] = HEADING.exec(markdown) ?? [];
+  if (marks && title)
+    return { text: title.trimEnd().replace(/ #+$/, ''), heading: { level: marks.length } };
+  const [, text, isTop] = UNDERLINED.exec(markdown) ?? [];
+  return text ? { text, heading: { level: isTop ? 1 : 2 } } : undefined;
 }
