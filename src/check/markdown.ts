@@ -1,9 +1,7 @@
 import { decodeHTML } from 'entities/decode';
 import GithubSlugger from 'github-slugger';
 import type { Nodes } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
-import { gfmFromMarkdown } from 'mdast-util-gfm';
-import { gfm } from 'micromark-extension-gfm';
+import { parseMarkdown } from '../text/format/markdown.js';
 import { escapeMarkup, markup } from '../text/format/markup.js';
 import { htmlReferences } from '../web/html/references.js';
 
@@ -24,9 +22,7 @@ export function markdownAsHtml(source: string, root: string | undefined): string
   const text = source
     .replace(/\r\n?/g, '\n')
     .replace(FRONT_MATTER, (head) => head.replace(/.+/g, ''));
-  const nodes = nodesOf(
-    fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }),
-  );
+  const nodes = nodesOf(parseMarkdown(text));
   // Of two definitions with one name, the first counts.
   const definitions = new Map(
     nodes

@@ -5,6 +5,7 @@ import { firstValueFrom } from 'rxjs';
 import { codeOf, FatalError, messageOf } from '../errors.js';
 import { ServedFolder } from '../serve/served-folder.js';
 import { crawlServer } from '../serve/server.js';
+import { FollowedFolder } from '../store/followed-folder.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { DIR_FLAG, valuesOf, withDefault } from '../terminal/flags/flags.js';
 import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
@@ -31,7 +32,7 @@ export const command: Command = withSelectorFlags({
   async run(given) {
     refuseWords(given);
     const { dir, port } = valuesOf(FLAGS, given.texts);
-    const folder = new ServedFolder(dir, warn);
+    const folder = new FollowedFolder(dir, () => new ServedFolder(dir, warn));
     const server = crawlServer(folder);
     try {
       const url = await listen(server, port);

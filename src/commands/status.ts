@@ -1,9 +1,9 @@
 import type { ClusterPlace } from '../cluster/database/crawls.js';
 import { statusText } from '../pipeline/report/status.js';
 import { scheduleOf } from '../recrawl/history.js';
-import { dueText } from '../recrawl/summary.js';
+import { dueText, failingText } from '../recrawl/summary.js';
 import { readFolder } from '../store/folder.js';
-import { statusOf } from '../store/status.js';
+import { failingOf, statusOf } from '../store/status.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
 import { choice, DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
@@ -37,8 +37,12 @@ export const command: Command = {
 type Report = readonly [status: object, text: string];
 
 function ofFolder(dir: string): Report {
-  const status = readFolder(dir, (db) => ({ ...statusOf(db), ...scheduleOf(db, Date.now()) }));
-  return [status, statusText(dir, status) + dueText(status)];
+  const status = readFolder(dir, (db) => ({
+    ...statusOf(db),
+    failing: failingOf(db),
+    ...scheduleOf(db, Date.now()),
+  }));
+  return [status, statusText(dir, status) + failingText(status.failing, dir) + dueText(status)];
 }
 
 async function ofCluster(place: ClusterPlace): Promise<Report> {

@@ -75,10 +75,10 @@ class Revisits implements FollowUp {
 
   settled(entry: Entry, outcome: Outcome): void {
     const { calendar } = this.urls;
-    const { lease, answer, change } = outcome;
+    const { lease, answer, error, change } = outcome;
     this.planner.settled(entry, outcome, (now, modifiedAt) => {
       const version = lease && this.comparisons.get(lease)?.version;
-      calendar.addVisit(entry.id, now, answer?.status, change);
+      if (answer ?? error) calendar.addVisit(entry.id, now, outcome);
       if (version && change) calendar.addVersion(entry.id, now, version);
 
       const known = calendar.planOf(entry.id);

@@ -1,6 +1,7 @@
 import { FatalError } from '../errors.js';
 import type { Change, CrawlEvent } from '../frontier/events.js';
 import { commandOn } from '../pipeline/report/advice.js';
+import { breakdown } from '../pipeline/report/reasons.js';
 import { count, plural, timeSpan } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
 import { isPageStatus } from '../web/http/http.js';
@@ -50,6 +51,13 @@ export function nextDueText({ due, nextDueAt }: Schedule, now: number): string {
   if (nextDueAt === null) return 'No page has been fetched yet';
   if (due.now > 0) return `${plural(due.now, 'page')} due now`;
   return `The next page is due in ${timeSpan(Date.parse(nextDueAt) - now)}, at ${nextDueAt}`;
+}
+
+/** The line that `status` adds for URLs whose last visit failed. */
+export function failingText(failing: Readonly<Record<string, number>>, dir: string): string {
+  const total = Object.values(failing).reduce((sum, value) => sum + value, 0);
+  if (total === 0) return '';
+  return `Failing ${count(total)} (${breakdown(failing)}): the last visit failed, and the earlier copy is kept; ${commandOn(dir, 'recrawl --all')} tries again\n`;
 }
 
 /** The line that `status` adds for a crawl with due times. */

@@ -7,7 +7,7 @@ import { LIBRARY_FORMAT } from '../library/library.js';
 import { noteOf } from '../store/notes.js';
 import type { Analysis, WorkerData, Message } from './background.js';
 import { CATALOG_FORMAT, tuned } from './catalog/catalog.js';
-import { Cataloguer } from './catalog/cataloguer.js';
+import { Cataloguer, isRecrawled } from './catalog/cataloguer.js';
 
 const LOOK_EVERY = 250;
 /** Work over the whole library rests this many times as long as it took. */
@@ -24,9 +24,9 @@ const tell = (news: Partial<Analysis>): void => parentPort?.postMessage(news);
 async function catalogue(): Promise<void> {
   const db = tuned(openAt(location, CATALOG_FORMAT));
   const cataloguer = new Cataloguer(db);
-  needsLinks ||= noteOf(db, 'linked') !== undefined;
   try {
     while (!signal.aborted) {
+      needsLinks ||= noteOf(db, 'linked') !== undefined || isRecrawled(db);
       const isBehind = [cataloguer.list(), needsLinks && cataloguer.link()].includes(true);
       if (!isBehind) cataloguer.compare();
       await pause(isBehind ? 0 : LOOK_EVERY);

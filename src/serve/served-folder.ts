@@ -1,9 +1,11 @@
 import { messageOf } from '../errors.js';
+import { Analyser } from '../library/analysis/analyser.js';
 import { locationOf } from '../library/derived.js';
 import { openLibrary } from '../library/library.js';
 import { isDamage, type Database } from '../store/database.js';
 import { Background } from './background.js';
 import { openCatalog } from './catalog/catalog.js';
+import { Jobs } from './jobs.js';
 import type { Sources } from './views/view.js';
 
 /** What the views read. A derived file that turns out to be damaged is made again, once. */
@@ -51,13 +53,14 @@ export class ServedFolder {
     const background = new Background(dir, locations, (error) => {
       if (!this.mend(error)) warn(`indexing stopped: ${messageOf(error)}`);
     });
-    this.sources = { dir, library, catalog, background };
+    const analyser = new Analyser(dir, library);
+    this.sources = { dir, library, catalog, background, analyser, jobs: new Jobs(dir) };
   }
 
   private async closeSources(): Promise<void> {
     const { sources } = this;
     this.sources = undefined;
-    await sources?.background.close();
+    await Promise.all([sources?.background.close(), sources?.jobs.close()]);
     sources?.catalog.close();
     sources?.library.close();
   }

@@ -1,31 +1,53 @@
 import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { pipeline } from 'node:stream/promises';
 import { messageOf, UsageError } from '../errors.js';
+import type { FollowedFolder } from '../store/followed-folder.js';
 import { readAsset, readStyle } from '../text/format/assets.js';
-import { markup } from '../text/format/markup.js';
+import { markup, type Markup } from '../text/format/markup.js';
+import { recordsCsv, savedImage, type Answer } from './downloads.js';
 import type { ServedFolder } from './served-folder.js';
+import { auditView } from './views/audit.js';
 import { broken } from './views/broken.js';
-import { layout, pulse } from './views/layout.js';
+import { layout } from './views/layout.js';
 import { overview } from './views/overview.js';
 import { pageView } from './views/page.js';
 import { note } from './views/parts.js';
+import { pulse } from './views/pulse.js';
+import { records } from './views/records.js';
 import { results } from './views/search.js';
 import { urls } from './views/urls.js';
 import type { Sources, View } from './views/view.js';
 
-type Answer = readonly [status: number, type: string, body: string];
+type Reply = View | Answer | undefined;
 
-const VIEWS: Record<string, (sources: Sources, url: URL) => View | undefined> = {
+const text = (type: string, body: string, status?: number): Answer => ({
+  status,
+  type: `${type}; charset=utf-8`,
+  body,
+});
+const html = (page: Markup, status?: number): Answer => text('text/html', page.html, status);
+
+const ROUTES: Record<string, (sources: Sources, url: URL) => Reply | Promise<Reply>> = {
   '/': overview,
   '/urls': urls,
   '/search': results,
   '/broken': broken,
   '/page': pageView,
+  '/audit': auditView,
+  '/records': records,
+  '/records.csv': recordsCsv,
+  '/image': savedImage,
+  '/pulse': (sources) => html(pulse(sources)),
 };
 
 const ASSETS: Record<string, Answer> = {
-  '/style.css': [200, 'text/css', readStyle('assets/style.css', import.meta.url)],
-  '/script.js': [200, 'text/javascript', readAsset('assets/script.js', import.meta.url)],
-  '/icon.svg': [200, 'image/svg+xml', readAsset('assets/icon.svg', import.meta.url)],
+  '/style.css': text(
+    'text/css',
+    readStyle('assets/style.css', import.meta.url) +
+      readAsset('assets/reader.css', import.meta.url),
+  ),
+  '/script.js': text('text/javascript', readAsset('assets/script.js', import.meta.url)),
+  '/icon.svg': text('image/svg+xml', readAsset('assets/icon.svg', import.meta.url)),
 };
 
 const HEADERS = {
@@ -49,46 +71,58 @@ const refusal = (status: number, title: string, reason: string): View => ({
   body: markup`<h1>${title}</h1>${note(reason)}`,
 });
 
-function viewAt(sources: Sources, url: URL): View {
-  try {
-    return (
-      VIEWS[url.pathname]?.(sources, url) ??
-      refusal(404, 'Not found', 'This crawl has no such page.')
-    );
-  } catch (error) {
-    if (error instanceof UsageError) return refusal(400, 'Cannot do that', error.message);
-    throw error;
-  }
+/** A page that gives way to the view that was asked for, once there is one. */
+function waiting(url: URL, reason: string): Answer {
+  const view = { ...refusal(503, 'Nothing to show yet', reason), isLive: true };
+  return html(url.pathname === '/pulse' ? pulse(undefined) : layout(undefined, url, view), 503);
 }
 
-function answer(
-  folder: ServedFolder,
-  { method, headers, url: path = '' }: IncomingMessage,
-): Answer {
-  if (!OWN_HOST.test(headers.host ?? ''))
-    return [403, 'text/plain', 'Use 127.0.0.1 or localhost.\n'];
-  if (method !== 'GET' && method !== 'HEAD')
-    return [405, 'text/plain', 'This view is read-only.\n'];
-  if (!path.startsWith('/')) return [400, 'text/plain', 'Ask for a path.\n'];
+async function answerFrom(sources: Sources, url: URL): Promise<Answer> {
+  let reply: Reply;
   try {
-    const url = new URL(`http://localhost${path}`);
-    const asset = ASSETS[url.pathname];
-    if (asset) return asset;
-    const { sources } = folder;
-    if (!sources)
-      return [503, 'text/plain', 'The indexes are being made again. Reload in a moment.\n'];
-    if (url.pathname === '/pulse') return [200, 'text/html', pulse(sources).html];
-    const view = viewAt(sources, url);
-    return [view.status ?? 200, 'text/html', layout(sources, url, view).html];
+    reply = await ROUTES[url.pathname]?.(sources, url);
   } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    reply = refusal(400, 'Cannot do that', error.message);
+  }
+  reply ??= refusal(404, 'Not found', 'This crawl has no such page.');
+  return 'title' in reply ? html(layout(sources, url, reply), reply.status) : reply;
+}
+
+async function answer(
+  followed: FollowedFolder<ServedFolder>,
+  { method, headers, url: path = '' }: IncomingMessage,
+): Promise<Answer> {
+  if (!OWN_HOST.test(headers.host ?? ''))
+    return text('text/plain', 'Use 127.0.0.1 or localhost.\n', 403);
+  if (method !== 'GET' && method !== 'HEAD')
+    return text('text/plain', 'This view is read-only.\n', 405);
+  if (!path.startsWith('/')) return text('text/plain', 'Ask for a path.\n', 400);
+  const url = new URL(`http://localhost${path}`);
+  const asset = ASSETS[url.pathname];
+  if (asset) return asset;
+  let folder: ServedFolder | undefined;
+  try {
+    folder = followed.current();
+    const { sources } = folder;
+    return sources
+      ? await answerFrom(sources, url)
+      : waiting(url, 'The indexes are being made again.');
+  } catch (error) {
+    if (!folder) return waiting(url, messageOf(error));
     folder.mend(error);
-    return [500, 'text/plain', `${messageOf(error)}\n`];
+    return text('text/plain', `${messageOf(error)}\n`, 500);
   }
 }
 
 /** The crawl as a web site. The caller makes it listen. */
-export const crawlServer = (folder: ServedFolder): Server =>
+export const crawlServer = (followed: FollowedFolder<ServedFolder>): Server =>
   createServer((request, response) => {
-    const [status, type, body] = answer(folder, request);
-    response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
+    answer(followed, request)
+      .then(({ status = 200, type, body, headers }) => {
+        response.writeHead(status, { ...HEADERS, ...headers, 'content-type': type });
+        return pipeline(typeof body === 'string' ? [body] : body, response);
+      })
+      // The browser has left, or a file could not be read to its end.
+      .catch(() => response.destroy());
   });

@@ -118,6 +118,13 @@ export class Database {
     return Object.values(this.get<Record<string, Value>>(sql, ...values) ?? {})[0] ?? undefined;
   }
 
+  /** The column `id` of a query. As one JSON text, many rows cost a fraction of what objects do. */
+  ids(sql: string, ...values: SqlValue[]): number[] {
+    return JSON.parse(
+      this.value<string>(`SELECT json_group_array(id) FROM (${sql})`, ...values) ?? '[]',
+    ) as number[];
+  }
+
   /** Streams the first column of a query. */
   *values<Value extends SqlValue>(sql: string, ...values: SqlValue[]): Generator<Value> {
     for (const row of this.rows<Record<string, Value>>(sql, ...values)) {

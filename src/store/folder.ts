@@ -16,6 +16,7 @@ export interface WritableFolder {
 class LockedError extends FatalError {}
 
 const databaseIn = (dir: string): string => join(dir, 'crawl.db');
+const lockIn = (dir: string): string => join(dir, '.lock');
 
 /** Where files lie until they are whole. */
 export const partialIn = (dir: string): string => join(dir, '.partial');
@@ -119,15 +120,34 @@ export async function withFolder<Answer>(
   }
 }
 
+/** Whether a crawl, a recrawl or a pull is writing to the folder. */
+export function isBeingWritten(dir: string): boolean {
+  if (!existsSync(lockIn(dir))) return false;
+  const file = new Database(lockIn(dir), { readOnly: true, wait: 0 });
+  try {
+    // Any read needs a shared lock, which a writer that is starting just waits out.
+    file.exec('PRAGMA schema_version');
+    return false;
+  } catch (error) {
+    return isHeld(error);
+  } finally {
+    file.close();
+  }
+}
+
 /** A lock of the operating system's, by way of SQLite, so that it ends with the process. */
 function lock(dir: string): Database {
-  const file = new Database(join(dir, '.lock'), { wait: 250 });
+  const file = new Database(lockIn(dir), { wait: 250 });
   try {
     file.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
     return file;
   } catch (error) {
     file.close();
-    const isHeld = error instanceof FatalError && error.message.includes('is locked');
-    throw isHeld ? new LockedError(`${dir} is locked: another rxcrawl is writing to it`) : error;
+    throw isHeld(error)
+      ? new LockedError(`${dir} is locked: another rxcrawl is writing to it`)
+      : error;
   }
 }
+
+const isHeld = (error: unknown): boolean =>
+  error instanceof FatalError && error.message.includes('is locked');

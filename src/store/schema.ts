@@ -82,6 +82,8 @@ export const CRAWL_FORMAT: Format = {
     CREATE INDEX urls_queue ON urls (todo, host, priority DESC, depth) WHERE todo IS NOT NULL;
     ALTER TABLE urls ADD COLUMN first_fetched_at INTEGER;
     UPDATE urls SET first_fetched_at = 0 WHERE id IN (SELECT url_id FROM visits);
+    ALTER TABLE visits ADD COLUMN error_kind TEXT;
+    ALTER TABLE visits ADD COLUMN error TEXT;
     CREATE TABLE records (id INTEGER PRIMARY KEY REFERENCES urls, fields TEXT NOT NULL);
     UPDATE urls SET todo = 'retry' WHERE state = 'failed' AND attempts = 0 AND todo IS NULL;
     -- A crawl that is older than this table has the empty id, as its derived files know of none.

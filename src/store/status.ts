@@ -1,5 +1,6 @@
 import type { Database } from './database.js';
 import { IS_READ_SITEMAP } from './roles.js';
+import { LAST_FAILURE } from './visits.js';
 
 export interface CrawlStatus {
   readonly fetched: number;
@@ -60,4 +61,13 @@ export function statusFrom(groups: readonly Group[]): CrawlStatus {
     skips: details('skipped'),
     lastFetchAt: latest ? new Date(latest).toISOString() : null,
   };
+}
+
+/** How many URLs failed at their last visit and keep an earlier copy, by status or kind of failure. */
+export function failingOf(db: Database): Record<string, number> {
+  const groups = db.all<{ failure: string; urls: number }>(
+    `SELECT ${LAST_FAILURE} AS failure, count(*) AS urls FROM urls
+     WHERE id IN (SELECT url_id FROM visits) AND NOT ${IS_READ_SITEMAP} GROUP BY 1 HAVING failure NOT NULL`,
+  );
+  return Object.fromEntries(groups.map(({ failure, urls }) => [failure, urls]));
 }

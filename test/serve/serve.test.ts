@@ -8,7 +8,7 @@ import { openCatalog, type Entry } from '../../src/serve/catalog/catalog.js';
 import { Cataloguer } from '../../src/serve/catalog/cataloguer.js';
 import { listEntries, SORTS, type Listing } from '../../src/serve/catalog/listing.js';
 import { depthsOf, rateOf, totalsOf } from '../../src/serve/catalog/overview.js';
-import { linksIn } from '../../src/serve/catalog/page.js';
+import { pagesLinking } from '../../src/serve/catalog/referrers.js';
 import { openForWriting } from '../../src/store/folder.js';
 import { rxcrawl } from '../support/cli.js';
 import { query, wideSite } from '../support/folder.js';
@@ -49,7 +49,7 @@ describe('the command', () => {
     const shows = (url: string, selector: string) =>
       expect.poll(() => textsAt(url, selector), SOON);
 
-    await shows(`${origin}/broken`, 'td a').toEqual(at('/gone', '/', '/news', '/moved'));
+    await shows(`${origin}/broken`, 'td a').toEqual(at('/gone', '/', '/news'));
     await shows(tab('/b', 'duplicates'), 'td a').toEqual(at('/a'));
     await shows(tab('/news', 'out'), 'td a').toEqual(at('/gone'));
     await shows(tab('/a', 'headers'), 'tr').toContain('content-typetext/html');
@@ -161,15 +161,14 @@ describe('browse.db', () => {
     expect(totalsOf(db)).toMatchObject({ ok: 97, redirect: 1 });
     cataloguer.compare();
     expect(totalsOf(db)).toMatchObject({ error: 1, queued: 1 });
-    expect(depthsOf(db).at(-1)).toEqual({ depth: 9, urls: 1 });
+    expect(depthsOf(db, 10).at(-1)).toEqual({ depth: 9, urls: 1 });
   });
 
   test('links and embeds are indexed in steps', () => {
     const { crawl, db, cataloguer } = catalogued(3000);
     crawl.exec(`INSERT INTO responses VALUES
       (1, '', '{}', '[7]'), (2, '', '{}', '[77]'), (3000, '', '{}', '[5,-7]')`);
-    const sources = (after: number) => linksIn(db, 7, after, 10).map(({ id }) => id);
-    expect([cataloguer.link(), sources(0)]).toEqual([true, [1]]);
-    expect([cataloguer.link(), sources(0), sources(1)]).toEqual([false, [1, 3000], [3000]]);
+    expect([cataloguer.link(), pagesLinking(db, [7])]).toEqual([true, [1]]);
+    expect([cataloguer.link(), pagesLinking(db, [7])]).toEqual([false, [1, 3000]]);
   });
 });

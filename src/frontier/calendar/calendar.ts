@@ -1,5 +1,5 @@
 import type { Headers } from '../../web/http/http.js';
-import type { Change } from '../events.js';
+import type { Outcome } from '../lease.js';
 import type { Plan } from './plan.js';
 
 /** What a page said at one time. */
@@ -50,6 +50,6 @@ export interface Calendar {
   /** The text of a URL's latest version, where that is kept. */
   textOf?(id: number): string | undefined;
   /** Without a change, the visit told nothing. */
-  addVisit(id: number, at: number, status: number | undefined, change: Change | undefined): void;
+  addVisit(id: number, at: number, outcome: Outcome): void;
   addVersion(id: number, at: number, version: Version): void;
 }

@@ -3,7 +3,7 @@ import type { Database } from '../../store/database.js';
 import { IS_ONLY_SITEMAP } from '../../store/roles.js';
 import { KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
 import type { Headers } from '../../web/http/http.js';
-import type { Change } from '../events.js';
+import type { Outcome } from '../lease.js';
 import { ON_HOST } from '../storage/sqlite-rows.js';
 import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
 import type { Plan } from './plan.js';
@@ -137,9 +137,12 @@ export class SqliteCalendar implements Calendar {
     return packed ? inflateSync(packed).toString() : undefined;
   }
 
-  addVisit(id: number, at: number, status: number | undefined, change: Change | undefined): void {
-    this.db.stage('INSERT INTO visits VALUES (?, ?, ?, ?)', id, at, status ?? null, change ?? null);
-    if (status === 304)
+  addVisit(id: number, at: number, { answer, change, error }: Outcome): void {
+    const told = [answer?.status, change, error?.kind, error?.message].map(
+      (value) => value ?? null,
+    );
+    this.db.stage('INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?)', id, at, ...told);
+    if (answer?.status === 304)
       this.db.stage(`UPDATE urls SET fetched_at = ?, ${KEEP_FIRST_FETCH} WHERE id = ?`, at, id);
   }
 

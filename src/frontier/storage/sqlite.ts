@@ -197,9 +197,8 @@ class SqliteUrlStore implements UrlStore {
   *entries(which: Selection): Iterable<Entry> {
     const values = 'host' in which && which.host ? [which.host] : [];
     const where = [conditionOf(which), this.isOurs, ...values.map(() => 'host = ?')].join(' AND ');
-    const sql = `SELECT json_group_array(id) FROM urls WHERE ${where}`;
     // The ids first, since the caller changes the rows that the query is about.
-    const ids = JSON.parse(this.db.value<string>(sql, ...values) ?? '[]') as number[];
+    const ids = this.db.ids(`SELECT id FROM urls WHERE ${where}`, ...values);
     for (const id of Int32Array.from(ids).sort()) yield this.get(id);
   }
 

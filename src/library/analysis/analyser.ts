@@ -67,7 +67,7 @@ export class Analyser {
   }
 
   get isUpToDate(): boolean {
-    return this.pending === 0 && this.concluded === this.state;
+    return this.concluded === this.state && this.pending === 0;
   }
 
   async analyse({ signal, onPages, onProblem }: Progress = {}): Promise<void> {

@@ -16,9 +16,8 @@ function update(old, fresh) {
 async function refresh() {
   try {
     const response = await fetch(one('main[data-live]') ? location.href : '/pulse');
-    const text = await response.text();
-    if (!response.ok) throw new Error(text);
-    const fresh = new DOMParser().parseFromString(text, 'text/html');
+    const fresh = new DOMParser().parseFromString(await response.text(), 'text/html');
+    if (!one('#pulse', fresh)) throw new Error('not a page');
     for (const part of ['#pulse', 'main'])
       if (one(part, fresh)) update(one(part), one(part, fresh));
   } catch {
@@ -34,6 +33,14 @@ async function poll() {
   setTimeout(poll, 1000);
 }
 setTimeout(poll, 400);
+
+// A hit's match may lie far down its section.
+addEventListener('load', () => {
+  const isFresh = performance.getEntriesByType('navigation')[0]?.type === 'navigate';
+  const match = isFresh && one(':target mark');
+  if (match && match.getBoundingClientRect().bottom > innerHeight)
+    match.scrollIntoView({ block: 'center' });
+});
 
 function moveRow(by) {
   const rows = [...document.querySelectorAll('[data-row]')];

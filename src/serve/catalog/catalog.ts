@@ -1,12 +1,19 @@
 import { openDerived, type DerivedFormat, type Opening } from '../../library/derived.js';
 import type { Database } from '../../store/database.js';
 import { IS_READ_SITEMAP } from '../../store/roles.js';
+import { LAST_FAILURE } from '../../store/visits.js';
+
+const TALLIED = ['kind', 'outcome', 'failure', 'depth', 'isSaved', 'isUnlinked'];
+const talliedOf = (row: 'old' | 'new'): string => TALLIED.map((name) => `${row}.${name}`).join();
 
 const COUNT_IN = `
-  INSERT INTO tallies VALUES (new.kind, new.outcome, new.depth, 1, max(new.bytes, 0))
+  INSERT INTO tallies VALUES (${talliedOf('new')}, 1, max(new.bytes, 0))
     ON CONFLICT DO UPDATE SET urls = urls + 1, bytes = bytes + excluded.bytes;
   INSERT INTO seconds SELECT new.at / 1000, 1 WHERE new.at > 0
     ON CONFLICT DO UPDATE SET urls = urls + 1;`;
+
+/** It failed or answers with an error, or its last visit did. */
+export const IS_BAD = `(kind IN ('error', 'failed') OR failure != '')`;
 
 /**
  * browse.db: the indexes that would slow a crawl if crawl.db had them. It is apart from library.db
@@ -18,18 +25,25 @@ export const CATALOG_FORMAT: DerivedFormat = {
   keptNotes: [],
   applicationId: 0x72786362, // "rxcb"
   migrations: [
+    // Nothing of format 1 is kept, since all can be worked out again.
+    '',
     `
+    ${['entries', 'tallies', 'seconds', 'backlinks', 'notes'].map((table) => `DROP TABLE IF EXISTS ${table};`).join(' ')}
+
     -- No column is NULL, so that each can be paged through by comparison: unknown is -1 or ''.
     CREATE TABLE entries (
-      id      INTEGER PRIMARY KEY,
-      url     TEXT NOT NULL,
-      kind    TEXT NOT NULL,
-      outcome TEXT NOT NULL,
-      type    TEXT NOT NULL,
-      depth   INTEGER NOT NULL,
-      bytes   INTEGER NOT NULL,
-      elapsed INTEGER NOT NULL,
-      at      INTEGER NOT NULL
+      id         INTEGER PRIMARY KEY,
+      url        TEXT NOT NULL,
+      kind       TEXT NOT NULL,
+      outcome    TEXT NOT NULL,
+      failure    TEXT NOT NULL,
+      type       TEXT NOT NULL,
+      depth      INTEGER NOT NULL,
+      bytes      INTEGER NOT NULL,
+      elapsed    INTEGER NOT NULL,
+      at         INTEGER NOT NULL,
+      isSaved    INTEGER NOT NULL,
+      isUnlinked INTEGER NOT NULL
     );
     CREATE INDEX entries_url ON entries (url);
     CREATE INDEX entries_outcome ON entries (outcome);
@@ -38,17 +52,17 @@ export const CATALOG_FORMAT: DerivedFormat = {
     CREATE INDEX entries_bytes ON entries (bytes);
     CREATE INDEX entries_elapsed ON entries (elapsed);
     CREATE INDEX entries_at ON entries (at);
-    CREATE INDEX entries_broken ON entries (id) WHERE kind IN ('error', 'failed');
+    CREATE INDEX entries_broken ON entries (id) WHERE ${IS_BAD};
 
     CREATE TABLE tallies (
-      kind TEXT, outcome TEXT, depth INTEGER, urls INTEGER, bytes INTEGER,
-      PRIMARY KEY (kind, outcome, depth)
+      kind TEXT, outcome TEXT, failure TEXT, depth INTEGER, isSaved INTEGER, isUnlinked INTEGER,
+      urls INTEGER, bytes INTEGER, PRIMARY KEY (${TALLIED.join()})
     ) WITHOUT ROWID;
     CREATE TABLE seconds (second INTEGER PRIMARY KEY, urls INTEGER);
     CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN ${COUNT_IN} END;
     CREATE TRIGGER entry_changed AFTER UPDATE ON entries BEGIN
       UPDATE tallies SET urls = urls - 1, bytes = bytes - max(old.bytes, 0)
-        WHERE (kind, outcome, depth) = (old.kind, old.outcome, old.depth);
+        WHERE (${TALLIED.join()}) = (${talliedOf('old')});
       UPDATE seconds SET urls = urls - 1 WHERE old.at > 0 AND second = old.at / 1000;
       ${COUNT_IN}
     END;
@@ -63,8 +77,7 @@ export const CATALOG_FORMAT: DerivedFormat = {
   ],
 };
 
-export const KINDS = ['ok', 'redirect', 'error', 'failed', 'skipped', 'queued', 'sitemap'] as const;
-export type Kind = (typeof KINDS)[number];
+export type Kind = 'ok' | 'redirect' | 'error' | 'failed' | 'skipped' | 'queued' | 'sitemap';
 
 export interface Entry {
   readonly id: number;
@@ -72,6 +85,8 @@ export interface Entry {
   readonly kind: Kind;
   /** The status, the kind of failure, the reason for a skip, or `queued`. */
   readonly outcome: string;
+  /** How its last visit failed, if the copy of an earlier one is kept. Else empty. */
+  readonly failure: string;
   readonly type: string;
   readonly depth: number;
   readonly bytes: number;
@@ -85,8 +100,12 @@ export const ENTRY_COLUMNS = `urls.id, urls.url,
     WHEN status >= 400 THEN 'error' WHEN status >= 300 THEN 'redirect' ELSE 'ok' END AS kind,
   coalesce(CASE state WHEN 'fetched' THEN CAST(status AS TEXT) WHEN 'failed' THEN error_kind
     WHEN 'skipped' THEN reason END, state) AS outcome,
+  iif(${IS_READ_SITEMAP}, '', coalesce(${LAST_FAILURE}, '')) AS failure,
   coalesce(content_type, '') AS type, depth, coalesce(bytes, -1) AS bytes,
   coalesce(elapsed_ms, -1) AS elapsed, CAST(coalesce(fetched_at, -1) AS INTEGER) AS at`;
+
+/** It moves whenever the crawl is written to. */
+export const crawlVersion = (db: Database): number => db.value('PRAGMA crawl.data_version') ?? 0;
 
 export const openCatalog = (dir: string, opening?: Opening): Database =>
   tuned(openDerived(dir, CATALOG_FORMAT, opening));

@@ -1,26 +1,26 @@
 import { noteProvenance } from '../../library/provenance.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import { ENTRY_COLUMNS } from './catalog.js';
+import { crawlVersion, ENTRY_COLUMNS, IS_BAD } from './catalog.js';
+import { isLinked, LINK_WORDS } from './referrers.js';
 
 const ROWS_A_STEP = 20_000;
 /** A page can have thousands of links. */
 const PAGES_A_STEP = 2000;
 
-const COPIED = ['kind', 'outcome', 'type', 'depth', 'bytes', 'elapsed', 'at'];
+const COPIED = ['kind', 'outcome', 'failure', 'type', 'depth', 'bytes', 'elapsed', 'at', 'isSaved'];
 const OURS = `(${COPIED.join()})`;
 const THEIRS = `(${COPIED.map((column) => `excluded.${column}`).join()})`;
 const copy = (where: string): string =>
-  `INSERT INTO entries SELECT ${ENTRY_COLUMNS} FROM crawl.urls WHERE ${where}
+  `INSERT INTO entries SELECT ${ENTRY_COLUMNS}, file NOT NULL, false FROM crawl.urls WHERE ${where}
    ON CONFLICT DO UPDATE SET ${OURS} = ${THEIRS} WHERE ${OURS} != ${THEIRS}`;
 
 const BY_ID = 'id > ? AND id <= ?';
 /** `revision > 0` lets SQLite use the partial index. */
 const BY_REVISION = 'revision > ? AND revision <= ? AND revision > 0';
 
-/** A redirect counts as a link to where it leads. Without either `+`, SQLite scans all of `urls`. */
-const LINK = `INSERT OR REPLACE INTO backlinks (rowid, targets)
-  SELECT id, concat(links, ' ', (SELECT id FROM crawl.urls WHERE coalesce(key, url) = +source.location))
+/** Without the `+`, SQLite scans all of `urls`. */
+const LINK = `INSERT OR REPLACE INTO backlinks (rowid, targets) SELECT id, ${LINK_WORDS}
   FROM crawl.urls AS source LEFT JOIN crawl.responses USING (id) WHERE ${BY_REVISION} ORDER BY +id`;
 
 const lastId = (db: Database): number => db.value<number>('SELECT max(id) FROM crawl.urls') ?? 0;
@@ -37,9 +37,13 @@ export function shareDone(db: Database, part: 'listed' | 'linked'): number {
   return last === 0 || (done > 0 && last - done < step) ? 1 : done / last;
 }
 
+/** Only a recrawl can find that a link has been taken out of a page. */
+export const isRecrawled = (db: Database): boolean =>
+  db.value('SELECT 1 FROM crawl.visits LIMIT 1') !== undefined;
+
 /** Updates browse.db from its crawl, in short steps that each commit how far they came. */
 export class Cataloguer {
-  private sweep = { version: -1, after: 0, end: 0 };
+  private sweep = { version: '', after: 0, end: 0 };
 
   constructor(private readonly db: Database) {}
 
@@ -59,16 +63,23 @@ export class Cataloguer {
 
   /**
    * Compares some rows with the crawl's, until all have been seen since its last write. A lowered
-   * depth, a skip and a return to the queue get no revision, so nothing else would find them.
+   * depth, a skip, a return to the queue, a failed visit and the loss of a last link get no
+   * revision, so nothing else would find them.
    */
   compare(): void {
     const { db } = this;
     if (this.sweep.after >= this.sweep.end) {
-      const version = db.value<number>('PRAGMA crawl.data_version') ?? 0;
+      const version = `${crawlVersion(db)} ${reached(db, 'linked')}`;
       if (version === this.sweep.version) return;
       this.sweep = { version, after: 0, end: reached(db, 'listed') };
     }
-    db.stage(copy(BY_ID), this.sweep.after, (this.sweep.after += ROWS_A_STEP));
+    const range = [this.sweep.after, (this.sweep.after += ROWS_A_STEP)];
+    db.stage(copy(BY_ID), ...range);
+    const bad = `SELECT id FROM entries WHERE ${IS_BAD} AND ${BY_ID}`;
+    for (const id of isRecrawled(db) ? db.ids(bad, ...range) : []) {
+      const mark = 'UPDATE entries SET isUnlinked = ?1 WHERE id = ?2 AND isUnlinked != ?1';
+      db.stage(mark, Number(!isLinked(db, id)), id);
+    }
     db.commit();
   }
 

@@ -1,20 +1,12 @@
 import type { Database, SqlValue } from '../../store/database.js';
-import type { Entry } from './catalog.js';
+import { ENTRY_COLUMNS, type Entry } from './catalog.js';
+import { conditionOf, GROUPS, isTallied, type Filters } from './filters.js';
 
 export const SORTS = ['id', 'outcome', 'url', 'type', 'depth', 'bytes', 'elapsed', 'at'] as const;
 export type Sort = (typeof SORTS)[number];
 
-const FILTERS = {
-  text: `url LIKE ? ESCAPE '\\'`,
-  type: `type LIKE ? ESCAPE '\\'`,
-  kind: 'kind = ?',
-  outcome: 'outcome = ?',
-  depth: 'depth = ?',
-};
-export type Filter = keyof typeof FILTERS;
-
 export interface Listing {
-  readonly filters: Partial<Record<Filter, string>>;
+  readonly filters: Filters;
   readonly sort: Sort;
   readonly isDescending: boolean;
   /** The last row of the page before. */
@@ -25,33 +17,32 @@ export interface Listing {
 /** Up to this many matches are quicker to sort than to look for along the order's index. */
 const FEW = 10_000;
 
-const containing = (text: string): string => `%${text.replace(/[\\%_]/g, '\\$&')}%`;
+export function countEntries(db: Database, filters: Filters): number {
+  const [matches, ...values] = conditionOf(filters);
+  const total = isTallied(filters) ? 'sum(urls) FROM tallies' : 'count(*) FROM entries';
+  return db.value<number>(`SELECT ${total} WHERE ${matches}`, ...values) ?? 0;
+}
 
 /** One page of URLs. It starts from a row, not from an offset, so the last costs what the first does. */
 export function listEntries(db: Database, listing: Listing): Entry[] {
-  const { sort, isDescending, after, limit } = listing;
-  const filters = Object.entries(listing.filters) as [Filter, string][];
-  const matches = filters.map(([name]) => FILTERS[name]).join(' AND ') || 'true';
-  const values = filters.map(([name, value]) =>
-    name === 'text' || name === 'type' ? containing(value) : value,
-  );
-
-  let source = `entries ${sort === 'id' ? 'NOT INDEXED' : `INDEXED BY entries_${sort}`} WHERE ${matches}`;
-  if (filters.length > 0 && sort !== 'id') {
-    const ids = db.all<Pick<Entry, 'id'>>(
+  const { filters, sort, isDescending, after, limit } = listing;
+  let [matches, ...values] = conditionOf(filters);
+  let index = sort === 'id' ? 'NOT INDEXED' : `INDEXED BY entries_${sort}`;
+  if (Object.keys(filters).length > 0 && sort !== 'id') {
+    const few = db.all<Pick<Entry, 'id'>>(
       `SELECT id FROM entries WHERE ${matches} LIMIT ${FEW}`,
       ...values,
     );
-    if (ids.length < FEW) {
-      source = 'entries NOT INDEXED WHERE id IN (SELECT value FROM json_each(?))';
-      values.splice(0, values.length, JSON.stringify(ids.map(({ id }) => id)));
+    if (few.length < FEW) {
+      [matches, ...values] = conditionOf({ ids: JSON.stringify(few.map(({ id }) => id)) });
+      index = 'NOT INDEXED';
     }
   }
 
   const [direction, beyond] = isDescending ? ['DESC', '<'] : ['ASC', '>'];
   const take = (most: number, where: string, ...bounds: SqlValue[]): Entry[] =>
     db.all(
-      `SELECT * FROM ${source} AND ${where} ORDER BY ${sort} ${direction}, id ${direction} LIMIT ?`,
+      `SELECT * FROM entries ${index} WHERE ${matches} AND ${where} ORDER BY ${sort} ${direction}, id ${direction} LIMIT ?`,
       ...values,
       ...bounds,
       most,
@@ -62,11 +53,10 @@ export function listEntries(db: Database, listing: Listing): Entry[] {
   return [...ties, ...take(limit - ties.length, `${sort} ${beyond} ?`, after.value)];
 }
 
-/** URLs that failed or answered 400 and above, in the order found. */
-export const brokenEntries = (db: Database, after: number, limit: number): Entry[] =>
-  db.all(
-    `SELECT * FROM entries INDEXED BY entries_broken
-     WHERE kind IN ('error', 'failed') AND id > ? ORDER BY id LIMIT ?`,
-    after,
-    limit,
-  );
+/** In the order found. */
+export const brokenIds = (db: Database): number[] =>
+  db.ids(`SELECT id FROM entries INDEXED BY entries_broken WHERE ${GROUPS.broken[1]}`);
+
+/** From the crawl itself, so it is there before browse.db has caught up. */
+export const entryById = (db: Database, id: number): Entry =>
+  db.get(`SELECT ${ENTRY_COLUMNS} FROM crawl.urls WHERE id = ?`, id) as Entry;

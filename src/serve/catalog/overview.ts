@@ -1,18 +1,23 @@
 import type { Database } from '../../store/database.js';
-import { KINDS, type Entry, type Kind } from './catalog.js';
+import type { Entry } from './catalog.js';
+import { GROUPS, type Group } from './filters.js';
 
 // Everything here reads running totals, so its cost does not grow with the crawl.
 
-export interface Totals extends Record<Kind, number> {
+export interface Totals extends Record<Group, number> {
+  /** Of the saved files. */
   readonly bytes: number;
   /** The second of the last fetch. */
   readonly latest: number | undefined;
 }
 
 export function totalsOf(db: Database): Totals {
-  const sums = KINDS.map((kind) => `total(urls) FILTER (WHERE kind = '${kind}') AS ${kind}`);
+  const sums = Object.entries(GROUPS).map(
+    ([name, [, condition]]) => `total(urls) FILTER (WHERE ${condition}) AS "${name}"`,
+  );
+  const bytes = `total(bytes) FILTER (WHERE ${GROUPS.saved[1]}) AS bytes`;
   return {
-    ...(db.get(`SELECT ${sums.join()}, total(bytes) AS bytes FROM tallies`) as Totals),
+    ...(db.get(`SELECT ${sums.join()}, ${bytes} FROM tallies`) as Totals),
     latest: db.value('SELECT second FROM seconds WHERE urls > 0 ORDER BY second DESC LIMIT 1'),
   };
 }
@@ -21,9 +26,17 @@ export const outcomesOf = (db: Database): (Pick<Entry, 'kind' | 'outcome'> & { u
   db.all(`SELECT kind, outcome, sum(urls) AS urls FROM tallies WHERE kind NOT IN ('sitemap', 'queued')
     GROUP BY 1, 2 HAVING sum(urls) > 0 ORDER BY 3 DESC`);
 
-export const depthsOf = (db: Database): { depth: number; urls: number }[] =>
-  db.all(`SELECT depth, sum(urls) AS urls FROM tallies WHERE kind NOT IN ('sitemap', 'skipped')
-    GROUP BY 1 HAVING sum(urls) > 0 ORDER BY 1`);
+export const failuresOf = (db: Database): { failure: string; urls: number }[] =>
+  db.all(`SELECT failure, sum(urls) AS urls FROM tallies WHERE failure != ''
+    GROUP BY 1 HAVING sum(urls) > 0 ORDER BY 2 DESC`);
+
+/** All from `deepest` on are counted under it. */
+export const depthsOf = (db: Database, deepest: number): { depth: number; urls: number }[] =>
+  db.all(
+    `SELECT min(depth, ?) AS depth, sum(urls) AS urls FROM tallies WHERE ${GROUPS['in-scope'][1]}
+    GROUP BY 1 HAVING sum(urls) > 0 ORDER BY 1`,
+    deepest,
+  );
 
 export interface Rate {
   /** Both in seconds. */
@@ -49,3 +62,11 @@ export function rateOf(db: Database, latest: number, most: number): Rate {
 
 export const firstUrl = (db: Database): string | undefined =>
   db.value('SELECT url FROM crawl.urls ORDER BY id LIMIT 1');
+
+/** A crawl's own queue is set aside, as `later`, while a recrawl runs. */
+export const hasWorkLeft = (db: Database): boolean =>
+  db.value(`SELECT 1 FROM crawl.urls WHERE todo IN ('release', 'settle', 'later') LIMIT 1`) !==
+  undefined;
+
+export const tookAssets = (db: Database): boolean =>
+  db.value(`SELECT value FROM crawl.notes WHERE name = 'assets'`) === 'true';

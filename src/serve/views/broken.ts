@@ -1,43 +1,75 @@
-import { shareDone } from '../catalog/cataloguer.js';
-import { brokenEntries } from '../catalog/listing.js';
-import { countLinksIn, linksIn, pageById } from '../catalog/page.js';
-import { count } from '../../text/format/figures.js';
-import { awaitLinks, badge, note, paged, pageLink, pager, table } from './parts.js';
+import { count, plural } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
-import { href, numberIn, type Sources, type View } from './view.js';
+import { shareDone } from '../catalog/cataloguer.js';
+import { brokenIds, entryById } from '../catalog/listing.js';
+import { tookAssets, totalsOf } from '../catalog/overview.js';
+import { pageById, visitsOf, type Page } from '../catalog/page.js';
+import { aliasesOf, countPagesLinking, pagesLinking } from '../catalog/referrers.js';
+import { pageOfIds } from './paging.js';
+import { awaitLinks, note, pageLink, statusBadge, table } from './parts.js';
+import { via, whyGiven } from './referrers.js';
+import { href, type Sources, type View } from './view.js';
 
 const LINKS_A_PAGE = 50;
 const REFERRERS = 3;
 
-function referrers({ catalog }: Sources, id: number): Content {
-  const first = linksIn(catalog, id, 0, REFERRERS);
-  const more = countLinksIn(catalog, id) - first.length;
+function referrers(sources: Sources, id: number): Content {
+  const { catalog } = sources;
+  const aliases = aliasesOf(catalog, id);
+  const first = pagesLinking(catalog, aliases, REFERRERS);
+  const more = countPagesLinking(catalog, aliases) - first.length;
+  if (first.length === 0)
+    return markup`<span class="soft">${whyGiven(sources, aliases) ?? 'No page links to it.'}</span>`;
   return [
     first.map(
-      (source) =>
-        markup`<div><a href="${href('/page', { id: source.id })}">${source.url}</a> ${source.kind !== 'ok' && badge(source)}</div>`,
+      (page) =>
+        markup`<div><a href="${href('/page', { id: page })}">${entryById(catalog, page).url}</a>${via(sources, page, aliases)}</div>`,
     ),
     more > 0 &&
       markup`<a class="soft" href="${href('/page', { id, tab: 'in' })}">and ${count(more)} more</a>`,
   ];
 }
 
+/** What an empty list would otherwise be taken to vouch for. */
+function leftOut({ catalog }: Sources): Content {
+  const { skipped, queued, unlinked } = totalsOf(catalog);
+  const list = (kind: string, text: string): Content =>
+    markup`<a href="${href('/urls', { kind })}">${text}</a>`;
+  const untested = [
+    !tookAssets(catalog) &&
+      markup`Images, styles and scripts, which <code>rxcrawl crawl --assets</code> fetches.`,
+    skipped > 0 &&
+      markup`${list('skipped', plural(skipped, 'skipped URL'))}. <code>rxcrawl check</code> tests such links, and anchors too.`,
+    queued > 0 && markup`${list('queued', plural(queued, 'queued URL'))}.`,
+  ].filter(Boolean);
+  return [
+    unlinked > 0 &&
+      note(
+        markup`Left out, as no page links there any more: ${list('unlinked', plural(unlinked, 'broken URL'))}.`,
+      ),
+    untested.length > 0 &&
+      markup`<section class="card untested"><h2>Not tested</h2><ul>${untested.map((item) => markup`<li>${item}</li>`)}</ul></section>`,
+  ];
+}
+
 export function broken(sources: Sources, url: URL): View {
   const { catalog } = sources;
   const waiting = awaitLinks(sources);
-  const isLive = waiting !== undefined || shareDone(catalog, 'listed') < 1;
-  const after = numberIn(url.searchParams, 'after');
-  const { shown, last } = paged(brokenEntries(catalog, after, LINKS_A_PAGE + 1), LINKS_A_PAGE);
-  const rows = shown.map(
-    (entry) => markup`<tr>
-      <td class="outcome">${badge(entry)}</td>
-      <td class="half">${pageLink(entry)}<div class="soft">${pageById(catalog, entry.id)?.error}</div></td>
-      <td class="half">${!waiting && referrers(sources, entry.id)}</td>
-    </tr>`,
-  );
+  const ids = brokenIds(catalog);
+  const [shown, pager] = pageOfIds(url, ids, LINKS_A_PAGE);
+  const rows = shown.map((id) => {
+    const page = pageById(catalog, id) as Page;
+    const error = page.failure ? visitsOf(catalog, id)[0]?.error : page.error;
+    return markup`<tr>
+      <td class="outcome">${statusBadge(page)}</td>
+      <td class="half">${pageLink(page)}<div class="soft">${error}</div></td>
+      <td class="half" data-label="Linked from">${!waiting && referrers(sources, id)}</td>
+    </tr>`;
+  });
   const head = markup`<th>Status</th><th>URL</th><th>Linked from</th>`;
   const body = markup`<h1>Broken links</h1>${waiting}
-    ${rows.length > 0 ? table(head, rows) : note('No URL has failed, or answered with an error.')}
-    ${pager(url, last && { after: last.id })}`;
-  return { title: 'Broken links', body, isLive: isLive || rows.length === 0 };
+    ${ids.length > 0 ? [note(`${plural(ids.length, 'broken URL')}.`), table(head, rows, 'stacked'), pager] : note('None of the links that were tested is broken.')}
+    ${leftOut(sources)}`;
+  const isLive = waiting !== undefined || shareDone(catalog, 'listed') < 1 || ids.length === 0;
+  return { title: 'Broken links', body, isLive };
 }

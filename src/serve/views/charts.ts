@@ -1,7 +1,8 @@
 import type { Rate } from '../catalog/overview.js';
 import { count } from '../../text/format/figures.js';
-import { clock } from './parts.js';
 import { markup, type Markup } from '../../text/format/markup.js';
+import { clock } from './parts.js';
+import { href } from './view.js';
 
 // Sizes are SVG attributes, since the content security policy allows no inline style.
 
@@ -9,29 +10,22 @@ export interface Bar {
   readonly label: string;
   readonly value: number;
   readonly tone?: string;
-  readonly link?: string;
+  /** Its rows. */
+  readonly link: string;
 }
 
-const MOST_BARS = 12;
 /** So that a crawl of one second is not one wall of colour. */
 const LEAST_COLUMNS = 20;
 
-/** Bars past the most that fit are added up in one. */
-export function barChart(all: readonly Bar[]): Markup {
-  const rest = all.length > MOST_BARS ? all.slice(MOST_BARS - 1) : [];
-  const bars = all.slice(0, all.length - rest.length);
-  if (rest.length > 0) {
-    const value = rest.reduce((sum, bar) => sum + bar.value, 0);
-    bars.push({ label: `${count(rest.length)} more`, value, tone: 'skipped' });
-  }
+export function barChart(bars: readonly Bar[]): Markup {
   const top = Math.max(...bars.map(({ value }) => value));
-  return markup`<ul class="bars">${bars.map(
-    ({ label, value, tone, link }) => markup`<li class="${tone}">
-      ${link ? markup`<a data-row href="${link}">${label}</a>` : markup`<span>${label}</span>`}
+  return markup`<div class="bars">${bars.map(
+    ({ label, value, tone, link }) => markup`<a class="${tone}" data-row href="${link}">
+      <span>${label}</span>
       <svg aria-hidden="true"><rect height="100%" rx="3" width="${Math.max(1, (100 * value) / top).toFixed(1)}%"/></svg>
       <b>${count(value)}</b>
-    </li>`,
-  )}</ul>`;
+    </a>`,
+  )}</div>`;
 }
 
 const perSecond = (value: number): string =>
@@ -41,12 +35,17 @@ export function rateChart({ start, step, values }: Rate): Markup {
   const top = Math.max(...values);
   const slots = Math.max(values.length, LEAST_COLUMNS);
   const width = 100 / slots;
-  const time = (steps: number): string => clock((start + steps * step) * 1000);
+  const moment = (steps: number): number => (start + steps * step) * 1000;
+  const time = (steps: number): string => clock(moment(steps));
   const columns = values.map((value, at) => {
     const height = (100 * value) / top;
-    return markup`<rect x="${(at + 0.08) * width}%" width="${0.84 * width}%" y="${100 - height}%" height="${height}%" rx="2"><title>${time(at)}: ${perSecond(value)}</title></rect>`;
+    const rows = href('/urls', { at: `${moment(at)}-${moment(at + 1) - 1}`, sort: 'at' });
+    return (
+      value > 0 &&
+      markup`<a href="${rows}" tabindex="-1"><title>${time(at)}: ${perSecond(value)}</title><rect x="${(at + 0.08) * width}%" width="${0.84 * width}%" y="${100 - height}%" height="${height}%" rx="2"/></a>`
+    );
   });
   return markup`<p class="axis">${perSecond(top)}</p>
-    <svg class="rate" role="img" aria-label="URLs fetched over time, at most ${perSecond(top)}">${columns}</svg>
+    <svg class="rate" role="group" aria-label="URLs fetched over time, at most ${perSecond(top)}">${columns}</svg>
     <p class="axis"><span>${time(0)}</span><span>${time(slots)}</span></p>`;
 }

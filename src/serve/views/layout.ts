@@ -1,36 +1,20 @@
-import { shareDone } from '../catalog/cataloguer.js';
-import { totalsOf } from '../catalog/overview.js';
-import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
+import { pulse } from './pulse.js';
 import type { Sources, View } from './view.js';
 
 const SECTIONS = [
   ['/', 'Overview'],
   ['/urls', 'URLs'],
   ['/broken', 'Broken links'],
+  ['/audit', 'Audit'],
+  ['/records', 'Records'],
 ] as const;
 
-/** A crawl counts as running for this many seconds after a fetch. */
-const RECENT = 5;
-
-/** The line in the header that says what is going on. */
-export function pulse({ catalog, background }: Sources): Markup {
-  const { ok, redirect, error, latest = 0 } = totalsOf(catalog);
-  const listed = shareDone(catalog, 'listed');
-  const { pending } = background.analysis;
-  const isCrawling = Date.now() / 1000 - latest < RECENT;
-  const words = [
-    isCrawling && 'Crawling',
-    listed < 1
-      ? `Reading the crawl: ${Math.floor(listed * 100)}%`
-      : `${count(ok + redirect + error)} fetched`,
-    background.problem ?? (pending > 0 && `${plural(pending, 'page')} to analyse`),
-  ];
-  const tone = background.problem ? 'error' : isCrawling ? 'ok' : 'skipped';
-  return markup`<p id="pulse" class="${tone}">${words.filter(Boolean).join(' · ')}</p>`;
-}
-
-export function layout(sources: Sources, { pathname, searchParams }: URL, view: View): Markup {
+export function layout(
+  sources: Sources | undefined,
+  { pathname, searchParams }: URL,
+  view: View,
+): Markup {
   const sections = SECTIONS.map(
     ([path, name], at) =>
       markup`<a href="${path}" data-key="${at + 1}" aria-current="${path === pathname ? 'page' : 'false'}">${name}</a>`,
@@ -57,9 +41,9 @@ export function layout(sources: Sources, { pathname, searchParams }: URL, view: 
   </header>
   <main id="main" ${view.isLive && markup`data-live`}>${view.body}</main>
   <footer>
-    <span><kbd>/</kbd> search</span> <span><kbd>1</kbd><kbd>2</kbd><kbd>3</kbd> sections</span>
+    <span><kbd>/</kbd> search</span> <span><kbd>1</kbd>–<kbd>${SECTIONS.length}</kbd> sections</span>
     <span><kbd>j</kbd><kbd>k</kbd> rows</span> <span><kbd>f</kbd> filter</span>
-    <span><kbd>n</kbd> next page</span> <span><kbd>[</kbd><kbd>]</kbd> tabs</span>
+    <span><kbd>p</kbd><kbd>n</kbd> pages</span> <span><kbd>[</kbd><kbd>]</kbd> tabs</span>
   </footer>
 </body>
 </html>`;

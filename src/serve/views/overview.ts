@@ -1,11 +1,20 @@
-import { depthsOf, firstUrl, outcomesOf, rateOf, totalsOf } from '../catalog/overview.js';
 import { byteSize, count } from '../../text/format/figures.js';
+import { markup, type Content, type Markup } from '../../text/format/markup.js';
+import {
+  depthsOf,
+  failuresOf,
+  firstUrl,
+  outcomesOf,
+  rateOf,
+  totalsOf,
+} from '../catalog/overview.js';
 import { barChart, rateChart, type Bar } from './charts.js';
 import { note } from './parts.js';
-import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { href, type Sources, type View } from './view.js';
 
 const RATE_COLUMNS = 90;
+/** Greater depths share its bar. */
+const DEEPEST = 15;
 
 const card = (title: string, content: Content): Markup =>
   markup`<section class="card"><h2>${title}</h2>${content}</section>`;
@@ -14,13 +23,13 @@ const barCard = (title: string, bars: readonly Bar[], empty: Content = 'None yet
   card(title, bars.length > 0 ? barChart(bars) : note(empty));
 
 export function overview({ catalog, background }: Sources): View {
-  const { ok, redirect, error, failed, skipped, queued, bytes, latest } = totalsOf(catalog);
+  const { fetched, broken, skipped, queued, bytes, latest } = totalsOf(catalog);
   const figures = [
-    ['Fetched', count(ok + redirect + error), 'ok', '/urls?sort=-at'],
+    ['Fetched', count(fetched), 'ok', '/urls?kind=fetched&sort=-at'],
     ['Queued', count(queued), 'queued', '/urls?kind=queued'],
-    ['Broken', count(error + failed), error + failed > 0 ? 'error' : 'skipped', '/broken'],
+    ['Broken', count(broken), broken > 0 ? 'error' : 'skipped', '/broken'],
     ['Skipped', count(skipped), 'skipped', '/urls?kind=skipped'],
-    ['Downloaded', byteSize(bytes), 'plain', '/urls?sort=-bytes'],
+    ['Saved', byteSize(bytes), 'plain', '/urls?kind=saved&sort=-bytes'],
   ].map(
     ([name, value, tone, link]) =>
       markup`<a class="card figure ${tone}" data-row href="${link}"><span>${name}</span> <b>${value}</b></a>`,
@@ -33,21 +42,32 @@ export function overview({ catalog, background }: Sources): View {
   }));
   const statuses = outcomes.filter(({ tone }) => tone !== 'skipped');
   const skips = outcomes.filter(({ tone }) => tone === 'skipped');
-  const depths = depthsOf(catalog).map(({ depth, urls }) => ({
-    label: `Depth ${depth}`,
+  const failures = failuresOf(catalog).map(({ failure, urls }) => ({
+    label: failure,
     value: urls,
-    link: href('/urls', { depth }),
+    tone: 'error',
+    link: href('/urls', { kind: 'failing', outcome: failure }),
   }));
+  const depths = depthsOf(catalog, DEEPEST).map(({ depth, urls }) => {
+    const range = depth < DEEPEST ? depth : `${depth}+`;
+    return {
+      label: `Depth ${range}`,
+      value: urls,
+      link: href('/urls', { kind: 'in-scope', depth: range }),
+    };
+  });
   const categories = background.analysis.categories.map(({ category, pages }) => ({
     label: category,
     value: pages,
     tone: 'sitemap',
+    link: href('/urls', { category }),
   }));
   const body = markup`<h1>${firstUrl(catalog) ?? 'An empty crawl'}</h1>
     <div class="figures">${figures}</div>
     ${card('Rate', latest ? rateChart(rateOf(catalog, latest, RATE_COLUMNS)) : note('Nothing is fetched yet.'))}
     <div class="charts">
       ${barCard('Statuses', statuses)}
+      ${failures.length > 0 && barCard('Failing, with a kept copy', failures)}
       ${barCard('Depths', depths)}
       ${barCard('Categories', categories, markup`None yet. <code>rxcrawl classify</code> gives each page one.`)}
       ${skips.length > 0 && barCard('Reasons for skips', skips)}

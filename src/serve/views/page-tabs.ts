@@ -1,86 +1,55 @@
 import { messageOf } from '../../errors.js';
-import {
-  countLinksIn,
-  countVisits,
-  duplicatesOf,
-  linksIn,
-  linksOut,
-  mainTextOf,
-  sourceOf,
-  summaryOf,
-  type Page,
-  type Placed,
-} from '../catalog/page.js';
-import { changesSince, type ChangeRecord } from '../../recrawl/history.js';
 import { savedPagesOf } from '../../store/saved-pages.js';
-import { diffOf } from '../../recrawl/changes-report.js';
-import { byteSize, count, plural } from '../../text/format/figures.js';
-import {
-  awaitLinks,
-  badge,
-  clock,
-  note,
-  paged,
-  pageLink,
-  pager,
-  ROWS_A_PAGE,
-  table,
-} from './parts.js';
+import { byteSize, plural } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
-import { numberIn, type Sources, type View } from './view.js';
+import { copyOf, sourceOf } from '../catalog/copy.js';
+import { entryById } from '../catalog/listing.js';
+import { duplicatesOf, linksOut } from '../catalog/page.js';
+import { aliasesOf, pagesLinking } from '../catalog/referrers.js';
+import { noCopy, whyNoPage } from './absence.js';
+import { findingsTab } from './audit.js';
+import { history } from './history.js';
+import { pageOf, pageOfIds } from './paging.js';
+import { awaitAnalysis, awaitLinks, note, pageLink, statusBadge, table } from './parts.js';
+import { reader } from './reader.js';
+import { via, whyGiven } from './referrers.js';
+import type { Sources, Tab } from './view.js';
 
-type Tab = (sources: Sources, page: Page, url: URL) => Pick<View, 'body' | 'isLive'>;
-
-/** Of a main text in characters, and of a source in bytes. */
-const MOST_TEXT = 1024 * 1024;
-const CHANGES_A_PAGE = 10;
+/** In bytes. */
+const MOST_SOURCE = 1024 * 1024;
 const TEXTUAL = /^text\/|json|xml|script/;
-const NOT_SAVED = { body: note('No body is saved for this URL.') };
 
-function linkList(
-  url: URL,
-  empty: string,
-  find: (after: number, limit: number) => Placed[],
+/** @param ids One that is negative stands for what a page embeds. */
+function linkTable(
+  { catalog }: Sources,
+  [ids, pager]: readonly [readonly number[], Markup],
+  remarkOn: (id: number) => Content = (id) => id < 0 && markup`<span class="soft">embedded</span>`,
 ): Content {
-  const { shown, last } = paged(find(numberIn(url.searchParams, 'after'), ROWS_A_PAGE + 1));
-  if (shown.length === 0) return note(empty);
-  const rows = shown.map(
-    (link) => markup`<tr><td class="outcome">${badge(link)}</td>
-      <td class="url">${pageLink(link)} ${link.embedded === 1 && markup`<span class="soft">embedded</span>`}</td>
-      <td class="type">${link.type}</td></tr>`,
-  );
+  const rows = ids.map((id) => {
+    const entry = entryById(catalog, Math.abs(id));
+    return markup`<tr><td class="outcome">${statusBadge(entry)}</td>
+      <td class="url">${pageLink(entry)} ${remarkOn(id)}</td><td class="type">${entry.type}</td></tr>`;
+  });
   return [
-    table(markup`<th>Status</th><th>URL</th><th>Type</th>`, rows),
-    pager(url, last && { after: last.place }),
+    rows.length > 0 &&
+      table(markup`<th>Status</th><th>URL</th><th class="type">Type</th>`, rows, 'urls'),
+    pager,
   ];
 }
 
-const text: Tab = ({ library }, { id, file, kind }) => {
-  const summary = summaryOf(library, id);
-  if (!summary)
-    return file && kind === 'ok' ? { body: note('Not analysed yet.'), isLive: true } : NOT_SAVED;
-  const main = mainTextOf(library, id, MOST_TEXT);
-  if (!main) return { body: note(summary.problem ?? 'It has no main text.') };
-  const lines = main.split('\n').map((line) => markup`<p>${line}</p>`);
-  const cut = main.length >= MOST_TEXT && note(`The first ${count(MOST_TEXT)} characters.`);
-  return {
-    body: markup`${cut}<article class="card" dir="auto" lang="${summary.language}">${lines}</article>`,
-  };
-};
-
-const source: Tab = ({ dir, catalog }, { file, type, bytes, headers }) => {
-  if (!file) return NOT_SAVED;
-  if (!TEXTUAL.test(type)) return { body: note(`It is not text. The file is ${file}.`) };
+const source: Tab = ({ dir, catalog }, page) => {
+  const saved = savedPagesOf(dir, catalog, 'crawl');
+  const copy = copyOf(saved, page);
+  if (!copy) return { body: noCopy(page) };
+  if (!TEXTUAL.test(copy.mediaType))
+    return { body: note(`It is not text. The file is ${copy.file}.`) };
   try {
-    const code = sourceOf(
-      savedPagesOf(dir, catalog, 'crawl'),
-      file,
-      headers['content-type'] ?? type,
-      MOST_TEXT,
-    );
     const cut =
-      bytes > MOST_TEXT && note(`The first ${byteSize(MOST_TEXT)} of ${byteSize(bytes)}.`);
-    return { body: markup`${cut}<pre class="card"><code>${code}</code></pre>` };
+      copy.bytes > MOST_SOURCE &&
+      note(`The first ${byteSize(MOST_SOURCE)} of ${byteSize(copy.bytes)}.`);
+    return {
+      body: markup`${cut}<pre class="card"><code>${sourceOf(saved, copy, MOST_SOURCE)}</code></pre>`,
+    };
   } catch (error) {
     return { body: note(`Cannot read the saved file: ${messageOf(error)}`) };
   }
@@ -94,66 +63,60 @@ const headers: Tab = (_sources, page) => {
   return {
     body:
       rows.length > 0
-        ? table(markup`<th>Header</th><th>Value</th>`, rows)
-        : note('No answer is stored.'),
+        ? table(markup`<th>Header</th><th>Value</th>`, rows, 'stacked')
+        : note(`${whyNoPage(page) ?? 'It came without any'}. There are no headers.`),
   };
 };
 
 const incoming: Tab = (sources, { id }, url) => {
   const waiting = awaitLinks(sources);
   if (waiting) return { body: waiting, isLive: true };
-  const total = countLinksIn(sources.catalog, id);
-  const list = linkList(url, 'No page links here.', (...range) =>
-    linksIn(sources.catalog, id, ...range),
-  );
-  return { body: [total > 0 && note(`Linked from ${plural(total, 'URL')}.`), list] };
+  const aliases = aliasesOf(sources.catalog, id);
+  const pages = pagesLinking(sources.catalog, aliases);
+  const redirects = aliases.slice(1);
+  const ids = [...new Set([...pages, ...redirects])].sort((a, b) => a - b);
+  const words = [
+    pages.length > 0 ? `Linked from ${plural(pages.length, 'page')}.` : 'No page links here.',
+    redirects.length > 0 && `Reached by ${plural(redirects.length, 'redirect')}.`,
+    whyGiven(sources, aliases),
+  ];
+  const list = linkTable(sources, pageOfIds(url, ids), (page) => via(sources, page, aliases));
+  return { body: [note(words.filter(Boolean).join(' ')), list] };
 };
 
-const outgoing: Tab = ({ catalog }, { id }, url) => ({
-  body: linkList(url, 'It has no links.', (...range) => linksOut(catalog, id, ...range)),
-});
+const outgoing: Tab = (sources, page, url) => {
+  const links = linksOut(sources.catalog, page.id);
+  if (links.length > 0)
+    return {
+      body: [note(`${plural(links.length, 'link')}.`), linkTable(sources, pageOf(url, links))],
+    };
+  const why =
+    whyNoPage(page) ?? (page.unread ? 'It was fetched only as a part of another page' : undefined);
+  return { body: note(why ? `${why}. No links were read from it.` : 'It has no links.') };
+};
 
-const duplicates: Tab = ({ library }, { id }, url) => ({
-  body: linkList(url, 'No duplicate is known.', (...range) => duplicatesOf(library, id, ...range)),
-});
-
-function changeCard(record: ChangeRecord): Markup {
-  const lines = diffOf(record)
-    ?.split('\n')
-    .map((line) =>
-      line.startsWith('+')
-        ? markup`<ins>${line}</ins>`
-        : line.startsWith('-')
-          ? markup`<del>${line}</del>`
-          : markup`<span>${line}</span>`,
-    );
-  const tone = { new: 'ok', changed: 'redirect', gone: 'error' }[record.change];
-  return markup`<section class="card"><h2><span class="badge ${tone}">${record.change}</span> ${clock(record.at)}</h2>
-    ${lines && markup`<pre class="diff">${lines}</pre>`}</section>`;
-}
-
-const history: Tab = ({ catalog }, { id }, url) => {
-  const visits = countVisits(catalog, id);
-  if (visits === 0)
-    return { body: note(markup`Not visited again yet. <code>rxcrawl recrawl</code> does that.`) };
-  const after = numberIn(url.searchParams, 'after');
-  const changes = [...changesSince(catalog, 0, id)].reverse();
-  const { shown, last } = paged(changes.slice(after), CHANGES_A_PAGE);
+const duplicates: Tab = (sources, page, url) => {
+  if (page.kind !== 'ok' || !page.file)
+    return { body: note('Only saved pages that are still there are compared.') };
+  const partial = awaitAnalysis(sources);
+  const ids = duplicatesOf(sources.library, page.id);
+  const total =
+    ids.length > 0
+      ? `${plural(ids.length, 'duplicate')}.`
+      : `No duplicate ${partial ? 'so far' : 'is known'}.`;
   return {
-    body: [
-      note(`${plural(changes.length, 'change')} in ${plural(visits, 'visit')}.`),
-      shown.map(changeCard),
-      pager(url, last && { after: after + CHANGES_A_PAGE }),
-    ],
+    body: [partial, note(total), linkTable(sources, pageOfIds(url, ids))],
+    isLive: partial !== undefined,
   };
 };
 
 export const TABS = {
-  text: ['Main text', text],
+  text: ['Reader', reader],
   source: ['Source', source],
   headers: ['Headers', headers],
   in: ['Links in', incoming],
   out: ['Links out', outgoing],
   duplicates: ['Duplicates', duplicates],
   history: ['History', history],
+  audit: ['Audit', findingsTab],
 } as const;

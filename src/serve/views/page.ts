@@ -1,17 +1,30 @@
-import { idOfUrl, pageById, summaryOf, type Page, type Summary } from '../catalog/page.js';
-import { isHtml } from '../../web/http/content-type.js';
-import { byteSize, count } from '../../text/format/figures.js';
 import { adviceFor } from '../../pipeline/report/reasons.js';
-import { TABS } from './page-tabs.js';
-import { badge, clock, pageLink } from './parts.js';
+import { byteSize, count } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
+import { hasText } from '../../web/html/page-text.js';
+import {
+  idOfUrl,
+  pageById,
+  summaryOf,
+  visitsOf,
+  type Page,
+  type Summary,
+} from '../catalog/page.js';
+import { TABS } from './page-tabs.js';
+import { badge, clock, notice, outsideLink, pageLink, tabs } from './parts.js';
 import { href, numberIn, type Sources, type View } from './view.js';
+
+type TabName = keyof typeof TABS;
 
 function facts({ catalog }: Sources, page: Page, summary: Summary | undefined): Content {
   const { location, bytes, elapsed, at, attempts, dueAt } = page;
   const target = location === null ? undefined : idOfUrl(catalog, location);
+  const lastVisit = page.failure ? visitsOf(catalog, page.id)[0] : undefined;
+  const category = summary?.category;
   const all: Record<string, Content> = {
-    Status: markup`${badge(page)} ${page.kind === 'skipped' ? adviceFor(page.outcome, 'it') : (page.error ?? page.statusText)}`,
+    'Last visit': lastVisit && markup`${badge('error', page.failure)} ${clock(lastVisit.at)}`,
+    [lastVisit ? 'Kept copy' : 'Status']:
+      markup`${badge(page.kind, page.outcome)} ${page.kind === 'skipped' ? adviceFor(page.outcome, 'it') : (page.error ?? page.statusText)}`,
     'Redirects to': location && (target ? pageLink({ id: target, url: location }) : location),
     Type: page.type,
     Size: bytes >= 0 && byteSize(bytes),
@@ -22,7 +35,7 @@ function facts({ catalog }: Sources, page: Page, summary: Summary | undefined): 
     'Due again': dueAt && clock(dueAt),
     Robots: [page.noindex && 'noindex', page.nofollow && 'nofollow'].filter(Boolean).join(', '),
     Language: summary?.language,
-    Category: summary?.category,
+    Category: category && markup`<a href="${href('/urls', { category })}">${category}</a>`,
     File: page.file,
     Description: summary?.description,
   };
@@ -31,25 +44,40 @@ function facts({ catalog }: Sources, page: Page, summary: Summary | undefined): 
   );
 }
 
-export function pageView(sources: Sources, url: URL): View | undefined {
+/** Says so if the saved copy is not what the site gives now. */
+function staleness({ catalog }: Sources, { id, kind, outcome, failure, file, at }: Page): Content {
+  if (failure) {
+    const error = visitsOf(catalog, id)[0]?.error;
+    return notice(
+      `The last visit failed (${error ?? failure}). What is shown here was fetched on ${clock(at)}.`,
+    );
+  }
+  const change = { error: 'is gone', redirect: 'has moved' }[kind as string];
+  return (
+    file &&
+    change &&
+    notice(`This page ${change} (${outcome}). The reader and the source show its last saved copy.`)
+  );
+}
+
+function usualTab({ kind, type, file }: Page): TabName {
+  if (!file) return kind === 'ok' ? 'out' : 'in';
+  return kind !== 'ok' || hasText(type) || type.startsWith('image/') ? 'text' : 'source';
+}
+
+export async function pageView(sources: Sources, url: URL): Promise<View | undefined> {
   const page = pageById(sources.catalog, numberIn(url.searchParams, 'id'));
   if (!page) return undefined;
-  const summary = summaryOf(sources.library, page.id);
   const asked = url.searchParams.get('tab') ?? '';
-  const usual = page.kind !== 'ok' ? 'in' : isHtml(page.type) ? 'text' : 'source';
-  const current = Object.hasOwn(TABS, asked) ? (asked as keyof typeof TABS) : usual;
-  const tabs = Object.entries(TABS).map(
-    ([tab, [name]]) =>
-      markup`<a href="${href('/page', { id: page.id, tab })}" aria-current="${tab === current ? 'page' : 'false'}">${name}</a>`,
+  const current = Object.hasOwn(TABS, asked) ? (asked as TabName) : usualTab(page);
+  const links = Object.entries(TABS).map(
+    ([tab, [name]]) => [name, href('/page', { id: page.id, tab }), tab === current] as const,
   );
-  const tab = TABS[current][1](sources, page, url);
+  const tab = await TABS[current][1](sources, page, url);
+  const summary = summaryOf(sources.library, page.id);
   const title = summary?.title || page.url;
-  // A skipped URL can have any scheme.
-  const address = /^https?:\/\//.test(page.url)
-    ? markup`<a href="${page.url}" target="_blank" rel="noreferrer">${page.url} ↗</a>`
-    : page.url;
-  const body = markup`<h1>${title}</h1><p class="address">${address}</p>
-    <dl class="card facts">${facts(sources, page, summary)}</dl>
-    <nav class="tabs" aria-label="About this page">${tabs}</nav>${tab.body}`;
+  const body = markup`<h1>${title}</h1><p class="address">${outsideLink(page.url, page.url)}</p>
+    ${staleness(sources, page)}<dl class="card facts">${facts(sources, page, summary)}</dl>
+    ${tabs('About this page', links)}${tab.body}`;
   return { title, body, isLive: tab.isLive };
 }

@@ -1,58 +1,71 @@
-import type { Entry, Kind } from '../catalog/catalog.js';
-import { shareDone } from '../catalog/cataloguer.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
-import { href, numberIn, type Sources } from './view.js';
+import type { Snippet } from '../../text/search/snippet.js';
+import type { Entry } from '../catalog/catalog.js';
+import { shareDone } from '../catalog/cataloguer.js';
+import { href, type Sources } from './view.js';
 
-export const ROWS_A_PAGE = 100;
+export const badge = (tone: string, text: string): Markup =>
+  markup`<span class="badge ${tone}">${text}</span>`;
 
-export const KIND_NAMES: Record<Kind, string> = {
-  ok: 'OK',
-  redirect: 'Redirects',
-  error: 'Error statuses',
-  failed: 'Failed',
-  skipped: 'Skipped',
-  queued: 'Queued',
-  sitemap: 'Sitemaps',
-};
-
-export const badge = ({ kind, outcome }: Pick<Entry, 'kind' | 'outcome'>): Markup =>
-  markup`<span class="badge ${kind}">${outcome}</span>`;
+export const statusBadge = ({ kind, outcome, failure }: Entry): Markup =>
+  failure
+    ? markup`${badge('error', failure)} <span class="soft">copy kept</span>`
+    : badge(kind, outcome);
 
 export const pageLink = ({ id, url }: Pick<Entry, 'id' | 'url'>): Markup =>
   markup`<a data-row href="${href('/page', { id })}">${url}</a>`;
 
+/** A link out of the crawl. A skipped URL can have any scheme, and only the web's are safe to follow. */
+export const outsideLink = (url: string, text: Content): Content =>
+  /^(https?:\/\/|mailto:)/.test(url)
+    ? markup`<a class="outside" href="${url}" target="_blank" rel="noreferrer">${text}</a>`
+    : text;
+
 export const note = (text: Content): Markup => markup`<p class="note">${text}</p>`;
+
+/** For what the reader must know before trusting what follows. */
+export const notice = (text: Content): Markup =>
+  markup`<p class="notice" role="status">${text}</p>`;
 
 /** In the local zone, such as `2026-03-01 14:05:09`. */
 export const clock = (at: number): string => new Date(at).toLocaleString('sv-SE');
 
-export const table = (head: Content, rows: Content): Markup =>
-  markup`<div class="card scroller"><table><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
+/** @param layout `stacked` puts a row's cells one under the other on a narrow screen. */
+export const table = (
+  head: Content,
+  rows: Content,
+  layout?: 'stacked' | 'urls' | 'records',
+): Markup =>
+  markup`<div class="card scroller ${layout}"><table><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
 
-/** Links to the first page of a list and, given where it starts, to the next. */
-export function pager(
-  { pathname, searchParams }: URL,
-  next?: { after: number; from?: string },
-): Markup {
-  const first = href(pathname, { after: undefined, from: undefined }, searchParams);
-  return markup`<nav class="pager" aria-label="Pages">
-    ${numberIn(searchParams, 'after') > 0 && markup`<a class="button" href="${first}">First page</a>`}
-    ${next && markup`<a class="button" rel="next" data-key="n" href="${href(pathname, next, searchParams)}">Next page</a>`}
-  </nav>`;
-}
+export const tabs = (
+  label: string,
+  links: readonly (readonly [text: Content, link: string, isCurrent: boolean])[],
+): Markup =>
+  markup`<nav class="tabs" aria-label="${label}">${links.map(
+    ([text, link, isCurrent]) =>
+      markup`<a href="${link}" aria-current="${isCurrent ? 'page' : 'false'}">${text}</a>`,
+  )}</nav>`;
 
-/** Splits rows, of which one more than a page was asked for. `last` is set if another page follows. */
-export const paged = <Row>(
-  rows: Row[],
-  size = ROWS_A_PAGE,
-): { shown: Row[]; last: Row | undefined } => ({
-  shown: rows.slice(0, size),
-  last: rows.length > size ? rows[size - 1] : undefined,
-});
+export const highlighted = (text: string, highlights: Snippet['highlights']): Content => [
+  highlights.map(([start, end], at) => [
+    text.slice(highlights[at - 1]?.[1] ?? 0, start),
+    markup`<mark>${text.slice(start, end)}</mark>`,
+  ]),
+  text.slice(highlights.at(-1)?.[1] ?? 0),
+];
 
-/** Asks for the reverse link index. Until that is whole, gives a note that says so. */
+/** Asks for the reverse link index. Until that is whole, gives a notice that says so. */
 export function awaitLinks({ catalog, background }: Sources): Markup | undefined {
   background.needLinks();
   const share = shareDone(catalog, 'linked');
-  return share < 1 ? note(`Indexing links: ${Math.floor(share * 100)}% so far.`) : undefined;
+  return share < 1 ? notice(`Indexing links: ${Math.floor(share * 100)}% so far.`) : undefined;
 }
+
+/** A notice, for as long as the library is behind the crawl. */
+export const awaitAnalysis = ({ analyser }: Sources): Markup | undefined =>
+  analyser.isUpToDate
+    ? undefined
+    : notice(
+        'These results are partial, as pages are still being analysed. They will complete here.',
+      );

@@ -1,6 +1,9 @@
-import type { Background } from '../background.js';
+import type { Analyser } from '../../library/analysis/analyser.js';
 import type { Database } from '../../store/database.js';
 import type { Content } from '../../text/format/markup.js';
+import type { Background } from '../background.js';
+import type { Page } from '../catalog/page.js';
+import type { Jobs } from '../jobs.js';
 
 /** What the views read. */
 export interface Sources {
@@ -8,6 +11,9 @@ export interface Sources {
   readonly catalog: Database;
   readonly library: Database;
   readonly background: Background;
+  readonly jobs: Jobs;
+  /** Only to ask how far the analysis has come. */
+  readonly analyser: Pick<Analyser, 'isUpToDate'>;
 }
 
 export interface View {
@@ -18,7 +24,12 @@ export interface View {
   readonly status?: number;
 }
 
-type Changes = Readonly<Record<string, string | number | undefined>>;
+type Panel = Pick<View, 'body' | 'isLive'>;
+
+/** One side of what is known of a URL. */
+export type Tab = (sources: Sources, page: Page, url: URL) => Panel | Promise<Panel>;
+
+export type Changes = Readonly<Record<string, string | number | undefined>>;
 
 /** A link with a query. An undefined value takes its name out. */
 export function href(path: string, changes: Changes, base?: URLSearchParams): string {

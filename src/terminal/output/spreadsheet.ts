@@ -2,10 +2,9 @@ import { fstatSync } from 'node:fs';
 import { recordRows, type ScrapedRecord } from '../../scrape/records.js';
 import {
   BYTE_ORDER_MARK,
-  csvRow,
   fitted,
   MAX_CELL,
-  SIGNED_NUMBER,
+  spreadsheetRow,
   type Cell,
 } from '../../text/format/csv.js';
 import { count } from '../../text/format/figures.js';
@@ -23,14 +22,13 @@ export function spreadsheetWriter(isFile: boolean): (cells: readonly Cell[]) => 
   let start = isFile ? BYTE_ORDER_MARK : '';
   let hasWarned = false;
   return (cells) => {
-    const fitting = cells.map(fitted);
-    if (!hasWarned && fitting.some((cell, at) => cell !== cells[at])) {
+    if (!hasWarned && cells.some((cell) => fitted(cell) !== cell)) {
       warn(
         `cells are cut at ${count(MAX_CELL)} characters, as Excel holds no more. --format jsonl has them whole`,
       );
       hasWarned = true;
     }
-    const row = start + csvRow(fitting, SIGNED_NUMBER);
+    const row = start + spreadsheetRow(cells);
     start = '';
     return row;
   };

@@ -12,7 +12,7 @@ export const csvRow = (cells: readonly Cell[], isHarmless?: RegExp): string =>
   });
 
 /** It starts as a formula does, but a spreadsheet should get it as the number that it is. */
-export const SIGNED_NUMBER = /^[+-]\d[\d.,]*%?$/;
+const SIGNED_NUMBER = /^[+-]\d[\d.,]*%?$/;
 
 /** Without it, Excel takes UTF-8 for the system's old encoding. */
 export const BYTE_ORDER_MARK = '\ufeff';
@@ -25,6 +25,10 @@ export const fitted = (cell: Cell): Cell =>
   typeof cell === 'string' && cell.length >= MAX_CELL
     ? `${cell.slice(0, MAX_CELL - 2).replace(/[\ud800-\udbff]$/, '')}…`
     : cell;
+
+/** One record as a spreadsheet can open it. */
+export const spreadsheetRow = (cells: readonly Cell[]): string =>
+  csvRow(cells.map(fitted), SIGNED_NUMBER);
 
 export function* csvRows(rows: Iterable<readonly Cell[]>): Iterable<string> {
   for (const row of rows) yield csvRow(row);

@@ -1,0 +1,109 @@
+import type { Audit } from '../../audit/audit.js';
+import { auditSummary, notRunLines } from '../../audit/report.js';
+import { RULES } from '../../audit/rules.js';
+import { count, plural } from '../../text/format/figures.js';
+import { markup, type Content, type Markup } from '../../text/format/markup.js';
+import { crawlVersion } from '../catalog/catalog.js';
+import { idOfUrl } from '../catalog/page.js';
+import { barChart } from './charts.js';
+import { pageOf } from './paging.js';
+import { badge, note, notice, table } from './parts.js';
+import { href, type Sources, type Tab, type View } from './view.js';
+
+type Finding = Audit['findings'][number];
+
+const RELATED = 3;
+const TONES = { error: 'error', warning: 'redirect' };
+
+/** Shows the last audit, and says so if a later one is under way. */
+function withAudit(
+  { catalog, jobs }: Sources,
+  show: (audit: Audit) => Content,
+): Pick<View, 'body' | 'isLive'> {
+  const { result, isRunning } = jobs.audit(crawlVersion(catalog));
+  const words = result
+    ? 'The crawl has changed since this audit, and a new one is under way.'
+    : 'Auditing the crawl. The findings will show here.';
+  const shown =
+    typeof result === 'string' ? note(`The audit failed: ${result}`) : result && show(result);
+  return { body: [isRunning && notice(words), shown], isLive: isRunning };
+}
+
+function linkTo({ catalog }: Sources, url: string, tab?: string): Content {
+  const id = idOfUrl(catalog, url);
+  return id
+    ? markup`<a ${tab && markup`data-row`} href="${href('/page', { id, tab })}">${url}</a>`
+    : url;
+}
+
+const details = (sources: Sources, message: string, related: readonly string[]): Markup =>
+  markup`${message}${related.slice(0, RELATED).map((other) => markup`<div>${linkTo(sources, other)}</div>`)}
+    ${related.length > RELATED && markup`<div class="soft">and ${count(related.length - RELATED)} more</div>`}`;
+
+function byRule(audit: Audit): Content {
+  const counts = new Map<Finding['rule'], number>();
+  for (const { rule } of audit.findings) counts.set(rule, (counts.get(rule) ?? 0) + 1);
+  const bars = [...counts].map(([rule, value]) => ({
+    label: rule,
+    value,
+    tone: TONES[RULES[rule].severity],
+    link: href('/audit', { rule }),
+  }));
+  return [
+    note(`${auditSummary(audit)}.`),
+    bars.length > 0 &&
+      markup`<section class="card"><h2>Findings by rule</h2>${barChart(bars)}</section>`,
+    audit.notRun.length > 0 &&
+      markup`<section class="card untested"><ul>${notRunLines(audit).map((line) => markup`<li>${line}.</li>`)}</ul></section>`,
+  ];
+}
+
+function ofRule(sources: Sources, { findings }: Audit, rule: Finding['rule'], url: URL): Content {
+  const { severity, advice } = RULES[rule];
+  const found = findings.filter((finding) => finding.rule === rule);
+  const [shown, pager] = pageOf(url, found);
+  const rows = shown.map(
+    (finding) => markup`<tr><td class="half">${linkTo(sources, finding.url, 'audit')}</td>
+      <td class="half">${details(sources, finding.message, finding.related)}</td></tr>`,
+  );
+  return [
+    note(
+      markup`${badge(TONES[severity], severity)} ${plural(found.length, 'finding')}. ${advice} <a href="/audit">All rules</a>`,
+    ),
+    rows.length > 0 && table(markup`<th>URL</th><th>Finding</th>`, rows, 'stacked'),
+    pager,
+  ];
+}
+
+export function auditView(sources: Sources, url: URL): View | undefined {
+  const rule = url.searchParams.get('rule') as Finding['rule'] | null;
+  if (rule && !Object.hasOwn(RULES, rule)) return undefined;
+  const title = rule ? `Audit: ${rule}` : 'Audit';
+  const { body, isLive } = withAudit(sources, (audit) =>
+    rule ? ofRule(sources, audit, rule, url) : byRule(audit),
+  );
+  return { title, body: markup`<h1>${title}</h1>${body}`, isLive };
+}
+
+/** What was found on a page, and what was found elsewhere that names it, such as a link that it holds. */
+export const findingsTab: Tab = (sources, page, url) =>
+  withAudit(sources, ({ findings }) => {
+    const own = findings.filter(
+      (finding) => finding.url === page.url || finding.related.includes(page.url),
+    );
+    if (own.length === 0) return note('The audit has no finding on this URL.');
+    const [shown, pager] = pageOf(url, own);
+    const rows = shown.map(({ rule, severity, url: subject, message, related }) => {
+      const what =
+        subject === page.url
+          ? details(sources, message, related)
+          : [linkTo(sources, subject), `: ${message}`];
+      return markup`<tr><td class="outcome"><a data-row href="${href('/audit', { rule })}">${badge(TONES[severity], rule)}</a></td>
+        <td class="url">${what}<div class="soft">${RULES[rule].advice}</div></td></tr>`;
+    });
+    return [
+      note(`${plural(own.length, 'finding')}.`),
+      table(markup`<th>Rule</th><th>Finding</th>`, rows, 'stacked'),
+      pager,
+    ];
+  });

@@ -1,0 +1,84 @@
+import type { Nodes, Parents, Table } from 'mdast';
+import { markup, type Content, type Markup } from '../../text/format/markup.js';
+
+/** How the leaves of a page's Markdown are shown. */
+export interface Leaves {
+  readonly text: (text: string) => Content;
+  readonly link: (url: string, text: Content) => Content;
+  readonly image: (url: string, alt: string) => Content;
+}
+
+/** The tags that our Markdown has where it lacks signs of its own. They have no attributes. */
+const BARE_TAG = /^<\/?(?:br|sub|sup|del|strong|em|code)>$/;
+
+const TAGS: Partial<Record<Nodes['type'], string>> = {
+  paragraph: 'p',
+  blockquote: 'blockquote',
+  strong: 'strong',
+  emphasis: 'em',
+  delete: 'del',
+};
+
+const element = (tag: string, content: Content): Markup => markup`<${tag}>${content}</${tag}>`;
+
+/** Markdown as HTML. Every tag is one of ours, so nothing of the crawled page can run or load. */
+export function rendered(node: Nodes, leaves: Leaves): Content {
+  const inside = ({ children }: Parents): Content =>
+    children.map((child) => rendered(child, leaves));
+  switch (node.type) {
+    case 'text':
+      return leaves.text(node.value);
+    case 'inlineCode':
+      return element('code', leaves.text(node.value));
+    case 'code':
+      return markup`<pre tabindex="0"><code>${leaves.text(node.value)}</code></pre>`;
+    case 'link':
+      return leaves.link(node.url, inside(node));
+    case 'image':
+      return leaves.image(node.url, node.alt ?? '');
+    case 'html':
+      return BARE_TAG.test(node.value)
+        ? { html: node.value }
+        : node.value.replaceAll('<!---->', '');
+    case 'break':
+      return markup`<br>`;
+    case 'thematicBreak':
+      return markup`<hr>`;
+    case 'heading':
+      // The view's own title is the one heading of the first rank.
+      return markup`<h${Math.max(2, node.depth)} class="rank${node.depth}">${inside(node)}</h${Math.max(2, node.depth)}>`;
+    case 'list':
+      return node.ordered
+        ? markup`<ol start="${node.start}">${inside(node)}</ol>`
+        : element('ul', inside(node));
+    case 'listItem':
+      return element('li', [
+        typeof node.checked === 'boolean' &&
+          markup`<input type="checkbox" disabled ${node.checked && markup`checked`}>`,
+        inside(node),
+      ]);
+    case 'table':
+      return tableOf(node, inside);
+    default: {
+      const tag = TAGS[node.type];
+      return 'children' in node && (tag ? element(tag, inside(node)) : inside(node));
+    }
+  }
+}
+
+function tableOf(
+  { children: [head, ...rows], align }: Table,
+  inside: (cell: Parents) => Content,
+): Markup {
+  const rowOf = (tag: string, cells: readonly Parents[]): Markup =>
+    element(
+      'tr',
+      cells.map((cell, at) => markup`<${tag} class="${align?.[at]}">${inside(cell)}</${tag}>`),
+    );
+  // GFM gives every table a header, which is empty if the page's had none.
+  const hasHead = head?.children.some(({ children }) => children.length > 0);
+  return markup`<div class="scroller" tabindex="0"><table>
+    ${head && hasHead && element('thead', rowOf('th', head.children))}
+    <tbody>${rows.map(({ children }) => rowOf('td', children))}</tbody>
+  </table></div>`;
+}

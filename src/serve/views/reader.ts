@@ -1,0 +1,123 @@
+import { unescape } from 'node:querystring';
+import { messageOf } from '../../errors.js';
+import type { SearchHit } from '../../library/search/search.js';
+import { savedPagesOf } from '../../store/saved-pages.js';
+import { markup, type Content } from '../../text/format/markup.js';
+import { MAX_QUERY_LENGTH, parseQuery } from '../../text/search/query.js';
+import { highlighter } from '../../text/search/snippet.js';
+import { hasText } from '../../web/html/page-text.js';
+import { redirectChain } from '../../web/url/redirect-chain.js';
+import { parseUrl, requestUrl } from '../../web/url/url.js';
+import { copyOf } from '../catalog/copy.js';
+import { idOfUrl, pageById, summaryOf, type Page } from '../catalog/page.js';
+import type { Reading } from '../jobs-worker.js';
+import { noCopy } from './absence.js';
+import { rendered, type Leaves } from './markdown.js';
+import { pager } from './paging.js';
+import { highlighted, note, outsideLink } from './parts.js';
+import { href, numberIn, type Changes, type Sources, type Tab } from './view.js';
+
+/** The id of the section that a link leads to, which may have no anchor of its own. */
+const TARGET = 'found';
+
+/** The link that opens a hit at its section, with the words of its snippet marked. */
+export function hitLink(id: number | undefined, hit: SearchHit, words: string): string {
+  const { url, section, snippet, highlights } = hit;
+  const matches = new Set(
+    highlights.map(([start, end]) => `"${snippet.slice(start, end).toLowerCase()}"`),
+  );
+  const anchor = unescape(section.url.slice(url.length + 1)) || undefined;
+  const mark = [...matches].join(' ') || words;
+  return `${href('/page', { id, tab: 'text', anchor, heading: section.heading, mark })}#${TARGET}`;
+}
+
+/** Where a link ends in the crawl, after any redirects. Undefined if the crawl did not go there. */
+function pageAt({ catalog }: Sources, link: URL): Page | undefined {
+  const lookUp = (url: string): Page | undefined => pageById(catalog, idOfUrl(catalog, url) ?? 0);
+  // A fragment may be a route, and so a part of the page's URL.
+  const start = link.hash && lookUp(link.href) ? link.href : requestUrl(link);
+  const { end } = redirectChain(
+    start,
+    lookUp,
+    ({ kind, location }) => kind === 'redirect' && location,
+  );
+  return end?.kind === 'skipped' || end?.kind === 'queued' ? undefined : end;
+}
+
+function leavesOf(sources: Sources, page: Page, { starts }: Reading, mark: string): Leaves {
+  const highlightsIn = highlighter(parseQuery(mark.slice(0, MAX_QUERY_LENGTH)).wanted.flat());
+  const find = (url: string): Page | undefined => {
+    const link = parseUrl(url);
+    return link && pageAt(sources, link);
+  };
+  return {
+    text: (text) => highlighted(text, highlightsIn(text)),
+    link(url, text) {
+      const target = find(url);
+      if (!target) return outsideLink(url, text);
+      const fragment = target.url.includes('#') ? '' : new URL(url).hash;
+      if (target.id === page.id && fragment && starts.length === 1)
+        return markup`<a href="${fragment}">${text}</a>`;
+      const anchor = unescape(fragment.slice(1)) || undefined;
+      const isBroken = target.kind === 'error' || target.kind === 'failed';
+      return markup`<a ${isBroken && markup`class="broken" title="Broken: ${target.outcome}"`} href="${href('/page', { id: target.id, anchor })}${fragment}">${text}</a>`;
+    },
+    image(url, alt) {
+      const image = find(url);
+      return image?.kind === 'ok' && image.file && image.type.startsWith('image/')
+        ? markup`<img src="${href('/image', { id: image.id })}" alt="${alt}" loading="lazy">`
+        : markup`<span class="picture" title="Not saved: ${url.slice(0, 200)}">${alt || 'Image'}</span>`;
+    },
+  };
+}
+
+function article(sources: Sources, page: Page, reading: Reading, url: URL): Content {
+  const { sections, starts, part } = reading;
+  if (sections.length === 0) return note('It has no main text.');
+  const leaves = leavesOf(sources, page, reading, url.searchParams.get('mark') ?? '');
+  const used = new Set<string | undefined>([undefined, TARGET]);
+  const content = sections.map(({ anchor, isTarget, isDefinition, markdown }) => {
+    const id = !used.has(anchor) && markup`id="${anchor}"`;
+    used.add(anchor);
+    const section = markup`<section ${id} ${isDefinition && markup`class="definition"`}>${rendered(markdown, leaves)}</section>`;
+    return isTarget ? markup`<div id="${TARGET}">${section}</div>` : section;
+  });
+  const to = (other: number): Changes | false =>
+    other in starts && { after: starts[other] || undefined };
+  const plain = new URL(
+    href(url.pathname, { anchor: undefined, heading: undefined }, url.searchParams),
+    url,
+  );
+  const parts =
+    starts.length > 1 &&
+    pager(plain, to(part - 1), to(part + 1), `Part ${part + 1} of ${starts.length}`);
+  const language = summaryOf(sources.library, page.id)?.language;
+  return markup`<article class="card" dir="auto" lang="${language}">${content}</article>${parts}`;
+}
+
+/** A page's main content, as `export --format markdown` has it. */
+export const reader: Tab = async (sources, page, url) => {
+  const { searchParams } = url;
+  const saved = savedPagesOf(sources.dir, sources.catalog, 'crawl');
+  const copy = copyOf(saved, page);
+  if (!copy) return { body: noCopy(page) };
+  if (page.kind === 'ok' && copy.mediaType.startsWith('image/'))
+    return {
+      body: markup`<article class="card"><img src="${href('/image', { id: page.id })}" alt=""></article>`,
+    };
+  if (!hasText(copy.mediaType))
+    return { body: note(`It is ${copy.mediaType || 'of no known type'}, which has no main text.`) };
+
+  const target = {
+    anchor: searchParams.get('anchor') ?? undefined,
+    heading: searchParams.get('heading') ?? undefined,
+  };
+  const from = numberIn(searchParams, 'after');
+  const reading = await sources.jobs.run('read', { saved, copy, target, from }).catch(messageOf);
+  return {
+    body:
+      typeof reading === 'string'
+        ? note(`Cannot read it: ${reading}`)
+        : article(sources, page, reading, url),
+  };
+};

@@ -1,0 +1,32 @@
+import { recordCells, recordHeadings } from '../../scrape/records.js';
+import { plural } from '../../text/format/figures.js';
+import { markup } from '../../text/format/markup.js';
+import { cutEnd } from '../../text/format/printable.js';
+import { idOfUrl } from '../catalog/page.js';
+import { pagerAt, ROWS_A_PAGE } from './paging.js';
+import { note, pageLink, table } from './parts.js';
+import { numberIn, type Sources, type View } from './view.js';
+
+/** The download has each cell whole. */
+const MOST_CELL = 500;
+
+export async function records({ dir, catalog, jobs }: Sources, url: URL): Promise<View> {
+  const from = numberIn(url.searchParams, 'after');
+  const { names, total, shown } = await jobs.run('records', { dir, from, limit: ROWS_A_PAGE });
+  const rows = shown.map((record) => {
+    const id = idOfUrl(catalog, record.url);
+    const cells = recordCells(record, names)
+      .slice(1)
+      .map((cell) => markup`<td>${cutEnd(cell, MOST_CELL)}</td>`);
+    return markup`<tr><td>${id ? pageLink({ id, url: record.url }) : record.url}</td>${cells}</tr>`;
+  });
+  const head = recordHeadings(names).map((name) => markup`<th>${name}</th>`);
+  const content =
+    total === 0
+      ? note(
+          markup`This crawl has no records. <code>rxcrawl crawl URL --each .item --select name=h2</code> makes them.`,
+        )
+      : markup`<p class="note spread">${plural(total, 'record')}. <a class="button" href="/records.csv" download>Download CSV</a></p>
+        ${table(head, rows, 'records')}${pagerAt(url, from, ROWS_A_PAGE, total)}`;
+  return { title: 'Records', body: markup`<h1>Records</h1>${content}` };
+}

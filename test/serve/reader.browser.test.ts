@@ -1,0 +1,124 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { rxcrawl } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
+import { withBrowser } from '../support/served-page.js';
+import { file, links, redirect, serve } from '../support/server.js';
+
+const open = withBrowser();
+const filler = (word: string, count: number) =>
+  `<p>${`${word} fills this line with words. `.repeat(10)}</p>`.repeat(count);
+
+test('a page is read with its structure, links stay in the crawl, and nothing of it runs or loads', async () => {
+  const outside = await serve({}, '127.0.0.2');
+  const site = await serve({
+    '/': `<main><h1>Kilns</h1>
+      <p>Fire to 10<sup>3</sup> degrees, see <a href="/moved#cones">cones</a>, <a href="/gone">ash</a>,
+        <a href="${outside.origin}/">a maker</a> and <a href="javascript:window.ran=true">a trick</a>.
+        &lt;img src=x onerror="window.ran=true"&gt;</p>
+      <h2 id='a"onclick="window.ran=true'>Loading</h2><pre><code>if (a &lt; b)\n  fire();</code></pre>
+      <table><tr><th>Cone</th><th>Heat</th></tr><tr><td>6</td><td>1222</td></tr></table>
+      <p>Two views: <img src="${outside.origin}/far.png" alt="Far" onerror="window.ran=true"> <img src="/near.svg" alt="Near"></p>
+      <script>window.ran = true</script></main>`,
+    '/moved': redirect('/heat', 301),
+    '/heat': `<main><h1>Heat</h1>${filler('Clay', 30)}<h2 id="cones">Cones</h2>${filler('Slip', 30)}</main>`,
+    '/near.svg': file(
+      'image/svg+xml',
+      `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><script>window.ran = true</script><image href="${outside.origin}/in.png"/></svg>`,
+    ),
+  });
+  const dir = scratch();
+  await rxcrawl(['crawl', site.origin, '--dir', dir, '--assets', '--exclude', '127.0.0.2']);
+  const { page, shows, sees } = await open(dir);
+
+  await shows('/page?id=1', 'article :is(h2, sup, th, td)').toEqual([
+    'Kilns',
+    '3',
+    'Loading',
+    'Cone',
+    'Heat',
+    '6',
+    '1222',
+  ]);
+  expect(await page.textContent('article pre')).toBe('if (a < b)\n  fire();');
+  await sees('article .broken').toEqual(['ash']);
+  await sees('article .outside').toEqual(['a maker']);
+  await sees('article .picture').toEqual(['Far']);
+  expect(await page.innerText('article')).toContain('<img src=x');
+  expect(
+    await page.locator('article :is(script, [onclick], [onerror], [href^=javascript])').count(),
+  ).toBe(0);
+  const image = (await page.getAttribute('article img', 'src'))!;
+  await expect.poll(() => page.$eval('article img', (shown) => shown.naturalWidth)).toBe(9);
+  expect(await page.evaluate('window.ran')).toBeUndefined();
+
+  await page.getByRole('link', { name: 'cones' }).click();
+  await sees(':target > h2').toEqual(['Cones']);
+  await page.goto(image);
+  expect(await page.evaluate('window.ran')).toBeUndefined();
+  expect(outside.requests).toEqual([]);
+});
+
+test('a search hit opens at its section with the match marked, even far into a long page', async () => {
+  const site = await serve({
+    '/': `<main><h1 id="top">Glazes</h1>${filler('Clay', 1100)}<h2>Celadon</h2>${filler('Slip', 20)}
+      <p>Crazing comes from cooling.</p></main>`,
+  });
+  const dir = scratch();
+  await rxcrawl(['crawl', site.origin, '--dir', dir]);
+  const { page, shows, sees } = await open(dir);
+  await shows('/search?q=crazed', '.hits .section').toEqual(['Celadon']);
+  await page.click('.hits h2 a');
+  await sees(':target :is(h2, mark)').toEqual(['Celadon', 'Crazing']);
+  await expect.poll(async () => (await page.locator('mark').boundingBox())!.y).toBeLessThan(720);
+
+  await page.getByRole('link', { name: 'Previous page' }).click();
+  await sees('article h2').toEqual(['Glazes']);
+});
+
+test('findings are shown by rule and on each page, and records as a table and as CSV', async () => {
+  const item = (name: string, price: string) =>
+    `<div class=item><b>${name}</b><i>${price}</i></div>`;
+  const site = await serve({
+    '/': `<title>Shop</title><h1>Shop</h1>${links('/tea', '/gone')}${item('Théière', '-5')}`,
+    '/tea': `<h1>Tea</h1>${item('=cmd()', '7')}${item('&lt;u&gt;茶', '')}`,
+  });
+  const dir = scratch();
+  await rxcrawl([
+    'crawl',
+    site.origin,
+    '--dir',
+    dir,
+    '--each',
+    '.item',
+    '--select',
+    'name=b',
+    '--select',
+    'price=i',
+  ]);
+  const { page, shows, sees, viewOf } = await open(dir);
+
+  await page.goto('/audit');
+  await sees('.bars a').toEqual(['broken-link 1', 'missing-title 1', 'missing-description 2']);
+  await page.getByRole('link', { name: 'missing-title 1' }).click();
+  await sees('td [data-row]').toEqual([`${site.origin}/tea`]);
+  await page.click('td [data-row]');
+  await sees('td .badge').toEqual(['missing-title', 'missing-description']);
+  await shows(viewOf('/', 'audit'), 'td .badge').toEqual(['broken-link', 'missing-description']);
+
+  await shows('/records', 'tr > :not(:first-child)').toEqual([
+    'name',
+    'price',
+    'Théière',
+    '-5',
+    '=cmd()',
+    '7',
+    '<u>茶',
+    '',
+  ]);
+  const [download] = await Promise.all([page.waitForEvent('download'), page.click('[download]')]);
+  const exported = join(scratch(), 'records.csv');
+  await rxcrawl(['export', '--records', '--format', 'csv', '--to', exported, '--dir', dir]);
+  expect(readFileSync(await download.path(), 'utf8')).toBe(readFileSync(exported, 'utf8'));
+});
