@@ -1,8 +1,8 @@
-import { leftOut } from '../export/destination.js';
 import { interruptible } from '../interruption.js';
 import type { Database } from '../store/database.js';
 import { has, Role } from '../store/roles.js';
 import {
+  leftOut,
   FORWARDS_TO,
   readSavedText,
   SAVED_FILE_COLUMNS,

@@ -1,11 +1,11 @@
 import { decodeHTML } from 'entities/decode';
 import GithubSlugger from 'github-slugger';
 import type { Nodes } from 'mdast';
+import { FRONT_MATTER } from '../text/format/front-matter.js';
 import { parseMarkdown } from '../text/format/markdown.js';
 import { escapeMarkup, markup } from '../text/format/markup.js';
 import { htmlReferences } from '../web/html/references.js';
 
-const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[^]*?\n\1 *(?=\n|$)/;
 /** A forge shows these tags as text. Left in, they would swallow what follows or move every link. */
 const FILTERED_TAG =
   /<(?=\/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext|template|base|meta|link)\b)/gi;

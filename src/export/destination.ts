@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { codeOf, diskError, messageOf } from '../errors.js';
+import { codeOf, diskError } from '../errors.js';
 import { checkpoint, interruptible } from '../interruption.js';
 import { pathOf, type SavedPages } from '../store/saved-pages.js';
 import { moveFile, partialFileIn, writeWhole } from '../store/write-whole.js';
@@ -50,7 +50,3 @@ export async function makeFile(path: string, write: (path: string) => void): Pro
 /** A saved file's name without the folder that all of them are in. */
 export const withinPages = (saved: SavedPages, file: string): string =>
   relative(resolve(saved.dir, 'pages'), pathOf(saved, file));
-
-/** The warning for a saved file that cannot be read. The export goes on without it. */
-export const leftOut = (url: string, file: string, error: unknown): string =>
-  `left out ${url}: ${codeOf(error) === 'ENOENT' ? `${file} is missing` : messageOf(error)}`;

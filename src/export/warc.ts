@@ -6,12 +6,12 @@ import { createGzip } from 'node:zlib';
 import { WARCRecord, WARCSerializer } from 'warcio';
 import { FatalError } from '../errors.js';
 import type { Database } from '../store/database.js';
-import { pathOf, type SavedPages } from '../store/saved-pages.js';
+import { leftOut, pathOf, type SavedPages } from '../store/saved-pages.js';
 import { version } from '../version.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { NOTE, type Headers } from '../web/http/http.js';
 import { originOf, pageUrl, parseUrl, routeOf, targetOf } from '../web/url/url.js';
-import { leftOut, type Destination } from './destination.js';
+import { type Destination } from './destination.js';
 import { storedResponses, type StoredResponse } from './responses.js';
 import { archivedUrl, snapshotOf } from './snapshot.js';
 

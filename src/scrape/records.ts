@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
 import { DEFAULTS } from '../defaults.js';
-import { leftOut } from '../export/destination.js';
 import type { Database } from '../store/database.js';
 import { storedRecords } from '../store/records.js';
-import { pathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
+import { leftOut, pathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
 import { count } from '../text/format/figures.js';
 import { fetchOf } from '../web/fetch.js';
 import { spooledBody } from '../web/http/body.js';

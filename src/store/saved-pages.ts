@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
+import { codeOf, messageOf } from '../errors.js';
 import type { TextOptions } from '../text/main-text/selectors.js';
 import { decodeText } from '../web/http/decode.js';
 import { NOTE } from '../web/http/http.js';
@@ -66,3 +67,7 @@ export const readSavedText = (saved: SavedPages, { file, contentType }: SavedFil
 export const savedMarkup = (crawl: Database): Iterable<SavedFile> =>
   crawl.rows(`SELECT ${SAVED_FILE_COLUMNS} FROM urls LEFT JOIN responses USING (id)
     WHERE ${HAS_CONTENT} AND (content_type = 'text/html' OR content_type LIKE '%xml') AND NOT ${IS_ONLY_EMBEDDED} ORDER BY id`);
+
+/** The warning for a saved file that cannot be read. The work goes on without it. */
+export const leftOut = (url: string, file: string, error: unknown): string =>
+  `left out ${url}: ${codeOf(error) === 'ENOENT' ? `${file} is missing` : messageOf(error)}`;

@@ -10,14 +10,14 @@ import {
 import { join, posix } from 'node:path';
 import { FatalError } from '../../errors.js';
 import type { Database } from '../../store/database.js';
-import { pathOf, type SavedPages } from '../../store/saved-pages.js';
+import { leftOut, pathOf, type SavedPages } from '../../store/saved-pages.js';
 import { storedSeeds } from '../../store/seeds.js';
 import { markup } from '../../text/format/markup.js';
 import { isHtml } from '../../web/http/content-type.js';
 import { decodeAs, encodingOf } from '../../web/http/decode.js';
 import { baseOf } from '../../web/url/resolve.js';
 import { pageUrl, parseUrl, requestUrl } from '../../web/url/url.js';
-import { leftOut, makeFile, streamToFile, withinPages } from '../destination.js';
+import { makeFile, streamToFile, withinPages } from '../destination.js';
 import {
   isOnDisk,
   localCopyOf,

@@ -1,3 +1,4 @@
+import { FRONT_MATTER } from '../format/front-matter.js';
 import type { ContentBlock } from '../main-text/markdown/blocks.js';
 import { fenceFor } from '../main-text/markdown/escape.js';
 import { runsOf } from './cut.js';
@@ -10,7 +11,6 @@ export function blocksOfPlainText(text: string): ContentBlock[] {
   return [{ text, markdown: `${fence}\n${text}\n${fence}` }];
 }
 
-const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[^]*?\n\1 *(?=\n|$)/;
 const HEADING = /^(#{1,6})[ \t]+(.+)/;
 const UNDERLINED = /^([^\s>|`~*+-].*)\n(?:(=+)|--+)$/;
 
