@@ -1,8 +1,6 @@
 import { copyFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { unescape } from 'node:querystring';
-import { matches } from '../frontier/rules/policy.js';
-import { isKept } from '../scrape/keep.js';
 import type { Database } from '../store/database.js';
 import { DEVICE } from '../store/file-name.js';
 import { pathOf, type SavedPages } from '../store/saved-pages.js';
@@ -23,17 +21,16 @@ export async function exportFiles(
   saved: SavedPages,
   crawl: Database,
   folder: string,
-  keep: readonly RegExp[],
+  isWanted: (url: string, name: string) => boolean,
   warn: (message: string) => void,
 ): Promise<number> {
   // By name in lower case, as some disks ignore case: how many files have wanted it.
   const taken = new Map<string, number>();
   let count = 0;
-  for (const { url, file, headers: json } of storedResponses(crawl)) {
+  for (const { url, file, headers } of storedResponses(crawl)) {
     if (file === null) continue;
-    const headers = JSON.parse(json) as Headers;
-    const [stem, extension] = ownName(url, headers, extname(file));
-    if (!isKept(keep, { url, headers }) && !matches(keep, stem + extension)) continue;
+    const [stem, extension] = ownName(url, JSON.parse(headers) as Headers, extname(file));
+    if (!isWanted(url, stem + extension)) continue;
     if (!isOnDisk(saved, file)) {
       warn(`left out ${url}: ${file} is missing`);
       continue;

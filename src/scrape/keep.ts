@@ -1,14 +1,13 @@
 import { matches } from '../frontier/rules/policy.js';
 import { mimeTypes } from '../on-demand.cjs';
 import { isHtml } from '../web/http/content-type.js';
-import type { Headers } from '../web/http/http.js';
-import { offeredName } from '../web/http/offered-name.js';
 
 /** A URL, with what is known of its answer. */
 interface Download {
   readonly url: string;
   readonly redirects?: readonly string[];
-  readonly headers?: Headers;
+  /** Its file name. */
+  readonly name?: string;
   readonly mediaType?: string;
 }
 
@@ -17,15 +16,15 @@ export const isKept = (keep: readonly RegExp[], download: Download): boolean =>
   keep.length === 0 || namesOf(download).some((name) => matches(keep, name));
 
 /** A PDF may be at `a.pdf?v=2`, `A.PDF` or `/view/7`, and `\.pdf$` is meant to take them all. */
-function namesOf({ url, redirects = [], headers = {}, mediaType = '' }: Download): string[] {
+function namesOf({ url, redirects = [], name, mediaType = '' }: Download): string[] {
   const urls = [url, ...redirects];
   const paths = urls.map((each) => each.split('?', 1)[0]!);
-  const names = [...paths, offeredName(headers) ?? []].flat();
+  const names = [...paths, name ?? []].flat();
   const endings = isHtml(mediaType) ? [] : (mimeTypes().extensions[mediaType] ?? []).slice(0, 1);
   return [
     ...urls,
     ...names,
-    ...names.map((name) => name.replace(/\.\w+$/, (ending) => ending.toLowerCase())),
+    ...names.map((each) => each.replace(/\.\w+$/, (ending) => ending.toLowerCase())),
     ...endings.map((ending) => `${paths[0]}.${ending}`),
   ];
 }

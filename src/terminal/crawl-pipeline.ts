@@ -7,6 +7,7 @@ import type { EngineOptions } from '../pipeline/settings.js';
 import { isKept } from '../scrape/keep.js';
 import { Scraper, type Selectors } from '../scrape/select.js';
 import { isPageStatus } from '../web/http/http.js';
+import { offeredName } from '../web/http/offered-name.js';
 import type { Extras } from './output/event-line.js';
 
 interface PipelineFlags extends Selectors {
@@ -28,7 +29,7 @@ export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
   const scraper = Scraper.of(flags);
   const keeps = (url: string): boolean => isKept(flags.keep, { url });
   const keepsPage = ({ url, redirects, headers, contentType }: Page): boolean =>
-    isKept(flags.keep, { url, redirects, headers, mediaType: contentType });
+    isKept(flags.keep, { url, redirects, name: offeredName(headers), mediaType: contentType });
 
   const save = savePage<Page>();
   const saveKept =

@@ -18,6 +18,11 @@ test.each([
   expect(metadata(`<meta name=date content="${written}">`).published).toBe(published);
 });
 
+test('JSON-LD is read though a string holds a raw line break', () => {
+  const html = '<script type="application/ld+json">{"name":"a\nb"}</script>';
+  expect(metadata(html).jsonLd).toEqual([{ name: 'a b' }]);
+});
+
 test('an author that JSON-LD escapes for HTML is plain text', () => {
   const html = '<script type="application/ld+json">{"author":{"name":"A &amp; B"}}</script>';
   expect(metadata(html).author).toBe('A & B');

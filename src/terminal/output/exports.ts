@@ -90,8 +90,9 @@ export const EXPORTS = {
   async files({ dir, to, keep }) {
     const folder = folderOf(to);
     const { exportFiles } = await import('../../export/files.js');
+    const isWanted = (url: string, name: string): boolean => isKept(keep, { url, name });
     const count = await withFolder(dir, (db) =>
-      exportFiles(savedPagesOf(dir, db, 'main'), db, folder, keep, warn),
+      exportFiles(savedPagesOf(dir, db, 'main'), db, folder, isWanted, warn),
     );
     return `Wrote ${plural(count, 'file')} to ${folder}`;
   },

@@ -9,7 +9,7 @@ export interface Metadata {
   readonly published: string | null;
   /** By name without `og:`. Of a property that is repeated, the first. */
   readonly openGraph: Readonly<Record<string, string>>;
-  /** Each block that is valid JSON; one that is a list gives its members. */
+  /** Each block that can be read as JSON; one that is a list gives its members. */
   readonly jsonLd: readonly unknown[];
 }
 
@@ -36,7 +36,8 @@ const URL_PROPERTY = /^(url|(image|audio|video)(:url|:secure_url)?)$/;
 export function metadataIn({ canonical, metas, jsonLdTexts, resolve }: HtmlHead): Metadata {
   const jsonLd = jsonLdTexts.flatMap((text) => {
     try {
-      return parseJsonLd(text);
+      // Templates often leave a raw line break in a string, which JSON does not allow.
+      return parseJsonLd(text.replace(/[\t\n\r]/g, ' '));
     } catch {
       return [];
     }
