@@ -35,7 +35,7 @@ export function documentOf(main: MainText, source?: Source): Document {
   const { title, description, language, text } = main;
   const { hash, signature, shingles } = fingerprintOf(main.text) ?? {};
   const head = source && readLinkTexts(source.html, source.url);
-  const entry = searchEntryOf(main, source?.blocks ?? [], head?.links ?? []);
+  const entry = searchEntryOf(main, source?.blocks ?? [], head?.links ?? [], source?.url ?? '');
   const metadata = head && metadataIn(head);
   return {
     title,

@@ -2,11 +2,13 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { searchIndex, type SearchHit } from 'rxcrawl';
+import { extractText, indexPage, searchIndex, type SearchHit } from 'rxcrawl';
+import { fakePage } from 'rxcrawl/testing';
+import { of } from 'rxjs';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLI, rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
-import { serve, type Route } from '../support/server.js';
+import { links, serve, type Route } from '../support/server.js';
 
 const entry = (name: string, text: string) =>
   `<dl><dt id="${name}">${name}(items)</dt><dd><p>${text}</p></dd></dl>`;
@@ -60,6 +62,37 @@ test('a hit lands on the section that defines an identifier, for the command and
   onTestFinished(() => index.close());
   expect(index.search('jobs.gather')).toEqual(found);
   expect(index.search('sleep speed', { near: true })).toEqual(await hits('sleep speed', '--near'));
+});
+
+test('a name that only a URL or an anchor spells out finds its page and its definition', async () => {
+  const pages = {
+    '/uses': page(
+      'Uses of shop.util.List',
+      '<h2>Methods that are taken from shop.util.List</h2><p>See List.add, or shop.loop.run.</p>',
+    ),
+    '/shop/util/List.html': page(
+      'List',
+      `<h2 id=added>added</h2><p>Like List.add.</p><h2 id=add>add</h2><p>Appends.</p>`,
+    ),
+    '/events': page(
+      'Events',
+      '<p>The shop is open.</p><dl><dt id=shop.loop.run>loop.run()<dd>Goes round.</dl>',
+    ),
+  };
+  const { origin } = await serve({ '/': links(...Object.keys(pages)), ...pages });
+  const dir = scratch();
+  await rxcrawl(['crawl', origin, '-o', dir, '--index']);
+  const index = searchIndex(join(dir, 'library.db'));
+  onTestFinished(() => index.close());
+  const found = (query: string) =>
+    index.search(query).map(({ section }) => section.url.slice(origin.length));
+
+  expect(found('shop.util.List')).toContain('/shop/util/List.html#top');
+  for (const query of ['List.add', 'List#add', 'shop::util::List::add'])
+    expect(found(query)).toContain('/shop/util/List.html#add');
+  expect(found('shop.loop.run')).toContain('/events#shop.loop.run');
+  expect(found('"shop.loop.run"')).toEqual([expect.stringMatching(/^\/uses/)]);
+  expect(found('util* appends')).toEqual([]);
 });
 
 test('near matches follow the pages with all the words, and JSON has them only if asked', async () => {
@@ -128,4 +161,21 @@ test('an MCP client searches, reads just that section, pages through, and follow
   pages['/news'] = page('News', '<p>Samovars hum.</p>');
   await run('crawl', origin);
   await searched('samovars').toContain(`${origin}/news`);
+});
+
+test('a prefix that finds too many pages to score their sections still gets the section that has it', () => {
+  const index = searchIndex();
+  onTestFinished(() => index.close());
+  for (let at = 0; at < 250; at++) {
+    const html = page(
+      `Page ${at}`,
+      `<p>Number ${at}.</p><h2 id=below>Below</h2><p>Kettles ${at}.</p>`,
+    );
+    of(fakePage({ url: `https://a.test/${at}`, body: html }))
+      .pipe(extractText(), indexPage(index))
+      .subscribe();
+  }
+  const hits = index.search('kett*', { limit: 300 });
+  expect(new Set(hits.map(({ url }) => url)).size).toBe(250);
+  expect(new Set(hits.map(({ section }) => section.heading))).toEqual(new Set(['Below']));
 });

@@ -4,7 +4,14 @@ import { sectionsOf } from '../../text/corpus/sections.js';
 import { cutEnd } from '../../text/format/printable.js';
 import type { MainText } from '../../text/main-text/index.js';
 import type { ContentBlock } from '../../text/main-text/markdown/blocks.js';
-import { namesDefined, namesListed, namesUsed } from '../../text/search/names.js';
+import {
+  namesAnchored,
+  namesDefined,
+  namesListed,
+  namesOfPage,
+  namesUsed,
+  pageNameTerm,
+} from '../../text/search/names.js';
 import { isSpelled } from '../../text/search/near.js';
 import { termsOf } from '../../text/search/terms.js';
 import type { LinkText } from '../../web/html/link-texts.js';
@@ -40,9 +47,11 @@ export function searchEntryOf(
   { title, text }: MainText,
   blocks: readonly ContentBlock[],
   links: readonly LinkText[],
+  url: string,
 ): SearchEntry {
   const places = placesIn(text, blocks);
   const words = new Set(termsOf(title));
+  const pageNames = namesOfPage(url);
   const sections = places.map(([start, heading, anchor], at) => {
     const own = text.slice(start, places[at + 1]?.[0]);
     const terms = termsOf(own);
@@ -52,11 +61,13 @@ export function searchEntryOf(
     return [
       spaced(`${named} ${id}`),
       terms.join(' '),
-      namesDefined(named, id).join(' '),
+      // The last part of a URL alone is too often a plain word.
+      [...namesDefined(named, id), ...(at === 0 ? pageNames.slice(0, -1) : [])].join(' '),
       namesListed(own).join(' '),
       namesUsed(own).join(' '),
     ] as const;
   });
+  const anchored = new Set(places.flatMap(([, , anchor]) => namesAnchored(anchor ?? '')));
   const labels = new Map<string, SearchEntry['labels'][number]>();
   for (const link of links) {
     const terms = termsOf(link.text);
@@ -65,8 +76,8 @@ export function searchEntryOf(
     labels.set(key, [targetKey(link.url), numberFor(terms.join(' ')), terms.join(' ')]);
   }
   return {
-    title: spaced(title),
-    text: sections.map(([, terms]) => terms).join(' '),
+    title: [...termsOf(title), ...pageNames.map(pageNameTerm)].join(' '),
+    text: [...sections.map(([, terms]) => terms), ...anchored].join(' '),
     places,
     sections,
     labels: [...labels.values()],

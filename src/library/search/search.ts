@@ -3,9 +3,10 @@ import type { Database } from '../../store/database.js';
 import { linkTo } from '../../text/corpus/sections.js';
 import { anyWordOf, isQuestion, keywordsOf, reworded } from '../../text/search/near.js';
 import { loosened, MAX_QUERY_LENGTH, parseQuery, type Query } from '../../text/search/query.js';
-import { snippetMaker, type Snippet } from '../../text/search/snippet.js';
+import { bestPassage, snippetMaker, type Snippet } from '../../text/search/snippet.js';
 import { placesOf } from './indexing.js';
-import { phrasesOf, rankedPages } from './ranking.js';
+import { phrasesOf } from './matches.js';
+import { rankedPages, type RankedPage } from './ranking.js';
 import { correctionsFor } from './spelling.js';
 
 export interface SearchHit extends Snippet {
@@ -58,7 +59,7 @@ export function search(
       ) as Row;
       if (hits.has(original)) continue;
       if (hits.size < limit) {
-        const { text, ...found } = sectionOf(db, id, section, page);
+        const { text, ...found } = sectionOf(db, { id, section }, page, query);
         const duplicates =
           db.value<number>('SELECT count(*) FROM documents WHERE duplicate_of = ?', original) ?? 0;
         hits.set(original, {
@@ -109,13 +110,15 @@ function* attempts(
 
 function sectionOf(
   db: Database,
-  id: number,
-  number: number,
+  { id, section }: Pick<RankedPage, 'id' | 'section'>,
   page: Pick<Row, 'url' | 'title'>,
+  query: Query,
 ): SearchHit['section'] & { text: string } {
   const places = placesOf(db, id);
-  const [start, heading, anchor] = places[number] ?? [];
   const text = db.value<string>('SELECT text FROM texts WHERE id = ?', id) ?? '';
+  const passage = section === undefined ? bestPassage(text, phrasesOf(query)) : 0;
+  const number = section ?? places.findLastIndex(([start]) => start <= passage);
+  const [start, heading, anchor] = places[number] ?? [];
   return {
     heading: heading || page.title,
     url: linkTo(page.url, anchor),

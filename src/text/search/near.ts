@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
+import { memberOf } from './names.js';
 import type { Phrase, Query } from './query.js';
-import { isUnspaced } from './terms.js';
+import { isUnspaced, termsOf } from './terms.js';
 
 // How a query is loosened when too few pages have all its words.
 
@@ -39,7 +40,7 @@ export function anyWordOf(query: Query): Query {
   const parts = free.flatMap((phrase) =>
     phrase.terms.length < 2 || phrase.isPrefix || phrase.terms.some(isUnspaced)
       ? []
-      : phrase.terms
+      : partsOf(phrase)
           .filter((term) => !SAYS_NOTHING.has(term))
           .map((term) => ({ ...phrase, terms: [term], text: term })),
   );
@@ -48,6 +49,12 @@ export function anyWordOf(query: Query): Query {
     wanted: quoted.length > 0 ? quoted : [[...free, ...parts]],
     preferred: quoted.length > 0 ? free : [],
   };
+}
+
+/** Of a long name such as `java.util.List.add`, the first parts are on most pages. */
+function partsOf({ text, terms }: Phrase): readonly string[] {
+  const member = memberOf(text);
+  return member ? termsOf(`${member.owner.split('.').at(-1)} ${member.name}`) : terms;
 }
 
 /** Puts other terms in place of some. What is quoted stays as typed. */

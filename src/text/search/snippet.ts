@@ -35,10 +35,7 @@ export function highlighter(phrases: readonly Phrase[]): (text: string) => Snipp
 export function snippetMaker(phrases: readonly Phrase[]): (text: string) => Snippet {
   const patterns = phrases.map(patternOf);
   return (text) => {
-    const plain = unaccented(text);
-    const matches = patterns.flatMap((pattern, phrase) => firstMatches(plain, pattern, phrase));
-    matches.sort((a, b) => a.start - b.start);
-
+    const matches = matchesIn(text, patterns);
     const anchor = bestStart(matches);
     const start = edge(text, Math.max(0, anchor - LEAD), anchor);
     const end = edge(text, Math.min(text.length, start + WIDTH), start + WIDTH + LEAD);
@@ -55,6 +52,17 @@ export function snippetMaker(phrases: readonly Phrase[]): (text: string) => Snip
     }
     return { snippet: tidy(end).trimEnd() + after, highlights };
   };
+}
+
+/** Where the passage of a text that holds the most of these phrases begins. */
+export const bestPassage = (text: string, phrases: readonly Phrase[]): number =>
+  bestStart(matchesIn(text, phrases.map(patternOf)));
+
+function matchesIn(text: string, patterns: readonly RegExp[]): Match[] {
+  const plain = unaccented(text);
+  return patterns
+    .flatMap((pattern, phrase) => firstMatches(plain, pattern, phrase))
+    .sort((a, b) => a.start - b.start);
 }
 
 /** The index stems words in SQLite. Here a word's usual endings are allowed for instead. */
