@@ -2,7 +2,7 @@ import { decodeHTML } from 'entities/decode';
 import { messageOf } from '../errors.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
 import { canonicalInHeader, hasRelation, parseJsonLd, readHtmlHead } from '../web/html/head.js';
-import type { Tag } from '../web/html/tag.js';
+import type { Tag } from '../text/html/tag.js';
 import type { Headers } from '../web/http/http.js';
 import { robotsTags } from '../web/robots/robots-tags.js';
 import { detached } from '../web/url/resolve.js';

@@ -1,4 +1,4 @@
-import { scanTags } from '../web/html/tokenizer.js';
+import { scanTags } from '../text/html/tokenizer.js';
 import { routeOf, withoutRoute } from '../web/url/url.js';
 import { applyEdits, type Edit } from './mirror/rewrite.js';
 import { valueEdit } from './mirror/rewrite-html.js';

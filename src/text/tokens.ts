@@ -8,9 +8,12 @@ const TOKEN = new RegExp(
 const ASCII_TOKEN = /\w{1,256}/g;
 const NON_ASCII = /[\u0080-\uffff]/;
 
+/** Many a text is ASCII but for its quotes and dashes, and a simpler pattern finds its words much faster. */
+export const hasOnlyAsciiWords = (text: string): boolean =>
+  !/[\p{L}\p{M}\p{N}]/u.test(text.match(/[\u0080-\uffff]+/g)?.join('') ?? '');
+
 /** The words of a text, in lower case. Each Chinese or Japanese character is a word of its own. */
 export function tokensOf(text: string): string[] {
-  const isAscii = !NON_ASCII.test(text);
-  const folded = (isAscii ? text : text.normalize('NFKC')).toLowerCase();
-  return folded.match(isAscii ? ASCII_TOKEN : TOKEN) ?? [];
+  const folded = (NON_ASCII.test(text) ? text.normalize('NFKC') : text).toLowerCase();
+  return folded.match(hasOnlyAsciiWords(folded) ? ASCII_TOKEN : TOKEN) ?? [];
 }

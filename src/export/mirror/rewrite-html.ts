@@ -1,5 +1,5 @@
 import { htmlReferences, type Reference } from '../../web/html/references.js';
-import type { Span, Tag } from '../../web/html/tag.js';
+import type { Span, Tag } from '../../text/html/tag.js';
 import { baseOf } from '../../web/url/resolve.js';
 import { applyEdits, escapeCssUrl, relink, type Edit, type Localise } from './rewrite.js';
 

@@ -24,6 +24,19 @@ export const attribute = (element: Element | undefined, name: string): string =>
   element?.attributes.get(name) ?? '';
 export const classOf = (element: Element | undefined): string => attribute(element, 'class');
 
+/** Remembers what `find` gives for a tag and its classes, as most of a page's elements repeat an earlier one's. */
+export function byTagAndClass<T>(find: (element: Element) => T): (element: Element) => T {
+  const known = new Map<string, Map<string, T>>();
+  return (element) => {
+    let byClass = known.get(element.tag);
+    if (!byClass) known.set(element.tag, (byClass = new Map<string, T>()));
+    const names = classOf(element);
+    let found = byClass.get(names);
+    if (found === undefined) byClass.set(names, (found = find(element)));
+    return found;
+  };
+}
+
 /** Sets an attribute, or removes it. Elements may share their attributes, so these are copied. */
 export function setAttribute(element: Element, name: string, value: string | undefined): void {
   const attributes = new Map(element.attributes);
@@ -40,8 +53,9 @@ export function become(element: Element, tag: string, children: Node[]): void {
 
 export const drop = (element: Element): void => become(element, 'template', []);
 
-export const collapse = (text: string): string =>
-  text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, ' ').trim();
+const UNEVEN_SPACE = /[\s\u200b]{2,}|[^\S ]|\u200b/g;
+
+export const collapse = (text: string): string => text.replace(UNEVEN_SPACE, ' ').trim();
 
 // A convention looks only so far into an element, so that nested ones cost linear time.
 const LOOK_AHEAD = 60;

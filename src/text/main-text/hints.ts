@@ -1,5 +1,5 @@
 import { CALLOUT } from './conventions/convention.js';
-import { glance, isElement, type Element } from './element.js';
+import { byTagAndClass, glance, isElement, type Element } from './element.js';
 import { HEADING } from './tags.js';
 
 /** What an element may be, by the words in its tag, class, id, role and itemprop. */
@@ -110,7 +110,7 @@ export interface Traits {
 
 // A label is compared once for each block inside its element.
 const MAX_LABEL_LENGTH = 200;
-const TELLING = ['id', 'role', 'itemprop', 'aria-hidden', 'hidden', 'style', CALLOUT];
+const TELLING = new Set(['id', 'role', 'itemprop', 'aria-hidden', 'hidden', 'style', CALLOUT]);
 
 function traitsOf(element: Element, inContent: boolean): Traits {
   const { tag, attributes } = element;
@@ -126,17 +126,13 @@ function traitsOf(element: Element, inContent: boolean): Traits {
   };
 }
 
-/** Reads one page's elements. Most repeat an earlier one's tag and classes, and share its traits. */
+/** Reads one page's elements. Those with nothing to tell but their tag and classes share their traits. */
 export function traitsReader(): typeof traitsOf {
-  const known = new Map<string, Traits>();
+  const outside = byTagAndClass((element) => traitsOf(element, false));
+  const inside = byTagAndClass((element) => traitsOf(element, true));
   return (element, inContent) => {
-    const { tag, attributes } = element;
-    if (attributes.size > 0 && TELLING.some((name) => attributes.has(name))) {
-      return traitsOf(element, inContent);
-    }
-    const key = `${+inContent}${tag} ${attributes.get('class') ?? ''}`;
-    let traits = known.get(key);
-    if (!traits) known.set(key, (traits = traitsOf(element, inContent)));
-    return traits;
+    for (const name of element.attributes.keys())
+      if (TELLING.has(name)) return traitsOf(element, inContent);
+    return inContent ? inside(element) : outside(element);
   };
 }

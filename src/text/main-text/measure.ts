@@ -80,14 +80,19 @@ function headlineOf(blocks: readonly Block[], title: string): number {
 }
 
 function hintFinder(boxes: readonly Box[]): Page['hinted'] {
-  const nearest: (readonly (Box | undefined)[])[] = [];
-  for (const box of boxes) {
-    const above = (box.parent && nearest[box.parent.index]) ?? [];
-    nearest.push(
-      box.hints ? HINTS.map((_, hint) => ((box.hints >> hint) & 1 ? box : above[hint])) : above,
-    );
+  // Only a page that needs the model asks.
+  let nearest: (readonly (Box | undefined)[])[] | undefined;
+  function findAll(): NonNullable<typeof nearest> {
+    const all: NonNullable<typeof nearest> = [];
+    for (const box of boxes) {
+      const above = (box.parent && all[box.parent.index]) ?? [];
+      all.push(
+        box.hints ? HINTS.map((_, hint) => ((box.hints >> hint) & 1 ? box : above[hint])) : above,
+      );
+    }
+    return all;
   }
-  return (box, hint) => nearest[box.index]?.[hint];
+  return (box, hint) => (nearest ??= findAll())[box.index]?.[hint];
 }
 
 export function measure(outline: Outline, shown: readonly Block[]): Page {

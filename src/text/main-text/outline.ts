@@ -2,7 +2,7 @@ import { boxOf, lineOf, MARK, type Box } from './box.js';
 import { PERMALINK } from './conventions/convention.js';
 import { applyConventions } from './conventions/index.js';
 import { attribute, collapse, isElement, setAttribute, type Element } from './element.js';
-import { isSection, traitsReader } from './hints.js';
+import { isSection, traitsReader, type Traits } from './hints.js';
 import { textOf, type Span } from './spans.js';
 import { parse } from './parse.js';
 import { BLOCK, CELL, CHOSEN, HEADING, names, SILENT } from './tags.js';
@@ -34,9 +34,24 @@ export interface Outline {
   readonly meta: ReadonlyMap<string, string>;
 }
 
+const HEAD = names('meta html base title');
 const SPACED = names('button label input select');
 
 const startsLine = ({ tag, attributes }: Box): boolean => BLOCK.has(tag) || attributes.has(CHOSEN);
+
+/** A token of code that is wrapped only to be coloured. Most elements of a manual are such, and need no box. */
+const isColouring = (
+  { tag, attributes, children }: Element,
+  { landmark }: Traits,
+  parent: Box,
+): boolean =>
+  tag === 'span' &&
+  (parent.pre !== undefined || parent.tag === 'code') &&
+  children.length === 1 &&
+  typeof children[0] === 'string' &&
+  landmark === undefined &&
+  attributes.size === 1 &&
+  attributes.has('class');
 
 function headOf(elements: readonly Element[]): Pick<Outline, 'title' | 'meta'> {
   const meta = new Map<string, string>();
@@ -46,6 +61,7 @@ function headOf(elements: readonly Element[]): Pick<Outline, 'title' | 'meta'> {
   };
   for (const element of elements) {
     const { tag, parent, children } = element;
+    if (!HEAD.has(tag)) continue;
     const read = (name: string): string => attribute(element, name);
     if (tag === 'meta') {
       note((read('name') || read('property') || read('http-equiv')).toLowerCase(), read('content'));
@@ -92,6 +108,10 @@ class Cutter {
     if (SILENT.has(tag)) return false;
     // An unseen part of a line, such as a tooltip, is left out where it stands.
     if (traits.landmark === 'hidden' && (current.pre || (this.holder && !BLOCK.has(tag)))) {
+      return false;
+    }
+    if (isColouring(element, traits, current)) {
+      this.text(element.children[0] as string);
       return false;
     }
     const box = boxOf(this.boxes.length, element, traits, current);

@@ -1,4 +1,7 @@
-import { Tokenizer } from 'htmlparser2';
+import { decodeHTML } from 'entities/decode';
+import { RAW_TEXT } from '../html/raw-text.js';
+import type { Tag } from '../html/tag.js';
+import { scanTags } from '../html/tokenizer.js';
 import { NO_ATTRIBUTES, type Attributes, type Element } from './element.js';
 import { BLOCK, CELL, CHOSEN, HEADING, names } from './tags.js';
 
@@ -79,6 +82,11 @@ class TreeBuilder implements Parsed {
   }
 
   end(tag: string): void {
+    // Nearly every end tag closes the element that was opened last.
+    if (tag === this.current.tag && this.unfinished.length === 0 && this.stack.length > 0) {
+      this.current.isClosed = true;
+      return this.pop();
+    }
     const waiting = this.unfinished.findLastIndex((element) => element.tag === tag);
     if (waiting >= 0) return void this.unfinished.splice(waiting, 1);
     const depth = HEADING.has(tag) ? this.deepest(HEADING) : this.depthOf(tag);
@@ -173,48 +181,40 @@ class TreeBuilder implements Parsed {
   }
 }
 
+/** A longer start tag seldom comes twice. */
+const MAX_SHARED_TAG = 80;
+
 /**
- * A page's tree. htmlparser2's own Parser and parse5 spend time in proportion to the depth on each
- * tag, so the tree is built here, over the former's tokenizer.
+ * A page's tree. htmlparser2's Parser and parse5 spend time in proportion to the depth on each tag,
+ * so the tree is built here.
  */
 export function parse(html: string): Parsed {
   const builder = new TreeBuilder();
-  let tag = '';
-  let attributes: Map<string, string> | undefined;
-  let name = '';
-  let value = '';
-  const ignore = (): void => {};
+  const shared = new Map<string, Attributes>();
+  let hasReferences = true;
 
-  const tokenizer = new Tokenizer(
-    {},
-    {
-      onopentagname(start, end) {
-        tag = html.slice(start, end).toLowerCase();
-        attributes = undefined;
-      },
-      onattribname(start, end) {
-        name = html.slice(start, end).toLowerCase();
-        value = '';
-      },
-      onattribdata: (start, end) => void (value += html.slice(start, end)),
-      onattribentity: (point) => void (value += String.fromCodePoint(point)),
-      onattribend() {
-        if (READ.has(name) && !attributes?.has(name)) (attributes ??= new Map()).set(name, value);
-      },
-      onopentagend: () => builder.start(tag, attributes ?? NO_ATTRIBUTES, false),
-      onselfclosingtag: () => builder.start(tag, attributes ?? NO_ATTRIBUTES, true),
-      onclosetag: (start, end) => builder.end(html.slice(start, end).toLowerCase()),
-      ontext: (start, end) => builder.text(html.slice(start, end)),
-      ontextentity: (point) => builder.text(String.fromCodePoint(point)),
-      isInForeignContext: () => builder.isForeign,
-      onend: ignore,
-      oncdata: ignore,
-      oncomment: ignore,
-      ondeclaration: ignore,
-      onprocessinginstruction: ignore,
+  /** Most start tags repeat an earlier one, and share its attributes. */
+  function attributesOf(tag: Tag): Attributes {
+    const length = tag.end - tag.start;
+    if (length === tag.name.length + 2) return NO_ATTRIBUTES;
+    if (length > MAX_SHARED_TAG) return tag.attributes(READ);
+    const source = html.slice(tag.start, tag.end);
+    let attributes = shared.get(source);
+    if (!attributes) shared.set(source, (attributes = tag.attributes(READ)));
+    return attributes;
+  }
+
+  scanTags(html, {
+    onTag(tag) {
+      const { name, closing } = tag;
+      hasReferences = closing || !RAW_TEXT.has(name) || name === 'title' || name === 'textarea';
+      if (closing) builder.end(name);
+      else builder.start(name, attributesOf(tag), tag.selfClosing);
     },
-  );
-  tokenizer.write(html);
-  tokenizer.end();
+    onText(start, end) {
+      const text = html.slice(start, end);
+      builder.text(hasReferences && text.includes('&') ? decodeHTML(text) : text);
+    },
+  });
   return builder;
 }

@@ -16,11 +16,9 @@ export function sumUp<T extends Pick<Block, 'box'>>(
   value: (block: T, index: number) => number,
 ): PerBox {
   const sums = new Float64Array(boxes.length);
-  const sum = reader(sums);
-  blocks.forEach((block, index) => (sums[block.box.index] = sum(block.box) + value(block, index)));
+  blocks.forEach((block, index) => (sums[block.box.index]! += value(block, index)));
   for (let index = boxes.length - 1; index > 0; index--) {
-    const parent = boxes[index]?.parent;
-    if (parent) sums[parent.index] = sum(parent) + (sums[index] ?? 0);
+    if (sums[index] !== 0) sums[boxes[index]!.parent!.index]! += sums[index]!;
   }
   return reader(sums);
 }
@@ -28,9 +26,9 @@ export function sumUp<T extends Pick<Block, 'box'>>(
 /** For each element, a value worked out from its parent's, which is 0 above the root. */
 export function inherit(boxes: readonly Box[], value: (box: Box, above: number) => number): PerBox {
   const values = new Float64Array(boxes.length);
-  const read = reader(values);
-  for (const box of boxes) values[box.index] = value(box, read(box.parent));
-  return read;
+  for (const box of boxes)
+    values[box.index] = value(box, box.parent ? values[box.parent.index]! : 0);
+  return reader(values);
 }
 
 export type Nearest = (box: Box | undefined) => Box | undefined;

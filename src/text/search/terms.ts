@@ -1,3 +1,5 @@
+import { hasOnlyAsciiWords } from '../tokens.js';
+
 /**
  * Scripts whose words are not set apart by spaces, or, in Korean, from their endings. Each letter
  * is indexed by itself and a word is looked for as a phrase, which finds it wherever it stands.
@@ -28,5 +30,9 @@ export const unaccented = (text: string): string =>
 export function termsOf(text: string): string[] {
   if (!NON_ASCII.test(text)) return text.toLowerCase().match(ASCII_TERM) ?? [];
   const folded = unaccented(text.normalize('NFKC')).toLowerCase().replaceAll(BREAK, ' ');
-  return folded.replace(PARTED, BREAK).match(TERM) ?? [];
+  return (
+    (hasOnlyAsciiWords(folded)
+      ? folded.match(ASCII_TERM)
+      : folded.replace(PARTED, BREAK).match(TERM)) ?? []
+  );
 }

@@ -2,8 +2,8 @@ import { decodeHTML } from 'entities/decode';
 import { baseOf, resolveHref } from '../url/resolve.js';
 import { parseUrl } from '../url/url.js';
 import { htmlReferences, type HtmlReferences } from './references.js';
-import type { Tag } from './tag.js';
-import { INERT_RUN, type Scan } from './tokenizer.js';
+import type { Tag } from '../../text/html/tag.js';
+import { INERT_RUN, type Scan } from '../../text/html/tokenizer.js';
 
 /** The tags that metadata is read from, as they are written. */
 export interface HtmlHead {

@@ -1,8 +1,8 @@
 import { cssReferences, loadsSomething, type Mention } from './css.js';
-import { decodeValue, findInValue } from './characters.js';
-import type { Namespace, Span, Tag } from './tag.js';
-import { allBut, scanTags, type Scan } from './tokenizer.js';
-import { refreshUrls, srcsetUrls } from './values.js';
+import { decodeValue } from '../../text/html/characters.js';
+import type { Namespace, Span, Tag } from '../../text/html/tag.js';
+import { allBut, scanTags, type Scan } from '../../text/html/tokenizer.js';
+import { findInValue, refreshUrls, srcsetUrls } from './values.js';
 
 /**
  * `page`: where the document leads. `embedded`: what a browser loads to show it.

@@ -1,5 +1,5 @@
 import type { Mention } from './css.js';
-import { isSpace } from './characters.js';
+import { decodeValue, isSpace } from '../../text/html/characters.js';
 
 /** The URL of each candidate in a `srcset`. A comma inside a URL does not end it. */
 export function srcsetUrls(value: string): Mention[] {
@@ -32,4 +32,27 @@ export function refreshUrls(value: string): Mention[] {
   const close = quote ? value.indexOf(quote, start) : -1;
   const end = close < 0 ? value.length : close;
   return start < end ? [{ href: value.slice(start, end), start, end }] : [];
+}
+
+/** What `find` finds in the decoded value, with offsets that count in its source text. */
+export function findInValue(source: string, find: (value: string) => Mention[]): Mention[] {
+  const value = decodeValue(source);
+  const found = find(value);
+  if (found.length === 0 || value.length === source.length) return found;
+
+  // Each piece is at most one character reference and then plain text, so it lines up from its end.
+  const offsets = new Uint32Array(value.length + 1);
+  let inValue = 0;
+  let inSource = 0;
+  for (const piece of source.split(/(?=&)/)) {
+    const { length } = decodeValue(piece);
+    inValue += length;
+    inSource += piece.length;
+    for (let back = 0; back < length; back++) offsets[inValue - back] = inSource - back;
+  }
+  return found.map(({ href, start, end }) => ({
+    href,
+    start: offsets[start]!,
+    end: offsets[end]!,
+  }));
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
 import { describe, expect, it } from 'vitest';
 import { htmlReferences } from '../../../src/web/html/references.js';
-import { scanTags } from '../../../src/web/html/tokenizer.js';
+import { scanTags } from '../../../src/text/html/tokenizer.js';
 
 // Sorted sets, because a tree builder moves and clones elements.
 const sorted = (list: string[]) => [...new Set(list)].sort();

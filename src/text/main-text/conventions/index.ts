@@ -1,4 +1,4 @@
-import { classOf, type Element } from '../element.js';
+import { byTagAndClass, classOf, type Element } from '../element.js';
 import type { Parsed } from '../parse.js';
 import { CALLOUTS } from './callouts.js';
 import { CODE } from './code.js';
@@ -21,35 +21,22 @@ const CONVENTIONS: readonly Convention[] = [
   ...CALLOUTS,
 ];
 
-/** Most of a page's elements repeat an earlier one's tag and classes, and share its conventions. */
-function conventionFinder(): (element: Element) => readonly Convention[] {
-  const known = new Map<string, Map<string, readonly Convention[]>>();
-  return (element) => {
-    const { tag, attributes } = element;
-    const names = classOf(element);
-    const role = attributes.get('role');
-    const kind = role === undefined ? tag : `${tag} ${role}`;
-    let byClass = known.get(kind);
-    if (!byClass) known.set(kind, (byClass = new Map<string, readonly Convention[]>()));
-    let found = byClass.get(names);
-    if (!found) {
-      found = CONVENTIONS.filter(
-        ({ tags, roles, classes }) =>
-          tags?.has(tag) || (role && roles?.has(role)) || (names && classes?.test(names)),
-      );
-      byClass.set(names, found);
-    }
-    return found;
-  };
+function conventionsOf(element: Element): readonly Convention[] {
+  const [names, role] = [classOf(element), element.attributes.get('role')];
+  return CONVENTIONS.filter(
+    ({ tags, roles, classes }) =>
+      tags?.has(element.tag) || (role && roles?.has(role)) || (names && classes?.test(names)),
+  );
 }
 
 /** Rewrites the many ways to mark up code, formulas, tabs and the like into one way for each. */
 export function applyConventions({ elements }: Parsed): void {
   composeShadowRoots(elements);
   applyStyles(elements);
-  const conventionsOf = conventionFinder();
+  const usualConventions = byTagAndClass(conventionsOf);
   for (const element of elements.toReversed()) {
-    for (const { rewrite } of conventionsOf(element)) rewrite(element);
+    const find = element.attributes.has('role') ? conventionsOf : usualConventions;
+    for (const { rewrite } of find(element)) rewrite(element);
   }
   markDelimitedMath(elements);
 }

@@ -24,6 +24,9 @@ const isCode = ({ tag }: Element): boolean => tag === 'pre' || tag === 'code';
 const leansOn = (node: Node): boolean =>
   /^[\p{Sc}\p{L}]$/u.test((isElement(node) ? shortText(node) : node) ?? '');
 
+export const hasLayoutClass = (element: Element): boolean =>
+  OWN_BOX_CLASS.test(classOf(element)) || LAYS_OUT_CLASS.test(classOf(element));
+
 /** Puts spaces around an inline element that is shown as a box, and between the items of a row or grid. */
 export function spaceOut(element: Element, style: string): void {
   const names = classOf(element);

@@ -1,6 +1,6 @@
-import { attribute, classOf, create, find, type Element } from '../element.js';
+import { attribute, byTagAndClass, classOf, create, find, type Element } from '../element.js';
 import { BLOCK, HEADING, names } from '../tags.js';
-import { spaceOut } from './spacing.js';
+import { hasLayoutClass, spaceOut } from './spacing.js';
 
 const MONOSPACE = /font(?:-family)?\s*:[^;]{0,200}(?:mono(?:space|\b)|courier|consolas|menlo)/i;
 const KEEPS_LINES = /white-space\s*:\s*(pre-wrap|break-spaces|pre(?!-))/i;
@@ -43,8 +43,17 @@ function isCodeBlock(element: Element, style: string): boolean {
 /** Turns the styles that carry meaning into the elements for them. */
 export function applyStyles(elements: readonly Element[]): void {
   const rules = classRules(elements);
+  const isStyledByClass = byTagAndClass(
+    (element) =>
+      element.tag === 'font' ||
+      hasLayoutClass(element) ||
+      classOf(element)
+        .split(' ')
+        .some((name) => rules.has(name)),
+  );
   for (const element of elements) {
-    if (element.attributes.size === 0) continue;
+    const { attributes } = element;
+    if (attributes.size === 0 || !(attributes.has('style') || isStyledByClass(element))) continue;
     let style = attribute(element, 'style');
     // Google Docs wraps all that is copied from it in such an element.
     if (element.tag === 'b' && /font-weight\s*:\s*(?:normal|400)/.test(style)) element.tag = 'span';

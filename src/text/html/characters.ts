@@ -1,5 +1,4 @@
 import { decodeHTMLAttribute } from 'entities/decode';
-import type { Mention } from './css.js';
 
 export const isSpace = (code: number): boolean =>
   code <= 0x20 &&
@@ -17,31 +16,20 @@ export function hasNameAt(html: string, start: number, name: string): boolean {
   return true;
 }
 
+const COMMON_NAMES = new Map(
+  'a span code div p li td tr dd dt dl ul em b i br pre img section class href id title'
+    .split(' ')
+    .map((name) => [name, name]),
+);
+
+/** A tag's or attribute's name in lower case. A common one is always the same string, which is quick to compare. */
+export function nameAt(html: string, start: number, end: number): string {
+  const name = html.slice(start, end);
+  return COMMON_NAMES.get(name) ?? name.toLowerCase();
+}
+
 /** The value that the source text of an attribute stands for. */
 export function decodeValue(source: string): string {
   const value = source.includes('&') ? decodeHTMLAttribute(source) : source;
   return value.includes('\0') ? value.replaceAll('\0', '\ufffd') : value;
-}
-
-/** What `find` finds in the decoded value, with offsets that count in its source text. */
-export function findInValue(source: string, find: (value: string) => Mention[]): Mention[] {
-  const value = decodeValue(source);
-  const found = find(value);
-  if (found.length === 0 || value.length === source.length) return found;
-
-  // Each piece is at most one character reference and then plain text, so it lines up from its end.
-  const offsets = new Uint32Array(value.length + 1);
-  let inValue = 0;
-  let inSource = 0;
-  for (const piece of source.split(/(?=&)/)) {
-    const { length } = decodeValue(piece);
-    inValue += length;
-    inSource += piece.length;
-    for (let back = 0; back < length; back++) offsets[inValue - back] = inSource - back;
-  }
-  return found.map(({ href, start, end }) => ({
-    href,
-    start: offsets[start]!,
-    end: offsets[end]!,
-  }));
 }

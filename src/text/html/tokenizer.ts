@@ -1,4 +1,4 @@
-import { isLetter } from './characters.js';
+import { isLetter, nameAt } from './characters.js';
 import { ForeignContent } from './foreign.js';
 import { RAW_TEXT, rawTextEnd } from './raw-text.js';
 import { endsName, Tag } from './tag.js';
@@ -78,7 +78,7 @@ export function scanTags(html: string, { xml = false, skip, onTag, onText }: Sca
     if (!tag.readAttributes(nameEnd)) return;
     textStart = at = tag.end;
 
-    const name = html.slice(nameStart, nameEnd).toLowerCase();
+    const name = nameAt(html, nameStart, nameEnd);
     tag.name = name;
     tag.start = start;
     tag.closing = closing;

@@ -1,4 +1,4 @@
-import { decodeValue, hasNameAt, isSpace } from './characters.js';
+import { decodeValue, hasNameAt, isSpace, nameAt } from './characters.js';
 
 export type Namespace = 'html' | 'svg' | 'math';
 
@@ -45,6 +45,18 @@ export class Tag {
   attribute(name: string): string | undefined {
     const span = this.valueSpan(name);
     return span && decodeValue(this.html.slice(span.start, span.end));
+  }
+
+  /** The decoded values of the attributes that have one of these lower-case names. */
+  attributes(wanted: ReadonlySet<string>): Map<string, string> {
+    const { html, offsets } = this;
+    const found = new Map<string, string>();
+    for (let index = 0; index < this.offsetCount; index += 4) {
+      const name = nameAt(html, offsets[index]!, offsets[index + 1]!);
+      if (wanted.has(name) && !found.has(name))
+        found.set(name, decodeValue(html.slice(offsets[index + 2], offsets[index + 3])));
+    }
+    return found;
   }
 
   /** Where that value stands in the source, without its quotes. */
