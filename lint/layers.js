@@ -33,6 +33,7 @@ const LAYERS = [
     'errors.ts',
     'on-demand.cjs',
     'interruption.ts',
+    'group-by.ts',
     'optional-peer.ts',
     'version.ts',
   ],

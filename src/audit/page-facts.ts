@@ -17,27 +17,36 @@ export interface PageFacts {
   readonly canonical: string | undefined;
   /** Its `hreflang` links. */
   readonly alternates: readonly string[];
+  readonly frames: readonly string[];
   readonly imagesWithoutAlt: readonly string[];
   /** What it loads over plain http. */
   readonly insecure: readonly string[];
   readonly jsonLdFault: string | undefined;
 }
 
-const LOADS = new Set(['iframe', 'frame']);
+const FRAMES = new Set(['iframe', 'frame']);
 
 export function factsOf(html: string, url: string, headers: Headers): PageFacts {
   const [alternates, images]: [string[], string[]] = [[], []];
   let title: string | undefined;
+  let policies = headers['content-security-policy'] ?? '';
   let [isInTitle, hasH1] = [false, false];
   const { canonical, metas, jsonLdTexts, references, resolve } = readHtmlHead(html, url, {
     onTag(tag) {
       isInTitle = tag.name === 'title' && tag.namespace === 'html' && !tag.closing;
       if (tag.closing) return;
+      // A frameset has no body to hold one.
       hasH1 ||=
+        tag.name === 'frameset' ||
         tag.name === 'h1' ||
         (tag.attribute('role') === 'heading' && tag.attribute('aria-level') === '1');
       if (tag.name === 'link' && tag.attribute('hreflang') && hasRelation(tag, 'alternate'))
         alternates.push(tag.attribute('href') ?? '');
+      if (
+        tag.name === 'meta' &&
+        /^content-security-policy$/i.test(tag.attribute('http-equiv') ?? '')
+      )
+        policies += `;${tag.attribute('content')}`;
       if (tag.name === 'img' && lacksAlt(tag)) images.push(tag.attribute('src') ?? '');
     },
     onText(start, end) {
@@ -47,9 +56,11 @@ export function factsOf(html: string, url: string, headers: Headers): PageFacts 
   const absolute = (hrefs: readonly string[]): string[] => [
     ...new Set(hrefs.flatMap((href) => (resolve(href) ? requestUrl(resolve(href)!) : []))),
   ];
-  const loaded = url.startsWith('https:')
-    ? references.filter(({ kind, element }) => kind === 'embedded' || LOADS.has(element))
-    : [];
+  // Under this directive, a browser asks for everything over https.
+  const loaded =
+    url.startsWith('https:') && !/upgrade-insecure-requests/i.test(policies)
+      ? references.filter(({ kind, element }) => kind === 'embedded' || FRAMES.has(element))
+      : [];
   const named = canonical ?? canonicalInHeader(headers.link ?? '', url);
   const robots = [headers['x-robots-tag'], metas.get('robots')].filter(
     (value) => value !== undefined,
@@ -61,17 +72,23 @@ export function factsOf(html: string, url: string, headers: Headers): PageFacts 
     noindex: robotsTags(robots, '').noindex,
     canonical: named && requestUrl(named),
     alternates: absolute(alternates),
+    frames: absolute(
+      references.filter(({ element }) => FRAMES.has(element)).map(({ href }) => href),
+    ),
     imagesWithoutAlt: images.map((src) => detached(cutEnd(resolve(src)?.href ?? src, 200))),
     insecure: absolute(loaded.map(({ href }) => href)).filter((each) => each.startsWith('http:')),
     jsonLdFault: jsonLdTexts.map(faultIn).find(Boolean),
   };
 }
 
-/** An empty `alt` marks an image as decoration, and so does ARIA. */
+/** An empty `alt` marks an image as decoration, and so does ARIA. Nobody sees a hidden image or a counting pixel. */
 const lacksAlt = (tag: Tag): boolean =>
-  ['alt', 'aria-label', 'aria-labelledby'].every((name) => tag.attribute(name) === undefined) &&
+  ['alt', 'aria-label', 'aria-labelledby', 'hidden'].every(
+    (name) => tag.attribute(name) === undefined,
+  ) &&
   !/^(presentation|none)$/.test(tag.attribute('role') ?? '') &&
-  tag.attribute('aria-hidden') !== 'true';
+  tag.attribute('aria-hidden') !== 'true' &&
+  !['width', 'height'].every((side) => /^[01](px)?$/.test(tag.attribute(side) ?? ''));
 
 function faultIn(jsonLd: string): string | undefined {
   try {

@@ -1,6 +1,7 @@
 import { FIRST_FEW } from '../check/report/report.js';
 import { tablePage } from '../check/report/table-page.js';
 import { groupText } from '../check/report/text.js';
+import { groupBy } from '../group-by.js';
 import { csvRows, fitted } from '../text/format/csv.js';
 import { count, plural } from '../text/format/figures.js';
 import { jsonOf, oneLine, toJson, type Paint } from '../text/format/printable.js';
@@ -17,18 +18,14 @@ export const auditSummary = (audit: Audit): string =>
 
 /** A line for each reason. */
 export const notRunLines = ({ notRun }: Audit): string[] =>
-  [...new Set(notRun.map(({ reason }) => reason))].map(
-    (why) =>
-      `Not checked (${notRun
-        .filter(({ reason }) => reason === why)
-        .map(({ rule }) => rule)
-        .join(', ')}): ${why}`,
+  [...groupBy(notRun, ({ reason }) => reason)].map(
+    ([reason, rules]) =>
+      `Not checked (${rules.map(({ rule }) => rule).join(', ')}): ${oneLine(reason)}`,
   );
 
 function* auditText(audit: Audit, paint: Paint): Iterable<string> {
-  for (const name of new Set(audit.findings.map(({ rule }) => rule))) {
+  for (const [name, found] of groupBy(audit.findings, ({ rule }) => rule)) {
     const { severity, advice } = RULES[name];
-    const found = audit.findings.filter(({ rule }) => rule === name);
     const examples = found
       .slice(0, FIRST_FEW)
       .map(

@@ -1,3 +1,4 @@
+import { REFUSALS } from '../check/verdict.js';
 import { interruptible } from '../interruption.js';
 import type { Database } from '../store/database.js';
 import { has, Role } from '../store/roles.js';
@@ -9,6 +10,7 @@ import {
   type SavedFile,
   type SavedPages,
 } from '../store/saved-pages.js';
+import { LAST_FAILURE } from '../store/visits.js';
 import { byteSize } from '../text/format/figures.js';
 import { MAX_TEXT_BYTES } from '../web/html/page-text.js';
 import { isHtml } from '../web/http/content-type.js';
@@ -22,11 +24,15 @@ interface Row extends Omit<SavedFile, 'file'> {
   readonly file: string | null;
   readonly roles: number;
   readonly state: string;
+  /** Why it was skipped. */
+  readonly reason: string | null;
   readonly status: number | null;
   readonly location: string | null;
   readonly error: string | null;
   /** It was asked for, and failed in a way that a visitor would meet too. */
   readonly isDead: number;
+  /** How the last visit went wrong, if the good answer before it was kept. */
+  readonly lastFailure: string | null;
   readonly noindex: number;
   readonly elapsed: number | null;
 }
@@ -38,6 +44,8 @@ export interface SiteUrl extends Row {
   /** The first few pages that link to it or embed it, and how many do. */
   readonly referrers: string[];
   referrerCount: number;
+  /** How many of them show it in a frame. */
+  framerCount: number;
   readonly isInSitemap: boolean;
   /** Another page links to it, or to a redirect that leads to it. */
   isLinked: boolean;
@@ -47,8 +55,8 @@ export interface SiteUrl extends Row {
 
 const MAX_REFERRERS = 100;
 
-const ROWS = `SELECT id, ${SAVED_FILE_COLUMNS}, roles, state, status, coalesce(location, ${FORWARDS_TO}) AS location, error, noindex,
-    elapsed_ms AS elapsed, state = 'failed' AND attempts > 0
+const ROWS = `SELECT id, ${SAVED_FILE_COLUMNS}, roles, state, reason, status, coalesce(location, ${FORWARDS_TO}) AS location, error, noindex,
+    elapsed_ms AS elapsed, ${LAST_FAILURE} AS lastFailure, state = 'failed' AND attempts > 0
       AND error_kind IN ('dns', 'refused', 'unreachable', 'tls', 'timeout', 'redirect-loop') AS isDead
   FROM urls LEFT JOIN responses USING (id) WHERE request IS NULL OR request ->> 'method' IS NULL ORDER BY id`;
 
@@ -59,6 +67,7 @@ export class Site {
   readonly pages: readonly SiteUrl[];
   /** Every link of every page has been followed, as far as the scope goes. */
   readonly isComplete: boolean;
+  readonly hasAssets: boolean;
   readonly origins: ReadonlySet<string>;
   private readonly byId = new Map<number, SiteUrl>();
   private readonly byUrl = new Map<string, SiteUrl>();
@@ -72,6 +81,7 @@ export class Site {
         ...row,
         referrers: [],
         referrerCount: 0,
+        framerCount: 0,
         isInSitemap: has(row, Role.listed),
         isLinked: false,
       };
@@ -84,6 +94,7 @@ export class Site {
     this.isComplete = !db.value(
       `SELECT 1 FROM urls WHERE todo IS NOT NULL OR unread OR reason = 'depth' OR (state = 'failed' AND attempts = 0)`,
     );
+    this.hasAssets = db.value(`SELECT value FROM notes WHERE name = 'assets'`) !== 'false';
     for (const source of this.urls) this.noteLinksOf(source);
     this.countClicks();
   }
@@ -113,6 +124,8 @@ export class Site {
         const html = readSavedText(this.saved, { ...page, file });
         const headers = this.db.value<string>('SELECT headers FROM responses WHERE id = ?', id);
         page.facts = factsOf(html, url, JSON.parse(headers ?? '{}') as Headers);
+        for (const framed of page.facts.frames.map((frame) => this.at(frame)))
+          if (framed) framed.framerCount++;
         onPage?.(page, html);
       } catch (error) {
         warn(leftOut(url, file, error));
@@ -130,7 +143,7 @@ export class Site {
 
   /** Search engines ignore a canonical that is no web address. */
   isIndexable(page: SiteUrl): boolean {
-    return !isNoindex(page) && !this.otherCanonical(page)?.startsWith('http');
+    return standsAlone(page) && !isNoindex(page) && !this.otherCanonical(page)?.startsWith('http');
   }
 
   /** Indexable, or so on the live site: a copy for testing often names that site's URLs as canonical. */
@@ -138,16 +151,14 @@ export class Site {
     const canonical = this.otherCanonical(page);
     return (
       this.isIndexable(page) ||
-      (!isNoindex(page) &&
+      (standsAlone(page) &&
+        !isNoindex(page) &&
         !this.origins.has(originOf(canonical ?? '')) &&
         targetOf(canonical ?? '') === targetOf(page.url))
     );
   }
 
-  private *linksOf({
-    id,
-    status,
-  }: SiteUrl): Iterable<readonly [target: SiteUrl, isEmbedded: boolean]> {
+  *linksOf({ id, status }: SiteUrl): Iterable<readonly [target: SiteUrl, isEmbedded: boolean]> {
     const links = isPageStatus(status ?? 0)
       ? this.db.value<string>('SELECT links FROM responses WHERE id = ?', id)
       : undefined;
@@ -188,11 +199,15 @@ export class Site {
 const isPage = ({ status, mediaType, location, roles }: SiteUrl): boolean =>
   isPageStatus(status ?? 0) && isHtml(mediaType) && !location && roles !== Role.embedded;
 
+/** What only frames show is a part of other pages, and needs no title of its own. */
+const standsAlone = (page: SiteUrl): boolean =>
+  page.framerCount === 0 ||
+  page.framerCount < page.referrerCount ||
+  page.isInSitemap ||
+  has(page, Role.seed);
+
 export const isNoindex = ({ noindex, facts }: SiteUrl): boolean =>
   noindex === 1 || facts?.noindex === true;
-
-/** Such answers turn the crawler away, and say nothing of what a visitor gets. */
-const REFUSALS = new Set([401, 403, 407, 429]);
 
 /** How a URL is broken. What the crawl did not fetch is unknown, and so is not. */
 export function breakageOf({ isDead, error, status }: SiteUrl): string | undefined {

@@ -1,5 +1,6 @@
 import { keyOf } from '../frontier/candidate.js';
 import type { CrawlEvent, Fetched } from '../frontier/events.js';
+import { groupBy } from '../group-by.js';
 import { isSuccess } from '../web/http/http.js';
 import { redirectChain } from '../web/url/redirect-chain.js';
 import { originOf } from '../web/url/url.js';
@@ -55,18 +56,15 @@ export class Findings {
     const judge = anchors === undefined ? undefined : fragmentJudge(anchors);
 
     const referrers: Referrer[] = [];
-    const lost = new Map<string, Referrer[]>();
+    const lost: { fragment: string; referrer: Referrer }[] = [];
     for (const [referrer, fragment] of this.mentions.mentionsOf(key)) {
       if (isProblem(link) || referrers.length === 0) referrers.push(referrer);
-      if (!judge || judge(fragment) === 'found') continue;
-      lost
-        .set(fragment, lost.get(fragment) ?? [])
-        .get(fragment)
-        ?.push(referrer);
+      if (judge && judge(fragment) !== 'found') lost.push({ fragment, referrer });
     }
     yield { ...link, referrers };
 
-    for (const [fragment, places] of lost) {
+    for (const [fragment, mentions] of groupBy(lost, (each) => each.fragment)) {
+      const places = mentions.map(({ referrer }) => referrer);
       const entry = { ...link, url: `${url}#${fragment}`, warnings: [] };
       yield judge?.(fragment) === 'route'
         ? {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { STATUS_CODES } from 'node:http';
-import { join, relative, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { lookup } from 'mime-types';
 import { defer, of } from 'rxjs';
@@ -27,7 +27,7 @@ interface Forge {
   readonly root: string;
   /** The files whose links are checked. Of other Markdown, only the anchors are read. */
   readonly files: Set<string>;
-  readonly render: (source: string, root: string | undefined) => string;
+  readonly render: (source: string, root: string | undefined, isMdx: boolean) => string;
 }
 
 const pathOf = (url: string): string => normalizeEscapes(targetOf(url).split('?', 1)[0] ?? '');
@@ -82,11 +82,13 @@ function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
   const named = pathIn(mount, url);
   const { forge } = mount;
   const paths = forge
-    ? [named, ...['README.md', 'readme.md', 'Readme.md'].map((name) => join(named, name))]
+    ? [resolve(named), ...['README.md', 'readme.md', 'Readme.md'].map((name) => join(named, name))]
     : pathsFor(named);
   for (const path of paths) {
     const stats = relative(mount.dir, path).split(sep)[0] !== '..' && fileStats(path);
     if (!stats) continue;
+    // With this, a forge shows the source, whose anchors are its line numbers.
+    if (forge && /[?&]plain=1\b/.test(url)) return answer(200, { 'content-type': 'text/plain' });
     const location = urlIn(mount, path);
     if (normalizeEscapes(location) !== normalizeEscapes(url)) return answer(302, { location });
 
@@ -122,7 +124,8 @@ function bodyOf(path: string, mount: Mount): Buffer {
   const root = forge.files.has(path)
     ? targetOf(urlIn(mount, forge.root)).replace(/\/?$/, '/')
     : undefined;
-  return Buffer.from(forge.render(decodeText(read(path), { contentType: 'text/markdown' }), root));
+  const source = decodeText(read(path), { contentType: 'text/markdown' });
+  return Buffer.from(forge.render(source, root, /\.mdx$/i.test(path)));
 }
 
 function fileStats(path: string): Stats | undefined {

@@ -5,12 +5,24 @@ import { FRONT_MATTER } from '../text/format/front-matter.js';
 import { parseMarkdown } from '../text/format/markdown.js';
 import { escapeMarkup, markup } from '../text/format/markup.js';
 import { htmlReferences } from '../web/html/references.js';
+import { parseUrl } from '../web/url/url.js';
 
 /** A forge shows these tags as text. Left in, they would swallow what follows or move every link. */
 const FILTERED_TAG =
   /<(?=\/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext|template|base|meta|link)\b)/gi;
 const HTML_HEADING = /<h[1-6]\b[^<>]*>((?:(?!<\/?h[1-6]\b)[^])*)/gi;
 const EXPLICIT_ID = /\{:?\s*#([^\s{}]+)[^{}]*\}\s*$/;
+const CODE_TAG = /^<(\/?)(?:code|kbd|samp|tt)[\s>]/i;
+/** Liquid, Jinja, Hugo or JSX puts the real URL there. */
+const PLACEHOLDER = /^\{|\{[{%]/;
+
+/** In MDX, indentation makes no code, and Markdown goes on right inside a component. The lines keep their numbers. */
+const mdxAsMarkdown = (source: string): string =>
+  source
+    .replace(/\{\/\* *(#[\w-]+) *\*\/\}/g, '{$1}')
+    .replace(/\{\/\*(?:(?!\{\/\*)[^])*?\*\/\}/g, (comment) => comment.replace(/.+/g, ''))
+    .replace(/^[ \t]+/gm, '')
+    .replace(/^<\/?[A-Z][^<>\n]*>[ \t]*$/gm, '');
 
 /**
  * A Markdown file's anchors and links as HTML, each on the line that it has in the source. So the
@@ -18,11 +30,11 @@ const EXPLICIT_ID = /\{:?\s*#([^\s{}]+)[^{}]*\}\s*$/;
  *
  * @param root The path of the URL that `/` stands for. Without it, only the anchors are given.
  */
-export function markdownAsHtml(source: string, root: string | undefined): string {
-  const text = source
+export function markdownAsHtml(source: string, root: string | undefined, isMdx: boolean): string {
+  const text = (isMdx ? mdxAsMarkdown(source) : source)
     .replace(/\r\n?/g, '\n')
     .replace(FRONT_MATTER, (head) => head.replace(/.+/g, ''));
-  const nodes = nodesOf(parseMarkdown(text));
+  const nodes = nodesOf(parseMarkdown(text), (node) => isFormula(node, text));
   // Of two definitions with one name, the first counts.
   const definitions = new Map(
     nodes
@@ -35,6 +47,8 @@ export function markdownAsHtml(source: string, root: string | undefined): string
   const anchor = (id: string | undefined): string =>
     id ? markup`<span id="${id}"></span>`.html : '';
 
+  let isInCode = false;
+
   function htmlOf(node: Nodes): string {
     const url =
       'url' in node
@@ -43,15 +57,22 @@ export function markdownAsHtml(source: string, root: string | undefined): string
           ? definitions.get(node.identifier)
           : undefined;
     switch (node.type) {
+      case 'paragraph':
+        isInCode = false;
+        return '';
       case 'heading':
         return anchor(slugger.slug(textOf(node))) + anchor(EXPLICIT_ID.exec(textOf(node))?.[1]);
       case 'link':
       case 'linkReference':
+        // A URL in running text may be an example, such as http://localhost:PORT.
+        if (isBare(node, text) && (isInCode || !parseUrl(url ?? ''))) return '';
         return markup`<a href="${url}">${textOf(node, true)}</a>`.html;
       case 'image':
       case 'imageReference':
         return markup`<img src="${url}" alt="${textOf(node, true)}">`.html;
       case 'html': {
+        const code = CODE_TAG.exec(node.value);
+        if (code) isInCode = code[1] === '';
         const titles = [...node.value.matchAll(HTML_HEADING)].map(([, inner = '']) =>
           decodeHTML(inner.replace(/<[^<>]*>/g, '')).trim(),
         );
@@ -77,11 +98,19 @@ export function markdownAsHtml(source: string, root: string | undefined): string
   return withRoot(html, root);
 }
 
+const isBare = ({ position }: Nodes, text: string): boolean =>
+  !position || !'[<'.includes(text.charAt(position.start.offset ?? 0));
+
+const isFormula = ({ type, position }: Nodes, text: string): boolean =>
+  type === 'paragraph' &&
+  /^\$\$[^]*\$\$$/.test(text.slice(position?.start.offset, position?.end.offset));
+
 /** In document order. */
-function nodesOf(root: Nodes): Nodes[] {
+function nodesOf(root: Nodes, isLeftOut?: (node: Nodes) => boolean): Nodes[] {
   const nodes: Nodes[] = [];
   const waiting = [root];
   for (let node = waiting.pop(); node; node = waiting.pop()) {
+    if (isLeftOut?.(node)) continue;
     nodes.push(node);
     if ('children' in node) for (const child of node.children.toReversed()) waiting.push(child);
   }
@@ -104,9 +133,9 @@ function withRoot(html: string, root: string | undefined): string {
   for (const { href, start, end } of htmlReferences(html).references.toSorted(
     (a, b) => a.start - b.start,
   )) {
-    if (root !== undefined && !/^\/(?!\/)/.test(href)) continue;
-    result +=
-      html.slice(at, start) + (root === undefined ? '#' : escapeMarkup(root + href.slice(1)));
+    const isChecked = root !== undefined && !PLACEHOLDER.test(href);
+    if (isChecked && !/^\/(?!\/)/.test(href)) continue;
+    result += html.slice(at, start) + (isChecked ? escapeMarkup(root + href.slice(1)) : '#');
     at = end;
   }
   return result + html.slice(at);

@@ -19,8 +19,8 @@ export interface Facts extends Pick<
 
 export type Judgement = Pick<CheckedLink, 'verdict' | 'reason' | 'message'>;
 
-/** 999 is no HTTP status, but some sites send it to robots. */
-const REFUSALS = new Set([401, 403, 407, 429, 451, 999]);
+/** These turn a robot away, and say nothing of what a visitor gets. 999 is no HTTP status, but some sites send it. */
+export const REFUSALS = new Set([401, 403, 407, 429, 451, 999]);
 
 export const NOT_REACHED: Judgement = {
   verdict: 'skipped',

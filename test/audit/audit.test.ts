@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import type { Audit } from '../../src/audit/audit.js';
 import { RULES } from '../../src/audit/rules.js';
 import { rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
@@ -143,4 +144,77 @@ test('the report names the flags that other rules need', async () => {
   for (const flag of ['--no-save', '--sitemap', '--assets', '--against'])
     expect(stdout).toContain(flag);
   expect(stdout).toContain('0 errors, 0 warnings');
+});
+
+/** Serves `pages`, which the test may change between crawls. */
+async function siteOf(pages: Record<string, Route>) {
+  const { origin } = await serveTls((request, response) => {
+    const route = pages[request.url ?? ''] ?? reply(404);
+    (typeof route === 'string' ? reply(200, route) : route)(request, response);
+  });
+  async function crawl(...flags: string[]) {
+    const dir = scratch();
+    await rxcrawl([
+      'crawl',
+      origin,
+      '-o',
+      dir,
+      '--insecure',
+      '--assets',
+      '--retries',
+      '0',
+      ...flags,
+    ]);
+    return dir;
+  }
+  async function audit(dir: string, ...flags: string[]) {
+    const { stdout } = await rxcrawl(['audit', '-o', dir, '--format', 'json', ...flags]);
+    const { findings, notRun } = JSON.parse(stdout) as Audit;
+    return {
+      found: findings.map(({ rule, url }) => `${rule} ${new URL(url).pathname}`),
+      unseenBy: (name: string) =>
+        notRun.filter(({ rule }) => rule === name).map(({ reason }) => reason),
+    };
+  }
+  return { crawl, audit };
+}
+
+test('frames, counting pixels, upgraded requests and regional versions raise no alarm', async () => {
+  const regional = page('shop', { head: alternate('/us') + alternate('/uk') });
+  const site = await siteOf({
+    '/': page('home', {
+      head: '<meta http-equiv=Content-Security-Policy content=upgrade-insecure-requests>',
+      body: `${links('/us', '/uk')}<iframe src=/widget></iframe><img src=http://127.0.0.2:1/ width=1 height=1>`,
+    }),
+    '/widget': '<p>Tea',
+    '/us': regional,
+    '/uk': regional,
+  });
+  const { found, unseenBy } = await site.audit(await site.crawl());
+  expect([found, unseenBy('broken-link')]).toEqual([[], []]);
+});
+
+test('what the crawl could not see is said to be unknown', async () => {
+  const pages: Record<string, Route> = {
+    '/': page('home', { body: links('/hub', '/alias') }),
+    '/alias': page('alias', { head: canonical('/unlinked') }),
+    '/hub': page('hub', { body: links('/child') }),
+    '/child': page('child', { body: links('/grandchild') }),
+    '/grandchild': page('grandchild'),
+  };
+  const site = await siteOf(pages);
+  const before = await site.crawl('--keep', 'alias|hub|child');
+  pages['/hub'] = reply(500, NOINDEX);
+  expect((await site.audit(await site.crawl(), '--against', before)).found).toEqual([
+    'broken-link /hub',
+  ]);
+
+  await rxcrawl(['recrawl', '-o', before, '--all', '--insecure']);
+  const { found, unseenBy } = await site.audit(before);
+  expect(found).toEqual([]);
+  expect(unseenBy('broken-link')).toEqual([expect.stringContaining('/hub (500)')]);
+  expect(unseenBy('bad-canonical')).toEqual([
+    expect.stringContaining('1 page with no readable copy'),
+    expect.stringContaining('/unlinked'),
+  ]);
 });

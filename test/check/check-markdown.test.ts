@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { CheckedLink, CrawlEvent } from 'rxcrawl';
 import { expect, test } from 'vitest';
@@ -22,7 +22,7 @@ function folderOf(files: Record<string, string>) {
       .flatMap(({ url, referrers }) => referrers.map((from) => `${from.url}:${from.line} ${url}`))
       .toSorted();
   }
-  return { check, broken };
+  return { cwd, check, broken };
 }
 
 const README = `---
@@ -133,4 +133,48 @@ test('what many pages hold is listed once, and a check that stops early says so 
 test('a folder that is built for a path gets a hint', async () => {
   const { check } = folderOf({ 'index.html': links('/docs/', '/docs/a.html'), 'a.html': 'Tea' });
   expect((await check('.')).stderr).toContain('--base-url https://example.com/docs/');
+});
+
+test('what is no file, or no link, is not broken', async () => {
+  const { check, broken } = folderOf({
+    'a/repo/.git/HEAD': '',
+    'a/repo/LICENSE': '',
+    'a/repo/README.md': [
+      '[a](../../issues/new) [b](README.md?plain=1#L3) [c](LICENSE/) [d]({{site.url}}/a)',
+      'Open http://localhost:PORT/ or <code>http://a.test/</code>',
+      '$$\nf[x](y)\n$$',
+      '[e](../../none.md) [f](issues) [g](http://localhost:PORT/g)',
+    ].join('\n\n'),
+    'a/repo/page.mdx':
+      '<a href={url}>a</a> {/* [b](none) */}\n\n<Tab>\n    ## Inner\n    [c](#inner) [d](gone)\n</Tab>',
+  });
+  expect(await broken('a/repo')).toEqual([
+    'a/repo/README.md:9 a/repo/issues',
+    'a/repo/README.md:9 http://localhost:PORT/g',
+    'a/repo/README.md:9 none.md',
+    'a/repo/page.mdx:5 a/repo/gone',
+  ]);
+  expect((await check('a/repo')).stdout.match(/Skipped \d+ \(\w+\)/g)).toEqual([
+    'Skipped 1 (forge)',
+  ]);
+});
+
+test('a symbolic link to Markdown is read where the file lies', async () => {
+  const { cwd, broken } = folderOf({
+    'README.md': '[a](LICENSE) [b](none)',
+    LICENSE: '',
+    'docs/a.md': '',
+  });
+  symlinkSync('../README.md', join(cwd, 'docs/index.md'));
+  expect(await broken('docs')).toEqual(['README.md:1 none']);
+});
+
+test('ignored HTML hides no Markdown, unless it is at the top of the folder', async () => {
+  const files = { '.gitignore': '*.html', 'README.md': '[a](none)' };
+  expect(await folderOf({ ...files, 'coverage/index.html': links('dead') }).broken('.')).toEqual([
+    'README.md:1 none',
+  ]);
+  expect(await folderOf({ ...files, 'index.html': links('dead') }).broken('.')).toEqual([
+    'index.html:1 dead',
+  ]);
 });

@@ -1,3 +1,4 @@
+import { groupBy } from '../../group-by.js';
 import { adviceFor } from '../../pipeline/report/reasons.js';
 import { count } from '../../text/format/figures.js';
 import { cutEnd, oneLine, type Paint } from '../../text/format/printable.js';
@@ -21,6 +22,7 @@ const TEXT_WIDTH = 60;
 
 const SKIPS: Record<string, string> = {
   external: 'on other hosts, which --no-external leaves alone',
+  forge: 'pages of a forge, such as ../../issues, which are no files',
   limit: 'not reached before the check stopped',
   route: 'fragments that only a script can resolve',
 };
@@ -81,15 +83,10 @@ function commonWarnings(
   links: readonly CheckedLink[],
   report: CheckReport,
 ): Map<string, CheckedLink[]> {
-  const kinds = new Map<string, CheckedLink[]>();
-  for (const link of report.allReferrers ? [] : links) {
-    const kind = link.warnings.map((warning) => warning.kind).join(' and ');
-    if (severityOf(link, report) === 'warning')
-      kinds
-        .set(kind, kinds.get(kind) ?? [])
-        .get(kind)
-        ?.push(link);
-  }
+  const kinds = groupBy(
+    links.filter((link) => !report.allReferrers && severityOf(link, report) === 'warning'),
+    ({ warnings }) => warnings.map(({ kind }) => kind).join(' and '),
+  );
   return new Map([...kinds].filter(([, ofKind]) => ofKind.length > MANY));
 }
 

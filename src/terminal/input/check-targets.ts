@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync, type Dirent } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { dirname, isAbsolute, join, parse, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { urlIn, type Mount } from '../../check/folder-http.js';
@@ -32,10 +32,11 @@ export async function targetsOf(
     key: string,
     made: Omit<Mount, 'url'>,
     url = `http://folder-${mounts.size}.invalid/`,
-  ): Mount =>
-    mounts
-      .set(key, mounts.get(key) ?? { ...made, url: url.replace(/\/?$/, '/') })
-      .get(key) as Mount;
+  ): Mount => {
+    const found = mounts.get(key) ?? { ...made, url: url.replace(/\/?$/, '/') };
+    mounts.set(key, found);
+    return found;
+  };
   const seeds: string[][] = [];
   let unreadMarkdown = 0;
 
@@ -88,8 +89,14 @@ function filesAt(word: string): { dir: string; root: string; pages: string[]; ma
   }
   if (statSync(word).isDirectory()) {
     const dir = join(word, '.');
-    const pages = [...filesIn(dir, () => false)].filter(isHtmlFile);
-    const markdown = [...filesIn(dir, gitIgnoreUnder(dir))].filter(isMarkdownFile);
+    const tracked = [...filesIn(dir, gitIgnoreUnder(dir))];
+    const markdown = tracked.filter(isMarkdownFile).map(whereItLies);
+    // HTML in an ignored subfolder, such as a coverage report, does not make a repository a site.
+    const isSource =
+      markdown.length > 0 &&
+      !tracked.some(isHtmlFile) &&
+      !entriesOf(dir).some(({ name }) => isHtmlFile(name));
+    const pages = isSource ? [] : [...filesIn(dir, () => false)].filter(isHtmlFile);
     if (pages.length + markdown.length === 0)
       throw new FatalError(`nothing to check: ${word} holds no HTML file, and no Markdown`);
     return { dir, root: dir, pages, markdown };
@@ -103,7 +110,7 @@ function filesAt(word: string): { dir: string; root: string; pages: string[]; ma
       dir,
       root: isAbsolute(word) ? top : relative('.', top) || '.',
       pages: [],
-      markdown: [word],
+      markdown: [whereItLies(word)],
     };
   }
   if (
@@ -116,6 +123,13 @@ function filesAt(word: string): { dir: string; root: string; pages: string[]; ma
   throw new UsageError(
     `cannot read links from ${word}: check reads HTML, Markdown, CSS and sitemaps. For a list of URLs, use --input`,
   );
+}
+
+/** The links of a file that is symbolically linked to were written for its own folder. */
+function whereItLies(path: string): string {
+  if (!lstatSync(path).isSymbolicLink() || !existsSync(path)) return path;
+  const target = join(dirname(path), relative(realpathSync(dirname(path)), realpathSync(path)));
+  return isMarkdownFile(target) && existsSync(target) ? target : path;
 }
 
 const isHtmlFile = (path: string): boolean => /\.x?html?$/i.test(path);

@@ -1,0 +1,61 @@
+// What has gone wrong since an earlier crawl.
+import { isGone } from '../frontier/rules/copy.js';
+import { isPageStatus } from '../web/http/http.js';
+import { normalizeEscapes, originOf, targetOf } from '../web/url/url.js';
+import type { Judged } from './faults.js';
+import { isNoindex, type Site, type SiteUrl } from './site.js';
+
+const pathOf = ({ url }: SiteUrl): string => normalizeEscapes(targetOf(url));
+
+/** Each page that could be indexed before, with the URL of the same path now: on the same host, if there is one. */
+function pairs(site: Site, earlier: Site | undefined): [old: SiteUrl, now: SiteUrl | undefined][] {
+  const isOwn = ({ url }: SiteUrl): boolean => site.origins.has(originOf(url));
+  const byPath = new Map(
+    site.urls
+      .filter(isOwn)
+      .toReversed()
+      .map((url) => [pathOf(url), url]),
+  );
+  return (earlier?.pages ?? [])
+    .filter((old) => earlier?.isMeantForIndex(old))
+    .map((old) => [old, (isOwn(old) && site.at(old.url)) || byPath.get(pathOf(old))]);
+}
+
+/** The crawl wanted to read it and could not, so what it links to now is unknown. */
+const isUnread = ({ state, status, reason }: SiteUrl): boolean =>
+  state === 'failed' ||
+  reason === 'robots' ||
+  (status !== null && status >= 400 && !isGone(status));
+
+export function lostPages(site: Site, earlier: Site | undefined): Judged[] {
+  const all = pairs(site, earlier);
+  const endOf = (now: SiteUrl): SiteUrl => site.chainFrom(now.url).end ?? now;
+  const unreached = new Set(all.flatMap(([old, now]) => (now ? [] : [old])));
+  // What lay behind an unread page may still be there.
+  const inDoubt = all.flatMap(([old, now]) => (now && isUnread(endOf(now)) ? [old] : []));
+  for (const old of inDoubt) {
+    for (const [link] of earlier?.linksOf(old) ?? []) {
+      const target = earlier?.chainFrom(link.url).end;
+      if (target && unreached.delete(target)) inDoubt.push(target);
+    }
+  }
+  return all.map(([old, now]) => {
+    if (!now)
+      return [
+        old,
+        site.isComplete &&
+          unreached.has(old) &&
+          'is no longer linked or listed, and the crawl met no redirect for it',
+      ];
+    const status = endOf(now).status ?? 0;
+    return [now, isGone(status) && [`was a page before, and now ends in ${status}`, [old.url]]];
+  });
+}
+
+/** Error pages and redirects are often `noindex`, and rightly so. */
+export const newlyNoindex = (site: Site, earlier: Site | undefined): Judged[] =>
+  pairs(site, earlier).flatMap(([old, now]): Judged[] =>
+    now && isPageStatus(now.status ?? 0) && !now.location && isNoindex(now)
+      ? [[now, ['is noindex, and was not before', [old.url]]]]
+      : [],
+  );
