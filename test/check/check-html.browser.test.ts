@@ -92,6 +92,16 @@ test('keeps its filter after Back, and on a phone shows a fault with its place',
   expect(place!.x + place!.width).toBeLessThanOrEqual(360);
 });
 
+test('a word of the chart finds what its bar counts, and a first place is in view', async () => {
+  const referrers = ['a', 'b'].map((name) => ({ url: `${SITE}/${name}`, line: 1, text: '' }));
+  const { page } = await open(
+    reportOf([link(`${SITE}/404.html`), link(`${SITE}/gone`, { ...NOT_FOUND, referrers })]),
+  );
+  await page.getByRole('searchbox').fill('404');
+  expect(await column(page, 2)).toEqual(['404']);
+  expect(await page.locator('td.places a:visible').allTextContents()).toEqual([`${SITE}/a`]);
+});
+
 test.each([
   '</script></title><script>console.log(1)</script><!--<script>"><img src=x>',
   'javascript:console.log(1)',

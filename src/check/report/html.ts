@@ -2,6 +2,7 @@ import { count, plural, timeSpan } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import type { CheckedLink } from '../result.js';
 import {
+  byText,
   findingOf,
   incompleteNote,
   listedReferrers,
@@ -44,7 +45,7 @@ function rowOf(link: CheckedLink, report: CheckReport): Row {
 }
 
 export function htmlReport(report: CheckReport): Iterable<string> {
-  const rows = report.links.map((link) => rowOf(link, report));
+  const rows = report.links.map((link) => rowOf(link, report)).sort((a, b) => byText(a.url, b.url));
   const totalOf = (severity: string): number =>
     rows.filter((row) => row.severity === severity).length;
   const noun = totalOf('known') > 0 ? 'new broken link' : 'broken link';
@@ -52,8 +53,10 @@ export function htmlReport(report: CheckReport): Iterable<string> {
   const found =
     totalOf('broken') > 0 || incomplete ? plural(totalOf('broken'), noun) : `No ${noun}s`;
   // Each link counts once here, as it does on the buttons.
-  const totals = SEVERITIES.filter((severity) => totalOf(severity) > 0).map(
-    (severity) => `${count(totalOf(severity))} ${severity}`,
+  const totals = SEVERITIES.filter((severity) => totalOf(severity) > 0).map((severity) =>
+    severity === 'warning'
+      ? plural(totalOf(severity), severity)
+      : `${count(totalOf(severity))} ${severity}`,
   );
   return tablePage({
     kind: 'Link check',

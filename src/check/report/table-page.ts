@@ -43,6 +43,7 @@ export interface TablePage {
   readonly severities: readonly string[];
   /** Each heading, by the field of a row that it shows and sorts on. */
   readonly columns: Readonly<Record<string, string>>;
+  /** Within a severity, they keep this order. */
   readonly rows: readonly Row[];
 }
 
@@ -98,7 +99,7 @@ export function* tablePage(page: TablePage): Iterable<string> {
   const { kind, subject, title, notes, noun, severities, columns } = page;
   const rows = page.rows
     .map((row) => ({ ...row, rank: severities.indexOf(row.severity) }))
-    .sort((a, b) => a.rank - b.rank || byText(a.url, b.url));
+    .sort((a, b) => a.rank - b.rank);
   const named = namedBars(rows);
   const headings = Object.entries(columns).map(
     ([key, name]) =>
@@ -124,7 +125,7 @@ ${chart(page, named)}
 </header>
 <div id="filters">
 ${filters(page)}
-<input id="search" autocomplete="off" type="search" aria-label="Filter by text" placeholder="Filter by URL, status, page or link text">
+<input id="search" autocomplete="off" type="search" aria-label="Filter by text" placeholder="Filter by URL, ${columns.status?.toLowerCase()} or any other text">
 </div>
 <p id="no-script">The table needs JavaScript. If this site blocks it, save the file and open it from disk.</p>
 <div id="scroller"><table aria-label="${noun}s" data-noun="${noun}"><thead><tr>${headings}</tr></thead><tbody></tbody></table></div>

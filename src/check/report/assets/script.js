@@ -43,8 +43,16 @@ const place = ([url, line, text]) =>
     line ? note('line ' + line + (text && ': “' + text + '”')) : '',
   );
 
+/** The first place is in view until the list is opened. */
 function referrers(row) {
-  if (row.places === 0) return note(noun === 'link' ? 'seed or sitemap entry' : '');
+  if (row.places === 0) return [note(noun === 'link' ? 'seed or sitemap entry' : '')];
+  const first = place(row.referrers[0]);
+  return row.places === 1
+    ? [first]
+    : [placeList(row), Object.assign(first, { className: 'first' })];
+}
+
+function placeList(row) {
   if (row.pages)
     return element(
       'details',
@@ -53,13 +61,12 @@ function referrers(row) {
       ...row.referrers.map(place),
       note('--all-referrers lists the rest'),
     );
-  if (row.places === 1) return place(row.referrers[0]);
   const list = element('div');
   const more = element('button', '', 'Show more');
   const details = element(
     'details',
     '',
-    element('summary', '', figure(row.places) + ' places'),
+    element('summary', '', figure(row.places) + (noun === 'link' ? ' places' : ' listed')),
     list,
     more,
   );
@@ -80,7 +87,7 @@ const CELLS = {
   url: (row) => [address(row.url), ...[row.finding, ...(row.hops ?? [])].filter(Boolean).map(note)],
   type: (row) => [row.type ?? '', note(row.modified ?? '')],
   size: (row) => [size(row.size)],
-  places: (row) => [referrers(row)],
+  places: referrers,
 };
 const columns = all('th button').map((button) => button.value);
 
@@ -117,6 +124,11 @@ function wordsOf(row) {
     .toLowerCase();
 }
 
+// A word of the chart finds the rows that its bar counts, and not those that only mention it.
+const bars = new Set(all('#chart span').map((label) => label.textContent));
+const has = (row, word) =>
+  bars.has(word) ? row.bar.split(' ').includes(word) : (row.words ??= wordsOf(row)).includes(word);
+
 function filter(start = 0) {
   for (const button of all('#verdicts button'))
     button.setAttribute('aria-pressed', button.value === view.severity);
@@ -124,7 +136,7 @@ function filter(start = 0) {
   matching = sorted.filter(
     (row) =>
       (view.severity === 'all' || row.severity === view.severity) &&
-      words.every((word) => (row.words ??= wordsOf(row)).includes(word)),
+      words.every((word) => has(row, word)),
   );
   draw(start < matching.length ? start : 0);
 }
@@ -151,7 +163,6 @@ for (const button of all('th button')) {
 for (const button of all('#verdicts button')) {
   button.addEventListener('click', () => {
     view.severity = button.value;
-
     filter();
   });
 }
