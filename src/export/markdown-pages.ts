@@ -1,5 +1,6 @@
-import { AnalysisPool } from '../library/analysis/analysis-pool.js';
-import type { SavedPages } from '../store/saved-pages.js';
+import { interruptible } from '../interruption.js';
+import { unpackBlocks } from '../library/stored-blocks.js';
+import type { Database } from '../store/database.js';
 import { chunksOfPage } from '../text/corpus/chunks.js';
 import { jsonOf } from '../text/format/printable.js';
 import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
@@ -8,27 +9,19 @@ import type { ExportedPage } from './pages.js';
 
 export type MarkdownPage = readonly [ExportedPage, readonly ContentBlock[]];
 
-/** Each page that has text, with its Markdown. One that cannot be read now is left out. */
+/** Each page that has text, with its Markdown. */
 export async function* markdownPages(
-  saved: SavedPages,
+  library: Database,
   pages: Iterable<ExportedPage>,
   warn: (message: string) => void,
 ): AsyncIterable<MarkdownPage> {
-  const pool = new AnalysisPool(saved);
-  try {
-    for await (const batch of pool.map('toMarkdown', withText(pages))) {
-      for (const [page, blocks] of batch) {
-        if (typeof blocks === 'string') warn(`left out ${page.url}: ${blocks}`);
-        else yield [page, blocks];
-      }
-    }
-  } finally {
-    await pool.close();
+  for await (const page of interruptible(pages)) {
+    if (!hasText(page.mediaType) || page.problem) continue;
+    const packed = library.value<Uint8Array>('SELECT blocks FROM markdown WHERE id = ?', page.id);
+    // An older library has only the text of a page whose file has since been lost.
+    if (packed) yield [page, unpackBlocks(packed)];
+    else warn(`left out ${page.url}: ${page.file} cannot be read`);
   }
-}
-
-function* withText(pages: Iterable<ExportedPage>): Iterable<ExportedPage> {
-  for (const page of pages) if (hasText(page.mediaType) && !page.problem) yield page;
 }
 
 export async function* chunkLines(

@@ -4,6 +4,7 @@ import { FORWARDS_TO, IS_SAVED, SAVED_FILE_COLUMNS, type SavedFile } from '../st
 
 /** A saved page, with all that the library knows of it. */
 export interface ExportedPage extends SavedFile {
+  readonly id: number;
   readonly status: number;
   readonly depth: number;
   readonly fetchedAt: number;
@@ -31,7 +32,7 @@ const IS_NEW_OR_CHANGED = `(coalesce(first_fetched_at, fetched_at) >= ?1
 export const exportedPages = (library: Database, since = 0): Iterable<ExportedPage> =>
   library.rows(
     `
-    SELECT ${SAVED_FILE_COLUMNS}, status, depth, fetched_at AS fetchedAt, due_at AS dueAt, text,
+    SELECT page.id, ${SAVED_FILE_COLUMNS}, status, depth, fetched_at AS fetchedAt, due_at AS dueAt, text,
       page.title, page.description, page.language, page.problem, page.category, page.confidence,
       original.url AS duplicateOf, page.hash AS digest, metadata, headers ->> 'link' AS link
     FROM documents AS page

@@ -14,6 +14,8 @@ import { putEntry, removeEntry } from './search/indexing.js';
 export interface Document extends MainText {
   readonly entry: SearchEntry;
   readonly metadata?: Metadata;
+  /** From `packBlocks`. */
+  readonly markdown?: Uint8Array;
   readonly hash?: string;
   readonly signature?: Uint8Array;
   readonly sketch?: Uint8Array;
@@ -55,7 +57,7 @@ export const storedSketch = (shingles: Shingles): Uint8Array =>
 
 export function removeDocument(db: Database, id: number): void {
   removeEntry(db, id);
-  for (const table of ['documents', 'texts']) {
+  for (const table of ['documents', 'texts', 'markdown']) {
     db.stage(`DELETE FROM ${table} WHERE rowid = ?`, id);
   }
 }
@@ -103,5 +105,7 @@ export function putDocument(
     text,
     JSON.stringify(document.metadata) ?? null,
   );
+  if (document.markdown)
+    db.stage('INSERT INTO markdown (id, blocks) VALUES (?, ?)', id, document.markdown);
   if (!noindex) putEntry(db, id, url, document.entry);
 }

@@ -48,6 +48,7 @@ export const LIBRARY_FORMAT: DerivedFormat = {
     CREATE INDEX documents_ungrouped ON documents (id) WHERE NOT is_grouped;
     CREATE INDEX documents_unread ON documents (id) WHERE is_unread;
     ALTER TABLE texts ADD COLUMN metadata TEXT;
+    CREATE TABLE markdown (id INTEGER PRIMARY KEY, blocks BLOB NOT NULL);
 
     CREATE TABLE entries (
       id INTEGER PRIMARY KEY, target INTEGER NOT NULL, labels TEXT NOT NULL, places BLOB NOT NULL

@@ -45,6 +45,7 @@ function multiply(dir: string): void {
     `${ids} INSERT INTO documents (id, url, title, description, language, category) SELECT i, i, '', '', '', 'tea' FROM n`,
   );
   runSql(library, `${ids} INSERT INTO texts (id, text) SELECT i, 'text' FROM n`);
+  runSql(library, `${ids} INSERT INTO markdown SELECT i, blocks FROM n, markdown WHERE id = 2`);
 }
 
 describe.skipIf(process.platform === 'win32')('an output file', () => {

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'vitest';
 import { LIBRARY_FORMAT } from '../../src/library/library.js';
-import { CATALOG_FORMAT } from '../../src/serve/catalog/catalog.js';
 import { Database } from '../../src/store/database.js';
 import { filesOf } from '../../src/store/read-only.js';
 import { CRAWL_FORMAT } from '../../src/store/schema.js';
@@ -56,11 +55,13 @@ export function runSql(path: string, sql: string): unknown {
 const FORMATS = {
   'crawl.db': CRAWL_FORMAT,
   'library.db': LIBRARY_FORMAT,
-  'browse.db': CATALOG_FORMAT,
 };
 
 /** Rewrites a folder's databases in version 1 of their formats, with the rows that they have. */
 export function asReleased(dir: string, names = Object.keys(FORMATS)): void {
+  // A released browse.db is emptied on opening, whatever it holds.
+  const browse = join(dir, 'browse.db');
+  if (existsSync(browse)) runSql(browse, 'PRAGMA user_version = 1');
   for (const name of names.filter((file) => existsSync(join(dir, file)))) {
     const format = FORMATS[name as keyof typeof FORMATS];
     const [path, old] = [join(dir, name), join(scratch(), name)];

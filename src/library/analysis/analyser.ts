@@ -83,7 +83,7 @@ export class Analyser {
       await this.close();
       [this.pool, this.poolVersion] = [new AnalysisPool(saved), version];
     }
-    for await (const batch of this.pool.map('analyse', this.pendingPages())) {
+    for await (const batch of this.pool.analyse(this.pendingPages())) {
       // Another command has changed the selectors, and analyses the pages with them.
       if (this.version !== version) return;
       db.begin();

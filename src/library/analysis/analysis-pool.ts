@@ -1,39 +1,36 @@
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
-import type * as Worker from './analysis-worker.js';
 import type { SavedFile, SavedPages } from '../../store/saved-pages.js';
+import type { Document } from '../documents.js';
 
 const BATCH_PAGES = 32;
 const BATCH_BYTES = 2_000_000;
 const MAX_THREADS = 8;
-
-type WorkerFunction = 'analyse' | 'toMarkdown';
-type Result<Name extends WorkerFunction> = Awaited<ReturnType<(typeof Worker)[Name]>>[number];
 
 /** Worker threads that read saved pages. */
 export class AnalysisPool {
   private readonly threads = Math.min(availableParallelism(), MAX_THREADS);
   private readonly pool = new Piscina({
     filename: new URL('analysis-worker.js', import.meta.url).href,
+    name: 'analyse',
     minThreads: 0,
     maxThreads: this.threads,
     idleTimeout: 10_000,
+    // A page's tree should die young. In the usual space it is copied several times first.
+    resourceLimits: { maxYoungGenerationSizeMb: 192 },
   });
 
   constructor(private readonly saved: SavedPages) {}
 
   /** The pages with their results, in order and in batches. Only a few batches are ever ahead. */
-  async *map<Name extends WorkerFunction, Page extends SavedFile>(
-    name: Name,
+  async *analyse<Page extends SavedFile>(
     pages: Iterable<Page>,
-  ): AsyncGenerator<[Page, Result<Name>][]> {
-    const ahead: Promise<[Page, Result<Name>][]>[] = [];
+  ): AsyncGenerator<[Page, Document][]> {
+    const ahead: Promise<[Page, Document][]>[] = [];
     for (const batch of batchesOf(pages)) {
-      const results = this.pool.run({ saved: this.saved, pages: batch }, { name }) as Promise<
-        Result<Name>[]
-      >;
+      const results = this.pool.run({ saved: this.saved, pages: batch }) as Promise<Document[]>;
       const paired = results.then((all) =>
-        batch.map((page, at): [Page, Result<Name>] => [page, all[at] as Result<Name>]),
+        batch.map((page, at): [Page, Document] => [page, all[at]!]),
       );
       // Its failure is thrown when it is awaited, or not at all if the reader has left.
       paired.catch(() => {});

@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { messageOf } from '../../errors.js';
 import { pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
-import type { ContentBlock } from '../../text/main-text/markdown/blocks.js';
+
 import { NO_TEXT } from '../../web/html/page-text.js';
 import { documentOf, type Document } from '../documents.js';
+import { packBlocks } from '../stored-blocks.js';
 import { savedContent } from './saved-content.js';
 
 // What the worker threads do. An error becomes that page's result, and stops no other page.
@@ -22,6 +23,7 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
       const document = documentOf(content, { ...content, url: page.url });
       documents.push({
         ...document,
+        markdown: packBlocks(content.blocks),
         hash: document.hash ?? (await hashOf(pathOf(saved, page.file))),
       });
     } catch (error) {
@@ -32,16 +34,6 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
   }
   return documents;
 }
-
-/** Each page's blocks of Markdown, or why it has none. */
-export const toMarkdown = ({ saved, pages }: Batch): (readonly ContentBlock[] | string)[] =>
-  pages.map((page) => {
-    try {
-      return savedContent(saved, page).blocks;
-    } catch (error) {
-      return messageOf(error);
-    }
-  });
 
 async function hashOf(path: string): Promise<string> {
   const hash = createHash('sha256');

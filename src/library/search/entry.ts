@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { CHUNK_SIZE } from '../../text/corpus/chunks.js';
 import { sectionsOf } from '../../text/corpus/sections.js';
 import { cutEnd } from '../../text/format/printable.js';
@@ -14,6 +13,7 @@ import {
 } from '../../text/search/names.js';
 import { isSpelled } from '../../text/search/near.js';
 import { termsOf } from '../../text/search/terms.js';
+import { hashOf } from '../../text/similarity/shingles.js';
 import type { LinkText } from '../../web/html/link-texts.js';
 
 /** Where a section is in its page's text. It ends where the next begins. */
@@ -68,29 +68,33 @@ export function searchEntryOf(
     ] as const;
   });
   const anchored = new Set(places.flatMap(([, , anchor]) => namesAnchored(anchor ?? '')));
-  const labels = new Map<string, SearchEntry['labels'][number]>();
-  for (const link of links) {
-    const terms = termsOf(link.text);
-    const key = `${link.url} ${terms.join(' ')}`;
-    if (terms.length === 0 || terms.length > MAX_LABEL_TERMS || labels.has(key)) continue;
-    labels.set(key, [targetKey(link.url), numberFor(terms.join(' ')), terms.join(' ')]);
-  }
+
   return {
     title: [...termsOf(title), ...pageNames.map(pageNameTerm)].join(' '),
     text: [...sections.map(([, terms]) => terms), ...anchored].join(' '),
     places,
     sections,
-    labels: [...labels.values()],
+    labels: labelsOf(links),
     words: [...words].filter(isSpelled),
   };
+}
+
+function labelsOf(links: readonly LinkText[]): SearchEntry['labels'] {
+  const labels = new Map<number, SearchEntry['labels'][number]>();
+  for (const link of links) {
+    const terms = termsOf(link.text);
+    if (terms.length === 0 || terms.length > MAX_LABEL_TERMS) continue;
+    const text = terms.join(' ');
+    const [target, hash] = [targetKey(link.url), hashOf(text)];
+    labels.set(target + hash, [target, hash, text]);
+  }
+  return [...labels.values()];
 }
 
 const spaced = (text: string): string => termsOf(text).join(' ');
 
 /** A number for a page that is the same however a link spells its folder. */
-export const targetKey = (url: string): number => numberFor(url.replace(/\/(index\.html?)?$/, ''));
-
-const numberFor = (text: string): number => parseInt(hash('md5', text).slice(0, 12), 16);
+export const targetKey = (url: string): number => hashOf(url.replace(/\/(index\.html?)?$/, ''));
 
 /** Each section's start, and in a long one, the start of the first line after each chunk's worth. */
 function placesIn(text: string, blocks: readonly ContentBlock[]): Place[] {

@@ -2,6 +2,21 @@ import { deflateSync, inflateSync } from 'node:zlib';
 import type { Database } from '../../store/database.js';
 import { SECTION_BITS, targetKey, type Place, type SearchEntry } from './entry.js';
 
+// Each statement here writes one row. One that may write more makes FTS5 empty its buffers first.
+
+const MAX_KNOWN_WORDS = 200_000;
+/** Most of a page's words were on an earlier one. */
+const knownWords = new WeakMap<Database, Set<string>>();
+
+function putWords(db: Database, words: readonly string[]): void {
+  let known = knownWords.get(db);
+  if (!known || known.size > MAX_KNOWN_WORDS) knownWords.set(db, (known = new Set()));
+  for (const word of words) {
+    if (!known.has(word)) db.stage('INSERT OR IGNORE INTO words VALUES (?)', word);
+    known.add(word);
+  }
+}
+
 export function putEntry(db: Database, id: number, url: string, entry: SearchEntry): void {
   db.stage('INSERT INTO search (rowid, title, text) VALUES (?, ?, ?)', id, entry.title, entry.text);
   db.stage('INSERT INTO search_titles (rowid, title) VALUES (?, ?)', id, entry.title);
@@ -12,17 +27,19 @@ export function putEntry(db: Database, id: number, url: string, entry: SearchEnt
       ...columns,
     );
   }
-  db.stage(
-    'INSERT OR IGNORE INTO words SELECT value FROM json_each(?)',
-    JSON.stringify(entry.words),
-  );
+  putWords(db, entry.words);
   const labels = entry.labels.map(([target, hash, text]) => {
-    const sql =
-      'INSERT INTO labels (target, hash) VALUES (?, ?) ON CONFLICT DO UPDATE SET uses = uses + 1 RETURNING id, uses';
-    const label = db.get<{ id: number; uses: number }>(sql, target, hash)!;
-    if (label.uses === 1)
-      db.stage('INSERT INTO search_labels (rowid, text) VALUES (?, ?)', label.id, text);
-    return label.id;
+    const known = db.get<{ id: number }>(
+      'SELECT id FROM labels WHERE target = ? AND hash = ?',
+      target,
+      hash,
+    );
+    if (known) {
+      db.stage('UPDATE labels SET uses = uses + 1 WHERE id = ?', known.id);
+      return known.id;
+    }
+    const label = db.stage('INSERT INTO labels (target, hash) VALUES (?, ?)', target, hash);
+    return db.stage('INSERT INTO search_labels (rowid, text) VALUES (?, ?)', label, text);
   });
   db.stage(
     'INSERT INTO entries (id, target, labels, places) VALUES (?, ?, ?, ?)',

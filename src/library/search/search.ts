@@ -40,59 +40,81 @@ interface Row extends Pick<SearchHit, 'url' | 'title' | 'category'> {
 /** A query to run, and how its hits are marked. */
 type Attempt = readonly [Query, Pick<SearchHit, 'near' | 'corrections'>];
 
+/** A page that matches. Finding its section and snippet costs more than finding the page. */
+export interface Match {
+  readonly isNear: boolean;
+  readonly hit: () => SearchHit;
+}
+
 /** The best pages for a query as a person typed it, with one hit for a group of duplicates. */
 export function search(
   db: Database,
   text: string,
   { limit = 10, category, near = false }: SearchOptions = {},
 ): SearchHit[] {
+  return matchesOf(db, text, { limit, category, nearLimit: near ? limit : 0 }).map(({ hit }) =>
+    hit(),
+  );
+}
+
+/** @param nearLimit Near matches fill the list up to this length. */
+export function matchesOf(
+  db: Database,
+  text: string,
+  {
+    limit,
+    category,
+    nearLimit,
+  }: { limit: number; category: string | undefined; nearLimit: number },
+): Match[] {
   if (text.length > MAX_QUERY_LENGTH) {
     throw new UsageError(`a query may have at most ${MAX_QUERY_LENGTH} characters`);
   }
-  const hits = new Map<number, SearchHit>();
-  for (const [query, marks] of attempts(db, parseQuery(text), near, () => hits.size > 0)) {
+  const matches = new Map<number, Match>();
+  for (const [query, marks] of attempts(db, parseQuery(text), nearLimit, () => matches.size)) {
+    const most = marks.near ? nearLimit : limit;
     const snippetOf = snippetMaker(phrasesOf(query));
-    for (const { id, score, section } of rankedPages(db, query, category)) {
+    for (const ranked of matches.size < most ? rankedPages(db, query, category) : []) {
       const { original, ...page } = db.get<Row>(
         'SELECT url, title, category, coalesce(duplicate_of, id) AS original FROM documents WHERE id = ?',
-        id,
+        ranked.id,
       ) as Row;
-      if (hits.has(original)) continue;
-      if (hits.size < limit) {
-        const { text, ...found } = sectionOf(db, { id, section }, page, query);
+      const hit = (): SearchHit => {
+        const { text: passage, ...section } = sectionOf(db, ranked, page, query);
         const duplicates =
           db.value<number>('SELECT count(*) FROM documents WHERE duplicate_of = ?', original) ?? 0;
-        hits.set(original, {
+        return {
           ...page,
-          ...snippetOf(text),
-          section: found,
-          score,
+          ...snippetOf(passage),
+          section,
+          score: ranked.score,
           duplicates,
           ...marks,
-        });
-      }
-      if (hits.size >= limit) return [...hits.values()];
+        };
+      };
+      if (!matches.has(original)) matches.set(original, { isNear: marks.near === true, hit });
+      if (matches.size >= most) break;
     }
   }
-  return [...hits.values()];
+  return [...matches.values()];
 }
 
 /** From the strictest reading of a query to the loosest. Each is worked out only if it is needed. */
 function* attempts(
   db: Database,
   typed: Query,
-  near: boolean,
-  hasHits: () => boolean,
+  nearLimit: number,
+  found: () => number,
 ): Iterable<Attempt> {
   const split = loosened(typed);
   const keywords = keywordsOf(split ?? typed);
   const isShorter = keywords.wanted.length < (split ?? typed).wanted.length;
   // A page that has all the words of a question, down to "how" and "I", is seldom its answer.
-  if (!(near && isShorter && isQuestion(typed))) {
+  if (!(nearLimit > 0 && isShorter && isQuestion(typed))) {
     yield [typed, {}];
-    if (split && !hasHits()) yield [split, {}];
+    if (split && found() === 0) yield [split, {}];
   }
-  if (!near) return;
+  if (found() >= nearLimit) return;
 
   const corrections = new Map(
     correctionsFor(db, keywords).map(({ typed, meant }) => [typed, meant]),

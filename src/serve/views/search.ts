@@ -1,5 +1,5 @@
 import { correctionsLine } from '../../library/search/report.js';
-import { search, type SearchHit } from '../../library/search/search.js';
+import { matchesOf, type Match, type SearchHit } from '../../library/search/search.js';
 import { isBeingWritten } from '../../store/folder.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
@@ -26,8 +26,8 @@ function hitCard({ library }: Sources, hit: SearchHit, words: string): Markup {
   </li>`;
 }
 
-function totalLine(hits: readonly SearchHit[]): string {
-  const near = hits.filter((hit) => hit.near).length;
+function totalLine(hits: readonly Match[]): string {
+  const near = hits.filter(({ isNear }) => isNear).length;
   const total =
     hits.length === MOST_HITS ? `The best ${MOST_HITS} pages` : plural(hits.length, 'page');
   return `${total}${near > 0 ? `, ${count(near)} of them near` : ''}.`;
@@ -39,8 +39,13 @@ export function results(sources: Sources, url: URL): View {
   const category = searchParams.get('category') || undefined;
   // Asked first, so that what is found is no older than what is said of it.
   const partial = words ? awaitAnalysis(sources) : undefined;
-  const hits = search(sources.library, words, { category, limit: MOST_HITS, near: true });
-  const [shown, pager] = pageOf(url, hits, HITS_A_PAGE);
+  const hits = matchesOf(sources.library, words, {
+    category,
+    limit: MOST_HITS,
+    nearLimit: HITS_A_PAGE,
+  });
+  const [matches, pager] = pageOf(url, hits, HITS_A_PAGE);
+  const shown = matches.map(({ hit }) => hit());
 
   const categories = sources.background.analysis.categories.map((known) => known.category);
   const choices = [undefined, ...categories].map(
@@ -56,6 +61,6 @@ export function results(sources: Sources, url: URL): View {
   // A running crawl may be about to bring the page that is looked for.
   const isLive =
     partial !== undefined ||
-    (words !== '' && hits.every((hit) => hit.near) && isBeingWritten(sources.dir));
+    (words !== '' && hits.every(({ isNear }) => isNear) && isBeingWritten(sources.dir));
   return { title, body, isLive };
 }

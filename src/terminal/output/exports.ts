@@ -61,7 +61,7 @@ async function withMarkdown<T>(
   const { markdownPages } = await import('../../export/markdown-pages.js');
   const run = (db: Database): Promise<T> => {
     const saved = savedPagesOf(dir, db, 'crawl');
-    return use(markdownPages(saved, exportedPages(db, since), warn), saved, db);
+    return use(markdownPages(db, exportedPages(db, since), warn), saved, db);
   };
   return withLibrary(dir, run, 'stream');
 }

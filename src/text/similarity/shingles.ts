@@ -33,6 +33,9 @@ export function runsOf(tokens: readonly string[]): Float64Array {
   return runs;
 }
 
+/** 52 bits. */
+export const hashOf = (text: string): number => runsOf([text])[0]!;
+
 export const shinglesOf = (text: string): Shingles => distinctRuns(runsOf(tokensOf(text)));
 
 /** Sorts the runs in place. */

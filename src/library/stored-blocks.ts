@@ -1,0 +1,14 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
+
+/** A page's Markdown as the library keeps it, so that no export parses the page again. */
+export function packBlocks(blocks: readonly ContentBlock[]): Uint8Array {
+  // Of the plain text, only what names a section is needed.
+  const slim = blocks.map((block) =>
+    (block.heading ?? block.term) ? block : { ...block, text: '' },
+  );
+  return deflateRawSync(JSON.stringify(slim), { level: 2 });
+}
+
+export const unpackBlocks = (packed: Uint8Array): ContentBlock[] =>
+  JSON.parse(inflateRawSync(packed).toString()) as ContentBlock[];
