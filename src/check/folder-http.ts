@@ -2,8 +2,9 @@ import { existsSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { STATUS_CODES } from 'node:http';
 import { join, relative, resolve, sep } from 'node:path';
 import { unescape } from 'node:querystring';
+import { setImmediate } from 'node:timers/promises';
 import { lookup } from 'mime-types';
-import { defer, of } from 'rxjs';
+import { defer, map, of } from 'rxjs';
 import { messageOf, PageError } from '../errors.js';
 import { hasLinks } from '../frontier/rules/policy.js';
 import { memoryBody } from '../web/http/body.js';
@@ -63,7 +64,9 @@ export function folderHttp(mounts: readonly Mount[], web: Http): Http {
       mounts.some(({ url }) => siteOf(url) === siteOf(request.url));
     // Its robots.txt speaks to visitors from outside. A link to that file is a HEAD request.
     if (isRobots && request.firstBytes) return of(answer(404));
-    return mount ? defer(() => of(answerFrom(mount, request))) : web(request);
+    if (!mount) return web(request);
+    // Without a turn of the event loop, Ctrl-C and timers would wait until the whole folder is read.
+    return defer(() => setImmediate()).pipe(map(() => answerFrom(mount, request)));
   };
 }
 

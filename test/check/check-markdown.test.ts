@@ -1,8 +1,11 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { CheckedLink, CrawlEvent } from 'rxcrawl';
+import { firstValueFrom } from 'rxjs';
 import { expect, test } from 'vitest';
+import { folderHttp, emptyWeb } from '../../src/check/folder-http.js';
 import { doubtAbout } from '../../src/check/verdict.js';
+import type { HttpRequest } from '../../src/web/http/http.js';
 import { handshakeFailure } from '../../src/web/http/node/failure.js';
 import { rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
@@ -177,4 +180,13 @@ test('ignored HTML hides no Markdown, unless it is at the top of the folder', as
   expect(await folderOf({ ...files, 'index.html': links('dead') }).broken('.')).toEqual([
     'index.html:1 dead',
   ]);
+});
+
+test('a folder lets the event loop turn before it answers, so that Ctrl-C is heard', async () => {
+  const url = 'http://folder.invalid/';
+  const http = folderHttp([{ dir: scratch(), url }], emptyWeb);
+  let hasTurned = false;
+  setImmediate(() => (hasTurned = true));
+  await firstValueFrom(http({ url, method: 'GET' } as HttpRequest));
+  expect(hasTurned).toBe(true);
 });
