@@ -99,9 +99,11 @@ for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
     async (builder) => {
       const { usage, flags, examples } = (await load()).command;
       offeredFlags = Object.keys(flags);
+      const options = describeFlags(flags, asksForHelp);
+      if (!asksForHelp) return builder.options(options);
       return builder
         .usage(`Usage: $0 ${name} ${usage}\n\n${summary}`)
-        .options(describeFlags(flags))
+        .options(options)
         .example(examples.map(([line, purpose]) => [`$0 ${name} ${line}`.trim(), purpose]));
     },
     async (argv) => {

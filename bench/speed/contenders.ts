@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execute, fromNpm, provide } from '../support/install.js';
+import { execute, fromCondaForge, fromNpm } from '../support/install.js';
 import { RXCRAWL } from '../support/measure.js';
 
 const [CRAWLEE, SPIDER, SCRAPY] = ['3.18.1', '0.0.157', '2.14.2'];
@@ -38,11 +38,8 @@ function onNode(name: string, version: string, packages: string[]): Ready {
 }
 
 function scrapy(): Ready {
-  const channel = ['--override-channels', '-c', 'conda-forge'];
-  const dir = provide(`scrapy-${SCRAPY}`, (at) =>
-    execute('micromamba', ['create', '-qy', '-p', join(at, 'env'), ...channel, `scrapy=${SCRAPY}`]),
-  );
-  return { version: SCRAPY, command: [join(dir, 'env/bin/python'), script('scrapy_site.py')] };
+  const dir = fromCondaForge('scrapy', SCRAPY);
+  return { version: SCRAPY, command: [join(dir, 'bin/python'), script('scrapy_site.py')] };
 }
 
 const OURS = 'crawl -c 16 --host-concurrency 16';

@@ -26,8 +26,8 @@ export const latency = (): Promise<unknown> =>
       for (const [span, seconds] of Object.entries(spans)) {
         const share = (100 * ideal) / seconds;
         judge(
-          share >= 90,
-          `${span}: ${figure(seconds, 1)} s, ${figure(share, 1)}% of the ideal rate (target at least 90%)`,
+          share >= 93,
+          `${span}: ${figure(seconds, 1)} s, ${figure(share, 1)}% of the ideal rate (target at least 93%)`,
         );
       }
       return { ...cost, pages, ideal, spans };

@@ -4,8 +4,10 @@ import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { judge } from '../support/judge.js';
 import { CLI, WORK } from '../support/measure.js';
+import { analysis } from './analysis.js';
 import { CONTENDERS } from './contenders.js';
 import { latency } from './latency.js';
+import { links } from './links.js';
 import { parse, type Options } from './options.js';
 import { peers } from './peers.js';
 import { scale, SCENARIOS } from './scale.js';
@@ -13,7 +15,14 @@ import { start } from './start.js';
 
 const USAGE =
   'usage: npm run bench -- [part…] [--site DIR] [--runs N] [--slow-runs N] [--only NAME…] [--pages N]';
-const PARTS: Record<string, (options: Options) => unknown> = { peers, latency, scale, start };
+const PARTS: Record<string, (options: Options) => unknown> = {
+  peers,
+  latency,
+  analysis,
+  links,
+  scale,
+  start,
+};
 
 async function main({ parts, ...options }: Options & { parts: string[] }): Promise<void> {
   fs.mkdirSync(join(WORK, 'results'), { recursive: true });
@@ -39,7 +48,9 @@ async function main({ parts, ...options }: Options & { parts: string[] }): Promi
 
 try {
   const names = CONTENDERS.map(({ name }) => name);
-  await main(parse({ peers: names, latency: [], scale: SCENARIOS, start: [] }));
+  await main(
+    parse({ peers: names, latency: [], analysis: [], links: [], scale: SCENARIOS, start: [] }),
+  );
 } catch (error) {
   console.error(`${(error as Error).message}\n${USAGE}`);
   process.exitCode = 2;

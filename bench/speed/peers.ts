@@ -6,19 +6,20 @@ import { judge } from '../support/judge.js';
 import { measure, median, type Cost } from '../support/measure.js';
 import { CONTENDERS, type Contender, type Ready } from './contenders.js';
 import { coverageOf, differences, type Coverage } from './coverage.js';
-import { jdkSite } from './jdk.js';
+
 import { served } from './nginx.js';
 import type { Options } from './options.js';
 import { withScratch } from './scratch.js';
+import { manual } from './sites.js';
 import { figure, printTable } from './table.js';
 
 const LIMIT = 900;
 const TARGETS = [
-  { ours: 'rxcrawl', peer: 'spider-rs', atMost: 1 },
+  { ours: 'rxcrawl', peer: 'spider-rs', atMost: 0.95 },
   { ours: 'rxcrawl', peer: 'crawlee', atMost: 1 / 15 },
   { ours: 'rxcrawl', peer: 'scrapy', atMost: 1 / 15 },
   { ours: 'rxcrawl-save', peer: 'wget', atMost: 0.5 },
-  { ours: 'rxcrawl-save', peer: 'wget2', atMost: 5 },
+  { ours: 'rxcrawl-save', peer: 'wget2', atMost: 3 },
 ];
 
 type Run = Cost & Coverage;
@@ -90,7 +91,7 @@ function compare(entrants: Entrant[]): void {
 }
 
 export async function peers({
-  site = jdkSite(),
+  site = manual('jdk'),
   runs,
   slowRuns,
   wants,

@@ -154,8 +154,8 @@ export async function scale({ pages, wants }: Options): Promise<unknown> {
     if (small) {
       const ratio = perPage(large) / perPage(small);
       judge(
-        ratio <= 1.3,
-        `${name}: a page takes ${figure(ratio, 2)} times as long as at a tenth of the size (target at most 1.3)`,
+        ratio <= 1.2,
+        `${name}: a page takes ${figure(ratio, 2)} times as long as at a tenth of the size (target at most 1.2)`,
       );
     }
     if (resumeSeconds !== undefined) {

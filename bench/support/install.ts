@@ -23,3 +23,21 @@ export const fromNpm = (name: string, packages: string[]): string =>
   provide(name, (dir) =>
     execute('npm', ['install', '--prefix', dir, '--ignore-scripts', '--no-audit', ...packages]),
   );
+
+/** The folder whose `bin` has the program. */
+export function fromCondaForge(name: string, version: string): string {
+  const create = [
+    'create',
+    '-qy',
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    `${name}=${version}`,
+  ];
+  return join(
+    provide(`${name}-${version}`, (dir) =>
+      execute('micromamba', [...create, '-p', join(dir, 'env')]),
+    ),
+    'env',
+  );
+}

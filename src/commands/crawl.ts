@@ -1,8 +1,9 @@
-import { from } from 'rxjs';
+import { BehaviorSubject, combineLatest, map, tap } from 'rxjs';
 import type { ClusterPlace } from '../cluster/database/crawls.js';
 import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
+
 import { crawl } from '../pipeline/crawl.js';
 import { crawlVerdict } from '../pipeline/report/tally.js';
 import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
@@ -19,7 +20,7 @@ import { valuesOf, type Texts, type Values } from '../terminal/flags/flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import { flagNotes, meanings, sharedFlags } from '../terminal/flags/stored-flags.js';
 import { runOnFolder } from '../terminal/folder-runs.js';
-import { givenSeeds } from '../terminal/input/given-seeds.js';
+import { givenSeeds, seedStream } from '../terminal/input/given-seeds.js';
 import { judgeSeeds } from '../terminal/judge-seeds.js';
 import { warn } from '../terminal/output/messages.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
@@ -97,9 +98,17 @@ function runCrawl(
     ...pipeline.options,
     frontier,
   };
-  return watchCrawl(view, (controls) =>
-    from(seeds ?? []).pipe(crawl(pipeline.operator, { ...options, ...controls })),
-  );
+  // A long list takes seconds to queue. The crawl waits for that, while Ctrl-C is still heard.
+  const isSeeding = new BehaviorSubject(true);
+  return watchCrawl(view, (controls) => {
+    const paused = combineLatest([isSeeding, controls.paused]).pipe(
+      map((reasons) => reasons.includes(true)),
+    );
+    return seedStream(seeds ?? []).pipe(
+      tap({ complete: () => isSeeding.next(false) }),
+      crawl(pipeline.operator, { ...options, ...controls, paused }),
+    );
+  });
 }
 
 /** Starts or joins a shared crawl, and works until that has drained. */

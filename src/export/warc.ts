@@ -1,9 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { open, type FileHandle } from 'node:fs/promises';
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { basename } from 'node:path';
-import { pipeline, Readable } from 'node:stream';
-import { createGzip } from 'node:zlib';
-import { WARCRecord, WARCSerializer } from 'warcio';
 import { FatalError } from '../errors.js';
 import type { Database } from '../store/database.js';
 import { leftOut, pathOf, type SavedPages } from '../store/saved-pages.js';
@@ -11,13 +8,19 @@ import { version } from '../version.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { NOTE, type Headers } from '../web/http/http.js';
 import { originOf, pageUrl, parseUrl, routeOf, targetOf } from '../web/url/url.js';
-import { type Destination } from './destination.js';
+import type { Destination } from './destination.js';
 import { storedResponses, type StoredResponse } from './responses.js';
 import { archivedUrl, snapshotOf } from './snapshot.js';
+import {
+  fieldLines,
+  gzippedRecord,
+  oneField,
+  payloadOf,
+  recordId,
+  type Fields,
+  type Payload,
+} from './warc-record.js';
 
-type Bytes = AsyncIterable<Uint8Array>;
-
-const warcVersion = 'WARC/1.1';
 const CHUNK_BYTES = 256 * 1024;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 /** Bodies are stored decoded, so what describes their form on the wire no longer holds. */
@@ -33,30 +36,25 @@ export async function exportWarc(
   warn: (message: string) => void,
 ): Promise<number> {
   let count = 0;
-  async function* records(): Bytes {
-    const info = WARCRecord.createWARCInfo(
-      { warcVersion, filename: path && oneField(basename(path)) },
-      { software: `rxcrawl/${version}`, format: 'WARC File Format 1.1' },
-    );
-    const warcHeaders = { 'WARC-Warcinfo-ID': info.warcHeader('WARC-Record-ID')! };
-    yield* gzipped(new WARCSerializer(info));
-
+  async function* records(): AsyncIterable<Uint8Array> {
+    const infoId = recordId();
+    yield* infoRecord(infoId, path);
     for (const response of storedResponses(crawl)) {
       const { url, file } = response;
-      let body: Body | undefined;
+      let opened: OpenFile | undefined;
       try {
-        body = file === null ? undefined : await openBody(pathOf(saved, file));
+        opened = file === null ? undefined : openFile(pathOf(saved, file));
       } catch (error) {
         warn(leftOut(url, file!, error));
         continue;
       }
       try {
         const headers = JSON.parse(response.headers) as Headers;
-        if (body && headers[NOTE.rendered]) body = await asSnapshot(body, url, headers);
-        yield* gzipped(serialised(response, headers, body, warcHeaders));
+        const body = opened && headers[NOTE.rendered] ? asSnapshot(opened, url, headers) : opened;
+        yield* responseRecord(response, headers, body, infoId);
         count++;
       } finally {
-        await body?.handle.close();
+        if (opened) closeSync(opened.descriptor);
       }
     }
   }
@@ -65,14 +63,11 @@ export async function exportWarc(
 }
 
 /** Held open, so that it stays the same if a recrawl replaces the file between two readings. */
-interface Body {
-  readonly handle: FileHandle;
-  readonly size: number;
-  /** What is written in place of the file's bytes. */
-  readonly bytes?: Buffer;
+interface OpenFile extends Payload {
+  readonly descriptor: number;
 }
 
-async function asSnapshot({ handle }: Body, url: string, headers: Headers): Promise<Body> {
+function asSnapshot({ descriptor }: OpenFile, url: string, headers: Headers): Payload {
   const xml = mediaTypeOf(headers['content-type']) !== 'text/html';
   const relink = (href: string): string | undefined => {
     const target = /#[/!]/.test(href) ? parseUrl(href, url) : undefined;
@@ -80,56 +75,62 @@ async function asSnapshot({ handle }: Body, url: string, headers: Headers): Prom
     const page = pageUrl(target, true);
     return routeOf(page) ? targetOf(archivedUrl(page)) : undefined;
   };
-  const bytes = Buffer.from(snapshotOf(await handle.readFile('utf8'), xml, relink));
-  return { handle, size: bytes.length, bytes };
+  return payloadOf(Buffer.from(snapshotOf(readFileSync(descriptor, 'utf8'), xml, relink)));
 }
 
-async function openBody(path: string): Promise<Body> {
-  const handle = await open(path);
-  const stats = await handle.stat();
-  if (stats.isFile()) return { handle, size: stats.size };
-  await handle.close();
-  throw new Error(`${path} is not a file`);
-}
-
-async function* chunksOf(body: Body | undefined): Bytes {
-  if (body?.bytes) {
-    yield body.bytes;
-    return;
+function openFile(path: string): OpenFile {
+  const descriptor = openSync(path, 'r');
+  const stats = fstatSync(descriptor);
+  if (!stats.isFile()) {
+    closeSync(descriptor);
+    throw new Error(`${path} is not a file`);
   }
-  for (let at = 0; body && at < body.size;) {
-    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, body.size - at));
-    const { bytesRead } = await body.handle.read(buffer, 0, buffer.length, at);
-    if (bytesRead === 0) throw new FatalError('a saved file was cut short while it was being read');
-    at += bytesRead;
-    yield buffer.subarray(0, bytesRead);
+  function* chunks(): Iterable<Uint8Array> {
+    for (let at = 0; at < stats.size;) {
+      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, stats.size - at));
+      const size = readSync(descriptor, buffer, 0, buffer.length, at);
+      if (size === 0) throw new FatalError('a saved file was cut short while it was being read');
+      at += size;
+      yield buffer.subarray(0, size);
+    }
   }
+  return { descriptor, size: stats.size, chunks };
 }
 
-function serialised(
+function infoRecord(id: string, path: string | undefined): ReturnType<typeof gzippedRecord> {
+  const fields: Fields = [
+    ...(path ? [['WARC-Filename', basename(path)] as const] : []),
+    ['WARC-Date', new Date().toISOString()],
+    ['WARC-Type', 'warcinfo'],
+    ['WARC-Record-ID', id],
+    ['Content-Type', 'application/warc-fields'],
+  ];
+  const info = fieldLines([
+    ['software', `rxcrawl/${version}`],
+    ['format', 'WARC File Format 1.1'],
+  ]);
+  return gzippedRecord(fields, Buffer.from(info));
+}
+
+function responseRecord(
   { url, status, statusText, fetchedAt }: StoredResponse,
   headers: Headers,
-  body: Body | undefined,
-  warcHeaders: Record<string, string>,
-): Bytes {
-  const record = WARCRecord.create(
-    {
-      warcVersion,
-      warcHeaders,
-      type: 'response',
-      url: oneField(archivedUrl(url)),
-      date: new Date(fetchedAt).toISOString(),
-      statusline: `HTTP/1.1 ${status} ${asSent(statusText)}`,
-      httpHeaders: headersFor(headers, body),
-    },
-    chunksOf(body),
-  );
-  // The digests precede the body. Reading the file again spares the serialiser from holding it.
-  const reread = { write: () => {}, purge: () => {}, readAll: () => chunksOf(body) };
-  return new WARCSerializer(record, {}, reread);
+  body: Payload | undefined,
+  infoId: string,
+): ReturnType<typeof gzippedRecord> {
+  const fields: Fields = [
+    ['WARC-Warcinfo-ID', infoId],
+    ['WARC-Target-URI', archivedUrl(url)],
+    ['WARC-Date', new Date(fetchedAt).toISOString()],
+    ['WARC-Type', 'response'],
+    ['WARC-Record-ID', recordId()],
+    ['Content-Type', 'application/http; msgtype=response'],
+  ];
+  const head = `HTTP/1.1 ${status} ${oneField(asSent(statusText))}\r\n${fieldLines(headersFor(headers, body))}\r\n`;
+  return gzippedRecord(fields, Buffer.from(head), body ?? payloadOf(Buffer.alloc(0)));
 }
 
-function headersFor(stored: Headers, body: Body | undefined): [string, string][] {
+function headersFor(stored: Headers, body: Payload | undefined): Fields {
   const isBodyAsSent = body !== undefined && stored['content-encoding'] === undefined;
   const kept = Object.entries(stored)
     .filter(([name]) => TOKEN.test(name) && !TRANSFER_HEADERS.test(name) && !NOTES.has(name))
@@ -138,14 +139,8 @@ function headersFor(stored: Headers, body: Body | undefined): [string, string][]
   return [...kept, ['content-length', String(body?.size ?? 0)]];
 }
 
-/** A header is stored with a character for each byte, and warcio writes UTF-8. */
+/** A header is stored with a character for each byte, and a record is written in UTF-8. */
 function asSent(text: string): string {
   const bytes = Buffer.from(text, 'latin1');
-  return oneField(isUtf8(bytes) && bytes.toString('latin1') === text ? bytes.toString() : text);
+  return isUtf8(bytes) && bytes.toString('latin1') === text ? bytes.toString() : text;
 }
-
-const oneField = (text: string): string => text.replace(/[\p{Cc}\u2028\u2029]/gu, ' ');
-
-/** One gzip member. An error on the way destroys the stream, and so reaches whoever reads it. */
-const gzipped = (record: Bytes): Bytes =>
-  pipeline(Readable.from(record, { objectMode: false }), createGzip(), () => {});

@@ -148,6 +148,8 @@ export class LocalFrontier implements OpenFrontier {
     const { intake, hosts, followUp, channel } = this;
     const now = this.rules.scheduler.now();
     const isFirst = !intake.started;
+    // The seeds that come before a paused crawl starts are all among its first.
+    if (isFirst && this.paused) return;
     if (isFirst) {
       intake.carryOn();
       for (const host of this.urls.hosts()) hosts.wake(host);

@@ -51,7 +51,12 @@ export function startRun(settings: Settings): Run {
   // The session and the transport can refuse their settings, so they come before the frontier.
   const guard = settings.allowPrivate ? undefined : scope.seedHosts;
   const spoolDir = settings.frontier?.spoolDir;
-  const web = settings.http ? undefined : nodeHttp({ proxy, insecure, resolve, guard, spoolDir });
+  // Not on a fake web, which may run in virtual time.
+  const thread = settings.http
+    ? undefined
+    : new PageThread({ assets, agent, routes, defaultEncoding });
+  const web =
+    thread && nodeHttp({ proxy, insecure, resolve, guard, spoolDir, elsewhere: thread.fetch });
   const session = new Session(scope, settings);
 
   const plain = crawlRules({
@@ -91,9 +96,6 @@ export function startRun(settings: Settings): Run {
     ],
     web?.http ?? ownClient(settings.http!),
   );
-
-  // Not on a fake web, which may run in virtual time.
-  const thread = web && new PageThread({ assets, agent, routes });
 
   return {
     settings,

@@ -2,7 +2,8 @@ import {
   defer,
   finalize,
   map,
-  Subject,
+  Observable,
+  type Observer,
   type MonoTypeOperatorFunction,
   type OperatorFunction,
 } from 'rxjs';
@@ -24,9 +25,12 @@ export function siftLinks(
 ): OperatorFunction<Visit, readonly [visit: Visit, links: readonly Candidate[]]> {
   return (visits) =>
     defer(() => {
-      const found = new Subject<Candidate>();
+      // A Subject would do, at twice the cost for each of a site's millions of links.
+      let found: Observer<Candidate>;
       const passed: Candidate[] = [];
-      const sifting = sieve(found).subscribe((link) => passed.push(link));
+      const sifting = sieve(new Observable((subscriber) => void (found = subscriber))).subscribe(
+        (link) => passed.push(link),
+      );
       return visits.pipe(
         map((visit) => {
           for (const link of visit.found) found.next(link);

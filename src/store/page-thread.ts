@@ -1,11 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import { AsyncSubject, Observable, type Observer } from 'rxjs';
-import { FatalError, messageOf } from '../errors.js';
-import type { Body } from '../web/http/body.js';
+import { AsyncSubject, map, Observable, of, type Observer } from 'rxjs';
+import { FatalError, messageOf, PageError } from '../errors.js';
+import type { PageLinks } from '../web/html/page-links.js';
+import { discardBody, memoryBody, spooledBody, type Body } from '../web/http/body.js';
+import type { HttpResponse } from '../web/http/http.js';
+import type { Elsewhere } from '../web/http/node/handover.js';
 import type { Link } from '../web/url/link.js';
-import type { linkReader, LinkSource, PageLinks } from '../web/html/page-links.js';
-import type { ThreadJob, Reply, Scan } from './page-worker.js';
+import type { Fault, Fetched, Job, Order, Reading, Reply, Scan } from './page-worker.js';
 
 /** A thread costs about as much to start as this many jobs do, so a small crawl starts none. */
 const JOBS_TO_START = 200;
@@ -16,37 +18,59 @@ const MOST_BYTES = 8 * 2 ** 20;
 /** Few enough that both threads have work while 16 pages are under way. */
 const BATCH = 6;
 
-type Listener = Observer<PageLinks | undefined>;
+interface Result {
+  readonly links?: PageLinks;
+  readonly response?: HttpResponse;
+}
 
 /**
- * A second thread for the heavy parts of a visit: finding links and writing files. Each method
- * returns undefined when the caller had better do the work itself.
+ * A second thread for the heavy parts of a visit: its request, finding links and writing files. Each
+ * method returns undefined when the caller had better do the work itself.
  */
 export class PageThread {
   private worker: Worker | undefined;
   private isReady = false;
   private asked = 0;
-  private batch: ThreadJob[] = [];
+  private wantsLinks = false;
+  private lastId = 0;
+  private batch: Order[] = [];
   /** So that a body that is both scanned and written is sent once. */
   private readonly copies = new Map<Body, Uint8Array<ArrayBuffer>>();
-  /** In the order of their jobs, which is that of the replies. */
-  private readonly listeners: Listener[] = [];
+  private readonly listeners = new Map<number, Observer<Result>>();
+  /** The links of bodies that the thread scanned as it fetched them, and what it took them for. */
+  private readonly scanned = new WeakMap<Body, readonly [Scan['source'], PageLinks]>();
   private table: Link[] = [];
 
-  constructor(private readonly reading: Parameters<typeof linkReader>[0]) {}
+  constructor(private readonly reading: Reading) {}
+
+  readonly fetch: Elsewhere = (job) => {
+    if (!this.isReady) return undefined;
+    return new Observable<Result>((subscriber) => {
+      const id = this.send({ fetch: job, scans: this.wantsLinks }, subscriber);
+      return () => this.listeners.delete(id) && this.post({ id, cancel: true });
+    }).pipe(map(({ response }) => response as HttpResponse));
+  };
 
   /** Starts at once, so that a write of the same body can go in the same message. */
-  scan(body: Body, source: Omit<LinkSource, 'bytes'>): Observable<PageLinks> | undefined {
-    if (body.size < LEAST_SCAN_BYTES || !this.takes(body)) return undefined;
-    const result = new AsyncSubject<PageLinks | undefined>();
-    this.send({ ...source, bytes: this.copyOf(body) }, result);
-    return result as Observable<PageLinks>;
+  scan(body: Body, source: Scan['source']): Observable<PageLinks> | undefined {
+    this.wantsLinks = true;
+    const [taken, links] = this.scanned.get(body) ?? [];
+    // A step of the chain may have given the body to another URL, or changed its headers.
+    const isSame =
+      taken?.url === source.url &&
+      taken.contentType === source.contentType &&
+      taken.refresh === source.refresh;
+    if (links && isSame) return of(links);
+    if (!this.takes(body) || body.size < LEAST_SCAN_BYTES) return undefined;
+    const result = new AsyncSubject<Result>();
+    this.send({ scan: source, bytes: this.copyOf(body) }, result);
+    return result.pipe(map((done) => done.links as PageLinks));
   }
 
   write(body: Body, path: string, tempDir: string): Observable<unknown> | undefined {
     if (!this.takes(body)) return undefined;
-    return new Observable((subscriber) =>
-      this.send({ path, tempDir, bytes: this.copyOf(body) }, subscriber),
+    return new Observable(
+      (subscriber) => void this.send({ path, tempDir, bytes: this.copyOf(body) }, subscriber),
     );
   }
 
@@ -75,7 +99,7 @@ export class PageThread {
       .on('error', (error) => {
         this.isReady = false;
         const fatal = new FatalError(`the thread that reads pages failed: ${messageOf(error)}`);
-        for (const listener of this.listeners.splice(0)) listener.error(fatal);
+        for (const listener of this.listeners.values()) listener.error(fatal);
       });
   }
 
@@ -85,9 +109,15 @@ export class PageThread {
     return copy;
   }
 
-  private send(job: ThreadJob, listener: Listener): void {
-    this.listeners.push(listener);
-    if (this.batch.push(job) === 1) setImmediate(() => this.flush());
+  private send(job: Job, listener: Observer<Result>): number {
+    const id = ++this.lastId;
+    this.listeners.set(id, listener);
+    this.post({ id, job });
+    return id;
+  }
+
+  private post(order: Order): void {
+    if (this.batch.push(order) === 1) setImmediate(() => this.flush());
     else if (this.batch.length === BATCH) queueMicrotask(() => this.flush());
   }
 
@@ -101,13 +131,17 @@ export class PageThread {
     this.copies.clear();
   }
 
-  private deliver(reply: Reply): void {
-    const listener = this.listeners.shift();
-    if (reply && 'error' in reply) {
-      return listener?.error(new (reply.isFatal ? FatalError : Error)(reply.error));
-    }
-    listener?.next(reply ? this.linksOf(reply) : undefined);
-    listener?.complete();
+  private deliver({ id, fault, fetched, scan }: Reply): void {
+    const listener = this.listeners.get(id);
+    this.listeners.delete(id);
+    // The table of links must take in every scan, even one that nobody waits for any more.
+    const links = scan && this.linksOf(scan);
+    const response = fetched && responseOf(fetched);
+    if (response && scan && links) this.scanned.set(response.body, [scan.source, links]);
+    if (!listener) return response && discardBody(response.body);
+    if (fault) return listener.error(errorOf(fault));
+    listener.next({ links, response });
+    listener.complete();
   }
 
   private linksOf({ clearsTable, added, places, robots }: Scan): PageLinks {
@@ -116,3 +150,18 @@ export class PageThread {
     return { links: places.map((place) => this.table[place] as Link), robots };
   }
 }
+
+const responseOf = ({ status, statusText, headers, cookies, body }: Fetched): HttpResponse => ({
+  status,
+  statusText,
+  headers,
+  cookies,
+  body: 'path' in body ? spooledBody(body.path, body.size) : memoryBody(Buffer.from(body.buffer)),
+});
+
+const errorOf = ({ kind, message }: Fault): Error =>
+  kind === 'fatal'
+    ? new FatalError(message)
+    : kind
+      ? new PageError(kind, message)
+      : new Error(message);

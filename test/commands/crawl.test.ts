@@ -113,3 +113,20 @@ test.each(['text', 'jsonl'])("a server's terminal escapes stay text in %s", asyn
   expect(stdout).toContain('[2Jb');
   for (const control of ['\x1b', '\x9b', '\u202e']) expect(stdout + stderr).not.toContain(control);
 });
+
+test('Ctrl-C is heard while a long list is being queued, and nothing is fetched before it all is', async () => {
+  const site = await serve({});
+  const seeds = Array.from({ length: 200_000 }, (_, at) => `${site.origin}/${at}`);
+  const dir = scratch();
+  const { child, done } = start(['crawl', '--input', '-', '--dir', dir], {
+    input: seeds.join('\n'),
+  });
+  await expect
+    .poll(() => existsSync(join(dir, '.partial')), { timeout: 60_000, interval: 10 })
+    .toBe(true);
+  child.kill('SIGINT');
+  const { code, stderr } = await done;
+  expect(code).toBe(130);
+  expect(stderr).toMatch(/Interrupted\. (?!200,000)/);
+  expect(site.requests).toEqual([]);
+});

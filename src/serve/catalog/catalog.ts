@@ -77,7 +77,7 @@ export const CATALOG_FORMAT: DerivedFormat = {
   ],
 };
 
-export type Kind = 'ok' | 'redirect' | 'error' | 'failed' | 'skipped' | 'queued' | 'sitemap';
+type Kind = 'ok' | 'redirect' | 'error' | 'failed' | 'skipped' | 'queued' | 'sitemap';
 
 export interface Entry {
   readonly id: number;

@@ -6,12 +6,14 @@ function helpOf({ describe, takes, default: text }: Flag): string {
   return text === undefined ? describe : `${describe} (default: ${text})`;
 }
 
-export function describeFlags(flags: Flags): Record<string, Options> {
+/** @param isShown yargs lays out the help for every run, which is slow, so flags are hidden until it is asked for. */
+export function describeFlags(flags: Flags, isShown: boolean): Record<string, Options> {
   const options = Object.entries(flags).map(([name, flag]): [string, Options] => [
     name,
     {
       describe: helpOf(flag),
       alias: flag.alias,
+      hidden: !isShown,
       ...(flag.takes === 'nothing' ? { type: 'boolean' } : { type: 'string', nargs: 1 }),
     },
   ]);

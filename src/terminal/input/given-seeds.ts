@@ -1,3 +1,5 @@
+import { concatAll, from, type Observable } from 'rxjs';
+import { interruptible } from '../../interruption.js';
 import type { Given } from '../flags/flags.js';
 import { parseSeed, readSeeds } from './seeds.js';
 
@@ -15,4 +17,16 @@ export async function givenSeeds(
       yield* listed;
     },
   };
+}
+
+const SEEDS_AT_ONCE = 1000;
+
+/** The seeds, with a turn for the event loop now and then. */
+export function seedStream(seeds: Iterable<string>): Observable<string> {
+  function* batches(): Iterable<string[]> {
+    const batch: string[] = [];
+    for (const seed of seeds) if (batch.push(seed) === SEEDS_AT_ONCE) yield batch.splice(0);
+    yield batch;
+  }
+  return from(interruptible(batches())).pipe(concatAll());
 }

@@ -11,7 +11,8 @@ const MAX_DELAY = 1;
 const SEARCHED_BYTES = 64 * 1024;
 /** Characters of text, up to which a page says little more than where it has moved. */
 const MAX_STUB_TEXT = 200;
-const META_REFRESH = /http-equiv\s*=\s*["']?refresh/i;
+const EQUIV = ['-equiv', '-EQUIV', '-Equiv'].map((spelling) => Buffer.from(spelling));
+const EQUALS_REFRESH = /^\s*=\s*["']?refresh/i;
 
 /** Where a page sends its visitors at once, by a Refresh header or a meta refresh. */
 export function forwardingTarget(
@@ -29,10 +30,7 @@ export function forwardingTarget(
   if (!isHtml(mediaType)) return undefined;
 
   // This runs for every page, so most are ruled out without being decoded.
-  const start = body.bytes().subarray(0, SEARCHED_BYTES);
-  if (!start.includes('-equiv') && !start.includes('-EQUIV') && !start.includes('-Equiv'))
-    return undefined;
-  if (!META_REFRESH.test(start.toString('latin1'))) return undefined;
+  if (!mayRefresh(body.bytes().subarray(0, SEARCHED_BYTES))) return undefined;
   const contentType = contentTypeOf({ headers, contentType: mediaType });
   const encoding = encodingOf(body.bytes(), { contentType, defaultEncoding });
   const { refresh, baseHref } = metaRefresh(
@@ -43,6 +41,15 @@ export function forwardingTarget(
     ? undefined
     : targetOf(refresh, url, baseOf(url, baseHref, encoding));
 }
+
+const mayRefresh = (bytes: Buffer): boolean =>
+  EQUIV.some((name) => {
+    for (let at = bytes.indexOf(name); at >= 0; at = bytes.indexOf(name, at)) {
+      at += name.length;
+      if (EQUALS_REFRESH.test(bytes.toString('latin1', at, at + 200))) return true;
+    }
+    return false;
+  });
 
 function targetOf(refresh: string, url: string, base: Base): URL | undefined {
   const [mention] = refreshUrls(refresh);

@@ -3,10 +3,11 @@ import { from, Observable, type Subscriber } from 'rxjs';
 import { PageError } from '../../../errors.js';
 import { isWebUrl, parseUrl } from '../../url/url.js';
 import type { Http, HttpResponse, LookUp, Proxies } from '../http.js';
-import { connector, withoutLookup } from './connect.js';
+import { connector, guarded, withoutLookup } from './connect.js';
 import { NameCache, type Resolver } from './dns.js';
 import { exchange, type Transport } from './exchange.js';
 import { addressGuard } from './guard.js';
+import { handover, type Elsewhere } from './handover.js';
 import { socketPool } from './pool.js';
 import { proxyChooser, type Proxy } from './proxy.js';
 import { endpointOf } from './socket.js';
@@ -25,6 +26,7 @@ export interface NodeHttpOptions {
    * whether private addresses are allowed. Without it, every address is.
    */
   readonly guard?: ReadonlySet<string>;
+  readonly elsewhere?: Elsewhere;
 }
 
 interface NodeHttp {
@@ -47,11 +49,14 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
     return (isHidden ? withoutLookup : names.resolve)(hostname);
   };
   const guard = options.guard && addressGuard(options.guard, resolveSeed);
+  const { elsewhere, insecure = false, spoolDir = tmpdir() } = options;
   const transport: Transport = {
     pool: socketPool(),
-    connect: connector(names.resolve, guard, options.insecure ?? false),
-    spoolDir: options.spoolDir ?? tmpdir(),
+    connect: connector(names.resolve, guard, insecure),
+    spoolDir,
   };
+  const handOver =
+    elsewhere && handover(elsewhere, guarded(names.resolve, guard), { insecure, spoolDir });
   const inFlight = new Set<Subscriber<HttpResponse>>();
 
   const http: Http = (request) =>
@@ -61,16 +66,14 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
         throw new PageError('pipeline', 'Only http and https URLs can be fetched.');
       }
       const site = endpointOf(url);
-      const release = exchange(
-        request,
-        { site, proxy: proxyFor(site, request) },
-        transport,
-        subscriber,
-      );
+      const route = { site, proxy: proxyFor(site, request) };
+      const handed = handOver?.(request, route)?.subscribe(subscriber);
+      if (handed) request.onSent?.();
+      const release = handed ? undefined : exchange(request, route, transport, subscriber);
       inFlight.add(subscriber);
       return () => {
         inFlight.delete(subscriber);
-        release();
+        release?.();
       };
     });
 

@@ -29,13 +29,18 @@ export const withoutLookup: Resolver = async (hostname) => {
   throw new Error(`only the proxy may look up ${hostname}`);
 };
 
-export function connector(resolve: Resolver, guard: Guard | undefined, insecure: boolean): Connect {
-  async function addressesOf({ hostname }: Endpoint): Promise<readonly string[]> {
+/** A resolver that gives only the addresses that the guard allows. */
+export const guarded =
+  (resolve: Resolver, guard: Guard | undefined): Resolver =>
+  async (hostname) => {
     const addresses = await resolve(hostname);
     const allowed = guard ? await guard(hostname, addresses) : addresses;
     if (allowed.length === 0) throw privateAddressError(hostname, addresses.join(', '));
     return allowed;
-  }
+  };
+
+export function connector(resolve: Resolver, guard: Guard | undefined, insecure: boolean): Connect {
+  const addressesOf = guarded(resolve, guard);
 
   /** The proxy picks the address, so all must pass. A name that only it can resolve does. */
   async function vetForProxy({ hostname }: Endpoint, { hidesNames }: Proxy): Promise<void> {
@@ -48,7 +53,7 @@ export function connector(resolve: Resolver, guard: Guard | undefined, insecure:
 
   async function direct(site: Endpoint, { signal, onLookup }: Connecting): Promise<Socket> {
     const lookedUp = onLookup?.();
-    return openSocket(site, await addressesOf(site).finally(lookedUp), signal);
+    return openSocket(site, await addressesOf(site.hostname).finally(lookedUp), signal);
   }
 
   async function proxied(
