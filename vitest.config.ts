@@ -3,7 +3,9 @@ import { configDefaults, defineConfig } from 'vitest/config';
 import { findChromium } from './src/web/browser/find.js';
 import { canPreload } from './test/support/dead-names.js';
 import { canListenOn } from './test/support/loopback.js';
+import { findPgBouncer } from './test/support/pgbouncer.js';
 import { findPostgres } from './test/support/postgres.js';
+import { findSeaweed } from './test/support/s3.js';
 
 const source = (file: string): string => fileURLToPath(new URL(`src/${file}`, import.meta.url));
 
@@ -20,6 +22,18 @@ const NEEDS = [
     find: findPostgres,
     program: 'PostgreSQL',
     remedy: 'Install it, or put initdb and pg_ctl on the PATH',
+  },
+  {
+    files: '**/*.pgbouncer.postgres.test.ts',
+    find: findPgBouncer,
+    program: 'PgBouncer',
+    remedy: 'Install it, or put pgbouncer on the PATH',
+  },
+  {
+    files: '**/*.s3.postgres.test.ts',
+    find: findSeaweed,
+    program: 'SeaweedFS',
+    remedy: "Put weed on the PATH, such as from conda-forge's seaweedfs",
   },
   {
     files: '**/*.preload.test.ts',

@@ -1,20 +1,21 @@
 // The built command as a cluster, on a throw-away PostgreSQL: under faults, how it scales, and what
-// a page costs the database. Usage: tsx bench/cluster.ts [faults] [scale] [cost [FOLDER]]
+// a page costs the database. Usage: tsx bench/cluster.ts [faults] [scale] [distance] [cost [FOLDER]]
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
+import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import pg from 'pg';
 import sirv from 'sirv';
 import { runClusterChaos } from '../test/support/cluster-chaos.js';
-import { launch, startWeb } from '../test/support/cluster.js';
+import { launch, startWeb, type WebShape } from '../test/support/cluster.js';
 import { startPostgres, type Postgres } from '../test/support/postgres.js';
 import { figure, printTable } from './speed/table.js';
+import { farAway } from './support/far-away.js';
 import { judge } from './support/judge.js';
 
 const cli = process.env.RXCRAWL_CLI ?? fileURLToPath(new URL('../dist/cli.js', import.meta.url));
@@ -52,22 +53,47 @@ async function crawl(url: string, workers: number, args: string[]): Promise<numb
   return ends.reduce((sum, { stdout }) => sum + stdout.split('"type":"fetched"').length - 1, 0);
 }
 
-/** The distinct pages answered in a fixed time from the first request, with more always to do. */
+/** Distinct pages a second, in a fixed time from the first request, with more always to do. */
+async function rateOf(
+  url: string,
+  workers: number,
+  shape: WebShape,
+  slots: number,
+  span: number,
+): Promise<number> {
+  const web = await startWeb(shape);
+  const flags = ['--name', `rate-${workers}`, '-c', `${slots}`, '--max-time', `${span + 5000}ms`];
+  await crawl(url, workers, [...web.seeds, ...flags]).finally(web.close);
+  const end = web.requests[0]!.at + span;
+  const answered = web.requests.filter(({ answeredAt }) => answeredAt <= end);
+  const pages = new Set(answered.map(({ url }) => url).filter((url) => /\d$/.test(url)));
+  return (1000 * pages.size) / span;
+}
+
+const load = (): string => `load average ${figure(loadavg()[0]!, 1)}`;
+
 async function scale({ url }: Postgres): Promise<void> {
-  const span = 20_000;
-  const rates: number[] = [];
-  for (const workers of [1, 4]) {
-    const web = await startWeb({ hosts: 30, pagesPerHost: 1000, latency: 500 });
-    const flags = ['--name', `scale-${workers}`, '-c', '8', '--max-time', `${span + 5000}ms`];
-    await crawl(url, workers, [...web.seeds, ...flags]).finally(web.close);
-    const end = web.requests[0]!.at + span;
-    const answered = web.requests.filter(({ answeredAt }) => answeredAt <= end);
-    const pages = new Set(answered.map(({ url }) => url).filter((url) => /\d$/.test(url)));
-    rates.push((1000 * pages.size) / span);
-  }
-  const [one = 0, four = 0] = rates;
-  const both = `${figure(four, 1)} pages/s against ${figure(one, 1)}`;
+  const shape = { hosts: 30, pagesPerHost: 1000, latency: 500 };
+  const one = await rateOf(url, 1, shape, 8, 20_000);
+  const four = await rateOf(url, 4, shape, 8, 20_000);
+  const both = `${figure(four, 1)} pages/s against ${figure(one, 1)} (${load()})`;
   judge(four >= 3.4 * one, `4 workers are ${figure(four / one, 2)} times as fast as 1: ${both}`);
+}
+
+/** The share that workers keep of the ideal rate, at which every slot always awaits a page. */
+async function distance({ url }: Postgres): Promise<void> {
+  const [shape, slots] = [{ hosts: 60, pagesPerHost: 1000, latency: 250 }, 16];
+  const far = await farAway(url, 20);
+  for (const [workers, target] of [
+    [1, 0.85],
+    [6, 0.75],
+  ] as const) {
+    const rate = await rateOf(far.url, workers, shape, slots, 30_000);
+    const share = rate / ((workers * slots * 1000) / shape.latency);
+    const found = `${figure(100 * share)}% of the ideal rate: ${figure(rate, 1)} pages/s (${load()})`;
+    judge(share >= target, `20 ms from the database, ${workers} × -c ${slots} keep ${found}`);
+  }
+  far.close();
 }
 
 /** In ms, of the server and all its processes, living or ended. Linux only. */
@@ -145,7 +171,7 @@ async function cost(postgres: Postgres, folder: string | undefined): Promise<voi
   printTable(['A page of', 'Pages', 'Server CPU', 'Transactions (writing)', 'WAL', 'Tables'], rows);
 }
 
-const PARTS = { faults, scale, cost };
+const PARTS = { faults, scale, distance, cost };
 const words = process.argv.slice(2);
 const named = Object.entries(PARTS).filter(([name]) => words.includes(name));
 const folder = words.find((word) => !(word in PARTS));

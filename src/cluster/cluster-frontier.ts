@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
+import { bucketUrl } from './bucket.js';
 import { crawlName } from './crawl-name.js';
 import { clusterLabel } from './database/connection.js';
 import { SharedFrontier } from './worker/shared-frontier.js';
@@ -9,6 +10,8 @@ export interface ClusterOptions {
   readonly name?: string;
   /** How long a silent worker keeps its hosts, in ms. By default, 15 s. */
   readonly lockDuration?: number;
+  /** `s3://BUCKET/PREFIX`, to keep bodies there. Needs the package `@aws-sdk/client-s3`. */
+  readonly bodies?: string;
 }
 
 /**
@@ -17,10 +20,11 @@ export interface ClusterOptions {
  * database. Needs the packages `bullmq` and `pg`.
  */
 export function clusterFrontier(url: string, options: ClusterOptions = {}): Frontier {
-  const { name = 'default', lockDuration = 15_000 } = options;
+  const { name = 'default', lockDuration = 15_000, bodies } = options;
   // Refuses what is no PostgreSQL URL.
   clusterLabel(url);
   crawlName(name);
+  if (bodies !== undefined) bucketUrl(bodies);
   if (!Number.isInteger(lockDuration) || lockDuration < 200 || lockDuration > 3_600_000) {
     throw new UsageError('lockDuration must be a whole number of ms, from 200 to 3600000');
   }
@@ -30,7 +34,7 @@ export function clusterFrontier(url: string, options: ClusterOptions = {}): Fron
     kind: 'cluster',
     open(rules) {
       if (rules.job !== 'crawl') throw new UsageError(`a ${rules.job} cannot run on a cluster`);
-      return new SharedFrontier(rules, { url, name, lockDuration }, left, (leaving) => {
+      return new SharedFrontier(rules, { url, name, lockDuration, bodies }, left, (leaving) => {
         left = Promise.all([left, leaving]);
       });
     },

@@ -2,6 +2,7 @@ import type { PoolClient } from 'pg';
 import { IS_READ_SITEMAP } from '../store/roles.js';
 import { GROUP_COLUMNS, statusFrom, type CrawlStatus, type Group } from '../store/status.js';
 import { inTransaction } from './database/connection.js';
+import { hasWork } from './database/host-table.js';
 import { crawlAt, SNAPSHOT, withCluster, type ClusterPlace } from './database/crawls.js';
 
 export interface WorkerStatus {
@@ -36,7 +37,7 @@ const COUNTS = `
     FROM rxcrawl.urls
     WHERE crawl_id = $1 AND NOT ${IS_READ_SITEMAP} GROUP BY 1, 2)
   SELECT coalesce(json_agg(groups), '[]') AS groups, coalesce(sum(recent), 0)::float8 AS "lastMinute",
-    (SELECT json_build_object('known', count(*), 'open', count(*) FILTER (WHERE state <> 'idle'))
+    (SELECT json_build_object('known', count(*), 'open', count(*) FILTER (WHERE ${hasWork('true')}))
      FROM rxcrawl.hosts WHERE crawl_id = $1) AS hosts
   FROM groups`;
 
@@ -44,12 +45,8 @@ const WORKERS = `
   WITH everyone AS (
     SELECT *, CASE WHEN left_at IS NOT NULL THEN 'left' WHEN expires_at > now() THEN 'working' ELSE 'lost' END AS state,
       row_number() OVER (ORDER BY seen_at DESC) AS place
-    FROM rxcrawl.workers WHERE crawl_id = $1),
-  turns AS (
-    SELECT worker AS id, count(*)::integer AS hosts FROM rxcrawl.hosts
-    WHERE crawl_id = $1 AND state <> 'idle' AND turn IS NOT NULL GROUP BY 1)
-  SELECT name, state, pages, coalesce(hosts, 0) AS hosts, started_at AS "startedAt", seen_at AS "seenAt"
-  FROM everyone LEFT JOIN turns USING (id)
+    FROM rxcrawl.workers WHERE crawl_id = $1)
+  SELECT name, state, pages, hosts, started_at AS "startedAt", seen_at AS "seenAt" FROM everyone
   WHERE state = 'working' OR place <= ${PAST_WORKERS} ORDER BY started_at`;
 
 type Counts = Pick<ClusterStatus, 'lastMinute' | 'hosts'> & { readonly groups: Group[] };

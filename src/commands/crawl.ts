@@ -133,10 +133,11 @@ async function crawlOnCluster(place: ClusterPlace, typed: Texts, seeds: Seeds): 
     meanings,
     warn,
   });
-  const flags = valuesOf(CRAWL_FLAGS, { ...typed, ...sharedFlags(shared) });
+  const flags = valuesOf({ ...CRAWL_FLAGS, ...WORKER_FLAGS }, { ...typed, ...sharedFlags(shared) });
   const frontier = cluster.clusterFrontier(place.url, {
     name: place.name,
     lockDuration: own['lock-time'],
+    bodies: flags.bodies,
   });
   return runCrawl(flags, seeds, frontier, {
     figures: (tally) => tally.figures(label),

@@ -48,7 +48,7 @@ test('a pulled crawl equals a folder crawl, and the other commands work on it', 
 
   expect(await rxcrawl(['pull', ...at('whole'), '-o', pulled])).toMatchObject({ code: 0 });
   expect(contentsOf(pulled).join('\n') === contentsOf(alone).join('\n')).toBe(true);
-  const [shared, copy, { lastFetchAt: _, nextDueAt: __, due, ...counts }, found] =
+  const [shared, copy, { lastFetchAt: _, nextDueAt: __, failing: ___, due, ...counts }, found] =
     await Promise.all([
       statusOf(...at('whole')),
       statusOf('-o', pulled),

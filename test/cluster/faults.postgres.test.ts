@@ -6,7 +6,7 @@ import type { Pool } from 'pg';
 import { crawl, extractLinks, fetchPage, follow, savePage } from 'rxcrawl';
 import type { CrawlEvent, CrawlOptions } from 'rxcrawl';
 import { fakeWeb, type FakePage, type FakeRequest } from 'rxcrawl/testing';
-import { delayWhen, from, lastValueFrom, of, pipe, Subject, timer, toArray } from 'rxjs';
+import { BehaviorSubject, delayWhen, from, lastValueFrom, of, pipe, Subject, toArray } from 'rxjs';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { clusterFrontier } from '../../src/cluster/cluster-frontier.js';
 import { connectCluster } from '../../src/cluster/database/connection.js';
@@ -223,20 +223,79 @@ test('links that arrive as their hosts’ turns end are not stranded', async () 
   expect(urlsOf(shares.flat())).toEqual(chain.toSorted());
 });
 
-test('a job that was called for and never added is added by whoever is there', async () => {
+test('a job that a worker died before posting is posted by whoever is there', async () => {
   const http = fakeWeb({ [A]: {} });
-  await worker([A], { http, paused: of(true), until: timer(0) });
-  await db.query(`UPDATE rxcrawl.hosts SET state = 'unposted', job = job + 1 WHERE ${OF_CRAWL}`, [
-    name,
+  const paused = new BehaviorSubject(true);
+  const crawling = worker([A], { http, paused });
+  const lose = `DELETE FROM bullmq.job
+    WHERE queue = (SELECT 'rxcrawl-' || id FROM rxcrawl.crawls WHERE name = $1)`;
+  await soon(async () => expect((await db.query(lose, [name])).rowCount).toBe(1));
+  await soon(async () => expect((await db.query(lose, [name])).rowCount).toBe(1));
+  paused.next(false);
+  expect(urlsOf(await crawling)).toEqual([A]);
+});
+
+test('a worker commits while another stands still halfway through a commit', async () => {
+  const line = await cable();
+  const held = new Subject<void>();
+  const holding = pipe(
+    delayWhen(({ depth }: { depth: number }) => (depth > 0 ? of(0) : held)),
+    saving as never,
+  ) as never;
+  const http = fakeWeb({ [A]: { body: 'a' }, [B]: { links: ['b'] }, [`${B}b`]: {} });
+  const asked = (url: string) => soon(() => expect(urlsOf(http.requests)).toContain(url));
+  const paused = new BehaviorSubject(false);
+  const stalled = worker([A], { http, url: line.url, pipeline: holding, paused });
+  await asked(`${A}robots.txt`);
+  await soon(() => expect(held.observed).toBe(true));
+  // So that it does not take the other host too.
+  paused.next(true);
+  const free = worker([B], { http, pipeline: holding });
+  await asked(`${B}robots.txt`);
+  await soon(async () => expect(await select('id', 'workers', 'AND NOT seeding')).toHaveLength(2));
+
+  line.breaksAfter = (sent) => (sent.includes('rxcrawl.bodies') && line.freeze(), false);
+  held.next();
+  await soon(async () =>
+    expect(await select('id', 'urls', `AND state = 'fetched'`)).toHaveLength(2),
+  );
+  const open = await db.query(`SELECT FROM pg_locks WHERE relation = 'rxcrawl.bodies'::regclass`);
+  expect(open.rowCount).toBeGreaterThan(0);
+  line.breaksAfter = () => false;
+  line.thaw();
+  paused.next(false);
+  expect([urlsOf(await stalled), urlsOf(await free)]).toEqual([[A], [B, `${B}b`]]);
+});
+
+test('workers that find the same URLs at once end with one row each, at its shortest depth', async () => {
+  const at = (n: number) => `https://h${n % 12}.test/${n}`;
+  const linksOf = (n: number) => [1, 7, 31].map((step) => (3 * n + step) % 360);
+  const page = (n: number) => ({
+    links: [n + 1, ...linksOf(n)].map((to) => at(to % 360)),
+    latency: n % 7,
+  });
+  const http = fakeWeb(Object.fromEntries(Array.from({ length: 360 }, (_, n) => [at(n), page(n)])));
+  const depths = new Map([[0, 0]]);
+  for (const [n, depth] of depths) {
+    for (const to of [(n + 1) % 360, ...linksOf(n)]) if (!depths.has(to)) depths.set(to, depth + 1);
+  }
+  const events = await Promise.all(
+    [1, 2, 3, 4].map(() => worker([at(0)], { http, concurrency: 4 })),
+  );
+  expect(events.flat()).toHaveLength(360);
+  expect(http.requests).toHaveLength(360 + 12);
+  const stored = (await select('url, depth', 'urls')).map(({ url, depth }) => `${url} ${depth}`);
+  expect(stored.sort()).toEqual(Array.from(depths, ([n, depth]) => `${at(n)} ${depth}`).sort());
+  expect(await select('sum(queued)::int, sum(counted)::int AS pages', 'workers')).toEqual([
+    { sum: 0, pages: 360 },
   ]);
-  expect(http.requests).toEqual([]);
-  expect(urlsOf(await worker([], { http }))).toEqual([A]);
 });
 
 test('a commit whose answer is lost counts once', async () => {
   const line = await cable();
   let commits = 0;
-  line.breaksAfter = (sent) => sent.includes('COMMIT') && ++commits > 2 && commits % 3 === 0;
+  line.breaksAfter = (sent) =>
+    sent.includes('COMMIT; SELECT') && ++commits > 2 && commits % 3 === 0;
   const pages = sites(2, 15, 5);
   const http = fakeWeb(pages);
   const events = await worker(['https://h0.test/0'], { http, url: line.url });

@@ -16,6 +16,12 @@ export interface Postgres {
   stop(): Promise<void>;
 }
 
+interface Setup {
+  readonly durable?: boolean;
+  /** To put in the data folder, such as `pg_hba.conf`. */
+  readonly files?: Readonly<Record<string, string>>;
+}
+
 const DEBIAN = '/usr/lib/postgresql';
 
 /** The folder of PostgreSQL's server programs, which Debian keeps off the PATH. */
@@ -28,13 +34,13 @@ export function findPostgres(): string | undefined {
 }
 
 /** PostgreSQL refuses to run as root. */
-function account(): { uid: number; gid: number } | undefined {
+export function account(): { uid: number; gid: number } | undefined {
   if (process.getuid?.() !== 0) return undefined;
   const id = (flag: string): number => Number(execFileSync('id', [flag, 'nobody']));
   return { uid: id('-u'), gid: id('-g') };
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
@@ -46,7 +52,10 @@ async function freePort(): Promise<number> {
 const KEEPER = `trap '' INT TERM HUP; read -r _; "$1" stop -s -m immediate -D "$2/data"; rm -rf "$2"`;
 
 /** Starts a throw-away server on loopback. Unless `durable`, it does not wait for the disk. */
-export async function startPostgres({ durable = false } = {}): Promise<Postgres> {
+export async function startPostgres({
+  durable = false,
+  files = {},
+}: Setup = {}): Promise<Postgres> {
   const bin = findPostgres();
   if (!bin) throw new Error('PostgreSQL was not found');
   const owner = account();
@@ -85,6 +94,10 @@ export async function startPostgres({ durable = false } = {}): Promise<Postgres>
     run('pg_ctl', action, '-w', '-m', 'fast', '-l', join(home, 'log'), '-o', options);
   try {
     await run('initdb', '-Urxcrawl', '-Ascram-sha-256', '--pwfile=password', '-EUTF8', '--no-sync');
+    for (const [name, text] of Object.entries(files)) {
+      writeFileSync(join(data, name), text, { mode: 0o600 });
+      if (owner) chownSync(join(data, name), owner.uid, owner.gid);
+    }
     await control('start');
   } catch (error) {
     await stop();

@@ -3,19 +3,21 @@ import type { CrawlEvent } from '../../frontier/events.js';
 import { Intake, isUnderWay } from '../../frontier/intake.js';
 import { isProbe, type Visit } from '../../frontier/lease.js';
 import { looseEnds, OutcomeRecorder, type LooseEnds } from '../../frontier/outcome-recorder.js';
+import { endOfChain } from '../../frontier/rules/redirects.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import type { Refusal, Resumption } from '../../frontier/scheduling/host.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
 import { has, Role } from '../../store/roles.js';
 import type { Root } from '../../web/url/scope.js';
 import type { Counts } from '../database/crawl-table.js';
-import type { Sql } from '../database/sql.js';
-import { fill } from '../database/url-table.js';
 import { MissingReads, WriteSet, type ReadSet } from './write-set.js';
+
+/** Gzipped, or the s3:// URL at which it is. */
+type PackedBody = Buffer | string;
 
 /** What a host lease did with one URL. */
 export type PendingOutcome = { readonly token: string } & (
-  | { readonly visit: Visit; readonly links: readonly Candidate[]; readonly body?: Buffer }
+  | { readonly visit: Visit; readonly links: readonly Candidate[]; readonly body?: PackedBody }
   | { readonly refusal: Refusal }
 );
 
@@ -42,26 +44,13 @@ interface Context {
   readonly ends: LooseEnds;
   /** Those that the scope has taken in, and the database has not. */
   readonly roots: Root[];
+  readonly notes: Readonly<Record<string, string>>;
+  readonly spareIds: readonly number[];
   readonly hasOpenSeeds: boolean;
 }
 
-/** Applies the rules of every frontier to a read set, reading more of it until they have enough. */
-export async function apply(
-  sql: Sql,
-  reads: ReadSet,
-  changes: Changes,
-  context: Context,
-): Promise<Applied> {
-  for (let missing = firstReads(changes, reads); ;) {
-    await fill(sql, reads, missing);
-    const applied = attempt(new WriteSet(reads, context.roots), changes, context);
-    missing = applied.writes.missing;
-    if (missing.isEmpty) return applied;
-  }
-}
-
 /** Nearly always, all that is needed. */
-function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet): MissingReads {
+export function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet): MissingReads {
   const missing = new MissingReads();
   for (const { seed } of seeds) missing.keys.add(seed.key);
   for (const outcome of outcomes) {
@@ -78,8 +67,10 @@ function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet): Missin
   return missing;
 }
 
-function attempt(writes: WriteSet, changes: Changes, context: Context): Applied {
+/** Applies the rules of every frontier to a read set. The result is void if reads were missing. */
+export function apply(reads: ReadSet, changes: Changes, context: Context): Applied {
   const { rules, roots, hasOpenSeeds } = context;
+  const writes = new WriteSet(reads, roots, { ...context.notes }, context.spareIds);
   const applied: Applied = { writes, events: [], retries: [], ends: looseEnds(context.ends) };
   const listener = { queued() {}, skipped: (entry: Entry) => recorder.announce(entry) };
   const intake: Intake = new Intake(rules, writes, listener, hasOpenSeeds);
@@ -102,6 +93,10 @@ function attempt(writes: WriteSet, changes: Changes, context: Context): Applied 
   for (const outcome of changes.outcomes) {
     if ('visit' in outcome) {
       recorder.settle(outcome.visit, outcome.links);
+      // Two workers could each close half of a circle of redirects. This makes their commits conflict.
+      const { lease } = outcome.visit;
+      const end = !isProbe(lease) && endOfChain(writes.get(lease.id), (key) => writes.find(key));
+      if (end && isUnderWay(end)) writes.put(end);
       continue;
     }
     const { refused } = outcome.refusal;

@@ -1,4 +1,5 @@
-import type { Pool, PoolClient } from 'pg';
+import { randomUUID } from 'node:crypto';
+import type { Pool } from 'pg';
 import { codeOf } from '../../errors.js';
 import { isUnderWay } from '../../frontier/intake.js';
 import { looseEnds } from '../../frontier/outcome-recorder.js';
@@ -8,205 +9,254 @@ import type { Rules } from '../../frontier/rules/rules.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
-import { inTransaction } from '../database/connection.js';
 import * as crawls from '../database/crawl-table.js';
 import * as hosts from '../database/host-table.js';
-import { sqlOn, type Sql } from '../database/sql.js';
+import { pipelined, sqlOn, type Queryable, type Sql } from '../database/sql.js';
 import * as urls from '../database/url-table.js';
 import type { Report } from '../worker/host-lease.js';
-import { apply, recount, type Applied, type Changes, type PendingOutcome } from './apply.js';
+import {
+  apply,
+  firstReads,
+  recount,
+  type Applied,
+  type Changes,
+  type PendingOutcome,
+} from './apply.js';
 import { ReadSet } from './write-set.js';
 
 /** All that one transaction is to do. */
 export interface Batch extends Changes {
   readonly reports: readonly Report[];
+  /** How many host leases the worker has, with a report or without. */
+  readonly hostCount: number;
   readonly isSeeding: boolean;
-  /** The crawl was seen drained. If it still is, the skips that were provisional are final. */
-  readonly isDrained: boolean;
-  readonly revives: boolean;
 }
 
 export interface Receipt extends Applied {
-  readonly crawl: crawls.CrawlRow;
-  readonly begun: readonly (hosts.LoadedHostState & { readonly receivedAt: number })[];
+  /** With the counts as the commit left them. */
+  readonly crawl: crawls.View;
   /** The host leases that passed the fence, by token. */
-  readonly owned: ReadonlyMap<string, { readonly survey: boolean }>;
+  readonly owned: ReadonlyMap<string, hosts.LoadedHostState>;
+  readonly loadedAt: number;
   readonly claimed: readonly Entry[];
   /** The hosts whose leases ended. */
   readonly ended: ReadonlySet<string>;
-  /** Of the host leases that ended or were fenced, the tokens of those whose jobs must come again. */
-  readonly needed: ReadonlySet<string>;
-  readonly calls: readonly hosts.Call[];
+  /** The origins that have got something to fetch, and that no lease of ours will see to. */
+  readonly calls: readonly string[];
   readonly hasMoreSkips: boolean;
-}
-
-export interface Member {
-  readonly crawlId: number;
-  readonly worker: string;
-  readonly lockDuration: number;
+  readonly isDrained: boolean;
 }
 
 const KNOWN_IDS = 100_000;
-const REVIVED_AT_ONCE = 64;
+const SPARE_IDS = 1000;
+/** A commit that has met this many conflicts takes the lock alone. */
+const MAX_CONFLICTS = 3;
 const LOCK_TIMEOUT = '55P03';
+/** Another commit has changed the same row or added the same URL, or is about to. */
+const CONFLICTS = ['40001', '40P01', '23505', LOCK_TIMEOUT];
 
-/** Commits a worker's batches, one at a time, each under the lock on its crawl. */
+/** Commits a worker's batches, one at a time, in three round trips: read, write and claim, commit. */
 export class Committer {
-  ends = looseEnds();
+  private ends = looseEnds();
+  private readonly worker = randomUUID();
   private readonly knownIds = new Map<string, number>();
+  private spareIds: number[] = [];
   private readonly newRoots: Root[] = [];
   private rootsRead = 0;
   /** Of a transaction whose COMMIT got no answer. */
   private doubtful: Receipt | undefined;
-  private hasMoreSkips = false;
+  /** Skips may have been held back for open seeds. */
+  private holdsSkips = false;
 
   constructor(
     private readonly pool: Pool,
+    private readonly crawlId: number,
+    private readonly lockTime: number,
     private readonly rules: Rules,
-    private readonly member: Member,
   ) {}
 
   /** After an error, call it again with the same batch: it is committed once. */
   async commit(batch: Batch): Promise<Receipt> {
-    const { crawlId, lockDuration } = this.member;
-    const begin = this.begin(batch);
-    const receipt = await inTransaction(
-      this.pool,
-      (client) => this.run(client, batch),
-      begin,
-    ).catch(async (error: unknown) => {
-      const sql = sqlOn(this.pool, crawlId);
-      if (codeOf(error) === LOCK_TIMEOUT) await crawls.evictFrozen(sql, 4 * lockDuration);
-      throw error;
-    });
+    let receipt: Receipt | undefined;
+    for (let conflicts = 0; !receipt; conflicts++) {
+      // Seeds and roots bear on the verdict on any URL, and a page limit on every claim.
+      const isAlone =
+        batch.isFirst ||
+        batch.seeds.length + this.newRoots.length > 0 ||
+        this.rules.maxPages < Infinity ||
+        this.doubtful !== undefined ||
+        conflicts >= MAX_CONFLICTS;
+      receipt = await this.transact(batch, isAlone);
+    }
+    const { reads, changed, inserted } = receipt.writes;
     this.doubtful = undefined;
     this.ends = receipt.ends;
-    this.hasMoreSkips = receipt.hasMoreSkips;
-    this.newRoots.length = 0;
-    this.rootsRead = receipt.crawl.roots;
+    this.holdsSkips = receipt.hasMoreSkips || receipt.crawl.seeds > 0;
+    this.rootsRead += this.newRoots.splice(0).length;
+    this.spareIds = this.spareIds.slice(inserted.size);
     if (this.knownIds.size > KNOWN_IDS) this.knownIds.clear();
-    for (const entries of [receipt.writes.reads.entries, receipt.writes.changed]) {
+    for (const entries of [reads.entries, changed]) {
       for (const { key, id } of entries.values()) this.knownIds.set(key, id);
     }
     return receipt;
   }
 
-  /** A frozen worker is cut off with its lock. The first commit may have a whole crawl to judge. */
-  private begin({ isFirst }: Batch): string {
-    const { lockDuration } = this.member;
-    return `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off;
-      SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off; SET LOCAL lock_timeout = ${lockDuration};
-      SET LOCAL idle_in_transaction_session_timeout = ${(isFirst ? 4 : 1) * lockDuration}`;
+  /** Undefined if it is to be tried again at once. */
+  private async transact(batch: Batch, isAlone: boolean): Promise<Receipt | undefined> {
+    const { pool, crawlId, lockTime } = this;
+    const client = await pool.connect();
+    const db = pipelined(client);
+    // The first commit may have a whole crawl to judge.
+    const begin = crawls.begin(crawlId, isAlone, lockTime, (batch.isFirst ? 4 : 1) * lockTime);
+    try {
+      const receipt = await Promise.all([db.query(begin), this.run(db, batch, isAlone)]).then(
+        ([, committed]) => committed,
+        (error: unknown) => {
+          if (isAlone || !CONFLICTS.includes(codeOf(error) ?? '')) throw error;
+          return (this.doubtful = undefined);
+        },
+      );
+      if (!receipt) await client.query(`ROLLBACK; ${crawls.UNLOCK}`);
+      client.release();
+      return receipt;
+    } catch (error) {
+      // Closing the connection rolls back and unlocks, whatever state it is in.
+      client.release(true);
+      if (codeOf(error) === LOCK_TIMEOUT)
+        await crawls.evictFrozen(sqlOn(pool, crawlId), 4 * lockTime);
+      throw error;
+    }
   }
 
-  private async run(client: PoolClient, batch: Batch): Promise<Receipt> {
-    const { rules, newRoots, doubtful } = this;
-    const { crawlId, worker, lockDuration } = this.member;
-    const sql = sqlOn(client, crawlId);
-
-    // Bodies are the bulk, so they go before the lock. If the fence stops one, it is taken back.
-    const bodies = bodiesOf(batch.outcomes);
-    await urls.writeBodies(client, crawlId, bodies);
-
-    const crawl = await crawls.lock(sql);
-    if (doubtful && (await crawls.lastRevisionOf(sql, worker)) === doubtful.crawl.revision) {
-      await client.query('ROLLBACK; BEGIN');
-      return doubtful;
-    }
-    if (batch.isFirst && (await crawls.enrol(sql, worker, lockDuration))) crawl.held = 0;
-    if (crawl.roots > this.rootsRead) {
-      for (const root of await crawls.rootsAfter(sql, this.rootsRead)) rules.scope.add(root);
-      this.rootsRead = crawl.roots;
+  private async run(
+    client: Queryable,
+    batch: Batch,
+    isAlone: boolean,
+  ): Promise<Receipt | undefined> {
+    const { rules, worker, newRoots, doubtful } = this;
+    const sql = sqlOn(client, this.crawlId);
+    const commit = (): Promise<unknown> => client.query(`COMMIT; ${crawls.UNLOCK}`);
+    if (doubtful || batch.isFirst) {
+      const { lastRevision, others } = await crawls.look(sql, worker);
+      if (lastRevision === doubtful?.crawl.revision) return commit().then(() => doubtful);
+      if (batch.isFirst && others === 0) await crawls.beginRun(sql);
     }
 
-    const starting = batch.reports.filter(({ isNew }) => isNew);
-    const inherited = await hosts.begin(sql, worker, starting);
-    const begun = inherited.map((each) => ({ ...each, receivedAt: rules.scheduler.now() }));
-    const owned = await hosts.keep(sql, batch.reports);
+    // A batch may have waited so long that a new lease's job is another worker's by now.
+    const now = rules.scheduler.now();
+    const reports = batch.reports.filter(({ isNew, trustedUntil }) => !isNew || trustedUntil > now);
+    const reads = new ReadSet(this.knownIds);
+    const [loaded, before, roots] = await Promise.all([
+      hosts.keep(sql, reports),
+      crawls.look(sql, worker),
+      crawls.rootsAfter(sql, this.rootsRead),
+      urls.fill(sql, reads, firstReads(batch, reads)),
+    ]);
+    const loadedAt = rules.scheduler.now();
+    for (const root of roots) rules.scope.add(root);
+    this.rootsRead += roots.length;
+    const owned = new Map(loaded.map((each) => [each.token, each]));
     const outcomes = fenced(batch.outcomes, owned);
-    if (bodiesOf(outcomes).size < bodies.size) {
-      await client.query(`ROLLBACK; ${this.begin(batch)}`);
-      return this.run(client, { ...batch, outcomes });
-    }
+    const applied = await this.apply(sql, reads, { ...batch, outcomes }, before);
+    if (newRoots.length > 0 && !isAlone) return undefined;
 
-    const hasOpenSeeds = crawl.seeds > 0;
-    const reads = new ReadSet(crawl.urls, crawl.notes, this.knownIds);
-    const context = { rules, ends: this.ends, roots: newRoots, hasOpenSeeds };
-    const applied = await apply(sql, reads, { ...batch, outcomes }, context);
     const { writes, events } = applied;
+    const crawl = { ...before };
     recount(crawl, writes);
-    await urls.write(sql, writes, crawl.revision);
-    if (newRoots.length > 0) await crawls.addRoots(sql, crawl.roots, newRoots);
+    const fed = fedOrigins(applied, batch, rules);
+    const mayGrow = crawl.mayGrow || batch.isSeeding || batch.seeds.length > 0;
+    const isSpent = crawl.queued === 0 || (crawl.held === 0 && crawl.counted >= rules.maxPages);
+    const isOver = isSpent && !mayGrow;
+    const freesSkips = isOver || (crawl.seeds === 0 && (before.seeds > 0 || this.holdsSkips));
+    const [, , , , skips, { claimed, ended }] = await Promise.all([
+      urls.write(sql, writes, crawl.revision),
+      urls.writeBodies(client, this.crawlId, outcomes),
+      hosts.add(sql, fed),
+      isAlone && crawls.storeScope(sql, writes.notes, this.rootsRead, newRoots),
+      freesSkips ? urls.takeSkips(sql, isOver ? [] : provisionalSkips(rules), crawl.revision) : [],
+      this.serveHosts(sql, reports, owned, crawl),
+    ]);
+    for (const entry of skips) events.push(eventOf(entry)!);
+    const hasMoreSkips = skips.length === urls.ROWS_A_STATEMENT;
 
-    const isDrained = batch.isDrained && isSpent(crawl, rules);
-    let hasMoreSkips = false;
-    if (isDrained || (crawl.seeds === 0 && (hasOpenSeeds || this.hasMoreSkips))) {
-      const except = isDrained ? [] : provisionalSkips(rules);
-      const skips = await urls.takeSkips(sql, except, crawl.revision);
-      for (const entry of skips.entries) events.push(eventOf(entry)!);
-      hasMoreSkips = !skips.areAll;
-    }
-
-    const hostLeases = await this.serveHosts(sql, batch, crawl, owned, applied);
-    const { notes, lastId } = writes;
-    const row = { ...crawl, notes, urls: lastId, roots: crawl.roots + newRoots.length };
-    const pages = [...writes.recorded.values()].filter(({ outcome }) => outcome.lease).length;
-    const { isSeeding, isLast: isLeaving } = batch;
-    await crawls.store(sql, row, { worker, pages, isSeeding, isLeaving });
-    return (this.doubtful = { ...applied, ...hostLeases, crawl: row, begun, owned, hasMoreSkips });
+    const progress = {
+      ...crawl,
+      id: worker,
+      pages: [...writes.recorded.values()].filter(({ outcome }) => outcome.lease).length,
+      hosts: batch.hostCount - ended.size - (batch.reports.length - owned.size),
+      seeding: batch.isSeeding,
+    };
+    for (const name of crawls.COUNTS) progress[name] -= before[name];
+    const isDrained = isOver && !hasMoreSkips;
+    const receipt = { ...applied, crawl, owned, loadedAt, claimed, ended, hasMoreSkips, isDrained };
+    for (const { origin, token } of reports)
+      if (owned.has(token) && !fed.get(origin)) fed.delete(origin);
+    this.doubtful = { ...receipt, calls: [...fed.keys()] };
+    await Promise.all([
+      hosts.end(sql, [...ended]),
+      crawls.store(sql, progress, this.lockTime, batch.isLast),
+      commit(),
+    ]);
+    return this.doubtful;
   }
 
-  /** Gives host leases more URLs, ends those that are over, and calls for jobs where there is new work. */
+  /** Applies the rules again and again, until they have all the rows and the ids that they need. */
+  private async apply(
+    sql: Sql,
+    reads: ReadSet,
+    changes: Changes,
+    crawl: crawls.View,
+  ): Promise<Applied> {
+    const { rules, ends, newRoots: roots } = this;
+    const context = { rules, ends, roots, notes: crawl.notes, hasOpenSeeds: crawl.seeds > 0 };
+    for (;;) {
+      const applied = apply(reads, changes, { ...context, spareIds: this.spareIds });
+      const { missing, inserted } = applied.writes;
+      if (!missing.isEmpty) await urls.fill(sql, reads, missing);
+      else if (inserted.size <= this.spareIds.length) return applied;
+      else {
+        // Outside the transaction, which would otherwise hold the crawl's row.
+        const ids = await crawls.reserveIds(
+          sqlOn(this.pool, this.crawlId),
+          inserted.size + SPARE_IDS,
+        );
+        this.spareIds = this.spareIds.concat(ids);
+      }
+    }
+  }
+
+  /** Gives host leases more URLs, and ends those that are over or have none left. */
   private async serveHosts(
     sql: Sql,
-    batch: Batch,
-    crawl: crawls.CrawlRow,
+    all: readonly Report[],
     owned: Receipt['owned'],
-    { writes }: Applied,
-  ): Promise<Pick<Receipt, 'claimed' | 'ended' | 'needed' | 'calls'>> {
-    const { rules } = this;
-    const room = (): number => Math.max(rules.maxPages - crawl.counted - crawl.held, 0);
-    const reports = batch.reports.filter(({ token }) => owned.has(token));
+    crawl: crawls.Counts,
+  ): Promise<Pick<Receipt, 'claimed' | 'ended'>> {
+    const reserves = this.rules.maxPages < Infinity;
+    const reports = all.filter(({ token }) => owned.has(token));
     const ended = new Set(reports.filter(({ isOver }) => isOver).map(({ host }) => host));
-    crawl.held -= await urls.unclaim(sql, [...ended]);
+    if (reserves && ended.size > 0) crawl.held -= await urls.unclaim(sql, [...ended]);
 
     const asking = reports.filter(({ wants }) => wants > 0);
-    let left = room();
-    const claims = asking.map(({ host, wants, held }, index) => {
-      const fresh = Math.min(wants, Math.ceil(left / (asking.length - index)));
-      left -= fresh;
-      return { host, fresh, held };
+    let room = roomIn(crawl, this.rules);
+    const claims = asking.map((report, index) => {
+      const wants = Math.min(report.wants, Math.ceil(room / (asking.length - index)));
+      room -= wants;
+      return { ...report, wants };
     });
-    const { entries: claimed, fresh } = await urls.claim(sql, claims);
-    crawl.held += fresh;
+    const claimed = await urls.claim(sql, claims, reserves);
+    if (reserves) crawl.held += claimed.filter(({ todo }) => todo === 'release').length;
     const served = new Set(claimed.map(({ url }) => originOf(url)));
     for (const { host, origin, token, isIdle } of asking) {
       if (isIdle && !served.has(origin) && !owned.get(token)?.survey) ended.add(host);
     }
-    await hosts.end(sql, [...ended], room() > 0);
-    const past = batch.reports.filter(({ host, token }) => ended.has(host) || !owned.has(token));
-    const needed = await hosts.stillNeeded(sql, past);
-
-    const origins = new Map<string, boolean>();
-    for (const entry of writes.changed.values()) {
-      if (isUnderWay(entry)) origins.set(originOf(entry.url), false);
-    }
-    // What has come for a host of ours was seen above.
-    for (const { origin } of reports) origins.delete(origin);
-    for (const { seed } of batch.seeds) {
-      if (wantsSurvey(seed, rules)) origins.set(originOf(seed.url), true);
-    }
-    const calls = await hosts.call(sql, origins, crawl.revision);
-    if ((batch.revives || rules.maxPages < Infinity) && room() > 0) {
-      calls.push(...(await hosts.revive(sql, Math.min(room(), REVIVED_AT_ONCE), crawl.revision)));
-    }
-    return { claimed, ended, needed, calls };
+    return { claimed, ended };
   }
 }
 
-/** Whether no URL is left that may be fetched. */
-export const isSpent = ({ queued, held, counted }: crawls.Counts, { maxPages }: Rules): boolean =>
-  queued === 0 || (held === 0 && counted >= maxPages);
+/** How many more URLs may be claimed under the page limit. */
+export const roomIn = ({ counted, held }: crawls.Counts, { maxPages }: Rules): number =>
+  Math.max(maxPages - counted - held, 0);
 
 /** A visit of which `distinct` passed on only some links, with all: their first finder is void. */
 export const withAllLinks = (outcome: PendingOutcome): PendingOutcome =>
@@ -220,10 +270,13 @@ function fenced(
   return valid.length === outcomes.length ? outcomes : valid.map(withAllLinks);
 }
 
-function bodiesOf(outcomes: readonly PendingOutcome[]): Map<number, Buffer> {
-  const bodies = new Map<number, Buffer>();
-  for (const outcome of outcomes) {
-    if ('visit' in outcome && outcome.body) bodies.set(outcome.visit.lease.id, outcome.body);
+/** The origins that get something to fetch, each with whether that includes its sitemaps. */
+function fedOrigins({ writes }: Applied, { seeds }: Batch, rules: Rules): Map<string, boolean> {
+  const origins = new Map<string, boolean>();
+  for (const entry of writes.changed.values()) {
+    const isNews = entry.todo !== writes.reads.entries.get(entry.id)?.todo;
+    if (isNews && isUnderWay(entry)) origins.set(originOf(entry.url), false);
   }
-  return bodies;
+  for (const { seed } of seeds) if (wantsSurvey(seed, rules)) origins.set(originOf(seed.url), true);
+  return origins;
 }

@@ -11,7 +11,10 @@ import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import type { Recorded } from '../database/rows.js';
 
-/** The part of a crawl that a transaction has read, under the crawl's lock. */
+/** Stand-ins for ids begin here, above all real ones. */
+const STAND_IN = 2 ** 31;
+
+/** The part of a crawl that a transaction has read. */
 export class ReadSet {
   readonly entries = new Map<number, Entry>();
   /** Undefined for a key that the crawl does not have. */
@@ -21,8 +24,6 @@ export class ReadSet {
   readonly selections = new Set<string>();
 
   constructor(
-    readonly lastId: number,
-    readonly notes: Readonly<Record<string, string>>,
     /** From earlier transactions: a key's id never changes. */
     readonly knownIds: ReadonlyMap<string, number>,
   ) {}
@@ -56,19 +57,17 @@ export class WriteSet implements Records {
   readonly changed = new Map<number, Entry>();
   readonly recorded = new Map<number, Recorded>();
   readonly records = new Map<number, string>();
-  readonly notes: Record<string, string>;
-  lastId: number;
-  private readonly inserted = new Map<string, number>();
+  readonly inserted = new Map<string, number>();
   private passedOver: Map<string, number[]> | undefined;
 
   constructor(
     readonly reads: ReadSet,
     /** These outlast the write set, as the scope that took them in does. */
     private readonly roots: Root[],
-  ) {
-    this.notes = { ...reads.notes };
-    this.lastId = reads.lastId;
-  }
+    readonly notes: Record<string, string>,
+    /** For new URLs. */
+    private readonly spareIds: readonly number[],
+  ) {}
 
   find(key: string): Entry | undefined {
     const id = this.inserted.get(key) ?? this.reads.ids.get(key);
@@ -86,7 +85,8 @@ export class WriteSet implements Records {
   }
 
   insert(fields: Omit<Entry, 'id'>): Entry {
-    const entry = entryWith(++this.lastId, fields);
+    const { size } = this.inserted;
+    const entry = entryWith(this.spareIds[size] ?? STAND_IN + size, fields);
     this.inserted.set(entry.key, entry.id);
     this.put(entry);
     return entry;

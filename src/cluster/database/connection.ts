@@ -1,14 +1,15 @@
 import { unescape } from 'node:querystring';
 import type * as BullMq from 'bullmq';
 import type Pg from 'pg';
-import type { Pool, PoolClient, PoolConfig } from 'pg';
+import type { Pool, PoolClient } from 'pg';
 import { codeOf, FatalError, messageOf, UsageError } from '../../errors.js';
 import { optionalPeer } from '../../optional-peer.js';
 import { MIGRATIONS } from './schema.js';
+import { takeTlsChoices } from './tls.js';
 
 const CONNECT_WITHIN = 10_000;
-/** "rxcr", as the key of an advisory lock. */
-const MIGRATION_LOCK = 0x72786372;
+/** "rxcr", as the key of an advisory lock: alone for a migration, and with its id for a crawl. */
+export const LOCK_KEY = 0x72786372;
 
 const INSTALL = 'a cluster needs two more packages. Run "npm install bullmq@6 pg@8"';
 
@@ -43,33 +44,45 @@ export function clusterError(url: string, error: unknown): FatalError | UsageErr
   return new FatalError(`cannot use PostgreSQL at ${clusterLabel(url)}: ${shown}`);
 }
 
-/** How every connection to a cluster is made. */
-function poolOptions(url: string): PoolConfig {
-  parsed(url);
-  return {
-    connectionString: url,
-    application_name: 'rxcrawl',
-    connectionTimeoutMillis: CONNECT_WITHIN,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: CONNECT_WITHIN,
-    max: 3,
-  };
-}
-
 /** A pool on a database whose tables are up to date. The caller ends it. */
-export async function connectCluster(url: string, more: PoolConfig = {}): Promise<Pool> {
-  const options = { ...poolOptions(url), ...more };
+export async function connectCluster(url: string, queryTimeout?: number): Promise<Pool> {
   const { default: pg } = await optionalPeer<{ default: typeof Pg }>('pg', INSTALL);
-  const pool = new pg.Pool(options);
-  // Unheard, a broken connection would end the process. The next query on it tells of it anyway.
-  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
-  try {
-    if ((await versionOf(pool)) < MIGRATIONS.length) await inTransaction(pool, migrate);
-    return pool;
-  } catch (error) {
-    await pool.end();
-    throw clusterError(url, error);
+  const address = parsed(url);
+  const failures: unknown[] = [];
+  for (const ssl of takeTlsChoices(address)) {
+    let isConnected = false;
+    const pool = new pg.Pool({
+      connectionString: address.href,
+      ssl,
+      application_name: 'rxcrawl',
+      connectionTimeoutMillis: CONNECT_WITHIN,
+      query_timeout: queryTimeout,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: CONNECT_WITHIN,
+      max: 5,
+      // Statements that are given together share a round trip.
+      pipeline: true,
+      // BullMQ needs its schema on the path. A pooler would refuse that as a start-up option.
+      // oxlint-disable-next-line typescript/no-misused-promises -- the pool does wait for it
+      onConnect: (client) => {
+        isConnected = true;
+        // Unheard, a broken connection would end the process. The next query tells of it anyway.
+        return client.on('error', () => {}).query('SET search_path = bullmq');
+      },
+    }).on('error', () => {});
+    try {
+      if ((await versionOf(pool)) < MIGRATIONS.length) await inTransaction(pool, migrate);
+      return pool;
+    } catch (error) {
+      await pool.end();
+      if (isConnected) throw clusterError(url, error);
+      failures.push(error);
+      if (/timeout/.test(messageOf(error))) break;
+    }
   }
+  // That one way is shut says less than why the other failed.
+  const isTelling = (error: unknown): boolean => !/support SSL|no encryption/.test(String(error));
+  throw clusterError(url, failures.find(isTelling) ?? failures.at(-1));
 }
 
 /** Commits if `work` succeeds. */
@@ -106,7 +119,7 @@ async function versionOf(db: Pool | PoolClient): Promise<number> {
 }
 
 async function migrate(client: PoolClient): Promise<void> {
-  await client.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+  await client.query('SELECT pg_advisory_xact_lock($1)', [LOCK_KEY]);
   await client.query(`CREATE SCHEMA IF NOT EXISTS rxcrawl;
     CREATE TABLE IF NOT EXISTS rxcrawl.migrations (version integer PRIMARY KEY)`);
   const version = await versionOf(client);

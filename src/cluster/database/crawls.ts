@@ -17,8 +17,7 @@ export interface SharedCrawl {
   /** Null if a program started it, rather than the command. */
   readonly flags: StoredFlags | null;
   readonly notes: Readonly<Record<string, string>>;
-  readonly revision: number;
-  /** How many URLs it knows of, which is also the last id. */
+  /** No URL of it has a greater id. */
   readonly urls: number;
 }
 
@@ -51,7 +50,7 @@ export async function findCrawl(
   name: string,
 ): Promise<SharedCrawl | undefined> {
   const { rows } = await db.query<SharedCrawl>(
-    `SELECT id, uuid, settings -> 'flags' AS flags, notes, revision::float8, urls
+    `SELECT id, uuid, settings -> 'flags' AS flags, notes, urls
      FROM rxcrawl.crawls WHERE name = $1`,
     [name],
   );

@@ -7,7 +7,7 @@ const MAX_OUTAGE = 120_000;
 /** A broken connection, a deadlock, a lock or a transaction timed out, too many clients, a restart. */
 const TRANSIENT = /^(08|40|55P03|25P03|53300|57)/;
 
-function isTransient(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   if ([FatalError, UsageError, TypeError, RangeError].some((kind) => error instanceof kind)) {
     return false;
   }

@@ -2,10 +2,9 @@
  * The tables of shared crawls, in the PostgreSQL schema `rxcrawl`. A released migration is never
  * edited: add another.
  *
- * Every change to a crawl's URLs is made under the lock on its row in `crawls`, which is held until
- * the commit, and is stamped with that row's next `revision`. So revisions become visible in order,
- * which a sequence's numbers do not: a reader that has all rows up to one revision misses nothing
- * by asking for the greater ones. A row that changes again gets a greater revision, and comes again.
+ * Each commit stamps the URLs that it changes with a `revision`, which it draws while it has a share
+ * of the crawl's lock. So whoever has had that lock alone knows a revision up to which none is still
+ * to come. A row that changes again gets a greater revision.
  */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -161,5 +160,25 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX urls_queue ON rxcrawl.urls (crawl_id, todo, host_id, priority DESC, depth, id) WHERE todo IS NOT NULL;
   CREATE INDEX urls_pages ON rxcrawl.urls (host_id, crawl_id) WHERE status = 200;
   UPDATE rxcrawl.urls SET todo = 'retry' WHERE state = 'failed' AND attempts = 0 AND todo IS NULL;
+
+  CREATE SEQUENCE rxcrawl.revisions;
+  SELECT setval('rxcrawl.revisions', max(revision) + 1) FROM rxcrawl.crawls;
+
+  -- A crawl's counts are the sums of what its workers have added, so that they share no row.
+  -- hosts: how many it has leased.
+  ALTER TABLE rxcrawl.workers ADD queued integer NOT NULL DEFAULT 0, ADD held integer NOT NULL DEFAULT 0,
+    ADD seeds integer NOT NULL DEFAULT 0, ADD counted integer NOT NULL DEFAULT 0,
+    ADD hosts integer NOT NULL DEFAULT 0;
+  UPDATE rxcrawl.workers SET (queued, held, seeds, counted) = (c.queued, c.held, c.seeds, c.counted)
+    FROM rxcrawl.crawls AS c WHERE c.id = crawl_id AND c.revision = workers.revision;
+  -- urls is now the last id handed out. Workers take ids in blocks, so some stay unused.
+  ALTER TABLE rxcrawl.crawls DROP revision, DROP roots, DROP queued, DROP held, DROP seeds, DROP counted;
+
+  -- BullMQ alone knows which hosts have a job.
+  ALTER TABLE rxcrawl.hosts DROP state, DROP job, DROP taken, DROP worker;
+  CREATE INDEX hosts_to_survey ON rxcrawl.hosts (crawl_id) WHERE survey;
+
+  -- An s3:// URL, where the gzipped body is there instead.
+  ALTER TABLE rxcrawl.bodies ALTER gzip DROP NOT NULL, ADD object text;
   `,
 ];

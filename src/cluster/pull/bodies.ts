@@ -5,11 +5,14 @@ import { createGunzip, gunzipSync } from 'node:zlib';
 import type { PoolClient } from 'pg';
 import { codeOf, diskError } from '../../errors.js';
 import { memoryBody, spooledBody, type Body } from '../../web/http/body.js';
+import type { Bucket } from '../bucket.js';
 
 interface Wanted {
   readonly id: number;
   readonly bytes: number | null;
 }
+
+type Stored = { gzip: Buffer; object: null } | { gzip: null; object: string };
 
 /** No more than this many bytes of bodies are asked for at a time. */
 const PORTION = 2 ** 21;
@@ -17,6 +20,7 @@ const PORTION = 2 ** 21;
 /** The saved bodies of these URLs. One too large for a single query is spooled under `tempDir`. */
 export async function* bodiesOf(
   db: PoolClient,
+  bucket: Bucket,
   crawlId: number,
   wanted: readonly Wanted[],
   tempDir: string,
@@ -26,7 +30,7 @@ export async function* bodiesOf(
   for (const { id, bytes } of wanted) {
     const size = bytes ?? 0;
     if (size > PORTION) {
-      const body = await spool(slices(db, crawlId, id), join(tempDir, 'body'));
+      const body = await spool(slices(db, bucket, crawlId, id), join(tempDir, 'body'));
       if (body) yield [id, body];
       continue;
     }
@@ -38,26 +42,35 @@ export async function* bodiesOf(
     room -= size;
   }
   for (const ids of portions) {
-    const { rows } = await db.query<{ url_id: number; gzip: Buffer }>(
-      'SELECT url_id, gzip FROM rxcrawl.bodies WHERE crawl_id = $1 AND url_id = ANY ($2)',
+    const { rows } = await db.query<Stored & { id: number }>(
+      'SELECT url_id AS id, gzip, object FROM rxcrawl.bodies WHERE crawl_id = $1 AND url_id = ANY ($2)',
       [crawlId, ids],
     );
-    for (const { url_id, gzip } of rows) yield [url_id, memoryBody(gunzipSync(gzip))];
+    const packed = await Promise.all(rows.map(async (row) => row.gzip ?? bucket.get(row.object)));
+    for (const [n, { id }] of rows.entries()) yield [id, memoryBody(gunzipSync(packed[n]!))];
   }
 }
 
-async function* slices(db: PoolClient, crawlId: number, id: number): AsyncGenerator<Buffer> {
+async function* slices(
+  db: PoolClient,
+  bucket: Bucket,
+  crawlId: number,
+  id: number,
+): AsyncGenerator<Uint8Array> {
   for (let from = 1; ; from += PORTION) {
-    const { rows } = await db.query<{ slice: Buffer }>(
-      `SELECT substr(gzip, $3, ${PORTION}) AS slice FROM rxcrawl.bodies WHERE crawl_id = $1 AND url_id = $2`,
+    const {
+      rows: [row],
+    } = await db.query<Stored>(
+      `SELECT substr(gzip, $3, ${PORTION}) AS gzip, object FROM rxcrawl.bodies WHERE crawl_id = $1 AND url_id = $2`,
       [crawlId, id, from],
     );
-    if (!rows[0]?.slice.length) return;
-    yield rows[0].slice;
+    if (row?.object) yield await bucket.get(row.object);
+    if (!row?.gzip?.length) return;
+    yield row.gzip;
   }
 }
 
-async function spool(packed: AsyncGenerator<Buffer>, path: string): Promise<Body | undefined> {
+async function spool(packed: AsyncGenerator<Uint8Array>, path: string): Promise<Body | undefined> {
   const first = await packed.next();
   if (first.done) return undefined;
   const unpack = createGunzip();

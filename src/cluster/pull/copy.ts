@@ -15,6 +15,7 @@ const COPIED = [...QUEUE_STATE, ...OUTCOME];
 
 export interface KnownUrl extends Readonly<Record<(typeof QUEUE_STATE)[number], SqlValue>> {
   readonly id: number;
+  readonly revision: number;
   readonly url: string;
   readonly key: string | null;
   readonly data: string | null;
@@ -23,7 +24,6 @@ export interface KnownUrl extends Readonly<Record<(typeof QUEUE_STATE)[number], 
 
 export interface ChangedUrl
   extends KnownUrl, Readonly<Record<(typeof OUTCOME)[number], SqlValue | boolean>> {
-  readonly revision: number;
   readonly todo: string | null;
   readonly records: string | null;
   readonly roles: number;
@@ -36,15 +36,10 @@ export interface ChangedUrl
   readonly links: string | null;
 }
 
-export const KNOWN_COLUMNS = `id, url, key, data, request, ${QUEUE_STATE.join()}`;
 /** The driver hands a bigint over as text. */
-export const CHANGED_COLUMNS = [
-  KNOWN_COLUMNS,
-  ...OUTCOME,
-  'revision, todo, records, file, status_text, headers, links',
-]
-  .join()
-  .replace(/\b(bytes|fetched_at|revision)\b/g, '$1::float8');
+export const KNOWN_COLUMNS = `id, revision::float8, url, key, data, request, ${QUEUE_STATE.join()}`;
+export const CHANGED_COLUMNS = `${KNOWN_COLUMNS}, todo, records, file, status_text, headers, links,
+  ${OUTCOME.join().replace(/bytes|fetched_at/g, '$&::float8')}`;
 
 const todoOf = (state: SqlValue): string | null => (state === 'queued' ? 'release' : null);
 

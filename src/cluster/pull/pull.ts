@@ -5,7 +5,9 @@ import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { variantOf, type QueuedRequest } from '../../web/http/queued-request.js';
+import { Bucket } from '../bucket.js';
 import { inTransaction } from '../database/connection.js';
+import { settledRevision } from '../database/crawl-table.js';
 import {
   crawlAt,
   SNAPSHOT,
@@ -66,8 +68,9 @@ export async function pull(
 ): Promise<Pulled> {
   const first = await crawlAt(pool, place);
   const folder = openForWriting(dir);
+  const bucket = new Bucket(() => false);
   try {
-    const copier = new Copier(folder, dir, checkpointOf(folder.db, dir, first), hooks);
+    const copier = new Copier(folder, dir, bucket, checkpointOf(folder.db, dir, first), hooks);
     if (noteOf(folder.db, 'run') === 'recrawl') {
       // A recrawl that found nothing due has set the queue aside, which the new URLs must join.
       folder.db.stage(`UPDATE urls SET todo = 'release' WHERE todo = 'later'`);
@@ -76,7 +79,8 @@ export async function pull(
     // Two passes, so that a pull ends even if the crawl outruns it. The second copies the rows that
     // were done when the first began, but changed again before it reached them.
     for (let pass = 0; pass < 2; pass++) {
-      const { revision } = await crawlAt(pool, place);
+      const revision = await settledRevision(pool, first.id);
+      copier.beginPass();
       const batch = async (db: PoolClient): Promise<boolean> =>
         copier.batch(db, await crawlAt(db, place), revision);
       for (let more = true; more && !hooks.isStopped();) {
@@ -85,6 +89,7 @@ export async function pull(
     }
     return copier.pulled;
   } finally {
+    bucket.close();
     folder.close();
   }
 }
@@ -104,13 +109,20 @@ function checkpointOf(db: Database, dir: string, { uuid }: SharedCrawl): Checkpo
 
 class Copier {
   readonly pulled: Pulled = { urls: 0, outcomes: 0, saved: 0, bytes: 0 };
+  /** How far this pass has looked for new URLs. Undefined once it has them all. */
+  private urlsAfter: Checkpoint['after'] | undefined;
 
   constructor(
     private readonly folder: WritableFolder,
     private readonly dir: string,
+    private readonly bucket: Bucket,
     private readonly checkpoint: Checkpoint,
     private readonly hooks: PullHooks,
   ) {}
+
+  beginPass(): void {
+    this.urlsAfter = this.checkpoint.after;
+  }
 
   /** Copies some of what there is up to a revision, and tells whether more is left. */
   async batch(source: PoolClient, crawl: SharedCrawl, until: number): Promise<boolean> {
@@ -120,8 +132,8 @@ class Copier {
       throw new FatalError('the crawl was replaced during the pull');
     await this.copyScope(source, crawl);
     // URLs go first, so that no link ever leads to an id that the folder lacks.
-    if (checkpoint.urls < crawl.urls) await this.copyUrls(source, crawl);
-    const hasAllUrls = checkpoint.urls >= crawl.urls;
+    if (this.urlsAfter) await this.copyUrls(source, crawl, this.urlsAfter);
+    const hasAllUrls = !this.urlsAfter;
     const rows = hasAllUrls ? await this.changes(source, crawl, until) : [];
 
     const outcomes = rows.filter((row) => isNewOutcome(db, row));
@@ -153,15 +165,25 @@ class Copier {
     }
   }
 
-  private async copyUrls(source: PoolClient, crawl: SharedCrawl): Promise<void> {
-    const upTo = Math.min(this.checkpoint.urls + URLS_A_BATCH, crawl.urls);
+  /** It goes on past the pass's revision, as a URL that changes moves to the end of this order. */
+  private async copyUrls(
+    source: PoolClient,
+    crawl: SharedCrawl,
+    after: Checkpoint['after'],
+  ): Promise<void> {
+    const { db } = this.folder;
     const { rows } = await source.query<KnownUrl>(
-      `SELECT ${KNOWN_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1 AND id > $2 AND id <= $3 ORDER BY id`,
-      [crawl.id, this.checkpoint.urls, upTo],
+      `SELECT ${KNOWN_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1 AND (revision, id) > ($2, $3)
+       ORDER BY urls.revision, id LIMIT ${URLS_A_BATCH}`,
+      [crawl.id, ...after],
     );
-    for (const row of rows) addUrl(this.folder.db, row);
-    this.checkpoint.urls = upTo;
-    this.pulled.urls += rows.length;
+    for (const row of rows.filter(({ id }) => !db.value('SELECT 1 FROM urls WHERE id = ?', id))) {
+      addUrl(db, row);
+      this.checkpoint.urls = Math.max(this.checkpoint.urls, row.id);
+      this.pulled.urls++;
+    }
+    const last = rows[URLS_A_BATCH - 1];
+    this.urlsAfter = last && [last.revision, last.id];
   }
 
   private async changes(
@@ -187,7 +209,8 @@ class Copier {
     const wanted = outcomes.filter(({ file }) => file !== null);
     const byId = new Map(wanted.map((row) => [row.id, row]));
     const files = new Map<number, string>();
-    for await (const [id, body] of bodiesOf(source, crawl.id, wanted, partialIn(this.dir))) {
+    const bodies = bodiesOf(source, this.bucket, crawl.id, wanted, partialIn(this.dir));
+    for await (const [id, body] of bodies) {
       const { url, content_type, request } = byId.get(id) as ChangedUrl;
       const page = {
         url,

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { Subject } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { queueOrder } from '../../frontier/rules/order.js';
@@ -7,25 +8,26 @@ import { HostClock, type Pace } from '../../frontier/scheduling/host-clock.js';
 import type { HostHealth } from '../../frontier/scheduling/host-gate.js';
 import type { Host } from '../../frontier/scheduling/host.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
-import type { LoadedHostState, SavedHostState, Ticket } from '../database/host-table.js';
+import type { HostState, LoadedHostState } from '../database/host-table.js';
+import { digestOf } from '../database/rows.js';
 import type { Claim } from '../database/url-table.js';
+import type { HostJob } from './jobs.js';
 
-/** How long a host lease lasts while another host or worker could use it. */
-const LEASE_TIME = 2000;
-/** By when it stops taking URLs, even if it must still see retries through. */
-const LONGEST_LEASE = 5 * LEASE_TIME;
+/** A host lease has URLs in hand for this long at the most. */
+const STOCK_TIME = 2000;
 /** A host that is due later than this waits in BullMQ, and not in a worker. */
 const LONGEST_WAIT = 1000;
 
 /** What a host lease tells the database, and asks of it, in one commit. */
-export interface Report extends Ticket, SavedHostState, Pick<Claim, 'held'> {
-  readonly isNew: boolean;
-  /** How many more URLs it could use. */
-  readonly wants: number;
+export interface Report extends HostState, Claim {
+  readonly origin: string;
+  readonly trustedUntil: number;
   /** It has nothing in hand, so it ends unless it gets some. */
   readonly isIdle: boolean;
   readonly isOver: boolean;
 }
+
+type SavedState = Pick<HostState, 'pace' | 'standing' | 'isSurveyed'>;
 
 /** A redirect's target, then breadth-first. */
 const inOrder = (a: Entry, b: Entry): number =>
@@ -43,19 +45,18 @@ export class HostLease {
   /** Some pages that the host has given. */
   pages: readonly string[] = [];
   running = 0;
-  /** Until when its lock in BullMQ is sure to hold. */
-  trustedUntil = 0;
+  /** Fences its commits. */
+  readonly token = randomUUID();
   /** `closing` takes no more URLs, and `over` sends no more requests. */
   phase: 'new' | 'open' | 'closing' | 'over' = 'new';
   private host: Host | undefined;
-  private hasBegun = false;
   private begunAt = 0;
   private storedHealth: string | undefined;
   /** What it stored last, once it is over. */
-  private last: SavedHostState | undefined;
+  private last: SavedState | undefined;
 
   constructor(
-    readonly ticket: Ticket,
+    readonly job: HostJob,
     private readonly rules: Rules,
     private readonly dispatcher: Dispatcher,
   ) {}
@@ -68,21 +69,30 @@ export class HostLease {
 
   /** Whether it would soon leave a slot empty, without a commit. */
   get isShort(): boolean {
+    if (this.phase === 'closing') return this.running + this.retrying.size === 0;
     return this.phase !== 'open' || this.queue.length < this.stock / 4;
+  }
+
+  /** How many slots it could fill now. One that has not begun is given the benefit of the doubt. */
+  capacity(now: number): number {
+    const { phase, running, queue } = this;
+    const most = Math.min(this.rules.hostConcurrency, this.gap > 0 ? running + 1 : Infinity);
+    if (phase !== 'open') return phase === 'new' ? most : 0;
+    return this.dueAt > now ? running : Math.min(most, running + queue.length);
+  }
+
+  private get gap(): number {
+    return Math.max(this.rules.delay, this.host?.clock.crawlDelay ?? 0);
   }
 
   /** How many URLs to have in hand: enough between commits, and no more than a host lease can use. */
   private get stock(): number {
-    const gap = Math.max(this.rules.delay, this.host?.clock.crawlDelay ?? 0);
     const atOnce = Math.min(this.rules.hostConcurrency, this.rules.concurrency);
-    return Math.min(Math.max(32, 6 * atOnce), 1000, Math.ceil(LEASE_TIME / gap) + 1);
+    return Math.min(Math.max(32, 6 * atOnce), 1000, Math.ceil(STOCK_TIME / this.gap) + 1);
   }
 
-  begin(loaded: LoadedHostState & { receivedAt: number }): void {
-    const { pace, standing, age, sinceLoss, receivedAt } = loaded;
-    this.hasBegun = true;
-    this.pages = loaded.pages;
-    if (this.phase === 'over') return;
+  begin({ pace, standing, pages, age, sinceLoss }: LoadedHostState, receivedAt: number): void {
+    this.pages = pages;
     // Each step from one worker's clock to the next errs on the late side.
     const stored = pace === null ? undefined : (JSON.parse(pace) as Pace & { at: number });
     const shift = stored ? receivedAt + 1 - Math.max(age ?? 0, 0) - stored.at : 0;
@@ -90,7 +100,7 @@ export class HostLease {
     if (sinceLoss !== null) ours.lastSent = Math.max(ours.lastSent, receivedAt + 1 - sinceLoss);
     this.storedHealth = standing ?? undefined;
     const known = standing === null ? undefined : (JSON.parse(standing) as HostHealth);
-    this.host = this.dispatcher.adopt(this.ticket.origin, ours, known);
+    this.host = this.dispatcher.adopt(this.job.origin, ours, known);
     this.begunAt = receivedAt;
     this.phase = 'open';
   }
@@ -101,7 +111,7 @@ export class HostLease {
       this.held.add(entry.id);
     }
     this.queue.sort(inOrder);
-    this.dispatcher.wake(this.ticket.origin);
+    this.dispatcher.wake(this.job.origin);
   }
 
   /** Takes a URL off the queue or out of waiting, to be requested or refused. */
@@ -111,18 +121,16 @@ export class HostLease {
     if (at >= 0) this.queue.splice(at, 1);
   }
 
-  /** Stops taking URLs if its time is up. True if that, or anything else, calls for a commit. */
-  review(now: number, isWanted: boolean): boolean {
-    if (this.phase === 'open') {
-      const isBusy = this.retrying.size > 0;
-      const isUp = isWanted && now - this.begunAt >= (isBusy ? LONGEST_LEASE : LEASE_TIME);
-      const waits = !isBusy && this.running === 0 && this.dueAt - now > LONGEST_WAIT;
-      if (!isUp && !waits) return false;
-      this.phase = 'closing';
-      this.queue.length = 0;
-      this.dispatcher.wake(this.ticket.origin);
-    }
-    return this.phase !== 'closing' || this.running + this.retrying.size === 0;
+  /** Stops taking URLs if its host waits or its time is up. It gets longer to see retries through. */
+  review(now: number, leaseTime: number): boolean {
+    const isBusy = this.retrying.size > 0;
+    const isUp = now - this.begunAt >= (isBusy ? 5 : 1) * leaseTime;
+    const waits = !isBusy && this.running === 0 && this.dueAt - now > LONGEST_WAIT;
+    if (!isUp && !waits) return false;
+    this.phase = 'closing';
+    this.queue.length = 0;
+    this.dispatcher.wake(this.job.origin);
+    return true;
   }
 
   /** Ends it here and now. With `forgets`, what it has learned of robots.txt is not handed on. */
@@ -132,18 +140,22 @@ export class HostLease {
     if (this.host && this.running > 0) this.host.clock.pace.lastSent = this.rules.scheduler.now();
     const last = this.savedState();
     this.last = forgets ? { pace: last.pace, isSurveyed: false } : last;
-    if (this.host) this.dispatcher.drop(this.ticket.origin);
-    this.cut.error(new PageError('reset', `this worker's turn at ${this.ticket.origin} is over`));
+    if (this.host) this.dispatcher.drop(this.job.origin);
+    this.cut.error(new PageError('reset', `this worker's turn at ${this.job.origin} is over`));
   }
 
   report(): Report {
     if (this.phase === 'closing' && this.running + this.retrying.size === 0) this.stop();
-    const { phase, queue, stock, held } = this;
+    const { phase, queue, stock, held, token } = this;
+    const { origin, trustedUntil } = this.job;
     const asks = (phase === 'new' || phase === 'open') && queue.length <= stock / 2;
     return {
-      ...this.ticket,
+      origin,
+      host: digestOf(origin),
+      token,
+      trustedUntil,
       ...(this.last ?? this.savedState()),
-      isNew: !this.hasBegun,
+      isNew: phase === 'new',
       wants: asks ? stock - queue.length : 0,
       held: [...held],
       isIdle: held.size + this.running === 0,
@@ -151,7 +163,7 @@ export class HostLease {
     };
   }
 
-  private savedState(): SavedHostState {
+  private savedState(): SavedState {
     if (!this.host) return { isSurveyed: false };
     const { clock, gate } = this.host;
     const { robots, down } = gate.health;

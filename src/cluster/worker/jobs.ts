@@ -1,99 +1,161 @@
-import { randomUUID } from 'node:crypto';
 import type * as BullMq from 'bullmq';
 import type { Pool } from 'pg';
 import { loadBullMq } from '../database/connection.js';
-import type { Call, Ticket } from '../database/host-table.js';
+import { isTransient } from '../database/retry-transient.js';
+import { digestOf } from '../database/rows.js';
 
-type Backend = BullMq.PostgresQueueBackend;
+/** The part of a lock that is relied on. The rest allows for clocks that differ. */
+const TRUSTED = 0.8;
+/** Each takes one of the server's locks, of which there are 64 a connection. */
+const JOBS_A_STATEMENT = 200;
+const ONCE = { removeOnComplete: true, removeOnFail: true };
 
-/** The schema that BullMQ uses on a pool that it is given, which must have it on its path. */
-export const JOBS_SCHEMA = 'bullmq';
+/** A host's job, while this worker runs it. */
+export interface HostJob {
+  readonly origin: string;
+  /** Until when its lock is sure to hold. */
+  trustedUntil: number;
+  /** Puts it off until a time, or completes it. */
+  end(dueAt: number | undefined): void;
+}
+
+interface Listener {
+  started(job: HostJob): void;
+  /** A worker has died. */
+  stalled(): void;
+  /** Another worker has left. */
+  woken(): void;
+  failed(error: Error): void;
+}
 
 /** A crawl's queue in BullMQ, with one job for each host that has URLs to fetch. */
 export interface Jobs {
-  post(calls: readonly Call[]): Promise<unknown>;
-  /** The next job that is due, locked. */
-  take(): Promise<Ticket | undefined>;
-  /** Until a job may be due, or `interrupt` is called. */
-  wait(): Promise<unknown>;
-  interrupt(): Promise<void>;
-  /** Gives the tokens of the locks that are lost. */
-  renew(tickets: readonly Ticket[]): Promise<Set<string>>;
-  recoverStalled(): Promise<unknown>;
-  /** Lets go of a job: until a time, or for good. */
-  giveBack(ticket: Ticket, dueAt: number | undefined): Promise<void>;
+  /** A host that has a job gets no second one, unless the first is running and goes on to complete. */
+  post(origins: readonly string[]): Promise<void>;
+  /** Whether there is a job that no worker runs. */
+  hasBacklog(): Promise<boolean>;
+  /** How many to run at once from now on. */
+  limitTo(count: number): void;
+  /** Waits for the jobs that have ended to be handed back, and stops. */
+  leave(wakesAnother: boolean): Promise<void>;
   close(): Promise<unknown>;
 }
 
-const idOf = ({ host, job }: Call): string => `${host}-${job}`;
+type Data = { readonly origin?: string };
+type Connection = BullMq.PostgresConnectionOptions;
 
-export async function openJobs(pool: Pool, crawlId: number, lockDuration: number): Promise<Jobs> {
-  const { Queue, Worker, createPostgresBackend, runMigrations } = await loadBullMq();
-  const client = await pool.connect();
-  await runMigrations(client, JOBS_SCHEMA).finally(() => client.release());
+/** Without an id of ours, or without deduplication, BullMQ would run DDL to add it. */
+function jobFor(origin: string): { name: string; data: Data; opts: BullMq.JobsOptions } {
+  const id = digestOf(origin);
+  const deduplication = { id, keepLastIfActive: true };
+  return { name: 'host', data: { origin }, opts: { ...ONCE, jobId: id, deduplication } };
+}
+
+export async function openJobs(
+  pool: Pool,
+  crawlId: number,
+  lockDuration: number,
+  listener: Listener,
+): Promise<Jobs> {
+  const bullmq = await loadBullMq();
+  await migrate(pool, bullmq);
+  const running = new Map<string, HostJob>();
+
+  async function run(job: BullMq.Job<Data, void, string, number>, token = ''): Promise<void> {
+    const { origin } = job.data;
+    // The hosts' jobs of format 1 had other ids, and are left for new ones.
+    if (origin === undefined || job.id !== digestOf(origin)) return listener.woken();
+    const dueAt = await new Promise<number | undefined>((end) => {
+      const hostJob = { origin, trustedUntil: job.processedOn! + TRUSTED * lockDuration, end };
+      running.set(token, hostJob);
+      listener.started(hostJob);
+    });
+    running.delete(token);
+    if (dueAt === undefined) return;
+    // Even when it is due now: moveToWait would put it ahead of the hosts that have waited.
+    // If this fails, the job is another worker's by now, or will be recovered as stalled.
+    await job.moveToDelayed(Math.ceil(dueAt), token).catch(() => {});
+    throw new bullmq.DelayedError();
+  }
+
+  class HostWorker extends bullmq.Worker<
+    Data,
+    void,
+    string,
+    BullMq.PostgresQueueBackend,
+    number,
+    Connection
+  > {
+    /** A lock counts from when it was asked for, as the process may freeze before the answer. */
+    override async extendJobLocks(
+      ids: string[],
+      tokens: string[],
+      duration: number,
+    ): Promise<string[]> {
+      const until = Date.now() + TRUSTED * duration;
+      const lost = await super.extendJobLocks(ids, tokens, duration);
+      for (const [index, id] of ids.entries()) {
+        const job = running.get(tokens[index]!);
+        if (job) job.trustedUntil = lost.includes(id) ? 0 : until;
+      }
+      return lost;
+    }
+  }
 
   const name = `rxcrawl-${crawlId}`;
-  const connection = pool as BullMq.PostgresConnectionOptions;
-  const queue = new Queue(name, { connection }, createPostgresBackend);
-  // No processor: a worker asks for a job when it has a free slot, which BullMQ cannot know.
-  const worker = new Worker<Call, unknown, string, Backend, number, typeof connection>(
-    name,
-    null,
-    {
-      connection,
-      lockDuration,
-      stalledInterval: Math.ceil(lockDuration / 4),
-      // A host is not to blame for the workers that die holding it.
-      maxStalledCount: 2 ** 31 - 1,
-    },
-    createPostgresBackend,
-  );
-  // These tell of broken connections. The next call fails too, and is retried or ends the crawl.
+  const connection = pool as Connection;
+  const queue = new bullmq.Queue(name, { connection }, bullmq.createPostgresBackend);
+  const options = {
+    connection,
+    autorun: false,
+    lockDuration,
+    lockRenewTime: lockDuration / 6,
+    stalledInterval: Math.ceil(lockDuration / 4),
+    // A host is not to blame for the workers that die holding it.
+    maxStalledCount: 2 ** 31 - 1,
+    runRetryDelay: 200,
+  };
+  const worker = new HostWorker(name, run, options, bullmq.createPostgresBackend);
   queue.on('error', () => {});
-  worker.on('error', () => {});
-  const close = (): Promise<unknown> => Promise.allSettled([worker.close(true), queue.close()]);
-  await Promise.all([queue.waitUntilReady(), worker.waitUntilReady()]).catch(async (error) => {
-    await close();
-    throw error;
-  });
-  const backend = worker.getBackend();
-  const held = new Map<string, BullMq.Job<Call, unknown, string, number>>();
+  // BullMQ also tells of lost locks and broken connections, which it gets over.
+  worker.on(
+    'error',
+    (error) => 'severity' in error && !isTransient(error) && listener.failed(error),
+  );
+  worker.on('stalled', () => listener.stalled());
 
   return {
-    post: (calls) =>
-      queue.addBulk(
-        calls.map((call) => ({
-          name: 'turn',
-          data: call,
-          opts: { jobId: idOf(call), removeOnComplete: true, removeOnFail: true },
-        })),
-      ),
-    async take() {
-      const token = randomUUID();
-      const job = await worker.getNextJob(token, { block: false });
-      if (!job) return undefined;
-      held.set(token, job);
-      return { ...job.data, token, taken: job.attemptsStarted };
-    },
-    wait: () => backend.waitForJob(1),
-    interrupt: () => backend.disconnectBlocking(),
-    async renew(tickets) {
-      const tokens = tickets.map(({ token }) => token);
-      const lost = new Set(await worker.extendJobLocks(tickets.map(idOf), tokens, lockDuration));
-      return new Set(tickets.filter((each) => lost.has(idOf(each))).map(({ token }) => token));
-    },
-    recoverStalled: () => backend.moveStalledJobsToWait(),
-    async giveBack({ token }, dueAt) {
-      const job = held.get(token);
-      held.delete(token);
-      try {
-        if (dueAt === undefined) await job?.moveToCompleted(null, token, false);
-        // Even when it is due now: moveToWait would put it ahead of the hosts that have waited.
-        else await job?.moveToDelayed(Math.ceil(dueAt), token);
-      } catch {
-        // Either the job is another worker's by now, or it will be recovered as stalled.
+    async post(origins) {
+      for (let at = 0; at < origins.length; at += JOBS_A_STATEMENT) {
+        await queue.addBulk(origins.slice(at, at + JOBS_A_STATEMENT).map(jobFor));
       }
     },
-    close,
+    hasBacklog: async () => (await queue.getRanges(['waiting', 'delayed'], 0, 0)).length > 0,
+    limitTo(count) {
+      // A worker that is full notices a higher limit only when it is resumed.
+      if (count === 0 || count > worker.concurrency) void worker.pause(true);
+      if (count === 0) return;
+      worker.concurrency = count;
+      void worker.resume();
+    },
+    async leave(wakesAnother) {
+      await worker.close();
+      if (wakesAnother) await queue.add('wake', {}, { ...ONCE, jobId: 'wake' });
+    },
+    close: () => Promise.allSettled([worker.close(true), queue.close()]),
   };
+}
+
+/** BullMQ's migrations alter a table even when none is due, which only its owner may do. */
+async function migrate(pool: Pool, bullmq: typeof BullMq): Promise<void> {
+  const client = await pool.connect();
+  try {
+    const version = await bullmq.assertSchemaCompatibility(client).catch((error: unknown) => {
+      if (error instanceof bullmq.SchemaMigrationRequiredError) return 0;
+      throw error;
+    });
+    if (version < bullmq.LATEST_SCHEMA_VERSION) await bullmq.runMigrations(client);
+  } finally {
+    client.release();
+  }
 }

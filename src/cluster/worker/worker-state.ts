@@ -1,4 +1,4 @@
-import { Subject } from 'rxjs';
+import { BehaviorSubject, Subject } from 'rxjs';
 import type { Candidate } from '../../frontier/candidate.js';
 import { isProbe, type Lease, type Visit } from '../../frontier/lease.js';
 import type { Rules } from '../../frontier/rules/rules.js';
@@ -6,9 +6,9 @@ import { Dispatcher } from '../../frontier/scheduling/dispatcher.js';
 import type { Entry, Queue } from '../../frontier/storage/url-store.js';
 import { originOf } from '../../web/url/url.js';
 import type { Changes, PendingOutcome } from '../commit/apply.js';
-import { withAllLinks, type Receipt } from '../commit/committer.js';
-import type { Ticket } from '../database/host-table.js';
+import { withAllLinks, type Batch, type Receipt } from '../commit/committer.js';
 import { HostLease, type Report } from './host-lease.js';
+import type { HostJob } from './jobs.js';
 import { PackedBodies } from './packed-bodies.js';
 
 /** How many links `distinct` may remember. */
@@ -20,6 +20,12 @@ const MAX_BYTES = 64 * 2 ** 20;
 
 /** What one worker has in hand: its host leases, their requests, and the outcomes not yet committed. */
 export class WorkerState {
+  /** `finishing` commits what is settled before it leaves, and `closed` does not. */
+  phase: 'running' | 'finishing' | 'closed' = 'running';
+  isSealed = false;
+  paused = false;
+  /** Whether there is reason to commit at once. */
+  readonly isDue = new BehaviorSubject(false);
   readonly flushes = new Subject<void>();
   readonly bodies = new PackedBodies();
   readonly dispatcher: Dispatcher;
@@ -47,12 +53,19 @@ export class WorkerState {
     this.dispatcher = new Dispatcher(rules, queue, () => Infinity, onChange);
   }
 
+  get hasNews(): boolean {
+    return this.hasChanges || [...this.hostLeases.values()].some(({ isShort }) => isShort);
+  }
+
   get hasChanges(): boolean {
     return this.outcomes.length + this.seeds.length > 0;
   }
 
+  /** Whether a slot may soon be empty unless there is a commit now. */
   get isShort(): boolean {
-    return [...this.hostLeases.values()].some((hostLease) => hostLease.isShort);
+    const hostLeases = [...this.hostLeases.values()];
+    const inHand = hostLeases.reduce((sum, { queue }) => sum + queue.length, 0);
+    return inHand < 4 * this.rules.concurrency && hostLeases.some(({ isShort }) => isShort);
   }
 
   get isFull(): boolean {
@@ -63,10 +76,8 @@ export class WorkerState {
     this.seeds.push({ seed, early: this.isEarly });
   }
 
-  accept(ticket: Ticket, trustedUntil: number): void {
-    const hostLease = new HostLease(ticket, this.rules, this.dispatcher);
-    hostLease.trustedUntil = trustedUntil;
-    this.hostLeases.set(ticket.origin, hostLease);
+  accept(job: HostJob): void {
+    this.hostLeases.set(job.origin, new HostLease(job, this.rules, this.dispatcher));
   }
 
   /** The next URL to request. Those that may not be are settled on the way. */
@@ -76,7 +87,7 @@ export class WorkerState {
       const hostLease = this.hostLeases.get(originOf(next.refused.url))!;
       hostLease.use(next.refused.id);
       hostLease.held.delete(next.refused.id);
-      this.outcomes.push({ token: hostLease.ticket.token, refusal: next });
+      this.outcomes.push({ token: hostLease.token, refusal: next });
     }
     return undefined;
   }
@@ -112,20 +123,21 @@ export class WorkerState {
     if (!isProbe(lease) && this.rules.retryOf(visit)) hostLease.retrying.add(lease.id);
     else hostLease.held.delete(lease.id);
     this.bytes += body?.length ?? 0;
-    this.outcomes.push({ token: hostLease.ticket.token, visit, links, body });
+    this.outcomes.push({ token: hostLease.token, visit, links, body });
   }
 
   /** Takes all that the next commit is to hold. */
-  collect(): Pick<Changes, 'seeds' | 'outcomes'> & { reports: Report[] } {
+  collect(): Pick<Batch, 'seeds' | 'outcomes' | 'reports' | 'hostCount'> {
     const { outcomes } = this;
     const tokens = new Set(outcomes.map(({ token }) => token));
     this.outcomes = [];
     this.bytes = 0;
     this.isEarly = false;
     const reports = [...this.hostLeases.values()]
-      .filter((hostLease) => hostLease.isShort || tokens.has(hostLease.ticket.token))
+      .filter((hostLease) => hostLease.isShort || tokens.has(hostLease.token))
       .map((hostLease) => hostLease.report());
-    return { seeds: this.seeds.splice(0, SEEDS_A_COMMIT), outcomes, reports };
+    const seeds = this.seeds.splice(0, SEEDS_A_COMMIT);
+    return { seeds, outcomes, reports, hostCount: this.hostLeases.size };
   }
 
   /** Ends every host lease, and leaves what is not committed to be done again. */
@@ -135,24 +147,21 @@ export class WorkerState {
     this.seeds.length = 0;
   }
 
-  /** Takes in what a commit brought. Gives the host leases that ended. */
-  receive(reports: readonly Report[], receipt: Receipt): HostLease[] {
+  /** Takes in what a commit brought, and lets go of the jobs whose host leases it ended. */
+  receive(reports: readonly Report[], receipt: Receipt): void {
     const { hostLeases, dispatcher } = this;
-    const begun = new Map(receipt.begun.map((each) => [each.token, each]));
     const claimed = new Map(reports.map(({ origin }) => [origin, [] as Entry[]]));
     for (const entry of receipt.claimed) claimed.get(originOf(entry.url))?.push(entry);
 
-    const ended: HostLease[] = [];
-    for (const { origin, host, token, isNew } of reports) {
+    for (const { origin, host, token, isOver } of reports) {
       const hostLease = hostLeases.get(origin)!;
       const owned = receipt.owned.get(token);
-      const loaded = begun.get(token);
-      if (loaded) hostLease.begin(loaded);
+      if (owned && hostLease.phase === 'new') hostLease.begin(owned, receipt.loadedAt);
       if (!owned || receipt.ended.has(host)) {
         hostLease.stop();
         hostLeases.delete(origin);
-        ended.push(hostLease);
-        if (!owned && !isNew) this.disown(token);
+        hostLease.job.end(owned && !isOver ? undefined : hostLease.dueAt);
+        if (!owned) this.disown(token);
       } else if (hostLease.phase === 'open') {
         hostLease.take(claimed.get(origin) ?? []);
         if (owned.survey) dispatcher.survey(origin);
@@ -162,7 +171,6 @@ export class WorkerState {
       const hostLease = hostLeases.get(originOf(retry.entry.url));
       if (hostLease && hostLease.phase !== 'over') dispatcher.resume(retry);
     }
-    return ended;
   }
 
   /** The links that a fenced host lease found have passed `distinct`, but have not been committed. */

@@ -1,3 +1,4 @@
+import { bucketUrl } from '../../cluster/bucket.js';
 import { crawlName } from '../../cluster/crawl-name.js';
 import type { ClusterPlace } from '../../cluster/database/crawls.js';
 import { UsageError } from '../../errors.js';
@@ -33,6 +34,7 @@ export const CLUSTER_FLAGS = {
 export const WORKER_FLAGS = {
   ...CLUSTER_FLAGS,
   'lock-time': withDefault("Until a silent worker's hosts go to others", lockTime, '15s'),
+  bodies: optional('Keep bodies at s3://BUCKET/PREFIX', bucketUrl),
 };
 
 /** The shared crawl that the flags name, if any. Without one, its other flags are a mistake. */

@@ -1,6 +1,7 @@
 import { readFolder } from '../../store/folder.js';
 import { noteOf } from '../../store/notes.js';
 import { withoutCredentials } from '../../web/url/url.js';
+import { WORKER_FLAGS } from './cluster-flags.js';
 import { CRAWL_FLAGS, FETCH_FLAGS } from './crawl-flags.js';
 import { valuesOf, type Texts } from './flags.js';
 
@@ -21,7 +22,8 @@ const isStored = (name: string): boolean =>
 
 /** Each worker has its own concurrency and proxy, while the page limit counts for the whole crawl. */
 const isShared = (name: string): boolean =>
-  name === 'max-pages' || (isStored(name) && !['concurrency', 'proxy'].includes(name));
+  ['max-pages', 'bodies'].includes(name) ||
+  (isStored(name) && !['concurrency', 'proxy'].includes(name));
 
 const only = (isKept: (name: string) => boolean, texts: Texts): Texts =>
   Object.fromEntries(Object.entries(texts).filter(([name]) => isKept(name)));
@@ -48,7 +50,7 @@ export const storedFlags = (dir: string): Texts =>
 
 /** Values to compare, in which `1s` equals `1000ms`, and the order of patterns does not count. */
 export function meanings(texts: Texts): Map<string, string> {
-  const values = Object.entries(valuesOf(CRAWL_FLAGS, texts));
+  const values = Object.entries(valuesOf({ ...CRAWL_FLAGS, bodies: WORKER_FLAGS.bodies }, texts));
   return new Map(
     values.map(([name, value]) => [name, JSON.stringify([value].flat().map(String).toSorted())]),
   );

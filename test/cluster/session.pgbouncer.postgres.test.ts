@@ -1,0 +1,24 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { rxcrawl } from '../support/cli.js';
+import { startWeb } from '../support/cluster.js';
+import { startPgBouncer } from '../support/pgbouncer.js';
+import { startPostgres, type Postgres } from '../support/postgres.js';
+import { scratch } from '../support/scratch.js';
+
+let postgres: Postgres;
+let pooler: Awaited<ReturnType<typeof startPgBouncer>>;
+beforeAll(async () => {
+  postgres = await startPostgres();
+  pooler = await startPgBouncer(postgres.url);
+});
+afterAll(() => Promise.all([pooler.stop(), postgres.stop()]));
+
+test('two workers and a pull go through PgBouncer in session mode', async () => {
+  const web = await startWeb({ hosts: 1, pagesPerHost: 40, latency: 5 });
+  const place = ['--cluster', pooler.url];
+  const work = () => rxcrawl(['crawl', ...web.seeds, ...place, '--no-robots']);
+  const ends = await Promise.all([work(), work()]).finally(web.close);
+  expect(ends).toMatchObject([{ code: 0 }, { code: 0 }]);
+  expect(web.requests).toHaveLength(40);
+  expect((await rxcrawl(['pull', ...place, '-o', scratch()])).stderr).toContain('40 pages');
+});
