@@ -11,7 +11,8 @@ const MAX_DELAY = 1;
 const SEARCHED_BYTES = 64 * 1024;
 /** Characters of text, up to which a page says little more than where it has moved. */
 const MAX_STUB_TEXT = 200;
-const EQUIV = ['-equiv', '-EQUIV', '-Equiv'].map((spelling) => Buffer.from(spelling));
+/** The end of `http-equiv`. A search is quickest for a text that starts with a rare letter. */
+const EQUIV = ['quiv', 'QUIV'].map((spelling) => Buffer.from(spelling));
 const EQUALS_REFRESH = /^\s*=\s*["']?refresh/i;
 
 /** Where a page sends its visitors at once, by a Refresh header or a meta refresh. */
