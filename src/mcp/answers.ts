@@ -19,7 +19,7 @@ import { cutEnd } from '../text/format/printable.js';
 import { hasText } from '../web/html/page-text.js';
 import { parseUrl, requestUrl } from '../web/url/url.js';
 import type { Reading } from './followed-library.js';
-import { sectionAt } from './section-at.js';
+import { sectionAt } from '../library/analysis/section-at.js';
 
 // What each tool answers, as text for a language model. Every answer is bounded.
 

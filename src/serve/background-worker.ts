@@ -5,6 +5,7 @@ import { countCategories } from '../library/categories/categories.js';
 import { openAt } from '../library/derived.js';
 import { LIBRARY_FORMAT } from '../library/library.js';
 import { noteOf } from '../store/notes.js';
+import { changeMark } from '../store/read-only.js';
 import type { Analysis, WorkerData, Message } from './background.js';
 import { CATALOG_FORMAT, tuned } from './catalog/catalog.js';
 import { Cataloguer, isRecrawled } from './catalog/cataloguer.js';
@@ -40,8 +41,7 @@ async function analyse(): Promise<void> {
   const db = openAt(location, LIBRARY_FORMAT);
   const analyser = new Analyser(dir, db);
   // These move when another connection commits: a crawl to the one file, `classify` to the other.
-  const versions = (): string =>
-    ['crawl', 'main'].map((schema) => db.value<number>(`PRAGMA ${schema}.data_version`)).join();
+  const versions = (): string => ['crawl', 'main'].map((schema) => changeMark(db, schema)).join();
   let [analysed, concluded, restUntil] = ['', '', 0];
   try {
     for (; !signal.aborted; await pause(LOOK_EVERY)) {

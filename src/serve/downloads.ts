@@ -1,8 +1,10 @@
 import { createReadStream, existsSync } from 'node:fs';
+import { interruptible } from '../interruption.js';
 import { recordRows, recordsOfCrawl } from '../scrape/records.js';
 import { openForReading } from '../store/folder.js';
 import { pathOf } from '../store/saved-pages.js';
 import { BYTE_ORDER_MARK, spreadsheetRow } from '../text/format/csv.js';
+import { crawlVersion } from './catalog/catalog.js';
 import { pageById } from './catalog/page.js';
 import { numberIn, type Sources } from './views/view.js';
 
@@ -10,13 +12,13 @@ import { numberIn, type Sources } from './views/view.js';
 export interface Answer {
   readonly status?: number;
   readonly type: string;
-  readonly body: string | Iterable<string> | AsyncIterable<Buffer>;
+  readonly body: string | AsyncIterable<Buffer | string>;
   readonly headers?: Readonly<Record<string, string>>;
 }
 
 /** The records, as `export --records --format csv` writes them to a file. */
-export async function recordsCsv({ dir, jobs }: Sources): Promise<Answer> {
-  const { names } = await jobs.run('records', { dir, from: 0, limit: 0 });
+export async function recordsCsv({ dir, catalog, recordTable }: Sources): Promise<Answer> {
+  const { names } = await recordTable.shapeAt(crawlVersion(catalog));
   function* lines(): Iterable<string> {
     // A connection of its own, as a slow download would keep the others from seeing the crawl move on.
     const db = openForReading(dir);
@@ -28,7 +30,7 @@ export async function recordsCsv({ dir, jobs }: Sources): Promise<Answer> {
     }
   }
   const headers = { 'content-disposition': 'attachment; filename="records.csv"' };
-  return { type: 'text/csv; charset=utf-8', body: lines(), headers };
+  return { type: 'text/csv; charset=utf-8', body: interruptible(lines()), headers };
 }
 
 /** A saved image, for the reader. An SVG that is opened by itself may run and load nothing. */

@@ -1,11 +1,13 @@
+import { Piscina } from 'piscina';
 import { messageOf } from '../errors.js';
 import { Analyser } from '../library/analysis/analyser.js';
 import { locationOf } from '../library/derived.js';
 import { openLibrary } from '../library/library.js';
 import { isDamage, type Database } from '../store/database.js';
+import { Auditor } from './auditor.js';
 import { Background } from './background.js';
 import { openCatalog } from './catalog/catalog.js';
-import { Jobs } from './jobs.js';
+import { RecordTable } from './record-table.js';
 import type { Sources } from './views/view.js';
 
 /** What the views read. A derived file that turns out to be damaged is made again, once. */
@@ -53,14 +55,29 @@ export class ServedFolder {
     const background = new Background(dir, locations, (error) => {
       if (!this.mend(error)) warn(`indexing stopped: ${messageOf(error)}`);
     });
-    const analyser = new Analyser(dir, library);
-    this.sources = { dir, library, catalog, background, analyser, jobs: new Jobs(dir) };
+    this.sources = {
+      dir,
+      library,
+      catalog,
+      background,
+      analyser: new Analyser(dir, library),
+      auditor: new Auditor(dir, locations.catalogue.crawl),
+      recordTable: new RecordTable(dir),
+      readers: new Piscina({
+        filename: new URL('reader-worker.js', import.meta.url).href,
+        name: 'read',
+        minThreads: 0,
+        maxThreads: 2,
+        idleTimeout: 60_000,
+      }),
+    };
   }
 
   private async closeSources(): Promise<void> {
     const { sources } = this;
     this.sources = undefined;
-    await Promise.all([sources?.background.close(), sources?.jobs.close()]);
+    sources?.auditor.close();
+    await Promise.all([sources?.background.close(), sources?.readers.destroy()]);
     sources?.catalog.close();
     sources?.library.close();
   }

@@ -40,11 +40,13 @@ const ROUTES: Record<string, (sources: Sources, url: URL) => Reply | Promise<Rep
   '/pulse': (sources) => html(pulse(sources)),
 };
 
+const STYLES = ['frame', 'overview', 'lists', 'page', 'reader'];
+
 const ASSETS: Record<string, Answer> = {
   '/style.css': text(
     'text/css',
-    readStyle('assets/style.css', import.meta.url) +
-      readAsset('assets/reader.css', import.meta.url),
+    readStyle('assets/base.css', import.meta.url) +
+      STYLES.map((name) => readAsset(`assets/${name}.css`, import.meta.url)).join(''),
   ),
   '/script.js': text('text/javascript', readAsset('assets/script.js', import.meta.url)),
   '/icon.svg': text('image/svg+xml', readAsset('assets/icon.svg', import.meta.url)),

@@ -46,6 +46,20 @@ export function uriForReading(path: string): string {
   return uriForReading(copy);
 }
 
+/**
+ * A mark that changes when another connection commits to the file. Where the log's index is read-only
+ * and no writer is about, SQLite reports a change at every look, and then the files have to tell.
+ */
+export function changeMark(db: Database, schema: string): string {
+  const look = (): unknown => db.value(`PRAGMA ${schema}.data_version`);
+  const version = look();
+  if (look() === version) return String(version);
+  const path = db.value<string>('SELECT file FROM pragma_database_list WHERE name = ?', schema);
+  return filesOf(path as string)
+    .map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs)
+    .join();
+}
+
 export const openReadOnly = (path: string): Database =>
   new Database(path, { readOnly: true, uri: uriForReading(path) });
 

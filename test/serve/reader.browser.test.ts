@@ -54,7 +54,7 @@ test('a page is read with its structure, links stay in the crawl, and nothing of
   expect(await page.evaluate('window.ran')).toBeUndefined();
 
   await page.getByRole('link', { name: 'cones' }).click();
-  await sees(':target > h2').toEqual(['Cones']);
+  await sees(':target h2').toEqual(['Cones']);
   await page.goto(image);
   expect(await page.evaluate('window.ran')).toBeUndefined();
   expect(outside.requests).toEqual([]);
@@ -75,6 +75,54 @@ test('a search hit opens at its section with the match marked, even far into a l
 
   await page.getByRole('link', { name: 'Previous page' }).click();
   await sees('article h2').toEqual(['Glazes']);
+});
+
+test('an anchor leads to its section, whatever it is called and wherever in the section it is', async () => {
+  const site = await serve({
+    '/': `<main><h1>Body</h1><p>See the <a href="#main">artery</a> and the <a href="#rate">rate</a>.</p>
+      ${filler('Clay', 3)}<h2 id="main">Artery</h2>${filler('Slip', 3)}
+      <h2 id="pulse">Pulse</h2>${filler('Ash', 3)}<p id="rate">Sixty a minute.</p></main>`,
+  });
+  const dir = scratch();
+  await rxcrawl(['crawl', site.origin, '--dir', dir]);
+  const { page, shows, sees } = await open(dir);
+  await shows('/page?id=1', '#pulse').toEqual([expect.stringContaining('Finished')]);
+  await page.getByRole('link', { name: 'artery' }).click();
+  await sees(':target h2').toEqual(['Artery']);
+  await page.getByRole('link', { name: 'rate' }).click();
+  await sees(':target h2').toEqual(['Pulse']);
+});
+
+test('a Markdown file keeps its relative links, references and footnotes, and its open tags end', async () => {
+  const site = await serve({
+    '/': links('/notes.md', '/kiln'),
+    '/kiln': '<p>Hot.</p>',
+    '/notes.md': file(
+      'text/markdown',
+      '# Notes\n\n[One](kiln), [two][k], <del>three[^a]\n\n## More\n\nFour</del>\n\n[k]: /kiln\n[^a]: Five.\n',
+    ),
+  });
+  const dir = scratch();
+  await rxcrawl(['crawl', site.origin, '--dir', dir]);
+  const { shows, sees, viewOf } = await open(dir);
+  await shows(viewOf('/notes.md'), 'article a[href^="/page"]').toEqual(['One', 'two']);
+  await sees('del').toEqual(['threea']);
+  await sees('aside').toEqual(['a Five.']);
+});
+
+test('a title or heading of any length is cut short, and its hit still opens', async () => {
+  const site = await serve({
+    '/': `<title>${'Long '.repeat(5000)}</title><main><h1>Top</h1>${filler('Clay', 3)}
+      <h2>${'Wide '.repeat(5000)}</h2><p>Crazing comes from cooling.</p></main>`,
+  });
+  const dir = scratch();
+  await rxcrawl(['crawl', site.origin, '--dir', dir]);
+  const { page, shows, sees } = await open(dir);
+  const short = expect.stringMatching(/^.{299}…$/);
+  await shows('/search?q=crazing', '.hits :is(h2, .section)').toEqual([short, short]);
+  await page.click('.hits h2 a');
+  await sees(':target mark').toEqual(['Crazing']);
+  await sees('h1').toEqual([short]);
 });
 
 test('findings are shown by rule and on each page, and records as a table and as CSV', async () => {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { load } from 'cheerio';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openCatalog, type Entry } from '../../src/serve/catalog/catalog.js';
@@ -12,6 +13,7 @@ import { pagesLinking } from '../../src/serve/catalog/referrers.js';
 import { openForWriting } from '../../src/store/folder.js';
 import { rxcrawl } from '../support/cli.js';
 import { query, wideSite } from '../support/folder.js';
+import { runSql } from '../support/library.js';
 import { scratch } from '../support/scratch.js';
 import { startServe } from '../support/serve.js';
 import { links, redirect, serve, type Route } from '../support/server.js';
@@ -26,6 +28,26 @@ async function textsAt(url: string, selector: string) {
 }
 
 describe('the command', () => {
+  test('ends cleanly on Ctrl-C in the middle of an audit', async () => {
+    const site = await serve({ '/': '<p>Tea.</p>' });
+    const dir = scratch();
+    await rxcrawl(['crawl', site.origin, '--dir', dir]);
+    // The audit spends seconds inside SQLite on so many URLs.
+    runSql(
+      join(dir, 'crawl.db'),
+      `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200000)
+       INSERT INTO urls (url, host, depth, roles, state, status)
+       SELECT url || i, host, 1, 1, 'fetched', 404 FROM n, urls WHERE id = 1`,
+    );
+    const { origin, child, done } = await startServe(dir);
+    expect(await textsAt(`${origin}/audit`, '.notice')).toEqual([
+      expect.stringMatching(/^Auditing/),
+    ]);
+    await sleep(1000);
+    child.kill('SIGINT');
+    expect(await done).toMatchObject({ code: 0, stderr: '' });
+  });
+
   test('shows links, duplicates and changes, and leaves crawl.db alone', async () => {
     const twin = '<p>Two pages that say the very same thing about tea.</p>';
     const routes: Record<string, Route> = {

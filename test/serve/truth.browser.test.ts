@@ -154,6 +154,17 @@ test('a broken link names the page that holds it, also on a phone, and leaves wi
   await sees('.untested').toEqual([]);
 });
 
+test('a link that a forwarding page sends to a dead URL is shown with the page that holds it', async () => {
+  const { dir, at } = await crawled({
+    '/': '<p>Read about <a href="/stub">the moved page</a> here.</p>',
+    '/stub': '<meta http-equiv="refresh" content="0; url=/end">',
+  });
+  const { page, shows } = await open(dir, { width: 360, height: 740 });
+  await shows('/broken', '[data-label] > div').toContain(`${at('/')} by way of ${at('/stub')}`);
+  await shows('/page?id=1', 'article .broken').toEqual(['the moved page']);
+  expect(await page.$eval('header nav', (nav) => nav.scrollWidth - nav.clientWidth)).toBe(0);
+});
+
 test('bytes agree with status, and a page that is gone or was never fetched says so', async () => {
   const routes: Record<string, Route> = {
     '/': links('/yew', '/large-error', '/outside'),

@@ -6,6 +6,7 @@ import { Database } from '../../src/store/database.js';
 import { rxcrawl } from '../support/cli.js';
 import { asReleased, classified, runSql } from '../support/library.js';
 import { scratch } from '../support/scratch.js';
+import { startServe } from '../support/serve.js';
 
 /** Root may write anywhere, unless it gives up that right. */
 const under = process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-dac_override'] : [];
@@ -39,6 +40,15 @@ async function expectReadable(dir: string, category: string | null): Promise<voi
 }
 
 describe.skipIf(process.platform === 'win32')('a read-only folder', () => {
+  test('is served, and its audit is not taken to be out of date', async () => {
+    const { dir } = await classified();
+    makeReadOnly(dir);
+    const { origin } = await startServe(dir, under);
+    const audit = async () => (await fetch(`${origin}/audit`)).text();
+    await expect.poll(audit, { timeout: 20_000 }).toContain('Findings by rule');
+    expect(await audit()).not.toContain('has changed');
+  });
+
   test.each([
     ['as it was left', () => {}, 'tea'],
     ['without logs', (dir) => remove(dir, /-(wal|shm)$/), 'tea'],

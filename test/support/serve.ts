@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { start } from './cli.js';
 
 /** Runs `rxcrawl serve` on a free port until the test ends. */
-export async function startServe(dir: string) {
-  const running = start(['serve', '--dir', dir, '--port', '0']);
+export async function startServe(dir: string, under?: string[]) {
+  const running = start(['serve', '--dir', dir, '--port', '0'], { under });
   const [line] = await Promise.race([
     once(running.child.stdout!, 'data'),
     running.done.then(({ stderr }) => Promise.reject(new Error(stderr))),

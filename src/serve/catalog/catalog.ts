@@ -1,5 +1,6 @@
 import { openDerived, type DerivedFormat, type Opening } from '../../library/derived.js';
 import type { Database } from '../../store/database.js';
+import { changeMark } from '../../store/read-only.js';
 import { IS_READ_SITEMAP } from '../../store/roles.js';
 import { LAST_FAILURE } from '../../store/visits.js';
 
@@ -105,7 +106,7 @@ export const ENTRY_COLUMNS = `urls.id, urls.url,
   coalesce(elapsed_ms, -1) AS elapsed, CAST(coalesce(fetched_at, -1) AS INTEGER) AS at`;
 
 /** It moves whenever the crawl is written to. */
-export const crawlVersion = (db: Database): number => db.value('PRAGMA crawl.data_version') ?? 0;
+export const crawlVersion = (db: Database): string => changeMark(db, 'crawl');
 
 export const openCatalog = (dir: string, opening?: Opening): Database =>
   tuned(openDerived(dir, CATALOG_FORMAT, opening));

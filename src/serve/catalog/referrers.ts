@@ -3,10 +3,11 @@ import { Role } from '../../store/roles.js';
 import { linksOut } from './page.js';
 
 // Questions to the reverse link index, in which a link to URL 7 is the word `7`, and a redirect `r7`.
+// A page that forwards is both: it holds links, and a link to it ends elsewhere.
 
 /** What a row `source` of `crawl.urls`, with its response, is indexed by. The `+` spares a scan. */
-export const LINK_WORDS = `concat(iif(status BETWEEN 300 AND 399, 'r', concat(links, ' ')),
-  (SELECT id FROM crawl.urls WHERE coalesce(key, url) = +source.location))`;
+export const LINK_WORDS = `concat(iif(status BETWEEN 300 AND 399, '', links),
+  (SELECT ' r' || id FROM crawl.urls WHERE coalesce(key, url) = +source.location))`;
 
 /** A site may send any number of dead URLs to one error page, and a query has room for so many. */
 const MAX_ALIASES = 500;

@@ -15,18 +15,18 @@ type Finding = Audit['findings'][number];
 const RELATED = 3;
 const TONES = { error: 'error', warning: 'redirect' };
 
-/** Shows the last audit, and says so if a later one is under way. */
+/** Shows the last audit, and says so if a later one is to come. */
 function withAudit(
-  { catalog, jobs }: Sources,
+  { catalog, auditor }: Sources,
   show: (audit: Audit) => Content,
 ): Pick<View, 'body' | 'isLive'> {
-  const { result, isRunning } = jobs.audit(crawlVersion(catalog));
+  const { result, isCurrent } = auditor.stateAt(crawlVersion(catalog));
   const words = result
-    ? 'The crawl has changed since this audit, and a new one is under way.'
+    ? 'The crawl has changed since this audit, and a new one will show here.'
     : 'Auditing the crawl. The findings will show here.';
   const shown =
     typeof result === 'string' ? note(`The audit failed: ${result}`) : result && show(result);
-  return { body: [isRunning && notice(words), shown], isLive: isRunning };
+  return { body: [!isCurrent && notice(words), shown], isLive: !isCurrent };
 }
 
 function linkTo({ catalog }: Sources, url: string, tab?: string): Content {

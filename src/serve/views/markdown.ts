@@ -6,10 +6,12 @@ export interface Leaves {
   readonly text: (text: string) => Content;
   readonly link: (url: string, text: Content) => Content;
   readonly image: (url: string, alt: string) => Content;
+  /** By its label, the URL that a reference stands for. */
+  readonly definitions: ReadonlyMap<string, string>;
 }
 
 /** The tags that our Markdown has where it lacks signs of its own. They have no attributes. */
-const BARE_TAG = /^<\/?(?:br|sub|sup|del|strong|em|code)>$/;
+const BARE_TAG = /^<(\/?)(sub|sup|del|strong|em|code)>$/;
 
 const TAGS: Partial<Record<Nodes['type'], string>> = {
   paragraph: 'p',
@@ -23,8 +25,7 @@ const element = (tag: string, content: Content): Markup => markup`<${tag}>${cont
 
 /** Markdown as HTML. Every tag is one of ours, so nothing of the crawled page can run or load. */
 export function rendered(node: Nodes, leaves: Leaves): Content {
-  const inside = ({ children }: Parents): Content =>
-    children.map((child) => rendered(child, leaves));
+  const inside = (parent: Parents): Content => childrenOf(parent, leaves);
   switch (node.type) {
     case 'text':
       return leaves.text(node.value);
@@ -36,10 +37,16 @@ export function rendered(node: Nodes, leaves: Leaves): Content {
       return leaves.link(node.url, inside(node));
     case 'image':
       return leaves.image(node.url, node.alt ?? '');
+    case 'linkReference':
+      return leaves.link(leaves.definitions.get(node.identifier) ?? '', inside(node));
+    case 'imageReference':
+      return leaves.image(leaves.definitions.get(node.identifier) ?? '', node.alt ?? '');
+    case 'footnoteReference':
+      return element('sup', node.label);
+    case 'footnoteDefinition':
+      return markup`<aside><sup>${node.label}</sup>${inside(node)}</aside>`;
     case 'html':
-      return BARE_TAG.test(node.value)
-        ? { html: node.value }
-        : node.value.replaceAll('<!---->', '');
+      return node.value === '<br>' ? markup`<br>` : node.value.replaceAll('<!---->', '');
     case 'break':
       return markup`<br>`;
     case 'thematicBreak':
@@ -64,6 +71,19 @@ export function rendered(node: Nodes, leaves: Leaves): Content {
       return 'children' in node && (tag ? element(tag, inside(node)) : inside(node));
     }
   }
+}
+
+/** A bare tag ends with its parent at the latest. A browser would carry an open one on to the end of the view. */
+function childrenOf({ children }: Parents, leaves: Leaves): Content {
+  const open: string[] = [];
+  const shown = children.map((child) => {
+    const [, slash, tag] = (child.type === 'html' && BARE_TAG.exec(child.value)) || [];
+    if (!tag) return rendered(child, leaves);
+    if (slash) return open.at(-1) === tag && markup`</${open.pop()}>`;
+    open.push(tag);
+    return markup`<${tag}>`;
+  });
+  return [shown, open.toReversed().map((tag) => markup`</${tag}>`)];
 }
 
 function tableOf(

@@ -11,7 +11,7 @@ import {
   type Summary,
 } from '../catalog/page.js';
 import { TABS } from './page-tabs.js';
-import { badge, clock, notice, outsideLink, pageLink, tabs } from './parts.js';
+import { badge, clock, notice, outsideLink, pageLink, shortened, tabs } from './parts.js';
 import { href, numberIn, type Sources, type View } from './view.js';
 
 type TabName = keyof typeof TABS;
@@ -37,7 +37,7 @@ function facts({ catalog }: Sources, page: Page, summary: Summary | undefined): 
     Language: summary?.language,
     Category: category && markup`<a href="${href('/urls', { category })}">${category}</a>`,
     File: page.file,
-    Description: summary?.description,
+    Description: summary && shortened(summary.description),
   };
   return Object.entries(all).map(
     ([name, value]) => Boolean(value) && markup`<div><dt>${name}</dt><dd>${value}</dd></div>`,
@@ -75,7 +75,7 @@ export async function pageView(sources: Sources, url: URL): Promise<View | undef
   );
   const tab = await TABS[current][1](sources, page, url);
   const summary = summaryOf(sources.library, page.id);
-  const title = summary?.title || page.url;
+  const title = shortened(summary?.title || page.url);
   const body = markup`<h1>${title}</h1><p class="address">${outsideLink(page.url, page.url)}</p>
     ${staleness(sources, page)}<dl class="card facts">${facts(sources, page, summary)}</dl>
     ${tabs('About this page', links)}${tab.body}`;

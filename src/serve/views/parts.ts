@@ -1,4 +1,5 @@
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
+import { cutEnd } from '../../text/format/printable.js';
 import type { Snippet } from '../../text/search/snippet.js';
 import type { Entry } from '../catalog/catalog.js';
 import { shareDone } from '../catalog/cataloguer.js';
@@ -20,6 +21,9 @@ export const outsideLink = (url: string, text: Content): Content =>
   /^(https?:\/\/|mailto:)/.test(url)
     ? markup`<a class="outside" href="${url}" target="_blank" rel="noreferrer">${text}</a>`
     : text;
+
+/** A page may put a whole article in its title, its description or a heading. */
+export const shortened = (text: string): string => cutEnd(text, 300);
 
 export const note = (text: Content): Markup => markup`<p class="note">${text}</p>`;
 

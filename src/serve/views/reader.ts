@@ -10,15 +10,18 @@ import { redirectChain } from '../../web/url/redirect-chain.js';
 import { parseUrl, requestUrl } from '../../web/url/url.js';
 import { copyOf } from '../catalog/copy.js';
 import { idOfUrl, pageById, summaryOf, type Page } from '../catalog/page.js';
-import type { Reading } from '../jobs-worker.js';
+import type { Reading } from '../reader-worker.js';
 import { noCopy } from './absence.js';
 import { rendered, type Leaves } from './markdown.js';
 import { pager } from './paging.js';
-import { highlighted, note, outsideLink } from './parts.js';
+import { highlighted, note, outsideLink, shortened } from './parts.js';
 import { href, numberIn, type Changes, type Sources, type Tab } from './view.js';
 
 /** The id of the section that a link leads to, which may have no anchor of its own. */
 const TARGET = 'found';
+
+/** A page's anchor may be the name of a part of the view, such as `main`. */
+const sectionId = (anchor: string): string => `at-${anchor}`;
 
 /** The link that opens a hit at its section, with the words of its snippet marked. */
 export function hitLink(id: number | undefined, hit: SearchHit, words: string): string {
@@ -28,10 +31,10 @@ export function hitLink(id: number | undefined, hit: SearchHit, words: string): 
   );
   const anchor = unescape(section.url.slice(url.length + 1)) || undefined;
   const mark = [...matches].join(' ') || words;
-  return `${href('/page', { id, tab: 'text', anchor, heading: section.heading, mark })}#${TARGET}`;
+  return `${href('/page', { id, tab: 'text', anchor, heading: shortened(section.heading), mark })}#${TARGET}`;
 }
 
-/** Where a link ends in the crawl, after any redirects. Undefined if the crawl did not go there. */
+/** Where a link ends in the crawl, after any redirects and forwarding pages. Undefined if the crawl did not go there. */
 function pageAt({ catalog }: Sources, link: URL): Page | undefined {
   const lookUp = (url: string): Page | undefined => pageById(catalog, idOfUrl(catalog, url) ?? 0);
   // A fragment may be a route, and so a part of the page's URL.
@@ -39,31 +42,36 @@ function pageAt({ catalog }: Sources, link: URL): Page | undefined {
   const { end } = redirectChain(
     start,
     lookUp,
-    ({ kind, location }) => kind === 'redirect' && location,
+    ({ kind, location }) => kind !== 'failed' && location,
   );
   return end?.kind === 'skipped' || end?.kind === 'queued' ? undefined : end;
 }
 
-function leavesOf(sources: Sources, page: Page, { starts }: Reading, mark: string): Leaves {
+function leavesOf(sources: Sources, page: Page, { sections }: Reading, mark: string): Leaves {
   const highlightsIn = highlighter(parseQuery(mark.slice(0, MAX_QUERY_LENGTH)).wanted.flat());
-  const find = (url: string): Page | undefined => {
-    const link = parseUrl(url);
-    return link && pageAt(sources, link);
-  };
+  const anchors = new Set(sections.map(({ anchor }) => anchor));
+  const definitions = sections
+    .flatMap(({ markdown }) => markdown.children)
+    .filter((node) => node.type === 'definition');
   return {
+    // Of two with one label, the first counts.
+    definitions: new Map(
+      definitions.map(({ identifier, url }) => [identifier, url] as const).toReversed(),
+    ),
     text: (text) => highlighted(text, highlightsIn(text)),
     link(url, text) {
-      const target = find(url);
-      if (!target) return outsideLink(url, text);
-      const fragment = target.url.includes('#') ? '' : new URL(url).hash;
-      if (target.id === page.id && fragment && starts.length === 1)
-        return markup`<a href="${fragment}">${text}</a>`;
-      const anchor = unescape(fragment.slice(1)) || undefined;
-      const isBroken = target.kind === 'error' || target.kind === 'failed';
-      return markup`<a ${isBroken && markup`class="broken" title="Broken: ${target.outcome}"`} href="${href('/page', { id: target.id, anchor })}${fragment}">${text}</a>`;
+      const link = parseUrl(url, page.url);
+      const target = link && pageAt(sources, link);
+      if (!target) return outsideLink(link?.href ?? url, text);
+      const anchor = (!target.url.includes('#') && unescape(link.hash.slice(1))) || undefined;
+      if (target.id === page.id && anchor && anchors.has(anchor))
+        return markup`<a href="#${encodeURIComponent(sectionId(anchor))}">${text}</a>`;
+      const fault = ['error', 'failed'].includes(target.kind) ? target.outcome : target.failure;
+      return markup`<a ${fault && markup`class="broken" title="Broken: ${fault}"`} href="${href('/page', { id: target.id, anchor })}${anchor && `#${TARGET}`}">${text}</a>`;
     },
     image(url, alt) {
-      const image = find(url);
+      const link = parseUrl(url, page.url);
+      const image = link && pageAt(sources, link);
       return image?.kind === 'ok' && image.file && image.type.startsWith('image/')
         ? markup`<img src="${href('/image', { id: image.id })}" alt="${alt}" loading="lazy">`
         : markup`<span class="picture" title="Not saved: ${url.slice(0, 200)}">${alt || 'Image'}</span>`;
@@ -75,9 +83,9 @@ function article(sources: Sources, page: Page, reading: Reading, url: URL): Cont
   const { sections, starts, part } = reading;
   if (sections.length === 0) return note('It has no main text.');
   const leaves = leavesOf(sources, page, reading, url.searchParams.get('mark') ?? '');
-  const used = new Set<string | undefined>([undefined, TARGET]);
+  const used = new Set<string | undefined>();
   const content = sections.map(({ anchor, isTarget, isDefinition, markdown }) => {
-    const id = !used.has(anchor) && markup`id="${anchor}"`;
+    const id = anchor && !used.has(anchor) && markup`id="${sectionId(anchor)}"`;
     used.add(anchor);
     const section = markup`<section ${id} ${isDefinition && markup`class="definition"`}>${rendered(markdown, leaves)}</section>`;
     return isTarget ? markup`<div id="${TARGET}">${section}</div>` : section;
@@ -113,7 +121,7 @@ export const reader: Tab = async (sources, page, url) => {
     heading: searchParams.get('heading') ?? undefined,
   };
   const from = numberIn(searchParams, 'after');
-  const reading = await sources.jobs.run('read', { saved, copy, target, from }).catch(messageOf);
+  const reading = await sources.readers.run({ saved, copy, target, from }).catch(messageOf);
   return {
     body:
       typeof reading === 'string'

@@ -2,6 +2,7 @@ import { recordCells, recordHeadings } from '../../scrape/records.js';
 import { plural } from '../../text/format/figures.js';
 import { markup } from '../../text/format/markup.js';
 import { cutEnd } from '../../text/format/printable.js';
+import { crawlVersion } from '../catalog/catalog.js';
 import { idOfUrl } from '../catalog/page.js';
 import { pagerAt, ROWS_A_PAGE } from './paging.js';
 import { note, pageLink, table } from './parts.js';
@@ -10,9 +11,10 @@ import { numberIn, type Sources, type View } from './view.js';
 /** The download has each cell whole. */
 const MOST_CELL = 500;
 
-export async function records({ dir, catalog, jobs }: Sources, url: URL): Promise<View> {
+export async function records({ catalog, recordTable }: Sources, url: URL): Promise<View> {
   const from = numberIn(url.searchParams, 'after');
-  const { names, total, shown } = await jobs.run('records', { dir, from, limit: ROWS_A_PAGE });
+  const { names, total } = await recordTable.shapeAt(crawlVersion(catalog));
+  const shown = await recordTable.slice(from, from + ROWS_A_PAGE);
   const rows = shown.map((record) => {
     const id = idOfUrl(catalog, record.url);
     const cells = recordCells(record, names)

@@ -5,7 +5,7 @@ import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
 import { idOfDocument } from '../catalog/page.js';
 import { pageOf } from './paging.js';
-import { awaitAnalysis, badge, highlighted, note, tabs } from './parts.js';
+import { awaitAnalysis, badge, highlighted, note, shortened, tabs } from './parts.js';
 import { hitLink } from './reader.js';
 import { href, type Sources, type View } from './view.js';
 
@@ -16,8 +16,8 @@ function hitCard({ library }: Sources, hit: SearchHit, words: string): Markup {
   const { url, title, section, snippet, highlights, near, category, duplicates } = hit;
   const id = idOfDocument(library, url);
   return markup`<li class="card">
-    <h2><a data-row href="${hitLink(id, hit, words)}">${title || url}</a></h2>
-    ${!title.includes(section.heading) && markup`<div class="section">${section.heading}</div>`}
+    <h2><a data-row href="${hitLink(id, hit, words)}">${shortened(title || url)}</a></h2>
+    ${!title.includes(section.heading) && markup`<div class="section">${shortened(section.heading)}</div>`}
     <div class="soft">${section.url}
       ${near && badge('redirect', 'near match')} ${category && badge('sitemap', category)}
       ${duplicates > 0 && markup`<a href="${href('/page', { id, tab: 'duplicates' })}">+${plural(duplicates, 'duplicate')}</a>`}

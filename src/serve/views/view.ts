@@ -1,9 +1,12 @@
+import type { Piscina } from 'piscina';
 import type { Analyser } from '../../library/analysis/analyser.js';
 import type { Database } from '../../store/database.js';
 import type { Content } from '../../text/format/markup.js';
+import type { Auditor } from '../auditor.js';
 import type { Background } from '../background.js';
 import type { Page } from '../catalog/page.js';
-import type { Jobs } from '../jobs.js';
+import type { Reading, ReadingJob } from '../reader-worker.js';
+import type { RecordTable } from '../record-table.js';
 
 /** What the views read. */
 export interface Sources {
@@ -11,7 +14,9 @@ export interface Sources {
   readonly catalog: Database;
   readonly library: Database;
   readonly background: Background;
-  readonly jobs: Jobs;
+  readonly auditor: Auditor;
+  readonly recordTable: RecordTable;
+  readonly readers: Piscina<ReadingJob, Reading>;
   /** Only to ask how far the analysis has come. */
   readonly analyser: Pick<Analyser, 'isUpToDate'>;
 }

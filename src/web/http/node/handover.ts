@@ -31,9 +31,10 @@ interface Host {
 
 /** It has no body or proxy, nothing has to be asked midway, and no delay counts from the moment that it leaves. */
 const isPlain = (
-  { method, paced, readsBody, firstBytes }: HttpRequest,
+  { method, body, paced, readsBody, firstBytes }: HttpRequest,
   { proxy }: Route,
-): boolean => method === 'GET' && !proxy && !paced && !readsBody && firstBytes === undefined;
+): boolean =>
+  method === 'GET' && !body && !proxy && !paced && !readsBody && firstBytes === undefined;
 
 /** Hands the plain requests to a busy host over to another thread, as HTTP is a third of a fast crawl's work. */
 export function handover(
