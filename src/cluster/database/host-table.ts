@@ -45,7 +45,7 @@ export async function keep(sql: Sql, states: readonly HostState[]): Promise<Load
     WHERE crawl_id = $1 AND id = ANY ($2::uuid[]) AND id = host AND ("isNew" OR turn = token)
     RETURNING token, survey, hosts.pace, CASE WHEN "isNew" THEN hosts.standing END AS standing,
       ${since('saved_at')} AS age, ${since('lost_at')} AS "sinceLoss",
-      ARRAY(SELECT url FROM rxcrawl.urls WHERE "isNew" AND crawl_id = $1 AND host_id = host
+      ARRAY(SELECT url FROM rxcrawl.urls WHERE "isNew" AND crawl_id + 0 = $1 AND host_id = host
         AND status = 200 AND key IS NULL LIMIT ${MAX_WITNESSES}) AS pages`,
     states.map(({ host }) => host),
     JSON.stringify(states, ['host', 'token', 'isNew', 'pace', 'standing', 'isSurveyed']),

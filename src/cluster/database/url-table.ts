@@ -11,6 +11,8 @@ import type { Queryable, Sql } from './sql.js';
 // so each is written to leave the planner one index to choose.
 
 const SELECT = `SELECT ${ENTRY_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1`;
+/** Without the `+ 0`, a plan may go through all of the crawl's URLs by the primary key. */
+const BY_DIGEST = `SELECT ${ENTRY_COLUMNS} FROM rxcrawl.urls WHERE digest = wanted AND crawl_id + 0 = $1`;
 const PASSED_OVER = `${SELECT} AND ${conditionOf({ passedOver: true })}`;
 const LINKS = `SELECT id, coalesce(links, '[]')::json AS links FROM rxcrawl.urls WHERE crawl_id = $1 AND id = wanted`;
 const TARGETS = `SELECT abs(json_array_elements_text(links)::int) FROM (${LINKS}) AS page`;
@@ -24,7 +26,7 @@ export async function fill(sql: Sql, reads: ReadSet, missing: MissingReads): Pro
     if (wanted.length > 0) queries.push(sql(forEach(type, select), wanted));
   };
   for (const key of missing.keys) reads.ids.set(key, undefined);
-  read('uuid', `${SELECT} AND digest = wanted`, Array.from(missing.keys, digestOf));
+  read('uuid', BY_DIGEST, Array.from(missing.keys, digestOf));
   read('int', `${SELECT} AND id = wanted`, [...missing.ids]);
   read('int', `${SELECT} AND id = ANY (ARRAY(${TARGETS}))`, [...missing.linksOf]);
   const hosts: string[] = [];

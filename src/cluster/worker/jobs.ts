@@ -1,5 +1,5 @@
 import type * as BullMq from 'bullmq';
-import type { Pool } from 'pg';
+import type { Pool, PoolClient } from 'pg';
 import { loadBullMq } from '../database/connection.js';
 import { isTransient } from '../database/retry-transient.js';
 import { digestOf } from '../database/rows.js';
@@ -58,7 +58,13 @@ export async function openJobs(
   listener: Listener,
 ): Promise<Jobs> {
   const bullmq = await loadBullMq();
-  await migrate(pool, bullmq);
+  const client = await pool.connect();
+  await migrate(client, bullmq).finally(() => client.release());
+  // BullMQ's statements can deadlock, and a short lock would run out before the server noticed.
+  const limitWaits = (each: PoolClient): void =>
+    void each.query(`SET lock_timeout = ${Math.ceil(lockDuration / 5)}`).catch(() => {});
+  limitWaits(client);
+  pool.on('connect', limitWaits);
   const running = new Map<string, HostJob>();
 
   async function run(job: BullMq.Job<Data, void, string, number>, token = ''): Promise<void> {
@@ -147,15 +153,10 @@ export async function openJobs(
 }
 
 /** BullMQ's migrations alter a table even when none is due, which only its owner may do. */
-async function migrate(pool: Pool, bullmq: typeof BullMq): Promise<void> {
-  const client = await pool.connect();
-  try {
-    const version = await bullmq.assertSchemaCompatibility(client).catch((error: unknown) => {
-      if (error instanceof bullmq.SchemaMigrationRequiredError) return 0;
-      throw error;
-    });
-    if (version < bullmq.LATEST_SCHEMA_VERSION) await bullmq.runMigrations(client);
-  } finally {
-    client.release();
-  }
+async function migrate(client: PoolClient, bullmq: typeof BullMq): Promise<void> {
+  const version = await bullmq.assertSchemaCompatibility(client).catch((error: unknown) => {
+    if (error instanceof bullmq.SchemaMigrationRequiredError) return 0;
+    throw error;
+  });
+  if (version < bullmq.LATEST_SCHEMA_VERSION) await bullmq.runMigrations(client);
 }
