@@ -9,7 +9,7 @@ import { fakeWeb, type FakePage, type FakeRequest } from 'rxcrawl/testing';
 import { BehaviorSubject, delayWhen, from, lastValueFrom, of, pipe, Subject, toArray } from 'rxjs';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { clusterFrontier } from '../../src/cluster/cluster-frontier.js';
-import { connectCluster } from '../../src/cluster/database/connection.js';
+import { connectCluster, LOCK_KEY } from '../../src/cluster/database/connection.js';
 import { peakOf } from '../support/frontier-contract.js';
 import { startPostgres, type Postgres } from '../support/postgres.js';
 
@@ -289,6 +289,31 @@ test('workers that find the same URLs at once end with one row each, at its shor
   expect(await select('sum(queued)::int, sum(counted)::int AS pages', 'workers')).toEqual([
     { sum: 0, pages: 360 },
   ]);
+});
+
+test('two workers that each meet half of a circle of redirects see the whole', async () => {
+  const at = (host: number) => `https://h${host}.test/`;
+  const seeds = Array.from({ length: 12 }, (_, host) => at(host));
+  const http = fakeWeb(
+    Object.fromEntries(seeds.map((url, host) => [url, { redirect: at(11 - host), latency: 300 }])),
+  );
+  const events = await Promise.all([1, 2].map(() => worker(seeds, { http, concurrency: 6 })));
+  const failed = events
+    .flat()
+    .flatMap((event) => (event.type === 'failed' ? event.error.kind : []));
+  expect(failed).toEqual(Array(6).fill('redirect-loop'));
+});
+
+test('a connection that stands still with the lock, where no time-out applies, is cut off', async () => {
+  const http = fakeWeb({ [A]: {}, [B]: {} });
+  await worker([A], { http });
+  const frozen = await db.connect();
+  onTestFinished(() => frozen.release(true));
+  await frozen.query(
+    `SELECT pg_advisory_lock_shared(${LOCK_KEY}, id) FROM rxcrawl.crawls WHERE name = $1`,
+    [name],
+  );
+  expect(urlsOf(await worker([B], { http, lockDuration: 300 }))).toEqual([B]);
 });
 
 test('a commit whose answer is lost counts once', async () => {

@@ -6,7 +6,6 @@ import { looseEnds } from '../../frontier/outcome-recorder.js';
 import { eventOf } from '../../frontier/outcome.js';
 import { provisionalSkips, wantsSurvey } from '../../frontier/rules/policy.js';
 import type { Rules } from '../../frontier/rules/rules.js';
-import type { Entry } from '../../frontier/storage/url-store.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import * as crawls from '../database/crawl-table.js';
@@ -22,6 +21,7 @@ import {
   type Changes,
   type PendingOutcome,
 } from './apply.js';
+import { serveHosts, type Owned, type Served } from './claims.js';
 import { ReadSet } from './write-set.js';
 
 /** All that one transaction is to do. */
@@ -32,15 +32,11 @@ export interface Batch extends Changes {
   readonly isSeeding: boolean;
 }
 
-export interface Receipt extends Applied {
+export interface Receipt extends Applied, Served {
   /** With the counts as the commit left them. */
   readonly crawl: crawls.View;
-  /** The host leases that passed the fence, by token. */
-  readonly owned: ReadonlyMap<string, hosts.LoadedHostState>;
+  readonly owned: Owned;
   readonly loadedAt: number;
-  readonly claimed: readonly Entry[];
-  /** The hosts whose leases ended. */
-  readonly ended: ReadonlySet<string>;
   /** The origins that have got something to fetch, and that no lease of ours will see to. */
   readonly calls: readonly string[];
   readonly hasMoreSkips: boolean;
@@ -174,7 +170,7 @@ export class Committer {
       hosts.add(sql, fed),
       isAlone && crawls.storeScope(sql, writes.notes, this.rootsRead, newRoots),
       freesSkips ? urls.takeSkips(sql, isOver ? [] : provisionalSkips(rules), crawl.revision) : [],
-      this.serveHosts(sql, reports, owned, crawl),
+      serveHosts(sql, reports, owned, crawl, rules),
     ]);
     for (const entry of skips) events.push(eventOf(entry)!);
     const hasMoreSkips = skips.length === urls.ROWS_A_STATEMENT;
@@ -224,48 +220,13 @@ export class Committer {
       }
     }
   }
-
-  /** Gives host leases more URLs, and ends those that are over or have none left. */
-  private async serveHosts(
-    sql: Sql,
-    all: readonly Report[],
-    owned: Receipt['owned'],
-    crawl: crawls.Counts,
-  ): Promise<Pick<Receipt, 'claimed' | 'ended'>> {
-    const reserves = this.rules.maxPages < Infinity;
-    const reports = all.filter(({ token }) => owned.has(token));
-    const ended = new Set(reports.filter(({ isOver }) => isOver).map(({ host }) => host));
-    if (reserves && ended.size > 0) crawl.held -= await urls.unclaim(sql, [...ended]);
-
-    const asking = reports.filter(({ wants }) => wants > 0);
-    let room = roomIn(crawl, this.rules);
-    const claims = asking.map((report, index) => {
-      const wants = Math.min(report.wants, Math.ceil(room / (asking.length - index)));
-      room -= wants;
-      return { ...report, wants };
-    });
-    const claimed = await urls.claim(sql, claims, reserves);
-    if (reserves) crawl.held += claimed.filter(({ todo }) => todo === 'release').length;
-    const served = new Set(claimed.map(({ url }) => originOf(url)));
-    for (const { host, origin, token, isIdle } of asking) {
-      if (isIdle && !served.has(origin) && !owned.get(token)?.survey) ended.add(host);
-    }
-    return { claimed, ended };
-  }
 }
-
-/** How many more URLs may be claimed under the page limit. */
-export const roomIn = ({ counted, held }: crawls.Counts, { maxPages }: Rules): number =>
-  Math.max(maxPages - counted - held, 0);
 
 /** A visit of which `distinct` passed on only some links, with all: their first finder is void. */
 export const withAllLinks = (outcome: PendingOutcome): PendingOutcome =>
   'visit' in outcome ? { ...outcome, links: outcome.visit.found } : outcome;
 
-function fenced(
-  outcomes: readonly PendingOutcome[],
-  owned: Receipt['owned'],
-): readonly PendingOutcome[] {
+function fenced(outcomes: readonly PendingOutcome[], owned: Owned): readonly PendingOutcome[] {
   const valid = outcomes.filter(({ token }) => owned.has(token));
   return valid.length === outcomes.length ? outcomes : valid.map(withAllLinks);
 }

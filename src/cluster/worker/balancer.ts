@@ -5,7 +5,7 @@ import type { WorkerState } from './worker-state.js';
 /** Hosts that wait hold no slot, so slots alone would not bound a worker's host leases. */
 const HOSTS_A_SLOT = 16;
 /** BullMQ starts none of the jobs that it may take until it has them all. */
-const JOBS_AT_ONCE = 4;
+const JOBS_AT_ONCE = 16;
 /** Hosts for this many times the slots, so that no slot waits while one host is swapped for the next. */
 const RESERVE = 1.5;
 /** How long a host lease lasts if other workers have fewer, and if other hosts wait. */

@@ -146,7 +146,8 @@ export async function openJobs(
     },
     async leave(wakesAnother) {
       await worker.close();
-      if (wakesAnother) await queue.add('wake', {}, { ...ONCE, jobId: 'wake' });
+      // Without this, the others find the crawl drained at their next commit.
+      if (wakesAnother) await queue.add('wake', {}, { ...ONCE, jobId: 'wake' }).catch(() => {});
     },
     close: () => Promise.allSettled([worker.close(true), queue.close()]),
   };

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { createGzip, gzip } from 'node:zlib';
+import { createGzip, gzip, gzipSync } from 'node:zlib';
 import { defer, map, type Observable } from 'rxjs';
 import { PageError } from '../../errors.js';
 import type { BodyStore, StoredBody } from '../../store/body-store.js';
@@ -11,8 +11,13 @@ import type { Body } from '../../web/http/body.js';
 /** pg reads a value as one string of hex, and a string holds 512 MiB. */
 const MAX_PACKED = 250 * 2 ** 20;
 
-const pack = (body: Body): Promise<Buffer> =>
-  body.spool ? pipeline(body.stream(), createGzip(), buffer) : promisify(gzip)(body.bytes());
+/** Up to here, handing a body to another thread costs more than compressing it. */
+const SMALL = 8192;
+
+async function pack(body: Body): Promise<Buffer> {
+  if (body.spool) return pipeline(body.stream(), createGzip(), buffer);
+  return body.size <= SMALL ? gzipSync(body.bytes()) : promisify(gzip)(body.bytes());
+}
 
 /** Compresses bodies, and has them ready for the commit of their outcomes. */
 export class PackedBodies implements BodyStore {
