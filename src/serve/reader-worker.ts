@@ -2,9 +2,12 @@ import type { Root } from 'mdast';
 import { savedContent } from '../library/analysis/saved-content.js';
 import { sectionAt } from '../library/analysis/section-at.js';
 import type { SavedFile, SavedPages } from '../store/saved-pages.js';
-import { markdownIn, sectionsOf, type Section } from '../text/corpus/sections.js';
+import { cutBlock, packed } from '../text/corpus/cut.js';
+import { sectionsOf, type Section } from '../text/corpus/sections.js';
 import { parseMarkdown } from '../text/format/markdown.js';
 import { cutEnd } from '../text/format/printable.js';
+import { parseQuery } from '../text/search/query.js';
+import { highlighter } from '../text/search/snippet.js';
 
 // A large page takes long to read, so this is done on a thread of its own.
 
@@ -13,6 +16,8 @@ interface Target {
   readonly anchor: string | undefined;
   /** A long one may be cut short, as `cutEnd` does it. */
   readonly heading: string | undefined;
+  /** A query for the words that are marked. */
+  readonly mark: string;
 }
 
 export interface ReadingJob {
@@ -33,7 +38,7 @@ interface ReadSection {
 export interface Reading {
   /** Those of one part of the page. */
   readonly sections: readonly ReadSection[];
-  /** The number of the first section of each part, and the place among them of the part that is given. */
+  /** The number of the first piece of each part, and the place among them of the part that is given. */
   readonly starts: readonly number[];
   readonly part: number;
 }
@@ -42,33 +47,60 @@ export interface Reading {
 const PART_SIZE = 300_000;
 const BLANK_LINE = '\n\n';
 
-/** The part of a page that holds the target, or else the section whose number is `from`. */
+/** A section, or a stretch of one that is too long for a part. */
+interface Piece {
+  readonly section: Section;
+  readonly text: string;
+}
+
+/** The part of a page that holds the target, or else the piece whose number is `from`. */
 export function read(job: ReadingJob): Reading {
-  const { anchor, heading } = job.target;
+  const { anchor, heading, mark } = job.target;
   const content = savedContent(job.saved, job.copy);
   const all = sectionsOf(content.blocks, true);
-  const texts = all.map(({ blocks }) => markdownIn(blocks));
+  const pieces = all.flatMap(piecesOf);
   const starts: number[] = [];
   let size = Infinity;
-  for (const [at, { length }] of texts.entries()) {
-    if ((size += length) <= PART_SIZE) continue;
+  for (const [at, { text }] of pieces.entries()) {
+    if ((size += text.length) <= PART_SIZE) continue;
     starts.push(at);
-    size = length;
+    size = text.length;
   }
-  const target = placeOf(all, anchor && sectionAt(content, anchor)?.anchor, heading);
+  const place = placeOf(all, anchor && sectionAt(content, anchor)?.anchor, heading);
+  // A hit before the first heading has neither anchor nor heading.
+  const named = all[mark ? Math.max(0, place) : place];
+  const target = bestMatch(
+    pieces.filter(({ section }) => section === named),
+    mark,
+  );
+  const wanted = job.from || (target ? pieces.indexOf(target) : 0);
   const part = Math.max(
     0,
-    starts.findLastIndex((start) => start <= (job.from || target)),
+    starts.findLastIndex((start) => start <= wanted),
   );
-  const first = starts[part] ?? 0;
-  const trees = parseTogether(texts.slice(first, starts[part + 1]));
-  const sections = all.slice(first, starts[part + 1]).map((section, at) => ({
-    anchor: section.anchor,
-    isTarget: first + at === target,
-    isDefinition: section.blocks[0]?.term !== undefined,
+  const shown = pieces.slice(starts[part], starts[part + 1]);
+  const trees = parseTogether(shown.map(({ text }) => text));
+  const sections = shown.map((piece, at) => ({
+    anchor: piece.section.anchor,
+    isTarget: piece === target,
+    isDefinition: piece.section.blocks[0]?.term !== undefined,
     markdown: trees[at]!,
   }));
   return { sections, starts, part };
+}
+
+function piecesOf(section: Section): Piece[] {
+  const blocks = section.blocks.flatMap(({ markdown }) => cutBlock(markdown, PART_SIZE));
+  return packed(blocks, PART_SIZE, BLANK_LINE).map((text) => ({ section, text }));
+}
+
+/** The first of the pieces with the most of the marked words. */
+function bestMatch(pieces: readonly Piece[], mark: string): Piece | undefined {
+  const highlightsIn = highlighter(parseQuery(mark).wanted.flat());
+  const counts = pieces.map(
+    ({ text }) => new Set(highlightsIn(text).map((span) => text.slice(...span).toLowerCase())).size,
+  );
+  return pieces[counts.indexOf(Math.max(...counts))];
 }
 
 /** A section without an anchor of its own has that of the one above, and only its heading tells them apart. */

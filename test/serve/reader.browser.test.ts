@@ -77,6 +77,18 @@ test('a search hit opens at its section with the match marked, even far into a l
   await sees('article h2').toEqual(['Glazes']);
 });
 
+test('one long section is shown in parts, and a hit opens the part with its match', async () => {
+  const lines = 'The kiln is loaded and fired once more.\n'.repeat(10_000);
+  const site = await serve({ '/': file('text/plain', `${lines}Crazing comes from cooling.`) });
+  const dir = scratch();
+  await rxcrawl(['crawl', site.origin, '--dir', dir]);
+  const { page, shows, sees } = await open(dir);
+  await shows('/search?q=crazing', 'mark').toEqual(['Crazing']);
+  await page.click('.hits h2 a');
+  await sees('.pager span').toEqual(['Part 2 of 2']);
+  await sees(':target mark').toEqual(['Crazing']);
+});
+
 test('an anchor leads to its section, whatever it is called and wherever in the section it is', async () => {
   const site = await serve({
     '/': `<main><h1>Body</h1><p>See the <a href="#main">artery</a> and the <a href="#rate">rate</a>.</p>

@@ -47,8 +47,11 @@ function pageAt({ catalog }: Sources, link: URL): Page | undefined {
   return end?.kind === 'skipped' || end?.kind === 'queued' ? undefined : end;
 }
 
+const markIn = ({ searchParams }: URL): string =>
+  (searchParams.get('mark') ?? '').slice(0, MAX_QUERY_LENGTH);
+
 function leavesOf(sources: Sources, page: Page, { sections }: Reading, mark: string): Leaves {
-  const highlightsIn = highlighter(parseQuery(mark.slice(0, MAX_QUERY_LENGTH)).wanted.flat());
+  const highlightsIn = highlighter(parseQuery(mark).wanted.flat());
   const anchors = new Set(sections.map(({ anchor }) => anchor));
   const definitions = sections
     .flatMap(({ markdown }) => markdown.children)
@@ -82,7 +85,7 @@ function leavesOf(sources: Sources, page: Page, { sections }: Reading, mark: str
 function article(sources: Sources, page: Page, reading: Reading, url: URL): Content {
   const { sections, starts, part } = reading;
   if (sections.length === 0) return note('It has no main text.');
-  const leaves = leavesOf(sources, page, reading, url.searchParams.get('mark') ?? '');
+  const leaves = leavesOf(sources, page, reading, markIn(url));
   const used = new Set<string | undefined>();
   const content = sections.map(({ anchor, isTarget, isDefinition, markdown }) => {
     const id = anchor && !used.has(anchor) && markup`id="${sectionId(anchor)}"`;
@@ -119,6 +122,7 @@ export const reader: Tab = async (sources, page, url) => {
   const target = {
     anchor: searchParams.get('anchor') ?? undefined,
     heading: searchParams.get('heading') ?? undefined,
+    mark: markIn(url),
   };
   const from = numberIn(searchParams, 'after');
   const reading = await sources.readers.run({ saved, copy, target, from }).catch(messageOf);
