@@ -1,6 +1,8 @@
-// The built command as a cluster, on a throw-away PostgreSQL: under faults, how it scales, and what
-// a page costs the database. Usage: tsx bench/cluster.ts [faults] [scale] [distance] [cost [FOLDER]]
+// The built command as a cluster, on a throw-away PostgreSQL: under faults, how it scales, far from
+// the database, and what a page costs the database.
+// Usage: tsx bench/cluster.ts [faults] [scale] [distance] [cost [FOLDER]]
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -58,12 +60,12 @@ async function rateOf(
   url: string,
   workers: number,
   shape: WebShape,
-  slots: number,
   span: number,
+  flags: string[],
 ): Promise<number> {
   const web = await startWeb(shape);
-  const flags = ['--name', `rate-${workers}`, '-c', `${slots}`, '--max-time', `${span + 5000}ms`];
-  await crawl(url, workers, [...web.seeds, ...flags]).finally(web.close);
+  const own = ['--name', randomUUID(), '--max-time', `${span + 5000}ms`];
+  await crawl(url, workers, [...web.seeds, ...own, ...flags]).finally(web.close);
   const end = web.requests[0]!.at + span;
   const answered = web.requests.filter(({ answeredAt }) => answeredAt <= end);
   const pages = new Set(answered.map(({ url }) => url).filter((url) => /\d$/.test(url)));
@@ -74,8 +76,8 @@ const load = (): string => `load average ${figure(loadavg()[0]!, 1)}`;
 
 async function scale({ url }: Postgres): Promise<void> {
   const shape = { hosts: 30, pagesPerHost: 1000, latency: 500 };
-  const one = await rateOf(url, 1, shape, 8, 20_000);
-  const four = await rateOf(url, 4, shape, 8, 20_000);
+  const one = await rateOf(url, 1, shape, 20_000, ['-c', '8']);
+  const four = await rateOf(url, 4, shape, 20_000, ['-c', '8']);
   const both = `${figure(four, 1)} pages/s against ${figure(one, 1)} (${load()})`;
   judge(four >= 3.4 * one, `4 workers are ${figure(four / one, 2)} times as fast as 1: ${both}`);
 }
@@ -84,15 +86,21 @@ async function scale({ url }: Postgres): Promise<void> {
 async function distance({ url }: Postgres): Promise<void> {
   const [shape, slots] = [{ hosts: 60, pagesPerHost: 1000, latency: 250 }, 16];
   const far = await farAway(url, 20);
+  const measure = async (workers: number, ...flags: string[]): Promise<[number, string]> => {
+    const rate = await rateOf(far.url, workers, shape, 30_000, ['-c', `${slots}`, ...flags]);
+    const share = rate / ((workers * slots * 1000) / shape.latency);
+    const found = `${figure(100 * share)}% of the ideal rate: ${figure(rate, 1)} pages/s (${load()})`;
+    return [share, `20 ms from the database, ${workers} × -c ${slots} keep ${found}`];
+  };
   for (const [workers, target] of [
     [1, 0.85],
     [6, 0.75],
   ] as const) {
-    const rate = await rateOf(far.url, workers, shape, slots, 30_000);
-    const share = rate / ((workers * slots * 1000) / shape.latency);
-    const found = `${figure(100 * share)}% of the ideal rate: ${figure(rate, 1)} pages/s (${load()})`;
-    judge(share >= target, `20 ms from the database, ${workers} × -c ${slots} keep ${found}`);
+    const [share, finding] = await measure(workers);
+    judge(share >= target, finding);
   }
+  const [, finding] = await measure(6, '--max-pages', '1000000');
+  console.log(`      under a page limit, which has no target: ${finding}`);
   far.close();
 }
 

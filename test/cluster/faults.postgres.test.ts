@@ -1,12 +1,23 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import type { Pool } from 'pg';
 import { crawl, extractLinks, fetchPage, follow, savePage } from 'rxcrawl';
 import type { CrawlEvent, CrawlOptions } from 'rxcrawl';
 import { fakeWeb, type FakePage, type FakeRequest } from 'rxcrawl/testing';
-import { BehaviorSubject, delayWhen, from, lastValueFrom, of, pipe, Subject, toArray } from 'rxjs';
+import {
+  BehaviorSubject,
+  delayWhen,
+  from,
+  lastValueFrom,
+  of,
+  pipe,
+  ReplaySubject,
+  Subject,
+  toArray,
+} from 'rxjs';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { clusterFrontier } from '../../src/cluster/cluster-frontier.js';
 import { connectCluster, LOCK_KEY } from '../../src/cluster/database/connection.js';
@@ -292,16 +303,45 @@ test('workers that find the same URLs at once end with one row each, at its shor
 });
 
 test('two workers that each meet half of a circle of redirects see the whole', async () => {
-  const at = (host: number) => `https://h${host}.test/`;
-  const seeds = Array.from({ length: 12 }, (_, host) => at(host));
-  const http = fakeWeb(
-    Object.fromEntries(seeds.map((url, host) => [url, { redirect: at(11 - host), latency: 300 }])),
-  );
-  const events = await Promise.all([1, 2].map(() => worker(seeds, { http, concurrency: 6 })));
-  const failed = events
-    .flat()
-    .flatMap((event) => (event.type === 'failed' ? event.error.kind : []));
-  expect(failed).toEqual(Array(6).fill('redirect-loop'));
+  const line = await cable();
+  const http = fakeWeb({
+    [A]: { redirect: `${A}x` },
+    [B]: { redirect: `${B}x` },
+    [`${A}x`]: { redirect: `${B}x` },
+    [`${B}x`]: { redirect: `${A}x` },
+  });
+  const gates = [0, 1].map(() => new ReplaySubject<void>());
+  const options = (gate: Subject<void>) => ({
+    http,
+    concurrency: 1,
+    pipeline: pipe(
+      delayWhen(({ url }: { url: string }) => (url.endsWith('x') ? gate : of(0))),
+      fetchPage() as never,
+    ) as never,
+  });
+  const paused = new BehaviorSubject(false);
+  const first = worker([A], { ...options(gates[0]), url: line.url, paused });
+  await soon(() => expect(gates[0].observed).toBe(true));
+  paused.next(true);
+  const second = worker([B], options(gates[1]));
+  await soon(() => expect(gates[1].observed).toBe(true));
+
+  // The first has written its half, and not committed it, when the second reads.
+  let isHalfway = false;
+  line.breaksAfter = (sent) => {
+    if (!isHalfway && sent.includes('"status":302')) isHalfway = (line.freeze(), true);
+    return false;
+  };
+  gates[0].next();
+  await soon(() => expect(isHalfway).toBe(true));
+  gates[1].next();
+  await sleep(600);
+  line.thaw();
+  paused.next(false);
+  const events = (await Promise.all([first, second])).flat();
+  expect(events.filter(({ type }) => type === 'failed')).toMatchObject([
+    { error: { kind: 'redirect-loop' } },
+  ]);
 });
 
 test('a connection that stands still with the lock, where no time-out applies, is cut off', async () => {
