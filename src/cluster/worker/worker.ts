@@ -118,8 +118,8 @@ class Worker {
   private start(job: HostJob): void {
     const { state } = this;
     // Our last lease there may not be wound up yet.
-    if (state.hostLeases.has(job.origin)) return job.end(Date.now() + COMMIT_WITHIN);
-    if (!this.isRunning() || state.paused) return job.end(0);
+    const isBusy = state.hostLeases.has(job.origin) || state.paused || !this.isRunning();
+    if (isBusy) return job.end(Date.now() + COMMIT_WITHIN);
     state.accept(job);
     if (state.isShort) state.isDue.next(true);
   }
