@@ -10,7 +10,7 @@ import { EXAMPLES, FLAGS, startSite, type Site } from './site.js';
 
 const PAGE_LIMIT = ['--max-pages', '15'];
 
-/** What docs/folder.md offers to users' own SQL. */
+/** What docs/reference/folder.md offers to users' own SQL. */
 const TABLES = ['urls', 'responses', 'links', 'plans', 'visits', 'versions', 'roots'];
 const BOOKKEEPING = ['todo', 'counted', 'unread'];
 

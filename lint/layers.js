@@ -1,4 +1,4 @@
-// An oxlint plugin that keeps the imports of src/ running one way, as docs/architecture.md describes.
+// An oxlint plugin that keeps the imports of src/ running one way, as CONTRIBUTING.md describes.
 import { dirname, relative, resolve, sep } from 'node:path';
 
 const FEATURES = [

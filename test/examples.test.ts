@@ -24,7 +24,7 @@ test('the demo crawls the bundled site and ends', async () => {
   const dir = join(scratch(), 'demo');
   await example('demo/main', ['--dir', dir]);
   const [status] = (await rxcrawl(['status', '--dir', dir, '--format', 'json'])).lines();
-  expect(status).toMatchObject({ statuses: { 200: 11, 404: 1 }, skips: { robots: 1 }, queued: 0 });
+  expect(status).toMatchObject({ statuses: { 200: 13, 404: 1 }, skips: { robots: 1 }, queued: 0 });
 });
 
 test('a shop is scraped whole, each product once, through five kills', async () => {

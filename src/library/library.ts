@@ -2,7 +2,7 @@ import type { Database } from '../store/database.js';
 import { openDerived, type DerivedFormat, type Opening } from './derived.js';
 
 /**
- * library.db, as docs/folder.md describes it: what is worked out from the saved pages. It is a file
+ * library.db, as docs/reference/folder.md describes it: what is worked out from the saved pages. It is a file
  * of its own so that it can be written while a crawl holds crawl.db.
  */
 export const LIBRARY_FORMAT: DerivedFormat = {

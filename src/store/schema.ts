@@ -1,6 +1,6 @@
 import type { Format } from './database.js';
 
-/** crawl.db, as docs/folder.md describes it. A released migration is never edited: add another. */
+/** crawl.db, as docs/reference/folder.md describes it. A released migration is never edited: add another. */
 export const CRAWL_FORMAT: Format = {
   applicationId: 0x72786372, // "rxcr"
   migrations: [

@@ -9,7 +9,7 @@ export const MODEL_VERSION = 1;
 /** The term, how many examples hold it, then a label's number and its sum for each label that does. */
 export type TermRow = readonly [term: string, holders: number, ...cells: number[]];
 
-/** The content of a model file, as docs/categories.md describes it. */
+/** The content of a model file, as docs/reference/categories.md describes it. */
 export interface Model extends Formula {
   readonly format: typeof MODEL_FORMAT;
   readonly version: typeof MODEL_VERSION;

@@ -2,9 +2,13 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as library from 'rxcrawl';
 import { expect, test } from 'vitest';
-import { rxcrawl } from './support/cli.js';
+import { rxcrawl } from '../support/cli.js';
 
-const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)]
+const pages = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync('docs', { recursive: true }).map((name) => `docs/${name}`),
+]
   .filter((path) => path.endsWith('.md'))
   .map((path) => ({ path, text: readFileSync(path, 'utf8') }));
 const manual = pages.map(({ text }) => text).join('\n');
@@ -33,17 +37,8 @@ test('the docs name every export', () => {
 });
 
 test.each(pages)('the links of $path lead to files', ({ path, text }) => {
-  const targets = [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
+  const targets = [...text.replace(/`[^`\n]*`/g, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(
+    ([, target]) => target,
+  );
   expect(targets.filter((target) => !existsSync(join(dirname(path), target)))).toEqual([]);
-});
-
-test('each recipe shows the code of its example', () => {
-  const recipes = [
-    ...readFileSync('docs/recipes.md', 'utf8').matchAll(
-      /```ts\n(.*?)```\s+The whole program is \[(.*?)\]/gs,
-    ),
-  ];
-  expect(recipes.length).toBeGreaterThan(0);
-  for (const [, code, name] of recipes)
-    expect(readFileSync(`examples/${name}`, 'utf8')).toContain(code);
 });

@@ -1,0 +1,32 @@
+// The parts of the demo site that files cannot give: a page that changes, and a login.
+import type { RequestListener } from 'node:http';
+import { text } from 'node:stream/consumers';
+
+const TEAS = ['Sencha', 'Assam', 'Oolong'];
+const SESSION = 'member=yes';
+
+const page = (title: string, content: string): string =>
+  `<!doctype html><html lang="en"><title>${title}</title><main><h1>${title}</h1>${content}</main>`;
+
+const LOGIN_FORM = page(
+  'Log in',
+  '<form method="post"><input name="user"><input name="password" type="password"><button>Log in</button></form>',
+);
+
+export function demoRoutes(): Record<string, RequestListener> {
+  let visits = 0;
+  return {
+    '/today': (_request, response) =>
+      response.end(page('Tea of the day', `<p>Today we pour ${TEAS[visits++ % TEAS.length]}.</p>`)),
+    '/login': (request, response) =>
+      void text(request).then((form) =>
+        new URLSearchParams(form).get('password') === 'kettle'
+          ? response.writeHead(303, { location: '/members/', 'set-cookie': SESSION }).end()
+          : response.end(LOGIN_FORM),
+      ),
+    '/members/': ({ headers }, response) =>
+      headers.cookie?.includes(SESSION)
+        ? response.end(page('Members', '<p>Members taste the first harvest a week early.</p>'))
+        : response.writeHead(302, { location: '/login' }).end(),
+  };
+}
