@@ -22,5 +22,6 @@ jobs:
         with:
           # The tests of compatibility build earlier releases from the history.
           fetch-depth: 0
+      - uses: mamba-org/setup-micromamba@v3
       - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run

@@ -5,7 +5,7 @@ import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
 
 import { crawl } from '../pipeline/crawl.js';
-import { crawlVerdict } from '../pipeline/report/tally.js';
+import { crawlVerdict, seedingVerdict } from '../pipeline/report/tally.js';
 import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, withFolder } from '../store/folder.js';
@@ -86,8 +86,12 @@ function runCrawl(
   summary: Pick<CrawlView, 'figures' | 'judge' | 'verdict'>,
 ): Promise<number> {
   const pipeline = crawlPipeline(flags);
-  const view = {
+  // A long list takes seconds to queue. The crawl waits for that, while Ctrl-C is still heard.
+  const isSeeding = new BehaviorSubject(true);
+  const view: CrawlView = {
     ...summary,
+    verdict: (tally, ending) =>
+      isSeeding.value ? seedingVerdict(ending) : summary.verdict(tally, ending),
     format: flags.format,
     pipeline,
     maxTime: flags['max-time'],
@@ -98,8 +102,6 @@ function runCrawl(
     ...pipeline.options,
     frontier,
   };
-  // A long list takes seconds to queue. The crawl waits for that, while Ctrl-C is still heard.
-  const isSeeding = new BehaviorSubject(true);
   return watchCrawl(view, (controls) => {
     const paused = combineLatest([isSeeding, controls.paused]).pipe(
       map((reasons) => reasons.includes(true)),

@@ -127,6 +127,6 @@ test('Ctrl-C is heard while a long list is being queued, and nothing is fetched 
   child.kill('SIGINT');
   const { code, stderr } = await done;
   expect(code).toBe(130);
-  expect(stderr).toMatch(/Interrupted\. (?!200,000)/);
+  expect(stderr).toContain('Interrupted before all the seeds were queued');
   expect(site.requests).toEqual([]);
 });

@@ -91,6 +91,12 @@ export class Tally {
   }
 }
 
+/** The last line of a crawl that ended while its seeds were being queued. */
+export const seedingVerdict = ({ interrupted }: Ending): string =>
+  interrupted
+    ? 'Interrupted before all the seeds were queued. To carry on, give the same seeds again'
+    : 'Stopped before all the seeds were queued. To carry on, give the same seeds again, with more time';
+
 /** The last line of a crawl that no trouble cut short. */
 export function crawlVerdict(
   tally: Tally,

@@ -1,5 +1,5 @@
-import { concatAll, from, type Observable } from 'rxjs';
-import { interruptible } from '../../interruption.js';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { defer, EMPTY, repeat, type Observable } from 'rxjs';
 import type { Given } from '../flags/flags.js';
 import { parseSeed, readSeeds } from './seeds.js';
 
@@ -21,12 +21,13 @@ export async function givenSeeds(
 
 const SEEDS_AT_ONCE = 1000;
 
-/** The seeds, with a turn for the event loop now and then. */
+/** The seeds, with a turn for the event loop between batches. A short list is given at once. */
 export function seedStream(seeds: Iterable<string>): Observable<string> {
-  function* batches(): Iterable<string[]> {
-    const batch: string[] = [];
-    for (const seed of seeds) if (batch.push(seed) === SEEDS_AT_ONCE) yield batch.splice(0);
-    yield batch;
+  const rest = seeds[Symbol.iterator]();
+  let next = rest.next();
+  function* batch(): Iterable<string> {
+    for (let left = SEEDS_AT_ONCE; left > 0 && !next.done; left--, next = rest.next())
+      yield next.value;
   }
-  return from(interruptible(batches())).pipe(concatAll());
+  return defer(batch).pipe(repeat({ delay: () => (next.done ? EMPTY : nextTurn()) }));
 }
