@@ -5,7 +5,7 @@ import { join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 
 /** A command would otherwise load some 500 files as it starts, most of them ours or from these. */
-const BUNDLED = ['node-fetch', 'rxjs', 'yargs'];
+const BUNDLED = ['lru-cache', 'node-fetch', 'rxjs', 'yargs'];
 
 const { dependencies, peerDependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 

@@ -17,7 +17,7 @@ export interface Candidate {
   readonly redirects?: readonly string[];
   /** When a sitemap says that it last changed. */
   readonly modifiedAt?: number;
-  /** Its `intakeKey`, where that is worth keeping. */
+  /** The result of `intakeKey()`, kept for a link that many pages repeat. */
   readonly intakeKey?: string;
   /** Makes its directory a root of the scope: `given` for a seed, `derived` for what one led to. */
   readonly root?: 'given' | 'derived';

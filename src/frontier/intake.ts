@@ -8,7 +8,7 @@ import type { Outcome } from './lease.js';
 import { redirectTarget } from './outcome.js';
 import { fingerprint, provisionalSkips } from './rules/policy.js';
 import { endOfChain } from './rules/redirects.js';
-import { toFetchAgain } from './rules/refetch.js';
+import { toRefetch } from './rules/refetch.js';
 import type { Rules } from './rules/rules.js';
 import { switchQueue } from './storage/switch-queue.js';
 import type { Entry, Records, UrlStore } from './storage/url-store.js';
@@ -19,7 +19,7 @@ export interface IntakeListener {
   skipped(entry: Entry): void;
 }
 
-/** Skips wait for no more seeds than this, so that memory does not grow with a long list. */
+/** No more unsettled seeds than this are tracked, so that memory does not grow with a long list. */
 const MAX_OPEN_SEEDS = 1000;
 
 export const isUnderWay = (entry: Entry | undefined): boolean =>
@@ -42,7 +42,7 @@ export class Intake {
     private readonly rules: Rules,
     private readonly urls: Records,
     private readonly listener: IntakeListener,
-    /** Seeds that it has not seen are open. Whoever says so announces the skips that this holds. */
+    /** Other processes have seeds with no outcome yet. The caller then announces the held skips itself. */
     private readonly awaitsOtherSeeds = false,
   ) {}
 
@@ -75,7 +75,7 @@ export class Intake {
       for (const entry of urls.entries({ passedOver: true })) this.rejudge(entry, entry, true);
     }
     for (const entry of urls.entries({ todo: 'retry' })) this.requeue(entry);
-    for (const entry of toFetchAgain(urls, rules)) this.requeue(entry);
+    for (const entry of toRefetch(urls, rules)) this.requeue(entry);
     urls.setNote('policy', fingerprint(rules));
     urls.setNote('assets', String(rules.assets));
   }
@@ -88,7 +88,7 @@ export class Intake {
     const work = [candidate];
     for (const seen of work) {
       const known = this.urls.find(seen.key);
-      if (seen.root) this.widen(this.rootOf(seen, known), seen.root === 'given');
+      if (seen.root) this.widenScope(this.rootOf(seen, known), seen.root === 'given');
       if (!known) {
         this.insert(seen, page);
         continue;
@@ -106,9 +106,9 @@ export class Intake {
     }
   }
 
-  /** A seed that might have been a directory has answered, and shown whether it is one. */
+  /** Widens the scope to the parent directory if a seed such as `/guide` has turned out to be a page. */
   settleRoot({ url }: Candidate, location: string | undefined): void {
-    if (mayBeDirectory(url) && !leadsInto(url, location)) this.widen(url, false);
+    if (mayBeDirectory(url) && !leadsInto(url, location)) this.widenScope(url, false);
   }
 
   /** Takes in the URLs that a wider scope now holds, and announces those that none will. */
@@ -131,7 +131,7 @@ export class Intake {
       const id = this.urls.idOf(link.key);
       if (id !== undefined) links.add(has(link, Role.embedded) ? -id : id);
     }
-    this.tally(before, entry);
+    this.updateCounts(before, entry);
     this.urls.record(entry, outcome, [...links], this.rules.scheduler.now());
     if (before.todo === 'release') this.listener.queued(originOf(entry.url));
     // A shorter path or another role may have turned up while it was being fetched.
@@ -157,7 +157,7 @@ export class Intake {
   }
 
   replace(before: Entry, entry: Entry): Entry {
-    this.tally(before, entry);
+    this.updateCounts(before, entry);
     this.urls.put(entry);
     if (entry.todo === 'release' || before.todo === 'release') {
       this.listener.queued(originOf(entry.url));
@@ -175,13 +175,13 @@ export class Intake {
     return this.openSeeds.size > 0 || this.awaitsOtherSeeds;
   }
 
+  /** Notes a seed's credentials, and queues it again if an earlier run could not get it. */
   private prepareFor(seed: Candidate): void {
     const { urls } = this;
     if (this.started) {
       if (this.rules.hasCredentials()) urls.setNote('credentials', 'used');
       return;
     }
-    // A run is no use without its seeds, so what an earlier run could not get is tried again.
     const known = urls.find(seed.key);
     const end = known && endOfChain(known, (key) => urls.find(key));
     if (!end || end.reason === 'invalid-url' || end.todo === 'settle') return;
@@ -213,7 +213,7 @@ export class Intake {
       todo,
     });
     if (isHeld) this.heldSkips.push(entry.id);
-    this.tally(undefined, entry);
+    this.updateCounts(undefined, entry);
     if (!skip) this.listener.queued(originOf(entry.url));
     else if (!entry.todo) this.listener.skipped(entry);
   }
@@ -252,7 +252,7 @@ export class Intake {
     return isOpen || leadsInto(url, known?.location) ? `${url}/` : url;
   }
 
-  private widen(url: string, given: boolean): void {
+  private widenScope(url: string, given: boolean): void {
     const { scope } = this.rules;
     const wasInside = scope.contains(url) && scope.hasSite(url);
     const root = scope.add({ url, given });
@@ -265,7 +265,7 @@ export class Intake {
     return { state: 'skipped', reason, todo };
   }
 
-  private tally(before: Entry | undefined, entry: Entry): void {
+  private updateCounts(before: Entry | undefined, entry: Entry): void {
     if (!isUnderWay(entry) || !has(entry, Role.seed)) this.openSeeds.delete(entry.id);
     else if (this.openSeeds.size < MAX_OPEN_SEEDS) this.openSeeds.add(entry.id);
     this.queued += Number(isUnderWay(entry)) - Number(isUnderWay(before));

@@ -37,9 +37,9 @@ export class LocalFrontier implements OpenFrontier {
   /** The skips left to announce, once the crawl is over. */
   private lastSkips: Iterator<Entry> | undefined;
   private uncommitted: CrawlEvent[] = [];
-  private outcomes = 0;
-  private added = 0;
-  private steps = 0;
+  private uncommittedOutcomes = 0;
+  private linksSinceFlush = 0;
+  private stepsSinceYield = 0;
   private sealed = false;
   private paused = false;
   private isPumpDue = false;
@@ -111,13 +111,13 @@ export class LocalFrontier implements OpenFrontier {
   }
 
   settle(visit: Visit, newLinks: readonly Candidate[]): void {
-    if ((this.added += newLinks.length) >= this.urls.cacheSize) {
-      this.added = 0;
+    if ((this.linksSinceFlush += newLinks.length) >= this.urls.cacheSize) {
+      this.linksSinceFlush = 0;
       this.flushes.next();
     }
     this.hosts.finish(visit, this.rules.scheduler.now());
     this.recorder.settle(visit, newLinks);
-    this.outcomes++;
+    this.uncommittedOutcomes++;
     this.channel.settle(visit.lease);
     this.pump();
   }
@@ -157,21 +157,26 @@ export class LocalFrontier implements OpenFrontier {
     intake.rescope();
     const budget = this.rules.maxPages - intake.counted;
     if (!this.lastSkips) followUp.queueDue?.(now, budget);
-    if (isFirst || this.outcomes >= this.urls.batchSize) this.commit();
+    if (isFirst || this.uncommittedOutcomes >= this.urls.batchSize) this.commit();
 
     let idle = false;
-
-    while (!idle && !this.paused && !this.subscriptions.closed && this.steps < STEPS_BEFORE_YIELD) {
+    while (
+      !idle &&
+      !this.paused &&
+      !this.subscriptions.closed &&
+      this.stepsSinceYield < STEPS_BEFORE_YIELD
+    ) {
       idle = !(this.lastSkips ? this.announceNext(this.lastSkips) : this.releaseNext(now));
-      if (!idle) this.steps++;
+      if (!idle) this.stepsSinceYield++;
     }
 
     if (this.subscriptions.closed) return;
 
     if (this.urls.batchSize === 1 || this.lastSkips) this.commit();
-    else if (this.outcomes + this.uncommitted.length > 0) this.commitDue.by(now + COMMIT_WITHIN);
+    else if (this.uncommittedOutcomes + this.uncommitted.length > 0)
+      this.commitDue.by(now + COMMIT_WITHIN);
 
-    if (this.steps >= STEPS_BEFORE_YIELD) return this.yieldToIo();
+    if (this.stepsSinceYield >= STEPS_BEFORE_YIELD) return this.yieldToIo();
     // A consumer of those events may have given a seed or stopped the crawl.
     if (!idle || this.isPumpDue || this.subscriptions.closed) return;
     if (this.lastSkips) return this.events.complete();
@@ -204,14 +209,15 @@ export class LocalFrontier implements OpenFrontier {
     this.commitDue.cancel();
     this.urls.commit();
     this.uncommitted = [];
-    this.outcomes = 0;
+    this.uncommittedOutcomes = 0;
     for (const event of events) this.events.next(event);
   }
 
   private yieldToIo(): void {
-    if (this.steps++ > STEPS_BEFORE_YIELD) return;
+    // A count above the limit means that a turn is scheduled already.
+    if (this.stepsSinceYield++ > STEPS_BEFORE_YIELD) return;
     const goOn = (): void => {
-      this.steps = 0;
+      this.stepsSinceYield = 0;
       this.guarded(() => this.pump());
     };
     this.subscriptions.add(this.rules.scheduler.schedule(goOn));

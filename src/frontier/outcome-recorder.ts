@@ -3,7 +3,7 @@ import { keyOf, type Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
 import { isUnderWay, type Intake } from './intake.js';
 import { isProbe, type Outcome, type Visit } from './lease.js';
-import { eventOf, kept, redirectTarget, settled } from './outcome.js';
+import { eventOf, keptEntry, redirectTarget, settledEntry } from './outcome.js';
 import { replaces } from './rules/copy.js';
 import { endOfChain, judgeRedirect } from './rules/redirects.js';
 import { isTransient, type Retry } from './rules/retry.js';
@@ -113,11 +113,11 @@ export class OutcomeRecorder {
       const target = this.find(key);
       if (!target) continue;
       // A URL that the chain came back to has had another event since.
-      const stands = ({ url }: CrawlEvent): boolean => {
+      const isCurrent = ({ url }: CrawlEvent): boolean => {
         const source = this.find(keyOf({ url }));
         return !source || !!source.location || !!source.unread;
       };
-      this.emitAfter(endOfChain(target, this.find), this.takeWaiting(key).filter(stands));
+      this.emitAfter(endOfChain(target, this.find), this.takeWaiting(key).filter(isCurrent));
     }
   }
 
@@ -128,12 +128,12 @@ export class OutcomeRecorder {
     const { intake } = this;
     const { lease, answer } = outcome;
     const change = this.followUp?.changeOf?.(before, outcome);
-    const stands = !replaces(before, outcome);
-    const file = answer?.status === 304 && stands ? before.file : outcome.file;
+    const keepsCopy = !replaces(before, outcome);
+    const file = answer?.status === 304 && keepsCopy ? before.file : outcome.file;
     const assessed = change ? { ...outcome, change, file } : outcome;
-    const done = settled(before, outcome);
-    const entry = stands
-      ? intake.replace(before, kept(before, outcome, this.rules.job === 'crawl'))
+    const done = settledEntry(before, outcome);
+    const entry = keepsCopy
+      ? intake.replace(before, keptEntry(before, outcome, this.rules.job === 'crawl'))
       : intake.record(before, done, outcome);
     if (outcome.records !== undefined) this.urls.putRecords?.(entry.id, outcome.records);
     this.followUp?.settled(entry, assessed);
@@ -141,7 +141,7 @@ export class OutcomeRecorder {
     const isPage = lease !== undefined && lease.mode !== 'sitemap';
     if (this.rules.job !== 'crawl' && isPage && (done.counted || before.state !== 'queued'))
       intake.counted++;
-    return [entry, this.eventsOf(stands ? done : entry, assessed)];
+    return [entry, this.eventsOf(keepsCopy ? done : entry, assessed)];
   }
 
   private retry(entry: Entry, { attempt, wait }: Retry): void {

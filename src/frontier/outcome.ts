@@ -11,11 +11,14 @@ import type { Outcome } from './lease.js';
 import type { Entry } from './storage/url-store.js';
 
 /** It failed without a request, or for want of a session. The next run asks for it again. */
-const isNotItsFault = ({ lease, error }: Outcome): boolean =>
+const isForNextRun = ({ lease, error }: Outcome): boolean =>
   error !== undefined && (!lease || error.kind === 'login');
 
 /** The entry of a URL after its last visit. */
-export function settled(entry: Entry, { lease, answer, error, file, nofollow }: Outcome): Entry {
+export function settledEntry(
+  entry: Entry,
+  { lease, answer, error, file, nofollow }: Outcome,
+): Entry {
   const { status, contentType, location } = answer ?? {};
   const done = { ...entry, todo: undefined, reason: undefined, status, contentType, location };
   if (error?.kind === 'private-address') return { ...done, state: 'skipped', reason: error.kind };
@@ -24,7 +27,7 @@ export function settled(entry: Entry, { lease, answer, error, file, nofollow }: 
   return {
     ...done,
     state: error ? 'failed' : 'fetched',
-    todo: isNotItsFault({ lease, error }) ? 'retry' : undefined,
+    todo: isForNextRun({ lease, error }) ? 'retry' : undefined,
     // A page that is gone keeps its file, but one that is back must not be taken to be in it.
     file: file ?? (isPageStatus(status) ? undefined : entry.file),
     // Of a redirect chain, only the last URL counts.
@@ -43,17 +46,21 @@ export function settled(entry: Entry, { lease, answer, error, file, nofollow }: 
  *
  * @param needsPage The page was asked for to read or to save it, which is then still to be done.
  */
-export function kept(entry: Entry, { lease, answer, error }: Outcome, needsPage: boolean): Entry {
+export function keptEntry(
+  entry: Entry,
+  { lease, answer, error }: Outcome,
+  needsPage: boolean,
+): Entry {
   // A forwarding page, which does not count, goes on leading where it did.
   const forwards = entry.location !== undefined && !entry.counted;
   const isPage = isPageStatus(entry.status) && !forwards;
-  const isOwed =
-    isNotItsFault({ lease, error }) ||
+  const needsRetry =
+    isForNextRun({ lease, error }) ||
     (needsPage && (error ?? answer) && !isPageStatus(answer?.status));
   return {
     ...entry,
     state: 'fetched',
-    todo: isOwed ? 'retry' : undefined,
+    todo: needsRetry ? 'retry' : undefined,
     counted: entry.counted || (isPage && lease?.mode !== 'sitemap'),
     location: isPage ? answer?.location : entry.location,
   };

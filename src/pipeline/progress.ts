@@ -30,30 +30,34 @@ export class ProgressMeter {
   }
 
   began(lease: Lease): void {
-    if (!isProbe(lease)) this.add('inFlight', 1);
+    if (isProbe(lease)) return;
+    this.counts.inFlight++;
+    this.publish();
   }
 
   ended(visit: Visit): void {
     if (isProbe(visit.lease)) return;
     if (this.rules.retryOf(visit)) this.counts.retried++;
     this.counts.inFlight--;
-    // Once the frontier has taken in the visit and its links.
-    asapScheduler.schedule(() => this.add('inFlight', 0));
+    // The queue's length is right only once the frontier has taken in the visit and its links.
+    asapScheduler.schedule(() => this.publish());
   }
 
   reported({ type }: CrawlEvent): void {
-    this.add(type === 'failed' ? 'failed' : 'done', type === 'skipped' ? 0 : 1);
+    if (type === 'fetched') this.counts.done++;
+    if (type === 'failed') this.counts.failed++;
+    this.publish();
   }
 
   /** What was still in flight is queued again. */
   close(): void {
-    this.add('inFlight', -this.counts.inFlight);
+    this.counts.inFlight = 0;
+    this.publish();
     this.progress.complete();
   }
 
-  private add(count: keyof typeof this.counts, change: number): void {
+  private publish(): void {
     const { counts, frontier } = this;
-    counts[count] += change;
     this.progress.next({ queued: Math.max(frontier.queued - counts.inFlight, 0), ...counts });
   }
 }

@@ -56,7 +56,7 @@ export function startRun(settings: Settings): Run {
     ? undefined
     : new PageThread({ assets, agent, routes, defaultEncoding });
   const web =
-    thread && nodeHttp({ proxy, insecure, resolve, guard, spoolDir, elsewhere: thread.fetch });
+    thread && nodeHttp({ proxy, insecure, resolve, guard, spoolDir, onThread: thread.fetch });
   const session = new Session(scope, settings);
 
   const plain = crawlRules({

@@ -21,6 +21,7 @@ export class Scanner {
     this.read = linkReader(reading);
   }
 
+  /** Starts on a page before any stage asks for its links, once the pipeline has shown that it will. */
   begin(url: string, page: Scanned): void {
     const scan = this.isUsed && this.thread?.scan(page.body, this.sourceOf(url, page));
     if (scan) this.begun.set(page.body, scan);

@@ -18,7 +18,7 @@ export function seedCandidate(seed: Seed, { session, warn, routes }: Run): Candi
   if (!given || !isWebUrl(given)) {
     throw new UsageError(`the seed "${link.url}" is not an http or https URL`);
   }
-  session.logIn(given);
+  session.keepBasicAuth(given);
   const { url, data, priority } = link;
   warnOfLossyData(data, warn);
   const request = queuedRequestOf(link);

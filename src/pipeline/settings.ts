@@ -55,7 +55,7 @@ export interface Settings
   readonly render: RenderOptions | undefined;
 }
 
-/** As many as a login and a second try take. */
+/** The deadline allows for this many requests that steps add: those of a login, and a second try. */
 const ADDED_REQUESTS = 6;
 
 const LEAST = {

@@ -4,7 +4,8 @@ import type { CrawlOptions } from './options.js';
 export function warningsOnce(): (message: string) => void {
   const given = new Set<string>();
   return (message) => {
-    if (given.size < given.add(message).size) process.emitWarning(message, 'RxcrawlWarning');
+    if (!given.has(message)) process.emitWarning(message, 'RxcrawlWarning');
+    given.add(message);
   };
 }
 

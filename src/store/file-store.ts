@@ -19,8 +19,8 @@ export function fileStore(dir: string, { prefix = '', partial = dir }: Layout = 
     defer(() => {
       const name = prefix + fileNameOf(url, contentType, variant);
       const path = `${dir}/${name}`;
-      const elsewhere = thread?.write(body, path, partial);
-      if (elsewhere) return elsewhere.pipe(map(() => name));
+      const onThread = thread?.write(body, path, partial);
+      if (onThread) return onThread.pipe(map(() => name));
       place(body, path, partial);
       return of(name);
     });

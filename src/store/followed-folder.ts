@@ -34,6 +34,6 @@ export class FollowedFolder<Opened extends { close(): Promise<void> }> {
   }
 }
 
-/** No new file can get the number of one that is still open. */
+/** A new file cannot get the inode number of one that is still open, so the number tells crawls apart. */
 const crawlInode = (dir: string): bigint | undefined =>
   statSync(join(dir, 'crawl.db'), { bigint: true, throwIfNoEntry: false })?.ino;

@@ -5,9 +5,18 @@ import { FatalError, messageOf, PageError } from '../errors.js';
 import type { PageLinks } from '../web/html/page-links.js';
 import { discardBody, memoryBody, spooledBody, type Body } from '../web/http/body.js';
 import type { HttpResponse } from '../web/http/http.js';
-import type { Elsewhere } from '../web/http/node/handover.js';
+import type { ThreadFetch } from '../web/http/node/handover.js';
 import type { Link } from '../web/url/link.js';
-import type { Fault, Fetched, Job, Order, Reading, Reply, Scan } from './page-worker.js';
+import {
+  BATCH,
+  type SentError,
+  type SentResponse,
+  type Job,
+  type JobMessage,
+  type LinkOptions,
+  type Reply,
+  type Scan,
+} from './page-messages.js';
 
 /** A thread costs about as much to start as this many jobs do, so a small crawl starts none. */
 const JOBS_TO_START = 200;
@@ -15,8 +24,6 @@ const JOBS_TO_START = 200;
 const LEAST_SCAN_BYTES = 2048;
 /** Above this, the copy would cost too much memory. */
 const MOST_BYTES = 8 * 2 ** 20;
-/** Few enough that both threads have work while 16 pages are under way. */
-const BATCH = 6;
 
 interface Result {
   readonly links?: PageLinks;
@@ -33,7 +40,7 @@ export class PageThread {
   private asked = 0;
   private wantsLinks = false;
   private lastId = 0;
-  private batch: Order[] = [];
+  private batch: JobMessage[] = [];
   /** So that a body that is both scanned and written is sent once. */
   private readonly copies = new Map<Body, Uint8Array<ArrayBuffer>>();
   private readonly listeners = new Map<number, Observer<Result>>();
@@ -41,9 +48,9 @@ export class PageThread {
   private readonly scanned = new WeakMap<Body, readonly [Scan['source'], PageLinks]>();
   private table: Link[] = [];
 
-  constructor(private readonly reading: Reading) {}
+  constructor(private readonly linkOptions: LinkOptions) {}
 
-  readonly fetch: Elsewhere = (job) => {
+  readonly fetch: ThreadFetch = (job) => {
     if (!this.isReady) return undefined;
     return new Observable<Result>((subscriber) => {
       const id = this.send({ fetch: job, scans: this.wantsLinks }, subscriber);
@@ -90,7 +97,7 @@ export class PageThread {
 
   private start(): void {
     this.worker = new Worker(new URL('page-worker.js', import.meta.url), {
-      workerData: this.reading,
+      workerData: this.linkOptions,
       resourceLimits: { maxYoungGenerationSizeMb: 12 },
     })
       .once('message', () => (this.isReady = true))
@@ -116,8 +123,8 @@ export class PageThread {
     return id;
   }
 
-  private post(order: Order): void {
-    if (this.batch.push(order) === 1) setImmediate(() => this.flush());
+  private post(message: JobMessage): void {
+    if (this.batch.push(message) === 1) setImmediate(() => this.flush());
     else if (this.batch.length === BATCH) queueMicrotask(() => this.flush());
   }
 
@@ -151,7 +158,13 @@ export class PageThread {
   }
 }
 
-const responseOf = ({ status, statusText, headers, cookies, body }: Fetched): HttpResponse => ({
+const responseOf = ({
+  status,
+  statusText,
+  headers,
+  cookies,
+  body,
+}: SentResponse): HttpResponse => ({
   status,
   statusText,
   headers,
@@ -159,7 +172,7 @@ const responseOf = ({ status, statusText, headers, cookies, body }: Fetched): Ht
   body: 'path' in body ? spooledBody(body.path, body.size) : memoryBody(Buffer.from(body.buffer)),
 });
 
-const errorOf = ({ kind, message }: Fault): Error =>
+const errorOf = ({ kind, message }: SentError): Error =>
   kind === 'fatal'
     ? new FatalError(message)
     : kind

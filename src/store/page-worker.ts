@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
-import { FatalError, messageOf, PageError, type FailureKind } from '../errors.js';
-import { linkReader, type LinkSource } from '../web/html/page-links.js';
+import { FatalError, messageOf, PageError } from '../errors.js';
+import { linkReader } from '../web/html/page-links.js';
 import { isHtml, mediaTypeOf } from '../web/http/content-type.js';
 import { isSuccess, type HttpResponse } from '../web/http/http.js';
 import { connector } from '../web/http/node/connect.js';
@@ -9,55 +9,25 @@ import { exchange } from '../web/http/node/exchange.js';
 import type { HandedOver } from '../web/http/node/handover.js';
 import { socketPool } from '../web/http/node/pool.js';
 import type { Link } from '../web/url/link.js';
+import {
+  BATCH,
+  type Job,
+  type JobMessage,
+  type LinkOptions,
+  type Reply,
+  type Scan,
+} from './page-messages.js';
 import { writeWhole } from './write-whole.js';
 
 // The other side of `PageThread`.
 
-export type Reading = Parameters<typeof linkReader>[0] & Pick<LinkSource, 'defaultEncoding'>;
-
-export type Job =
-  | { readonly fetch: HandedOver; readonly scans: boolean }
-  | { readonly scan: Scan['source']; readonly bytes: Uint8Array }
-  | { readonly path: string; readonly tempDir: string; readonly bytes: Uint8Array };
-
-export type Order = { readonly id: number } & ({ readonly job: Job } | { readonly cancel: true });
-
-/** Links are sent once, and from then on named by their place in a table that both sides keep. */
-export interface Scan {
-  readonly source: Pick<LinkSource, 'url' | 'contentType' | 'refresh'>;
-  readonly clearsTable: boolean;
-  readonly added: readonly Link[];
-  readonly places: readonly number[];
-  readonly robots: readonly string[];
-}
-
-export interface Fetched extends Omit<HttpResponse, 'body'> {
-  readonly body:
-    { readonly buffer: ArrayBuffer } | { readonly path: string; readonly size: number };
-}
-
-/** An error loses its class on the way to another thread. */
-export interface Fault {
-  readonly kind: FailureKind | 'fatal' | undefined;
-  readonly message: string;
-}
-
-export interface Reply {
-  readonly id: number;
-  readonly fetched?: Fetched;
-  readonly scan?: Scan;
-  readonly fault?: Fault;
-}
-
 const MAX_TABLE = 20_000;
-/** Few enough that both threads have work while 16 pages are under way. */
-const BATCH = 6;
 
 // Node makes a few errors for each request that nobody sees, and their stacks are costly.
 Error.stackTraceLimit = 0;
 
-const reading = workerData as Reading;
-const readLinks = linkReader(reading);
+const linkOptions = workerData as LinkOptions;
+const readLinks = linkReader(linkOptions);
 const table = new Map<string, number>();
 const pool = socketPool();
 /** By the id of each request that is under way, what lets go of it. */
@@ -91,7 +61,7 @@ function scan(source: Scan['source'], bytes: Buffer): Scan {
     contentType,
     refresh,
     bytes,
-    defaultEncoding: reading.defaultEncoding,
+    defaultEncoding: linkOptions.defaultEncoding,
   });
   const clearsTable = table.size > MAX_TABLE;
   if (clearsTable) table.clear();
@@ -164,12 +134,12 @@ function attempt(id: number, work: () => void): void {
   }
 }
 
-parentPort?.on('message', (orders: Order[] | null) => {
-  for (const order of orders ?? []) {
-    if ('job' in order) attempt(order.id, () => perform(order.id, order.job));
-    else cancel(order.id);
+parentPort?.on('message', (messages: JobMessage[] | null) => {
+  for (const message of messages ?? []) {
+    if ('job' in message) attempt(message.id, () => perform(message.id, message.job));
+    else cancel(message.id);
   }
-  if (orders) return;
+  if (messages) return;
   for (const id of releases.keys()) cancel(id);
   pool.close();
   flush();

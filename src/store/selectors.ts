@@ -4,7 +4,7 @@ import { FatalError, messageOf } from '../errors.js';
 import type { TextOptions } from '../text/main-text/selectors.js';
 import { writeWhole } from './write-whole.js';
 
-// A file of its own, as a crawl may hold crawl.db, and library.db may be deleted at any time.
+// They have a file of their own, since a running crawl may have locked crawl.db, and library.db may be deleted at any time.
 const FILE = 'selectors.json';
 const VERSION = 1;
 

@@ -4,7 +4,7 @@ import type { Plan } from './plan.js';
 
 /** What a page said at one time. */
 export interface Version {
-  /** Of its main text, after a tag for how that was read and a dot; or for other types, of its bytes. */
+  /** A hash of the bytes, or for a page with text `METHOD.HASH`, where METHOD names how the text was read. */
   readonly digest: string;
   readonly text?: string;
 }
@@ -49,7 +49,7 @@ export interface Calendar {
   copyOf(id: number): Copy | undefined;
   /** The text of a URL's latest version, where that is kept. */
   textOf?(id: number): string | undefined;
-  /** Without a change, the visit told nothing. */
+  /** An outcome with no `change` is stored as a visit that told nothing about the page. */
   addVisit(id: number, at: number, outcome: Outcome): void;
   addVersion(id: number, at: number, version: Version): void;
 }

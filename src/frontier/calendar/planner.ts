@@ -32,14 +32,14 @@ export class Planner {
     const { calendar } = this.urls;
     const now = this.scheduler.now();
     for (const { key, modifiedAt } of found) if (modifiedAt) this.list(key, modifiedAt, now);
-    // Only a GET may be sent again unbidden.
+    // Only a GET is safe to send again without the user asking.
     if (entry.state === 'skipped' || entry.request?.method) return;
 
     const listing = this.hasListings ? calendar.listingOf(entry.id) : undefined;
     if (listing?.isNews && change) calendar.setListing(entry.id, { ...listing, isNews: false });
     const modifiedAt =
       listing?.modifiedAt ?? (httpDate(answer?.headers['last-modified']) || undefined);
-    // A sitemap is due as soon as may be: it costs one request, and may tell of many pages.
+    // A sitemap is due as soon as the bounds allow: it costs one request, and may tell of many pages.
     const plan =
       has(entry, Role.sitemap) && lease?.mode !== 'page'
         ? withBounds({ checkedAt: now, interval: 0, dueAt: now }, this.bounds)

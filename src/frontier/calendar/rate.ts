@@ -21,7 +21,7 @@ export const DEFAULT_PRIOR: Prior = normalised(
 );
 
 /** A date younger than this tells more often of a generated page or a deploy than of an edit. */
-const TELLING_AGE = 600_000;
+const MIN_INFORMATIVE_AGE = 600_000;
 
 export function normalised(weights: readonly number[]): number[] {
   const total = weights.reduce((sum, weight) => sum + weight, 0);
@@ -37,7 +37,7 @@ export function dot(a: readonly number[], b: readonly number[]): number {
 /** What it says that a page claims to have last changed `age` ago. */
 export function fromAge(age: number): Likelihood {
   if (!(age > 0 && age < Infinity)) return NO_EVIDENCE;
-  const doubt = 0.001 + TELLING_AGE / age;
+  const doubt = 0.001 + MIN_INFORMATIVE_AGE / age;
   // The root halves the weight of the claim against that of a visit.
   return PERIODS.map((period) => doubt + Math.sqrt((age / period) * Math.exp(-age / period)));
 }

@@ -31,10 +31,10 @@ const IS_SETTLED = `coalesce(todo, 'retry') = 'retry' AND state != 'skipped'`;
 export class SqliteCalendar implements Calendar {
   private isIndexed = false;
 
-  /** @param isOurs A condition on `urls`, for those that may fall due. */
+  /** @param isInRun A condition on `urls`, for those that may fall due. */
   constructor(
     private readonly db: Database,
-    private readonly isOurs = 'true',
+    private readonly isInRun = 'true',
   ) {}
 
   planOf(id: number): Plan | undefined {
@@ -61,7 +61,7 @@ export class SqliteCalendar implements Calendar {
     >(
       `SELECT id, host, ${IS_ONLY_SITEMAP} AS sitemap, is_news, ${PLAN_COLUMNS}
        FROM plans CROSS JOIN urls USING (id) LEFT JOIN listings USING (id)
-       WHERE due_at > ? AND due_at <= ? AND ${IS_SETTLED} AND ${this.isOurs}`,
+       WHERE due_at > ? AND due_at <= ? AND ${IS_SETTLED} AND ${this.isInRun}`,
       after,
       until,
     );
@@ -80,11 +80,12 @@ export class SqliteCalendar implements Calendar {
   nextDue(after: number): number | undefined {
     return this.db.value(
       `SELECT due_at FROM plans CROSS JOIN urls USING (id)
-       WHERE due_at > ? AND ${IS_SETTLED} AND ${this.isOurs} ORDER BY due_at LIMIT 1`,
+       WHERE due_at > ? AND ${IS_SETTLED} AND ${this.isInRun} ORDER BY due_at LIMIT 1`,
       after,
     );
   }
 
+  /** The order is a multiplicative hash of the id, so that the sample is spread and yet repeatable. */
   sample(host: string, limit: number): Iterable<Plan> {
     const sql = `SELECT ${PLAN_COLUMNS} FROM urls CROSS JOIN plans USING (id)
       WHERE ${ON_HOST}

@@ -5,7 +5,7 @@ import { isTransientStatus } from './retry.js';
 import type { Rules } from './rules.js';
 
 /** The URLs that earlier runs have settled, but not in a way that will do for this one. */
-export function* toFetchAgain(urls: Records, rules: Rules): Iterable<Entry> {
+export function* toRefetch(urls: Records, rules: Rules): Iterable<Entry> {
   // What pages embed is not read unless assets are wanted.
   const lacksAssets = rules.assets && urls.note('assets') === 'false';
   for (const entry of rules.retryFailed || lacksAssets ? urls.entries({ tried: true }) : []) {

@@ -28,11 +28,13 @@ export class Dispatcher implements KnownHosts {
   /** URLs under way, which hold a place within the page limit until they are settled. */
   private held = 0;
   private readonly hosts = new Map<string, Host>();
+  /** Hosts whose offer has to be worked out again. */
   private readonly changed = new Set<Host>();
-
+  /** Hosts whose delay cannot start until a request of theirs has left. */
   private readonly sending = new Set<Host>();
   private readonly ready = new TinyQueue<Offer>([], bestFirst);
   private readonly sleeping = new TinyQueue<Offer>([], byTime);
+  /** Retries and redirect targets, until they are due. */
   private snoozed = new TinyQueue<Resumption>([], byTime);
   private readonly lookups: Lookups;
 
@@ -107,7 +109,7 @@ export class Dispatcher implements KnownHosts {
   releaseDeferred(): boolean {
     const deferred = Array.from({ length: this.snoozed.length }, () => this.snoozed.pop()!);
     for (const resumption of deferred) {
-      this.host(originOf(resumption.entry.url)).gate.forgive();
+      this.host(originOf(resumption.entry.url)).gate.allowOneMoreTry();
       this.snoozed.push({ ...resumption, dueAt: 0 });
     }
     return deferred.length > 0;

@@ -5,7 +5,7 @@ import type { Politeness } from '../rules/rules.js';
 const FIRST_PENALTY = 100;
 const MAX_PENALTY = 5_000;
 
-/** A busy server's own words, and a gateway's for one that is not there. 52x are Cloudflare's. */
+/** The statuses of a busy server, and of a gateway whose server is away. 52x are Cloudflare's. */
 const STRAINED = new Set([429, 502, 503, 504, 520, 521, 522, 523, 524]);
 
 /** What a clock must hand on for another process to keep the host's pace. */
@@ -17,7 +17,7 @@ export interface Pace {
   /** What each good answer multiplies the penalty by. */
   recovery: number;
   slowedAt: number;
-  /** The penalty at the last Retry-After. A relapse costs a pause, so easing is slow near it. */
+  /** The penalty at the last Retry-After. Easing is slow near it, as another refusal costs a pause. */
   refusedAt: number;
 }
 
@@ -89,7 +89,7 @@ export class HostClock {
     if (showsStrain(tried)) {
       const pause = retryAfter(tried, now);
       pace.pausedUntil = Math.max(pace.pausedUntil, now + pause);
-      // Requests that fail together count once, and a URL that fails again is no news.
+      // Requests that fail together count once, and so does a URL that fails again.
       if (lease.startedAt < pace.slowedAt || lease.attempt > 0) return;
       pace.refusedAt = pause > 0 ? pace.penalty : 0;
       pace.penalty = Math.min(Math.max(2 * pace.penalty, FIRST_PENALTY), MAX_PENALTY);

@@ -66,7 +66,7 @@ export class HostGate {
   }
 
   /** Gives a host that could not be reached one more request to show that it is back. */
-  forgive(): void {
+  allowOneMoreTry(): void {
     if (!isTransient({ error: this.health.down })) return;
     const probe = {
       url: robotsUrl(this.origin),
@@ -86,7 +86,7 @@ export class HostGate {
   }
 
   /** Why a URL is not to be requested. Holds when no probe is due. */
-  objection(url: string): Failure | 'robots' | undefined {
+  refusalOf(url: string): Failure | 'robots' | undefined {
     const { down, robots = ALLOW_ALL } = this.health;
     return down ?? (this.rules.robots && !allows(robots, url) ? 'robots' : undefined);
   }
@@ -111,7 +111,7 @@ export class HostGate {
     const { answer, error } = tried;
     if (!showsStrain(tried) && error?.kind !== 'reset') {
       if (answer) health.strikes = 0;
-    } else if (this.outage.isProven) {
+    } else if (this.outage.hasGivenPage) {
       health.strikes = 0;
     } else if (++health.strikes >= STRIKES_TO_GIVE_UP) {
       const message = `gave up on ${this.origin} after ${STRIKES_TO_GIVE_UP} failures in a row: ${causeOf(tried)}`;
@@ -133,17 +133,17 @@ export class HostGate {
     const isUnread = answer
       ? hasNoRules && (answer.status >= 500 || answer.status === 429)
       : !!error;
-    const isShut = isUnread && rules.needsRobots(tried);
+    const closesHost = isUnread && rules.needsRobots(tried);
     if (retry) {
       health.probe = { url: lease.url, attempt: retry.attempt, hops, dueAt: now + retry.wait };
     } else if (next && hops < MAX_ROBOTS_REDIRECTS && !rules.isOffLimits(next)) {
       health.probe = { url: next, attempt: 0, hops: hops + 1, dueAt: 0 };
-    } else if (isShut && isTransient(tried) && this.outage.isProven) {
+    } else if (closesHost && isTransient(tried) && this.outage.hasGivenPage) {
       this.waitOut(tried, now);
-    } else if (isShut && error) {
+    } else if (closesHost && error) {
       const message = `${error.message}, when asked for ${lease.url}`;
-      this.giveUp({ ...error, message, ...(this.outage.isProven && { outage: true }) }, now);
-    } else if (isShut) {
+      this.giveUp({ ...error, message, ...(this.outage.hasGivenPage && { outage: true }) }, now);
+    } else if (closesHost) {
       const message = `${lease.url} answered ${answer?.status}, so nothing there may be fetched (see --no-robots)`;
       this.giveUp({ kind: 'robots', message }, now);
     } else {

@@ -90,7 +90,7 @@ export class Host {
     const { mode, skip } = this.rules.judge(entry);
     if (skip && entry !== SURVEY) return offer({ why: skip }, 0);
     if (probe) return offer({ probe }, Math.max(clock.dueAt, probe.dueAt));
-    const why = gate.objection(entry.url);
+    const why = gate.refusalOf(entry.url);
     return why ? offer({ why }, 0) : mode && offer({ mode }, clock.dueAt);
   }
 }

@@ -18,7 +18,7 @@ const BLOCKED_PROBES = 3;
 export interface Trouble {
   failures: number;
   /** One of them was of a kind that an outage causes, and not a plain 500. */
-  isAlarming: boolean;
+  suggestsOutage: boolean;
   /** The last of them got no connection. */
   isUnreachable?: boolean;
   /** When a probe first failed. */
@@ -37,7 +37,7 @@ export class OutageWatch {
   ) {}
 
   /** Whether the host has given a page, in this run or an earlier one. */
-  get isProven(): boolean {
+  get hasGivenPage(): boolean {
     return this.lastPage !== undefined || this.witnesses.length > 0;
   }
 
@@ -52,8 +52,8 @@ export class OutageWatch {
   callsForProbe(nextAttempt: number): boolean {
     const { trouble } = this.health;
     if (!trouble) return false;
-    const isAtRisk = trouble.isAlarming && nextAttempt >= this.rules.retries;
-    return (isAtRisk || trouble.failures >= FAILURES_TO_PROBE) && this.isProven;
+    const isAtRisk = trouble.suggestsOutage && nextAttempt >= this.rules.retries;
+    return (isAtRisk || trouble.failures >= FAILURES_TO_PROBE) && this.hasGivenPage;
   }
 
   note(tried: Attempt): void {
@@ -64,20 +64,20 @@ export class OutageWatch {
       if (isPageStatus(answer?.status))
         this.lastPage = isSafe(lease.method) ? lease.url : (this.lastPage ?? robotsUrl(lease.host));
     } else if (lease.method !== 'HEAD') {
-      const trouble = (this.health.trouble ??= { failures: 0, isAlarming: false });
-      const isAlarming = !answer || showsStrain(tried);
-      trouble.isAlarming ||= isAlarming;
+      const trouble = (this.health.trouble ??= { failures: 0, suggestsOutage: false });
+      const suggestsOutage = !answer || showsStrain(tried);
+      trouble.suggestsOutage ||= suggestsOutage;
       trouble.isUnreachable = neverArrived(error);
-      if (isAlarming || lease.attempt === 0) trouble.failures++;
+      if (suggestsOutage || lease.attempt === 0) trouble.failures++;
     }
   }
 
   /** After a probe has failed: when to try again, or undefined if the host has had its time. */
   nextProbeAt({ lease, error }: Attempt, now: number): number | undefined {
-    const trouble = (this.health.trouble ??= { failures: 0, isAlarming: true });
+    const trouble = (this.health.trouble ??= { failures: 0, suggestsOutage: true });
     const deadline = (trouble.since ??= now) + this.rules.outageWait;
-    const isWalledOff = error?.kind === 'blocked' && lease.attempt + 1 >= BLOCKED_PROBES;
-    if (now >= deadline || isWalledOff) return undefined;
+    const isBlocked = error?.kind === 'blocked' && lease.attempt + 1 >= BLOCKED_PROBES;
+    if (now >= deadline || isBlocked) return undefined;
     return Math.min(now + backoff(lease.attempt, MAX_PROBE_GAP), deadline);
   }
 

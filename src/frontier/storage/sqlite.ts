@@ -76,14 +76,14 @@ class SqliteUrlStore implements UrlStore {
   private readonly recent = new Map<number, Entry>();
   private revision: number;
   /** A condition on `urls`: not on a site that this run sets aside. */
-  private readonly isOurs: string;
+  private readonly isInRun: string;
 
   constructor(
     private readonly folder: WritableFolder,
     private readonly setAside: ReadonlySet<string>,
   ) {
     this.db = folder.db;
-    this.isOurs = setAside.size > 0 ? 'host NOT IN temp.set_aside' : 'true';
+    this.isInRun = setAside.size > 0 ? 'host NOT IN temp.set_aside' : 'true';
     if (setAside.size > 0) {
       const origins = [...setAside].flatMap(originsOf);
       this.db.stage(
@@ -92,7 +92,7 @@ class SqliteUrlStore implements UrlStore {
       );
     }
     this.store = folder.store;
-    this.calendar = new SqliteCalendar(folder.db, this.isOurs);
+    this.calendar = new SqliteCalendar(folder.db, this.isInRun);
 
     this.revision = this.db.value<number>('SELECT max(revision) FROM urls WHERE revision > 0') ?? 0;
   }
@@ -196,7 +196,7 @@ class SqliteUrlStore implements UrlStore {
 
   *entries(which: Selection): Iterable<Entry> {
     const values = 'host' in which && which.host ? [which.host] : [];
-    const where = [conditionOf(which), this.isOurs, ...values.map(() => 'host = ?')].join(' AND ');
+    const where = [conditionOf(which), this.isInRun, ...values.map(() => 'host = ?')].join(' AND ');
     // The ids first, since the caller changes the rows that the query is about.
     const ids = this.db.ids(`SELECT id FROM urls WHERE ${where}`, ...values);
     for (const id of Int32Array.from(ids).sort()) yield this.get(id);
@@ -211,7 +211,7 @@ class SqliteUrlStore implements UrlStore {
   count(what: 'queued' | 'counted'): number {
     const condition = what === 'queued' ? `todo = 'release'` : 'counted';
     return (
-      this.db.value<number>(`SELECT count(*) FROM urls WHERE ${condition} AND ${this.isOurs}`) ?? 0
+      this.db.value<number>(`SELECT count(*) FROM urls WHERE ${condition} AND ${this.isInRun}`) ?? 0
     );
   }
 

@@ -1,8 +1,9 @@
 import type { UrlStore } from './url-store.js';
 
 /**
- * Any other job sets a crawl's unfinished queue aside, so that it does not run on into all that a
- * limited crawl left. The settled URLs that such a job had queued are its own to queue again.
+ * Gives the queue to the job named `to`. A recrawl must not run on into all that a limited crawl left
+ * queued, so that is set aside until the next crawl. Settled URLs that an earlier job had queued again
+ * leave the queue, as that job finds them anew.
  */
 export function switchQueue(urls: UrlStore, to: string): void {
   const from = urls.note('run') ?? 'crawl';

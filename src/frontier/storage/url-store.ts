@@ -12,8 +12,9 @@ export interface Entry extends Candidate {
   readonly id: number;
   readonly state: 'queued' | CrawlEvent['type'];
   /**
-   * What is left to do: release it, await its outcome, emit its `skipped` event, wait for
-   * a crawl, or be queued again by the next run.
+   * What is left to do. `release`: it is in the queue. `settle`: it is out, and awaits its outcome.
+   * `announce`: its `skipped` event is still to be emitted. `later`: it is set aside until the next
+   * crawl. `retry`: the next run queues it again.
    */
   readonly todo?: 'release' | 'settle' | 'announce' | 'later' | 'retry';
   readonly reason?: SkipReason;

@@ -1,8 +1,9 @@
+import { LRUCache } from 'lru-cache';
 import type { CrawlEvent } from '../../frontier/events.js';
 import { count } from '../../text/format/figures.js';
 import { originOf, targetOf } from '../../web/url/url.js';
 
-/** Pages of one pattern, each found on the one before. */
+/** Pages of one pattern that span this many depths are taken for an endless series. */
 const LONG_CHAIN = 100;
 /** A calendar: this many pages over this many levels, with dates this far ahead. */
 const CALENDAR = { pages: 100, levels: 3, years: 5 };
@@ -28,7 +29,7 @@ interface Family {
  * wrong, and a large site can look the same, so these are for the user to judge.
  */
 export class GrowthWatch {
-  private readonly families = new Map<string, Family>();
+  private readonly families = new LRUCache<string, Family>({ max: MAX_PATTERNS });
   private readonly warned: RegExp[] = [];
 
   constructor(private readonly thisYear: number) {}
@@ -82,9 +83,9 @@ export class GrowthWatch {
   private pathFacets(origin: string, path: string): string | undefined {
     const [top = '', ...segments] = path.split('/').filter(Boolean);
     if (segments.length < FACETS.together) return undefined;
-    const wander = (places: number[]): boolean =>
+    const changePlaces = (places: number[]): boolean =>
       places.filter((bits) => bits & (bits - 1)).length > places.length * 0.7;
-    return this.facets(`^${origin}/${literal(top)}/[^/]+/[^/]+/.`, segments, wander);
+    return this.facets(`^${origin}/${literal(top)}/[^/]+/[^/]+/.`, segments, changePlaces);
   }
 
   private facets(
@@ -106,13 +107,11 @@ export class GrowthWatch {
     );
   }
 
-  /** Counts a page. Those patterns are forgotten that have not been seen for the longest time. */
+  /** Counts one more page of a pattern. */
   private family(pattern: string): Family {
     const { families } = this;
     const family = families.get(pattern) ?? { pages: 0, depths: new Set(), choices: new Map() };
-    families.delete(pattern);
     families.set(pattern, family);
-    if (families.size > MAX_PATTERNS) families.delete(families.keys().next().value!);
     family.pages++;
     return family;
   }

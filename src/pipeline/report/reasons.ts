@@ -34,7 +34,8 @@ export const breakdown = (counts: Counts): string =>
 /**
  * The lines on failures by kind and on skips by reason, each with the flag that would help.
  *
- * @param retry What tries failures again. */
+ * @param retry The flag or the command that tries failures again.
+ */
 export function shortfall(failures: Counts, skips: Counts, retry: string): string[] {
   const lines = largestFirst(skips).map(
     ([reason, value]) => `Skipped ${count(value)} (${reason}): ${adviceFor(reason)}`,

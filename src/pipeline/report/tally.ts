@@ -12,7 +12,7 @@ export interface Ending {
   readonly isOutOfTime: boolean;
 }
 
-/** A few closed pages are usual. A run that ends in this many has more likely been shut out. */
+/** A few answers of 403 are usual. A run that ends in this many in a row has more likely been banned. */
 const REFUSALS_OF_A_BAN = 50;
 
 /** One run's figures, for the progress line and the summary. */
@@ -26,7 +26,7 @@ export class Tally {
   /** URLs that were left unasked since their host stayed away, and the last such host's failure. */
   private unasked = 0;
   private outage: Failure | undefined;
-  private shutOut: Failed | undefined;
+  private firstLoginFailure: Failed | undefined;
   private refusalsInARow = 0;
 
   count(event: CrawlEvent): void {
@@ -42,7 +42,7 @@ export class Tally {
       this.bytes += event.bytes;
       this.refusalsInARow = event.status === 403 ? this.refusalsInARow + 1 : 0;
     }
-    if (event.type === 'failed' && event.error.kind === 'login') this.shutOut ??= event;
+    if (event.type === 'failed' && event.error.kind === 'login') this.firstLoginFailure ??= event;
     if (event.type !== 'failed' || !event.error.outage) return;
     this.unasked++;
     this.outage = event.error;
@@ -65,8 +65,8 @@ export class Tally {
 
   /** The last line of a run that trouble cut short; undefined if none did. */
   get cutShort(): string | undefined {
-    if (this.shutOut) {
-      const { url, error } = this.shutOut;
+    if (this.firstLoginFailure) {
+      const { url, error } = this.firstLoginFailure;
       return oneLine(
         `Not done: ${plural(this.failures.login ?? 0, 'URL')} wanted a login, such as ${url} (${error.message}). The same command asks for them again: give it fresh credentials, or --exclude what they do not open`,
       );
@@ -79,7 +79,7 @@ export class Tally {
     return `Not done: ${plural(this.unasked, 'URL')} left unasked (${cause}). The same command carries on`;
   }
 
-  /** @param retry What tries failures again. */
+  /** @param retry The flag or the command that tries failures again. */
   figures(dir: string, retry = '--retry-failed'): string[] {
     const { fetched } = this.totals;
     const time = timeSpan(performance.now() - this.start);

@@ -11,7 +11,7 @@ import type { Http, HttpResponse, HttpStep } from '../../web/http/http.js';
 import { originOf } from '../../web/url/url.js';
 
 /** The longest that a page waits for another site that is in trouble. */
-const PATIENCE = 1000;
+const MAX_THIRD_PARTY_WAIT = 1000;
 
 /**
  * Holds requests to the same clock as the frontier holds URLs: the limit for one host, the delay,
@@ -19,21 +19,22 @@ const PATIENCE = 1000;
  * a page's requests never wait for the slot that the page itself holds.
  */
 export function pacing(rules: Rules, hosts: KnownHosts): HttpStep {
-  const lines = new Map<string, HostLine>();
+  const queues = new Map<string, RequestQueue>();
   return (next) => (request: LeasedRequest) => {
     const origin = originOf(request.url);
-    const line = lines.get(origin) ?? new HostLine(next, rules, (at) => hosts.pause(origin, at));
-    lines.set(origin, line);
-    line.clock.crawlDelay =
+    const queue =
+      queues.get(origin) ?? new RequestQueue(next, rules, (at) => hosts.pause(origin, at));
+    queues.set(origin, queue);
+    queue.clock.crawlDelay =
       request.lease?.host === origin
         ? request.lease.crawlDelay
-        : Math.max(line.clock.crawlDelay, crawlDelayOf(hosts.healthOf(origin), rules));
-    return line.send(request);
+        : Math.max(queue.clock.crawlDelay, crawlDelayOf(hosts.healthOf(origin), rules));
+    return queue.send(request);
   };
 }
 
 /** The requests that wait for one host, in the order in which they came. */
-class HostLine {
+class RequestQueue {
   readonly clock: HostClock;
   private readonly waiting = new Map<Subscriber<HttpResponse>, LeasedRequest>();
   private readonly alarm: Alarm;
@@ -96,7 +97,8 @@ class HostLine {
       const now = this.rules.scheduler.now();
       const { dueAt, pace } = this.clock;
       if (dueAt > now) {
-        if (Math.max(pace.pausedUntil - now, pace.penalty) > PATIENCE) this.shed();
+        if (Math.max(pace.pausedUntil - now, pace.penalty) > MAX_THIRD_PARTY_WAIT)
+          this.failThirdParty();
         return this.alarm.by(dueAt);
       }
       this.waiting.delete(subscriber);
@@ -105,8 +107,8 @@ class HostLine {
     this.alarm.cancel();
   }
 
-  /** Fails what pages ask of another site, or an overloaded advertiser would time them all out. */
-  private shed(): void {
+  /** Otherwise one overloaded advertiser would time out every rendered page that embeds it. */
+  private failThirdParty(): void {
     for (const [subscriber, { anonymous }] of this.waiting) {
       if (anonymous) subscriber.error(new PageError('overloaded', 'the host is in trouble'));
     }

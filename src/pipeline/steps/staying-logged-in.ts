@@ -24,7 +24,7 @@ import { isLoginPage, logIn, type Login } from './log-in.js';
 /** How often one request is made, when the session keeps ending under it. */
 const MAX_TRIES = 4;
 /** Logins in a row after which no page opened. More might get the account locked. */
-const MAX_LOGINS_IN_VAIN = 5;
+const MAX_FUTILE_LOGINS = 5;
 
 /**
  * Logs in before the first request. When one is sent back to the login page or gets 401, logs in
@@ -52,7 +52,7 @@ export function stayingLoggedIn(
         share({ connector: () => new AsyncSubject(), resetOnComplete: false }),
       );
     let session = newSession();
-    let loginsInVain = 0;
+    let futileLogins = 0;
 
     const counted = (request: HttpRequest): Observable<HttpResponse> =>
       defer(() => {
@@ -80,7 +80,7 @@ export function stayingLoggedIn(
               (url) => location && isLoginPage(location, url) && !isLoginPage(request.url, url),
             );
             if (status !== 401 && !isSentBack) {
-              loginsInVain = 0;
+              futileLogins = 0;
               return of(response);
             }
             discardBody(response.body);
@@ -91,9 +91,9 @@ export function stayingLoggedIn(
                 `${status === 401 ? 'it answers 401' : 'it leads to the login page'} even after a new login`,
               );
             }
-            if (renews && ++loginsInVain > MAX_LOGINS_IN_VAIN) {
+            if (renews && ++futileLogins > MAX_FUTILE_LOGINS) {
               throw new FatalError(
-                `the session ends at once: ${request.url} is turned away after ${MAX_LOGINS_IN_VAIN} logins in a row`,
+                `the session ends at once: ${request.url} is turned away after ${MAX_FUTILE_LOGINS} logins in a row`,
               );
             }
             if (renews) session = newSession();

@@ -75,7 +75,7 @@ export class Subrequests implements Network {
     const { gate, probed } = this.hostOf(url);
     return concat(
       probed,
-      defer(() => (gate.objection(url) ? forbidden : this.withRetries(request, gate, 0))),
+      defer(() => (gate.refusalOf(url) ? forbidden : this.withRetries(request, gate, 0))),
     );
   }
 

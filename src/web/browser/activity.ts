@@ -1,9 +1,10 @@
-import type { Look } from './in-page.js';
+import type { TabState } from './in-page.js';
 import { PACED_TIMEOUTS } from './options.js';
 
+/** A page is ready when it has made no request and no change for this long. */
 const QUIET = 500;
 /** A page that ticks or polls is never quiet. It is ready when it has asked nothing new this long. */
-const RESTLESS = 3000;
+const NOTHING_NEW = 3000;
 
 /** Timestamps and random numbers, which make a repeated request look new. */
 const NONCE = /\d{10,}/g;
@@ -14,12 +15,13 @@ export class Activity {
   private readonly asked = new Set<string>();
   private inFlight = 0;
   private newInFlight = 0;
+  /** New requests that wait for a host's delay. The page's time does not run meanwhile. */
   private held = 0;
   private spent = 0;
   private countedTo = this.began;
-  private lastStir = this.began;
-  private lastNews = this.began;
-  private last: Look | undefined;
+  private lastActivity = this.began;
+  private lastNewRequest = this.began;
+  private last: TabState | undefined;
 
   constructor(private readonly timeout: number) {}
 
@@ -33,19 +35,19 @@ export class Activity {
   /** Notes a request, and returns what to call at its end. A new one under a delay stops the clock. */
   begin(signature: string, isPaced: boolean): () => void {
     const known = this.asked.size;
-    const news = this.asked.add(signature.replace(NONCE, '')).size - known;
-    const held = isPaced ? news : 0;
+    const added = this.asked.add(signature.replace(NONCE, '')).size - known;
+    const held = isPaced ? added : 0;
     this.count();
     this.inFlight++;
-    this.newInFlight += news;
+    this.newInFlight += added;
     this.held += held;
     return () => {
       this.count();
       this.inFlight--;
-      this.newInFlight -= news;
+      this.newInFlight -= added;
       this.held -= held;
-      this.lastStir = this.countedTo;
-      if (news) this.lastNews = this.countedTo;
+      this.lastActivity = this.countedTo;
+      if (added) this.lastNewRequest = this.countedTo;
     };
   }
 
@@ -53,19 +55,19 @@ export class Activity {
   restart(): void {
     this.count();
     this.spent = 0;
-    this.began = this.lastStir = this.lastNews = this.countedTo;
+    this.began = this.lastActivity = this.lastNewRequest = this.countedTo;
   }
 
   /** Takes one more look at the page into account. */
-  isSettled(look: Look): boolean {
+  isSettled(look: TabState): boolean {
     const now = performance.now();
-    if (look.state !== this.last?.state) this.lastStir = this.lastNews = now;
-    if (look.changes !== this.last?.changes) this.lastStir = now;
+    if (look.state !== this.last?.state) this.lastActivity = this.lastNewRequest = now;
+    if (look.changes !== this.last?.changes) this.lastActivity = now;
     this.last = look;
     if (look.state !== 'complete') return false;
     return (
-      (this.inFlight === 0 && now - this.lastStir >= QUIET) ||
-      (this.newInFlight === 0 && now - this.lastNews >= RESTLESS)
+      (this.inFlight === 0 && now - this.lastActivity >= QUIET) ||
+      (this.newInFlight === 0 && now - this.lastNewRequest >= NOTHING_NEW)
     );
   }
 

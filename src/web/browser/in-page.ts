@@ -9,14 +9,14 @@ export const WATCH = `
     subtree: true, childList: true, attributes: true, characterData: true,
   });`;
 
-export interface Look {
+export interface TabState {
   readonly state: 'loading' | 'interactive' | 'complete';
   /** Grows whenever the DOM changes. */
   readonly changes: number;
   readonly matches: boolean;
 }
 
-/** Gives a `Look`, and throws if the selector is none. */
+/** Gives a `TabState`, and throws if the selector is none. */
 export const look = (selector: string | undefined): string => `({
   state: document.readyState,
   changes: ${CHANGES},

@@ -26,11 +26,11 @@ import { encodingOf } from '../http/decode.js';
 import { NOTE, type Headers, type HttpRequest, type HttpResponse } from '../http/http.js';
 import { absoluteUrl, withoutRoute } from '../url/url.js';
 import { Activity } from './activity.js';
-import { look, serialise, WATCH, type Look } from './in-page.js';
+import { look, serialise, WATCH, type TabState } from './in-page.js';
 import type { RenderOptions } from './options.js';
 
 const LOOK_EVERY = 100;
-/** For a tab whose time is up to give what it has. */
+/** How long a tab whose time is up has to hand over its DOM. */
 const GRACE = 2000;
 const MAX_REQUESTS = 2000;
 
@@ -38,11 +38,12 @@ const SHARED = new Set(['script', 'stylesheet']);
 const LOADED = new Set([...SHARED, 'xhr', 'fetch']);
 const METHODS = ['GET', 'HEAD', 'POST'] as const;
 
-/** Of the bytes as they were sent, which neither the tab nor the crawl gets. */
-const OF_THE_WIRE = /^(content-(length|encoding)|transfer-encoding)$/;
-const OF_THE_SHELL = /^(etag|last-modified|content-md5|(content-|repr-)?digest|accept-ranges)$/;
-/** The crawl's to say, not the browser's. */
-const OF_THE_CRAWL =
+/** These describe the bytes as they were sent, which neither the tab nor the crawl gets. */
+const WIRE_HEADERS = /^(content-(length|encoding)|transfer-encoding)$/;
+/** These describe the shell, the page as the server sent it, and not the rendered page. */
+const SHELL_HEADERS = /^(etag|last-modified|content-md5|(content-|repr-)?digest|accept-ranges)$/;
+/** The crawl sets these, whatever the browser would send. */
+const CRAWL_HEADERS =
   /^(user-agent|host|cookie|connection|content-length|accept-encoding|sec-ch-.*)$/;
 
 const without = (headers: Headers, names: RegExp): Headers =>
@@ -117,7 +118,7 @@ function intercept(tab: Page, job: RenderJob, activity: Activity): Observable<Ht
         return answer(route, job, activity);
       }
       const location = absoluteUrl(request.url());
-      if (!isMove(request, tab) || location === withoutRoute(url))
+      if (!leavesPage(request, tab) || location === withoutRoute(url))
         return reply(route.abort('aborted'));
       const body = memoryBody(Buffer.alloc(0));
       return of({ status: 302, statusText: 'Found', headers: { location }, body });
@@ -129,7 +130,7 @@ function intercept(tab: Page, job: RenderJob, activity: Activity): Observable<Ht
 const reply = (sending: Promise<void>): Observable<never> =>
   defer(() => sending.catch(() => {})).pipe(ignoreElements());
 
-function isMove(request: Request, tab: Page): boolean {
+function leavesPage(request: Request, tab: Page): boolean {
   try {
     const isPlain = request.isNavigationRequest() && request.method() === 'GET';
     return isPlain && request.frame() === tab.mainFrame();
@@ -150,7 +151,7 @@ function answer(
   if (!method || !LOADED.has(type)) return reply(route.abort('blockedbyclient'));
 
   const url = absoluteUrl(request.url());
-  const headers = without(request.headers(), OF_THE_CRAWL);
+  const headers = without(request.headers(), CRAWL_HEADERS);
   const body = request.postDataBuffer() ?? undefined;
   const end = activity.begin(`${url} ${body?.toString('latin1', 0, 4096)}`, network.isPaced(url));
   return network.answer({ page, url, method, headers, body, isShared: SHARED.has(type) }).pipe(
@@ -158,7 +159,7 @@ function answer(
       route.fulfill({
         status: response.status,
         // Left without this header, Playwright would let any page read any site's answers.
-        headers: { 'access-control-allow-origin': '', ...without(response.headers, OF_THE_WIRE) },
+        headers: { 'access-control-allow-origin': '', ...without(response.headers, WIRE_HEADERS) },
         body: response.body.bytes(),
       }),
     ),
@@ -178,7 +179,7 @@ function watch(tab: Page, job: RenderJob, activity: Activity): Observable<HttpRe
   const ready = (waitFor: string | undefined): Observable<unknown> =>
     interval(LOOK_EVERY).pipe(
       filter(() => tab.url() !== 'about:blank'),
-      exhaustMap(() => tab.evaluate<Look>(look(waitFor))),
+      exhaustMap(() => tab.evaluate<TabState>(look(waitFor))),
       first((seen) => {
         const isParsed = seen.state !== 'loading';
         if (waitFor === undefined ? activity.isSettled(seen) : seen.matches && isParsed)
@@ -227,7 +228,7 @@ function responseOf(markup: string | null, { shell, mediaType, maxSize }: Render
     throw new PageError('too-large', `the rendered page is over ${maxSize} bytes (see --max-size)`);
   }
   const headers = {
-    ...without(without(shell.headers, OF_THE_WIRE), OF_THE_SHELL),
+    ...without(without(shell.headers, WIRE_HEADERS), SHELL_HEADERS),
     'content-type': `${mediaType}; charset=utf-8`,
     'content-length': String(bytes.length),
     [NOTE.rendered]: 'true',

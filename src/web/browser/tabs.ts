@@ -23,13 +23,13 @@ const OPEN_WITHIN = 60_000;
 
 const ignore = (): void => {};
 
-/** One browser, started again if it dies, and the line for its tabs. */
+/** One browser, started again if it dies, and the queue for its tabs. */
 export class Tabs {
-  private readonly line = new Subject<Observable<unknown>>();
+  private readonly queue = new Subject<Observable<unknown>>();
   private browser: Promise<Browser> | undefined;
 
   constructor(private readonly options: RenderOptions) {
-    this.line.pipe(mergeAll(options.tabs ?? TABS)).subscribe();
+    this.queue.pipe(mergeAll(options.tabs ?? TABS)).subscribe();
   }
 
   /** Fails if no page could be rendered with these options. */
@@ -51,7 +51,7 @@ export class Tabs {
       mergeMap((tab) => renderIn(tab, job)),
       take(1),
     );
-    return this.inLine(rendered).pipe(
+    return this.whenFree(rendered).pipe(
       catchError((error: unknown) => {
         if (error instanceof PageError || error instanceof FatalError) throw error;
         const why = messageOf(error).split('\n', 1).join('');
@@ -66,14 +66,14 @@ export class Tabs {
   }
 
   /** Runs `work` when a tab is free. It keeps that tab until it ends, or its subscriber leaves. */
-  private inLine<Value>(work: Observable<Value>): Observable<Value> {
+  private whenFree<Value>(work: Observable<Value>): Observable<Value> {
     return new Observable((subscriber) => {
       const turn = new Observable((slot) => {
         subscriber.add(() => slot.complete());
         if (!subscriber.closed) work.subscribe(subscriber);
       });
       // Later, so that when many leave together, none of them is started on the way out.
-      this.line.next(turn.pipe(subscribeOn(asapScheduler)));
+      this.queue.next(turn.pipe(subscribeOn(asapScheduler)));
     });
   }
 

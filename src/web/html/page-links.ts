@@ -6,7 +6,7 @@ import { htmlReferences, type HtmlReferences } from './references.js';
 import { refreshUrls } from './values.js';
 import { parseUrl } from '../url/url.js';
 import type { Link } from '../url/link.js';
-import { baseOf, detached, linkCache, type Resolver } from '../url/resolve.js';
+import { baseOf, detached, linkCache, type HrefResolver } from '../url/resolve.js';
 
 export interface LinkSource {
   readonly url: string;
@@ -82,7 +82,7 @@ export const refreshLinks = ({ refresh, url }: LinkSource): string[] =>
     ? []
     : refreshUrls(refresh).map(({ href }) => parseUrl(href, url)?.href ?? href);
 
-function collector(links: Link[], resolve: Resolver): (href: string) => void {
+function collector(links: Link[], resolve: HrefResolver): (href: string) => void {
   const seen = new Set<string>();
   return (href) => {
     const link = links.length < MAX_LINKS ? resolve(href) : undefined;

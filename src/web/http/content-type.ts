@@ -10,7 +10,7 @@ export function charsetOf(contentType = ''): string | undefined {
   return /;\s*charset\s*=\s*["']?([^\s"';,]+)/i.exec(contentType)?.[1];
 }
 
-/** Of several types, the last that is one counts. It keeps a charset that an earlier twin named. */
+/** Of several Content-Type values, the last valid one counts. A repeat keeps the charset named before. */
 export function lastType(contentTypes: string): string {
   let last = '';
   for (const [value] of contentTypes.matchAll(/(?:[^,"]|"[^"]*"?)+/g)) {

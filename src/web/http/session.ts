@@ -18,7 +18,7 @@ const HARMLESS = /^(accept.*|user-agent|referer|from|dnt|cache-control|pragma|ra
 /** What a crawl adds to every request, whatever the adapter: its name, cookies and secrets. */
 export class Session {
   private readonly jar: Cookies;
-  private readonly logins = new Map<string, string>();
+  private readonly basicAuth = new Map<string, string>();
 
   constructor(
     private readonly scope: Scope,
@@ -29,24 +29,21 @@ export class Session {
 
   /** Whether the user gave anything that a site could take for a login. */
   get hasCredentials(): boolean {
-    const { headers, cookies, login } = this.settings;
-    return (
-      this.logins.size > 0 || (cookies ?? login) !== undefined || Object.keys(headers).length > 0
-    );
+    return this.isLoggedIn || Object.keys(this.settings.headers).length > 0;
   }
 
   /** The same, but for headers that only describe the client. */
   get isLoggedIn(): boolean {
     const { headers, cookies, login } = this.settings;
     const hasSecretHeader = Object.keys(headers).some((name) => !HARMLESS.test(name));
-    return this.logins.size > 0 || (cookies ?? login) !== undefined || hasSecretHeader;
+    return this.basicAuth.size > 0 || (cookies ?? login) !== undefined || hasSecretHeader;
   }
 
   /** Keeps the user name and password of a seed, if it has any, for that seed's site. */
-  logIn(seed: URL): void {
+  keepBasicAuth(seed: URL): void {
     if (seed.username === '' && seed.password === '') return;
     const pair = Buffer.from(`${unescape(seed.username)}:${unescape(seed.password)}`);
-    this.logins.set(siteOf(`${seed.origin}/`), `Basic ${pair.toString('base64')}`);
+    this.basicAuth.set(siteOf(`${seed.origin}/`), `Basic ${pair.toString('base64')}`);
   }
 
   readonly step: HttpStep = (next) => (request) =>
@@ -62,8 +59,8 @@ export class Session {
     };
     if (anonymous) return headers;
     if (this.hasCredentials && this.scope.trusts(url)) {
-      const login = this.logins.get(siteOf(url));
-      if (login) headers.authorization = login;
+      const authorization = this.basicAuth.get(siteOf(url));
+      if (authorization) headers.authorization = authorization;
       Object.assign(headers, this.settings.headers);
     }
     const cookie = this.jar.header(url, headers.cookie);

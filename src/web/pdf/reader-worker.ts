@@ -1,5 +1,5 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
-// It is held at 1.7, as 1.9 needs Node 22.
+// package.json holds unpdf at 1.7, as later versions need Node 22.
 import { getDocumentProxy } from 'unpdf';
 import { messageOf } from '../../errors.js';
 import type { Pdf, TextRun } from '../../text/pdf-content.js';

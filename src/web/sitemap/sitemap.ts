@@ -1,10 +1,9 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { constants, createGunzip, gunzipSync } from 'node:zlib';
 import { TextDecoder } from '@exodus/bytes/encoding.js';
 import { Observable, catchError, defer, of, reduce, map, throwError } from 'rxjs';
 import { PageError, codeOf, messageOf } from '../../errors.js';
-import type { Body } from '../http/body.js';
+import { chunksOf, type Body } from '../http/body.js';
 import { decodeText, encodingOf } from '../http/decode.js';
 import { textReader, xmlReader, type OnEntry, type Reader } from './sitemap-formats.js';
 import { isWebUrl, parseUrl, requestUrl } from '../url/url.js';
@@ -66,14 +65,8 @@ export function looksLikeSitemap(body: Body): boolean {
 const isGzip = (head: Buffer): boolean => head[0] === 0x1f && head[1] === 0x8b;
 
 function headOf(body: Body): Buffer {
-  if (!body.spool) return body.bytes().subarray(0, HEAD_BYTES);
-  const file = openSync(body.spool.path, 'r');
-  try {
-    const head = Buffer.alloc(HEAD_BYTES);
-    return head.subarray(0, readSync(file, head));
-  } finally {
-    closeSync(file);
-  }
+  const [first = new Uint8Array()] = chunksOf(body);
+  return Buffer.from(first.subarray(0, HEAD_BYTES));
 }
 
 function piecesOf(body: Body): Observable<Buffer> {

@@ -37,7 +37,7 @@ export function resolveLink<Data>(
   const named: Link<Data> =
     typeof link === 'string' || link instanceof URL ? { url: String(link) } : link;
   if (named.url === undefined || named.url === null) throw new TypeError('a link needs a url');
-  // Checked now, while the fault can still be laid at one page's door.
+  // It throws now for what JSON cannot hold, so that only this page fails and not a later commit.
   JSON.stringify([named.data, named.json]);
   if (!Number.isFinite(named.priority ?? 0))
     throw new TypeError(`the priority of ${named.url} is ${named.priority}, not a finite number`);

@@ -58,7 +58,7 @@ function linkTo(
   return embedded ? { url: text, embedded } : { url: text };
 }
 
-export type Resolver = (href: string) => Link | undefined;
+export type HrefResolver = (href: string) => Link | undefined;
 
 /**
  * Turns hrefs into links and remembers them, for the pages of a site repeat each other's hrefs.
@@ -67,7 +67,7 @@ export type Resolver = (href: string) => Link | undefined;
 export function linkCache({ files = false, routes = false } = {}): (
   base: Base,
   embedded: boolean,
-) => Resolver {
+) => HrefResolver {
   type Table = Map<string, Link>;
   const tables = new Map<string, Table>();
   let size = 0;

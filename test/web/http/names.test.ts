@@ -92,7 +92,7 @@ test('the name that a folder stands in for is not looked up', async () => {
 
 test('an unusable all_proxy stops only a request that would go through it', async () => {
   const env = { all_proxy: 'socks4://127.0.0.1:1' };
-  const dir = folderOf({ 'index.html': links('https://elsewhere.test/') });
+  const dir = folderOf({ 'index.html': links('https://onThread.test/') });
   expect((await rxcrawl(['check', dir, '--no-external'], { env })).code).toBe(0);
 
   const server = await serve({ '/': 'Hello' });

@@ -7,7 +7,7 @@ import { connector, guarded, withoutLookup } from './connect.js';
 import { NameCache, type Resolver } from './dns.js';
 import { exchange, type Transport } from './exchange.js';
 import { addressGuard } from './guard.js';
-import { handover, type Elsewhere } from './handover.js';
+import { handover, type ThreadFetch } from './handover.js';
 import { socketPool } from './pool.js';
 import { proxyChooser, type Proxy } from './proxy.js';
 import { endpointOf } from './socket.js';
@@ -26,7 +26,7 @@ export interface NodeHttpOptions {
    * whether private addresses are allowed. Without it, every address is.
    */
   readonly guard?: ReadonlySet<string>;
-  readonly elsewhere?: Elsewhere;
+  readonly onThread?: ThreadFetch;
 }
 
 interface NodeHttp {
@@ -49,14 +49,14 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
     return (isHidden ? withoutLookup : names.resolve)(hostname);
   };
   const guard = options.guard && addressGuard(options.guard, resolveSeed);
-  const { elsewhere, insecure = false, spoolDir = tmpdir() } = options;
+  const { onThread, insecure = false, spoolDir = tmpdir() } = options;
   const transport: Transport = {
     pool: socketPool(),
     connect: connector(names.resolve, guard, insecure),
     spoolDir,
   };
   const handOver =
-    elsewhere && handover(elsewhere, guarded(names.resolve, guard), { insecure, spoolDir });
+    onThread && handover(onThread, guarded(names.resolve, guard), { insecure, spoolDir });
   const inFlight = new Set<Subscriber<HttpResponse>>();
 
   const http: Http = (request) =>

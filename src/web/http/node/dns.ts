@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { LRUCache } from 'lru-cache';
 import { codeOf, messageOf, PageError } from '../../../errors.js';
 
 /** The addresses of a host name, in the order in which to try them. */
@@ -24,7 +25,7 @@ interface Lookup {
 
 /** Remembers what a resolver says, and can ask it ahead of the request that needs the answer. */
 export class NameCache {
-  private readonly lookups = new Map<string, Lookup>();
+  private readonly lookups = new LRUCache<string, Lookup>({ max: MAX_NAMES });
   private readonly timers = new Set<NodeJS.Timeout>();
 
   constructor(private readonly resolver: Resolver) {}
@@ -38,7 +39,7 @@ export class NameCache {
     const known = this.known(hostname);
     if (known?.state === 'failed') known.state = 'reported';
     if (known) return known.answer;
-    const lookup = this.keep(hostname, this.start(hostname));
+    const lookup = this.start(hostname);
     lookup.answer.catch(() => this.lookups.delete(hostname));
     return lookup.answer;
   };
@@ -48,7 +49,7 @@ export class NameCache {
     if (isLiteral(hostname)) return undefined;
     const known = this.known(hostname);
     if (known?.state === 'found' || known?.state === 'failed') return undefined;
-    const lookup = known?.state === 'pending' ? known : this.keep(hostname, this.start(hostname));
+    const lookup = known?.state === 'pending' ? known : this.start(hostname);
     return lookup.answer.catch(() => {});
   }
 
@@ -61,14 +62,6 @@ export class NameCache {
     return lookup && lookup.expires > performance.now() ? lookup : undefined;
   }
 
-  private keep(hostname: string, lookup: Lookup): Lookup {
-    this.lookups.delete(hostname);
-    const [oldest] = this.lookups.keys();
-    if (oldest !== undefined && this.lookups.size >= MAX_NAMES) this.lookups.delete(oldest);
-    this.lookups.set(hostname, lookup);
-    return lookup;
-  }
-
   private start(hostname: string): Lookup {
     const lookup: Lookup = { answer: this.ask(hostname), state: 'pending', expires: Infinity };
     const end = (state: Lookup['state']) => (): void => {
@@ -76,6 +69,7 @@ export class NameCache {
       lookup.expires = performance.now() + TTL_MS;
     };
     lookup.answer.then(end('found'), end('failed'));
+    this.lookups.set(hostname, lookup);
     return lookup;
   }
 

@@ -13,7 +13,7 @@ import type { Head } from './head.js';
 import { mendHeads } from './mend-head.js';
 import type { Pool } from './pool.js';
 import { readBody } from './read-body.js';
-import { send, type Answer } from './send.js';
+import { send, type RawResponse } from './send.js';
 import { authorityOf } from './socket.js';
 
 export interface Transport {
@@ -89,7 +89,7 @@ export function exchange(
     });
   }
 
-  function answer({ head, wire, arrived }: Answer): void {
+  function answer({ head, wire, arrived }: RawResponse): void {
     if (over) return;
     if (forwarder && head.status === 407) return fail(proxyRefusal(authorityOf(forwarder), 407));
 

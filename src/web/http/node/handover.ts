@@ -14,7 +14,7 @@ export interface HandedOver {
 }
 
 /** Makes a request on another thread. Undefined if there is none to make it. */
-export type Elsewhere = (job: HandedOver) => Observable<HttpResponse> | undefined;
+export type ThreadFetch = (job: HandedOver) => Observable<HttpResponse> | undefined;
 
 /** The other thread needs connections of its own, which only a host with many pages repays. */
 const REQUESTS_TO_HAND_OVER = 200;
@@ -29,7 +29,7 @@ interface Host {
   askedAt: number;
 }
 
-/** It has no body or proxy, nothing has to be asked midway, and no delay counts from the moment that it leaves. */
+/** Whether a request needs nothing from this thread once it has been handed over. */
 const isPlain = (
   { method, body, paced, readsBody, firstBytes }: HttpRequest,
   { proxy }: Route,
@@ -38,7 +38,7 @@ const isPlain = (
 
 /** Hands the plain requests to a busy host over to another thread, as HTTP is a third of a fast crawl's work. */
 export function handover(
-  elsewhere: Elsewhere,
+  onThread: ThreadFetch,
   addressesOf: Resolver,
   settings: Pick<HandedOver, 'insecure' | 'spoolDir'>,
 ): (request: HttpRequest, route: Route) => Observable<HttpResponse> | undefined {
@@ -68,6 +68,6 @@ export function handover(
     const { addresses, foundAt } = host;
     if (!addresses || now - foundAt > ADDRESS_LIFETIME) return undefined;
     const { url, method, headers, maxSize } = request;
-    return elsewhere({ request: { url, method, headers, maxSize }, site, addresses, ...settings });
+    return onThread({ request: { url, method, headers, maxSize }, site, addresses, ...settings });
   };
 }

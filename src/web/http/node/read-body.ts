@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { memoryBody, spooledBody, type Body } from '../body.js';
 import { isHtml, mediaTypeOf } from '../content-type.js';
 import type { Headers, HttpRequest } from '../http.js';
-import { asPublished, decoded } from './decode.js';
+import { asPublished, decoded } from './decompress.js';
 import { bodyFailure, tooLarge } from './failure.js';
 import { openSpoolFile, type SpoolFile } from './spool.js';
 

@@ -4,11 +4,11 @@ import fetch from 'node-fetch';
 import { messageOf, PageError } from '../../../errors.js';
 import type { HttpRequest } from '../http.js';
 import { withoutCredentials } from '../../url/url.js';
-import { acceptEncoding } from './decode.js';
+import { acceptEncoding } from './decompress.js';
 import { badResponse, MAX_HEADER_BYTES } from './failure.js';
 import { readHead, type Head } from './head.js';
 
-export interface Answer {
+export interface RawResponse {
   readonly head: Head;
   /** The body as it comes, still compressed. */
   readonly wire: Readable;
@@ -19,7 +19,7 @@ export interface Answer {
 export interface Listener {
   /** The request is ready for its socket, and its headers can still be changed. */
   readonly prepare: (outgoing: ClientRequest) => void;
-  readonly answer: (answer: Answer) => void;
+  readonly answer: (answer: RawResponse) => void;
   /** An error before any answer. Later ones come through `wire`. */
   readonly fail: (error: unknown) => void;
 }
