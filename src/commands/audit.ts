@@ -46,7 +46,8 @@ export const command: Command = {
     if (format !== 'text')
       process.stderr.write(`${[...notRunLines(result), auditSummary(result)].join('\n')}\n`);
     const { errors, warnings } = result.summary;
-    return { error: errors, warning: errors + warnings, never: 0 }[failOn] > 0 ? FOUND_FAULTS : 0;
+    const failing = { error: errors, warning: errors + warnings, never: 0 }[failOn];
+    return failing > 0 ? FOUND_FAULTS : 0;
   },
 };
 

@@ -2,7 +2,7 @@ import { changesJson, changesText } from '../recrawl/changes-report.js';
 import { changesSince } from '../recrawl/history.js';
 import { withFolder } from '../store/folder.js';
 import { refuseWords, type Command } from '../terminal/command.js';
-import { choice, DIR_FLAG, optional, valuesOf } from '../terminal/flags/flags.js';
+import { DIR_FLAG, optional, valuesOf, OUTPUT_FLAG } from '../terminal/flags/flags.js';
 import { moment } from '../terminal/flags/values.js';
 import { paintFor } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
@@ -13,7 +13,7 @@ const FLAGS = {
     'A date such as 2026-03-01 or 2026-03-01T12:00Z, or a time ago such as 7d',
     moment,
   ),
-  format: choice('Output', ['text', 'json', 'jsonl']),
+  format: OUTPUT_FLAG,
 };
 
 export const command: Command = {

@@ -1,14 +1,22 @@
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { checkLinks, type CheckOptions } from '../check/check.js';
+import { requireSomethingChecked, requireSiteRead } from '../check/completeness.js';
 import { placeOf, withPaths } from '../check/file-paths.js';
 import { emptyWeb, folderHttp, likelyBase, mountOf } from '../check/folder-http.js';
 import { CHECK_FORMATS, checkReport, checkSummary } from '../check/report/index.js';
 import type { CheckedLink } from '../check/result.js';
-import { FatalError, UsageError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import { Tally } from '../pipeline/report/tally.js';
 import { INTERRUPTED, type Command } from '../terminal/command.js';
 import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
-import { choice, optional, repeated, toggle, valuesOf } from '../terminal/flags/flags.js';
+import {
+  choice,
+  optional,
+  repeated,
+  toggle,
+  valuesOf,
+  namedSeeds,
+} from '../terminal/flags/flags.js';
 import { statusCodes, text } from '../terminal/flags/values.js';
 import { readBaseline } from '../terminal/input/baseline.js';
 import { targetsOf, type Targets } from '../terminal/input/check-targets.js';
@@ -19,9 +27,7 @@ import { growthWarnings } from '../terminal/output/growth-warnings.js';
 import { liveList } from '../terminal/output/live.js';
 import { paintFor, warn } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
-import { plural } from '../text/format/figures.js';
-import { sameDomain, siteOf } from '../web/url/scope.js';
-import { absoluteUrl } from '../web/url/url.js';
+import { siteOf } from '../web/url/scope.js';
 
 const FOUND_BROKEN = 1;
 
@@ -50,27 +56,28 @@ export const command: Command = {
     ['./dist --baseline old.json', 'Fail on new breakage only'],
   ],
 
-  async run({ words, seeds, texts }) {
-    const flags = valuesOf(FLAGS, texts);
+  async run(given) {
+    const flags = valuesOf(FLAGS, given.texts);
     const listed = flags.input === undefined ? [] : await readSeeds(flags.input);
-    const named = [...(words.length > 0 ? words : seeds), ...listed];
+    const named = [...namedSeeds(given), ...listed];
     if (named.length === 0) throw new UsageError('name a URL or a folder to check');
     const targets = await targetsOf(named, flags['base-url'], flags.markdown);
+
+    // A Markdown file may link to a heading of any other on the disk, so all must be in scope.
+    const readsWholeDisk =
+      targets.areLocal && !flags['base-url'] && targets.mounts.some(({ forge }) => forge);
 
     const start = performance.now();
     const stop = interrupt();
     const results = await runCheck(targets, {
       ...fetchOptions({ ...flags, 'asset-host': [] }),
-      // The anchors of Markdown are read wherever it lies.
-      ...(targets.areLocal &&
-        !flags['base-url'] &&
-        targets.mounts.some(({ forge }) => forge) && { scope: 'host' }),
+      ...(readsWholeDisk && { scope: 'host' }),
       allowPrivate: flags['allow-private'] || targets.areLocal,
       external: !flags['no-external'],
       accept: flags.accept.flat(),
       until: stop.signal,
     });
-    if (!stop.happened) requireSomethingChecked(targets, results);
+    if (!stop.happened) requireSomethingChecked(targets.seeds, results);
 
     const links = targets.mounts.length > 0 ? withPaths(targets.mounts, results) : results;
     const known = flags.baseline ?? new Set<string>();
@@ -87,7 +94,7 @@ export const command: Command = {
     if (flags.format !== 'text') process.stderr.write(`${checkSummary(report)}\n`);
     if (!flags['base-url']) hintAtBase(targets, results);
     if (stop.happened) return INTERRUPTED;
-    requireSiteRead(targets, results);
+    requireSiteRead(targets.seeds, results);
     return links.some(({ verdict, url }) => verdict === 'broken' && !known.has(url))
       ? FOUND_BROKEN
       : 0;
@@ -107,7 +114,8 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
     isMarkdown: (url) => mountOf(mounts, url)?.forge !== undefined,
     standsInFor: (url) => mounted.has(siteOf(url)),
     standIn(web) {
-      // Such links are skipped, but the crawl may look there for a sitemap of its own accord.
+      // With --no-external, links that leave the folder are skipped. The crawl may still look for a
+      // sitemap on the real host, and that request must not go out either.
       return folderHttp(mounts, (request) =>
         (!options.external && isForeign(request.url) ? emptyWeb : web)(request),
       );
@@ -128,6 +136,7 @@ async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Prom
   }
 }
 
+/** A site that is built for a sub-path has most of its links broken until --base-url names that path. */
 function hintAtBase({ mounts }: Targets, results: readonly CheckedLink[]): void {
   for (const mount of mounts.filter(({ forge }) => !forge)) {
     const missing = results.filter(({ url, status }) => status === 404 && mountOf([mount], url));
@@ -140,36 +149,4 @@ function hintAtBase({ mounts }: Targets, results: readonly CheckedLink[]): void 
         `${mount.dir} seems to be built for ${base}. If so, add --base-url https://example.com${base}, with your own host`,
       );
   }
-}
-
-/** A check that could not get at the site must not pass for a clean one. */
-function requireSomethingChecked({ seeds }: Targets, results: readonly CheckedLink[]): void {
-  if (results.length === 0) throw new FatalError('nothing could be checked: no URL was found');
-  const urls = new Set(
-    seeds.flatMap((seed) => [absoluteUrl(seed), absoluteUrl(seed, undefined, true)]),
-  );
-  const ofSeeds = results.filter(({ url }) => urls.has(url));
-  const problemOf = ({ url, status, message, redirects }: CheckedLink): string | undefined => {
-    const end = redirects.at(-1)?.location;
-    if (end && !sameDomain(url, end)) {
-      return `${url} redirects to ${end}, on another domain. To check that, give it as a seed`;
-    }
-    return status === null ? `${url}: ${message}` : undefined;
-  };
-  const problems = ofSeeds.map(problemOf);
-  if (ofSeeds.length > 0 && problems.every(Boolean)) {
-    throw new FatalError(`nothing could be checked: ${problems.slice(0, 5).join('; ')}`);
-  }
-}
-
-/** Nor may one that lost the site on the way, or was shut out of a part of it. */
-function requireSiteRead({ seeds }: Targets, results: readonly CheckedLink[]): void {
-  const sites = new Set(seeds.map((seed) => siteOf(absoluteUrl(seed))));
-  const unread = results.filter(
-    ({ url, reason }) => reason === 'blocked' || (reason === 'outage' && sites.has(siteOf(url))),
-  );
-  if (!unread[0]) return;
-  throw new FatalError(
-    `not done: ${plural(unread.length, 'link')} of the site could not be checked, such as ${unread[0].url} (${unread[0].message})`,
-  );
 }

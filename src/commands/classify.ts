@@ -1,18 +1,18 @@
 import { runInterruptibly } from '../interruption.js';
-import { categoriesText } from '../library/categories/report.js';
-import { print } from '../terminal/output/stdout.js';
-import { toJson } from '../text/format/printable.js';
 import { applyModel, countCategories } from '../library/categories/categories.js';
+import { categoriesText } from '../library/categories/report.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { refuseWords, type Command } from '../terminal/command.js';
-import { choice, DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
+import { DIR_FLAG, valuesOf, OUTPUT_FLAG } from '../terminal/flags/flags.js';
 import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { modelFlag, readModel } from '../terminal/input/model-file.js';
+import { print } from '../terminal/output/stdout.js';
+import { toJson } from '../text/format/printable.js';
 
 const FLAGS = {
   model: modelFlag('A model file from "rxcrawl train"'),
   dir: DIR_FLAG,
-  format: choice('Output', ['text', 'json', 'jsonl']),
+  format: OUTPUT_FLAG,
 };
 
 export const command: Command = withSelectorFlags({

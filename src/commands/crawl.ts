@@ -3,7 +3,6 @@ import type { ClusterPlace } from '../cluster/database/crawls.js';
 import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
-
 import { crawl } from '../pipeline/crawl.js';
 import { crawlVerdict, seedingVerdict } from '../pipeline/report/tally.js';
 import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
@@ -26,12 +25,14 @@ import { warn } from '../terminal/output/messages.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 import { absoluteUrl } from '../web/url/url.js';
 
-/** Undefined when the crawl carries on from its stored seeds. */
+/** The seeds are undefined when a crawl carries on from those that it has stored. */
 type Seeds = Iterable<string> | undefined;
+
+const ALL_FLAGS = { ...CRAWL_FLAGS, ...SELECTOR_FLAGS, ...WORKER_FLAGS };
 
 export const command: Command = {
   usage: '[url…] [options]',
-  flags: { ...CRAWL_FLAGS, ...SELECTOR_FLAGS, ...WORKER_FLAGS },
+  flags: ALL_FLAGS,
   examples: [
     ['https://example.com/docs/', 'Save all under /docs/'],
     ['example.com -d 2 --delay 1s', 'Two links deep, gently'],
@@ -73,6 +74,7 @@ export const command: Command = {
         verdict: (tally, ending) => crawlVerdict(tally, ending, dir),
       });
       const [code] = await Promise.all([crawling, flags.index && analyseBeside(dir, crawling)]);
+      // Opening the library analyses the pages that came in after the last look.
       if (flags.index && code !== INTERRUPTED) await withLibrary(dir, () => undefined);
       return code;
     });
@@ -115,7 +117,7 @@ function runCrawl(
 
 /** Starts or joins a shared crawl, and works until that has drained. */
 async function crawlOnCluster(place: ClusterPlace, typed: Texts, seeds: Seeds): Promise<number> {
-  const own = valuesOf({ ...CRAWL_FLAGS, ...WORKER_FLAGS }, typed);
+  const own = valuesOf(ALL_FLAGS, typed);
   if (own.index) throw new UsageError('--index needs a crawl folder, which "rxcrawl pull" makes');
   if (typed.content || typed.drop) {
     throw new UsageError(
@@ -135,7 +137,7 @@ async function crawlOnCluster(place: ClusterPlace, typed: Texts, seeds: Seeds): 
     meanings,
     warn,
   });
-  const flags = valuesOf({ ...CRAWL_FLAGS, ...WORKER_FLAGS }, { ...typed, ...sharedFlags(shared) });
+  const flags = valuesOf(ALL_FLAGS, { ...typed, ...sharedFlags(shared) });
   const frontier = cluster.clusterFrontier(place.url, {
     name: place.name,
     lockDuration: own['lock-time'],

@@ -3,11 +3,11 @@ import { duplicateGroups } from '../library/duplicates/duplicates.js';
 import { duplicatesText } from '../library/duplicates/report.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { refuseWords, type Command } from '../terminal/command.js';
-import { choice, DIR_FLAG, valuesOf, withDefault } from '../terminal/flags/flags.js';
+import { DIR_FLAG, valuesOf, withDefault, OUTPUT_FLAG } from '../terminal/flags/flags.js';
+import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { print } from '../terminal/output/stdout.js';
 import { jsonOf } from '../text/format/printable.js';
 import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
-import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
@@ -16,7 +16,7 @@ const FLAGS = {
     checkedThreshold,
     String(DEFAULT_THRESHOLD),
   ),
-  format: choice('Output', ['text', 'json', 'jsonl']),
+  format: OUTPUT_FLAG,
 };
 
 export const command: Command = withSelectorFlags({

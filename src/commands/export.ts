@@ -1,5 +1,3 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { UsageError } from '../errors.js';
 import { Scraper } from '../scrape/select.js';
 import { holdsCrawl } from '../store/folder.js';
@@ -14,29 +12,18 @@ import {
   valuesOf,
   withDefault,
 } from '../terminal/flags/flags.js';
-import { moment, pattern, text, wholeNumber } from '../terminal/flags/values.js';
-import { exportRecords, EXPORTS } from '../terminal/output/exports.js';
 import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
-import { warn } from '../terminal/output/messages.js';
+import { moment, pattern, text, wholeNumber } from '../terminal/flags/values.js';
+import { checkDestination } from '../terminal/output/export-target.js';
+import { exportRecords, EXPORTS, type ExportFormat } from '../terminal/output/exports.js';
+import type { TableFormat } from '../terminal/output/spreadsheet.js';
 import { CHUNK_SIZE } from '../text/corpus/chunks.js';
 import { plural } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
-  format: choice('Format', [
-    'jsonl',
-    'json',
-    'csv',
-    'markdown',
-    'chunks',
-    'llms',
-    'files',
-    'categories',
-    'sitemap',
-    'mirror',
-    'warc',
-  ]),
+  format: choice('Format', Object.keys(EXPORTS) as [ExportFormat, ...ExportFormat[]]),
   to: optional('The file or folder to write; a one-file format goes to stdout without it', text),
   records: toggle("The records that the crawl's --select made"),
   ...SELECT_FLAGS,
@@ -49,9 +36,7 @@ const FLAGS = {
   excel: toggle('Write CSV to stdout as --to does: with a byte order mark, and long cells cut'),
 };
 
-type Format = keyof typeof EXPORTS;
-
-const isTable = (format: Format): format is 'jsonl' | 'json' | 'csv' =>
+const isTable = (format: ExportFormat): format is TableFormat =>
   ['jsonl', 'json', 'csv'].includes(format);
 
 export const command: Command = withSelectorFlags({
@@ -101,35 +86,3 @@ export const command: Command = withSelectorFlags({
     );
   },
 });
-
-/** What a file's ending leads its reader to expect. */
-const ENDINGS: readonly (readonly [RegExp, readonly Format[]])[] = [
-  [/\.csv$/i, ['csv']],
-  [/\.jsonl$/i, ['jsonl', 'chunks']],
-  [/\.xml$/i, ['sitemap']],
-  [/\.warc(\.gz)?$/i, ['warc']],
-];
-
-function checkDestination(dir: string, to: string, format: Format): void {
-  const [top = ''] = relative(realPath(dir), realPath(to)).split(sep);
-  if (/^(|pages|\.partial|\.lock|selectors\.json|(crawl|library|browse)\.db.*)$/.test(top)) {
-    throw new UsageError(`--to: ${to} is part of the crawl itself; name another place`);
-  }
-  const expected = ENDINGS.find(([ending]) => ending.test(to))?.[1] ?? [];
-  if (expected.length > 0 && !expected.includes(format)) {
-    warn(
-      `${to} will hold ${format}, whatever its name. For ${expected[0]}, add --format ${expected[0]}`,
-    );
-  } else if (format === 'warc' && !/\.gz$/i.test(to)) {
-    warn(`${to} will be packed with gzip. Name it ${to}.gz, so that readers know`);
-  } else if (format !== 'warc' && /\.gz$/i.test(to)) {
-    warn(`${to} will not be packed. Leave out --to, and pipe the output through gzip`);
-  }
-}
-
-/** Where a path really leads, past symbolic links, whether or not its end exists yet. */
-function realPath(given: string): string {
-  const path = resolve(given);
-  if (existsSync(path)) return realpathSync(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-}

@@ -11,7 +11,7 @@ import type { Command } from '../terminal/command.js';
 import { REQUEST_FLAGS, requestOptions, SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
 import { choice, toggle, valuesOf } from '../terminal/flags/flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
-import { parseSeed } from '../terminal/input/seeds.js';
+import { parseSeed } from '../terminal/input/seed-url.js';
 import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
 import { interrupt } from '../terminal/interrupt.js';
 import { warn } from '../terminal/output/messages.js';
@@ -46,36 +46,32 @@ export const command: Command = {
     const flags = valuesOf(FLAGS, texts);
     const [target] = words;
     if (target === undefined || words.length > 1) throw new UsageError('name one URL or file');
+    const options = requestOptions(flags);
     const defaultEncoding = flags['default-encoding'];
     const scraper = Scraper.of(flags);
     if (flags.format === 'csv' && !scraper)
       throw new UsageError('--format csv prints records, so it needs --select');
-    const show = async (url: string, page: Fetch): Promise<void> => {
-      if (scraper && isSuccess(page.status)) {
+
+    async function show(url: string, page: Fetch): Promise<void> {
+      const { status, statusText } = page;
+      if (!isSuccess(status) && flags.as !== 'headers')
+        throw new FatalError(`${url} answered ${status} ${statusText}`);
+      if (scraper && isSuccess(status)) {
         const records = scraper
           .recordsAmong(scraper.scrape({ ...page, url }))
           .map((fields) => ({ url, fields }));
         await print(recordLines(records, () => scraper.names, flags.format, printsToNewFile()));
         return scraper.unmatched.forEach(warn);
       }
-      if (isSuccess(page.status) || flags.as === 'headers') {
-        return print(
-          await viewPage(
-            flags.as,
-            { ...page, url },
-            {
-              assets: flags.assets,
-              defaultEncoding,
-              routes: !!options.render,
-              selectors: selectorsOf(texts),
-            },
-          ),
-        );
-      }
-      throw new FatalError(`${url} answered ${page.status} ${page.statusText}`);
-    };
+      const viewOptions = {
+        assets: flags.assets,
+        defaultEncoding,
+        routes: !!options.render,
+        selectors: selectorsOf(texts),
+      };
+      return print(await viewPage(flags.as, { ...page, url }, viewOptions));
+    }
 
-    const options = requestOptions(flags);
     if (!looksLikePath(target)) return fetchOne(parseSeed(target), options, show);
     if (options.render) throw new UsageError('--render needs a URL, not a file');
     const { href } = pathToFileURL(target);

@@ -25,6 +25,7 @@ export const command: Command = {
     const { dir } = valuesOf(FLAGS, given.texts);
     const stop = interrupt();
     const pulled = await withCluster(place, async (pool) => {
+      // While the signal has a subscriber, Ctrl-C only sets `happened`, and the pull stops cleanly.
       const listening = stop.signal.subscribe();
       return pull(pool, place, dir, {
         isStopped: () => stop.happened,

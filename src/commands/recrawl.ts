@@ -9,20 +9,24 @@ import type { Share } from '../store/site-groups.js';
 import type { Command } from '../terminal/command.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
-import { optional, toggle, valuesOf, type Texts } from '../terminal/flags/flags.js';
+import {
+  optional,
+  toggle,
+  valuesOf,
+  namedSeeds,
+  DIR_FLAG,
+  type Texts,
+} from '../terminal/flags/flags.js';
 import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
-import { storedFlags } from '../terminal/flags/stored-flags.js';
 import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
 import { runOnFolder } from '../terminal/folder-runs.js';
-import { parseSeed } from '../terminal/input/seeds.js';
+import { parseSeed } from '../terminal/input/seed-url.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 import { plural } from '../text/format/figures.js';
 
-const { dir: DIR_FLAG, format } = CRAWL_FLAGS;
-
 const FLAGS = {
   dir: DIR_FLAG,
-  format,
+  format: CRAWL_FLAGS.format,
   all: toggle('Take every page, due or not'),
   watch: toggle('Keep running, and sleep until the next page is due'),
   'min-interval': optional('Least time between visits to a page (default: 1h)', positiveDuration),
@@ -40,18 +44,20 @@ export const command: Command = withSelectorFlags({
     ['--watch --min-interval 15m', 'Keep it fresh'],
   ],
 
-  run({ words, seeds, texts: typed }) {
+  run(given) {
+    const typed = given.texts;
     const { dir, watch } = valuesOf({ dir: DIR_FLAG, watch: FLAGS.watch }, typed);
-    // Refuses a folder that holds no crawl.
-    storedFlags(dir);
-    // The only way to give a seed's password again.
-    const urls = (words.length > 0 ? words : seeds).map(parseSeed);
+    // Opening the folder refuses one that holds no crawl, which seeds would otherwise start.
+    readFolder(dir, () => undefined);
+    // A seed's password is never stored, so naming the seed is the only way to give it again.
+    const urls = namedSeeds(given).map(parseSeed);
     const run = (share: Share, stored: Texts): Promise<number> =>
       recrawlShare(dir, share, urls, { ...stored, ...typed });
     return runOnFolder(dir, urls.length > 0 ? urls : undefined, run, watch);
   },
 });
 
+/** Recrawls one group of the folder's sites, with the flags that are stored for that group. */
 function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): Promise<number> {
   const flags = valuesOf({ ...CRAWL_FLAGS, ...FLAGS }, texts);
   const { all, watch, 'min-interval': minInterval, 'max-interval': maxInterval } = flags;

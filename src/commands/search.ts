@@ -6,12 +6,12 @@ import type { Database } from '../store/database.js';
 import { withLibrary } from '../terminal/analysis.js';
 import type { Command } from '../terminal/command.js';
 import {
-  choice,
   DIR_FLAG,
   optional,
   toggle,
   valuesOf,
   withDefault,
+  OUTPUT_FLAG,
 } from '../terminal/flags/flags.js';
 import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { text, wholeNumber } from '../terminal/flags/values.js';
@@ -24,7 +24,7 @@ const FLAGS = {
   limit: withDefault('Hits to show', wholeNumber(1), '10'),
   category: optional('Only pages of this category', text),
   near: toggle('With JSON, also near matches and corrections'),
-  format: choice('Output', ['text', 'json', 'jsonl']),
+  format: OUTPUT_FLAG,
 };
 
 export const command: Command = withSelectorFlags({
@@ -40,10 +40,11 @@ export const command: Command = withSelectorFlags({
   async run({ words, texts }) {
     const { dir, limit, category, format, near } = valuesOf(FLAGS, texts);
     if (words.length === 0) throw new UsageError('say what to search for');
-    const slip = words.find((word) => /^ -[a-z]$/.test(word));
-    if (slip)
+    // cli.ts puts a space before each `-word`, so that yargs does not read it as flags.
+    const flagLike = words.find((word) => /^ -[a-z]$/.test(word));
+    if (flagLike)
       warn(
-        `"${slip.trim()}" is no flag, but leaves out pages with the word "${slip.at(-1)}". For the number of hits, use --limit`,
+        `"${flagLike.trim()}" is no flag, but leaves out pages with the word "${flagLike.at(-1)}". For the number of hits, use --limit`,
       );
     const hits = await withLibrary(dir, (db) =>
       search(db, words.join(' '), {
@@ -59,6 +60,7 @@ export const command: Command = withSelectorFlags({
   },
 });
 
+/** The category as the library spells it, so that letter case need not be typed right. */
 function knownCategory(db: Database, name: string): string {
   const known = categoriesIn(db);
   const folded = known.find((category) => category.toLowerCase() === name.toLowerCase());

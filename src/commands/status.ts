@@ -6,13 +6,13 @@ import { readFolder } from '../store/folder.js';
 import { failingOf, statusOf } from '../store/status.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
-import { choice, DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
+import { DIR_FLAG, valuesOf, OUTPUT_FLAG } from '../terminal/flags/flags.js';
 import { print } from '../terminal/output/stdout.js';
 import { toJson } from '../text/format/printable.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
-  format: choice('Output', ['text', 'json', 'jsonl']),
+  format: OUTPUT_FLAG,
   ...CLUSTER_FLAGS,
 };
 

@@ -14,12 +14,15 @@ const PROBLEMS_TO_SHOW = 5;
 const LOOK_EVERY = 300;
 
 /**
- * `query` reads a little, and may be run again if it meets damage. `stream` reads all the pages and
- * cannot take back its output, so they are verified first. `write` stores something in the library.
+ * What a command does with the library.
+ *
+ * - `query` reads a little. If it meets damage, the library is rebuilt and the query is run again.
+ * - `stream` prints every page. It cannot take its output back, so the tables are verified first.
+ * - `write` stores something, so a temporary copy of a read-only library will not do.
  */
 type Use = 'query' | 'stream' | 'write';
 
-/** Analyses whatever pages are not analysed yet, then hands over the library. */
+/** Analyses the pages that are not analysed yet, then calls `use` with the open library.db. */
 export async function withLibrary<T>(
   dir: string,
   use: (db: Database) => T | Promise<T>,
@@ -38,6 +41,7 @@ export async function withLibrary<T>(
       return use(db);
     });
   const isUpToDate = (db: Database): boolean => new Analyser(dir, db).isUpToDate;
+  // A read-only library is copied in order to be updated, which one that is current can be spared.
   const asItIs = isReadOnly && openIfUsable(dir, LIBRARY_FORMAT, isUpToDate);
   const db = asItIs || openLibrary(dir, { onRebuild: warn });
   try {
@@ -49,7 +53,7 @@ export async function withLibrary<T>(
 }
 
 async function catchUp(dir: string, db: Database, analyser: Analyser): Promise<void> {
-  if (analyser.pending > 0) await analyseInView(analyser);
+  if (analyser.pending > 0) await analyseWithProgress(analyser);
   await analyser.conclude();
   const { unread } = analyser;
   if (unread > 0)
@@ -73,7 +77,7 @@ async function withAnalyser<T>(
   }
 }
 
-async function analyseInView(analyser: Analyser): Promise<void> {
+async function analyseWithProgress(analyser: Analyser): Promise<void> {
   const { signal } = interruption;
   const bar = await progressBar('Analysing', analyser.pending);
   const problems: string[] = [];

@@ -20,7 +20,7 @@ export interface CommandPipeline {
   readonly scraper: Scraper | undefined;
   /** Whether a URL is saved, selected from and printed, as far as the URL itself tells. */
   readonly keeps: (url: string) => boolean;
-  /** What the engine must know of it. */
+  /** The engine's options that go with this pipeline. */
   readonly options: EngineOptions;
 }
 

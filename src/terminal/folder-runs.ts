@@ -18,8 +18,8 @@ const SITES_TO_NAME = 3;
  * Runs a job on a crawl folder: with seeds, on the sites that go with them; without, on each group
  * of sites in turn. Resolves to the worst exit code.
  *
- * @param run Gets the group's stored flags.
- * @param isEndless The run never ends, so only the group that was crawled last can have one.
+ * @param run The job. It gets the part of the folder that it works on, and that part's stored flags.
+ * @param isEndless The job never ends, as with `--watch`, so it runs only on the group that was crawled last.
  */
 export async function runOnFolder(
   dir: string,
@@ -33,23 +33,23 @@ export async function runOnFolder(
   const all = groups();
   if (seeds || isEndless) {
     const share = shareOf(all, seeds ? groupsWith(all, seeds) : all.slice(-1));
-    const sites = [...share.setAside];
-    const more =
-      sites.length > SITES_TO_NAME
-        ? ` and ${plural(sites.length - SITES_TO_NAME, 'more site')}`
-        : '';
-    if (sites.length > 0) {
-      warn(
-        `${dir} also holds ${sites.slice(0, SITES_TO_NAME).join(', ')}${more}, which this run leaves as it was. --dir gives a site a folder of its own`,
-      );
-    }
+    warnOfOtherSites(dir, [...share.setAside]);
     return runOn(share);
   }
   let worst = 0;
   for (let left = all.length; left > 0 && worst !== INTERRUPTED; left--) {
-    // A run moves its group to the end.
+    // A run moves its group to the end of the list, so the next one to run is always the first.
     const current = groups();
     worst = Math.max(worst, await runOn(shareOf(current, current.slice(0, 1))));
   }
   return worst;
+}
+
+function warnOfOtherSites(dir: string, sites: readonly string[]): void {
+  if (sites.length === 0) return;
+  const unnamed = sites.length - SITES_TO_NAME;
+  const more = unnamed > 0 ? ` and ${plural(unnamed, 'more site')}` : '';
+  warn(
+    `${dir} also holds ${sites.slice(0, SITES_TO_NAME).join(', ')}${more}, which this run leaves as it was. --dir gives a site a folder of its own`,
+  );
 }

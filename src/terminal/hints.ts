@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { withoutCredentials } from '../web/url/url.js';
 
-/** The known name that a word is most likely a slip for, if any is near. */
+/** The known name that a mistyped word most likely means, if any is near. */
 function nearest(word: string, names: readonly string[]): string | undefined {
   const typed = word.toLowerCase();
   const best = closest(typed, [...names]);

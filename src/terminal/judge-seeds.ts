@@ -11,7 +11,7 @@ const SEEDS_TO_LOOK_AT = 1000;
 export async function judgeSeeds(
   ends: Iterable<SeedEnd | undefined> | AsyncIterable<SeedEnd | undefined>,
   place: string,
-  /** The crawl has got pages, as it can from a sitemap though its seed is missing. */
+  /** Whether the crawl fetched any page. A sitemap can supply pages although the seed answers 404. */
   hasPages: boolean,
 ): Promise<void> {
   const problems: string[] = [];

@@ -8,7 +8,7 @@ const GRACE = 3000;
 const handlers = new Set<() => void>();
 let lastResort: NodeJS.Timeout | undefined;
 
-/** Makes Ctrl-C and SIGTERM stop the command. A second one kills it, as nobody listens any more. */
+/** Makes Ctrl-C and SIGTERM stop the command. The first removes the listeners, so a second kills it. */
 export function listenForSignals(): void {
   const stop = (): void => {
     for (const signal of SIGNALS) process.off(signal, stop);
@@ -19,7 +19,10 @@ export function listenForSignals(): void {
   for (const signal of SIGNALS) process.on(signal, stop);
 }
 
-/** Leaves stopping to a handler, also for a signal that came before it. Returns how to remove it. */
+/**
+ * Lets a command stop in its own way: a signal calls the handler, and aborts nothing. A signal that
+ * has already come calls it at once. Returns a function that removes the handler.
+ */
 export function onInterrupt(handler: () => void): () => void {
   handlers.add(handler);
   if (interruption.signal.aborted) {

@@ -15,7 +15,7 @@ import { paintFor } from './output/messages.js';
 import { LineWriter, mayReachScreen } from './output/stdout.js';
 
 export interface CrawlView {
-  /** The summary but for its last line. */
+  /** The lines of the summary that come before the verdict. */
   readonly figures: (tally: Tally) => string[];
   /** Throws if the job has failed in a way that the events do not show. */
   readonly judge?: (tally: Tally) => Promise<void>;
@@ -24,7 +24,7 @@ export interface CrawlView {
   readonly maxTime: number | undefined;
   readonly format: EventFormat;
   readonly pipeline: CommandPipeline;
-  /** A terminal gets every line, and not only the live list. */
+  /** Whether a terminal gets a line for every URL. Otherwise it shows only the live list of the latest. */
   readonly printsAll?: boolean;
 }
 
@@ -45,6 +45,7 @@ export async function watchCrawl(
   const stop = interrupt();
   const deadline = Date.now() + (view.maxTime ?? Infinity);
 
+  // On a terminal, the live list takes the place of the plain lines, which would scroll by too fast.
   const isLiveOnly =
     process.stdout.isTTY &&
     process.stderr.isTTY &&

@@ -2,8 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseSeed, readSeeds } from '../../src/terminal/input/seeds.js';
 import { UsageError } from '../../src/errors.js';
+import { parseSeed } from '../../src/terminal/input/seed-url.js';
+import { readSeeds } from '../../src/terminal/input/seeds.js';
 import { scratch } from '../support/scratch.js';
 
 function read(content: string | Buffer, name = 'seeds.txt', dir = scratch()) {

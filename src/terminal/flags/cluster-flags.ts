@@ -6,7 +6,7 @@ import { parseUrl } from '../../web/url/url.js';
 import { optional, valuesOf, withDefault, type Flags, type Texts } from './flags.js';
 import { duration } from './values.js';
 
-/** The message leaves the text out, since it may hold a password. */
+/** Checks a database's URL. The error does not quote it, since it may hold a password. */
 function serverUrl(text: string): string {
   const url = text.trim();
   // A "/", "?" or "#" in a password makes its start look like a host, and its rest like a path.

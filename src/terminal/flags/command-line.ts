@@ -25,6 +25,7 @@ export function describeFlags(flags: Flags, isShown: boolean): Record<string, Op
   return { ...Object.fromEntries(options), config };
 }
 
+/** Merges what yargs has parsed with the config file. A flag on the command line wins. */
 export async function readFlags(
   flags: Flags,
   argv: Record<string, unknown> & { _: (string | number)[] },

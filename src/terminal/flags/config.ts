@@ -1,9 +1,9 @@
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { UsageError } from '../../errors.js';
+import { readUserText } from '../input/user-file.js';
 import { WORKER_FLAGS } from './cluster-flags.js';
 import { CRAWL_FLAGS } from './crawl-flags.js';
 import type { Flags, Given } from './flags.js';
-import { readUserText } from '../input/user-file.js';
 
 /** `max-pages`, `maxPages`, `MAX_PAGES` and `--max-pages` are one name. */
 const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
@@ -46,6 +46,7 @@ function readObject(path: string): object {
   return value;
 }
 
+/** These flags may be given as an object, whose keys and values are joined as on the command line. */
 const SEPARATORS: Record<string, string> = { header: ': ', select: '=', field: '=' };
 
 function textsOf(value: unknown, name: string, path: string): string[] {

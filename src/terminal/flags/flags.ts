@@ -6,9 +6,9 @@ export interface Flag<Value = unknown> {
   readonly describe: string;
   readonly alias?: string;
   readonly takes: 'nothing' | 'one' | 'many';
-  /** As it would be typed. */
+  /** The default, as it would be typed. */
   readonly default?: string;
-  /** Gets no text if the flag was not given, and throws what is wrong with one that is bad. */
+  /** Turns the flag's texts, one for each time that it was given, into its value. It throws if one is bad. */
   readonly read: (texts: readonly string[]) => Value;
 }
 
@@ -20,11 +20,16 @@ export type Texts = Readonly<Record<string, readonly string[]>>;
 
 /** What the user gave, on the command line or else in the config file. */
 export interface Given {
+  /** The arguments that are no flags. */
   readonly words: readonly string[];
   /** The config file's `seeds`. */
   readonly seeds: readonly string[];
   readonly texts: Texts;
 }
+
+/** URLs on the command line replace those of the config file. */
+export const namedSeeds = ({ words, seeds }: Given): readonly string[] =>
+  words.length > 0 ? words : seeds;
 
 type Parse<Value> = (text: string) => Value;
 type Extras = Pick<Flag, 'alias'>;
@@ -86,3 +91,5 @@ export function valuesOf<F extends Flags>(flags: F, texts: Texts): Values<F> {
 }
 
 export const DIR_FLAG = withDefault('The crawl folder', text, './crawl', { alias: 'o' });
+
+export const OUTPUT_FLAG = choice('Output', ['text', 'json', 'jsonl']);

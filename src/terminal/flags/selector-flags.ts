@@ -11,7 +11,7 @@ export const SELECTOR_FLAGS = {
   drop: repeated('CSS selector of what to leave out of the main text', selector),
 };
 
-/** Undefined for a flag that is not given, and empty for one that is given as ''. */
+/** A flag that is not given is undefined, and keeps the stored selector. Given as '', it clears that. */
 export function selectorsOf(texts: Texts): TextOptions {
   const { content, drop } = valuesOf(SELECTOR_FLAGS, texts);
   const list = (all: string[]): string | undefined =>

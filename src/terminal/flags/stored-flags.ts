@@ -5,7 +5,10 @@ import { WORKER_FLAGS } from './cluster-flags.js';
 import { CRAWL_FLAGS, FETCH_FLAGS } from './crawl-flags.js';
 import { valuesOf, type Texts } from './flags.js';
 
-/** Secrets are never stored, a budget is for one run, and a crawl may name no program to run. */
+/**
+ * The first four hold secrets, and the two limits are for one run. `--chromium` names a program, which
+ * a folder that came from someone else must not be able to start.
+ */
 const NEVER_STORED = new Set([
   'header',
   'cookies',
@@ -40,7 +43,7 @@ export function flagNotes(texts: Texts): Record<string, string> {
   return { flags: JSON.stringify({ ...stored, proxy }) };
 }
 
-/** Filtered again, since the folder may come from someone else. */
+/** Reads the note that `flagNotes` wrote. The flags are filtered again, since the folder may come from someone else. */
 export const parseStoredFlags = (note: string | undefined): Texts =>
   only(isStored, JSON.parse(note || '{}') as Texts);
 
@@ -48,7 +51,7 @@ export const parseStoredFlags = (note: string | undefined): Texts =>
 export const storedFlags = (dir: string): Texts =>
   parseStoredFlags(readFolder(dir, (db) => noteOf(db, 'flags')));
 
-/** Values to compare, in which `1s` equals `1000ms`, and the order of patterns does not count. */
+/** Each flag's value in a form that can be compared, in which `1s` equals `1000ms`, and the order of patterns does not count. */
 export function meanings(texts: Texts): Map<string, string> {
   const values = Object.entries(valuesOf({ ...CRAWL_FLAGS, bodies: WORKER_FLAGS.bodies }, texts));
   return new Map(

@@ -18,8 +18,9 @@ export const wholeNumber =
     throw new Error(`"${value}" is not a whole number, ${range}`);
   };
 
-/** In milliseconds. A bare number is seconds. */
+/** Reads a duration such as `30s`, and gives milliseconds. A bare number means seconds. */
 export function duration(value: string): number {
+  // `ms` throws on empty text, so it gets "?", which it refuses like any other nonsense.
   const spelled = /\d$/.test(value.trim()) ? `${value.trim()}s` : value.trim() || '?';
   const parsed = ms(spelled as ms.StringValue) as number | undefined;
   if (parsed !== undefined && parsed >= 0) return Math.round(parsed);
@@ -33,7 +34,7 @@ export function positiveDuration(value: string): number {
 }
 
 export function size(value: string): number {
-  // The library reads "10 apples" as 10.
+  // The form is checked first, because `bytes` reads "10 apples" as 10.
   const parsed = /^\d+(\.\d+)? *([kmgt]?b)?$/i.test(value) ? bytes.parse(value) : null;
   if (parsed) return parsed;
   throw new Error(`"${value}" is not a size, such as 500kb or 10mb`);
@@ -43,6 +44,7 @@ export function pattern(value: string): RegExp {
   try {
     return new RegExp(text(value));
   } catch (error) {
+    // A value that starts with `*` is probably a shell glob, so the hint translates it.
     const asPattern = value
       .replace(/^\*+/, '')
       .replace(/[.+^$(){}|\\]/g, '\\$&')
@@ -55,14 +57,14 @@ export function pattern(value: string): RegExp {
   }
 }
 
-/** The message leaves the text out, since it may be a secret. */
+/** Reads `Name: value`. The error does not quote the text, since it may be a secret. */
 export function header(value: string): [name: string, value: string] {
   const [, name, rest] = /^\s*([^\s:]+)\s*:(.*)$/s.exec(value) ?? [];
   if (name === undefined || rest === undefined) throw new Error('write it as "Name: value"');
   return [name, rest.trim()];
 }
 
-/** `NAME=VALUE` or `NAME=env:VAR`. The message leaves the text out, since it may be a secret. */
+/** Reads `NAME=VALUE` or `NAME=env:VAR`. The error does not quote the text, since it may be a secret. */
 export function formField(field: string): [name: string, value: string] {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(field) ?? [];
   if (name === undefined || value === undefined)
@@ -75,7 +77,7 @@ export function formField(field: string): [name: string, value: string] {
   return [name, found];
 }
 
-/** Such as `403,500-599` or `4xx`. */
+/** Reads a list of codes and ranges, such as `403,500-599` or `4xx`. */
 export function statusCodes(value: string): number[] {
   return value.split(',').flatMap((part) => {
     const range = part.trim().replace(/^(\d)xx$/i, (_, digit: string) => `${digit}00-${digit}99`);

@@ -28,7 +28,7 @@ export function readBaseline(path: string): ReadonlySet<string> {
     if (typeof url !== 'string' || typeof verdict !== 'string') {
       throw refusal(`lacks the "url" or "verdict" of link ${index + 1}`);
     }
-    // A report from Windows may name files with backslashes.
+    // A report from Windows may name files with backslashes, so both spellings are known.
     if (verdict === 'broken')
       broken.add(url).add(url.replace(/^[^#]*/, (path) => path.replaceAll('\\', '/')));
   }

@@ -1,17 +1,14 @@
-import { existsSync, lstatSync, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
-import { dirname, isAbsolute, join, parse, relative, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { parse, resolve } from 'node:path';
 import { urlIn, type Mount } from '../../check/folder-http.js';
-import { gitIgnoreUnder, isMarkdownFile, upToRepository } from '../../check/markdown-files.js';
-import { FatalError, messageOf, UsageError } from '../../errors.js';
-import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
+import { isMarkdownFile } from '../../check/markdown-files.js';
+import { UsageError } from '../../errors.js';
 import { absoluteUrl } from '../../web/url/url.js';
-import { seedOrFault } from './seed-url.js';
-import { parseSeed } from './seeds.js';
+import { filesAt } from './check-files.js';
+import { seedOrFault, parseSeed } from './seed-url.js';
 import { looksLikePath } from './user-file.js';
 
 export interface Targets {
-  /** As a report may show them: without passwords. */
+  /** The targets as a report shows them, without passwords. */
   readonly names: readonly string[];
   readonly seeds: readonly string[];
   readonly mounts: readonly Mount[];
@@ -53,12 +50,12 @@ export async function targetsOf(
     if (pages.length > 0 && !withMarkdown) unreadMarkdown += markdown.length;
     else if (markdown.length > 0) {
       const { markdownAsHtml: render } = await import('../../check/markdown.js');
-      const shown = mount(`forge ${root}`, {
+      const repository = mount(`forge ${root}`, {
         dir: parse(resolve(root)).root,
         forge: { root, files: new Set(), render },
       });
-      for (const path of markdown) shown.forge?.files.add(resolve(path));
-      seeds.push(markdown.map((path) => urlIn(shown, path)));
+      for (const path of markdown) repository.forge?.files.add(resolve(path));
+      seeds.push(markdown.map((path) => urlIn(repository, path)));
     }
   }
   if (baseUrl && [...mounts.values()].filter(({ forge }) => !forge).length !== 1)
@@ -78,83 +75,3 @@ const isPath = (word: string): boolean =>
   looksLikePath(word) ||
   (isMarkdownFile(word) && !word.includes(':') && !/^[\w-]+\.[^/]+\//.test(word)) ||
   (/^[\w-]+(\/.*)?$/.test(word) && typeof seedOrFault(word) === 'string');
-
-/** `dir` is the root of the HTML, and `root` that of the Markdown. */
-function filesAt(word: string): { dir: string; root: string; pages: string[]; markdown: string[] } {
-  if (!existsSync(word)) {
-    const hint = /^[\w-]+$/.test(word)
-      ? `. Build the site first, or for a host of that name, write http://${word}`
-      : '';
-    throw new UsageError(`cannot read ${word}: there is no such file or folder${hint}`);
-  }
-  if (statSync(word).isDirectory()) {
-    const dir = join(word, '.');
-    const tracked = [...filesIn(dir, gitIgnoreUnder(dir))];
-    const markdown = tracked.filter(isMarkdownFile).map(whereItLies);
-    // HTML in an ignored subfolder, such as a coverage report, does not make a repository a site.
-    const isSource =
-      markdown.length > 0 &&
-      !tracked.some(isHtmlFile) &&
-      !entriesOf(dir).some(({ name }) => isHtmlFile(name));
-    const pages = isSource ? [] : [...filesIn(dir, () => false)].filter(isHtmlFile);
-    if (pages.length + markdown.length === 0)
-      throw new FatalError(`nothing to check: ${word} holds no HTML file, and no Markdown`);
-    return { dir, root: dir, pages, markdown };
-  }
-  const dir = dirname(word);
-  if (isMarkdownFile(word)) {
-    const top =
-      upToRepository(dir).at(-1) ??
-      (relative('.', dir).startsWith('..') ? resolve(dir) : resolve('.'));
-    return {
-      dir,
-      root: isAbsolute(word) ? top : relative('.', top) || '.',
-      pages: [],
-      markdown: [whereItLies(word)],
-    };
-  }
-  if (
-    isHtmlFile(word) ||
-    /\.css$/i.test(word) ||
-    isSitemapUrl(pathToFileURL(word).href.replace('file://', 'http://folder.invalid'))
-  ) {
-    return { dir, root: dir, pages: [word], markdown: [] };
-  }
-  throw new UsageError(
-    `cannot read links from ${word}: check reads HTML, Markdown, CSS and sitemaps. For a list of URLs, use --input`,
-  );
-}
-
-/** The links of a file that is symbolically linked to were written for its own folder. */
-function whereItLies(path: string): string {
-  if (!lstatSync(path).isSymbolicLink() || !existsSync(path)) return path;
-  const target = join(dirname(path), relative(realpathSync(dirname(path)), realpathSync(path)));
-  return isMarkdownFile(target) && existsSync(target) ? target : path;
-}
-
-const isHtmlFile = (path: string): boolean => /\.x?html?$/i.test(path);
-
-function entriesOf(dir: string): Dirent[] {
-  try {
-    return readdirSync(dir, { withFileTypes: true });
-  } catch (error) {
-    throw new FatalError(`cannot read the folder ${dir}: ${messageOf(error)}`);
-  }
-}
-
-function* filesIn(
-  dir: string,
-  isIgnored: (path: string, isFolder: boolean) => boolean,
-): Iterable<string> {
-  for (const entry of entriesOf(dir).sort((a, b) => (a.name < b.name ? -1 : 1))) {
-    const path = join(dir, entry.name);
-    if (
-      entry.name === 'node_modules' ||
-      entry.name === '.git' ||
-      isIgnored(path, entry.isDirectory())
-    )
-      continue;
-    if (entry.isDirectory()) yield* filesIn(path, isIgnored);
-    else yield path;
-  }
-}

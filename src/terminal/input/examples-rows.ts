@@ -1,8 +1,9 @@
 import { parse } from 'csv-parse/sync';
 import { messageOf, UsageError } from '../../errors.js';
-import { cellsOf, declaredDelimiter, DELIMITERS } from './seed-table.js';
+import { cellsOf, declaredDelimiter, DELIMITERS, headLines } from './table-head.js';
+import { unfenced } from './user-file.js';
 
-/** An example as it is written. What it lacks is empty. */
+/** An example as its file has it. A field that it lacks is empty. */
 export interface Row {
   /** Where it is written, for messages. */
   readonly place: string;
@@ -11,9 +12,6 @@ export interface Row {
   readonly text: string;
   readonly url?: string;
 }
-
-const HEAD_LINES = 100;
-const HEAD_WIDTH = 8192;
 
 /** What each field may be called, the surest name first. */
 const NAMES = {
@@ -26,7 +24,7 @@ type Columns = Record<keyof typeof NAMES, number>;
 
 /** The rows of a JSON Lines file, a JSON array or a spreadsheet export. */
 export function rowsOf(content: string, name: string): Row[] {
-  const text = content.replace(/\r\n?/g, '\n').replace(/^```\w*$/gm, '');
+  const text = unfenced(content);
   if (text.trim() === '') return [];
   if (/^\s*\[\s*[{\]]/.test(text)) {
     const items = parseJson(text, name) as unknown[];
@@ -62,7 +60,7 @@ function tableRows(text: string, name: string): Row[] {
   const { delimiter, line, header, columns } = findHeader(text, name);
   const rows: Row[] = [];
   function add(cells: readonly string[], place: string): void {
-    // The header comes again where files were joined.
+    // Files that were concatenated repeat the header.
     if (header.every((title, column) => title === (cells[column]?.trim() ?? ''))) return;
     if (cells.slice(header.length).some((cell) => cell.trim() !== '')) {
       throw new UsageError(
@@ -72,7 +70,7 @@ function tableRows(text: string, name: string): Row[] {
     rows.push(rowOf(place, columns, (column) => cells[column] ?? ''));
   }
   try {
-    // Cut off here, since a title may hold a stray quote.
+    // The lines down to the header are cut off, not skipped, since a stray quote there would upset the parser.
     parse(text.split('\n').slice(line).join('\n'), {
       delimiter,
       ltrim: delimiter !== '\t',
@@ -96,7 +94,7 @@ function findHeader(
   text: string,
   name: string,
 ): { delimiter: string; line: number; header: string[]; columns: Columns } {
-  const lines = text.split('\n', HEAD_LINES).map((line) => line.slice(0, HEAD_WIDTH));
+  const lines = headLines(text);
   const declared = declaredDelimiter(lines);
   for (const [index, line] of lines.entries()) {
     for (const delimiter of declared ? [declared] : DELIMITERS) {

@@ -1,8 +1,8 @@
 import { UsageError } from '../../errors.js';
 import { pageAt } from '../../library/categories/categories.js';
-import { tally } from '../../text/bayes/accuracy.js';
 import { pageText } from '../../text/bayes/classifier.js';
 import type { Example } from '../../text/bayes/train.js';
+import { countEach } from '../../text/count-each.js';
 import { plural } from '../../text/format/figures.js';
 import { requestUrl } from '../../web/url/url.js';
 import { warn } from '../output/messages.js';
@@ -51,7 +51,7 @@ const labelKey = (label: string): string =>
 
 /** The commonest spelling of each label, by its key. */
 function spellingsOf(examples: readonly Example[]): Map<string, string> {
-  const rising = [...tally(examples.map(({ label }) => label))].sort(([, a], [, b]) => a - b);
+  const rising = [...countEach(examples.map(({ label }) => label))].sort(([, a], [, b]) => a - b);
   return new Map(rising.map(([label]) => [labelKey(label), label]));
 }
 
@@ -59,6 +59,7 @@ function warnOf(rows: readonly Row[], fault: string): void {
   if (rows[0]) warn(`${plural(rows.length, 'example')} ${fault}, first at ${rows[0].place}`);
 }
 
+/** Fills in the text of each example that has only a URL, from the crawl folder. */
 async function withPages(rows: readonly Row[], dir: string): Promise<readonly Row[]> {
   const needsPage = ({ text, url }: Row): boolean => text === '' && Boolean(url);
   if (!rows.some(needsPage)) return rows;

@@ -1,14 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { defer, EMPTY, repeat, type Observable } from 'rxjs';
-import type { Given } from '../flags/flags.js';
-import { parseSeed, readSeeds } from './seeds.js';
+import { namedSeeds, type Given } from '../flags/flags.js';
+import { parseSeed } from './seed-url.js';
+import { readSeeds } from './seeds.js';
 
 /** The seeds on the command line (or else in the config file) and in `--input`; undefined if none. */
 export async function givenSeeds(
-  { words, seeds }: Given,
+  given: Given,
   input: string | undefined,
 ): Promise<Iterable<string> | undefined> {
-  const typed = (words.length > 0 ? words : seeds).map(parseSeed);
+  const typed = namedSeeds(given).map(parseSeed);
   if (input === undefined) return typed.length > 0 ? typed : undefined;
   const listed = await readSeeds(input);
   return {

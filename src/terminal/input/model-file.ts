@@ -3,8 +3,8 @@ import { UsageError } from '../../errors.js';
 import { streamToFile } from '../../export/destination.js';
 import { checkModel, MODEL_FORMAT, type Model } from '../../text/bayes/model.js';
 import type { Flag } from '../flags/flags.js';
-import { readUserText } from './user-file.js';
 import { text } from '../flags/values.js';
+import { readUserText } from './user-file.js';
 
 export const modelFlag = (describe: string): Flag<string> => ({
   describe: `${describe} (required)`,

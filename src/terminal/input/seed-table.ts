@@ -1,6 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { UsageError, messageOf } from '../../errors.js';
 import { seedOrFault } from './seed-url.js';
+import { DELIMITERS, headLines, declaredDelimiter, cellsOf, CSV } from './table-head.js';
 
 /** Where a spreadsheet export keeps its URLs. */
 export interface Table {
@@ -9,9 +10,6 @@ export interface Table {
   /** The number of the first line below the titles and the header. */
   readonly firstLine: number;
 }
-
-export const DELIMITERS = ['\t', ',', ';', '|'];
-const CSV = { relax_column_count: true, relax_quotes: true, comment_no_infix: true, comment: '#' };
 
 /** Names of the URL column, the surest first. */
 const HEADERS = [
@@ -22,12 +20,9 @@ const HEADERS = [
 
 const isSeed = (text: string): boolean => typeof seedOrFault(text) !== 'string';
 
-/** Excel's `sep=;` line. */
-export const declaredDelimiter = (lines: readonly string[]): string | undefined =>
-  /^"?sep=(.)"?\s*$/i.exec(lines[0] ?? '')?.[1];
-
 /** Tells from a file's first lines whether it is a table, and not a list of one URL a line. */
-export function findTable(lines: readonly string[], name: string): Table | undefined {
+export function findTable(text: string, name: string): Table | undefined {
+  const lines = headLines(text);
   const declared = declaredDelimiter(lines);
   for (const delimiter of declared ? [declared] : DELIMITERS) {
     const rows = lines.map((line, index) => (declared && !index ? [] : cellsOf(line, delimiter)));
@@ -39,7 +34,7 @@ export function findTable(lines: readonly string[], name: string): Table | undef
     const named = namedColumn(rows.slice(0, first), columns);
     if (named) return { delimiter, ...named };
 
-    // A URL may hold commas itself, so more is needed to take one for a row.
+    // A URL may itself hold commas, so without a header it takes more evidence to call this a table.
     const above = rows.slice(0, first).filter((cells) => cells.some(Boolean));
     const isTable =
       declared !== undefined ||
@@ -56,7 +51,7 @@ export function findTable(lines: readonly string[], name: string): Table | undef
         `${name}, line ${first + 1}: several URLs on one line. Give each its own line, or head one column "url"`,
       );
     }
-    // A mistyped URL above the first good one is no title.
+    // A mistyped URL above the first good one must be reported, and not passed over as a title.
     const mistyped = rows.findIndex((cells) => cells[column]?.includes('//'));
     return { delimiter, column, firstLine: (mistyped < 0 ? first : Math.min(first, mistyped)) + 1 };
   }
@@ -96,7 +91,7 @@ function namedColumn(
   for (const header of HEADERS) {
     for (const [index, cells] of rows.entries()) {
       const named = cells.flatMap((cell, column) => (header.test(cell) ? [column] : []));
-      // An "Address" may be a street: only "URL" is believed without a URL below it.
+      // A column headed "Address" may hold streets, so any heading but "URL" needs a URL below it.
       const column = named.find((at) => header === HEADERS[0] || columns.includes(at));
       const isTitle = header !== HEADERS[0] && cells.filter(Boolean).length < 2;
       if (column !== undefined && cells.length > 1 && !isTitle) {
@@ -105,18 +100,4 @@ function namedColumn(
     }
   }
   return undefined;
-}
-
-/** The trimmed cells of one line, for finding a header. */
-export function cellsOf(line: string, delimiter: string): string[] {
-  if (line.trimStart().startsWith('#')) return [];
-  // A quoted cell that goes on in the next line is closed here.
-  for (const text of [line, `${line}"`]) {
-    try {
-      return (parse(text, { ...CSV, delimiter })[0] ?? []).map((cell) => cell.trim());
-    } catch {
-      continue;
-    }
-  }
-  return [];
 }

@@ -5,19 +5,13 @@ import { UsageError } from '../../errors.js';
 import { interruption } from '../../interruption.js';
 import { decodeText } from '../../web/http/decode.js';
 import { describeFault, seedOrFault } from './seed-url.js';
-import { readUserText } from './user-file.js';
+import { readUserText, unfenced } from './user-file.js';
 
-export { parseSeed } from './seed-url.js';
-
-/** How far down and across a table's header and first URL are looked for. */
-const HEAD_LINES = 100;
-const HEAD_WIDTH = 8192;
 const MAX_TITLE_LINES = 5;
 const MAX_LINE = 65_536;
 /** URLs are kept packed, this many together, so that a million take a few megabytes. */
 const BATCH = 1000;
 
-const CODE_FENCE = /^```\w*$/gm;
 const BULLET = /^(?:[-*+•–·]|\d+[.)])\s+/;
 const WRAPPED = /^(?:"(.*)"|'(.*)'|<(.*)>|`(.*)`|[“„](.*)[”“]|‘(.*)’|\[[^\]]*\]\((.*)\))$/;
 
@@ -27,7 +21,7 @@ const WRAPPED = /^(?:"(.*)"|'(.*)'|<(.*)>|`(.*)`|[“„](.*)[”“]|‘(.*)’
  */
 export async function readSeeds(path: string): Promise<Iterable<string>> {
   const name = path === '-' ? 'standard input' : path;
-  const text = (await readText(path, name)).replace(/\r\n?/g, '\n').replace(CODE_FENCE, '');
+  const text = unfenced(await readText(path, name));
   const batches: Buffer[] = [];
   const batch: string[] = [];
 
@@ -38,8 +32,7 @@ export async function readSeeds(path: string): Promise<Iterable<string>> {
   }
 
   const { findTable, eachCell } = await import('./seed-table.js');
-  const head = text.split('\n', HEAD_LINES).map((line) => line.slice(0, HEAD_WIDTH));
-  const table = findTable(head, name);
+  const table = findTable(text, name);
   if (table) eachCell(text, table, name, (cell, line) => add(unwrap(cell), line));
   else eachEntry(text, name, add);
 
@@ -48,6 +41,7 @@ export async function readSeeds(path: string): Promise<Iterable<string>> {
   return iterableOver(batches);
 }
 
+/** The copy frees the rest of zlib's much larger output buffer. */
 const pack = (urls: readonly string[]): Buffer =>
   Buffer.from(deflateSync(urls.join('\n'), { level: 1 }));
 

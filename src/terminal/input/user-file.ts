@@ -23,6 +23,10 @@ export function readUserFile(path: string): Buffer {
 
 export const readUserText = (path: string): string => decodeText(readUserFile(path));
 
+/** Text with LF line ends, and without the Markdown code fences that a pasted list may have around it. */
+export const unfenced = (text: string): string =>
+  text.replace(/\r\n?/g, '\n').replace(/^```\w*$/gm, '');
+
 /** `page.html` is a mistyped file rather than a host, but `example.com/page.html` is a URL. */
 export const looksLikePath = (word: string): boolean =>
   existsSync(word) || /^([./]|[a-z]:\\)|^[^/]*\.(x?html?|txt|xml)$/i.test(word);

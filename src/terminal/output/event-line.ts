@@ -14,7 +14,7 @@ export interface Extras {
   readonly scraped?: readonly Fields[];
 }
 
-/** One line, or with `--each`, one for each item. */
+/** An event as a line of JSON. With `--each`, every item of the page gets a line. */
 export function jsonLines(event: CrawlEvent<Extras>): string {
   const { type, url, depth } = event;
   const redirects = event.redirects.length > 0 ? event.redirects : undefined;
@@ -40,7 +40,7 @@ export function textLine(event: CrawlEvent<Extras>): string {
   return line + (event.location ? ` → ${oneLine(event.location)}` : '') + items.join('\n');
 }
 
-/** The same columns within `width`. A long URL loses its start, which most rows have in common. */
+/** An event as a row of the live list, no wider than `width`. A long URL loses its start, which most rows have in common. */
 export function liveRow(event: CrawlEvent, width: number, paint: Paint): string {
   const [kind, kindWidth] =
     width < ROOMY ? [kindOf(event).replace(/^.*\//, ''), 5] : [kindOf(event), KIND_WIDTH];

@@ -21,7 +21,7 @@ import { withLibrary } from '../analysis.js';
 import { storedFlags } from '../flags/stored-flags.js';
 import { pattern } from '../flags/values.js';
 import { warn } from './messages.js';
-import { printsToNewFile, recordLines, spreadsheet } from './spreadsheet.js';
+import { printsToNewFile, recordLines, spreadsheet, type TableFormat } from './spreadsheet.js';
 import { print } from './stdout.js';
 
 /** An export as the user asked for it. */
@@ -34,11 +34,11 @@ export interface ExportRequest {
   readonly excel: boolean;
 }
 
-/** It may resolve to the number of pages that it wrote, or to a whole line about them. */
+/** Writes one format. For the closing message, it may resolve to a count of pages or to the whole line. */
 type Export = (request: ExportRequest) => Promise<string | number | void>;
 
 const pagesAs =
-  (format: 'jsonl' | 'json' | 'csv'): Export =>
+  (format: TableFormat): Export =>
   async ({ dir, to, since, excel }) => {
     const { pageObjects, pageRows } = await import('../../export/page-fields.js');
     const linesOf = (pages: Iterable<ExportedPage>): Iterable<string> => {
@@ -128,10 +128,12 @@ export const EXPORTS = {
   },
 } satisfies Record<string, Export>;
 
+export type ExportFormat = keyof typeof EXPORTS;
+
 /** The records that the crawl stored, or with a scraper, those of its saved pages. */
 export async function exportRecords(
   { dir, to, keep, excel }: ExportRequest,
-  format: 'jsonl' | 'json' | 'csv',
+  format: TableFormat,
   scraper: Scraper | undefined,
 ): Promise<void> {
   await withFolder(dir, (db) => {

@@ -20,10 +20,10 @@ export async function liveList(progress: () => string): Promise<LiveList | undef
   const terminal = process.stderr;
   if (!terminal.isTTY || process.env.TERM === 'dumb') return undefined;
   const { createLogUpdate } = await import('log-update');
-  // With the cursor left alone, the library sets no signal handlers and a kill leaves no trace.
+  // To hide the cursor, log-update would install signal handlers, and a kill would leave it hidden.
   const screen = createLogUpdate(terminal, { showCursor: true });
   const rows: Row[] = [];
-  // Asked each time, as the window can be resized. Some terminals wrap at the last column.
+  // The window can be resized at any time. The last column stays empty, as some terminals wrap there.
   const width = (): number => (terminal.columns || 80) - 1;
   const latest = (): string[] => rows.map((row) => row(width()));
   const draw = (): void =>

@@ -7,21 +7,20 @@ import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
 
 export const PAGE_VIEWS = ['raw', 'text', 'markdown', 'links', 'headers'] as const;
 
+interface ViewOptions {
+  /** Whether the links include what the page embeds. */
+  readonly assets: boolean;
+  readonly defaultEncoding: string;
+  /** Whether a fragment such as `#/about` counts as a page of its own. */
+  readonly routes: boolean;
+  readonly selectors: TextOptions;
+}
+
 /** What `get` prints of a page. */
 export async function viewPage(
   view: (typeof PAGE_VIEWS)[number],
   page: Fetch & { readonly url: string },
-  {
-    assets,
-    defaultEncoding,
-    routes,
-    selectors,
-  }: {
-    readonly assets: boolean;
-    readonly defaultEncoding: string;
-    readonly routes: boolean;
-    readonly selectors: TextOptions;
-  },
+  { assets, defaultEncoding, routes, selectors }: ViewOptions,
 ): Promise<Iterable<string> | AsyncIterable<Uint8Array>> {
   const { url, status, statusText, headers, contentType, body } = page;
   if (view === 'raw') return process.stdout.isTTY ? [printable(page.text())] : body.stream();

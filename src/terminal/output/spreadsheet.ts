@@ -39,11 +39,13 @@ export function* spreadsheet(rows: Iterable<readonly Cell[]>, isFile: boolean): 
   for (const row of rows) yield write(row);
 }
 
-/** @param names Asked for only if the format has columns. */
+export type TableFormat = 'jsonl' | 'json' | 'csv';
+
+/** @param names Called only for CSV, since finding the columns can take a pass over all the records. */
 export const recordLines = (
   records: Iterable<ScrapedRecord>,
   names: () => readonly string[],
-  format: 'jsonl' | 'json' | 'csv',
+  format: TableFormat,
   isFile: boolean,
 ): Iterable<string> =>
   format === 'csv' ? spreadsheet(recordRows(records, names()), isFile) : jsonOf(records, format);

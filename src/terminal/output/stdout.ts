@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { BehaviorSubject, ReplaySubject } from 'rxjs';
 import { codeOf, diskError } from '../../errors.js';
+import type { Chunks } from '../../export/destination.js';
 import { interruptible } from '../../interruption.js';
 
 const isClosedPipe = (error: unknown): boolean =>
@@ -13,9 +14,7 @@ export const mayReachScreen = (): boolean =>
   process.stdout.isTTY || fstatSync(process.stdout.fd).isFIFO();
 
 /** Writes to standard output at the reader's pace. A closed pipe ends it quietly. */
-export async function print(
-  chunks: Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>,
-): Promise<void> {
+export async function print(chunks: Chunks): Promise<void> {
   try {
     await pipeline(Readable.from(interruptible(chunks)), process.stdout, { end: false });
   } catch (error) {
@@ -24,7 +23,10 @@ export async function print(
   }
 }
 
-/** Standard output for lines that are pushed: it joins them, and says when the reader lags. */
+/** With more bytes than this waiting for the reader, the crawl is paused. */
+const MAX_UNREAD = 256 * 1024;
+
+/** Writes a crawl's lines to standard output as they come, and tells when the reader falls behind. */
 export class LineWriter {
   readonly congested = new BehaviorSubject(false);
   /** Emits when nothing more can be written. */
@@ -38,7 +40,7 @@ export class LineWriter {
   }
 
   write(lines: string): void {
-    // Events come in bursts, one for each commit.
+    // The events of one commit come in a burst, and their lines go out in one write.
     if (this.pending === '') queueMicrotask(() => this.flush());
     this.pending += lines;
   }
@@ -70,7 +72,7 @@ export class LineWriter {
   }
 
   private report(): void {
-    const isCongested = !this.isClosed && process.stdout.writableLength > 256 * 1024;
+    const isCongested = !this.isClosed && process.stdout.writableLength > MAX_UNREAD;
     if (isCongested !== this.congested.value) this.congested.next(isCongested);
   }
 }

@@ -1,3 +1,5 @@
+import { countEach } from '../count-each.js';
+
 export interface Guess {
   readonly label: string;
   readonly guess: string;
@@ -18,19 +20,13 @@ export interface Accuracy {
 
 export function accuracyOf(guesses: readonly Guess[]): Accuracy {
   const hits = guesses.filter(({ label, guess }) => label === guess);
-  const right = tally(hits.map(({ label }) => label));
-  const given = tally(guesses.map(({ label }) => label));
-  const guessed = tally(guesses.map(({ guess }) => guess));
+  const right = countEach(hits.map(({ label }) => label));
+  const given = countEach(guesses.map(({ label }) => label));
+  const guessed = countEach(guesses.map(({ guess }) => guess));
   const share = (label: string, whole: Map<string, number>): number | undefined =>
     whole.has(label) ? (right.get(label) ?? 0) / whole.get(label)! : undefined;
   const labels = [...given.keys(), ...guessed.keys()].map(
     (label) => [label, { precision: share(label, guessed), recall: share(label, given) }] as const,
   );
   return { examples: guesses.length, right: hits.length, labels: new Map(labels) };
-}
-
-export function tally(labels: readonly string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + 1);
-  return counts;
 }
