@@ -31,9 +31,10 @@ import { packAnchors } from './fragments.js';
 import { mentionReader } from './mentions.js';
 import type { CheckedLink } from './result.js';
 import { checkConditions, checkRules } from './rules.js';
-import { schemeSlip } from './scheme-slips.js';
+import { schemeMistake } from './scheme-mistakes.js';
 import type { Facts } from './verdict.js';
 
+/** No site has a page of this name, so the answer to it shows what a missing page looks like there. */
 const PROBE_NAME = 'rxcrawl-probe-for-soft-404';
 
 export interface CheckOptions extends Omit<
@@ -44,15 +45,15 @@ export interface CheckOptions extends Omit<
   readonly external?: boolean;
   /** Status codes that count as ok, besides 2xx. */
   readonly accept?: readonly number[];
-  /** @internal What counts as external though it shares a seed's host: all around a folder. */
+  /** @internal Whether a URL is external although it is on a seed's host, as those outside a checked folder are. */
   readonly isForeign?: (url: string) => boolean;
-  /** @internal */
+  /** @internal Answers requests in the web's place, as a checked folder does. */
   readonly standIn?: HttpStep;
-  /** @internal */
+  /** @internal Whether a URL is on a site that `standIn` answers for. */
   readonly standsInFor?: (url: string) => boolean;
-  /** @internal */
+  /** @internal Whether a page was made from Markdown, whose anchors are matched more loosely. */
   readonly isMarkdown?: (url: string) => boolean;
-  /** @internal For a live list. */
+  /** @internal Gets each event as it happens, since the results come only at the end. */
   readonly onEvent?: (event: CrawlEvent) => void;
 }
 
@@ -151,7 +152,7 @@ function pageReader(
       defaultEncoding,
     };
     const { mentions: all, anchors, shape } = readMentions({ ...source, bytes: body.bytes() });
-    // The page that stands in for a missing one is no part of the site, unless it is redirected to.
+    // The answer to the probe is an error page, so its links are not checked.
     if (url.includes(PROBE_NAME)) return { shape: shape && detached(shape) };
 
     const mentions = !stripParam
@@ -163,9 +164,9 @@ function pageReader(
     findings.mentions.add(url, mentions);
     offerLinks(
       page,
-      [...new Set(mentions.map(({ link }) => link))].filter((link) => !schemeSlip(link.url)),
+      [...new Set(mentions.map(({ link }) => link))].filter((link) => !schemeMistake(link.url)),
     );
-    // A probe would use up one of a limited number of pages.
+    // With a page limit there is no probe, since it would count against that limit.
     if (anchors && maxPages === Infinity) offerLinks(page, probeFor(url, findings));
     return {
       anchors: anchors && packAnchors(anchors, isMarkdown(url)),
@@ -174,6 +175,7 @@ function pageReader(
   };
 }
 
+/** The link to a made-up page beside this one, unless the origin has been probed already. */
 function probeFor(page: string, { probes }: Findings): Link[] {
   if (probes.has(originOf(page))) return [];
   const url = new URL(PROBE_NAME, page).href;

@@ -1,6 +1,6 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { mountOf, pathIn, type Mount } from './folder-http.js';
 import { isMarkdownFile, upToRepository } from './markdown-files.js';
+import { mountOf, pathIn, type Mount } from './mounts.js';
 import type { CheckedLink } from './result.js';
 
 /** A URL of a mounted folder as a file path; any other as it is. */
@@ -8,9 +8,9 @@ export function placeOf(mounts: readonly Mount[], url: string): string {
   const mount = mountOf(mounts, url);
   if (!mount) return url;
   const hash = url.indexOf('#');
-  // With forward slashes everywhere, so that a baseline holds on any system.
   const named = pathIn(mount, url);
   const isRelative = mount.forge && !isAbsolute(mount.forge.root);
+  // Paths have forward slashes on every system, so that one baseline serves them all.
   const path = (isRelative ? relative('.', named) || '.' : named).replaceAll(sep, '/');
   return hash < 0 ? path : path + url.slice(hash);
 }
@@ -55,8 +55,10 @@ export function withPaths(mounts: readonly Mount[], links: readonly CheckedLink[
       isLocal && link.contentType && isMarkdownFile(url.split('#', 1)[0]!)
         ? 'text/markdown'
         : link.contentType;
-    const twin = byPlace.get(key)?.referrers ?? [];
-    const all = twin.concat(referrers).slice(0, isLocal && link.verdict === 'ok' ? 1 : undefined);
+    const earlier = byPlace.get(key)?.referrers ?? [];
+    const all = earlier
+      .concat(referrers)
+      .slice(0, isLocal && link.verdict === 'ok' ? 1 : undefined);
     byPlace.set(key, {
       ...link,
       url,

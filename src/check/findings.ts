@@ -7,9 +7,16 @@ import { originOf } from '../web/url/url.js';
 import { fragmentJudge } from './fragments.js';
 import { MentionIndex } from './mention-index.js';
 import { isProblem, type CheckedLink, type Referrer, type Warning } from './result.js';
-import { doubtAbout, judgeEnd, NOT_REACHED, type Facts } from './verdict.js';
+import {
+  doubtAbout,
+  judgeEnd,
+  NOT_REACHED,
+  MISSING_ANCHOR,
+  SCRIPT_ROUTE,
+  type Facts,
+} from './verdict.js';
 
-/** A URL's redirects, and what is at their end: nothing, if the check stopped first. */
+/** A URL's redirects, and the event at their end, which is undefined if the check stopped before it. */
 interface Chain {
   readonly hops: readonly Fetched<Facts>[];
   readonly end: CrawlEvent<Facts> | undefined;
@@ -51,6 +58,7 @@ export class Findings {
   private *resultsFor(key: string, url: string, isSeed = false): Iterable<CheckedLink> {
     const chain = this.chainFrom(key);
     const link = this.describe(url, chain, isSeed);
+    // A redirect with a fragment of its own replaces the link's, which then cannot be wrong.
     const keepsFragment = !chain.hops.some(({ result }) => result?.setsFragment);
     const anchors = keepsFragment ? chain.end?.results.at(-1)?.anchors : undefined;
     const judge = anchors === undefined ? undefined : fragmentJudge(anchors);
@@ -67,20 +75,8 @@ export class Findings {
       const places = mentions.map(({ referrer }) => referrer);
       const entry = { ...link, url: `${url}#${fragment}`, warnings: [] };
       yield judge?.(fragment) === 'route'
-        ? {
-            ...entry,
-            verdict: 'skipped',
-            reason: 'route',
-            message: 'a route of a script',
-            referrers: places.slice(0, 1),
-          }
-        : {
-            ...entry,
-            verdict: 'broken',
-            reason: 'fragment',
-            message: 'the page has no such anchor',
-            referrers: places,
-          };
+        ? { ...entry, ...SCRIPT_ROUTE, referrers: places.slice(0, 1) }
+        : { ...entry, ...MISSING_ANCHOR, referrers: places };
     }
   }
 
@@ -115,18 +111,26 @@ export class Findings {
     };
   }
 
-  private warningsFor(url: string, { hops, end }: Chain, isSeed: boolean): Warning[] {
-    const warnings: Warning[] = [];
+  private warningsFor(url: string, chain: Chain, isSeed: boolean): Warning[] {
+    return [this.permanentRedirect(chain), this.soft404(url, chain, isSeed)].filter(
+      (warning) => warning !== undefined,
+    );
+  }
+
+  /** Only the permanent redirects at the start count: a link must not be changed to pass a temporary one. */
+  private permanentRedirect({ hops }: Chain): Warning | undefined {
     const isPermanent = ({ status }: Fetched): boolean =>
       (status === 301 || status === 308) && !this.accepted.has(status);
     const temporary = hops.findIndex((hop) => !isPermanent(hop));
     const moved = hops.slice(0, temporary < 0 ? undefined : temporary).at(-1);
-    if (moved)
-      warnings.push({ kind: 'permanent-redirect', message: `moved for good to ${moved.location}` });
+    return moved && { kind: 'permanent-redirect', message: `moved for good to ${moved.location}` };
+  }
 
+  /** Where a site answers the probe with a success, warns of its seed, and of each page that is like that answer. */
+  private soft404(url: string, { hops, end }: Chain, isSeed: boolean): Warning | undefined {
     const probe = end?.type === 'fetched' ? this.probes.get(originOf(end.url)) : undefined;
     const missing = probe === undefined ? undefined : this.chainFrom(keyOf({ url: probe }));
-    if (missing?.end?.type !== 'fetched' || !isSuccess(missing.end.status)) return warnings;
+    if (missing?.end?.type !== 'fetched' || !isSuccess(missing.end.status)) return undefined;
     const shape = missing.end.result?.shape;
     const looksMissing =
       end === missing.end
@@ -134,14 +138,11 @@ export class Findings {
         : shape !== undefined && end?.results.at(-1)?.shape === shape;
     if (isSeed) {
       const message = `${originOf(url)} answers ${missing.end.status} for a path that does not exist, so a missing page can pass for a good one`;
-      warnings.push({ kind: 'soft-404', message });
-    } else if (looksMissing) {
-      warnings.push({
-        kind: 'soft-404',
-        message: 'the same answer as for a path that does not exist',
-      });
+      return { kind: 'soft-404', message };
     }
-    return warnings;
+    return looksMissing
+      ? { kind: 'soft-404', message: 'the same answer as for a path that does not exist' }
+      : undefined;
   }
 
   private chainFrom(key: string): Chain {

@@ -7,6 +7,7 @@ import { lookup } from 'mime-types';
 import { defer, map, of } from 'rxjs';
 import { messageOf, PageError } from '../errors.js';
 import { hasLinks } from '../frontier/rules/policy.js';
+import { countEach } from '../text/count-each.js';
 import { memoryBody } from '../web/http/body.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';
@@ -14,43 +15,7 @@ import type { Headers, Http, HttpRequest, HttpResponse } from '../web/http/http.
 import { siteOf } from '../web/url/scope.js';
 import { normalizeEscapes, targetOf } from '../web/url/url.js';
 import { isMarkdownFile } from './markdown-files.js';
-
-/** A built site's folder, and the URL that it stands for, which ends in a slash. */
-export interface Mount {
-  readonly dir: string;
-  readonly url: string;
-  /** For Markdown, which is read as a forge shows it. Its links may lead anywhere, so `dir` is the disk's root. */
-  readonly forge?: Forge;
-}
-
-interface Forge {
-  /** The folder that `/` stands for, as the user would name it. */
-  readonly root: string;
-  /** The files whose links are checked. Of other Markdown, only the anchors are read. */
-  readonly files: Set<string>;
-  readonly render: (source: string, root: string | undefined, isMdx: boolean) => string;
-}
-
-const pathOf = (url: string): string => normalizeEscapes(targetOf(url).split('?', 1)[0] ?? '');
-
-/** The path, in the mount's folder, that a URL under it names. */
-export const pathIn = (mount: Mount, url: string): string =>
-  join(mount.dir, unescape(pathOf(url).slice(pathOf(mount.url).length)));
-
-export const urlIn = (mount: Mount, path: string): string =>
-  new URL(
-    `./${relative(mount.dir, path)
-      .split(sep)
-      .join('/')
-      .replace(/[%?#\\\s]/g, encodeURIComponent)}`,
-    mount.url,
-  ).href;
-
-/** As for the scope, http and https, and a leading `www.`, are one site. */
-export const mountOf = (mounts: readonly Mount[], url: string): Mount | undefined =>
-  mounts.find(
-    (mount) => siteOf(url) === siteOf(mount.url) && `${pathOf(url)}/`.startsWith(pathOf(mount.url)),
-  );
+import { pathOf, pathIn, urlIn, mountOf, type Mount } from './mounts.js';
 
 /**
  * Answers from folders as a static host would, and passes other URLs on to the web. Every other way
@@ -62,7 +27,8 @@ export function folderHttp(mounts: readonly Mount[], web: Http): Http {
     const isRobots =
       targetOf(request.url) === '/robots.txt' &&
       mounts.some(({ url }) => siteOf(url) === siteOf(request.url));
-    // Its robots.txt speaks to visitors from outside. A link to that file is a HEAD request.
+    // A folder's robots.txt is meant for visitors, so the crawler's own request for it, which alone
+    // has `firstBytes`, finds none. A page's link to that file is still checked.
     if (isRobots && request.firstBytes) return of(answer(404));
     if (!mount) return web(request);
     // Without a turn of the event loop, Ctrl-C and timers would wait until the whole folder is read.
@@ -90,7 +56,7 @@ function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
   for (const path of paths) {
     const stats = relative(mount.dir, path).split(sep)[0] !== '..' && fileStats(path);
     if (!stats) continue;
-    // With this, a forge shows the source, whose anchors are its line numbers.
+    // With ?plain=1, a forge shows the source, whose anchors are its line numbers.
     if (forge && /[?&]plain=1\b/.test(url)) return answer(200, { 'content-type': 'text/plain' });
     const location = urlIn(mount, path);
     if (normalizeEscapes(location) !== normalizeEscapes(url)) return answer(302, { location });
@@ -158,16 +124,14 @@ function answer(
 
 /** The path that a site seems to be built for, if that would mend most of its missing files. */
 export function likelyBase(mount: Mount, missing: readonly string[]): string | undefined {
-  const mended = new Map<string, number>();
-  for (const url of missing) {
+  const bases = missing.flatMap((url) => {
     const segments = pathOf(url).split('/');
     const depth = [2, 3, 4].find(
       (at) =>
         at < segments.length &&
         pathsFor(join(mount.dir, unescape(segments.slice(at).join('/')))).some(fileStats),
     );
-    const base = depth && `${segments.slice(0, depth).join('/')}/`;
-    if (base) mended.set(base, (mended.get(base) ?? 0) + 1);
-  }
-  return [...mended].find(([, total]) => total > 1 && total > missing.length / 2)?.[0];
+    return depth ? `${segments.slice(0, depth).join('/')}/` : [];
+  });
+  return [...countEach(bases)].find(([, total]) => total > 1 && total > missing.length / 2)?.[0];
 }

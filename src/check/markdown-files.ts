@@ -29,7 +29,7 @@ export function gitIgnoreUnder(dir: string): (path: string, isFolder: boolean) =
     return rules.get(folder);
   };
   const isIgnored = (top: string, path: string, isFolder: boolean): boolean => {
-    // The nearest file that has a word on it decides.
+    // As in Git, the nearest .gitignore that has a rule for the path decides.
     for (let folder = resolve(path); folder !== top;) {
       folder = dirname(folder);
       const verdict = rulesIn(folder)?.test(

@@ -13,7 +13,7 @@ const FILTERED_TAG =
 const HTML_HEADING = /<h[1-6]\b[^<>]*>((?:(?!<\/?h[1-6]\b)[^])*)/gi;
 const EXPLICIT_ID = /\{:?\s*#([^\s{}]+)[^{}]*\}\s*$/;
 const CODE_TAG = /^<(\/?)(?:code|kbd|samp|tt)[\s>]/i;
-/** Liquid, Jinja, Hugo or JSX puts the real URL there. */
+/** A placeholder of Liquid, Jinja, Hugo or JSX. It cannot be checked until the site is built. */
 const PLACEHOLDER = /^\{|\{[{%]/;
 
 /** In MDX, indentation makes no code, and Markdown goes on right inside a component. The lines keep their numbers. */
@@ -88,7 +88,7 @@ export function markdownAsHtml(source: string, root: string | undefined, isMdx: 
 
   let [html, line, wanted] = ['', 1, 1];
   for (const node of nodes) {
-    // A link that is found late, in the middle of a text, has no position but its paragraph's.
+    // The parser gives no position to some bare URLs, so they stay on the line of the node before.
     wanted = node.position?.start.line ?? wanted;
     const piece = htmlOf(node);
     if (piece === '') continue;
@@ -98,6 +98,7 @@ export function markdownAsHtml(source: string, root: string | undefined, isMdx: 
   return withRoot(html, root);
 }
 
+/** Whether a link is a URL in running text, with neither brackets nor angle brackets. */
 const isBare = ({ position }: Nodes, text: string): boolean =>
   !position || !'[<'.includes(text.charAt(position.start.offset ?? 0));
 
@@ -105,7 +106,7 @@ const isFormula = ({ type, position }: Nodes, text: string): boolean =>
   type === 'paragraph' &&
   /^\$\$[^]*\$\$$/.test(text.slice(position?.start.offset, position?.end.offset));
 
-/** In document order. */
+/** All the nodes of a tree, in document order. It does not recurse, so any depth is safe. */
 function nodesOf(root: Nodes, isLeftOut?: (node: Nodes) => boolean): Nodes[] {
   const nodes: Nodes[] = [];
   const waiting = [root];
@@ -128,6 +129,7 @@ function textOf(parent: Nodes, withAlt = false): string {
   return texts.join('').replaceAll('\n', ' ');
 }
 
+/** Puts `root` before each link that starts with `/`, and turns those that are not to be checked into `#`. */
 function withRoot(html: string, root: string | undefined): string {
   let [result, at] = ['', 0];
   for (const { href, start, end } of htmlReferences(html).references.toSorted(

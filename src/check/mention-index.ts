@@ -1,6 +1,6 @@
 import { keyOf } from '../frontier/candidate.js';
-import type { LinkMention } from './mentions.js';
 import { detached } from '../web/url/resolve.js';
+import type { LinkMention } from './mentions.js';
 import type { Referrer } from './result.js';
 
 /** A mention is a row of numbers. `next` is the following row of the same URL, or 0. */

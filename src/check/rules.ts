@@ -16,7 +16,7 @@ const STATIC_FILE =
 /** Another site that asks for a longer pause is not worth the wait. */
 const MAX_EXTERNAL_WAIT = 10_000;
 
-/** Failures of one response, from a host that is there. */
+/** These failures spoil one response, but show that the host is up. */
 const SIGNS_OF_LIFE: ReadonlySet<Failure['kind']> = new Set(['reset', 'truncated', 'bad-response']);
 
 /** Where a link check differs from a crawl: what a crawl would pass over is asked for its status. */
@@ -24,7 +24,7 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
   const { scope, retries, scheduler } = crawl;
   const isElsewhere = ({ host }: Lease): boolean => !scope.hasSite(`${host}/`);
   const isOffLimits = (url: string): boolean => !external && !scope.hasSite(url);
-  const turnsAway = (tried: Attempt): boolean =>
+  const asksForLongWait = (tried: Attempt): boolean =>
     isElsewhere(tried.lease) &&
     isTransient(tried) &&
     retryAfter(tried, scheduler.now()) > MAX_EXTERNAL_WAIT;
@@ -49,7 +49,7 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
     firstMethod,
     retryOf(tried) {
       const { lease, answer } = tried;
-      if (turnsAway(tried)) return undefined;
+      if (asksForLongWait(tried)) return undefined;
       if (lease.method === 'HEAD')
         return needsGet(tried) ? { attempt: lease.attempt, wait: 0 } : undefined;
       if (lease.mode === 'robots')
@@ -58,7 +58,7 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
     },
     retryUnasked: lastChance,
     givesUpAfter(tried) {
-      if (!turnsAway(tried)) return undefined;
+      if (!asksForLongWait(tried)) return undefined;
       const message = `${tried.lease.host} answered ${tried.answer?.status} and asks to be left alone for now`;
       return { kind: 'overloaded', message };
     },
@@ -81,7 +81,8 @@ export const checkConditions =
     if (mode === 'robots' || mode === 'sitemap') return next(request);
     return next({ ...request, readsBody: (type) => hasLinks(mode, type || 'text/html') }).pipe(
       catchError((error: unknown) => {
-        // Such an answer says enough about a link. Only our own site's challenges are a failure.
+        // A crawl refuses such a response, but its status is all that a link needs. Only a robot
+        // challenge on the checked site stays a failure, since that page's links go unread.
         const isEnough =
           error instanceof FalseAnswer && (error.kind !== 'blocked' || !scope.hasSite(request.url));
         if (!isEnough) throw error;
@@ -90,7 +91,7 @@ export const checkConditions =
     );
   };
 
-/** HEAD, where the body is unlikely to be needed. */
+/** A URL is first asked for with HEAD, unless its body is likely to be needed. */
 function firstMethod(url: string, mode: Lease['mode']): Lease['method'] {
   if (mode === 'robots' || mode === 'witness' || mode === 'sitemap') return 'GET';
   if (mode === 'page') return STATIC_FILE.test(url) ? 'HEAD' : 'GET';

@@ -1,9 +1,9 @@
 import type { CrawlEvent } from '../frontier/events.js';
 import { isSuccess } from '../web/http/http.js';
 import type { CheckedLink, Warning } from './result.js';
-import { schemeSlip } from './scheme-slips.js';
+import { schemeMistake } from './scheme-mistakes.js';
 
-/** What is kept of a response. */
+/** What a check keeps of a response until the crawl has ended. */
 export interface Facts extends Pick<
   CheckedLink,
   'statusText' | 'contentType' | 'contentLength' | 'lastModified'
@@ -12,8 +12,9 @@ export interface Facts extends Pick<
   readonly challenged: boolean;
   /** The redirect names a fragment of its own, which replaces the link's. */
   readonly setsFragment: boolean;
-  /** Of a page that was read: its anchors in one string, and its tag count and title. */
+  /** The anchors of a page that was read, as `packAnchors` gives them. */
   readonly anchors?: string;
+  /** The tag count and title of a page that was read, by which a soft 404 is recognised. */
   readonly shape?: string;
 }
 
@@ -26,6 +27,18 @@ export const NOT_REACHED: Judgement = {
   verdict: 'skipped',
   reason: 'limit',
   message: 'the check stopped before it came to this URL',
+};
+
+export const MISSING_ANCHOR: Judgement = {
+  verdict: 'broken',
+  reason: 'fragment',
+  message: 'the page has no such anchor',
+};
+
+export const SCRIPT_ROUTE: Judgement = {
+  verdict: 'skipped',
+  reason: 'route',
+  message: 'a route of a script',
 };
 
 const SKIPS: Readonly<Record<string, string>> = {
@@ -42,9 +55,9 @@ export function doubtAbout(
   end: CrawlEvent | undefined,
   isExternal: (url: string) => boolean,
 ): Warning | undefined {
-  const slip = schemeSlip(url);
+  const slip = schemeMistake(url);
   if (slip) return { kind: 'scheme', message: slip };
-  // These are OpenSSL's words for it.
+  // This is OpenSSL's message for a server that does not send its intermediate certificate.
   const lacksIntermediate =
     end?.type === 'failed' &&
     end.error.kind === 'tls' &&
@@ -65,7 +78,7 @@ export function judgeEnd(
   accepted: ReadonlySet<number>,
 ): Judgement {
   if (event.type === 'skipped') {
-    // The pipeline's only filter is that for what is external.
+    // The check's pipeline filters out nothing but external URLs.
     const reason = event.reason === 'filtered' ? 'external' : event.reason;
     if (reason === 'invalid-url') {
       // A redirect may hand over to an app, as to mailto: or tel:.

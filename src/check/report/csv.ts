@@ -1,5 +1,5 @@
-import type { CheckedLink, Referrer } from '../result.js';
 import { csvRow, type Cell } from '../../text/format/csv.js';
+import type { CheckedLink, Referrer } from '../result.js';
 import { isKnown, type CheckReport } from './report.js';
 
 interface Row {

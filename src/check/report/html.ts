@@ -1,8 +1,7 @@
 import { count, plural, timeSpan } from '../../text/format/figures.js';
-import { oneLine } from '../../text/format/printable.js';
+import { oneLine, byText } from '../../text/format/printable.js';
 import type { CheckedLink } from '../result.js';
 import {
-  byText,
   findingOf,
   incompleteNote,
   listedReferrers,

@@ -1,5 +1,6 @@
-import type { CheckedLink, Referrer, Verdict } from '../result.js';
 import { count, plural, timeSpan } from '../../text/format/figures.js';
+import { byText } from '../../text/format/printable.js';
+import type { CheckedLink, Referrer, Verdict } from '../result.js';
 
 export interface CheckReport {
   readonly targets: readonly string[];
@@ -36,8 +37,6 @@ export const findingOf = (link: CheckedLink): string =>
     .filter(Boolean)
     .join('; ');
 
-export const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
-
 const byPlace = (a: Referrer, b: Referrer): number => byText(a.url, b.url) || a.line - b.line;
 
 export function verdictCounts(links: readonly CheckedLink[]): Record<Verdict, number> {
@@ -66,7 +65,7 @@ export const unreadNote = ({ unreadMarkdown = 0 }: CheckReport): string =>
     ? `; ${plural(unreadMarkdown, 'Markdown file')} not read (see --markdown)`
     : '';
 
-/** The first thing to say of a check that did not come to every link. */
+/** The note that heads the report of a check that did not reach every link. */
 export function incompleteNote({ links, isInterrupted }: CheckReport): string | undefined {
   const left = links.filter(({ reason }) => reason === 'limit' || reason === 'outage').length;
   if (left === 0 && !isInterrupted) return undefined;

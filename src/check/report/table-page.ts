@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
+import { groupBy } from '../../group-by.js';
+import { countEach } from '../../text/count-each.js';
 import { readAsset, readStyle } from '../../text/format/assets.js';
 import { count } from '../../text/format/figures.js';
 import { markup, scriptJson, type Markup } from '../../text/format/markup.js';
-import { byText } from './report.js';
+import { byText } from '../../text/format/printable.js';
 
 const SCRIPT = readAsset('assets/script.js', import.meta.url);
 const STYLE = readStyle('assets/style.css', import.meta.url);
@@ -12,7 +14,7 @@ const hash = (source: string): string =>
 
 const POLICY = `default-src 'none'; script-src ${hash(SCRIPT)}; style-src ${hash(STYLE)}; base-uri 'none'; form-action 'none'`;
 
-const MOST_BARS = 8;
+const MAX_BARS = 8;
 
 /** What the script draws one row from. */
 export interface Row {
@@ -47,34 +49,26 @@ export interface TablePage {
   readonly rows: readonly Row[];
 }
 
-/** The bars that are long enough to keep their names, longest first. */
+/** The names of the chart's bars, longest first. If there are too many, the rest share the bar "other". */
 function namedBars(rows: readonly Row[]): Set<string> {
-  const totals = new Map<string, number>();
-  for (const { bar } of rows) totals.set(bar, (totals.get(bar) ?? 0) + 1);
+  const totals = countEach(rows.map(({ bar }) => bar));
   const names = [...totals].sort(([a, m], [b, n]) => n - m || byText(a, b)).map(([name]) => name);
-  return new Set(names.length > MOST_BARS ? names.slice(0, MOST_BARS - 1) : names);
+  return new Set(names.length > MAX_BARS ? names.slice(0, MAX_BARS - 1) : names);
 }
 
-/** A bar for each status, in parts by severity. It is SVG, as the policy bars `style` attributes. */
+/** A bar for each status, in parts by severity. It is SVG, as the policy forbids `style` attributes. */
 function chart({ rows, severities }: TablePage, named: ReadonlySet<string>): Markup {
+  const groups = groupBy(rows, ({ bar }) => (named.has(bar) ? bar : 'other'));
   const bars = [...named, 'other']
-    .map(
-      (name) =>
-        [
-          name,
-          rows
-            .filter(({ bar }) => (named.has(bar) ? bar : 'other') === name)
-            .map(({ severity }) => severity),
-        ] as const,
-    )
+    .map((name) => [name, groups.get(name) ?? []] as const)
     .filter(([, group]) => group.length > 0);
   const longest = Math.max(...bars.map(([, group]) => group.length));
   const items = bars.map(([name, group]) => {
-    // One 404 among thousands must still be seen.
+    // A bar has a least width, so that one 404 among thousands of links is still seen.
     const unit = Math.max(100 / longest, 0.6 / group.length);
     let left = 0;
     const parts = severities.map((severity) => {
-      const width = group.filter((each) => each === severity).length * unit;
+      const width = group.filter((row) => row.severity === severity).length * unit;
       const part = markup`<rect class="${severity}" x="${left.toFixed(2)}%" width="${width.toFixed(2)}%" height="100%"/>`;
       left += width;
       return width > 0 && part;

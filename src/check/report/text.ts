@@ -1,10 +1,10 @@
 import { groupBy } from '../../group-by.js';
 import { adviceFor } from '../../pipeline/report/reasons.js';
+import { countEach } from '../../text/count-each.js';
 import { count } from '../../text/format/figures.js';
-import { cutEnd, oneLine, type Paint } from '../../text/format/printable.js';
+import { cutEnd, oneLine, byText, type Paint } from '../../text/format/printable.js';
 import { isProblem, type CheckedLink, type Referrer } from '../result.js';
 import {
-  byText,
   checkSummary,
   findingOf,
   FIRST_FEW,
@@ -42,17 +42,14 @@ function labelOf(link: CheckedLink, report: CheckReport): Problem['label'] {
 
 /** Pages in the order of their URLs. What no page links to comes first, under the empty name. */
 function problemsByPage(links: readonly CheckedLink[], report: CheckReport): [string, Problem[]][] {
-  const pages = new Map<string, Problem[]>();
-  for (const link of links) {
+  const problems = links.flatMap((link): Problem[] => {
     const label = labelOf(link, report);
-    for (const referrer of link.referrers.length > 0 ? link.referrers : [undefined]) {
-      const page = referrer?.url ?? '';
-      const problems = pages.get(page) ?? [];
-      problems.push({ link, referrer, label });
-      pages.set(page, problems);
-    }
-  }
-  return [...pages].sort(([a], [b]) => byText(a, b));
+    const referrers = link.referrers.length > 0 ? link.referrers : [undefined];
+    return referrers.map((referrer) => ({ link, referrer, label }));
+  });
+  return [...groupBy(problems, ({ referrer }) => referrer?.url ?? '')].sort(([a], [b]) =>
+    byText(a, b),
+  );
 }
 
 function* pageLines(page: string, problems: Problem[], paint: Paint): Iterable<string> {
@@ -78,7 +75,7 @@ export const groupText = (heading: string, lines: readonly string[]): string =>
 
 const placeText = ({ url, line }: Referrer): string => `${url}, line ${line}`;
 
-/** By kind, the links that have only a warning, where there are many. */
+/** The kinds of warning that so many links have that they are reported together, each with its links. */
 function commonWarnings(
   links: readonly CheckedLink[],
   report: CheckReport,
@@ -91,11 +88,11 @@ function commonWarnings(
 }
 
 function* skipLines(links: readonly CheckedLink[], paint: Paint): Iterable<string> {
-  const counts = new Map<string, number>();
-  for (const { verdict, reason, warnings } of links) {
-    if (verdict === 'skipped' && warnings.length === 0)
-      counts.set(reason ?? '', (counts.get(reason ?? '') ?? 0) + 1);
-  }
+  const counts = countEach(
+    links
+      .filter(({ verdict, warnings }) => verdict === 'skipped' && warnings.length === 0)
+      .map(({ reason }) => reason ?? ''),
+  );
   for (const [reason, total] of [...counts].sort(([a, m], [b, n]) => n - m || byText(a, b))) {
     const advice = SKIPS[reason] ?? adviceFor(reason);
     yield `${paint('dim', `Skipped ${count(total)} (${reason})${advice && `: ${advice}`}`)}\n`;

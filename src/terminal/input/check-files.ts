@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gitIgnoreUnder, isMarkdownFile, upToRepository } from '../../check/markdown-files.js';
 import { FatalError, messageOf, UsageError } from '../../errors.js';
+import { byText } from '../../text/format/printable.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
 
 interface LocalFiles {
@@ -86,7 +87,7 @@ function* filesIn(
   dir: string,
   isIgnored: (path: string, isFolder: boolean) => boolean,
 ): Iterable<string> {
-  for (const entry of entriesOf(dir).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+  for (const entry of entriesOf(dir).sort((a, b) => byText(a.name, b.name))) {
     const path = join(dir, entry.name);
     if (
       entry.name === 'node_modules' ||

@@ -1,6 +1,6 @@
 import { parse, resolve } from 'node:path';
-import { urlIn, type Mount } from '../../check/folder-http.js';
 import { isMarkdownFile } from '../../check/markdown-files.js';
+import { urlIn, type Mount } from '../../check/mounts.js';
 import { UsageError } from '../../errors.js';
 import { absoluteUrl } from '../../web/url/url.js';
 import { filesAt } from './check-files.js';

@@ -13,7 +13,7 @@ export interface Classified {
 export type Classifier = (text: string) => Classified;
 
 /** What is learnt from a page, and what it is judged by. */
-export const pageText = (title: string, text: string): string => `${title}\n${text}`;
+export const withTitle = (title: string, text: string): string => `${title}\n${text}`;
 
 export function classifierOf(model: Model): Classifier {
   const table = tableOf(model);

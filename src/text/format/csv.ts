@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { printable } from './printable.js';
+import { printable, cutEnd } from './printable.js';
 
 export type Cell = string | number | null | undefined;
 
@@ -11,10 +11,10 @@ export const csvRow = (cells: readonly Cell[], isHarmless?: RegExp): string =>
     },
   });
 
-/** It starts as a formula does, but a spreadsheet should get it as the number that it is. */
+/** A signed number starts as a formula does, but must reach the spreadsheet as a number. */
 const SIGNED_NUMBER = /^[+-]\d[\d.,]*%?$/;
 
-/** Without it, Excel takes UTF-8 for the system's old encoding. */
+/** Without this mark, Excel reads a UTF-8 file in the system's legacy encoding. */
 export const BYTE_ORDER_MARK = '\ufeff';
 
 /** Excel spills a longer cell into the rows below. Python's `csv` refuses one of four times this. */
@@ -22,9 +22,7 @@ export const MAX_CELL = 32_767;
 
 /** A cell that a spreadsheet can hold, with room for the `'` before a formula. */
 export const fitted = (cell: Cell): Cell =>
-  typeof cell === 'string' && cell.length >= MAX_CELL
-    ? `${cell.slice(0, MAX_CELL - 2).replace(/[\ud800-\udbff]$/, '')}…`
-    : cell;
+  typeof cell === 'string' ? cutEnd(cell, MAX_CELL - 1) : cell;
 
 /** One record as a spreadsheet can open it. */
 export const spreadsheetRow = (cells: readonly Cell[]): string =>

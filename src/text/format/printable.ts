@@ -8,8 +8,16 @@ export const printable = (text: string): string =>
 
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' '));
 
+/** The start of a text, of at most `length` UTF-16 units. It never ends in half of a surrogate pair. */
+export const startOf = (text: string, length: number): string =>
+  text.length > length ? text.slice(0, length).replace(/[\ud800-\udbff]$/, '') : text;
+
+/** Shortens a text to `width`, and marks the cut with an ellipsis. */
 export const cutEnd = (text: string, width: number): string =>
-  text.length > width ? `${text.slice(0, width - 1)}…` : text;
+  text.length > width ? `${startOf(text, width - 1)}…` : text;
+
+/** Orders texts by their code units, which is the same in every locale. */
+export const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 export type Paint = (style: Style, text: string) => string;

@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
+/** Real schemes that are spelled so much like http that they would pass for typos. */
 const KNOWN_NEAR_HTTP = new Set([
   'http',
   'https',
@@ -14,7 +15,7 @@ const KNOWN_NEAR_HTTP = new Set([
 ]);
 
 /** Why a link with a scheme other than http is probably a mistake. `mailto:` and the like are none. */
-export function schemeSlip(href: string): string | undefined {
+export function schemeMistake(href: string): string | undefined {
   const scheme = /^\s*([a-z][a-z\d+.-]{0,9}):/i.exec(href)?.[1]?.toLowerCase();
   if (scheme === undefined || KNOWN_NEAR_HTTP.has(scheme)) return undefined;
   if (scheme === 'file' || /^\s*[a-z]:[\\/]/i.test(href))
