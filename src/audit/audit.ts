@@ -17,7 +17,7 @@ interface Finding {
 
 export interface Audit {
   readonly summary: { readonly pages: number; readonly errors: number; readonly warnings: number };
-  /** By rule, worst first. */
+  /** Grouped by rule: errors before warnings, and then the rules with the most findings first. */
   readonly findings: readonly Finding[];
   /** Rules that could not run, or not on everything. */
   readonly notRun: readonly { readonly rule: RuleName; readonly reason: string }[];
@@ -29,16 +29,7 @@ export async function audit(
   ignored: readonly RuleName[],
   warn: (message: string) => void,
 ): Promise<Audit> {
-  const originals = new Map<string, string>();
-  const texts = new Subject<{ url: string; mainText: string }>();
-  texts.pipe(markDuplicates()).subscribe(({ url, duplicateOf }) => {
-    if (duplicateOf) originals.set(url, duplicateOf);
-  });
-  await site.read(warn, (page, html) => {
-    if (ignored.includes('duplicate-content') || !site.isIndexable(page)) return;
-    const { text } = mainText(html, site.saved.selectors);
-    texts.next({ url: page.url, mainText: text });
-  });
+  const originals = await readPages(site, !ignored.includes('duplicate-content'), warn);
   await earlier?.read(warn);
 
   const evidence = { site, earlier, originals };
@@ -64,4 +55,22 @@ export async function audit(
     findings,
     notRun,
   };
+}
+
+/** Reads the site's pages. Gives the URL of each that repeats another's main text, with that other's URL. */
+async function readPages(
+  site: Site,
+  findsDuplicates: boolean,
+  warn: (message: string) => void,
+): Promise<Map<string, string>> {
+  const originals = new Map<string, string>();
+  const texts = new Subject<{ url: string; mainText: string }>();
+  texts.pipe(markDuplicates()).subscribe(({ url, duplicateOf }) => {
+    if (duplicateOf) originals.set(url, duplicateOf);
+  });
+  await site.read(warn, (page, html) => {
+    if (!findsDuplicates || !site.isIndexable(page)) return;
+    texts.next({ url: page.url, mainText: mainText(html, site.saved.selectors).text });
+  });
+  return originals;
 }

@@ -2,7 +2,7 @@
 import { isGone } from '../frontier/rules/copy.js';
 import { isPageStatus } from '../web/http/http.js';
 import { normalizeEscapes, originOf, targetOf } from '../web/url/url.js';
-import type { Judged } from './faults.js';
+import type { UrlFault } from './faults.js';
 import { isNoindex, type Site, type SiteUrl } from './site.js';
 
 const pathOf = ({ url }: SiteUrl): string => normalizeEscapes(targetOf(url));
@@ -27,11 +27,11 @@ const isUnread = ({ state, status, reason }: SiteUrl): boolean =>
   reason === 'robots' ||
   (status !== null && status >= 400 && !isGone(status));
 
-export function lostPages(site: Site, earlier: Site | undefined): Judged[] {
+export function lostPages(site: Site, earlier: Site | undefined): UrlFault[] {
   const all = pairs(site, earlier);
   const endOf = (now: SiteUrl): SiteUrl => site.chainFrom(now.url).end ?? now;
   const unreached = new Set(all.flatMap(([old, now]) => (now ? [] : [old])));
-  // What lay behind an unread page may still be there.
+  // A page that could not be read may still link to what it did before, so none of that counts as lost.
   const inDoubt = all.flatMap(([old, now]) => (now && isUnread(endOf(now)) ? [old] : []));
   for (const old of inDoubt) {
     for (const [link] of earlier?.linksOf(old) ?? []) {
@@ -53,8 +53,8 @@ export function lostPages(site: Site, earlier: Site | undefined): Judged[] {
 }
 
 /** Error pages and redirects are often `noindex`, and rightly so. */
-export const newlyNoindex = (site: Site, earlier: Site | undefined): Judged[] =>
-  pairs(site, earlier).flatMap(([old, now]): Judged[] =>
+export const newlyNoindex = (site: Site, earlier: Site | undefined): UrlFault[] =>
+  pairs(site, earlier).flatMap(([old, now]): UrlFault[] =>
     now && isPageStatus(now.status ?? 0) && !now.location && isNoindex(now)
       ? [[now, ['is noindex, and was not before', [old.url]]]]
       : [],

@@ -8,9 +8,10 @@ import { breakageOf, isNoindex, type Site, type SiteUrl } from './site.js';
 export type Fault =
   string | readonly [message: string, related: readonly string[]] | false | undefined;
 
-export type Judged = readonly [SiteUrl, Fault];
+export type UrlFault = readonly [SiteUrl, Fault];
 
-export const naming = (
+/** A fault that lists these URLs, or none if there are none. */
+export const listing = (
   urls: readonly string[] | undefined,
   say: (total: number) => string,
 ): Fault => urls && urls.length > 0 && [say(urls.length), urls];
@@ -31,7 +32,7 @@ export function longRedirect(start: SiteUrl, site: Site): Fault {
 }
 
 /** Why a search engine would not index a URL. */
-function unindexable(url: SiteUrl, site: Site): string | undefined {
+function whyUnindexable(url: SiteUrl, site: Site): string | undefined {
   const [breakage, canonical] = [breakageOf(url), site.otherCanonical(url)];
   if (breakage) return breakage;
   if (url.location) return `redirects to ${url.location}`;
@@ -44,15 +45,16 @@ export function badCanonical(page: SiteUrl, site: Site): Fault {
   if (!canonical) return false;
   if (!canonical.startsWith('http')) return `its canonical ${canonical} is no web address`;
   const target = site.at(canonical);
-  const fault = target && unindexable(target, site);
+  const fault = target && whyUnindexable(target, site);
   return fault && [`its canonical ${target.url} ${fault}`, [target.url]];
 }
 
-export function listedInVain(url: SiteUrl, site: Site): Fault {
-  const fault = url.isInSitemap && unindexable(url, site);
+export function unindexableInSitemap(url: SiteUrl, site: Site): Fault {
+  const fault = url.isInSitemap && whyUnindexable(url, site);
   return fault && `is in the sitemap, but ${fault}`;
 }
 
+/** Whether a page has an `hreflang` link to the other. It is undefined if the page could not be read. */
 const namesAsAlternate = (page: SiteUrl, other: SiteUrl, site: Site): boolean | undefined =>
   page.facts?.alternates.some((url) => site.chainFrom(url).end === other);
 
@@ -61,7 +63,7 @@ export function oneWayAlternates(page: SiteUrl, site: Site): Fault {
     const { end } = site.chainFrom(url);
     return end && end !== page && namesAsAlternate(end, page, site) === false;
   });
-  return naming(silent, () => `${silent?.join(', ')} has no hreflang link back to it`);
+  return listing(silent, () => `${silent?.join(', ')} has no hreflang link back to it`);
 }
 
 /**
@@ -72,21 +74,21 @@ export function duplicates(
   site: Site,
   keyOf: (page: SiteUrl) => string | undefined,
   say: (key: string) => string,
-): Judged[] {
+): UrlFault[] {
   const groups = groupBy(
     site.pages.filter((page) => site.isIndexable(page)),
     keyOf,
   );
-  return [...groups].flatMap(([key, [first, ...rest]]): Judged[] => {
+  return [...groups].flatMap(([key, [first, ...rest]]): UrlFault[] => {
     if (!key || !first) return [];
     const others = rest
       .filter((page) => !namesAsAlternate(first, page, site))
       .map(({ url }) => url);
-    return [[first, naming(others, (total) => `${plural(total + 1, 'page')} ${say(key)}`)]];
+    return [[first, listing(others, (total) => `${plural(total + 1, 'page')} ${say(key)}`)]];
   });
 }
 
-export const sharedText = (site: Site, field: 'title' | 'description'): Judged[] =>
+export const sharedText = (site: Site, field: 'title' | 'description'): UrlFault[] =>
   duplicates(
     site,
     ({ facts }) => facts?.[field],

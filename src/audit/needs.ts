@@ -6,11 +6,11 @@ import { isNoindex, type Site } from './site.js';
 export interface Evidence {
   readonly site: Site;
   readonly earlier: Site | undefined;
-  /** By the URL of a page that repeats another's main text, that other's. */
+  /** Maps the URL of each page that repeats another's main text to the URL of that other page. */
   readonly originals: ReadonlyMap<string, string>;
 }
 
-/** Each gives what to tell the user, or false. */
+/** The ways in which a crawl can lack what a rule needs. Each gives the user's advice, or false if nothing is lacking. */
 interface Shortfalls {
   /** The rule cannot run. */
   readonly wholly?: (evidence: Evidence) => string | false;

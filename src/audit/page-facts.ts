@@ -1,14 +1,14 @@
 import { decodeHTML } from 'entities/decode';
 import { messageOf } from '../errors.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
-import { canonicalInHeader, hasRelation, parseJsonLd, readHtmlHead } from '../web/html/head.js';
 import type { Tag } from '../text/html/tag.js';
+import { canonicalInHeader, hasRelation, parseJsonLd, readHtmlHead } from '../web/html/head.js';
 import type { Headers } from '../web/http/http.js';
 import { robotsTags } from '../web/robots/robots-tags.js';
 import { detached } from '../web/url/resolve.js';
 import { requestUrl } from '../web/url/url.js';
 
-/** What the rules need of one page. It is small, as that of every page is held at once. */
+/** What the rules need of one page. It is kept small, since the facts of all pages are in memory at once. */
 export interface PageFacts {
   readonly title: string;
   readonly description: string;
@@ -35,7 +35,7 @@ export function factsOf(html: string, url: string, headers: Headers): PageFacts 
     onTag(tag) {
       isInTitle = tag.name === 'title' && tag.namespace === 'html' && !tag.closing;
       if (tag.closing) return;
-      // A frameset has no body to hold one.
+      // A frameset has no body that could hold an h1, so it is not asked for one.
       hasH1 ||=
         tag.name === 'frameset' ||
         tag.name === 'h1' ||

@@ -8,7 +8,7 @@ export interface Rule {
   readonly severity: 'error' | 'warning';
   readonly advice: string;
   readonly needs: readonly Need[];
-  readonly find: (evidence: Evidence) => readonly faults.Judged[];
+  readonly find: (evidence: Evidence) => readonly faults.UrlFault[];
 }
 
 const MAX_CLICKS = 4;
@@ -75,7 +75,7 @@ export const RULES = {
   'missing-alt': warning(
     'Describe each image in its alt, or write alt="" for decoration.',
     eachPage(({ facts }) =>
-      faults.naming(
+      faults.listing(
         facts?.imagesWithoutAlt,
         (total) => `has ${plural(total, 'image')} with no alt`,
       ),
@@ -115,13 +115,13 @@ export const RULES = {
   ),
   'sitemap-unindexable': warning(
     'List only the canonical URLs of pages that may be indexed.',
-    eachUrl(faults.listedInVain),
+    eachUrl(faults.unindexableInSitemap),
     'sitemap',
   ),
   'mixed-content': error(
     'Load it over https, or browsers may block it.',
     eachPage(({ facts }) =>
-      faults.naming(facts?.insecure, (total) => `loads ${plural(total, 'file')} over http`),
+      faults.listing(facts?.insecure, (total) => `loads ${plural(total, 'file')} over http`),
     ),
     'saved pages',
   ),

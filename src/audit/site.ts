@@ -49,7 +49,7 @@ export interface SiteUrl extends Row {
   readonly isInSitemap: boolean;
   /** Another page links to it, or to a redirect that leads to it. */
   isLinked: boolean;
-  /** The fewest from a seed. */
+  /** The fewest clicks that lead to it from a seed. */
   clicks?: number;
 }
 
@@ -162,6 +162,7 @@ export class Site {
     const links = isPageStatus(status ?? 0)
       ? this.db.value<string>('SELECT links FROM responses WHERE id = ?', id)
       : undefined;
+    // A link is stored as its target's id, which is negative for what the page embeds.
     for (const link of new Set(JSON.parse(links ?? '[]') as number[])) {
       const target = this.byId.get(Math.abs(link));
       if (target && target.id !== id) yield [target, link < 0];
@@ -199,7 +200,7 @@ export class Site {
 const isPage = ({ status, mediaType, location, roles }: SiteUrl): boolean =>
   isPageStatus(status ?? 0) && isHtml(mediaType) && !location && roles !== Role.embedded;
 
-/** What only frames show is a part of other pages, and needs no title of its own. */
+/** False for a page that is only ever shown in frames. It is a part of others, and needs no title of its own. */
 const standsAlone = (page: SiteUrl): boolean =>
   page.framerCount === 0 ||
   page.framerCount < page.referrerCount ||
@@ -209,7 +210,7 @@ const standsAlone = (page: SiteUrl): boolean =>
 export const isNoindex = ({ noindex, facts }: SiteUrl): boolean =>
   noindex === 1 || facts?.noindex === true;
 
-/** How a URL is broken. What the crawl did not fetch is unknown, and so is not. */
+/** How a URL is broken, if it is. One that the crawl did not fetch does not count as broken. */
 export function breakageOf({ isDead, error, status }: SiteUrl): string | undefined {
   if (isDead) return `fails (${error})`;
   return status !== null && status >= 400 && !REFUSALS.has(status)

@@ -1,4 +1,4 @@
-import { changesJson, changesText } from '../recrawl/changes-report.js';
+import { changesText, changeObjects } from '../recrawl/changes-report.js';
 import { changesSince } from '../recrawl/history.js';
 import { withFolder } from '../store/folder.js';
 import { refuseWords, type Command } from '../terminal/command.js';
@@ -6,6 +6,7 @@ import { DIR_FLAG, optional, valuesOf, OUTPUT_FLAG } from '../terminal/flags/fla
 import { moment } from '../terminal/flags/values.js';
 import { paintFor } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
+import { jsonOf } from '../text/format/printable.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
@@ -29,7 +30,7 @@ export const command: Command = {
     const { dir, since = 0, format } = valuesOf(FLAGS, given.texts);
     await withFolder(dir, (db) => {
       const changes = changesSince(db, since);
-      if (format !== 'text') return print(changesJson(changes, format));
+      if (format !== 'text') return print(jsonOf(changeObjects(changes), format));
       const [first] = changesSince(db, since);
       if (!first) process.stderr.write('No changes. "rxcrawl recrawl" looks for them.\n');
       return print(changesText(changes, paintFor(process.stdout)));

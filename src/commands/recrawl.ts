@@ -1,8 +1,8 @@
 import { from, tap } from 'rxjs';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
-import { scheduleOf } from '../recrawl/history.js';
 import { recrawl } from '../recrawl/recrawl.js';
-import { ChangeTally, nextDueText } from '../recrawl/summary.js';
+import { scheduleOf, nextDueText } from '../recrawl/schedule.js';
+import { ChangeTally } from '../recrawl/summary.js';
 import { readFolder } from '../store/folder.js';
 import { storedSelectors } from '../store/selectors.js';
 import type { Share } from '../store/site-groups.js';

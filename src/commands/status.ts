@@ -1,7 +1,7 @@
 import type { ClusterPlace } from '../cluster/database/crawls.js';
 import { statusText } from '../pipeline/report/status.js';
-import { scheduleOf } from '../recrawl/history.js';
-import { dueText, failingText } from '../recrawl/summary.js';
+import { scheduleOf, dueText } from '../recrawl/schedule.js';
+import { failingText } from '../recrawl/summary.js';
 import { readFolder } from '../store/folder.js';
 import { failingOf, statusOf } from '../store/status.js';
 import { refuseWords, type Command } from '../terminal/command.js';

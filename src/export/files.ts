@@ -11,7 +11,7 @@ import { makeFile } from './destination.js';
 import { isOnDisk, storedResponses } from './responses.js';
 
 const MAX_STEM_BYTES = 200;
-/** Of media types that servers give to many kinds of file, as `text/plain` to a CSV file. */
+/** The extensions of media types that servers give to many kinds of file, as they give `text/plain` to CSV. */
 const VAGUE = /^\.(?:bin|txt|zip|gz|xls|xml|json)$/;
 /** Endings of a URL that say nothing of what it gave: a server's script, or a number. */
 const NO_KIND = /^\.(?:php\d?|as[hmp]x?|jspx?|cfm|cgi|pl|do|action|html?|\d+)$/i;
@@ -24,7 +24,7 @@ export async function exportFiles(
   isWanted: (url: string, name: string) => boolean,
   warn: (message: string) => void,
 ): Promise<number> {
-  // By name in lower case, as some disks ignore case: how many files have wanted it.
+  // The last number that was added to each name. Names are compared in lower case, as some disks do.
   const taken = new Map<string, number>();
   let count = 0;
   for (const { url, file, headers } of storedResponses(crawl)) {
@@ -65,6 +65,7 @@ function ownName(url: string, headers: Headers, byType: string): [stem: string, 
     (offered !== undefined ||
       own.toLowerCase().endsWith(byType) ||
       (VAGUE.test(byType) && !NO_KIND.test(own)));
+  // With `stream`, the decoder holds back a character that the limit has cut in two.
   const stem = new TextDecoder().decode(
     Buffer.from(keepsOwn ? name.slice(0, -own.length) : name).subarray(0, MAX_STEM_BYTES),
     { stream: true },

@@ -2,13 +2,15 @@ import { isGone } from '../frontier/rules/copy.js';
 import type { Database } from '../store/database.js';
 import { FORWARDS_TO } from '../store/saved-pages.js';
 import { isPageStatus } from '../web/http/http.js';
+import { normalizeEscapes } from '../web/url/url.js';
 
+/** A URL is `unanswered` if the crawl has it but could not read it, and `unknown` if the crawl never met it. */
 type Fate = 'there' | 'gone' | 'unanswered' | 'unknown';
 
 function fateOf(library: Database, url: string): Fate {
   const known = library.get<{ status: number | null; target: string | null }>(
     `SELECT status, ${FORWARDS_TO} AS target FROM crawl.urls WHERE coalesce(key, url) = ?`,
-    url,
+    normalizeEscapes(url),
   );
   if (!known) return 'unknown';
   const status = known.status ?? 0;

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { unescape } from 'node:querystring';
+import { groupBy } from '../group-by.js';
 import { markdownIn } from '../text/corpus/sections.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
 import { escapeLineStart, escapeText } from '../text/main-text/markdown/escape.js';
@@ -39,17 +40,12 @@ function* contents(pages: readonly Listed[]): Iterable<string> {
   if (home?.description) yield `\n> ${asText(home.description)}\n`;
 
   const bases = home ? ['.', '/'].map((path) => new URL(path, home.url).href) : [];
-  const groups = new Map<string, Listed[]>();
-  for (const page of pages) {
+  const groups = groupBy(pages, (page) => {
     // A page on another site is listed under its host.
     const base = bases.find((each) => page.url.startsWith(each)) ?? /^\w+:\/\//;
     const folder = /^([^/?#]+)\//.exec(page.url.replace(base, ''))?.[1];
-    const name = page.category ?? unescape(folder ?? 'Pages');
-    groups
-      .set(name, groups.get(name) ?? [])
-      .get(name)
-      ?.push(page);
-  }
+    return page.category ?? unescape(folder ?? 'Pages');
+  });
   for (const [name, members] of groups) {
     yield `\n## ${asText(name)}\n\n`;
     for (const { url, title, description } of members) {
@@ -59,7 +55,7 @@ function* contents(pages: readonly Listed[]): Iterable<string> {
   }
 }
 
-/** Many readers of llms.txt know no escapes. A bar needs none on a line that cannot start a table. */
+/** Many readers of llms.txt show escapes as they are, so `|` gets none. These lines cannot start a table. */
 const inLine = (text: string): string => escapeText(oneLine(text)).replaceAll('\\|', '|');
 
 const asText = (text: string): string => escapeLineStart(inLine(text));

@@ -8,13 +8,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, extname, join, relative } from 'node:path';
+import { mimeTypes } from '../on-demand.cjs';
 import type { Database } from '../store/database.js';
 import { fileNameOf } from '../store/file-name.js';
 import type { SavedPages } from '../store/saved-pages.js';
 import { markdownIn } from '../text/corpus/sections.js';
 import { count, plural } from '../text/format/figures.js';
 import { toJson } from '../text/format/printable.js';
-import { mimeTypes } from '../on-demand.cjs';
 import { originOf, parseUrl } from '../web/url/url.js';
 import { makeFile, withinPages } from './destination.js';
 import { goneAmong } from './gone.js';
@@ -30,6 +30,7 @@ const FRONT_MATTER = [
   'duplicateOf',
   'fetchedAt',
 ];
+/** Matches the front matter that this export writes, and captures its quoted URL. */
 const OWN_HEAD =
   /^---\nurl: ("https?:[^"\\\n]*(?:\\["\\][^"\\\n]*)*")\n(?:\w+: .*\n)*fetchedAt: ".*"\n---\n/;
 
@@ -66,10 +67,11 @@ export async function exportMarkdown(
   ].join(', ');
 }
 
+/** `a.html` becomes `a.md`. Any other name gets `~.md` added, so that `a` and `a.html` do not collide. */
 const markdownName = (file: string): string =>
   file.replace(/\.html$|$/, (end) => (end ? '.md' : '~.md'));
 
-/** A page that was only fetched again is unchanged. */
+/** A file without its date, since a page that was only fetched again counts as unchanged. */
 const undated = (content: string): string => content.replace(/^fetchedAt: .*$/m, '');
 
 /** Removes the files of pages that are gone, and the folders that this leaves empty. */
@@ -105,6 +107,7 @@ const filesIn = (folder: string): string[] =>
     return entry.isDirectory() ? filesIn(path) : entry.isFile() ? [path] : [];
   });
 
+/** It reads one entry and not the whole list, since it is asked after every file that is removed. */
 function isEmpty(folder: string): boolean {
   const entries = opendirSync(folder);
   try {

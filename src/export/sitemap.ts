@@ -111,7 +111,7 @@ function* partsOf(pages: Iterable<ListablePage>): Iterable<Part> {
     }
     host = page.host;
     entries.push(entry);
-    // A URL is all ASCII.
+    // A URL is all ASCII, so its length is its size in bytes.
     bytes += entry.length;
   }
   yield { host, entries, isLast: true };

@@ -1,10 +1,10 @@
 import { scanTags } from '../text/html/tokenizer.js';
-import { routeOf, withoutRoute } from '../web/url/url.js';
 import { applyEdits, type Edit } from './mirror/rewrite.js';
 import { valueEdit } from './mirror/rewrite-html.js';
 
 /** What a `<script>` may hold that a browser does not run. */
 const DATA_TYPE = /json|template|html|xml|plain/i;
+/** Event handlers that run without any action of the visitor's. */
 const RUN_UNASKED = ['onload', 'onerror', 'onpageshow'];
 
 /**
@@ -39,15 +39,4 @@ export function snapshotOf(
     },
   });
   return applyEdits(html, edits);
-}
-
-/** An archive is never asked for a fragment, so a route moves to the query, by the AJAX crawling scheme. */
-export function archivedUrl(url: string): string {
-  const route = routeOf(url);
-  if (route === '') return url;
-  const request = withoutRoute(url);
-  const value = route
-    .replace(/^#!?/, '')
-    .replace(/[%#&+']/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
-  return `${request}${request.includes('?') ? '&' : '?'}_escaped_fragment_=${value}`;
 }

@@ -11,7 +11,7 @@ export interface Payload {
 }
 
 /** Up to this size a record is packed in one call, which costs far less than a stream does. */
-const MOST_AT_ONCE = 2 ** 20;
+const MAX_BYTES_AT_ONCE = 2 ** 20;
 
 export const payloadOf = (bytes: Buffer): Payload => ({
   size: bytes.length,
@@ -43,7 +43,7 @@ export function gzippedRecord(
     yield* payload?.chunks() ?? [];
     yield Buffer.from('\r\n\r\n');
   }
-  if (size <= MOST_AT_ONCE) return [gzipSync(Buffer.concat([...parts()]))];
+  if (size <= MAX_BYTES_AT_ONCE) return [gzipSync(Buffer.concat([...parts()]))];
   // An error on the way destroys the stream, and so reaches whoever reads it.
   return pipeline(Readable.from(parts(), { objectMode: false }), createGzip(), () => {});
 }

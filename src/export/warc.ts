@@ -7,10 +7,10 @@ import { leftOut, pathOf, type SavedPages } from '../store/saved-pages.js';
 import { version } from '../version.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { NOTE, type Headers } from '../web/http/http.js';
-import { originOf, pageUrl, parseUrl, routeOf, targetOf } from '../web/url/url.js';
+import { routeOf, withoutRoute, originOf, pageUrl, parseUrl, targetOf } from '../web/url/url.js';
 import type { Destination } from './destination.js';
 import { storedResponses, type StoredResponse } from './responses.js';
-import { archivedUrl, snapshotOf } from './snapshot.js';
+import { snapshotOf } from './snapshot.js';
 import {
   fieldLines,
   gzippedRecord,
@@ -143,4 +143,15 @@ function headersFor(stored: Headers, body: Payload | undefined): Fields {
 function asSent(text: string): string {
   const bytes = Buffer.from(text, 'latin1');
   return isUtf8(bytes) && bytes.toString('latin1') === text ? bytes.toString() : text;
+}
+
+/** An archive is never asked for a fragment, so a route moves to the query, by the AJAX crawling scheme. */
+export function archivedUrl(url: string): string {
+  const route = routeOf(url);
+  if (route === '') return url;
+  const request = withoutRoute(url);
+  const value = route
+    .replace(/^#!?/, '')
+    .replace(/[%#&+']/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  return `${request}${request.includes('?') ? '&' : '?'}_escaped_fragment_=${value}`;
 }

@@ -39,6 +39,7 @@ export async function* iterate<Result = LinkedPage, Data = unknown>(
     crawl(pipeline, { ...options, paused }),
   );
 
+  // Node's `on` does the buffering that turns pushed events into an async iterable.
   const emitter = new EventEmitter();
   const reading = on(emitter, 'event', { close: ['end'] }) as AsyncIterable<
     [CrawlEvent<Result, Data>]

@@ -44,7 +44,7 @@ export function openDerived(dir: string, format: DerivedFormat, opening: Opening
   let db: Database | undefined;
   try {
     if (isDamaged) verifyCrawl(dir);
-    // Copied before the crawl is, so that it cannot be ahead of it.
+    // In a read-only folder this file is copied before crawl.db is, so that it cannot be ahead of the crawl.
     const path = canUpdate(dir, format)
       ? own
       : isDamaged || !existsSync(own)
@@ -126,6 +126,7 @@ function verifyCrawl(dir: string): void {
   }
 }
 
+/** Reads the `keptNotes` of a damaged file, if they can still be read and belong to this crawl. */
 function salvage(
   { path, crawl }: Location,
   { keptNotes, urlTable }: DerivedFormat,
@@ -147,7 +148,7 @@ function salvage(
   }
 }
 
-/** Where to start afresh: the same path, unless its file cannot be removed, as when Windows has it open. */
+/** Removes a file and returns its path. If it cannot, as when Windows has it open, it returns a temporary path. */
 function emptied(path: string): string {
   try {
     for (const file of filesOf(path)) rmSync(file, { force: true });

@@ -14,9 +14,11 @@ import { putEntry, removeEntry } from './search/indexing.js';
 export interface Document extends MainText {
   readonly entry: SearchEntry;
   readonly metadata?: Metadata;
-  /** From `packBlocks`. */
+  /** The page's Markdown, as `packBlocks` gives it. */
   readonly markdown?: Uint8Array;
+  /** Exact copies have the same hash. */
   readonly hash?: string;
+  /** The signature finds candidates for near copies, and the sketch rules most pairs out cheaply. */
   readonly signature?: Uint8Array;
   readonly sketch?: Uint8Array;
   /** Why it has no text. */
@@ -75,13 +77,8 @@ export function putDocument(
     'SELECT hash, duplicate_of, is_grouped FROM documents WHERE id = ?',
     id,
   );
-  if (earlier && isUnread) {
-    // The text that we have is better than none, until the file can be read.
-    db.stage('UPDATE documents SET problem = ?, is_unread = 1 WHERE id = ?', problem ?? null, id);
-    return;
-  }
   if (earlier) removeDocument(db, id);
-  // The same words are a copy of the same page.
+  // A page whose words have not changed stays in its group of duplicates.
   const alike = earlier?.hash === (hash ?? null) ? earlier : undefined;
   db.stage(
     `INSERT INTO documents (id, url, title, description, language, problem, hash, signature,

@@ -30,18 +30,19 @@ export function noteProvenance(db: Database): void {
 }
 
 /**
- * False for another crawl, and for an earlier state of this one, as from a backup.
+ * Whether a derived file was made from the attached crawl. It was not if crawl.db has been replaced
+ * by another crawl, or by an earlier state of this one from a backup.
  *
- * @param table Has the `id` and `url` of the crawl's rows, which vouch for a file without the note.
+ * @param table Has the `id` and `url` of the crawl's rows. A file without the note is judged by these.
  */
 export function belongsToCrawl(db: Database, table: string): boolean {
   const note = noteOf(db, 'provenance');
   if (note === undefined) {
     // Either it is new, or it is from before crawls had ids.
     if (db.value('SELECT 1 FROM main.notes LIMIT 1') === undefined) return true;
-    const strangers = `SELECT 1 FROM ${table} AS ours LEFT JOIN crawl.urls USING (id)
+    const mismatches = `SELECT 1 FROM ${table} AS ours LEFT JOIN crawl.urls USING (id)
       WHERE ours.url IS NOT urls.url LIMIT 1`;
-    return crawlId(db) === '' && db.value(strangers) === undefined;
+    return crawlId(db) === '' && db.value(mismatches) === undefined;
   }
   const { crawl, outcome } = JSON.parse(note) as Provenance;
   if (crawl !== crawlId(db)) return false;

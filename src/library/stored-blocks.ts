@@ -3,7 +3,7 @@ import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
 
 /** A page's Markdown as the library keeps it, so that no export parses the page again. */
 export function packBlocks(blocks: readonly ContentBlock[]): Uint8Array {
-  // Of the plain text, only what names a section is needed.
+  // A block's plain text is needed only if it names a section, so that of the others is dropped.
   const slim = blocks.map((block) =>
     (block.heading ?? block.term) ? block : { ...block, text: '' },
   );

@@ -1,8 +1,9 @@
 import { UsageError } from '../errors.js';
 import { savedContent } from '../library/analysis/saved-content.js';
+import { sectionAt } from '../library/analysis/section-at.js';
 import { correctionsLine } from '../library/search/report.js';
 import { search } from '../library/search/search.js';
-import { diffOf } from '../recrawl/changes-report.js';
+import { diffOf } from '../recrawl/diff.js';
 import { changesSince } from '../recrawl/history.js';
 import type { Database } from '../store/database.js';
 import { IS_ONLY_EMBEDDED } from '../store/roles.js';
@@ -15,11 +16,11 @@ import {
 import { storedSeeds } from '../store/seeds.js';
 import { linkTo, markdownIn } from '../text/corpus/sections.js';
 import { plural } from '../text/format/figures.js';
-import { cutEnd } from '../text/format/printable.js';
+import { cutEnd, startOf } from '../text/format/printable.js';
 import { hasText } from '../web/html/page-text.js';
-import { parseUrl, requestUrl } from '../web/url/url.js';
-import type { Reading } from './followed-library.js';
-import { sectionAt } from '../library/analysis/section-at.js';
+import { redirectChain } from '../web/url/redirect-chain.js';
+import { parseUrl, requestUrl, normalizeEscapes } from '../web/url/url.js';
+import type { OpenLibrary } from './followed-library.js';
 
 // What each tool answers, as text for a language model. Every answer is bounded.
 
@@ -28,7 +29,6 @@ const PAGES_A_LIST = 100;
 const CHANGES_A_LIST = 20;
 const MAX_DIFF = 800;
 const MAX_TITLE = 150;
-const MAX_REDIRECTS = 10;
 
 const partial = (pending: number): string[] =>
   pending > 0
@@ -38,7 +38,7 @@ const partial = (pending: number): string[] =>
     : [];
 
 export function searchAnswer(
-  { db, pending }: Reading,
+  { db, pending }: OpenLibrary,
   query: string,
   limit: number,
   offset: number,
@@ -57,7 +57,7 @@ export function searchAnswer(
   ]);
 }
 
-export function readAnswer({ db, saved }: Reading, url: string, offset: number): string {
+export function readAnswer({ db, saved }: OpenLibrary, url: string, offset: number): string {
   const [seed] = storedSeeds(db);
   const asked = parseUrl(url.trim(), url.trim().startsWith('/') ? seed : undefined);
   if (!asked) throw new UsageError(`"${url}" is not a URL. Take one from search or list`);
@@ -78,14 +78,8 @@ export function readAnswer({ db, saved }: Reading, url: string, offset: number):
   const markdown = markdownIn((section ?? content).blocks);
   if (offset > 0 && offset >= markdown.length)
     throw new UsageError(`offset ${offset} is past the end, at ${markdown.length}`);
-  const window = markdown.slice(offset, offset + MAX_CHARACTERS);
-  const isLast = offset + window.length === markdown.length;
-  const lineEnd = window.lastIndexOf('\n') + 1;
-  const shown = isLast
-    ? window
-    : lineEnd > MAX_CHARACTERS / 2
-      ? window.slice(0, lineEnd)
-      : window.replace(/[\ud800-\udbff]$/, '');
+  const shown = portionOf(markdown.slice(offset));
+  const isLast = offset + shown.length === markdown.length;
   return paragraphs([
     `Source: ${linkTo(page.url, section?.anchor)}\nTitle: ${cutEnd(content.title, MAX_TITLE)}`,
     anchor && !section && `No section has the anchor "${anchor}", so this is the whole page.`,
@@ -94,35 +88,52 @@ export function readAnswer({ db, saved }: Reading, url: string, offset: number):
   ]);
 }
 
+/** As much of a text as fits in one answer. It ends with a whole line, unless that would waste half the room. */
+function portionOf(text: string): string {
+  if (text.length <= MAX_CHARACTERS) return text;
+  const window = startOf(text, MAX_CHARACTERS);
+  const lineEnd = window.lastIndexOf('\n') + 1;
+  return lineEnd > MAX_CHARACTERS / 2 ? window.slice(0, lineEnd) : window;
+}
+
 /** A folder's page may have been saved with or without its slash, or as its index.html. */
 function spellingsOf(url: string): string[] {
   const folder = url.replace(/\/(index\.html)?$/, '');
   return [url, folder, `${folder}/`, `${folder}/index.html`];
 }
 
-/** Follows the redirects that the crawl met. */
-function savedPageAt(db: Database, url: string, hops = 0): SavedFile | undefined {
-  const row =
-    db.get<SavedFile & { hasContent: number | null; location: string | null }>(
+type Hop = SavedFile & { readonly hasContent: number | null; readonly location?: string | null };
+
+/** The saved page that a URL leads to, through the redirects that the crawl met. */
+function savedPageAt(db: Database, start: string): SavedFile | undefined {
+  const hopAt = (url: string): Hop | undefined =>
+    db.get<Hop>(
       `SELECT ${SAVED_FILE_COLUMNS}, ${HAS_CONTENT} AS hasContent, coalesce(location, ${FORWARDS_TO}) AS location
-     FROM crawl.urls LEFT JOIN crawl.responses USING (id) WHERE coalesce(key, url) = ?`,
-      url,
+       FROM crawl.urls LEFT JOIN crawl.responses USING (id) WHERE coalesce(key, url) = ?`,
+      normalizeEscapes(url),
     ) ??
-    db.get(
-      `SELECT ${SAVED_FILE_COLUMNS}, 1 AS hasContent FROM documents CROSS JOIN crawl.urls USING (id) LEFT JOIN crawl.responses USING (id) WHERE documents.url = ? AND ${HAS_CONTENT}`,
+    // A page that was queued under a key of its own is found by the URL that the library has for it.
+    db.get<Hop>(
+      `SELECT ${SAVED_FILE_COLUMNS}, 1 AS hasContent FROM documents CROSS JOIN crawl.urls USING (id)
+       LEFT JOIN crawl.responses USING (id) WHERE documents.url = ? AND ${HAS_CONTENT}`,
       url,
     );
-  if (row?.hasContent) return row;
-  return row?.location && hops < MAX_REDIRECTS
-    ? savedPageAt(db, row.location, hops + 1)
-    : undefined;
+  const { end } = redirectChain(
+    start,
+    hopAt,
+    ({ hasContent, location }) => !hasContent && location,
+  );
+  return end?.hasContent ? end : undefined;
 }
 
-export function listAnswer({ db, pending }: Reading, prefix: string, offset: number): string {
+/** In SQL, a URL from the slash after its host. The search for that starts past "https://". */
+const URL_PATH = `substr(urls.url, 8 + instr(substr(urls.url, 9), '/'))`;
+
+export function listAnswer({ db, pending }: OpenLibrary, prefix: string, offset: number): string {
   const pages = db.all<{ url: string; title: string | null }>(
     `SELECT urls.url, title FROM crawl.urls LEFT JOIN documents USING (id)
      WHERE ${HAS_CONTENT} AND NOT ${IS_ONLY_EMBEDDED}
-       AND (instr(urls.url, ?1) = 1 OR instr(substr(urls.url, 8 + instr(substr(urls.url, 9), '/')), '/' || ltrim(?1, '/')) = 1)
+       AND (instr(urls.url, ?1) = 1 OR instr(${URL_PATH}, '/' || ltrim(?1, '/')) = 1)
      ORDER BY urls.url LIMIT ?2 OFFSET ?3`,
     prefix,
     PAGES_A_LIST + 1,
@@ -138,7 +149,7 @@ export function listAnswer({ db, pending }: Reading, prefix: string, offset: num
   ]);
 }
 
-export function changesAnswer({ db }: Reading, since: number, offset: number): string {
+export function changesAnswer({ db }: OpenLibrary, since: number, offset: number): string {
   const shown: string[] = [];
   let at = 0;
   for (const record of changesSince(db, since)) {

@@ -25,7 +25,7 @@ export class FollowedLibrary {
     void this.catchUp();
   }
 
-  read<T>(use: (reading: Reading) => T): Promise<T> {
+  read<T>(use: (library: OpenLibrary) => T): Promise<T> {
     const { db, dir, analyser } = this;
     const answer = Promise.race([this.catchUp(), sleep(PATIENCE, undefined, { ref: false })]).then(
       () => use({ db, saved: savedPagesOf(dir, db, 'crawl'), pending: analyser.pending }),
@@ -34,7 +34,7 @@ export class FollowedLibrary {
     return answer;
   }
 
-  /** Readings that are under way end first. */
+  /** Waits for the answers that are under way, then closes the library. */
   async close(): Promise<void> {
     await this.answering;
     this.closing.abort();
@@ -53,7 +53,7 @@ export class FollowedLibrary {
   }
 }
 
-export interface Reading {
+export interface OpenLibrary {
   readonly db: Database;
   readonly saved: SavedPages;
   /** Saved pages that are not analysed yet. */

@@ -16,16 +16,20 @@ export interface Comparison {
 }
 
 /** How a page's bytes become its text. */
-interface Reading {
+interface TextSettings {
   readonly defaultEncoding: string;
   readonly selectors: TextOptions;
 }
 
-/** Whether a 2xx page says what the one that we have did. It runs before that one is replaced. */
+/**
+ * Tells whether a 2xx page says the same as the previous copy. It must run before that copy is replaced.
+ * A plain crawl stores no digest, so the first revisit compares with the saved file, and later ones
+ * with the digest that the visit before them stored.
+ */
 export function compare(
   page: Source,
   previous: PreviousCopy | undefined,
-  reading: Reading,
+  reading: TextSettings,
 ): Comparison {
   let known: Version | undefined;
   const current = (): Version => (known ??= versionOf(page, reading));
@@ -47,17 +51,17 @@ export function compare(
 
   const [old, version] = [versionOf({ ...previous, body }, reading), current()];
   if (old.digest === version.digest) return { isSame: true, version };
-  // Committed now: after a crash between the new file and its outcome, the change would be lost.
+  // The old text is committed now. A crash just after the new file is saved would otherwise lose the change.
   previous.keep(old);
   return { isSame: false, version };
 }
 
-/** For a page that was not saved, and whose text on record was read in another way. */
+/** A best guess for a page that has no saved file, and whose stored text came from another extractor or other selectors. */
 function seemsSame(
   page: Source,
   { text }: Version,
   previous: PreviousCopy,
-  reading: Reading,
+  reading: TextSettings,
 ): boolean {
   const earlier = previous.text();
   if (earlier === undefined) return previous.digest === digestOf(chunksOf(page.body));
@@ -71,10 +75,13 @@ function seemsSame(
 type Source = Pick<Fetch, 'headers' | 'contentType' | 'body'>;
 
 const flat = (text: string): string => text.replace(/\s+/g, ' ');
-/** Empty for a digest of bytes, and for one that the first release made. */
+/**
+ * A text's digest starts with a tag for the extractor and selectors, since only texts that were read
+ * alike can be compared. The tag is empty for a digest of bytes, and for one of the first release.
+ */
 const tagOf = (digest: string): string => digest.slice(0, digest.indexOf('.') + 1);
 
-function versionOf(source: Source, reading: Reading): Version {
+function versionOf(source: Source, reading: TextSettings): Version {
   const text = textOf(source, reading);
   if (text === undefined) return { digest: digestOf(chunksOf(source.body)) };
   const tag = digestOf([readingOf(reading.selectors)]).slice(0, 8);
@@ -87,10 +94,10 @@ function digestOf(chunks: Iterable<string | Uint8Array>): string {
   return hash.digest('base64url').slice(0, 22);
 }
 
-const decoded = (source: Source, { defaultEncoding }: Reading): string =>
+const decoded = (source: Source, { defaultEncoding }: TextSettings): string =>
   decodeText(source.body.bytes(), { contentType: contentTypeOf(source), defaultEncoding });
 
-function textOf(source: Source, reading: Reading): string | undefined {
+function textOf(source: Source, reading: TextSettings): string | undefined {
   try {
     if (hasText(source.contentType))
       return pageText({ ...source, text: () => decoded(source, reading) }, reading.selectors).text;
@@ -100,7 +107,7 @@ function textOf(source: Source, reading: Reading): string | undefined {
   return undefined;
 }
 
-/** All there is to go by at the first revisit of a page that was not saved. */
+/** Compares size and validators, which are all that is known of a page that was not saved, at its first revisit. */
 const looksAlike = ({ headers, body }: Source, previous: PreviousCopy): boolean =>
   body.size === previous.bytes &&
   ['etag', 'last-modified'].every((name) => headers[name] === previous.headers[name]);

@@ -1,6 +1,5 @@
 import { inflateSync } from 'node:zlib';
 import type { Database } from '../store/database.js';
-import { IS_ONLY_SITEMAP } from '../store/roles.js';
 
 export interface ChangeRecord {
   readonly url: string;
@@ -33,26 +32,4 @@ export function* changesSince(db: Database, since: number, urlId?: number): Iter
     if (change === 'changed') yield { url, at, change, before, after };
     else yield { url, at, change, before: undefined, after: change === 'new' ? after : undefined };
   }
-}
-
-export interface Schedule {
-  /** How many pages are due by each time, counted from now. */
-  readonly due: Readonly<Record<'now' | 'hour' | 'day' | 'week' | 'later', number>>;
-  /** ISO 8601: when the next page is due, or was. */
-  readonly nextDueAt: string | null;
-}
-
-const HOUR = 3_600_000;
-
-export function scheduleOf(db: Database, now: number): Schedule {
-  const { next, ...due } = db.get<Schedule['due'] & { next: number | null }>(
-    `SELECT min(due_at) AS next, count(*) FILTER (WHERE due_at <= ?1) AS now,
-       count(*) FILTER (WHERE due_at > ?1 AND due_at <= ?2) AS hour,
-       count(*) FILTER (WHERE due_at > ?2 AND due_at <= ?3) AS day,
-       count(*) FILTER (WHERE due_at > ?3 AND due_at <= ?4) AS week,
-       count(*) FILTER (WHERE due_at > ?4) AS later
-     FROM plans JOIN urls USING (id) WHERE state != 'skipped' AND NOT ${IS_ONLY_SITEMAP}`,
-    ...[0, HOUR, 24 * HOUR, 7 * 24 * HOUR].map((span) => now + span),
-  ) as Schedule['due'] & { next: number | null };
-  return { due, nextDueAt: next === null ? null : new Date(next).toISOString() };
 }

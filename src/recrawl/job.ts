@@ -33,7 +33,7 @@ export function recrawlJob(revisit: Revisit, settings: Settings, selectors: Text
     if (!lease || isProbe(lease) || lease.mode === 'sitemap' || request.url !== lease.url)
       return next(request);
     const previous = previousCopy(urls, lease.id, settings.savesPage?.(lease.url));
-    // That a page's shell is unchanged says nothing of what its scripts will put in it.
+    // A rendered page is asked for unconditionally: its HTML can stay the same while its scripts show something new.
     const isShell = settings.render && previous && isHtml(previous.contentType);
     const headers = isShell ? request.headers : { ...conditionsFor(previous), ...request.headers };
     return next({ ...request, headers }).pipe(
@@ -85,7 +85,7 @@ class Revisits implements FollowUp {
       const prior = this.priorFor(originOf(entry.url));
       if (!known || change === 'new') return firstPlan(now, modifiedAt, this.revisit, prior);
       if (change) return nextPlan(known, change !== 'unchanged', now, prior, this.revisit);
-      // After a visit that told nothing: soon at first, and less often the longer that goes on.
+      // The visit failed, so it told nothing. The next comes soon at first, and later the longer the failures last.
       return {
         ...known,
         dueAt: dueTime(now, Math.round((now - known.checkedAt) / 4), this.revisit),
@@ -94,7 +94,7 @@ class Revisits implements FollowUp {
   }
 
   queueDue(now: number, budget: number): void {
-    this.rounds.look(now, budget);
+    this.rounds.queueDue(now, budget);
   }
 
   wakeAt(now: number): number | undefined {
@@ -112,7 +112,7 @@ class Revisits implements FollowUp {
   }
 }
 
-/** A plain crawl has no say in the bounds: it leaves the next recrawl to apply its own to all. */
+/** Moves every due time into the bounds, if the plans were made with other bounds or by a plain crawl. */
 function applyBounds(urls: UrlStore, bounds: Bounds): void {
   const { calendar } = urls;
   if ([undefined, boundsNote(bounds)].includes(urls.note('bounds'))) return;

@@ -10,7 +10,7 @@ import {
 
 // How visits sharpen what is known of a page's rate of change, and what another visit is worth.
 
-/** A page takes up a new habit about once in this time, and at this share of visits besides. */
+/** A page's habit is its rate of change. It takes up a new one about once in this time, and at this share of visits besides. */
 const HABIT_LIFETIME = 1500 * DAY;
 const NEW_HABIT_PER_VISIT = 0.002;
 

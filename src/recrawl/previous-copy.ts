@@ -9,7 +9,7 @@ export interface PreviousCopy extends Copy {
   readonly body: Body | undefined;
   /** Its file is wanted, but is missing or is not the one that its headers came with. */
   readonly isLost: boolean;
-  /** The text that its digest is of. */
+  /** The stored text that its digest was made from. */
   text(): string | undefined;
   /** Commits what that page said, before its file is replaced. */
   keep(version: Version): void;
@@ -27,7 +27,8 @@ export function previousCopy(
   const isInStore = copy.file?.startsWith('pages/') === true && store?.find !== undefined;
   const body = isInStore ? store.find?.(copy.file as string) : undefined;
   const keep = (version: Version): void => {
-    // A second reading of a version is dated after its visit, whose changes stay as they were shown.
+    // If this version is on record already, its new reading is dated 1 ms after the visit, so that
+    // the diff that was shown for that visit stays the same.
     const delay = copy.digest === undefined ? 0 : 1;
     calendar.addVersion(id, (calendar.planOf(id)?.checkedAt ?? 0) + delay, version);
     urls.commit();

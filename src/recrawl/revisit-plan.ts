@@ -4,7 +4,7 @@ import { dueTime, intervalOf, knownOf, type Bounds, type Plan } from '../frontie
 import { encode, NO_EVIDENCE, type Prior } from '../frontier/calendar/rate.js';
 import { afterVisit, fitPrior, worthOfFetch } from './learning.js';
 
-/** At least 1, for two visits in one ms and for a clock that was set back. */
+/** It is at least 1, even if two visits fall in one millisecond or the clock was set back. */
 function elapsedSince(plan: Plan, now: number): number {
   return Math.max(1, now - plan.checkedAt);
 }

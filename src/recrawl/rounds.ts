@@ -12,17 +12,21 @@ export interface Revisit extends Bounds {
   readonly watch: boolean;
 }
 
-/** Puts settled URLs back in the queue when they are due. */
+/**
+ * Puts settled URLs back in the queue when they are due. A round queues the due sitemaps, waits for
+ * their outcomes, and then queues the due pages. Without `watch` there is one round.
+ */
 export class Rounds {
-  /** When `look` has something to do. */
+  /** When `queueDue` next has something to do. */
   private nextLook = -Infinity;
   /** All that was due by this time has been queued. */
   private lookedUntil = -Infinity;
 
   private sitemapsQueuedAt = -Infinity;
   private takesAll: boolean;
-  /** What an unfinished `all` had not come to. It goes first, so that short runs get round the site. */
+  /** The URLs that an unfinished `all` run did not reach. They go first, so that several short runs cover the site. */
   private readonly leftOver = new Set<number>();
+  /** The URLs whose outcomes the round is waiting for. */
   private awaited = new Set<number>();
   private stage: 'left over' | 'sitemaps' | 'pages' = 'left over';
 
@@ -41,15 +45,15 @@ export class Rounds {
     }
   }
 
-  /** When to `look` again; undefined if only a URL's outcome can give it more to do. */
+  /** When to call `queueDue` again; undefined if only a URL's outcome can give it more to do. */
   wakeAt(now: number): number | undefined {
-    if (this.awaited.size > 0) return this.areIn() ? now : undefined;
+    if (this.awaited.size > 0) return this.areAwaitedSettled() ? now : undefined;
     const at = this.revisit.watch ? Math.min(this.nextLook, this.planner.earliest) : this.nextLook;
     return at < Infinity ? Math.max(at, now) : undefined;
   }
 
   /** @param budget How many more URLs may be queued. */
-  look(now: number, budget: number): void {
+  queueDue(now: number, budget: number): void {
     if (now < (this.wakeAt(now) ?? Infinity) || budget <= 0) return;
 
     const after = Math.min(this.lookedUntil, this.planner.earliest - 1);
@@ -90,7 +94,7 @@ export class Rounds {
     this.queue(this.awaited);
   }
 
-  private areIn(): boolean {
+  private areAwaitedSettled(): boolean {
     for (const id of this.awaited) {
       if (isUnderWay(this.urls.get(id))) return false;
       this.awaited.delete(id);

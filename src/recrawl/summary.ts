@@ -2,11 +2,10 @@ import { FatalError } from '../errors.js';
 import type { Change, CrawlEvent } from '../frontier/events.js';
 import { commandOn } from '../pipeline/report/advice.js';
 import { breakdown } from '../pipeline/report/reasons.js';
-import { count, plural, timeSpan } from '../text/format/figures.js';
+import { count } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
 import { isPageStatus } from '../web/http/http.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
-import type { Schedule } from './history.js';
 
 const URLS_TO_LIST = 20;
 
@@ -47,34 +46,11 @@ export class ChangeTally {
   }
 }
 
-export function nextDueText({ due, nextDueAt }: Schedule, now: number): string {
-  if (nextDueAt === null) return 'No page has been fetched yet';
-  if (due.now > 0) return `${plural(due.now, 'page')} due now`;
-  return `The next page is due in ${timeSpan(Date.parse(nextDueAt) - now)}, at ${nextDueAt}`;
-}
-
 /** The line that `status` adds for URLs whose last visit failed. */
 export function failingText(failing: Readonly<Record<string, number>>, dir: string): string {
   const total = Object.values(failing).reduce((sum, value) => sum + value, 0);
   if (total === 0) return '';
   return `Failing ${count(total)} (${breakdown(failing)}): the last visit failed, and the earlier copy is kept; ${commandOn(dir, 'recrawl --all')} tries again\n`;
-}
-
-/** The line that `status` adds for a crawl with due times. */
-export function dueText({ due, nextDueAt }: Schedule): string {
-  if (!nextDueAt) return '';
-  const spans = {
-    now: 'now',
-    hour: 'within an hour',
-    day: 'within a day',
-    week: 'within a week',
-    later: 'later',
-  };
-  const counts = Object.entries(spans).flatMap(([name, words]) => {
-    const pages = due[name as keyof typeof spans];
-    return pages > 0 ? `${count(pages)} ${words}` : [];
-  });
-  return `Due for "rxcrawl recrawl": ${counts.join(', ')}${due.now > 0 ? '' : `; the next at ${nextDueAt}`}\n`;
 }
 
 function seedRefusal(event: CrawlEvent): string | undefined {

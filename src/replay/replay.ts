@@ -16,7 +16,8 @@ import { responseIn, SELECT_ANSWERS, type StoredAnswer } from './stored-answers.
  */
 export function replay(dir: string): Http {
   const db = openForReading(dir);
-  // These are indexed by a key that a request does not carry.
+  // A row with a key of its own cannot be found from a request, which does not carry that key. So
+  // these rows are mapped here by the key that their request would have by default.
   const keyed = new Map<string, number>();
   const rows = db.rows<Pick<StoredAnswer, 'id' | 'url' | 'request'>>(
     `SELECT id, url, request FROM urls WHERE key IS NOT NULL AND attempts > 0`,

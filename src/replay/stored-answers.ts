@@ -21,7 +21,7 @@ export const SELECT_ANSWERS = `SELECT ${ENTRY_COLUMNS}, bytes, error_kind, error
 export function responseIn(dir: string, row: StoredAnswer): HttpResponse {
   const { status, status_text: statusText, file, content_type: type } = row;
   const stored = JSON.parse(row.headers ?? '{}') as Headers;
-  // A type that was sniffed is named, since a body on disk is not sniffed again.
+  // If the server named no type, the one that was sniffed is put in, since a body on disk is not sniffed again.
   const headers = type && !stored['content-type'] ? { ...stored, 'content-type': type } : stored;
   const head = { status: status ?? 0, statusText: statusText ?? '', headers };
   if (!isPageStatus(head.status)) return { ...head, body: memoryBody(Buffer.alloc(0)) };

@@ -15,7 +15,7 @@ const SIZE = `document.documentElement.scrollHeight + document.documentElement.t
 const SCROLL = `[document.scrollingElement, ...document.querySelectorAll('*')]
   .filter((box) => box && box.scrollHeight > box.clientHeight + 100)
   .forEach((box) => box.scrollTo({ top: box.scrollHeight, behavior: 'instant' }))`;
-/** A link that no script handles would take the tab away from the page. */
+/** Clicks every visible match. A link's own navigation is prevented, as it would take the tab away from the page. */
 const clickOn = (css: string): string => `(() => {
   const stay = (event) => event.target.closest('a[href]') && event.preventDefault();
   addEventListener('click', stay);
@@ -25,17 +25,17 @@ const clickOn = (css: string): string => `(() => {
   return shown.length > 0;
 })()`;
 
+interface Actions {
+  /** A CSS selector. */
+  readonly click?: string;
+  readonly scroll: boolean;
+  /** The time that the tab has for the whole page. */
+  readonly timeout: number;
+}
+
 /** Clicks what matches, scrolls to the end, or both, until the page stops growing. */
 export const untilGrown =
-  ({
-    click,
-    scroll,
-    timeout,
-  }: {
-    readonly click?: string;
-    readonly scroll: boolean;
-    readonly timeout: number;
-  }): Act =>
+  ({ click, scroll, timeout }: Actions): Act =>
   async (tab) => {
     const deadline = performance.now() + SHARE_OF_TIME * timeout;
     let requests = 0;

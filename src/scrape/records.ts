@@ -21,7 +21,7 @@ export function* recordsOfCrawl(db: Database): Iterable<ScrapedRecord> {
   }
 }
 
-/** Runs may have selected different fields, so every record is looked at. */
+/** The names of all fields. Every record is looked at, since different runs may have selected different ones. */
 export function namesIn(records: Iterable<ScrapedRecord>): string[] {
   const names = new Set<string>();
   for (const { fields } of records) for (const name of Object.keys(fields)) names.add(name);
@@ -74,11 +74,10 @@ export function* withRepeatsNamed(
     const digest = hash('md5', JSON.stringify(page.map(({ fields }) => fields)));
     const first = firstWith.get(digest);
     if (first === undefined) firstWith.set(digest, url);
-    else
-      [example, repeats] = [
-        example ?? `${url} lists the same items as ${first}`,
-        repeats + page.length,
-      ];
+    else {
+      example ??= `${url} lists the same items as ${first}`;
+      repeats += page.length;
+    }
   }
   if (example)
     warn(
@@ -93,24 +92,4 @@ function* byPage(records: Iterable<ScrapedRecord>): Iterable<ScrapedRecord[]> {
     page.push(record);
   }
   yield page;
-}
-
-/** A field that is itself named `url` gets another heading, so that readers by name see both. */
-export const recordHeadings = (names: readonly string[]): string[] => [
-  'url',
-  ...names.map((name) => (name === 'url' ? 'url_2' : name)),
-];
-
-/** A missing field is an empty cell, and several values share one. */
-export const recordCells = ({ url, fields }: ScrapedRecord, names: readonly string[]): string[] => [
-  url,
-  ...names.map((name) => (Object.hasOwn(fields, name) ? fields[name]!.join('; ') : '')),
-];
-
-export function* recordRows(
-  records: Iterable<ScrapedRecord>,
-  names: readonly string[],
-): Iterable<string[]> {
-  yield recordHeadings(names);
-  for (const record of records) yield recordCells(record, names);
 }

@@ -36,6 +36,7 @@ export class Scraper {
   readonly names: readonly string[];
   private readonly selectors: readonly Selector[];
   private readonly each: string | undefined;
+  /** The selectors that have matched, with `page` once a page was tried and `item` once `each` matched. */
   private readonly matched = new Set<Selector | 'page' | 'item'>();
 
   /** Undefined if nothing is selected. */

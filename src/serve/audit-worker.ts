@@ -4,7 +4,7 @@ import { messageOf } from '../errors.js';
 import { openReadOnly } from '../store/read-only.js';
 import { savedPagesOf } from '../store/saved-pages.js';
 
-// The other side of `Auditor`: a process that sends one audit, or why it failed.
+// The process that `Auditor` starts. It sends back one audit, or the reason why that failed.
 
 async function auditOf(dir: string, crawlFile: string): Promise<Audit> {
   const db = openReadOnly(crawlFile);

@@ -3,13 +3,13 @@ import type { Audit } from '../audit/audit.js';
 import { messageOf } from '../errors.js';
 
 export interface AuditState {
-  /** The last that was finished, or why it failed. */
+  /** The last finished audit, or the reason why it failed. */
   readonly result: Audit | string | undefined;
   /** The crawl has not changed since. */
   readonly isCurrent: boolean;
 }
 
-/** An audit rests this many times as long as it took, or one would follow another while a crawl runs. */
+/** The pause after an audit, as a multiple of the time that it took. Without it, a running crawl would be audited nonstop. */
 const REST = 3;
 
 /** Audits a crawl in a process of its own. A thread would not do: ending one that is inside SQLite aborts the program. */

@@ -7,11 +7,11 @@ import { LIBRARY_FORMAT } from '../library/library.js';
 import { noteOf } from '../store/notes.js';
 import { changeMark } from '../store/read-only.js';
 import type { Analysis, WorkerData, Message } from './background.js';
-import { CATALOG_FORMAT, tuned } from './catalog/catalog.js';
+import { CATALOG_FORMAT, withLargeCache } from './catalog/catalog.js';
 import { Cataloguer, isRecrawled } from './catalog/cataloguer.js';
 
 const LOOK_EVERY = 250;
-/** Work over the whole library rests this many times as long as it took. */
+/** The pause after finding duplicates and categories, as a multiple of the time that this took. */
 const REST = 10;
 
 const { dir, job, location } = workerData as WorkerData;
@@ -20,10 +20,11 @@ const { signal } = stop;
 let needsLinks = false;
 
 const pause = (time: number): Promise<void> => sleep(time, undefined, { signal }).catch(() => {});
-const tell = (news: Partial<Analysis>): void => parentPort?.postMessage(news);
+const report = (news: Partial<Analysis>): void => parentPort?.postMessage(news);
 
+/** Keeps browse.db up to date. Links are indexed only once a view has asked for them, or after a recrawl. */
 async function catalogue(): Promise<void> {
-  const db = tuned(openAt(location, CATALOG_FORMAT));
+  const db = withLargeCache(openAt(location, CATALOG_FORMAT));
   const cataloguer = new Cataloguer(db);
   try {
     while (!signal.aborted) {
@@ -37,6 +38,7 @@ async function catalogue(): Promise<void> {
   }
 }
 
+/** Keeps library.db up to date. */
 async function analyse(): Promise<void> {
   const db = openAt(location, LIBRARY_FORMAT);
   const analyser = new Analyser(dir, db);
@@ -48,15 +50,16 @@ async function analyse(): Promise<void> {
       const current = versions();
       if (current !== analysed) {
         let { pending } = analyser;
-        tell({ pending });
-        const onPages = (count: number): void => tell({ pending: Math.max(0, (pending -= count)) });
+        report({ pending });
+        const onPages = (count: number): void =>
+          report({ pending: Math.max(0, (pending -= count)) });
         await analyser.analyse({ signal, onPages });
         analysed = current;
       }
       const began = performance.now();
       if (current === concluded || began < restUntil || signal.aborted) continue;
       await analyser.conclude();
-      tell({ categories: countCategories(db).categories });
+      report({ categories: countCategories(db).categories });
       concluded = current;
       restUntil = performance.now() + REST * (performance.now() - began);
     }

@@ -1,6 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { interruptible } from '../interruption.js';
-import { recordRows, recordsOfCrawl } from '../scrape/records.js';
+import { recordRows } from '../scrape/record-rows.js';
+import { recordsOfCrawl } from '../scrape/records.js';
 import { openForReading } from '../store/folder.js';
 import { pathOf } from '../store/saved-pages.js';
 import { BYTE_ORDER_MARK, spreadsheetRow } from '../text/format/csv.js';

@@ -14,13 +14,13 @@ import { highlighter } from '../text/search/snippet.js';
 /** Where in a page a link leads. */
 interface Target {
   readonly anchor: string | undefined;
-  /** A long one may be cut short, as `cutEnd` does it. */
+  /** The section's heading. A long one may have been shortened by `cutEnd`. */
   readonly heading: string | undefined;
   /** A query for the words that are marked. */
   readonly mark: string;
 }
 
-export interface ReadingJob {
+export interface ReaderJob {
   readonly saved: SavedPages;
   readonly copy: SavedFile;
   readonly target: Target;
@@ -35,15 +35,16 @@ interface ReadSection {
   readonly markdown: Root;
 }
 
-export interface Reading {
-  /** Those of one part of the page. */
+export interface PagePart {
+  /** A long page is shown in parts. These are the sections of one part. */
   readonly sections: readonly ReadSection[];
-  /** The number of the first piece of each part, and the place among them of the part that is given. */
+  /** The number of the first piece of each part. */
   readonly starts: readonly number[];
+  /** The index in `starts` of this part. */
   readonly part: number;
 }
 
-/** In characters of Markdown. A browser is slow to lay out more at once. */
+/** The most characters of Markdown in a part. A browser is slow to lay out more at once. */
 const PART_SIZE = 300_000;
 const BLANK_LINE = '\n\n';
 
@@ -53,19 +54,13 @@ interface Piece {
   readonly text: string;
 }
 
-/** The part of a page that holds the target, or else the piece whose number is `from`. */
-export function read(job: ReadingJob): Reading {
+/** Reads the part of a page that holds the piece numbered `from`, or if that is 0, the part that holds the target. */
+export function read(job: ReaderJob): PagePart {
   const { anchor, heading, mark } = job.target;
   const content = savedContent(job.saved, job.copy);
   const all = sectionsOf(content.blocks, true);
   const pieces = all.flatMap(piecesOf);
-  const starts: number[] = [];
-  let size = Infinity;
-  for (const [at, { text }] of pieces.entries()) {
-    if ((size += text.length) <= PART_SIZE) continue;
-    starts.push(at);
-    size = text.length;
-  }
+  const starts = partStarts(pieces);
   const place = placeOf(all, anchor && sectionAt(content, anchor)?.anchor, heading);
   // A hit before the first heading has neither anchor nor heading.
   const named = all[mark ? Math.max(0, place) : place];
@@ -92,6 +87,18 @@ export function read(job: ReadingJob): Reading {
 function piecesOf(section: Section): Piece[] {
   const blocks = section.blocks.flatMap(({ markdown }) => cutBlock(markdown, PART_SIZE));
   return packed(blocks, PART_SIZE, BLANK_LINE).map((text) => ({ section, text }));
+}
+
+/** Fills each part with as many pieces as fit, and gives the number of each part's first piece. */
+function partStarts(pieces: readonly Piece[]): number[] {
+  const starts: number[] = [];
+  let size = Infinity;
+  for (const [at, { text }] of pieces.entries()) {
+    if ((size += text.length) <= PART_SIZE) continue;
+    starts.push(at);
+    size = text.length;
+  }
+  return starts;
 }
 
 /** The first of the pieces with the most of the marked words. */

@@ -35,7 +35,7 @@ export class ServedFolder {
     this.mending = this.closeSources()
       .then(() => this.open(file))
       .catch((cause: unknown) => {
-        // It is crawl.db that is damaged, or the like. What can be read is still worth showing.
+        // The rebuild failed, as it does if crawl.db itself is damaged. What can be read is still worth showing.
         this.warn(messageOf(cause));
         this.open();
       });

@@ -7,15 +7,15 @@ import { markup, type Markup } from '../text/format/markup.js';
 import { recordsCsv, savedImage, type Answer } from './downloads.js';
 import type { ServedFolder } from './served-folder.js';
 import { auditView } from './views/audit.js';
-import { broken } from './views/broken.js';
+import { brokenView } from './views/broken.js';
 import { layout } from './views/layout.js';
-import { overview } from './views/overview.js';
+import { overviewView } from './views/overview.js';
 import { pageView } from './views/page.js';
 import { note } from './views/parts.js';
 import { pulse } from './views/pulse.js';
-import { records } from './views/records.js';
-import { results } from './views/search.js';
-import { urls } from './views/urls.js';
+import { recordsView } from './views/records.js';
+import { searchView } from './views/search.js';
+import { urlsView } from './views/urls.js';
 import type { Sources, View } from './views/view.js';
 
 type Reply = View | Answer | undefined;
@@ -28,13 +28,13 @@ const text = (type: string, body: string, status?: number): Answer => ({
 const html = (page: Markup, status?: number): Answer => text('text/html', page.html, status);
 
 const ROUTES: Record<string, (sources: Sources, url: URL) => Reply | Promise<Reply>> = {
-  '/': overview,
-  '/urls': urls,
-  '/search': results,
-  '/broken': broken,
+  '/': overviewView,
+  '/urls': urlsView,
+  '/search': searchView,
+  '/broken': brokenView,
   '/page': pageView,
   '/audit': auditView,
-  '/records': records,
+  '/records': recordsView,
   '/records.csv': recordsCsv,
   '/image': savedImage,
   '/pulse': (sources) => html(pulse(sources)),
@@ -64,7 +64,7 @@ const HEADERS = {
   allow: 'GET, HEAD',
 };
 
-/** Any other name could be a web site's own, pointed here by its DNS. A tunnel may change the port. */
+/** Other host names are refused, since a web site could point its own here (DNS rebinding). A tunnel may change the port. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
 
 const refusal = (status: number, title: string, reason: string): View => ({

@@ -74,6 +74,22 @@ test.each([
   expect(readdirSync(folder).toSorted().join(' ')).toBe(left);
 });
 
+test('the file of a page that a new crawl could not read is kept, however its URL is escaped', async () => {
+  const pages: Record<string, Route> = {
+    '/': links('caf%c3%a9.html'),
+    '/caf%c3%a9.html': page('Café', 'Open all day.'),
+  };
+  const { run, site } = await crawled(pages);
+  const toNotes = ['--format', 'markdown', '--to', 'notes'];
+  expect((await run('export', ...toNotes)).stderr).toBe('Wrote 2 pages to notes\n');
+
+  pages['/caf%c3%a9.html'] = reply(503);
+  await run('crawl', site.origin, '--dir', 'new', '--retries', '0');
+  expect((await run('export', '--dir', 'new', ...toNotes)).stderr).toBe(
+    'Wrote 0 pages to notes, 1 unchanged\n',
+  );
+});
+
 test('files that cannot be read have the hash of their bytes', async () => {
   const pdf = (body) => file('application/pdf', body);
   const { run } = await crawled({ '/': links('a', 'b'), '/a': pdf('one'), '/b': pdf('two') });

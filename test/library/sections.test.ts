@@ -135,7 +135,7 @@ test('an MCP client searches, reads just that section, pages through, and follow
   expect(section).toContain('Collects the results');
   expect(section).not.toMatch(/Waits|Stops/);
 
-  for (const path of ['/tables#old', '/tables/#rows']) {
+  for (const path of ['/tables#old', '/tables/#rows', '/%74ables#rows']) {
     const around = await call('read', { url: path });
     expect(around).toMatch(/^Source: \S+\/tables#reading\n.*row by row/s);
     expect(around).not.toContain('Cells hold');

@@ -26,14 +26,14 @@ import {
   type MirroredFile,
 } from '../responses.js';
 import { snapshotOf } from '../snapshot.js';
-import { rewriteHtml } from './rewrite-html.js';
 import { rewriteCss, type Localise } from './rewrite.js';
+import { rewriteHtml } from './rewrite-html.js';
 
-/** From disk there is no header to name an encoding, and this mark outranks all else that could. */
+/** A file on disk has no header to name its encoding, and a byte order mark outranks any declaration in it. */
 const BOM = '\ufeff';
 const SCRIPT = /^(text|application)\/(x-)?(java|ecma)script$/;
 const CACHED_URLS = 20_000;
-/** Where the index would lie among the saved files. */
+/** The mirror's index, named as a saved file would be, so that its links are made like any page's. */
 const INDEX = 'pages/index.html';
 
 /** Writes a copy of the saved files that browses from disk. Returns how many. */
@@ -45,7 +45,7 @@ export async function exportMirror(
   warn: (message: string) => void,
 ): Promise<number> {
   const known = new Map<string, LocalCopy | undefined>();
-  /** A sheet or script that names no encoding has that of what loads it. By file, if not UTF-8. */
+  /** A style sheet or script that names no encoding has that of the page that loads it. This holds those that are not UTF-8. */
   const inherited = new Map<string, string>();
 
   function find(url: string): LocalCopy | undefined {
@@ -70,8 +70,8 @@ export async function exportMirror(
   }
 
   /** The text of a file's copy; undefined if its bytes will do. */
-  function textOf(page: MirroredFile): string | undefined {
-    const { url, file, mediaType, contentType, isRendered, refreshesTo } = page;
+  function textOf(source: MirroredFile): string | undefined {
+    const { url, file, mediaType, contentType, isRendered, refreshesTo } = source;
     const path = pathOf(saved, file);
     const isScript = SCRIPT.test(mediaType);
     if (!isHtml(mediaType) && mediaType !== 'text/css' && !isScript) {
@@ -88,12 +88,12 @@ export async function exportMirror(
     const localise = linksFrom(file, encoding);
     if (!isHtml(mediaType)) return rewriteCss(text, baseOf(url, undefined, 'UTF-8'), localise);
     const xml = mediaType !== 'text/html';
-    const still = isRendered ? snapshotOf(text, xml) : text;
+    const page = isRendered ? snapshotOf(text, xml) : text;
     const refresh =
       refreshesTo && !xml
         ? markup`<meta http-equiv="refresh" content="0; url=${refreshesTo}">`.html
         : '';
-    return rewriteHtml(still + refresh, {
+    return rewriteHtml(page + refresh, {
       url,
       encoding,
       xml,
@@ -136,7 +136,7 @@ const hrefBetween = (from: string, to: string): string =>
 function* indexOf(seeds: Iterable<string>, localise: Localise): Iterable<string> {
   yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Mirror</title>\n';
   yield '<h1>Mirror</h1>\n<ul>\n';
-  // Where a seed redirects to is stored as a seed too.
+  // The target of a seed's redirect is stored as a seed too, and must not be listed twice.
   const listed = new Set<string>();
   let local: string | undefined;
   for (const seed of seeds) {

@@ -1,5 +1,5 @@
-import { htmlReferences, type Reference } from '../../web/html/references.js';
 import type { Span, Tag } from '../../text/html/tag.js';
+import { htmlReferences, type Reference } from '../../web/html/references.js';
 import { baseOf } from '../../web/url/resolve.js';
 import { applyEdits, escapeCssUrl, relink, type Edit, type Localise } from './rewrite.js';
 
@@ -35,9 +35,9 @@ const ESCAPES: Record<Reference['syntax'], (href: string) => string> = {
 export function rewriteHtml(html: string, copy: HtmlCopy): string {
   const edits: Edit[] = [];
   const forms: Place[] = [];
-  /** Every `<link href>`, since a hint such as `prefetch` is no reference. */
+  /** Every `<link href>`. The scan's references leave out hints such as `prefetch`, which need rewriting too. */
   const linkTags = new Map<number, Place>();
-  /** By tag: the attributes that make a browser refuse a file from disk. */
+  /** For each tag, the edits that remove `integrity` and `crossorigin`, with which a browser refuses a local file. */
   const checks = new Map<number, Edit[]>();
 
   function onTag(tag: Tag): void {
@@ -95,7 +95,7 @@ function metaEdits(html: string, tag: Tag): Edit[] {
   return content ? [valueEdit(html, content, 'text/html;charset=utf-8')] : [];
 }
 
-/** Writes where character references count: in a value with either quote or none, or in XML text. */
+/** Replaces an attribute's value. Its escapes are safe with either quote or none, and in XML text. */
 export function valueEdit(html: string, { start, end }: Span, value: string): Edit {
   const text = value.replace(/[&"'<>\s]/g, (mark) =>
     mark === '&' ? '&amp;' : `&#${mark.charCodeAt(0)};`,

@@ -1,7 +1,6 @@
 import { constants } from 'node:fs';
 import { join } from 'node:path';
 import { runInterruptibly } from '../../interruption.js';
-import type { AnalysisPool } from './analysis-pool.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { hasAccess } from '../../store/read-only.js';
@@ -14,6 +13,7 @@ import {
 import { storedSelectors } from '../../store/selectors.js';
 import { readingOf, type TextOptions } from '../../text/main-text/selectors.js';
 import { noteProvenance } from '../provenance.js';
+import type { AnalysisPool } from './analysis-pool.js';
 
 interface Pending extends SavedFile {
   readonly id: number;
@@ -43,8 +43,11 @@ const PENDING = `SELECT id, revision, noindex, ${SAVED_FILE_COLUMNS}
 const NEWER = 'urls.revision > 0 AND urls.revision > ?';
 
 /**
- * Keeps a library up to date with its crawl. It goes through outcomes in the order of their revisions and
- * commits how far it came with each batch, so it can be stopped at any time, and run beside a crawl.
+ * Keeps a library up to date with its crawl, in two steps. `analyse` works out what each new page says.
+ * `conclude` then works out what depends on all pages: duplicates and categories.
+ *
+ * The crawl numbers its outcomes with rising revisions. The analyser goes through them in that order
+ * and commits how far it came with each batch, so it can be stopped at any time, and run beside a crawl.
  */
 export class Analyser {
   private pool: AnalysisPool | undefined;
@@ -73,6 +76,7 @@ export class Analyser {
   async analyse({ signal, onPages, onProblem }: Progress = {}): Promise<void> {
     if (this.pending === 0) return;
     const { db } = this;
+    // These are slow to load, and most commands find nothing to analyse.
     const [{ AnalysisPool }, { putDocument }] = await Promise.all([
       import('./analysis-pool.js'),
       import('../documents.js'),
@@ -87,14 +91,14 @@ export class Analyser {
       // Another command has changed the selectors, and analyses the pages with them.
       if (this.version !== version) return;
       db.begin();
-      // Another process may be at the same work.
+      // This is read again inside the transaction, since another process may be analysing the same pages.
       const reached = this.reached;
       let latest = reached;
-      // The index writes itself out whenever an id is lower than the one before.
+      // The ids must rise, since FTS5 flushes its buffers whenever one is lower than the one before.
       for (const [page, document] of batch.sort(([a], [b]) => a.id - b.id)) {
         const isUnread = 'SELECT is_unread FROM documents WHERE id = ?';
         if (page.revision <= reached && !db.value(isUnread, page.id)) continue;
-        // What was read before is worth more than nothing, until the file can be read again.
+        // If the file cannot be read, the page keeps its earlier text until it can.
         if (document.isUnread && db.value('SELECT 1 FROM documents WHERE id = ?', page.id)) {
           db.stage('UPDATE documents SET is_unread = 1 WHERE id = ?', page.id);
         } else putDocument(db, page, document);
@@ -103,7 +107,8 @@ export class Analyser {
       }
       setNote(db, 'analysed', String(latest));
       setNote(db, 'analysis-version', version);
-      // A page that is read at last has no new revision, yet it needs its group and category.
+      // Keeping only the note's first number makes `conclude` run again. A file that has become
+      // readable has no new revision, and would otherwise get no duplicates and no category.
       setNote(db, 'concluded', String(parseInt(this.concluded)));
       noteProvenance(db);
       db.commit();
@@ -140,10 +145,10 @@ export class Analyser {
     return versionWith(storedSelectors(this.dir));
   }
 
-  /** The revision up to which today's analysis has come. */
+  /** The last revision that is analysed. It is 0 if that was done by another version or with other selectors. */
   private get reached(): number {
-    const isToday = noteOf(this.db, 'analysis-version') === this.version;
-    return isToday ? Number(noteOf(this.db, 'analysed') ?? 0) : 0;
+    const isCurrent = noteOf(this.db, 'analysis-version') === this.version;
+    return isCurrent ? Number(noteOf(this.db, 'analysed') ?? 0) : 0;
   }
 
   /** The crawl's last revision, and the last that is analysed. */
@@ -157,6 +162,7 @@ export class Analyser {
     return noteOf(this.db, 'concluded') ?? '0 0';
   }
 
+  /** The pages whose files could not be read before, but can be now. */
   private readableAgain(): Pending[] {
     const sql = `${PENDING} AND id IN (SELECT id FROM documents WHERE is_unread) AND revision <= ?`;
     return this.db
@@ -164,7 +170,7 @@ export class Analyser {
       .filter(({ file }) => hasAccess(join(this.dir, file), constants.R_OK));
   }
 
-  /** A few at a time, so that no long read keeps the crawl's log from being written back. */
+  /** Reads a few rows at a time, since one long read would keep SQLite from emptying the crawl's write-ahead log. */
   private *pendingPages(): Iterable<Pending> {
     const sql = `${PENDING} AND ${NEWER} ORDER BY revision LIMIT 256`;
     const { reached, pending } = this;

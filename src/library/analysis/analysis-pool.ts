@@ -16,7 +16,7 @@ export class AnalysisPool {
     minThreads: 0,
     maxThreads: this.threads,
     idleTimeout: 10_000,
-    // A page's tree should die young. In the usual space it is copied several times first.
+    // With a large young generation, V8 frees a page's tree without first copying it several times.
     resourceLimits: { maxYoungGenerationSizeMb: 192 },
   });
 

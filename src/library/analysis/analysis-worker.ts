@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { messageOf } from '../../errors.js';
 import { pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
-
 import { NO_TEXT } from '../../web/html/page-text.js';
 import { documentOf, type Document } from '../documents.js';
 import { packBlocks } from '../stored-blocks.js';
@@ -27,6 +26,7 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
         hash: document.hash ?? (await hashOf(pathOf(saved, page.file))),
       });
     } catch (error) {
+      // A system call's error is about the disk and not the page, so a later try may succeed.
       const isUnread = error instanceof Error && 'syscall' in error;
       const hash = await hashOf(pathOf(saved, page.file)).catch(() => undefined);
       documents.push({ ...documentOf(NO_TEXT), hash, problem: messageOf(error), isUnread });

@@ -1,8 +1,8 @@
 import { unescape } from 'node:querystring';
-import type { SavedContent } from './saved-content.js';
 import { blocksAt, sectionsOf } from '../../text/corpus/sections.js';
-import type { ContentBlock } from '../../text/main-text/markdown/blocks.js';
 import { scanTags } from '../../text/html/tokenizer.js';
+import type { ContentBlock } from '../../text/main-text/markdown/blocks.js';
+import type { SavedContent } from './saved-content.js';
 
 /** The section that a URL's fragment leads to, with all that is below it. */
 export function sectionAt(

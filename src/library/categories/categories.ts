@@ -1,17 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { Steps } from '../../interruption.js';
 import { UsageError } from '../../errors.js';
+import type { Steps } from '../../interruption.js';
 import type { Database } from '../../store/database.js';
 import { noteOf } from '../../store/notes.js';
-import { classifierOf, pageText, type Classifier } from '../../text/bayes/classifier.js';
+import { classifierOf, withTitle, type Classifier } from '../../text/bayes/classifier.js';
 import { checkModel, type Model } from '../../text/bayes/model.js';
-import { redirectChain } from '../../web/url/redirect-chain.js';
-import { normalizeEscapes } from '../../web/url/url.js';
-
-interface PageText {
-  readonly title: string;
-  readonly text: string;
-}
+import type { PageText } from '../page-at.js';
 
 interface CategoryCount {
   readonly category: string;
@@ -26,7 +20,7 @@ export interface CategoryCounts {
   readonly withoutText: number;
 }
 
-/** A crawl asks again after each batch of pages, and a model can take a second to load. */
+/** Each library's classifier is kept, since a model can take a second to load and is needed after each batch. */
 const loaded = new WeakMap<Database, { hash: string; classify: Classifier }>();
 
 /** Stages a category for each page that has text and none yet, if the library has a model. */
@@ -43,7 +37,7 @@ export function* categorize(db: Database): Steps {
       id,
     );
     if (!page) continue;
-    const { category, confidence } = storedClassifier(db, hash)(pageText(page.title, page.text));
+    const { category, confidence } = storedClassifier(db, hash)(withTitle(page.title, page.text));
     db.stage(
       'UPDATE documents SET category = ?, confidence = ? WHERE id = ?',
       category,
@@ -81,22 +75,6 @@ export function categoriesIn(library: Database): string[] {
   const categories = [...library.values<string>(sql)];
   if (categories.length > 0) return categories;
   throw new UsageError('no page has a category yet; run "rxcrawl classify" first');
-}
-
-/** The analysed page that a URL leads to, through any redirects. */
-export function pageAt(db: Database, url: string): PageText | undefined {
-  const lookUp = (hop: string): { page: PageText | undefined; location?: string | null } => {
-    const row = db.get<{ url: string; location: string | null }>(
-      'SELECT url, location FROM crawl.urls WHERE coalesce(key, url) = ?',
-      normalizeEscapes(hop),
-    );
-    const page = db.get<PageText>(
-      `SELECT title, coalesce(text, '') AS text FROM documents LEFT JOIN texts USING (id) WHERE url = ?`,
-      row?.url ?? hop,
-    );
-    return { page, location: row?.location };
-  };
-  return redirectChain(url, lookUp, ({ page, location }) => !page && location).end?.page;
 }
 
 function storedClassifier(db: Database, hash: string): Classifier {

@@ -1,5 +1,5 @@
 import { map, type OperatorFunction } from 'rxjs';
-import { classifierOf, pageText, type Classified } from '../../text/bayes/classifier.js';
+import { classifierOf, withTitle, type Classified } from '../../text/bayes/classifier.js';
 import { checkModel } from '../../text/bayes/model.js';
 
 /**
@@ -19,6 +19,6 @@ export function classifyPage<P extends { readonly title: string; readonly mainTe
   return map((page) =>
     page.mainText === ''
       ? { ...page, category: undefined, confidence: undefined }
-      : { ...page, ...classify(pageText(page.title, page.mainText)) },
+      : { ...page, ...classify(withTitle(page.title, page.mainText)) },
   );
 }

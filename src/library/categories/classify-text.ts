@@ -1,7 +1,7 @@
 import { classifierOf, type Classified, type Classifier } from '../../text/bayes/classifier.js';
 import { checkModel } from '../../text/bayes/model.js';
 
-/** A model can take a second to load, and a crawl asks about every link. */
+/** Each model's classifier is kept, since it can take a second to load and a crawl may ask about every link. */
 const classifiers = new WeakMap<object, Classifier>();
 
 /**

@@ -1,6 +1,6 @@
-import type { CategoryCounts } from './categories.js';
 import { count, plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
+import type { CategoryCounts } from './categories.js';
 
 export function categoriesText({ categories, withoutText }: CategoryCounts): string {
   const classified = categories.reduce((sum, { pages }) => sum + pages, 0);

@@ -1,6 +1,7 @@
-import { groupsOf } from '../../text/similarity/groups.js';
+import { groupBy } from '../../group-by.js';
 import type { Steps } from '../../interruption.js';
 import type { Database } from '../../store/database.js';
+import { groupsOf } from '../../text/similarity/groups.js';
 import { copiesIn, corpusOf } from './corpus.js';
 
 export interface DuplicateGroup {
@@ -9,20 +10,17 @@ export interface DuplicateGroup {
   readonly similarity: number;
 }
 
-/** Largest first. Every two pages of a group reach the threshold, so a page may be in several. */
+/** The groups of near copies, largest first. Every two pages of a group reach the threshold, so a page may be in several. */
 export function* duplicateGroups(db: Database, threshold: number): Steps<DuplicateGroup[]> {
   const copies = copiesIn(db);
-  const twins = new Map<number, number[]>();
-  for (const [id, first] of copies) {
-    if (!twins.has(first)) twins.set(first, [first]);
-    twins.get(first)!.push(id);
-  }
+  // Only the first of each set of exact copies is compared. The others join its groups afterwards.
+  const copiesOf = groupBy(copies.keys(), (id) => copies.get(id)!);
   const near = yield* groupsOf(corpusOf(db, copies), threshold);
   const grouped = new Set(near.flatMap(({ ids }) => ids));
-  const exact = [...twins.keys()].filter((id) => !grouped.has(id));
+  const exact = [...copiesOf.keys()].filter((id) => !grouped.has(id));
   const groups = [...near, ...exact.map((id) => ({ ids: [id], similarity: 1 }))]
     .map(({ ids, similarity }) => ({
-      ids: ids.flatMap((id) => twins.get(id) ?? id).sort((a, b) => a - b),
+      ids: ids.flatMap((id) => [id, ...(copiesOf.get(id) ?? [])]).sort((a, b) => a - b),
       similarity,
     }))
     .sort((a, b) => b.ids.length - a.ids.length || a.ids[0]! - b.ids[0]!);

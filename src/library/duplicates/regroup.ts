@@ -8,8 +8,8 @@ import { DEFAULT_THRESHOLD } from '../../text/similarity/threshold.js';
 import { storedSketch } from '../documents.js';
 import { copiesIn, corpusOf, textIn } from './corpus.js';
 
-/** Each changed text is held against all the sketches. Past this many, an index of all costs less. */
-const MOST_CHANGES = 2000;
+/** Each changed text is compared with every sketch. Past this many changes, it is quicker to index all texts afresh. */
+const MAX_CHANGES = 2000;
 
 /** Texts that are new or changed, and the copies of those and of texts that are gone. */
 const UNSETTLED = `SELECT id FROM documents WHERE NOT is_grouped
@@ -23,7 +23,7 @@ export function* regroup(db: Database): Steps {
   db.begin();
   const unsettled = [...db.values<number>(UNSETTLED)];
   if (unsettled.length === 0) return;
-  const isDone = unsettled.length <= MOST_CHANGES && (yield* regroupChanged(db, unsettled));
+  const isDone = unsettled.length <= MAX_CHANGES && (yield* regroupChanged(db, unsettled));
   if (!isDone) yield* regroupAll(db);
   db.stage('UPDATE documents SET is_grouped = 1 WHERE NOT is_grouped');
 }
@@ -73,7 +73,7 @@ function* regroupChanged(db: Database, unsettled: readonly number[]): Steps<bool
     (a, b) => a.id - b.id,
   );
   for (let text = queue.pop(); text; text = queue.pop()) {
-    if (queued.size > MOST_CHANGES) return false;
+    if (queued.size > MAX_CHANGES) return false;
     const { id, original: before, isChanged } = text;
     const first = texts.find(
       (other) => other === text || (other.original === null && isNear(other, text)),
@@ -97,7 +97,7 @@ function* regroupChanged(db: Database, unsettled: readonly number[]): Steps<bool
   return true;
 }
 
-/** By rising id. A library from before sketches gets them here. */
+/** All texts, by rising id. A library of format 1 has no sketches, so those that are missing are made first. */
 function* textsIn(db: Database, shinglesOf: (id: number) => Shingles): Steps<Text[]> {
   const lacking = 'SELECT id FROM documents WHERE sketch IS NULL AND signature IS NOT NULL';
   for (const id of Array.from(db.values<number>(lacking))) {

@@ -1,6 +1,6 @@
-import type { DuplicateGroup } from './duplicates.js';
 import { plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
+import type { DuplicateGroup } from './duplicates.js';
 
 export function* duplicatesText(
   groups: Iterable<DuplicateGroup>,

@@ -24,7 +24,7 @@ export interface SearchEntry {
   readonly title: string;
   readonly text: string;
   readonly places: readonly Place[];
-  /** One for each place. */
+  /** The columns of the index for each place. The last three are the identifiers that it defines, lists and uses. */
   readonly sections: readonly (readonly [
     heading: string,
     text: string,
@@ -32,13 +32,13 @@ export interface SearchEntry {
     lists: string,
     uses: string,
   ])[];
-  /** Each different text of a link to another page. */
+  /** Each different text of a link to another page. Such a text is called a label, and helps to find its target. */
   readonly labels: readonly (readonly [target: number, hash: number, text: string])[];
   /** What a mistyped word may be corrected to. */
   readonly words: readonly string[];
 }
 
-/** A section's row in the index is its page's id and its own number, in so many bits. */
+/** A section's row id is its page's id, shifted left by this many bits, plus its number within the page. */
 export const SECTION_BITS = 16;
 const MAX_HEADING = 300;
 const MAX_LABEL_TERMS = 12;
@@ -61,7 +61,7 @@ export function searchEntryOf(
     return [
       spaced(`${named} ${id}`),
       terms.join(' '),
-      // The last part of a URL alone is too often a plain word.
+      // A page's first section defines the names in its URL, except the shortest, which is too often a plain word.
       [...namesDefined(named, id), ...(at === 0 ? pageNames.slice(0, -1) : [])].join(' '),
       namesListed(own).join(' '),
       namesUsed(own).join(' '),
@@ -93,10 +93,10 @@ function labelsOf(links: readonly LinkText[]): SearchEntry['labels'] {
 
 const spaced = (text: string): string => termsOf(text).join(' ');
 
-/** A number for a page that is the same however a link spells its folder. */
+/** A hash of a page's URL that is the same for `/a`, `/a/` and `/a/index.html`. */
 export const targetKey = (url: string): number => hashOf(url.replace(/\/(index\.html?)?$/, ''));
 
-/** Each section's start, and in a long one, the start of the first line after each chunk's worth. */
+/** Finds where each section starts in the page's text. */
 function placesIn(text: string, blocks: readonly ContentBlock[]): Place[] {
   const starts: Place[] = [];
   let from = 0;
@@ -114,6 +114,7 @@ function placesIn(text: string, blocks: readonly ContentBlock[]): Place[] {
   return inPieces(text, starts);
 }
 
+/** Cuts each long section into pieces of about a chunk, at line ends, so that a hit points near its match. */
 function inPieces(text: string, starts: readonly Place[]): Place[] {
   const sections: readonly Place[] = starts[0]?.[0] === 0 ? starts : [[0, '', null], ...starts];
   const pieces: Place[] = [];

@@ -2,10 +2,10 @@ import { deflateSync, inflateSync } from 'node:zlib';
 import type { Database } from '../../store/database.js';
 import { SECTION_BITS, targetKey, type Place, type SearchEntry } from './entry.js';
 
-// Each statement here writes one row. One that may write more makes FTS5 empty its buffers first.
+// Each insert here writes one row. Before a statement that may write several, FTS5 flushes its buffers, which is slow.
 
 const MAX_KNOWN_WORDS = 200_000;
-/** Most of a page's words were on an earlier one. */
+/** The words that are stored already. Most of a page's words were on an earlier page, so this saves most inserts. */
 const knownWords = new WeakMap<Database, Set<string>>();
 
 function putWords(db: Database, words: readonly string[]): void {

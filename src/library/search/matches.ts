@@ -35,11 +35,11 @@ export function inTitles(query: Query): string {
   ]);
 }
 
-/** Link texts are too many to look for a prefix in. */
+/** Prefixes are left out, since there are too many link texts to search by prefix quickly. */
 export const inLabels = (query: Query): string =>
   inTitles({ unwanted: [], wanted: [phrasesOf(query).filter(({ isPrefix }) => !isPrefix)] });
 
-/** A common word counts only as an identifier. */
+/** A word that very many pages have is looked for only where it is an identifier. */
 export function inSections(query: Query, isCommon: (phrase: Phrase) => boolean): string {
   const names = identifiersOf(query);
   return anyOf([

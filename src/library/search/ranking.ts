@@ -17,9 +17,9 @@ export interface RankedPage extends Ranked {
 const WEIGHTS = { page: 1, title: 0.5, labels: 0.5 };
 /** The columns of a section: heading, text, and the names that it defines, lists and uses. */
 const SECTION_SCORE = '-bm25(search_sections, 4, 1, 8, 4, 1)';
-/** Sections are scored for so many of the best pages at a time. Scoring them all takes too long. */
+/** Sections are scored for this many of the best pages at a time. Scoring them all takes too long. */
 const PAGES_A_ROUND = 200;
-/** A word that is on more pages says little of a section, and takes long to look for in them. */
+/** A word on more pages than this says little about a section, and is slow to look for in sections. */
 const COMMON = 3000;
 const IS_COMMON = `SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ${COMMON}`;
 
@@ -61,7 +61,7 @@ export function* rankedPages(
   if (phrasesOf(query).length === 0) return;
   const matches = [inPages(query), inTitles(query), inLabels(query), category ?? null];
   const first = db.all<Ranked>(PAGES, ...matches, PAGES_A_ROUND, 0);
-  // To count a prefix's pages would take as long as to find them.
+  // Counting a prefix's pages is as slow as the search itself, so a full first round stands for "common".
   const isCommon = ({ terms, isPrefix }: Phrase): boolean =>
     isPrefix
       ? first.length === PAGES_A_ROUND
@@ -71,7 +71,7 @@ export function* rankedPages(
   yield* withSections(first, 1);
   if (first.length < PAGES_A_ROUND) return;
   const rest = db.all<Ranked>(PAGES, ...matches, -1, PAGES_A_ROUND);
-  // Later rounds only learn their sections, so that scores never rise down the list.
+  // In later rounds the best section adds nothing to the score, or a page could outscore those above it.
   while (rest.length > 0) yield* withSections(rest.splice(0, PAGES_A_ROUND), 0);
 
   function withSections(pages: readonly Ranked[], weight: number): RankedPage[] {

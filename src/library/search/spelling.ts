@@ -2,7 +2,7 @@ import type { Database } from '../../store/database.js';
 import { isSpelled, slipsAllowed, slipsBetween } from '../../text/search/near.js';
 import type { Query } from '../../text/search/query.js';
 
-/** Each takes a pass over the vocabulary. */
+/** Each correction takes a pass over the whole vocabulary. */
 const MAX_CORRECTIONS = 5;
 
 export interface Correction {

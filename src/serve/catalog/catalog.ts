@@ -4,6 +4,7 @@ import { changeMark } from '../../store/read-only.js';
 import { IS_READ_SITEMAP } from '../../store/roles.js';
 import { LAST_FAILURE } from '../../store/visits.js';
 
+/** The table `tallies` keeps a running count of URLs for each combination of these columns. */
 const TALLIED = ['kind', 'outcome', 'failure', 'depth', 'isSaved', 'isUnlinked'];
 const talliedOf = (row: 'old' | 'new'): string => TALLIED.map((name) => `${row}.${name}`).join();
 
@@ -13,7 +14,7 @@ const COUNT_IN = `
   INSERT INTO seconds SELECT new.at / 1000, 1 WHERE new.at > 0
     ON CONFLICT DO UPDATE SET urls = urls + 1;`;
 
-/** It failed or answers with an error, or its last visit did. */
+/** Holds for a URL that failed or answers with an error, and for one whose last revisit did. */
 export const IS_BAD = `(kind IN ('error', 'failed') OR failure != '')`;
 
 /**
@@ -105,13 +106,13 @@ export const ENTRY_COLUMNS = `urls.id, urls.url,
   coalesce(content_type, '') AS type, depth, coalesce(bytes, -1) AS bytes,
   coalesce(elapsed_ms, -1) AS elapsed, CAST(coalesce(fetched_at, -1) AS INTEGER) AS at`;
 
-/** It moves whenever the crawl is written to. */
+/** A mark that changes whenever the crawl is written to. */
 export const crawlVersion = (db: Database): string => changeMark(db, 'crawl');
 
 export const openCatalog = (dir: string, opening?: Opening): Database =>
-  tuned(openDerived(dir, CATALOG_FORMAT, opening));
+  withLargeCache(openDerived(dir, CATALOG_FORMAT, opening));
 
-export function tuned(catalog: Database): Database {
+export function withLargeCache(catalog: Database): Database {
   catalog.exec('PRAGMA cache_size = -64000; PRAGMA temp_store = MEMORY');
   return catalog;
 }

@@ -33,7 +33,7 @@ export function shareDone(db: Database, part: 'listed' | 'linked'): number {
   const [last, step] =
     part === 'listed' ? [lastId(db), ROWS_A_STEP] : [lastRevision(db), PAGES_A_STEP];
   const done = reached(db, part);
-  // A running crawl is always a little ahead.
+  // A running crawl is always a little ahead, so within one step of it counts as done.
   return last === 0 || (done > 0 && last - done < step) ? 1 : done / last;
 }
 
@@ -50,7 +50,7 @@ export class Cataloguer {
   /** Copies some new URLs and outcomes, and tells whether more are left. */
   list(): boolean {
     const { db } = this;
-    // Whatever is copied from now on has the outcomes so far.
+    // The first pass copies each row as it is now, so only later revisions need to be copied again.
     if (noteOf(db, 'revised') === undefined) setNote(db, 'revised', String(lastRevision(db)));
     const hasMore = this.advance('listed', lastId(db), ROWS_A_STEP, copy(BY_ID));
     return this.advance('revised', lastRevision(db), ROWS_A_STEP, copy(BY_REVISION)) || hasMore;

@@ -4,7 +4,7 @@ import { pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages
 import { decodeText } from '../../web/http/decode.js';
 import type { Page } from './page.js';
 
-/** A URL's saved file. That of a page that is gone is described by the file, as the row tells of the last answer. */
+/** A URL's saved file. If the page is gone, its row describes the error, so the type and size come from the file. */
 export function copyOf(saved: SavedPages, page: Page): SavedFile | undefined {
   const { url, file, kind, type, bytes, headers } = page;
   if (file === null) return undefined;

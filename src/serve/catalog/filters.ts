@@ -36,7 +36,7 @@ const containing = (column: string, text: string): Condition => [
 const inGroup = (name: string): Condition | undefined =>
   Object.hasOwn(GROUPS, name) ? [GROUPS[name as Group][1]] : undefined;
 
-/** The ways in which a URL may hold a text, as URLs have other letters than ASCII's only in escapes. */
+/** The ways in which a URL may spell a text. Outside ASCII, its path is percent-encoded and its host is Punycode. */
 function spellingsOf(text: string): string[] {
   const forms = [text, text.toLowerCase(), text.toUpperCase()].flatMap((each) => [
     each.normalize('NFC'),

@@ -48,15 +48,15 @@ export function listEntries(db: Database, listing: Listing): Entry[] {
       most,
     );
   if (!after) return take(limit, 'true');
-  // As one comparison of pairs, this would walk through all the earlier rows of equal value.
+  // Ties are asked for apart. With `(value, id) > (?, ?)`, SQLite would walk all earlier rows of equal value.
   const ties = take(limit, `${sort} = ? AND id ${beyond} ?`, after.value, after.id);
   return [...ties, ...take(limit - ties.length, `${sort} ${beyond} ?`, after.value)];
 }
 
-/** In the order found. */
+/** The ids of the broken URLs, in the order in which they were found. */
 export const brokenIds = (db: Database): number[] =>
   db.ids(`SELECT id FROM entries INDEXED BY entries_broken WHERE ${GROUPS.broken[1]}`);
 
-/** From the crawl itself, so it is there before browse.db has caught up. */
+/** It reads crawl.db, so it works before browse.db has caught up. */
 export const entryById = (db: Database, id: number): Entry =>
   db.get(`SELECT ${ENTRY_COLUMNS} FROM crawl.urls WHERE id = ?`, id) as Entry;

@@ -30,7 +30,7 @@ export const failuresOf = (db: Database): { failure: string; urls: number }[] =>
   db.all(`SELECT failure, sum(urls) AS urls FROM tallies WHERE failure != ''
     GROUP BY 1 HAVING sum(urls) > 0 ORDER BY 2 DESC`);
 
-/** All from `deepest` on are counted under it. */
+/** Counts the URLs at each depth. Those deeper than `deepest` are counted with it. */
 export const depthsOf = (db: Database, deepest: number): { depth: number; urls: number }[] =>
   db.all(
     `SELECT min(depth, ?) AS depth, sum(urls) AS urls FROM tallies WHERE ${GROUPS['in-scope'][1]}
@@ -39,7 +39,7 @@ export const depthsOf = (db: Database, deepest: number): { depth: number; urls: 
   );
 
 export interface Rate {
-  /** Both in seconds. */
+  /** `start` and `step` are in seconds. */
   readonly start: number;
   readonly step: number;
   /** URLs a second, for each step. */

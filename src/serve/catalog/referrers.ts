@@ -2,14 +2,14 @@ import type { Database } from '../../store/database.js';
 import { Role } from '../../store/roles.js';
 import { linksOut } from './page.js';
 
-// Questions to the reverse link index, in which a link to URL 7 is the word `7`, and a redirect `r7`.
-// A page that forwards is both: it holds links, and a link to it ends elsewhere.
+// Queries on the reverse link index, which is a full-text index with a document for each URL. A link
+// to the URL with id 7 is the word `7`, and a redirect to it is `r7`. A forwarding page has both kinds.
 
-/** What a row `source` of `crawl.urls`, with its response, is indexed by. The `+` spares a scan. */
+/** The words for the row `source` of `crawl.urls`, joined with its response. Without the `+`, SQLite scans the table. */
 export const LINK_WORDS = `concat(iif(status BETWEEN 300 AND 399, '', links),
   (SELECT ' r' || id FROM crawl.urls WHERE coalesce(key, url) = +source.location))`;
 
-/** A site may send any number of dead URLs to one error page, and a query has room for so many. */
+/** A site may send any number of dead URLs to one error page, but one query can hold only a limited number. */
 const MAX_ALIASES = 500;
 
 const MATCHING = 'FROM backlinks WHERE backlinks MATCH ?';

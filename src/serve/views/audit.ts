@@ -1,13 +1,14 @@
 import type { Audit } from '../../audit/audit.js';
 import { auditSummary, notRunLines } from '../../audit/report.js';
 import { RULES } from '../../audit/rules.js';
+import { countEach } from '../../text/count-each.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { crawlVersion } from '../catalog/catalog.js';
 import { idOfUrl } from '../catalog/page.js';
 import { barChart } from './charts.js';
 import { pageOf } from './paging.js';
-import { badge, note, notice, table } from './parts.js';
+import { badge, note, notice, table, card } from './parts.js';
 import { href, type Sources, type Tab, type View } from './view.js';
 
 type Finding = Audit['findings'][number];
@@ -41,8 +42,7 @@ const details = (sources: Sources, message: string, related: readonly string[]):
     ${related.length > RELATED && markup`<div class="soft">and ${count(related.length - RELATED)} more</div>`}`;
 
 function byRule(audit: Audit): Content {
-  const counts = new Map<Finding['rule'], number>();
-  for (const { rule } of audit.findings) counts.set(rule, (counts.get(rule) ?? 0) + 1);
+  const counts = countEach(audit.findings.map(({ rule }) => rule));
   const bars = [...counts].map(([rule, value]) => ({
     label: rule,
     value,
@@ -51,8 +51,7 @@ function byRule(audit: Audit): Content {
   }));
   return [
     note(`${auditSummary(audit)}.`),
-    bars.length > 0 &&
-      markup`<section class="card"><h2>Findings by rule</h2>${barChart(bars)}</section>`,
+    bars.length > 0 && card('Findings by rule', barChart(bars)),
     audit.notRun.length > 0 &&
       markup`<section class="card untested"><ul>${notRunLines(audit).map((line) => markup`<li>${line}.</li>`)}</ul></section>`,
   ];

@@ -6,7 +6,7 @@ import { tookAssets, totalsOf } from '../catalog/overview.js';
 import { pageById, visitsOf, type Page } from '../catalog/page.js';
 import { aliasesOf, countPagesLinking, pagesLinking } from '../catalog/referrers.js';
 import { pageOfIds } from './paging.js';
-import { awaitLinks, note, pageLink, statusBadge, table } from './parts.js';
+import { linksNotice, note, pageLink, statusBadge, table } from './parts.js';
 import { via, whyGiven } from './referrers.js';
 import { href, type Sources, type View } from './view.js';
 
@@ -30,8 +30,8 @@ function referrers(sources: Sources, id: number): Content {
   ];
 }
 
-/** What an empty list would otherwise be taken to vouch for. */
-function leftOut({ catalog }: Sources): Content {
+/** Names what the list does not cover, so that an empty list is not taken for a clean site. */
+function notCovered({ catalog }: Sources): Content {
   const { skipped, queued, unlinked } = totalsOf(catalog);
   const list = (kind: string, text: string): Content =>
     markup`<a href="${href('/urls', { kind })}">${text}</a>`;
@@ -52,9 +52,9 @@ function leftOut({ catalog }: Sources): Content {
   ];
 }
 
-export function broken(sources: Sources, url: URL): View {
+export function brokenView(sources: Sources, url: URL): View {
   const { catalog } = sources;
-  const waiting = awaitLinks(sources);
+  const waiting = linksNotice(sources);
   const ids = brokenIds(catalog);
   const [shown, pager] = pageOfIds(url, ids, LINKS_A_PAGE);
   const rows = shown.map((id) => {
@@ -69,7 +69,7 @@ export function broken(sources: Sources, url: URL): View {
   const head = markup`<th>Status</th><th>URL</th><th>Linked from</th>`;
   const body = markup`<h1>Broken links</h1>${waiting}
     ${ids.length > 0 ? [note(`${plural(ids.length, 'broken URL')}.`), table(head, rows, 'stacked'), pager] : note('None of the links that were tested is broken.')}
-    ${leftOut(sources)}`;
+    ${notCovered(sources)}`;
   const isLive = waiting !== undefined || shareDone(catalog, 'listed') < 1 || ids.length === 0;
   return { title: 'Broken links', body, isLive };
 }

@@ -1,6 +1,6 @@
-import type { Rate } from '../catalog/overview.js';
 import { count } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
+import type { Rate } from '../catalog/overview.js';
 import { clock } from './parts.js';
 import { href } from './view.js';
 
@@ -10,12 +10,12 @@ export interface Bar {
   readonly label: string;
   readonly value: number;
   readonly tone?: string;
-  /** Its rows. */
+  /** Leads to the rows that the bar counts. */
   readonly link: string;
 }
 
-/** So that a crawl of one second is not one wall of colour. */
-const LEAST_COLUMNS = 20;
+/** The chart has room for at least this many, so that a crawl of one second does not fill it with one column. */
+const MIN_COLUMNS = 20;
 
 export function barChart(bars: readonly Bar[]): Markup {
   const top = Math.max(...bars.map(({ value }) => value));
@@ -33,7 +33,7 @@ const perSecond = (value: number): string =>
 
 export function rateChart({ start, step, values }: Rate): Markup {
   const top = Math.max(...values);
-  const slots = Math.max(values.length, LEAST_COLUMNS);
+  const slots = Math.max(values.length, MIN_COLUMNS);
   const width = 100 / slots;
   const moment = (steps: number): number => (start + steps * step) * 1000;
   const time = (steps: number): string => clock(moment(steps));

@@ -1,4 +1,4 @@
-import { diffOf } from '../../recrawl/changes-report.js';
+import { diffOf } from '../../recrawl/diff.js';
 import { changesSince, type ChangeRecord } from '../../recrawl/history.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';

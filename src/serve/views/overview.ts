@@ -9,20 +9,17 @@ import {
   totalsOf,
 } from '../catalog/overview.js';
 import { barChart, rateChart, type Bar } from './charts.js';
-import { note } from './parts.js';
+import { note, card } from './parts.js';
 import { href, type Sources, type View } from './view.js';
 
 const RATE_COLUMNS = 90;
 /** Greater depths share its bar. */
 const DEEPEST = 15;
 
-const card = (title: string, content: Content): Markup =>
-  markup`<section class="card"><h2>${title}</h2>${content}</section>`;
-
 const barCard = (title: string, bars: readonly Bar[], empty: Content = 'None yet.'): Markup =>
   card(title, bars.length > 0 ? barChart(bars) : note(empty));
 
-export function overview({ catalog, background }: Sources): View {
+export function overviewView({ catalog, background }: Sources): View {
   const { fetched, broken, skipped, queued, bytes, latest } = totalsOf(catalog);
   const figures = [
     ['Fetched', count(fetched), 'ok', '/urls?kind=fetched&sort=-at'],

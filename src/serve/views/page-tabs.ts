@@ -10,16 +10,15 @@ import { noCopy, whyNoPage } from './absence.js';
 import { findingsTab } from './audit.js';
 import { history } from './history.js';
 import { pageOf, pageOfIds } from './paging.js';
-import { awaitAnalysis, awaitLinks, note, pageLink, statusBadge, table } from './parts.js';
+import { analysisNotice, linksNotice, note, pageLink, statusBadge, table } from './parts.js';
 import { reader } from './reader.js';
 import { via, whyGiven } from './referrers.js';
 import type { Sources, Tab } from './view.js';
 
-/** In bytes. */
-const MOST_SOURCE = 1024 * 1024;
+const MAX_SOURCE_BYTES = 1024 * 1024;
 const TEXTUAL = /^text\/|json|xml|script/;
 
-/** @param ids One that is negative stands for what a page embeds. */
+/** A table of URLs with its pager. A negative id stands for a URL that the page embeds. */
 function linkTable(
   { catalog }: Sources,
   [ids, pager]: readonly [readonly number[], Markup],
@@ -45,10 +44,10 @@ const source: Tab = ({ dir, catalog }, page) => {
     return { body: note(`It is not text. The file is ${copy.file}.`) };
   try {
     const cut =
-      copy.bytes > MOST_SOURCE &&
-      note(`The first ${byteSize(MOST_SOURCE)} of ${byteSize(copy.bytes)}.`);
+      copy.bytes > MAX_SOURCE_BYTES &&
+      note(`The first ${byteSize(MAX_SOURCE_BYTES)} of ${byteSize(copy.bytes)}.`);
     return {
-      body: markup`${cut}<pre class="card"><code>${sourceOf(saved, copy, MOST_SOURCE)}</code></pre>`,
+      body: markup`${cut}<pre class="card"><code>${sourceOf(saved, copy, MAX_SOURCE_BYTES)}</code></pre>`,
     };
   } catch (error) {
     return { body: note(`Cannot read the saved file: ${messageOf(error)}`) };
@@ -69,7 +68,7 @@ const headers: Tab = (_sources, page) => {
 };
 
 const incoming: Tab = (sources, { id }, url) => {
-  const waiting = awaitLinks(sources);
+  const waiting = linksNotice(sources);
   if (waiting) return { body: waiting, isLive: true };
   const aliases = aliasesOf(sources.catalog, id);
   const pages = pagesLinking(sources.catalog, aliases);
@@ -98,7 +97,7 @@ const outgoing: Tab = (sources, page, url) => {
 const duplicates: Tab = (sources, page, url) => {
   if (page.kind !== 'ok' || !page.file)
     return { body: note('Only saved pages that are still there are compared.') };
-  const partial = awaitAnalysis(sources);
+  const partial = analysisNotice(sources);
   const ids = duplicatesOf(sources.library, page.id);
   const total =
     ids.length > 0

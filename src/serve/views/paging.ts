@@ -1,19 +1,19 @@
 import { count } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
-import { href, numberIn, type Changes } from './view.js';
+import { href, numberIn, type QueryChanges } from './view.js';
 
 export const ROWS_A_PAGE = 100;
 
-export const FIRST_PAGE: Changes = { after: undefined, from: undefined };
+export const FIRST_PAGE: QueryChanges = { after: undefined, from: undefined };
 
 /** Links to the other pages of a list, given how the query changes for those before and after this one. */
 export function pager(
   { pathname, searchParams }: URL,
-  previous: Changes | false | undefined,
-  next: Changes | false | undefined,
+  previous: QueryChanges | false | undefined,
+  next: QueryChanges | false | undefined,
   place?: string,
 ): Markup {
-  const to = (changes: Changes): string =>
+  const to = (changes: QueryChanges): string =>
     href(pathname, { ...FIRST_PAGE, ...changes }, searchParams);
   return markup`<nav class="pager" aria-label="Pages">
     ${(previous || next) && markup`<span class="soft">${place}</span>`}
@@ -31,7 +31,7 @@ export function pagerAt(
   total: number,
   cursorAt = (row: number): number | undefined => row,
 ): Markup {
-  const to = (row: number): Changes => ({ after: row > 0 ? cursorAt(row) : undefined });
+  const to = (row: number): QueryChanges => ({ after: row > 0 ? cursorAt(row) : undefined });
   const end = Math.min(start + size, total);
   const place = start < total ? `${count(start + 1)}–${count(end)} of ${count(total)}` : '';
   return pager(url, start > 0 && to(Math.min(start, total) - size), end < total && to(end), place);

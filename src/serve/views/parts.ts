@@ -27,11 +27,11 @@ export const shortened = (text: string): string => cutEnd(text, 300);
 
 export const note = (text: Content): Markup => markup`<p class="note">${text}</p>`;
 
-/** For what the reader must know before trusting what follows. */
+/** A highlighted note, for what the reader must know before trusting the rest of the view. */
 export const notice = (text: Content): Markup =>
   markup`<p class="notice" role="status">${text}</p>`;
 
-/** In the local zone, such as `2026-03-01 14:05:09`. */
+/** A time in the local zone, such as `2026-03-01 14:05:09`, which is how the Swedish locale writes it. */
 export const clock = (at: number): string => new Date(at).toLocaleString('sv-SE');
 
 /** @param layout `stacked` puts a row's cells one under the other on a narrow screen. */
@@ -60,16 +60,19 @@ export const highlighted = (text: string, highlights: Snippet['highlights']): Co
 ];
 
 /** Asks for the reverse link index. Until that is whole, gives a notice that says so. */
-export function awaitLinks({ catalog, background }: Sources): Markup | undefined {
+export function linksNotice({ catalog, background }: Sources): Markup | undefined {
   background.needLinks();
   const share = shareDone(catalog, 'linked');
   return share < 1 ? notice(`Indexing links: ${Math.floor(share * 100)}% so far.`) : undefined;
 }
 
 /** A notice, for as long as the library is behind the crawl. */
-export const awaitAnalysis = ({ analyser }: Sources): Markup | undefined =>
+export const analysisNotice = ({ analyser }: Sources): Markup | undefined =>
   analyser.isUpToDate
     ? undefined
     : notice(
         'These results are partial, as pages are still being analysed. They will complete here.',
       );
+
+export const card = (title: string, content: Content): Markup =>
+  markup`<section class="card"><h2>${title}</h2>${content}</section>`;

@@ -10,12 +10,12 @@ import { redirectChain } from '../../web/url/redirect-chain.js';
 import { parseUrl, requestUrl } from '../../web/url/url.js';
 import { copyOf } from '../catalog/copy.js';
 import { idOfUrl, pageById, summaryOf, type Page } from '../catalog/page.js';
-import type { Reading } from '../reader-worker.js';
+import type { PagePart } from '../reader-worker.js';
 import { noCopy } from './absence.js';
 import { rendered, type Leaves } from './markdown.js';
 import { pager } from './paging.js';
 import { highlighted, note, outsideLink, shortened } from './parts.js';
-import { href, numberIn, type Changes, type Sources, type Tab } from './view.js';
+import { href, numberIn, type QueryChanges, type Sources, type Tab } from './view.js';
 
 /** The id of the section that a link leads to, which may have no anchor of its own. */
 const TARGET = 'found';
@@ -50,7 +50,7 @@ function pageAt({ catalog }: Sources, link: URL): Page | undefined {
 const markIn = ({ searchParams }: URL): string =>
   (searchParams.get('mark') ?? '').slice(0, MAX_QUERY_LENGTH);
 
-function leavesOf(sources: Sources, page: Page, { sections }: Reading, mark: string): Leaves {
+function leavesOf(sources: Sources, page: Page, { sections }: PagePart, mark: string): Leaves {
   const highlightsIn = highlighter(parseQuery(mark).wanted.flat());
   const anchors = new Set(sections.map(({ anchor }) => anchor));
   const definitions = sections
@@ -82,7 +82,7 @@ function leavesOf(sources: Sources, page: Page, { sections }: Reading, mark: str
   };
 }
 
-function article(sources: Sources, page: Page, reading: Reading, url: URL): Content {
+function article(sources: Sources, page: Page, reading: PagePart, url: URL): Content {
   const { sections, starts, part } = reading;
   if (sections.length === 0) return note('It has no main text.');
   const leaves = leavesOf(sources, page, reading, markIn(url));
@@ -93,7 +93,7 @@ function article(sources: Sources, page: Page, reading: Reading, url: URL): Cont
     const section = markup`<section ${id} ${isDefinition && markup`class="definition"`}>${rendered(markdown, leaves)}</section>`;
     return isTarget ? markup`<div id="${TARGET}">${section}</div>` : section;
   });
-  const to = (other: number): Changes | false =>
+  const to = (other: number): QueryChanges | false =>
     other in starts && { after: starts[other] || undefined };
   const plain = new URL(
     href(url.pathname, { anchor: undefined, heading: undefined }, url.searchParams),

@@ -1,4 +1,4 @@
-import { recordCells, recordHeadings } from '../../scrape/records.js';
+import { recordCells, recordHeadings } from '../../scrape/record-rows.js';
 import { plural } from '../../text/format/figures.js';
 import { markup } from '../../text/format/markup.js';
 import { cutEnd } from '../../text/format/printable.js';
@@ -8,10 +8,10 @@ import { pagerAt, ROWS_A_PAGE } from './paging.js';
 import { note, pageLink, table } from './parts.js';
 import { numberIn, type Sources, type View } from './view.js';
 
-/** The download has each cell whole. */
-const MOST_CELL = 500;
+/** The table cuts a cell at this many characters. The download has more of it. */
+const MAX_CELL_LENGTH = 500;
 
-export async function records({ catalog, recordTable }: Sources, url: URL): Promise<View> {
+export async function recordsView({ catalog, recordTable }: Sources, url: URL): Promise<View> {
   const from = numberIn(url.searchParams, 'after');
   const { names, total } = await recordTable.shapeAt(crawlVersion(catalog));
   const shown = await recordTable.slice(from, from + ROWS_A_PAGE);
@@ -19,7 +19,7 @@ export async function records({ catalog, recordTable }: Sources, url: URL): Prom
     const id = idOfUrl(catalog, record.url);
     const cells = recordCells(record, names)
       .slice(1)
-      .map((cell) => markup`<td>${cutEnd(cell, MOST_CELL)}</td>`);
+      .map((cell) => markup`<td>${cutEnd(cell, MAX_CELL_LENGTH)}</td>`);
     return markup`<tr><td>${id ? pageLink({ id, url: record.url }) : record.url}</td>${cells}</tr>`;
   });
   const head = recordHeadings(names).map((name) => markup`<th>${name}</th>`);

@@ -5,12 +5,12 @@ import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
 import { idOfDocument } from '../catalog/page.js';
 import { pageOf } from './paging.js';
-import { awaitAnalysis, badge, highlighted, note, shortened, tabs } from './parts.js';
+import { analysisNotice, badge, highlighted, note, shortened, tabs } from './parts.js';
 import { hitLink } from './reader.js';
 import { href, type Sources, type View } from './view.js';
 
 const HITS_A_PAGE = 20;
-const MOST_HITS = 200;
+const MAX_HITS = 200;
 
 function hitCard({ library }: Sources, hit: SearchHit, words: string): Markup {
   const { url, title, section, snippet, highlights, near, category, duplicates } = hit;
@@ -29,19 +29,19 @@ function hitCard({ library }: Sources, hit: SearchHit, words: string): Markup {
 function totalLine(hits: readonly Match[]): string {
   const near = hits.filter(({ isNear }) => isNear).length;
   const total =
-    hits.length === MOST_HITS ? `The best ${MOST_HITS} pages` : plural(hits.length, 'page');
+    hits.length === MAX_HITS ? `The best ${MAX_HITS} pages` : plural(hits.length, 'page');
   return `${total}${near > 0 ? `, ${count(near)} of them near` : ''}.`;
 }
 
-export function results(sources: Sources, url: URL): View {
+export function searchView(sources: Sources, url: URL): View {
   const { searchParams } = url;
   const words = searchParams.get('q')?.trim() ?? '';
   const category = searchParams.get('category') || undefined;
-  // Asked first, so that what is found is no older than what is said of it.
-  const partial = words ? awaitAnalysis(sources) : undefined;
+  // This is asked before the search. Otherwise the analysis could end in between, and partial results pass for whole.
+  const partial = words ? analysisNotice(sources) : undefined;
   const hits = matchesOf(sources.library, words, {
     category,
-    limit: MOST_HITS,
+    limit: MAX_HITS,
     nearLimit: HITS_A_PAGE,
   });
   const [matches, pager] = pageOf(url, hits, HITS_A_PAGE);

@@ -6,7 +6,7 @@ import { GROUPS, isTallied } from '../catalog/filters.js';
 import { countEntries, listEntries, SORTS, type Listing, type Sort } from '../catalog/listing.js';
 import { FIRST_PAGE, pager, ROWS_A_PAGE } from './paging.js';
 import { clock, note, pageLink, statusBadge, table } from './parts.js';
-import { href, numberIn, type Changes, type Sources, type View } from './view.js';
+import { href, numberIn, type QueryChanges, type Sources, type View } from './view.js';
 
 const COLUMNS: Record<Sort, readonly [name: string, cell: (entry: Entry) => Content]> = {
   id: ['#', ({ id }) => id],
@@ -82,13 +82,13 @@ function filterForm(query: URLSearchParams): Markup {
   </form>`;
 }
 
-export function urls(sources: Sources, url: URL): View {
+export function urlsView(sources: Sources, url: URL): View {
   const { catalog } = sources;
   const listing = listingOf(sources, url.searchParams);
   const { filters, sort, isDescending, after } = listing;
   const found = listEntries(catalog, listing);
   const shown = found.slice(0, ROWS_A_PAGE);
-  const following = (entry: Entry | undefined): Changes =>
+  const following = (entry: Entry | undefined): QueryChanges =>
     entry ? { after: entry.id, from: String(entry[sort]) } : {};
   // The page before ends at the row that this one follows.
   const earlier =
@@ -113,6 +113,6 @@ export function urls(sources: Sources, url: URL): View {
     ${note([total > 0 ? `${plural(total, 'URL')}.` : 'No URL matches.', isFiltered && markup` <a href="/urls">Show all</a>`])}
     ${shown.length > 0 && table(head, rows, 'urls')}
     ${pager(url, earlier && following(earlier[ROWS_A_PAGE - 1]), found.length > ROWS_A_PAGE && following(shown.at(-1)))}`;
-  // Any other filter costs a scan, which is too much to repeat.
+  // The view refreshes itself only if running totals give its count. A scan costs too much to repeat.
   return { title: 'URLs', body, isLive: shareDone(catalog, 'listed') < 1 && isTallied(filters) };
 }

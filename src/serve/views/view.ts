@@ -5,7 +5,7 @@ import type { Content } from '../../text/format/markup.js';
 import type { Auditor } from '../auditor.js';
 import type { Background } from '../background.js';
 import type { Page } from '../catalog/page.js';
-import type { Reading, ReadingJob } from '../reader-worker.js';
+import type { PagePart, ReaderJob } from '../reader-worker.js';
 import type { RecordTable } from '../record-table.js';
 
 /** What the views read. */
@@ -16,7 +16,7 @@ export interface Sources {
   readonly background: Background;
   readonly auditor: Auditor;
   readonly recordTable: RecordTable;
-  readonly readers: Piscina<ReadingJob, Reading>;
+  readonly readers: Piscina<ReaderJob, PagePart>;
   /** Only to ask how far the analysis has come. */
   readonly analyser: Pick<Analyser, 'isUpToDate'>;
 }
@@ -31,13 +31,14 @@ export interface View {
 
 type Panel = Pick<View, 'body' | 'isLive'>;
 
-/** One side of what is known of a URL. */
+/** One tab of the view of a URL. */
 export type Tab = (sources: Sources, page: Page, url: URL) => Panel | Promise<Panel>;
 
-export type Changes = Readonly<Record<string, string | number | undefined>>;
+/** New values for the parameters of a query. An undefined one removes its parameter. */
+export type QueryChanges = Readonly<Record<string, string | number | undefined>>;
 
-/** A link with a query. An undefined value takes its name out. */
-export function href(path: string, changes: Changes, base?: URLSearchParams): string {
+/** A link to `path`, whose query is `base` with the changes made. */
+export function href(path: string, changes: QueryChanges, base?: URLSearchParams): string {
   const query = new URLSearchParams(base);
   for (const [name, value] of Object.entries(changes)) {
     if (value === undefined) query.delete(name);
@@ -46,6 +47,6 @@ export function href(path: string, changes: Changes, base?: URLSearchParams): st
   return query.size > 0 ? `${path}?${query.toString()}` : path;
 }
 
-/** 0 for anything but a whole number. */
+/** A query parameter as a whole number. It is 0 if the parameter is missing or anything else. */
 export const numberIn = (query: URLSearchParams, name: string): number =>
   Number(/^\d{1,15}$/.exec(query.get(name) ?? '')?.[0] ?? 0);

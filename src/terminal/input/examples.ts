@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
-import { pageAt } from '../../library/categories/categories.js';
-import { pageText } from '../../text/bayes/classifier.js';
+import { pageAt } from '../../library/page-at.js';
+import { withTitle } from '../../text/bayes/classifier.js';
 import type { Example } from '../../text/bayes/train.js';
 import { countEach } from '../../text/count-each.js';
 import { plural } from '../../text/format/figures.js';
@@ -42,7 +42,7 @@ export async function readExamples(
   const spellings = new Map([...spellingsOf(rows), ...spellingsOf(earlier)]);
   return rows.map(({ label, title = '', text }) => ({
     label: spellings.get(labelKey(label)) ?? label,
-    text: pageText(title, text),
+    text: withTitle(title, text),
   }));
 }
 

@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
 import type { CrawlEvent } from '../../frontier/events.js';
-import { recordCells, recordHeadings } from '../../scrape/records.js';
+import { recordCells, recordHeadings } from '../../scrape/record-rows.js';
 import type { CommandPipeline } from '../crawl-pipeline.js';
 import { jsonLines, textLine, type Extras } from './event-line.js';
 import { printsToNewFile, spreadsheetWriter } from './spreadsheet.js';

@@ -1,5 +1,6 @@
 import { fstatSync } from 'node:fs';
-import { recordRows, type ScrapedRecord } from '../../scrape/records.js';
+import { recordRows } from '../../scrape/record-rows.js';
+import type { ScrapedRecord } from '../../scrape/records.js';
 import {
   BYTE_ORDER_MARK,
   fitted,
