@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { configDefaults, defineConfig } from 'vitest/config';
 import { findChromium } from './src/web/browser/find.js';
@@ -68,6 +69,9 @@ export default defineConfig({
     include: ['{marbles,test,examples}/**/*.test.ts'],
     exclude: [...configDefaults.exclude, ...unmet.map(({ files }) => files)],
     setupFiles: ['test/support/setup.ts'],
+    // Most tests wait for a command or a server, so there are more workers than cores.
+    maxWorkers: availableParallelism() + 2,
+    isolate: false,
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -5,7 +5,21 @@ import { join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 
 /** A command would otherwise load some 500 files as it starts, most of them ours or from these. */
-const BUNDLED = ['lru-cache', 'node-fetch', 'rxjs', 'yargs'];
+const BUNDLED = [
+  '@exodus/bytes',
+  'bytes',
+  'csv-stringify',
+  'encoding-sniffer',
+  'entities',
+  'fastest-levenshtein',
+  'ignore',
+  'lru-cache',
+  'ms',
+  'node-fetch',
+  'rxjs',
+  'tinyqueue',
+  'yargs',
+];
 
 const { dependencies, peerDependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 
@@ -63,8 +77,11 @@ const { metafile } = await build({
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter(
     (name) => !BUNDLED.includes(name),
   ),
-  // Node would get the build for ES5, which is slower and cannot be pruned.
-  alias: { rxjs: resolve('node_modules/rxjs/dist/esm/index.js') },
+  alias: {
+    // Node would get the build for ES5, which is slower and cannot be pruned.
+    rxjs: resolve('node_modules/rxjs/dist/esm/index.js'),
+    'string-width': resolve('scripts/help-width.js'),
+  },
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },

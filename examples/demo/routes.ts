@@ -13,7 +13,7 @@ const LOGIN_FORM = page(
   '<form method="post"><input name="user"><input name="password" type="password"><button>Log in</button></form>',
 );
 
-export function demoRoutes(): Record<string, RequestListener> {
+export function demoRoutes(): Partial<Record<string, RequestListener>> {
   let visits = 0;
   return {
     '/today': (_request, response) =>

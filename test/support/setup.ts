@@ -6,6 +6,9 @@ beforeEach((context) => void (running.test = context));
 
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
 
+// Node reads these certificates at every start, which would be a tenth of a command's time.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 // Tests talk to loopback only, whatever proxy the machine is set up with.
 for (const name of Object.keys(process.env)) {
   if (/^(npm_config_)?((https?|all|no)_)?proxy$/i.test(name)) delete process.env[name];
