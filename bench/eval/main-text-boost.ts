@@ -1,4 +1,4 @@
-import { sigmoid, type Columns, type Tree } from '../../src/text/main-text/trees.js';
+import { sigmoid, type Columns, type Tree } from '../../src/text/main-text/decision-trees.js';
 
 /** One page's blocks: their features, how much of each is main text, and how much each matters. */
 export interface Example {

@@ -5,8 +5,8 @@ import { parseArgs } from 'node:util';
 import type { Page } from '../../src/text/main-text/measure.js';
 import { outlineOf } from '../../src/text/main-text/outline.js';
 import { columnsOf, pageOf } from '../../src/text/main-text/select.js';
-import { settle } from '../../src/text/main-text/settle.js';
-import { predict, type Tree } from '../../src/text/main-text/trees.js';
+import { chooseBlocks } from '../../src/text/main-text/choose.js';
+import { predict, type Tree } from '../../src/text/main-text/decision-trees.js';
 import { boost, type Example, type Settings } from './main-text-boost.js';
 import { labelsFor } from './main-text-labels.js';
 import { f1, readSet, SETS, type SetName } from './main-text-metrics.js';
@@ -73,7 +73,7 @@ if (values.write) {
 
 const chances = outOfFold(examples);
 const results = examples.map(({ set, page, wanted }, index) => {
-  const found = settle(page, () => chances[index]!).map((block) => block.text);
+  const found = chooseBlocks(page, () => chances[index]!).map((block) => block.text);
   return { set, wanted, found: found.join('\n') };
 });
 for (const set of SETS) {

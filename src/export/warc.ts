@@ -146,7 +146,7 @@ function asSent(text: string): string {
 }
 
 /** An archive is never asked for a fragment, so a route moves to the query, by the AJAX crawling scheme. */
-export function archivedUrl(url: string): string {
+function archivedUrl(url: string): string {
   const route = routeOf(url);
   if (route === '') return url;
   const request = withoutRoute(url);

@@ -1,3 +1,5 @@
+import { names } from '../text/html/names.js';
+
 /** As much of a DOM node as its text needs. */
 interface DomNode {
   readonly type: string;
@@ -8,12 +10,9 @@ interface DomNode {
 
 const UNSHOWN = new Set(['script', 'style', 'template', 'noscript']);
 
-const BREAKS = new Set(
-  `address article aside blockquote br caption dd details div dl dt fieldset figcaption figure footer form h1
-  h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table td th title tr ul`.split(
-    /\s+/,
-  ),
-);
+const BREAKS = names(`address article aside blockquote br caption dd details div dl dt fieldset
+  figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section
+  summary table td th title tr ul`);
 
 /** An element's text on one line, with a space where a browser would start a new line or cell. */
 export const shownText = (element: DomNode): string => innerText(element).replace(/\s+/g, ' ');

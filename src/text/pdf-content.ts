@@ -33,7 +33,10 @@ const WORD = /(?<!\p{L})\p{L}+(?!\p{L}|-$)/gu;
 const RICH_VOCABULARY = 500;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}，。、；：]/u;
 
-/** A paragraph, or a line of code or of a table, a line, with a form feed between pages. It throws if there is no text. */
+/**
+ * A PDF's text and Markdown. Each paragraph becomes a line, code and tables keep their lines, and a
+ * form feed parts the pages. It throws if there is no text.
+ */
 export function pdfContent({ title, subject, language, pages }: Pdf): MainContent {
   const lines = pages.map(linesOf);
   const words = new Set(lines.flat().flatMap((line) => line.text.toLowerCase().match(WORD) ?? []));

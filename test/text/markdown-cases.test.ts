@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { mainContent, mainMarkdown, mainText } from '../../src/text/main-text/index.js';
 import { outlineOf } from '../../src/text/main-text/outline.js';
 import { pageOf } from '../../src/text/main-text/select.js';
-import { settle } from '../../src/text/main-text/settle.js';
+import { chooseBlocks } from '../../src/text/main-text/choose.js';
 
 const URL = 'https://a.test/';
 const markdown = (html) => mainMarkdown(`<main>${html}</main>`, URL).trimEnd();
@@ -193,7 +193,7 @@ describe('the choice of content', () => {
       outlineOf(`<meta property=og:type content=${type}>${design}<h1>Harbour</h1><p>${own.join('<p>')}
         <div id=comments><p>I was on that ferry, and it was not full at all.</div>`),
     );
-    const text = settle(page, () => new Float64Array(page.blocks.length).fill(1))
+    const text = chooseBlocks(page, () => new Float64Array(page.blocks.length).fill(1))
       .map((block) => block.text)
       .join();
     expect(text).toContain(PROSE);

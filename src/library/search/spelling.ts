@@ -1,5 +1,5 @@
 import type { Database } from '../../store/database.js';
-import { isSpelled, slipsAllowed, slipsBetween } from '../../text/search/near.js';
+import { isSpelled, typosAllowed, typosBetween } from '../../text/search/near.js';
 import type { Query } from '../../text/search/query.js';
 
 /** Each correction takes a pass over the whole vocabulary. */
@@ -20,22 +20,22 @@ export function correctionsFor(db: Database, query: Query): Correction[] {
     .flat()
     .flatMap((phrase) => (phrase.isQuoted || phrase.isPrefix ? [] : phrase.terms));
   const unknown = [...new Set(terms)].filter(
-    (term) => isSpelled(term) && slipsAllowed(term) > 0 && !isFound(term),
+    (term) => isSpelled(term) && typosAllowed(term) > 0 && !isFound(term),
   );
 
   return unknown.slice(0, MAX_CORRECTIONS).flatMap((typed) => {
-    const allowed = slipsAllowed(typed);
+    const allowed = typosAllowed(typed);
     const words = db.value<string>(
       `SELECT group_concat(word, ' ') FROM words WHERE abs(length(word) - ?) <= ?`,
       typed.length,
       allowed,
     );
     const [best] = (words?.split(' ') ?? [])
-      .filter((word) => slipsBetween(typed, word) <= allowed)
-      .map((word) => ({ word, slips: slipsBetween(typed, word), pages: pagesWith(word) }))
+      .filter((word) => typosBetween(typed, word) <= allowed)
+      .map((word) => ({ word, typos: typosBetween(typed, word), pages: pagesWith(word) }))
       // The vocabulary keeps the words of pages that are gone.
       .filter(({ pages }) => pages > 0)
-      .sort((a, b) => a.slips - b.slips || b.pages - a.pages);
+      .sort((a, b) => a.typos - b.typos || b.pages - a.pages);
     return best ? [{ typed, meant: best.word }] : [];
   });
 }

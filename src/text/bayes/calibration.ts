@@ -59,7 +59,7 @@ export function calibrate(trials: readonly Trial[]): Calibration {
   return fits[bestOf(fits.map((fit) => -lossOf(fit)))]!;
 }
 
-/** Ternary search. */
+/** Finds where a cost with one dip is lowest, by ternary search. */
 function minimum(cost: (at: number) => number, low: number, high: number): number {
   for (let step = 0; step < STEPS; step++) {
     const third = (high - low) / 3;

@@ -12,7 +12,7 @@ export interface Classified {
 
 export type Classifier = (text: string) => Classified;
 
-/** What is learnt from a page, and what it is judged by. */
+/** A page's title and text as one, which is what the model is trained on and classifies. */
 export const withTitle = (title: string, text: string): string => `${title}\n${text}`;
 
 export function classifierOf(model: Model): Classifier {

@@ -6,7 +6,7 @@ import { WEIGHTINGS } from './terms.js';
 export const MODEL_FORMAT = 'rxcrawl-model';
 export const MODEL_VERSION = 1;
 
-/** The term, how many examples hold it, then a label's number and its sum for each label that does. */
+/** A term and the number of examples that hold it. Then, for each label that has the term, the label's index and the term's sum. */
 export type TermRow = readonly [term: string, holders: number, ...cells: number[]];
 
 /** The content of a model file, as docs/reference/categories.md describes it. */

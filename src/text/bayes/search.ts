@@ -1,8 +1,12 @@
+import { groupBy } from '../../group-by.js';
 import type { Trial } from './calibration.js';
 import { selectorOf, type Variant } from './fit.js';
 import { bestOf, scorerOf } from './scorer.js';
 import { total, type Groups } from './table.js';
 import { isPair, type Bag } from './terms.js';
+
+// Hundreds of variants of naive Bayes are cross-validated as a race: each classifies the held-out
+// examples in turn, and drops out as soon as it is clearly behind the best so far.
 
 const FOLDS = 5;
 const MAX_TERMS = 300_000;
@@ -16,10 +20,11 @@ const FORMS = [
   { kind: 'bernoulli', weighting: 'binary' },
 ] as const;
 
-/** Stands unless another is clearly better: among hundreds, one wins on few examples by luck. */
+/** This variant is chosen unless another is clearly better. With few examples, one of hundreds would win by luck. */
 const USUAL: Variant = { pairs: true, keep: MAX_TERMS, ...FORMS[0], smoothing: 0.3 };
-/** In standard errors: the lead that unseats the usual variant, and the one that ends a variant's run. */
+/** The lead, in standard errors, that a variant needs over the usual one. */
 const CLEAR_LEAD = 2;
+/** A variant that is this many standard errors behind the leader drops out. */
 const HOPELESS_LEAD = 3;
 /** How many examples pass between two looks at a variant's chances. */
 const LAP = 200;
@@ -69,7 +74,7 @@ export function chooseVariant(
   return { variant, trials };
 }
 
-/** One such fold tells the variants apart, and racing them over the rest would be slow. */
+/** Whether a fold is large enough to tell the variants apart. Racing them over more such folds would be slow. */
 const isAmple = ({ held }: Fold): boolean =>
   held.length >= 1000 && total(held.map(({ bag }) => bag.ids.length)) >= 400_000;
 
@@ -86,12 +91,13 @@ function race(
   const isHopeless = (runner: Runner): boolean =>
     leader !== undefined && leadOf(leader, runner, worths) >= HOPELESS_LEAD;
 
-  for (const family of groupBy(runners, ({ variant }) => String(variant.pairs))) {
+  // Variants that keep the same terms, and then those that weigh them alike, share that work.
+  for (const family of groupBy(runners, ({ variant }) => variant.pairs).values()) {
     let hadHope = false;
-    for (const alike of groupBy(family, ({ variant }) => String(variant.keep))) {
+    for (const alike of groupBy(family, ({ variant }) => variant.keep).values()) {
       const selected = select(alike[0]!.variant);
       const narrowed = held.map(({ bag }) => selected.narrow(bag));
-      for (const same of groupBy(alike, ({ variant }) => variant.weighting)) {
+      for (const same of groupBy(alike, ({ variant }) => variant.weighting).values()) {
         const { table, weigh } = selected.weighed(same[0]!.variant.weighting);
         const bags = narrowed.map(weigh);
         for (const runner of same) {
@@ -105,7 +111,7 @@ function race(
           if (!leader || meritOf(runner) > meritOf(leader)) leader = runner;
         }
       }
-      // Once a cut has taken too many terms, a deeper one will not bring them back.
+      // Selections come largest first. Once one has too few terms to compete, the smaller ones will too.
       const hasHope = alike.some((runner) => finished.includes(runner) && !isHopeless(runner));
       if (hadHope && !hasHope) break;
       hadHope ||= hasHope;
@@ -160,9 +166,4 @@ function leadOf(one: Runner, other: Runner, worths: readonly number[]): number {
     variance += worths[at]! ** 2;
   });
   return variance === 0 ? 0 : lead / Math.sqrt(variance);
-}
-
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const keys = items.map(keyOf);
-  return [...new Set(keys)].map((key) => items.filter((_item, at) => keys[at] === key));
 }

@@ -2,16 +2,19 @@ import { sumOf, total, type Table } from './table.js';
 import { isPair, type Bag } from './terms.js';
 
 const TELLING_WORDS = 8;
-/** Room for a term's number below its score, so that a plain numeric sort ranks a million terms. */
+/** A term's score and id are packed into one number, since a typed array sorts fast only without a comparer. */
 const ID_RANGE = 2 ** 24;
 const SCORE_RANGE = 2 ** 28;
-/** Inverses modulo ID_RANGE. Ids follow the labels' order, so unscrambled ties would favour one. */
+/**
+ * Ids are given out label by label, so breaking ties by id would favour one label. Multiplying by
+ * SCRAMBLE shuffles them, and UNSCRAMBLE is its inverse modulo ID_RANGE.
+ */
 const SCRAMBLE = 0x9e3779b1;
 const UNSCRAMBLE = 0x0e8b2f51;
 const UNSPACED_PAIR =
   /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}] [\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]$/u;
 
-/** The terms that occur in a table of presence, by falling chi-squared against the labels. */
+/** Ranks terms by falling chi-squared against the labels. `presence` counts the examples that hold each term. */
 export function rankTerms(presence: Table): Int32Array {
   const { starts, labels, sums, sizes } = presence;
   const examples = total(sizes);

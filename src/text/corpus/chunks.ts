@@ -32,7 +32,7 @@ export function* chunksOfPage(
     const { headings, anchor, level } = section;
     const name = nameOf(section);
     const own = [...lead, ...section.blocks];
-    // A heading with nothing under it but another is no use alone.
+    // A heading that is followed at once by a subheading is no chunk by itself, so it leads the next.
     lead =
       level > 0 && section.blocks.length === 1 && (sections[at + 1]?.level ?? 0) > level ? own : [];
     if (lead.length > 0) continue;
@@ -42,7 +42,7 @@ export function* chunksOfPage(
       '\n\n',
     );
     for (const [place, markdown] of pieces.entries()) {
-      // A later piece goes by its opening, as its place shifts when the section grows above it.
+      // A later piece's id comes from its first words, since its number changes when text is added above it.
       const opening = place === 0 ? '' : markdown.slice(0, OPENING);
       const id = textHash(numbered(JSON.stringify([url, name, opening])));
       yield { id, url: linkTo(url, anchor), title, headings, markdown, hash: textHash(markdown) };

@@ -1,3 +1,5 @@
+import { startOf } from '../format/printable.js';
+
 const OPENS_FENCE = /^([>\s]*(?:(?:[-*+]|\d+[.)])\s+[>\s]*)*)(`{3,}|~{3,})[^`]*$/;
 const ROW = /^(?:[>\s]|[-*+] |\d+[.)] )*\|/;
 /** The marks of the quotes and list items that a line is in. */
@@ -18,7 +20,7 @@ export function packed(parts: readonly string[], size: number, gap: string): str
 /** Cuts one block of Markdown into pieces of at most `size` characters, each valid by itself. */
 export function cutBlock(markdown: string, size: number): string[] {
   if (markdown.length <= size) return [markdown];
-  const parts = [...runsOf(markdown.split('\n'))].flatMap((run) => cutRun(run, size));
+  const parts = [...lineRunsOf(markdown.split('\n'))].flatMap((run) => cutRun(run, size));
   const pieces = packed(parts, size, '\n')
     .map((piece) => piece.replace(/^\n+|\n+$/g, ''))
     .filter((piece) => /[^>\s]/.test(piece));
@@ -52,8 +54,8 @@ interface Run {
   readonly foot: readonly string[];
 }
 
-/** Code blocks and tables, even inside a list or a quote, and every other line alone. */
-export function* runsOf(lines: readonly string[]): Iterable<Run> {
+/** Makes a run of each code block and table, even inside a list or a quote, and of each other line by itself. */
+export function* lineRunsOf(lines: readonly string[]): Iterable<Run> {
   for (let at = 0, end = 0; at < lines.length; at = end) {
     const line = lines[at] as string;
     const fence = OPENS_FENCE.exec(line)?.[2];
@@ -87,7 +89,7 @@ function cutRun({ head, body, foot }: Run, size: number): string[] {
   return packed(lines, room, '\n').map((piece) => framed([piece]));
 }
 
-/** After a sentence if one ends late enough, else after a word, else between two characters. */
+/** Cuts a line after a sentence if one ends late enough, or else after a word, or else between two characters. */
 function cutLine(line: string, size: number): string[] {
   const pieces: string[] = [];
   let at = 0;
@@ -95,7 +97,7 @@ function cutLine(line: string, size: number): string[] {
     const window = line.slice(at, at + size);
     const ends = [/^.*(?:[.!?] |[。！？])/s, /^.*\s/s].map((pattern) => pattern.exec(window)?.[0]);
     const piece =
-      ends.find((each) => each && each.length > size / 2) ?? window.replace(/[\ud800-\udbff]$/, '');
+      ends.find((each) => each && each.length > size / 2) ?? startOf(line.slice(at), size);
     pieces.push(piece);
     at += piece.length;
   }

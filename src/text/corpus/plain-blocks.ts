@@ -1,7 +1,7 @@
 import { FRONT_MATTER } from '../format/front-matter.js';
 import type { ContentBlock } from '../main-text/markdown/blocks.js';
 import { fenceFor } from '../main-text/markdown/escape.js';
-import { runsOf } from './cut.js';
+import { lineRunsOf } from './cut.js';
 
 // Files that are no HTML, as blocks of Markdown.
 
@@ -22,7 +22,7 @@ export function blocksOfMarkdown(source: string): ContentBlock[] {
   const lines = source.replace(/\r\n?/g, '\n').replace(FRONT_MATTER, '').trimStart().split('\n');
   const parts: string[][] = [[]];
   let isEnded = false;
-  for (const { head, body, foot } of runsOf(lines)) {
+  for (const { head, body, foot } of lineRunsOf(lines)) {
     const run = [...head, ...body, ...foot].join('\n');
     if ((isEnded || HEADING.test(run)) && /^\S/.test(run) && parts[0]?.length) parts.push([]);
     const part = parts.at(-1) as string[];

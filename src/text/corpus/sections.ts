@@ -2,11 +2,11 @@ import type { ContentBlock } from '../main-text/markdown/blocks.js';
 
 /** The blocks from one heading, or one definition's term, up to the next. */
 export interface Section {
-  /** From the page's top heading down to its own. Empty before the first. */
+  /** The headings from the page's top one down to the section's own. The text before the first heading has none. */
   readonly headings: readonly string[];
-  /** Its own, or else that of the nearest section above it that has one. */
+  /** The section's own anchor, or else that of the nearest section around it that has one. */
   readonly anchor: string | undefined;
-  /** Its heading's. A term is below every heading. */
+  /** The level of its heading, from 1 to 6. A term's is 7, and that of the text before the first heading is 0. */
   readonly level: number;
   readonly blocks: ContentBlock[];
 }
@@ -18,7 +18,7 @@ export function sectionsOf(blocks: readonly ContentBlock[], atTerms = false): Se
   const sections: Section[] = [{ headings: [], anchor: undefined, level: 0, blocks: [] }];
   let path: Section[] = [];
   for (const block of blocks) {
-    const start = startOf(block, atTerms);
+    const start = sectionStart(block, atTerms);
     if (start) {
       path = path.filter(({ level }) => level < start.level);
       const parent = path.at(-1);
@@ -36,7 +36,7 @@ export function sectionsOf(blocks: readonly ContentBlock[], atTerms = false): Se
   return sections.filter((section) => section.blocks.length > 0);
 }
 
-function startOf(
+function sectionStart(
   { text, heading, term, page }: ContentBlock,
   atTerms: boolean,
 ): { title: string; level: number; anchor?: string } | undefined {
@@ -51,13 +51,10 @@ export function blocksAt(
   anchor: string,
 ): ContentBlock[] | undefined {
   const sections = sectionsOf(blocks, true);
-  const [first, ...after] = sections.slice(
-    Math.max(
-      0,
-      sections.findIndex((each) => each.anchor === anchor),
-    ),
-  );
-  if (first?.anchor !== anchor) return undefined;
+  const start = sections.findIndex((each) => each.anchor === anchor);
+  const first = sections[start];
+  if (!first) return undefined;
+  const after = sections.slice(start + 1);
   const end = after.findIndex(({ level }) => level <= first.level);
   const below = end < 0 ? after : after.slice(0, end);
   // Terms in a row share the definition that follows the last of them.
@@ -69,7 +66,7 @@ export function blocksAt(
   return [first, ...rest].flatMap((section) => section.blocks);
 }
 
-/** A page whose URL holds a route has no room for another fragment. */
+/** The link to an anchor of a page. A URL that holds a route already has a fragment, and stays as it is. */
 export const linkTo = (url: string, anchor: string | null | undefined): string =>
   anchor && !url.includes('#') ? `${url}#${encodeURI(anchor.replace(/\p{Cs}/gu, '\ufffd'))}` : url;
 

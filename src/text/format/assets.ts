@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-/** A file of the package. Line ends become LF, as in an HTML parser, or a CSP hash would not match. */
+/** Reads a file that ships with the package. Line ends become LF, as in an HTML parser, or a CSP hash would not match. */
 export const readAsset = (path: string, base: string): string =>
   readFileSync(new URL(path, base), 'utf8').replaceAll('\r\n', '\n');
 

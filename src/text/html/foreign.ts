@@ -1,6 +1,5 @@
+import { names } from './names.js';
 import type { Namespace, Tag } from './tag.js';
-
-const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 
 /** HTML start tags that end the SVG or MathML around them. */
 const BREAKS_OUT = names(`b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5
@@ -25,7 +24,7 @@ interface OpenElement {
 }
 
 /**
- * Follows `<svg>` and `<math>`, inside which the same text makes other tokens. It knows only the
+ * Follows `<svg>` and `<math>`, inside which HTML is tokenized differently. It knows only the
  * elements from the outermost of those inwards, which spares building a tree for the rest.
  */
 export class ForeignContent {

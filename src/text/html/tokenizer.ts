@@ -6,7 +6,10 @@ import { endsName, Tag } from './tag.js';
 export interface Scan {
   /** Served as XHTML: `<script/>` is empty, and CDATA sections count everywhere. */
   readonly xml?: boolean;
-  /** From `allBut`, or `INERT_RUN`. `onTag` may still get any tag, and `onText` gets the skipped ones as text. */
+  /**
+   * A pattern for what the scan may jump over: one from `allBut`, or `INERT_RUN`. `onTag` may still
+   * get any tag, and `onText` gets the skipped ones as text.
+   */
   readonly skip?: RegExp;
   readonly onTag: (tag: Tag) => void;
   /** Gets the source text between tags and comments, that of scripts and styles included. */

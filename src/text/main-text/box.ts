@@ -17,12 +17,16 @@ const MARK_OF_TAG: ReadonlyMap<string, number> = new Map([
   ['tt', MARK.code],
 ]);
 
-/** An element. `Outline.boxes` has those with content, and all cells, parents before children. */
+/**
+ * An element, with all that it inherits from those around it. `Outline.boxes` lists the elements that
+ * have content, and all table cells, with parents before their children.
+ */
 export interface Box extends Traits {
   readonly index: number;
   readonly parent: Box | undefined;
   readonly depth: number;
   readonly tag: string;
+  /** Whether it is, or lies in, a `<main>` or an `<article>`. */
   readonly inContent: boolean;
   /** The nearest element around it that starts a line. */
   readonly line: Box | undefined;

@@ -51,6 +51,7 @@ export function become(element: Element, tag: string, children: Node[]): void {
   element.attributes = NO_ATTRIBUTES;
 }
 
+/** Takes an element out of the text. It becomes an empty `template`, so that its parent's children keep their places. */
 export const drop = (element: Element): void => become(element, 'template', []);
 
 const UNEVEN_SPACE = /[\s\u200b]{2,}|[^\S ]|\u200b/g;
@@ -76,6 +77,10 @@ export function glance(element: Element, limit = LOOK_AHEAD): Node[] {
 
 export const find = (element: Element, test: (inner: Element) => boolean): Element | undefined =>
   glance(element).filter(isElement).find(test);
+
+/** The text that stands directly in an element, without that of its children. */
+export const ownText = ({ children }: Element): string =>
+  children.filter((child) => typeof child === 'string').join('');
 
 /** The text of a small element, or undefined for a large one. */
 export function shortText(element: Element): string | undefined {

@@ -1,3 +1,4 @@
+import { countEach } from '../count-each.js';
 import { MARK, type Box } from './box.js';
 import { HINTS } from './hints.js';
 import {
@@ -9,11 +10,11 @@ import {
   running,
   totalsBy,
   within,
+  isHeading,
   type Measured,
   type Page,
 } from './measure.js';
-import { HEADING } from './tags.js';
-import { inherit, sumUp } from './tree.js';
+import { inherit, sumUp } from './per-box.js';
 
 export type Feature = (block: Measured) => number;
 export type Features = Readonly<Record<string, Feature>>;
@@ -29,7 +30,6 @@ export const AFTERWORD =
 const PRICE = /[$€£¥₹] ?\d/;
 // Patterns look at a block's start, so that their cost is bounded.
 const opening = (block: Measured): string => block.text.slice(0, 300);
-const isHeading = (block: Measured): number => +HEADING.has(block.line.tag);
 
 /** Whether a block reads as a legal notice, an appeal to the reader or a credit. */
 export const isAside = (block: Measured): boolean =>
@@ -110,7 +110,7 @@ function placeFeatures(page: Page): Features {
   const hasHeadline = sumUp(boxes, headlineBox ? [{ box: headlineBox }] : [], () => 1);
   const withHeadline = inherit(boxes, (box, above) => (hasHeadline(box) ? page.prose(box) : above));
   const kindProse = totalsBy(blocks, kindOf, (block) => block.prose);
-  const sections = running(blocks, isHeading);
+  const sections = running(blocks, (block) => +isHeading(block));
   const sectionOf: Feature = ({ at }) => sections(0, at + 1);
   const sectionProse = totalsBy(blocks, sectionOf, (block) => block.prose);
   const sectionSize = totalsBy(blocks, sectionOf, (block) => block.size);
@@ -156,10 +156,9 @@ function placeFeatures(page: Page): Features {
 
 function containerFeatures(page: Page): Features {
   const { boxes, blocks, root, count, size, linked, prose } = page;
-  const twins = new Map<string, number>();
   const names = boxes.map((box) => (count(box) > 1 ? `${box.depth} ${box.label}` : ''));
-  for (const name of names) twins.set(name, (twins.get(name) ?? 0) + 1);
-  const headings = sumUp(boxes, blocks, isHeading);
+  const twins = countEach(names);
+  const headings = sumUp(boxes, blocks, (block) => +isHeading(block));
   const ofGroup: Record<string, (box: Box) => number> = {
     Blocks: count,
     Links: (box) => ratio(linked(box), size(box)),
@@ -184,7 +183,7 @@ function containerFeatures(page: Page): Features {
   return features;
 }
 
-/** What the model knows of a block. */
+/** What the model knows of a block. model.json asks for features by name, so changing one means training it again. */
 export function blockFeatures(page: Page): Features {
   return { ...textFeatures(page), ...placeFeatures(page), ...containerFeatures(page) };
 }

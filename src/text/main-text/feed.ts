@@ -1,8 +1,7 @@
 import type { Box } from './box.js';
 import { AFTERWORD, isAside } from './features.js';
-import { within, type Measured, type Page } from './measure.js';
-import { HEADING } from './tags.js';
-import { inherit, sumUp } from './tree.js';
+import { within, isHeading, type Measured, type Page } from './measure.js';
+import { sumUp, insideAny } from './per-box.js';
 
 const MIN_STORIES = 4;
 const MIN_ARTICLE_PROSE = 60;
@@ -10,7 +9,6 @@ const FEED = /feed|stream|river|stories|teaser|related|latest|more/i;
 const COMMENTS = /\s(?:comments|comment-?list|comments-area)(?:\s|$)/i;
 const CARDS = /card|grid|feature/i;
 
-const isHeading = ({ line }: Measured): boolean => HEADING.has(line.tag);
 const isParagraph = (block: Measured): boolean =>
   block.prose > 0 && block.stops > 0 && !isHeading(block) && !isAside(block);
 /** A title that leads to another page. */
@@ -58,7 +56,7 @@ export function withoutFeed(page: Page, chosen: readonly Measured[]): readonly M
   const stories = new Set(headline ? storiesOf(page) : []);
   const [firstStory] = stories;
   if (!headline || !firstStory) return chosen;
-  const inFeed = inherit(boxes, (box, above) => above || Number(stories.has(box)));
+  const inFeed = insideAny(boxes, (box) => stories.has(box));
   const feedSize = sumUp(boxes, chosen, (block) => inFeed(block.box) * block.size)(page.root);
   if (feedSize < 0.3 * chosen.reduce((sum, block) => sum + block.size, 0)) return chosen;
 
@@ -80,7 +78,7 @@ export function withoutFeed(page: Page, chosen: readonly Measured[]): readonly M
   const inHolder = within(page, holder);
   const isChosen = new Set(chosen);
   const labels = `${firstStory.label} ${firstStory.parent?.label}`;
-  // It ends at a heading such as "More stories", at a feed that is named so, or with its element.
+  // The article ends at a heading such as "More stories", at a feed that is named so, or with its element.
   const end = afterword < 0 ? between.findLastIndex(isParagraph) + 1 : afterword;
   const article =
     afterword >= 0 || FEED.test(labels)
@@ -110,10 +108,7 @@ export function withoutFeed(page: Page, chosen: readonly Measured[]): readonly M
  */
 export function withoutComments(page: Page, chosen: readonly Measured[]): readonly Measured[] {
   if (page.meta.get('og:type') !== 'article') return chosen;
-  const inComments = inherit(
-    page.boxes,
-    (box, above) => above || Number(COMMENTS.test(`${box.label} ${box.roleId}`)),
-  );
+  const inComments = insideAny(page.boxes, (box) => COMMENTS.test(`${box.label} ${box.roleId}`));
   const own = chosen.filter(({ box }) => !inComments(box));
   const paragraphs = own.filter(
     ({ at, prose, stops }) => at > page.headline && prose > 0 && stops > 0,

@@ -1,8 +1,8 @@
 import type { Box } from './box.js';
 import type { Measured, Page } from './measure.js';
 import type { Block } from './outline.js';
+import { nearest, sumUp } from './per-box.js';
 import { isNamedClutter } from './plain.js';
-import { nearest, sumUp } from './tree.js';
 
 const CAPTIONED = /figure|caption|image|photo/i;
 const DECORATION = /logo|avatar|\bicon\b/i;

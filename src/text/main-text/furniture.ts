@@ -1,12 +1,12 @@
 import type { Box } from './box.js';
 import type { Block, Outline } from './outline.js';
+import { sumUp, insideAny } from './per-box.js';
 import { HEADING } from './tags.js';
-import { inherit, sumUp } from './tree.js';
 
 const STAMP =
   /^\W*(?:(?:this )?page )?(?:was )?(?:last )?(?:generated|rendered|served|built|updated|modified)\b.{0,30}\d|^(?:©|copyright\b)|^(?:页面)?(?:生成|最后更新|更新)(?:于|时间)/i;
 
-/** Leaves out the short lines that sign a page off where it has no footer to put them in. */
+/** Leaves out closing lines such as "Last updated…" or a copyright, which a page without a footer has in its text. */
 function withoutStamps(blocks: readonly Block[]): readonly Block[] {
   const last = blocks.findLastIndex(({ text, box, line }) => {
     if (!text) return false;
@@ -86,7 +86,7 @@ export function withoutFurniture(outline: Outline): readonly Block[] {
     return headlines(box) > 0 && headlines(box) === headlines(boxes[0]) && paragraphs(box) > 2;
   };
   const outside = (isOut: (box: Box) => boolean): readonly Block[] => {
-    const out = inherit(boxes, (box, above) => above || Number(isOut(box) && !wrapsPage(box)));
+    const out = insideAny(boxes, (box) => isOut(box) && !wrapsPage(box));
     return blocks.filter((block) => !out(block.box));
   };
 

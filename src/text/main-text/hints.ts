@@ -100,10 +100,11 @@ function landmarkOf({ tag, attributes }: Element, id: string, inContent: boolean
 }
 
 export interface Traits {
-  /** Tag and classes: alike for the rows of a listing or the posts of a thread. */
+  /** The tag and its classes. The rows of a listing, or the posts of a thread, have the same label. */
   readonly label: string;
   /** The id, unless it only names a section of the text. */
   readonly roleId: string;
+  /** A bit for each of `HINTS` that the element's words suggest. */
   readonly hints: number;
   readonly landmark: Landmark;
 }

@@ -7,12 +7,20 @@ import { withSelectors, type TextOptions } from './selectors.js';
 import { placesInTables } from './tables.js';
 import { textOfBlocks } from './text.js';
 
+// A page's main text is found in these steps:
+//
+// 1. parse.ts builds a tree, and conventions/ rewrites the many ways to mark up code, tabs and the like into one.
+// 2. outline.ts cuts the text into blocks, such as paragraphs, and describes each element as a `Box`.
+// 3. furniture.ts drops the site's navigation, header and footer, and measure.ts counts what is left.
+// 4. choose.ts picks the content: by rules on a plain page, and otherwise with the decision trees of model.json.
+// 5. text.ts or markdown/ writes the chosen blocks out.
+
 export interface MainText {
   readonly title: string;
   readonly description: string;
   /** BCP 47: from the markup, else guessed from the script where that is clear, else ''. */
   readonly language: string;
-  /** A block a line. Code keeps its lines, and tabs part the cells of a row. */
+  /** Each block is a line. Code keeps its lines, and tabs part the cells of a row. */
   readonly text: string;
 }
 
@@ -47,8 +55,8 @@ export function mainText(html: string, options: TextOptions = {}): MainText {
 
 /** The main text, and from the same parse its Markdown, with links resolved against `url`. */
 export function mainContent(html: string, url: string, options: TextOptions = {}): MainContent {
-  const [main, blocksAt] = read(html, options);
-  return { ...main, blocks: blocksAt(url) };
+  const [main, markdownAt] = read(html, options);
+  return { ...main, blocks: markdownAt(url) };
 }
 
 export const wholeMarkdown = ({ blocks }: MainContent): string =>

@@ -1,17 +1,19 @@
 import type { Box } from './box.js';
 import { HINTS } from './hints.js';
 import type { Block, Outline } from './outline.js';
+import { inherit, sumUp, insideAny, type PerBox } from './per-box.js';
 import { HEADING } from './tags.js';
-import { inherit, sumUp, type PerBox } from './tree.js';
 
 /** A block with its place among the candidates and the counts that features are made of. */
 export interface Measured extends Block {
   readonly at: number;
   /** Length, with a Chinese or Japanese character as long as the letters that would replace it. */
   readonly size: number;
+  /** The part of the size that is inside links. */
   readonly linked: number;
-  /** Size outside links, less what any label or menu item has. */
+  /** The size outside links, less `LABEL_SIZE`, so that a label or a menu item has none. */
   readonly prose: number;
+  /** How many punctuation marks end a sentence or a clause in it. */
   readonly stops: number;
   /** The three innermost elements that each hold more blocks than the last. */
   readonly groups: readonly [Box, Box, Box];
@@ -42,6 +44,7 @@ const LABEL_SIZE = 30;
 const WIDE = /[\u3040-\u9fff\uac00-\ud7af]/;
 
 export const ratio = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
+export const isHeading = ({ line }: Block): boolean => HEADING.has(line.tag);
 export const occurrences = (text: string, pattern: RegExp): number =>
   text.match(pattern)?.length ?? 0;
 
@@ -70,7 +73,7 @@ export function repeatsTitle({ text }: Block, title: string): boolean {
 
 function headlineOf(blocks: readonly Block[], title: string): number {
   const rank = (block: Block): number =>
-    3 * +repeatsTitle(block, title) + 3 * +(block.line.tag === 'h1') + +HEADING.has(block.line.tag);
+    3 * +repeatsTitle(block, title) + 3 * +(block.line.tag === 'h1') + +isHeading(block);
   let best = -1;
   let bestRank = 2;
   blocks.forEach((block, at) => {
@@ -80,7 +83,7 @@ function headlineOf(blocks: readonly Block[], title: string): number {
 }
 
 function hintFinder(boxes: readonly Box[]): Page['hinted'] {
-  // Only a page that needs the model asks.
+  // This is worked out at the first call, since a plain page never asks for hints.
   let nearest: (readonly (Box | undefined)[])[] | undefined;
   function findAll(): NonNullable<typeof nearest> {
     const all: NonNullable<typeof nearest> = [];
@@ -166,7 +169,7 @@ export function bestBox({ boxes, root }: Page, score: (box: Box) => number): Box
 }
 
 export function within({ boxes }: Page, container: Box): PerBox {
-  return inherit(boxes, (box, above) => above || Number(box === container));
+  return insideAny(boxes, (box) => box === container);
 }
 
 /** Sums `value` over the blocks that share a key. */

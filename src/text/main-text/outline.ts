@@ -1,11 +1,12 @@
+import { names } from '../html/names.js';
 import { boxOf, lineOf, MARK, type Box } from './box.js';
 import { PERMALINK } from './conventions/convention.js';
 import { applyConventions } from './conventions/index.js';
-import { attribute, collapse, isElement, setAttribute, type Element } from './element.js';
+import { attribute, collapse, isElement, setAttribute, ownText, type Element } from './element.js';
 import { isSection, traitsReader, type Traits } from './hints.js';
-import { textOf, type Span } from './spans.js';
 import { parse } from './parse.js';
-import { BLOCK, CELL, CHOSEN, HEADING, names, SILENT } from './tags.js';
+import { textOf, type Span } from './spans.js';
+import { BLOCK, CELL, CHOSEN, HEADING, SILENT } from './tags.js';
 
 /** What lies between two line-starting tags. The text is empty for images alone, and for a rule. */
 export interface Block {
@@ -60,7 +61,7 @@ function headOf(elements: readonly Element[]): Pick<Outline, 'title' | 'meta'> {
     if (key && value.trim() && !meta.has(key)) meta.set(key, collapse(value));
   };
   for (const element of elements) {
-    const { tag, parent, children } = element;
+    const { tag, parent } = element;
     if (!HEAD.has(tag)) continue;
     const read = (name: string): string => attribute(element, name);
     if (tag === 'meta') {
@@ -68,7 +69,7 @@ function headOf(elements: readonly Element[]): Pick<Outline, 'title' | 'meta'> {
     } else if (tag === 'html') note('lang', read('lang') || read('xml:lang'));
     else if (tag === 'base') note('base', read('href'));
     else if (tag === 'title' && !/^(?:svg|symbol|g|path|defs|template)$/.test(parent?.tag ?? '')) {
-      title ??= children.filter((child) => typeof child === 'string').join('');
+      title ??= ownText(element);
     }
   }
   return { title: collapse(title ?? ''), meta };
@@ -82,10 +83,12 @@ class Cutter {
   private readonly traitsOf = traitsReader();
   private current: Box;
   private spans: Span[] = [];
+  /** The innermost element that holds all of the block's words so far. It is undefined before the first. */
   private holder: Box | undefined;
   private hasImage = false;
   /** The outermost element reached since the block's first word. */
   private outermost: Box;
+  /** The index of the latest box with content. A later one is empty, and is dropped when it closes. */
   private lastWithContent = 0;
   private markup = 1;
   private afterBreak = false;
@@ -131,7 +134,7 @@ class Cutter {
       this.lastWithContent = box.index;
     } else if (SPACED.has(tag) && !box.pre) spans.push({ text: ' ', box });
     else if (!box.pre && (tag === 'kbd' || (tag === 'a' && !(box.marks & MARK.code)))) {
-      // Links or keys in a row are drawn apart.
+      // Adjacent links or keys are usually drawn apart by CSS, so they get a space between them.
       const before = spans.at(-1)?.box;
       if (before?.tag === tag && before.parent === current) spans.push({ text: ' ', box: current });
     }
@@ -184,7 +187,7 @@ class Cutter {
   private breakLine(box: Box): void {
     if (!box.parent?.pre) this.endBlock();
     else if (!this.spans.at(-1)?.text.endsWith('\n')) this.spans.push({ text: '\n', box });
-    // An empty line of code that has an element to itself
+    // An empty `div` in a code block stands for an empty line.
     else if (box !== this.current && box.tag === 'div' && box.index > this.lastWithContent) {
       if ((this.spans.at(-1)?.box.index ?? 0) < box.index) this.spans.push({ text: '\n', box });
     }
@@ -215,7 +218,7 @@ export function outlineOf(html: string): Outline {
   applyConventions(parsed);
   for (const element of chosen) setAttribute(element, CHOSEN, '');
   const cutter = new Cutter(parsed.root);
-  // A loop, as a page may be nested deeper than the call stack.
+  // The walk does not recurse, since a page may be nested deeper than the call stack allows.
   const path = [parsed.root];
   const places = [0];
   for (let depth = 0; depth >= 0;) {

@@ -1,25 +1,27 @@
 import { decodeHTML } from 'entities/decode';
+import { names } from '../html/names.js';
 import { RAW_TEXT } from '../html/raw-text.js';
 import type { Tag } from '../html/tag.js';
 import { scanTags } from '../html/tokenizer.js';
 import { NO_ATTRIBUTES, type Attributes, type Element } from './element.js';
-import { BLOCK, CELL, CHOSEN, HEADING, names } from './tags.js';
+import { BLOCK, CELL, CHOSEN, HEADING } from './tags.js';
 
 const MAX_ELEMENTS = 500_000;
 // Misnested formatting is carried across this many elements at most.
 const MAX_REPAIR = 8;
 
+/** The attributes that any later step reads. The rest are not decoded. */
 const READ = names(`class id role itemprop style hidden href src alt name property http-equiv
   content lang xml:lang start reversed value colspan rowspan align type checked width height srcset
   face data slot display alttext encoding open close shadowrootmode aria-hidden aria-controls
   aria-label aria-labelledby aria-checked aria-level data-lang data-language data-src data-srcset
   data-lazy-src data-original data-latex ${CHOSEN}`);
 const VOID = names('area base br col embed frame hr img input link meta param source track wbr');
-// Pages omit, repeat and misplace these, so their ends say nothing.
+// Pages omit, repeat and misplace these tags, so they are treated as empty elements.
 const DOCUMENT = names('html head body');
 /** A browser carries these on into the next block when their end tag is late. */
 const FORMATTING = names('b code em i s strike strong tt');
-/** What a start tag ends if that is still open, and the elements that it does not look out of. */
+/** End tags that HTML lets a page omit. Each row has start tags, the open elements that they close, and the elements at which the search stops. */
 const ENDS = new Map(
   [
     ['li', 'li', 'ul ol menu dir table blockquote dl section template'],

@@ -1,11 +1,11 @@
+import { names } from '../html/names.js';
 import { MARK, type Box } from './box.js';
 import { PERMALINK } from './conventions/convention.js';
 import { isOwnHeadline } from './furniture.js';
-import { ratio, within, type Measured, type Page } from './measure.js';
-import { HEADING, names } from './tags.js';
-import { inherit, sumUp } from './tree.js';
+import { ratio, within, isHeading, type Measured, type Page } from './measure.js';
+import { sumUp, insideAny } from './per-box.js';
 
-// Counted in different labels (tag and classes). A commercial page commonly has hundreds.
+// A page is plain if it has fewer different labels (a tag with its classes) than this. A commercial page commonly has hundreds.
 const PLAIN_LABELS = 64;
 const PLAIN_LABELS_WITH_MAIN = 120;
 const MAX_HEADER_BLOCKS = 6;
@@ -25,11 +25,10 @@ export const isNamedClutter = (box: Box): boolean =>
   WRAPPER.has(box.tag) && CLUTTER.test(`${box.label} ${box.roleId}`);
 
 const isStated = (box: Box): boolean => box.landmark === 'main' || box.landmark === 'article';
-const isHeading = ({ line }: Measured): boolean => HEADING.has(line.tag);
 const isEntry = ({ line }: Measured): boolean => ENTRY.has(line.tag) || line.line?.tag === 'li';
 const isText = (block: Measured): boolean => block.linked < block.size / 2;
 
-/** The `<article>` or `<main>` that holds the content, else the least element around it. */
+/** The `<article>` or `<main>` that holds the content, or else the smallest element around it. */
 function containerOf(page: Page, findLikely: () => readonly Measured[]): Box {
   const { boxes, blocks, root } = page;
   const headline = blocks[page.headline] ?? blocks.find(isHeading);
@@ -45,7 +44,7 @@ function containerOf(page: Page, findLikely: () => readonly Measured[]): Box {
     stated.find((box) => size(box) > 0.8 * size(root) || (stated.length === 1 && hasHeadline(box)));
   if (holder) return holder;
 
-  const inContents = inherit(boxes, (box, above) => above || Number(/\stoc\b/.test(box.label)));
+  const inContents = insideAny(boxes, (box) => /\stoc\b/.test(box.label));
   const opensSection = (block: Measured): boolean =>
     isHeading(block) && (blocks[block.at + 1]?.prose ?? 0) > 0;
   const texts = [
@@ -122,7 +121,7 @@ export function plainContent(page: Page, likely: () => readonly Measured[]): rea
     box.depth > container.depth &&
     page.size(box) < 0.8 * page.size(container) &&
     (isNamedClutter(box) || isMenuCell(page, box));
-  const clutter = inherit(page.boxes, (box, above) => above || Number(isClutter(box)));
+  const clutter = insideAny(page.boxes, isClutter);
   const content = blocks.filter((block) => !clutter(block.box));
   const isSlogan = ({ at, line }: Measured): boolean =>
     at < page.headline && SLOGAN.test(line.label);

@@ -5,9 +5,9 @@ import { measure, type Page } from './measure.js';
 import model from './model.json' with { type: 'json' };
 import type { Block, Outline } from './outline.js';
 import { CHOSEN } from './tags.js';
-import { settle } from './settle.js';
-import { inherit } from './tree.js';
-import { predict, type Columns, type Tree } from './trees.js';
+import { chooseBlocks } from './choose.js';
+import { inherit } from './per-box.js';
+import { predict, type Columns, type Tree } from './decision-trees.js';
 
 export const pageOf = (outline: Outline): Page => measure(outline, withoutFurniture(outline));
 
@@ -39,7 +39,7 @@ export function mainBlocks(outline: Outline): readonly Block[] {
   if (named) return named;
   const page = pageOf(outline);
   const trees = model.trees as unknown as Tree[];
-  const chosen = settle(page, () => predict(trees, columnsOf(page), page.blocks.length));
+  const chosen = chooseBlocks(page, () => predict(trees, columnsOf(page), page.blocks.length));
   const kept = new Set([...chosen, ...figuresAmong(page, chosen)].map((block) => block.spans));
   return outline.blocks.filter((block) => kept.has(block.spans));
 }

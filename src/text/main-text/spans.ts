@@ -1,5 +1,5 @@
-import { collapse } from './element.js';
 import { MARK, type Box } from './box.js';
+import { collapse } from './element.js';
 
 /** A piece of text as it is written, or an image, with the element that it lies in. */
 export interface Span {
@@ -7,7 +7,8 @@ export interface Span {
   readonly box: Box;
 }
 
-export function runsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+/** Groups neighbours that have the same key. */
+export function groupAdjacent<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
   const runs: [T, ...T[]][] = [];
   for (const item of items) {
     const run = runs.at(-1);
@@ -29,7 +30,7 @@ function around(text: string, mark: (words: string) => string): string {
   return words ? text.replace(words, () => mark(words)) : text;
 }
 
-// Ordinals, trade marks and note signs read the same on the line.
+// Ordinals, trade marks and note signs mean the same without being raised, so they get no `^`.
 const LEVEL = /^(?:st|nd|rd|th|er|re|ème|TM|[^\p{L}\p{N}]+|\[.*\])$/u;
 const script = (sign: string, words: string): string =>
   /^[-−+]?[\p{L}\p{N}.]+$/u.test(words) || /^\(.*\)$/.test(words)
@@ -38,7 +39,7 @@ const script = (sign: string, words: string): string =>
 
 function withScripts(spans: readonly Span[]): string {
   let before = '';
-  return runsOf(spans, ({ box }) => box.marks & (MARK.sup | MARK.sub))
+  return groupAdjacent(spans, ({ box }) => box.marks & (MARK.sup | MARK.sub))
     .map((run) => {
       const { marks } = run[0].box;
       const followsDigit = /\d/.test(before.slice(-1));
@@ -55,7 +56,7 @@ function withScripts(spans: readonly Span[]): string {
 /** Plain text, but for the marks without which it would say something else. */
 function plainText(spans: readonly Span[]): string {
   if (!spans.some(({ box }) => box.marks & (MARK.del | MARK.sup | MARK.sub))) return joined(spans);
-  return runsOf(spans, ({ box }) => box.marks & MARK.del)
+  return groupAdjacent(spans, ({ box }) => box.marks & MARK.del)
     .map((run) => {
       const text = withScripts(run);
       return run[0].box.marks & MARK.del ? around(text, (words) => `~~${words}~~`) : text;
@@ -66,7 +67,7 @@ function plainText(spans: readonly Span[]): string {
 const isBreak = ({ box }: Span): boolean => box.tag === 'br';
 
 export const linesOf = (spans: readonly Span[]): (readonly Span[])[] =>
-  spans.some(isBreak) ? runsOf(spans, isBreak).filter((run) => !isBreak(run[0])) : [spans];
+  spans.some(isBreak) ? groupAdjacent(spans, isBreak).filter((run) => !isBreak(run[0])) : [spans];
 
 export function textOf(spans: readonly Span[], isCode: boolean): string {
   if (isCode) {

@@ -1,8 +1,8 @@
 import { MARK, type Box } from './box.js';
 import { CALLOUT } from './conventions/convention.js';
 import type { Block } from './outline.js';
+import { nearest } from './per-box.js';
 import { CELL, HEADING } from './tags.js';
-import { nearest } from './tree.js';
 
 // Spans are cut short so that a table's grid grows no faster than its markup.
 const MAX_COLSPAN = 20;
@@ -15,7 +15,7 @@ export interface Cell {
   readonly blocks: readonly Block[];
 }
 
-/** A table of data. A cell that spans rows stands in each; one that spans columns, in the first. */
+/** A table of data. A cell that spans rows is in each of them, but one that spans columns is only in the first. */
 export interface Table {
   readonly rows: readonly (readonly (Cell | undefined)[])[];
   readonly hasHeader: boolean;
@@ -82,7 +82,7 @@ function tableOf(box: Box, cells: ReadonlyMap<Box | undefined, Cell[]>): Table |
   return { rows, hasHeader, hasCode: has((block) => block.box.pre) };
 }
 
-/** Where each block stands that is in a table of data, as against one that lays out the page. */
+/** The row and column of each block that is in a table of data. Tables that only lay out the page are left out. */
 export function placesInTables(
   boxes: readonly Box[],
   blocks: readonly Block[],

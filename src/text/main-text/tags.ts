@@ -1,4 +1,4 @@
-export const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
+import { names } from '../html/names.js';
 
 /** Elements that start a new line. */
 export const BLOCK = names(`address article aside blockquote body caption center dd details dialog

@@ -9,7 +9,7 @@ function separator(before: Place | undefined, place: Place | undefined): string 
   return '\t'.repeat(Math.max(0, place.column - before.column)) || ' ';
 }
 
-/** A block a line. A table has a row a line, with a tab for each column that it moves on. */
+/** Writes each block as a line. In a table each row is a line, with a tab before each further column. */
 export function textOfBlocks(blocks: readonly Block[], places: ReadonlyMap<Block, Place>): string {
   let text = '';
   let before: Place | undefined;

@@ -1,3 +1,5 @@
+// Terms for identifiers such as `os.path.join`, so that a search finds the section that defines one.
+
 /** Letters and digits, perhaps joined as code joins them. */
 const IDENTIFIER = /\w{1,100}(?:(?:[.#]|::|->)\w{1,100}){0,8}/g;
 const SEPARATOR = /[.#]|::|->/;
@@ -5,7 +7,7 @@ const SEPARATOR = /[.#]|::|->/;
 const COMPOUND = /[_.#:>]|[a-z][A-Z]/;
 
 const MAX_PARTS = 6;
-/** A heading with four plain words in a row, and more, only mentions what it names. */
+/** A heading with five or more plain words in a row is a sentence, which mentions a name but does not define it. */
 const SENTENCE = /(?:(?:^| )[a-z]+(?= )){4}/i;
 
 /** One term for a whole identifier. Its last character keeps the index from stemming it. */
@@ -28,7 +30,7 @@ export function memberOf(
   return /^[a-z_]/i.test(name) && parts.length > 0 ? { owner: parts.join('.'), name } : undefined;
 }
 
-/** The term for a name that a page's URL or anchors give. No typed word starts so, or finds it as a prefix. */
+/** The term for a name from a page's URL or anchors. It starts with `+`, so that no typed word or prefix matches it by accident. */
 export const pageNameTerm = (name: string): string => `+${name}`;
 
 /** Manuals name a page for what it describes: `java/util/List.html` is `java.util.List`, or `List`, in that order. */

@@ -6,8 +6,10 @@ import { isUnspaced, termsOf } from './terms.js';
 // How a query is loosened when too few pages have all its words.
 
 const wordsIn = (text: string): Set<string> => new Set(text.split(/\s+/));
-const ASKS = wordsIn('how what whats why when where which who can could do does is are should');
-const SAYS_NOTHING =
+const QUESTION_WORDS = wordsIn(
+  'how what whats why when where which who can could do does is are should',
+);
+const STOP_WORDS =
   wordsIn(`a about an and any are as at be by can could did do does for from how i if in into is it me my
   of on or please s should some that the there this to was way we what whats when where which who why will with would you your`);
 
@@ -18,20 +20,20 @@ const isPlain = (choices: readonly Phrase[]): boolean =>
 export function isQuestion({ wanted }: Query): boolean {
   const phrases = wanted.flat();
   return (
-    (phrases.length > 2 && ASKS.has(phrases[0]?.terms[0] ?? '')) ||
+    (phrases.length > 2 && QUESTION_WORDS.has(phrases[0]?.terms[0] ?? '')) ||
     /[?？]$/.test(phrases.at(-1)?.text ?? '')
   );
 }
 
-/** Without the words that any page may have or lack, unless they are all there is. */
+/** The query without its stop words, unless it has no others. */
 export function keywordsOf(query: Query): Query {
   const wanted = query.wanted.filter(
-    (choices) => !isPlain(choices) || !choices[0]?.terms.every((term) => SAYS_NOTHING.has(term)),
+    (choices) => !isPlain(choices) || !choices[0]?.terms.every((term) => STOP_WORDS.has(term)),
   );
   return wanted.length > 0 ? { ...query, wanted } : query;
 }
 
-/** Any one of the words will do. What is quoted is still required. */
+/** The query loosened so that any one of its words will do. What is quoted is still required. */
 export function anyWordOf(query: Query): Query {
   const isQuoted = (choices: readonly Phrase[]): boolean =>
     choices.every((phrase) => phrase.isQuoted);
@@ -41,7 +43,7 @@ export function anyWordOf(query: Query): Query {
     phrase.terms.length < 2 || phrase.isPrefix || phrase.terms.some(isUnspaced)
       ? []
       : partsOf(phrase)
-          .filter((term) => !SAYS_NOTHING.has(term))
+          .filter((term) => !STOP_WORDS.has(term))
           .map((term) => ({ ...phrase, terms: [term], text: term })),
   );
   return {
@@ -51,7 +53,7 @@ export function anyWordOf(query: Query): Query {
   };
 }
 
-/** Of a long name such as `java.util.List.add`, the first parts are on most pages. */
+/** Only the last two parts of a name such as `java.util.List.add` count, since the first are on most pages. */
 function partsOf({ text, terms }: Phrase): readonly string[] {
   const member = memberOf(text);
   return member ? termsOf(`${member.owner.split('.').at(-1)} ${member.name}`) : terms;
@@ -75,14 +77,14 @@ export function reworded(query: Query, replace: (term: string) => string): Query
   return { ...query, wanted: query.wanted.map((choices) => choices.map(reword)) };
 }
 
-/** Numbers and very short words are too easily taken for others. */
+/** Whether a term takes part in spelling correction. Numbers and very short words are too easily taken for others. */
 export const isSpelled = (term: string): boolean => /^\p{L}[\p{L}\d]{2,39}$/u.test(term);
 
-export const slipsAllowed = (word: string): number =>
+export const typosAllowed = (word: string): number =>
   word.length < 4 ? 0 : word.length < 8 ? 1 : 2;
 
-/** Letters to add, drop or change. Two that changed places are one slip. */
-export function slipsBetween(typed: string, word: string): number {
+/** How many letters must be added, dropped or changed. Two neighbours that changed places count as one typo. */
+export function typosBetween(typed: string, word: string): number {
   const edits = distance(typed, word);
   if (edits !== 2 && edits !== 3) return edits;
   let at = 0;

@@ -9,7 +9,7 @@ export interface Snippet {
 
 const WIDTH = 200;
 const LEAD = 50;
-/** Of each phrase. The best passage is seldom further down. */
+/** Only this many matches of each phrase are looked at, since the best passage is seldom further down. */
 const MATCHES_TO_WEIGH = 50;
 
 interface Match {
@@ -65,7 +65,7 @@ function matchesIn(text: string, patterns: readonly RegExp[]): Match[] {
     .sort((a, b) => a.start - b.start);
 }
 
-/** The index stems words in SQLite. Here a word's usual endings are allowed for instead. */
+/** A pattern that finds a phrase. SQLite's stemmer cannot be called from here, so it allows the usual English endings instead. */
 function patternOf({ terms, isPrefix }: Phrase): RegExp {
   const parts = terms.map((term, index) => {
     if (isUnspaced(term)) return term === '·' ? '' : term;

@@ -26,7 +26,7 @@ const IS_UNSPACED = new RegExp(`^[${UNSPACED}${BREAK}]`, 'u');
 export const unaccented = (text: string): string =>
   text.replace(ACCENTED, (letter) => letter.normalize('NFD').charAt(0));
 
-/** What a text is indexed and searched by. The index itself only stems them. */
+/** The terms that a text is indexed and searched by. SQLite does no more to them than stem them. */
 export function termsOf(text: string): string[] {
   if (!NON_ASCII.test(text)) return text.toLowerCase().match(ASCII_TERM) ?? [];
   const folded = unaccented(text.normalize('NFKC')).toLowerCase().replaceAll(BREAK, ' ');

@@ -1,10 +1,12 @@
 import { PLACES } from './fingerprint.js';
 import { scramble } from './shingles.js';
 
+// Locality-sensitive hashing. A signature is cut into bands, and only texts that agree in a whole band are compared.
+
 /** For each band of a signature, a number that stands for it; undefined if it can match nothing. */
 export type Keys = readonly (number | undefined)[];
 
-/** The least share of places in which a pair at the threshold agrees: one text inside the other. */
+/** The least share of places in which two texts at the threshold agree, which is when one is a part of the other. */
 const leastShare = (threshold: number): number => threshold ** 2;
 
 /** Cuts signatures into the widest bands of which 998 in 1,000 pairs at the threshold share one. */
@@ -26,7 +28,7 @@ export function banding(threshold: number): (signature: Uint8Array) => number[] 
   };
 }
 
-/** As `banding`, but without the keys that only one of all the signatures has, which is most. */
+/** Like `banding`, but leaves out each key that only one signature has. Most keys are such, so this saves much memory. */
 export function sharedBanding(
   threshold: number,
   all: Iterable<{ readonly signature: Uint8Array }>,

@@ -14,7 +14,10 @@ type ShinglesOf = (id: number) => Shingles;
 /** Fewer texts than this are cheap to compare in pairs. */
 const SMALLEST = 64;
 
-/** Large groups that are proved without comparing their pairs. No text is in two. */
+/**
+ * Finds blocks: large groups whose texts are all so near one centre that every two must be near each
+ * other. That saves comparing their pairs, which takes quadratic time. No text is in two blocks.
+ */
 export function* blocksOf(
   entries: readonly Entry[],
   threshold: number,
@@ -58,12 +61,12 @@ function* familiesOf(
 }
 
 /**
- * The shingles that most of a sample have, which suits texts that each differ in their own way,
+ * Two centres to try: the shingles that most of a sample have, which suits texts that each differ in their own way,
  * and those that nearly all have, which suits texts that come in a few variants.
  */
 function centresOf(ids: readonly number[], shinglesOf: ShinglesOf): Shingles[] {
   const counts = new Map<number, number>();
-  // Steps of the golden ratio, since even steps can fall in with a pattern in the ids.
+  // The sample is taken in steps of the golden ratio, since even steps could follow a pattern in the ids.
   for (let step = 0; step < SMALLEST; step++) {
     const id = ids[Math.floor(((step * 0.618034) % 1) * ids.length)]!;
     for (const shingle of shinglesOf(id)) counts.set(shingle, (counts.get(shingle) ?? 0) + 1);

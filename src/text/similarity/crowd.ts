@@ -15,9 +15,9 @@ interface Posting {
 }
 
 /** A shingle with this many postings sets nothing apart, and gets no more. */
-const MOST_POSTINGS = 256;
-/** How many sketches one text is held against, so that the time stays linear. */
-const MOST_TRIED = 10_000;
+const MAX_POSTINGS = 256;
+/** The most sketches that one text is compared with, so that the time stays linear. */
+const MAX_TRIED = 10_000;
 const SLOTS = 2 ** 22;
 /** Keeps rounding from dropping a pair that is exactly at the threshold. */
 const SLACK = 1e-9;
@@ -27,7 +27,7 @@ const SLACK = 1e-9;
  * cannot tell apart. With all shingles in one order, two near texts must share one of their first
  * few. The order is newest first, so those few are what sets a text apart. Where nothing does,
  * as when each lists some of the same few items, the latest sketches are tried instead.
- * Up to `MOST_TRIED` texts, it misses no pair.
+ * Up to `MAX_TRIED` texts, it misses no pair.
  */
 export class Crowd {
   /** When a shingle was first seen. Shingles that share a slot cost time, but no pair. */
@@ -51,7 +51,7 @@ export class Crowd {
     this.firstOf(shingles).forEach((shingle, at) => {
       const rest = size - at;
       const postings = this.postings.get(shingle);
-      if (postings?.length === MOST_POSTINGS) return;
+      if (postings?.length === MAX_POSTINGS) return;
       const alike = postings?.find((other) => other.size === size && other.rest === rest);
       if (alike) alike.members.push(member);
       else if (postings) postings.push({ size, rest, members: [member] });
@@ -64,7 +64,7 @@ export class Crowd {
     const sketch = sketchOf(shingles, this.threshold);
     const posted = new Set<Member>();
     const isComplete = this.collect(shingles, posted);
-    return (isComplete ? [] : this.members.slice(-MOST_TRIED))
+    return (isComplete ? [] : this.members.slice(-MAX_TRIED))
       .concat([...posted])
       .filter((other) => mayReach(sketch, other.sketch, this.threshold))
       .map(({ id }) => id);
@@ -72,10 +72,10 @@ export class Crowd {
 
   /** Finds the texts that share one of the first shingles. False if it gave up, as there are too many. */
   private collect(shingles: Shingles, found: Set<Member>): boolean {
-    let room = Math.min(this.members.length, MOST_TRIED) / 4;
+    let room = Math.min(this.members.length, MAX_TRIED) / 4;
     for (const [at, shingle] of this.firstOf(shingles).entries()) {
       const postings = this.postings.get(shingle) ?? [];
-      if (postings.length === MOST_POSTINGS) return false;
+      if (postings.length === MAX_POSTINGS) return false;
       for (const { size, rest, members } of postings) {
         const best = Math.min(rest, shingles.length - at) / Math.sqrt(size * shingles.length);
         if (best + SLACK < this.threshold) continue;
@@ -86,6 +86,7 @@ export class Crowd {
     return true;
   }
 
+  /** The newest of a text's shingles: enough of them that any near text must share one. */
   private firstOf(shingles: Shingles): number[] {
     const now = ++this.clock;
     // Age and position in one number, since a typed array sorts fast only without a comparer.

@@ -8,7 +8,7 @@ export const PLACES = 160;
 export interface Fingerprint {
   /** The same for texts of the same words, whatever their case, spacing and punctuation. */
   readonly hash: string;
-  /** Two texts agree in a place about as often as a shingle of either is in both. */
+  /** A MinHash. The share of places in which two signatures agree estimates the Jaccard similarity of the texts. */
   readonly signature: Uint8Array;
   readonly shingles: Shingles;
 }

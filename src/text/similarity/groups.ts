@@ -1,5 +1,5 @@
-import type { Steps } from '../../interruption.js';
 import { UsageError } from '../../errors.js';
+import type { Steps } from '../../interruption.js';
 import { blocksOf, type Group } from './blocks.js';
 import { NearIndex, type Entry } from './near-index.js';
 import { entriesOf, type Corpus } from './originals.js';
@@ -18,7 +18,7 @@ interface Graph {
   readonly pairs: Map<number, Map<number, Pair>>;
 }
 
-const MOST_PAIRS = 3_000_000;
+const MAX_PAIRS = 3_000_000;
 
 /** Groups in which every two texts are near, and which between them hold every near pair. */
 export function* groupsOf(corpus: Corpus, threshold: number): Steps<Group[]> {
@@ -68,9 +68,9 @@ function* findPairs(graph: Graph, entries: readonly Entry[], blocks: readonly Gr
   for (const batch of batches) {
     for (const entry of batch) {
       for (const { id, similarity } of index.matches(entry)) {
-        if (++count > MOST_PAIRS) {
+        if (++count > MAX_PAIRS) {
           throw new UsageError(
-            `over ${MOST_PAIRS / 1e6} million pairs of pages reach ${threshold} without forming ` +
+            `over ${MAX_PAIRS / 1e6} million pairs of pages reach ${threshold} without forming ` +
               'clear groups. Try another threshold',
           );
         }
@@ -100,9 +100,10 @@ function grow(graph: Graph, start: Group, candidates: Iterable<number>): Group {
       similarity = Math.min(similarity, pair.similarity);
     }
     const mates = members.get(block);
-    if (mates) similarity = Math.min(similarity, block?.similarity ?? 1);
-    if (mates) mates.push(id);
-    else members.set(block, [id]);
+    if (mates) {
+      similarity = Math.min(similarity, block?.similarity ?? 1);
+      mates.push(id);
+    } else members.set(block, [id]);
   }
   return { ids: [...members.values()].flat(), similarity };
 }

@@ -13,7 +13,7 @@ export interface Match {
   readonly similarity: number;
 }
 
-/** A bucket that outgrows this is emptied into the crowd, where its later texts go too. */
+/** A bucket that outgrows this is emptied into the `Crowd`. It then stays empty, as the sign that its texts are there. */
 const BUCKET_SIZE = 32;
 
 /** Finds the texts that are near a given one: candidates by signature, then the exact cosine. */

@@ -5,7 +5,7 @@ import { cachedShingles } from './shingles.js';
 
 /** Texts that need not fit in memory, no two with the same hash. */
 export interface Corpus {
-  /** No fewer than there are texts. */
+  /** An upper bound on the number of texts. */
   readonly most: number;
   /** By rising id. */
   signatures(): Iterable<{ readonly id: number; readonly signature: Uint8Array }>;

@@ -1,6 +1,9 @@
 import { tokensOf } from '../tokens.js';
 
-/** The different runs of three words in a text, as 52-bit hashes in rising order. */
+/**
+ * The different runs of three words in a text, as 52-bit hashes in rising order. Two texts are
+ * "near" if the cosine of their shingles reaches a threshold.
+ */
 export type Shingles = Float64Array;
 
 /** Spreads every bit of a 32-bit number over all of them. */
@@ -33,12 +36,12 @@ export function runsOf(tokens: readonly string[]): Float64Array {
   return runs;
 }
 
-/** 52 bits. */
+/** A 52-bit hash of a text, which a number holds exactly. */
 export const hashOf = (text: string): number => runsOf([text])[0]!;
 
 export const shinglesOf = (text: string): Shingles => distinctRuns(runsOf(tokensOf(text)));
 
-/** Sorts the runs in place. */
+/** Drops the repeated hashes. It sorts and overwrites `runs` as it does so. */
 export function distinctRuns(runs: Float64Array): Shingles {
   runs.sort();
   let size = 0;

@@ -29,6 +29,7 @@ export function mayReach(a: Sketch, b: Sketch, threshold: number): boolean {
   if (Math.abs(size - otherSize) > spare) return false;
   if (a.length !== b.length) return mayReach(folded(a, b.length), folded(b, a.length), threshold);
   for (let at = 1, end = a.length; at < end && spare >= 0; at++) {
+    // This counts the bits that differ. JavaScript has no instruction for it.
     let bits = a[at]! ^ b[at]!;
     bits -= (bits >>> 1) & 0x55555555;
     bits = (bits & 0x33333333) + ((bits >>> 2) & 0x33333333);
@@ -37,7 +38,7 @@ export function mayReach(a: Sketch, b: Sketch, threshold: number): boolean {
   return spare >= 0;
 }
 
-/** Texts near a step in length meet many of the other length, so a fold is kept for the next. */
+/** A folded sketch is kept, since a text whose size is near a power of two is compared with many shorter sketches. */
 const halves = new WeakMap<Sketch, Sketch>();
 
 function folded(sketch: Sketch, length: number): Sketch {

@@ -1,3 +1,4 @@
+import { names } from '../../html/names.js';
 import {
   attribute,
   classes,
@@ -9,7 +10,7 @@ import {
   shortText,
   type Element,
 } from '../element.js';
-import { BLOCK, names } from '../tags.js';
+import { BLOCK } from '../tags.js';
 import { CALLOUT, TITLE, type Convention } from './convention.js';
 
 const KINDS = 'note tip hint info important warning caution danger attention seealso';

@@ -1,3 +1,4 @@
+import { names } from '../../html/names.js';
 import {
   attribute,
   classes,
@@ -12,7 +13,7 @@ import {
   type Element,
   type Node,
 } from '../element.js';
-import { BLOCK, names } from '../tags.js';
+import { BLOCK } from '../tags.js';
 import { LANGUAGE, type Convention } from './convention.js';
 
 const NAMED_LANGUAGE =
@@ -57,7 +58,7 @@ function wrappersOf(pre: Element): Element[] {
   return wrappers;
 }
 
-/** Drops the Copy button and the language's label. Returns what a label by its class said. */
+/** Drops the Copy button and the language's label. Returns the label's text, if its class shows that it names the language. */
 function dropToolbar(wrapper: Element, language: string, levels = 3): string {
   let label = '';
   for (const child of wrapper.children.slice(0, MAX_WRAPPED)) {
@@ -78,7 +79,7 @@ const isLine = (node: Node | undefined): node is Element =>
   node.tag === 'span' &&
   (LINE.test(classOf(node)) || /display\s*:\s*block/i.test(attribute(node, 'style')));
 
-/** Lines with no line break between them are set below one another by their style. */
+/** Some highlighters put no line break between lines, and stack them with CSS. Such lines become blocks. */
 function breakLines({ children }: Element): void {
   for (const [at, line] of children.entries()) {
     if (isLine(line) && isLine(children[at + 1])) line.tag = 'div';
@@ -113,14 +114,14 @@ const leadingText = (element: Element): string[] =>
 export const CODE: readonly Convention[] = [
   { tags: names('pre xmp listing'), rewrite: readCodeBlock },
   {
-    // Doxygen
+    // Doxygen writes a code block as a `div.fragment` with a `div.line` for each line.
     classes: /^fragment$/,
     rewrite(element) {
       if (find(element, (inner) => classOf(inner) === 'line')) readCodeBlock(element);
     },
   },
   {
-    // Code of several lines that has a block to itself is one, whatever style sheet makes it so.
+    // A `<code>` of several lines that is alone in its block is a code block, even without `<pre>`.
     tags: names('code'),
     rewrite(code) {
       const { parent, children } = code;

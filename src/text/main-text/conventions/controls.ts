@@ -1,3 +1,4 @@
+import { names } from '../../html/names.js';
 import {
   attribute,
   become,
@@ -11,10 +12,10 @@ import {
   shortText,
   type Element,
 } from '../element.js';
-import { CELL, HEADING, names } from '../tags.js';
+import { CELL, HEADING } from '../tags.js';
 import { PERMALINK, type Convention } from './convention.js';
 
-// What a page offers its reader to click, as against what it says.
+// Conventions for controls, such as permalinks, buttons and icons, which are no part of what a page says.
 
 const PERMALINK_CLASS = classes(
   'header-?link header-anchor hash-link anchor(?:js)?-link permalink',

@@ -9,8 +9,9 @@ export interface Convention {
   readonly rewrite: (element: Element) => void;
 }
 
-// What conventions tell the later steps, under names that no page's attribute can have.
-/** On a code block. */
+// Conventions leave these attributes for the later steps. Each starts with a space, which no page's attribute can.
+
+/** On a code block: the name of its language. */
 export const LANGUAGE = ' language';
 /** On a box that is set apart from the text: its kind, such as `Warning`, or ''. */
 export const CALLOUT = ' callout';

@@ -1,3 +1,4 @@
+import { names } from '../../html/names.js';
 import {
   attribute,
   become,
@@ -9,7 +10,7 @@ import {
   setAttribute,
   type Element,
 } from '../element.js';
-import { CELL, names } from '../tags.js';
+import { CELL } from '../tags.js';
 import type { Convention } from './convention.js';
 
 const isReal = (source: string): boolean => source !== '' && !source.startsWith('data:');

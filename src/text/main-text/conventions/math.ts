@@ -1,3 +1,4 @@
+import { names } from '../../html/names.js';
 import {
   attribute,
   become,
@@ -9,10 +10,11 @@ import {
   glance,
   isElement,
   setAttribute,
+  ownText,
   type Element,
   type Node,
 } from '../element.js';
-import { names, SILENT } from '../tags.js';
+import { SILENT } from '../tags.js';
 import type { Convention } from './convention.js';
 import { texOf } from './mathml.js';
 
@@ -34,9 +36,6 @@ function becomeFormula(element: Element, tex: string, isDisplay: boolean): void 
   const { tag, children } = formula(tex, isDisplay);
   become(element, tag, children);
 }
-
-const ownText = ({ children }: Element): string =>
-  children.filter((child) => typeof child === 'string').join('');
 
 /** The formula that is already read among a typesetter's glyphs, which may be many. */
 function formulaIn(element: Element, levels = 4): Element | undefined {

@@ -1,4 +1,4 @@
-import { attribute, isElement, type Element, type Node } from '../element.js';
+import { attribute, isElement, ownText, type Element, type Node } from '../element.js';
 
 const MAX_DEPTH = 100;
 const ACCENTS = new Map([
@@ -15,8 +15,6 @@ const ACCENTS = new Map([
 
 const group = (tex = ''): string => (tex.length === 1 ? tex : `{${tex}}`);
 const base = (tex = ''): string => (/^(?:.|\w+|\\[a-z]+)$/u.test(tex) ? tex : `{${tex}}`);
-const textIn = ({ children }: Element): string =>
-  children.filter((child) => typeof child === 'string').join('');
 
 function convert(node: Node, depth: number): string {
   // U+2061 to U+2064 are operators that are not drawn.
@@ -29,7 +27,7 @@ function convert(node: Node, depth: number): string {
   const source = node.children.find(
     (child) => isElement(child) && /tex$/i.test(attribute(child, 'encoding')),
   );
-  if (isElement(source)) return textIn(source);
+  if (isElement(source)) return ownText(source);
 
   const parts = node.children
     .filter((child) => isElement(child) || child.trim())

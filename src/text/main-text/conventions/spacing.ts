@@ -9,7 +9,7 @@ import {
 } from '../element.js';
 import { BLOCK } from '../tags.js';
 
-// Words that only their layout parts. The classes are those of Tailwind and Bootstrap.
+// Puts spaces between words that only CSS keeps apart. The classes are those of Tailwind and Bootstrap.
 
 const OWN_BOX = /display\s*:\s*(?:block|flex|grid|list-item|table)/i;
 const OWN_BOX_CLASS = classes('(?:d-)?(?:block|flex|grid) badge pill chip');

@@ -1,3 +1,4 @@
+import { names } from '../../html/names.js';
 import {
   attribute,
   classes,
@@ -7,10 +8,10 @@ import {
   type Element,
   type Node,
 } from '../element.js';
-import { HEADING, names } from '../tags.js';
+import { HEADING } from '../tags.js';
 import type { Convention } from './convention.js';
 
-// What an element is, where its tag or its place does not say so.
+// Conventions that give an element the tag that it stands for, such as a `div` with the role of a list.
 
 const TAG_OF_ROLE: Readonly<Record<string, string>> = {
   list: 'ul',

@@ -1,5 +1,6 @@
+import { names } from '../../html/names.js';
 import { attribute, byTagAndClass, classOf, create, find, type Element } from '../element.js';
-import { BLOCK, HEADING, names } from '../tags.js';
+import { BLOCK, HEADING } from '../tags.js';
 import { hasLayoutClass, spaceOut } from './spacing.js';
 
 const MONOSPACE = /font(?:-family)?\s*:[^;]{0,200}(?:mono(?:space|\b)|courier|consolas|menlo)/i;

@@ -1,3 +1,4 @@
+import { names } from '../../html/names.js';
 import {
   attribute,
   classes,
@@ -10,7 +11,6 @@ import {
   shortText,
   type Element,
 } from '../element.js';
-import { names } from '../tags.js';
 import { TITLE, type Convention } from './convention.js';
 
 const PANEL = classes('tabbed-block tab-?pane tab-?panel tabs?__panel');
@@ -92,7 +92,7 @@ function labelPanels(strip: Element): void {
 export const TABS: readonly Convention[] = [
   { roles: names('tabpanel'), classes: PANEL, rewrite: show },
   {
-    // A folded panel of an accordion, which is named by the button that opens it
+    // An accordion's folded panel is a region that is labelled by the button that opens it.
     roles: names('region'),
     rewrite(panel) {
       if (panel.attributes.has('aria-labelledby')) show(panel);
@@ -105,7 +105,7 @@ export const TABS: readonly Convention[] = [
     rewrite: labelPanels,
   },
   {
-    // These stand before their panels already.
+    // These labels already stand before their panels, so they only need marking as titles.
     classes: classes('sd-tab-label tab-label tabbed-set'),
     rewrite(element) {
       for (const label of [element, ...element.children.filter(isElement)]) {

@@ -1,6 +1,6 @@
 import type { Box } from '../box.js';
 import type { Block, Outline } from '../outline.js';
-import { runsOf } from '../spans.js';
+import { groupAdjacent } from '../spans.js';
 import type { Place } from '../tables.js';
 import { HEADING } from '../tags.js';
 import { textOfBlocks } from '../text.js';
@@ -51,7 +51,7 @@ function partsOf(leaves: readonly Leaf[], nesting: Nesting): Part[] {
     const number = nesting.numberOf(nest);
     const [usual, other] = number === undefined ? ['-', '+'] : ['.', ')'];
     const last = sibling?.tag === 'li' ? markers.get(sibling)?.at(-2) : undefined;
-    // Two lists in a row would be read as one, were their markers alike.
+    // Two lists in a row get different markers, or Markdown would read them as one.
     const isSameList = nesting.listAround(sibling) === nesting.listAround(nest);
     const sign = last === (isSameList ? other : usual) ? other : usual;
     return `${number ?? ''}${sign} `;
@@ -101,7 +101,7 @@ export function markdownOf(
   const base = destination(meta.get('base') ?? '', url) ?? url;
   const nesting = new Nesting(boxes, blocks);
   const parts = partsOf(leavesOf(blocks, places, base), nesting);
-  const lists = runsOf(parts, (part) =>
+  const lists = groupAdjacent(parts, (part) =>
     part.nest?.tag === 'li' ? (nesting.listAround(part.nest) ?? part.nest.parent) : part,
   );
   return lists

@@ -108,7 +108,7 @@ function widestMark(pieces: readonly Piece[], at: number, open: number): [number
 }
 
 /** The first character of a piece. Whatever marks it has, they start with punctuation. */
-const startOf = ({ text, marks, atom }: Piece, open: number): string =>
+const firstCharacterOf = ({ text, marks, atom }: Piece, open: number): string =>
   text !== ' ' && (marks & ~open || atom) ? '<' : text.charAt(0);
 
 function written(pieces: readonly Piece[], open: number, escapesDollars: boolean): string {
@@ -123,7 +123,7 @@ function written(pieces: readonly Piece[], open: number, escapesDollars: boolean
     if (mark === LINK) part = `[${part}](${piece.url})`;
     else if (mark) {
       const next = pieces[end];
-      const after = !next ? '' : startOf(next, open);
+      const after = !next ? '' : firstCharacterOf(next, open);
       part = marked(part, mark, open, before.slice(-1), after);
     }
     if (part.startsWith('[') && before.endsWith('!')) parts.push(`${parts.pop()?.slice(0, -1)}\\!`);

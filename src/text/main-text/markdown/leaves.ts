@@ -66,7 +66,7 @@ export function leavesOf(
     if (markdown)
       leaves.push({ markdown: (label && label + gap) + markdown, blocks: [block], box });
   }
-  // A rule parts two things.
+  // A horizontal rule is kept only between two other leaves.
   return leaves.filter(
     ({ box }, at) => box.tag !== 'hr' || (at > 0 && (leaves[at + 1]?.box.tag ?? 'hr') !== 'hr'),
   );

@@ -1,8 +1,8 @@
 import type { Box } from '../box.js';
 import { CALLOUT } from '../conventions/convention.js';
 import type { Block } from '../outline.js';
+import { inherit, nearest, sumUp } from '../per-box.js';
 import { HEADING, LIST } from '../tags.js';
-import { inherit, nearest, sumUp } from '../tree.js';
 
 // Past this, lists and quotes are not indented further.
 const MAX_NESTING = 10;

@@ -39,7 +39,7 @@ function withSiblings(
 }
 
 /** Turns each block's chance of being main text into a choice. A page with text keeps some. */
-export function settle(page: Page, predict: () => Float64Array): readonly Measured[] {
+export function chooseBlocks(page: Page, predict: () => Float64Array): readonly Measured[] {
   let chances: Float64Array | undefined;
   const chance: Feature = ({ at }) => (chances ??= predict())[at] ?? 0;
   const least = (): number => threshold(page.blocks, chance);

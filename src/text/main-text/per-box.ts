@@ -31,6 +31,10 @@ export function inherit(boxes: readonly Box[], value: (box: Box, above: number) 
   return reader(values);
 }
 
+/** For each element, 1 if it or any element around it passes the test, and otherwise 0. */
+export const insideAny = (boxes: readonly Box[], test: (box: Box) => boolean): PerBox =>
+  inherit(boxes, (box, above) => above || Number(test(box)));
+
 export type Nearest = (box: Box | undefined) => Box | undefined;
 
 /** For each element, the innermost one that passes the test, of itself and those around it. */
