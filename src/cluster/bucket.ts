@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type * as S3 from '@aws-sdk/client-s3';
-import { codeOf, FatalError, messageOf, UsageError } from '../errors.js';
+import { codeOf, FatalError, UsageError } from '../errors.js';
 import { optionalPeer } from '../optional-peer.js';
-import { retryTransient } from './database/retry-transient.js';
+import { causeWithout, retryWhile } from './failures.js';
 
 const INSTALL = 'bodies in S3 need one more package. Run "npm install @aws-sdk/client-s3"';
 const S3_URL = /^s3:\/\/([a-z\d][\w.-]*)(?:\/([^\p{Cc}\p{Cs}]*))?$/iu;
@@ -19,12 +19,17 @@ export function bucketUrl(text: string): string {
 
 type Place = Record<'Bucket' | 'Key', string>;
 
+const nameOf = (gzip: Uint8Array): string =>
+  `${createHash('sha256').update(gzip).digest('hex')}.gz`;
+
 /** Gzipped bodies in S3, or in any server that speaks its protocol. */
 export class Bucket {
   private client: S3.S3 | undefined;
+  /** Until a request has succeeded, a failure is more likely a wrong setting than an outage. */
+  private hasWorked = false;
 
-  /** @param goesOn Whether to keep trying while the server is away. */
-  constructor(private readonly goesOn: () => boolean) {}
+  /** @param keepsTrying Whether to wait for a server that has gone away. */
+  constructor(private readonly keepsTrying: () => boolean) {}
 
   async open(): Promise<S3.S3> {
     const sdk = await optionalPeer<typeof S3>('@aws-sdk/client-s3', INSTALL);
@@ -38,16 +43,20 @@ export class Bucket {
   }
 
   /** Named after its content, so a worker that has lost its host cannot overwrite another's body. */
-  async put(under: string, gzip: Buffer): Promise<string> {
-    const url = `${bucketUrl(under)}/${createHash('sha256').update(gzip).digest('hex')}.gz`;
-    await this.use(url, (s3, place) => s3.putObject({ ...place, Body: gzip }));
-    return url;
+  put(under: string, gzip: Buffer): Promise<string> {
+    const url = `${bucketUrl(under)}/${nameOf(gzip)}`;
+    return this.use(url, async (s3, place) => {
+      if ((await s3.putObject({ ...place, Body: gzip })).ETag) return url;
+      throw new Error('the answer has no ETag, so the endpoint is not an S3 server');
+    });
   }
 
   get(url: string): Promise<Uint8Array> {
-    return this.use(url, async (s3, place) =>
-      (await s3.getObject(place)).Body!.transformToByteArray(),
-    );
+    return this.use(url, async (s3, place) => {
+      const gzip = await (await s3.getObject(place)).Body!.transformToByteArray();
+      if (url.endsWith(nameOf(gzip))) return gzip;
+      throw new Error('the object is not the body that was stored there');
+    });
   }
 
   close(): void {
@@ -60,25 +69,22 @@ export class Bucket {
   ): Promise<Result> {
     const s3 = this.client ?? (await this.open());
     const [, name = '', key = ''] = S3_URL.exec(url) ?? [];
-    const fail = (error: unknown): never => {
-      if (error instanceof FatalError) throw error;
-      const cause = SECRETS.reduce(
-        (text, secret) => text.replaceAll(process.env[secret] || '***', '***'),
-        messageOf(error) || (codeOf(error) ?? 'no answer'),
+    try {
+      const result = await retryWhile(
+        () => request(s3, { Bucket: name, Key: key }),
+        (error) => this.hasWorked && isOutage(error) && this.keepsTrying(),
       );
-      throw new FatalError(`cannot use S3 at ${url}: ${cause}`);
-    };
-    const attempt = (): Promise<Result> =>
-      request(s3, { Bucket: name, Key: key }).catch((error: unknown) => {
-        if (mayPass(error)) throw error;
-        return fail(error);
-      });
-    return retryTransient(attempt, this.goesOn).catch(fail);
+      this.hasWorked = true;
+      return result;
+    } catch (error) {
+      const secrets = SECRETS.map((variable) => process.env[variable]);
+      throw new FatalError(`cannot use S3 at ${url}: ${causeWithout(secrets, error)}`);
+    }
   }
 }
 
 /** A connection or the server has failed, and not the keys or the settings. */
-function mayPass(error: unknown): boolean {
+function isOutage(error: unknown): boolean {
   const { name, $metadata } = error as Partial<S3.S3ServiceException>;
   const status = $metadata?.httpStatusCode ?? 0;
   return (

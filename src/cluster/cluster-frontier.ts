@@ -2,7 +2,7 @@ import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { bucketUrl } from './bucket.js';
 import { crawlName } from './crawl-name.js';
-import { clusterLabel } from './database/connection.js';
+import { clusterLabel } from './database/cluster-url.js';
 import { SharedFrontier } from './worker/shared-frontier.js';
 
 export interface ClusterOptions {

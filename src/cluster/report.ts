@@ -3,7 +3,7 @@ import type { Ending, Tally } from '../pipeline/report/tally.js';
 import { byteSize, count, plural } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
 import { placeLabel, type ClusterPlace } from './database/crawls.js';
-import type { Pulled } from './pull/pull.js';
+import type { Pulled } from './pull/copier.js';
 import type { ClusterStatus, WorkerStatus } from './status.js';
 
 export function clusterStatusText(place: ClusterPlace, status: ClusterStatus): string {

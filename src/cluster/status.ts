@@ -1,9 +1,10 @@
 import type { PoolClient } from 'pg';
 import { IS_READ_SITEMAP } from '../store/roles.js';
 import { GROUP_COLUMNS, statusFrom, type CrawlStatus, type Group } from '../store/status.js';
-import { inTransaction } from './database/connection.js';
 import { hasWork } from './database/host-table.js';
 import { crawlAt, SNAPSHOT, withCluster, type ClusterPlace } from './database/crawls.js';
+import { inTransaction } from './database/sql.js';
+import { IS_WORKING } from './database/worker-table.js';
 
 export interface WorkerStatus {
   /** Its machine and process id. */
@@ -43,7 +44,7 @@ const COUNTS = `
 
 const WORKERS = `
   WITH everyone AS (
-    SELECT *, CASE WHEN left_at IS NOT NULL THEN 'left' WHEN expires_at > now() THEN 'working' ELSE 'lost' END AS state,
+    SELECT *, CASE WHEN ${IS_WORKING} THEN 'working' WHEN left_at IS NULL THEN 'lost' ELSE 'left' END AS state,
       row_number() OVER (ORDER BY seen_at DESC) AS place
     FROM rxcrawl.workers WHERE crawl_id = $1)
   SELECT name, state, pages, hosts, started_at AS "startedAt", seen_at AS "seenAt" FROM everyone

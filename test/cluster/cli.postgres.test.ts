@@ -3,9 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { clusterStatusOf } from '../../src/cluster/status.js';
 import { readFolder } from '../../src/store/folder.js';
-import { CLI, rxcrawl, start } from '../support/cli.js';
-import { contentsOf, runClusterChaos } from '../support/cluster-chaos.js';
+import { rxcrawl, start } from '../support/cli.js';
+import { contentsOf } from '../support/cluster-chaos.js';
+import { PASSWORD, serveWithLogin } from '../support/login-site.js';
 import { findPostgres, startPostgres, type Postgres } from '../support/postgres.js';
 import { scratch } from '../support/scratch.js';
 import { file, links, redirect, reply, serve, type Handler } from '../support/server.js';
@@ -17,6 +19,8 @@ afterAll(() => postgres.stop());
 const at = (name: string) => ['--cluster', postgres.url, '--name', name];
 const statusOf = async (...place: string[]) =>
   JSON.parse((await rxcrawl(['status', ...place, '--format', 'json'])).stdout);
+/** Without a process, for a test that waits. */
+const progressOf = (name: string) => clusterStatusOf({ url: postgres.url, name });
 
 /** A page that is not answered until `open` is called. */
 function gate(body: string) {
@@ -70,9 +74,10 @@ test('a pulled crawl equals a folder crawl, and the other commands work on it', 
     '1ms',
   ]);
   expect(again.stderr).toContain('Fetched 6 pages');
-  const refused = await rxcrawl(['pull', ...at('whole'), '-o', pulled]);
+  const [refused, other] = await Promise.all(
+    [pulled, alone].map((dir) => rxcrawl(['pull', ...at('whole'), '-o', dir])),
+  );
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('by itself') });
-  const other = await rxcrawl(['pull', ...at('whole'), '-o', alone]);
   expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining('another crawl') });
 });
 
@@ -92,7 +97,7 @@ test('each record is there once after a killed worker and two pulls, and follows
   const exported = async () =>
     (await rxcrawl(['export', '--records', '-o', dir])).stdout.match(/(?<="text":\[")[^"]+/g);
 
-  const lockTime = ['--lock-time', '2s'];
+  const lockTime = ['--lock-time', '1s'];
   const first = start([
     'crawl',
     site.origin,
@@ -102,7 +107,7 @@ test('each record is there once after a killed worker and two pulls, and follows
     '--no-save',
     ...lockTime,
   ]);
-  await vi.waitFor(async () => expect((await statusOf(...at('records'))).fetched).toBe(2), 20_000);
+  await vi.waitFor(async () => expect((await progressOf('records')).fetched).toBe(2), 20_000);
   first.child.kill('SIGKILL');
   expect(await pulled()).toEqual(['a', 'b', 'd']);
   slow.open();
@@ -120,10 +125,7 @@ test("a joiner takes the crawl's flags, and is refused if its own differ", async
   const early = start(['crawl', ...at('join'), '-c', '3', '--format', 'jsonl']);
   const flags = ['-d', '1', '--exclude', 'no', '--timeout', '50s'];
   const starter = start(['crawl', site.origin, ...at('join'), ...flags]);
-  await vi.waitFor(
-    async () => expect((await statusOf(...at('join'))).workers).toHaveLength(2),
-    20_000,
-  );
+  await vi.waitFor(async () => expect((await progressOf('join')).workers).toHaveLength(2), 20_000);
 
   const [refused, status] = await Promise.all([
     rxcrawl(['crawl', ...at('join'), '-d', '5', '--timeout', '50000ms']),
@@ -192,6 +194,7 @@ test('what cannot be done is said, with the exit code of a folder crawl', async 
 
 test('no password is shown or stored', async () => {
   const site = await serve({ '/': 'Hello' });
+  const closed = await serveWithLogin({ '/': 'Members only' });
   const { username, password, host } = new URL(postgres.url);
   const bare = `postgres://${username}@${host}/postgres`;
   const seed = site.origin.replace('//', '//me:hush1@');
@@ -201,10 +204,25 @@ test('no password is shown or stored', async () => {
     [3, ['status', '--cluster', postgres.url.replace(password, 'hush3')]],
     [2, ['status', '--cluster', postgres.url.replace(password, '12/hush4')]],
     [2, ['status', postgres.url]],
+    [3, ['status', '--cluster', bare], { PGPASSWORD: '' }],
+    [
+      0,
+      [
+        'crawl',
+        `${closed.origin}/`,
+        '--login',
+        `${closed.origin}/login`,
+        '--field',
+        `password=${PASSWORD}`,
+        ...at('login'),
+      ],
+    ],
     [2, ['crawl', `postgres://db/crawls?password=${password}`]],
   ];
   const ends = await Promise.all(cases.map(([, args, env]) => rxcrawl(args, { env })));
   expect(ends.map(({ code }) => code)).toEqual(cases.map(([code]) => code));
+  expect(ends[5].stderr).toContain('Give one in PGPASSWORD');
+  expect([closed.state.logins, (await progressOf('login')).saved]).toEqual([1, 1]);
   const dir = scratch();
   ends.push(await rxcrawl(['pull', '--cluster', postgres.url, '-o', dir]));
   const dump = execFileSync(join(findPostgres()!, 'pg_dump'), [postgres.url], {
@@ -212,23 +230,7 @@ test('no password is shown or stored', async () => {
   });
   const everything = [JSON.stringify(ends), dump, readFileSync(join(dir, 'crawl.db'))].join();
   expect(String(dump).includes(site.origin)).toBe(true);
-  expect(everything.match(new RegExp(`hush\\d|${password}`))?.[0]).toBeUndefined();
-});
-
-test('a kill, a freeze and a restart lose nothing and hurry no host', async () => {
-  const { violations } = await runClusterChaos({
-    cli: CLI,
-    postgres,
-    dir: scratch(),
-    hosts: 6,
-    pagesPerHost: 40,
-    latency: 40,
-    concurrency: 3,
-    delay: 200,
-    lockTime: 1000,
-    limit: 50_000,
-  });
-  expect(Object.values(violations).flat()).toEqual([]);
+  expect(everything.match(new RegExp(`hush\\d|${password}|${PASSWORD}|sid=`))?.[0]).toBeUndefined();
 });
 
 test("a crawl's name may be any printable text", async () => {
@@ -237,12 +239,14 @@ test("a crawl's name may be any printable text", async () => {
   const dir = scratch();
   const ends = [
     await rxcrawl(['crawl', site.origin, ...at(name)]),
-    await rxcrawl(['status', ...at(name)]),
-    await rxcrawl(['status', ...at(name), '--format', 'json']),
-    await rxcrawl(['pull', ...at(name), '-o', dir]),
-    await rxcrawl(['status', ...at('other')]),
-    await rxcrawl(['status', ...at(`${name}x`)]),
-    await rxcrawl(['status', ...at('a\x1b[2J')]),
+    ...(await Promise.all([
+      rxcrawl(['status', ...at(name)]),
+      rxcrawl(['status', ...at(name), '--format', 'json']),
+      rxcrawl(['pull', ...at(name), '-o', dir]),
+      rxcrawl(['status', ...at('other')]),
+      rxcrawl(['status', ...at(`${name}x`)]),
+      rxcrawl(['status', ...at('a\x1b[2J')]),
+    ])),
   ];
   expect(ends.map(({ code }) => code)).toEqual([0, 0, 0, 0, 3, 2, 2]);
   expect(JSON.parse(ends[2]!.stdout)).toMatchObject({ name, saved: 1 });

@@ -112,12 +112,17 @@ describe('sslmode means what it means to psql', () => {
   });
 });
 
-test("the URL's options hold, whatever they do to the search path", async () => {
-  const url = `${postgres.url}?options=${encodeURIComponent('-c search_path=public -c work_mem=5MB')}`;
+test("the URL's options hold, whatever they do to what BullMQ needs", async () => {
+  const options =
+    '-c search_path=public -c default_transaction_isolation=serializable -c work_mem=5MB';
+  const url = `${postgres.url}?options=${encodeURIComponent(options)}`;
   expect(await pagesCrawled(url)).toBe(2);
   const pool = await connectCluster(url);
   onTestFinished(() => pool.end());
   expect((await pool.query('SHOW work_mem')).rows).toEqual([{ work_mem: '5MB' }]);
+  expect((await pool.query('SHOW transaction_isolation')).rows).toEqual([
+    { transaction_isolation: 'read committed' },
+  ]);
 });
 
 test('a second role needs only plain grants', async () => {

@@ -17,6 +17,11 @@ export interface ClusterChaos extends WebShape {
   readonly lockTime: number;
   /** Each process is killed after this long. */
   readonly limit: number;
+  /**
+   * A worker that is frozen between checking its lease and writing a request sends that request as it
+   * thaws, which nothing can prevent. This leaves the first such request at each host unjudged.
+   */
+  readonly excusesThaw?: boolean;
 }
 
 interface Fault {
@@ -28,6 +33,8 @@ interface Fault {
 
 /** A page is in flight until it is committed, which on a busy machine may be this long after its answer. */
 const COMMIT_TIME = 1000;
+/** A request that comes within this long of a thaw may have been begun before the freeze. */
+const THAW_TIME = 250;
 
 /** Every URL of a crawl folder, with its outcome, its links and its saved body. */
 export function contentsOf(dir: string): string[] {
@@ -99,7 +106,9 @@ export async function runClusterChaos(chaos: ClusterChaos) {
     await strike('restart', 0.6, () => postgres.restart());
     const ended = await ends;
     const seconds = (performance.now() - began) / 1000;
-    const requests = web.requests.splice(0);
+    const logged = web.requests.splice(0);
+    const excused = chaos.excusesThaw && faults[1] ? sentOnThaw(faults[1], logged) : [];
+    const requests = logged.filter((request) => !excused.includes(request));
 
     const others = await Promise.all([
       earlyPull.then(pull),
@@ -155,6 +164,14 @@ export async function runClusterChaos(chaos: ClusterChaos) {
 
 const wasInFlight = ({ worker, notBefore, answeredAt }: Request, fault: Fault): boolean =>
   fault.victims.includes(worker) && notBefore <= fault.to && answeredAt >= fault.from - COMMIT_TIME;
+
+function sentOnThaw({ victims, to }: Fault, requests: readonly Request[]): Request[] {
+  const soon = requests.filter(
+    ({ worker, at, notBefore }) =>
+      victims.includes(worker) && at >= to && notBefore <= to + THAW_TIME,
+  );
+  return [...new Map(soon.toReversed().map((each) => [new URL(each.url).host, each])).values()];
+}
 
 /** The requests for pages that were made again later. */
 function repeatsOf(requests: readonly Request[]): Request[] {

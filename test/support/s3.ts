@@ -18,7 +18,7 @@ export async function startS3(Bucket: string) {
   const portFlags = ['s3', 'master', 'volume', 'filer']
     .flatMap((part) => [`${part}.port`, `${part}.port.grpc`])
     .map((flag, n) => `-${flag}=${[...ports][n]}`);
-  const flags = `server -dir=. -ip=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=64
+  const flags = `server -dir=. -ip=127.0.0.1 -master.peers=none -master.telemetry=false -master.volumeSizeLimitMB=64
     -volume.minFreeSpace=0 -s3 -s3.config=s3.json -s3.port.iceberg=0 -s3.localSocket=s3.sock -filer.localSocket=filer.sock`;
   const end = runServer([findSeaweed()!, ...flags.split(/\s+/), ...portFlags], { cwd: home });
 

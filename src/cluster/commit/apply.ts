@@ -9,7 +9,7 @@ import type { Refusal, Resumption } from '../../frontier/scheduling/host.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
 import { has, Role } from '../../store/roles.js';
 import type { Root } from '../../web/url/scope.js';
-import type { Counts } from '../database/crawl-table.js';
+import type { Counts } from '../database/worker-table.js';
 import { MissingReads, WriteSet, type ReadSet } from './write-set.js';
 
 /** Gzipped, or the s3:// URL at which it is. */
@@ -42,14 +42,14 @@ export interface Applied {
 interface Context {
   readonly rules: Rules;
   readonly ends: LooseEnds;
-  /** Those that the scope has taken in, and the database has not. */
+  /** The roots that the scope has taken in, and the database has not. */
   readonly roots: Root[];
   readonly notes: Readonly<Record<string, string>>;
   readonly spareIds: readonly number[];
   readonly hasOpenSeeds: boolean;
 }
 
-/** Nearly always, all that is needed. */
+/** The URLs that the changes name. The rules seldom need to read any others. */
 export function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet): MissingReads {
   const missing = new MissingReads();
   for (const { seed } of seeds) missing.keys.add(seed.key);
@@ -67,7 +67,7 @@ export function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet):
   return missing;
 }
 
-/** Applies the rules of every frontier to a read set. The result is void if reads were missing. */
+/** Applies the rules that all frontiers share to a read set. The result is void if reads were missing. */
 export function apply(reads: ReadSet, changes: Changes, context: Context): Applied {
   const { rules, roots, hasOpenSeeds } = context;
   const writes = new WriteSet(reads, roots, { ...context.notes }, context.spareIds);
@@ -101,7 +101,7 @@ export function apply(reads: ReadSet, changes: Changes, context: Context): Appli
     }
     const { refused } = outcome.refusal;
     const entry = writes.get(refused.id);
-    // It was judged as it stood when it was claimed.
+    // The refusal was of the URL as it was claimed, and its depth or roles may have changed since.
     if (entry.depth !== refused.depth || entry.roles !== refused.roles) intake.requeue(entry);
     else recorder.refuse(outcome.refusal);
   }

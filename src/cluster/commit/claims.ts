@@ -1,14 +1,14 @@
 import type { Rules } from '../../frontier/rules/rules.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
 import { originOf } from '../../web/url/url.js';
-import type { Counts } from '../database/crawl-table.js';
+import type { Counts } from '../database/worker-table.js';
 import type { LoadedHostState } from '../database/host-table.js';
 import type { Sql } from '../database/sql.js';
 import { claim, unclaim } from '../database/url-table.js';
-import type { Report } from '../worker/host-lease.js';
+import type { LeaseReport } from '../worker/host-lease.js';
 
-/** The host leases that passed the fence, by token. */
-export type Owned = ReadonlyMap<string, LoadedHostState>;
+/** The host leases that still own their hosts, by token. */
+export type OwnedHosts = ReadonlyMap<string, LoadedHostState>;
 
 export interface Served {
   readonly claimed: readonly Entry[];
@@ -23,8 +23,8 @@ export const roomIn = ({ counted, held }: Counts, { maxPages }: Rules): number =
 /** Gives host leases more URLs, and ends those that are over or have none left. */
 export async function serveHosts(
   sql: Sql,
-  all: readonly Report[],
-  owned: Owned,
+  all: readonly LeaseReport[],
+  owned: OwnedHosts,
   crawl: Counts,
   rules: Rules,
 ): Promise<Served> {

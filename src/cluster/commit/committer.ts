@@ -8,11 +8,13 @@ import { provisionalSkips, wantsSurvey } from '../../frontier/rules/policy.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
+import * as lock from '../database/crawl-lock.js';
 import * as crawls from '../database/crawl-table.js';
 import * as hosts from '../database/host-table.js';
 import { pipelined, sqlOn, type Queryable, type Sql } from '../database/sql.js';
 import * as urls from '../database/url-table.js';
-import type { Report } from '../worker/host-lease.js';
+import * as workers from '../database/worker-table.js';
+import type { LeaseReport } from '../worker/host-lease.js';
 import {
   apply,
   firstReads,
@@ -21,12 +23,12 @@ import {
   type Changes,
   type PendingOutcome,
 } from './apply.js';
-import { serveHosts, type Owned, type Served } from './claims.js';
+import { serveHosts, type OwnedHosts, type Served } from './claims.js';
 import { ReadSet } from './write-set.js';
 
 /** All that one transaction is to do. */
 export interface Batch extends Changes {
-  readonly reports: readonly Report[];
+  readonly reports: readonly LeaseReport[];
   /** How many host leases the worker has, with a report or without. */
   readonly hostCount: number;
   readonly isSeeding: boolean;
@@ -34,18 +36,19 @@ export interface Batch extends Changes {
 
 export interface Receipt extends Applied, Served {
   /** With the counts as the commit left them. */
-  readonly crawl: crawls.View;
-  readonly owned: Owned;
+  readonly crawl: workers.CrawlView;
+  readonly owned: OwnedHosts;
+  /** When `owned` was read, by this worker's clock. */
   readonly loadedAt: number;
   /** The origins that have got something to fetch, and that no lease of ours will see to. */
-  readonly calls: readonly string[];
+  readonly needJobs: readonly string[];
   readonly hasMoreSkips: boolean;
   readonly isDrained: boolean;
 }
 
 const KNOWN_IDS = 100_000;
 const SPARE_IDS = 1000;
-/** A commit that has met this many conflicts takes the lock alone. */
+/** A commit that has met this many conflicts takes the lock exclusively. */
 const MAX_CONFLICTS = 3;
 const LOCK_TIMEOUT = '55P03';
 /** Another commit has changed the same row or added the same URL, or is about to. */
@@ -59,8 +62,8 @@ export class Committer {
   private spareIds: number[] = [];
   private readonly newRoots: Root[] = [];
   private rootsRead = 0;
-  /** Of a transaction whose COMMIT got no answer. */
-  private doubtful: Receipt | undefined;
+  /** The receipt of a transaction whose COMMIT got no answer. */
+  private unconfirmed: Receipt | undefined;
   /** Skips may have been held back for open seeds. */
   private holdsSkips = false;
 
@@ -76,16 +79,16 @@ export class Committer {
     let receipt: Receipt | undefined;
     for (let conflicts = 0; !receipt; conflicts++) {
       // Seeds and roots bear on the verdict on any URL, and a page limit on every claim.
-      const isAlone =
+      const isExclusive =
         batch.isFirst ||
         batch.seeds.length + this.newRoots.length > 0 ||
         this.rules.maxPages < Infinity ||
-        this.doubtful !== undefined ||
+        this.unconfirmed !== undefined ||
         conflicts >= MAX_CONFLICTS;
-      receipt = await this.transact(batch, isAlone);
+      receipt = await this.transact(batch, isExclusive);
     }
     const { reads, changed, inserted } = receipt.writes;
-    this.doubtful = undefined;
+    this.unconfirmed = undefined;
     this.ends = receipt.ends;
     this.holdsSkips = receipt.hasMoreSkips || receipt.crawl.seeds > 0;
     this.rootsRead += this.newRoots.splice(0).length;
@@ -98,28 +101,28 @@ export class Committer {
   }
 
   /** Undefined if it is to be tried again at once. */
-  private async transact(batch: Batch, isAlone: boolean): Promise<Receipt | undefined> {
+  private async transact(batch: Batch, isExclusive: boolean): Promise<Receipt | undefined> {
     const { pool, crawlId, lockTime } = this;
     const client = await pool.connect();
     const db = pipelined(client);
     // The first commit may have a whole crawl to judge.
-    const begin = crawls.begin(crawlId, isAlone, lockTime, (batch.isFirst ? 4 : 1) * lockTime);
+    const begin = lock.begin(crawlId, isExclusive, lockTime, (batch.isFirst ? 4 : 1) * lockTime);
     try {
-      const receipt = await Promise.all([db.query(begin), this.run(db, batch, isAlone)]).then(
+      const receipt = await Promise.all([db.query(begin), this.run(db, batch, isExclusive)]).then(
         ([, committed]) => committed,
         (error: unknown) => {
-          if (isAlone || !CONFLICTS.includes(codeOf(error) ?? '')) throw error;
-          return (this.doubtful = undefined);
+          if (isExclusive || !CONFLICTS.includes(codeOf(error) ?? '')) throw error;
+          return (this.unconfirmed = undefined);
         },
       );
-      if (!receipt) await client.query(`ROLLBACK; ${crawls.UNLOCK}`);
+      if (!receipt) await client.query(lock.ROLLBACK);
       client.release();
       return receipt;
     } catch (error) {
       // Closing the connection rolls back and unlocks, whatever state it is in.
       client.release(true);
       if (codeOf(error) === LOCK_TIMEOUT)
-        await crawls.evictFrozen(sqlOn(pool, crawlId), 4 * lockTime);
+        await lock.evictFrozen(sqlOn(pool, crawlId), 4 * lockTime);
       throw error;
     }
   }
@@ -127,14 +130,14 @@ export class Committer {
   private async run(
     client: Queryable,
     batch: Batch,
-    isAlone: boolean,
+    isExclusive: boolean,
   ): Promise<Receipt | undefined> {
-    const { rules, worker, newRoots, doubtful } = this;
+    const { rules, worker, newRoots, unconfirmed } = this;
     const sql = sqlOn(client, this.crawlId);
-    const commit = (): Promise<unknown> => client.query(`COMMIT; ${crawls.UNLOCK}`);
-    if (doubtful || batch.isFirst) {
-      const { lastRevision, others } = await crawls.look(sql, worker);
-      if (lastRevision === doubtful?.crawl.revision) return commit().then(() => doubtful);
+    if (unconfirmed || batch.isFirst) {
+      const { lastRevision, others } = await workers.readView(sql, worker);
+      if (lastRevision === unconfirmed?.crawl.revision)
+        return client.query(lock.COMMIT).then(() => unconfirmed);
       if (batch.isFirst && others === 0) await crawls.beginRun(sql);
     }
 
@@ -143,8 +146,8 @@ export class Committer {
     const reports = batch.reports.filter(({ isNew, trustedUntil }) => !isNew || trustedUntil > now);
     const reads = new ReadSet(this.knownIds);
     const [loaded, before, roots] = await Promise.all([
-      hosts.keep(sql, reports),
-      crawls.look(sql, worker),
+      hosts.saveOwned(sql, reports),
+      workers.readView(sql, worker),
       crawls.rootsAfter(sql, this.rootsRead),
       urls.fill(sql, reads, firstReads(batch, reads)),
     ]);
@@ -154,27 +157,28 @@ export class Committer {
     const owned = new Map(loaded.map((each) => [each.token, each]));
     const outcomes = fenced(batch.outcomes, owned);
     const applied = await this.apply(sql, reads, { ...batch, outcomes }, before);
-    if (newRoots.length > 0 && !isAlone) return undefined;
+    if (newRoots.length > 0 && !isExclusive) return undefined;
 
     const { writes, events } = applied;
     const crawl = { ...before };
     recount(crawl, writes);
-    const fed = fedOrigins(applied, batch, rules);
+    const newWork = originsWithNewWork(applied, batch, rules);
     const mayGrow = crawl.mayGrow || batch.isSeeding || batch.seeds.length > 0;
-    const isSpent = crawl.queued === 0 || (crawl.held === 0 && crawl.counted >= rules.maxPages);
-    const isOver = isSpent && !mayGrow;
+    const hasNoWork = crawl.queued === 0 || (crawl.held === 0 && crawl.counted >= rules.maxPages);
+    const isOver = hasNoWork && !mayGrow;
     const freesSkips = isOver || (crawl.seeds === 0 && (before.seeds > 0 || this.holdsSkips));
     const [, , , , skips, { claimed, ended }] = await Promise.all([
       urls.write(sql, writes, crawl.revision),
       urls.writeBodies(client, this.crawlId, outcomes),
-      hosts.add(sql, fed),
-      isAlone && crawls.storeScope(sql, writes.notes, this.rootsRead, newRoots),
+      hosts.add(sql, newWork),
+      isExclusive && crawls.storeScope(sql, writes.notes, this.rootsRead, newRoots),
       freesSkips ? urls.takeSkips(sql, isOver ? [] : provisionalSkips(rules), crawl.revision) : [],
       serveHosts(sql, reports, owned, crawl, rules),
     ]);
     for (const entry of skips) events.push(eventOf(entry)!);
     const hasMoreSkips = skips.length === urls.ROWS_A_STATEMENT;
 
+    // The worker's row gets what this commit adds to the counts.
     const progress = {
       ...crawl,
       id: worker,
@@ -182,18 +186,19 @@ export class Committer {
       hosts: batch.hostCount - ended.size - (batch.reports.length - owned.size),
       seeding: batch.isSeeding,
     };
-    for (const name of crawls.COUNTS) progress[name] -= before[name];
+    for (const name of workers.COUNTS) progress[name] -= before[name];
     const isDrained = isOver && !hasMoreSkips;
     const receipt = { ...applied, crawl, owned, loadedAt, claimed, ended, hasMoreSkips, isDrained };
+    // A lease finds new URLs by itself, but a new survey only after this commit.
     for (const { origin, token } of reports)
-      if (owned.has(token) && !fed.get(origin)) fed.delete(origin);
-    this.doubtful = { ...receipt, calls: [...fed.keys()] };
+      if (owned.has(token) && !newWork.get(origin)) newWork.delete(origin);
+    this.unconfirmed = { ...receipt, needJobs: [...newWork.keys()] };
     await Promise.all([
       hosts.end(sql, [...ended]),
-      crawls.store(sql, progress, this.lockTime, batch.isLast),
-      commit(),
+      workers.store(sql, progress, this.lockTime, batch.isLast),
+      client.query(lock.COMMIT),
     ]);
-    return this.doubtful;
+    return this.unconfirmed;
   }
 
   /** Applies the rules again and again, until they have all the rows and the ids that they need. */
@@ -201,7 +206,7 @@ export class Committer {
     sql: Sql,
     reads: ReadSet,
     changes: Changes,
-    crawl: crawls.View,
+    crawl: workers.CrawlView,
   ): Promise<Applied> {
     const { rules, ends, newRoots: roots } = this;
     const context = { rules, ends, roots, notes: crawl.notes, hasOpenSeeds: crawl.seeds > 0 };
@@ -222,17 +227,22 @@ export class Committer {
   }
 }
 
-/** A visit of which `distinct` passed on only some links, with all: their first finder is void. */
+/** `distinct` gives a link only to the first visit that finds it. If that is dropped, the others need all theirs. */
 export const withAllLinks = (outcome: PendingOutcome): PendingOutcome =>
   'visit' in outcome ? { ...outcome, links: outcome.visit.found } : outcome;
 
-function fenced(outcomes: readonly PendingOutcome[], owned: Owned): readonly PendingOutcome[] {
+/** Drops the outcomes of leases that have lost their hosts. */
+function fenced(outcomes: readonly PendingOutcome[], owned: OwnedHosts): readonly PendingOutcome[] {
   const valid = outcomes.filter(({ token }) => owned.has(token));
   return valid.length === outcomes.length ? outcomes : valid.map(withAllLinks);
 }
 
 /** The origins that get something to fetch, each with whether that includes its sitemaps. */
-function fedOrigins({ writes }: Applied, { seeds }: Batch, rules: Rules): Map<string, boolean> {
+function originsWithNewWork(
+  { writes }: Applied,
+  { seeds }: Batch,
+  rules: Rules,
+): Map<string, boolean> {
   const origins = new Map<string, boolean>();
   for (const entry of writes.changed.values()) {
     const isNews = entry.todo !== writes.reads.entries.get(entry.id)?.todo;

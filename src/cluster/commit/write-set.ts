@@ -11,7 +11,7 @@ import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import type { Recorded } from '../database/rows.js';
 
-/** Stand-ins for ids begin here, above all real ones. */
+/** A write set that runs out of spare ids is thrown away. Until then it counts from here, above all real ids. */
 const STAND_IN = 2 ** 31;
 
 /** The part of a crawl that a transaction has read. */
@@ -20,7 +20,7 @@ export class ReadSet {
   /** Undefined for a key that the crawl does not have. */
   readonly ids = new Map<string, number | undefined>();
   readonly links = new Map<number, readonly number[]>();
-  /** The names of the selections that are here in full. */
+  /** The conditions and origins of `MissingReads` that have been read in full. */
   readonly selections = new Set<string>();
 
   constructor(
@@ -39,11 +39,14 @@ export class MissingReads {
   readonly keys = new Set<string>();
   readonly ids = new Set<number>();
   readonly linksOf = new Set<number>();
-  /** Each a condition in SQL, or an origin for what was passed over there. */
-  readonly selections = new Set<string>();
+  /** Conditions in SQL. */
+  readonly conditions = new Set<string>();
+  /** The origins whose skipped and unread URLs are wanted. */
+  readonly passedOverAt = new Set<string>();
 
   get isEmpty(): boolean {
-    return this.keys.size + this.ids.size + this.linksOf.size + this.selections.size === 0;
+    const { keys, ids, linksOf, conditions, passedOverAt } = this;
+    return [keys, ids, linksOf, conditions, passedOverAt].every(({ size }) => size === 0);
   }
 }
 
@@ -117,7 +120,8 @@ export class WriteSet implements Records {
   *entries(which: Selection): Iterable<Entry> {
     const host = 'host' in which ? which.host : undefined;
     const name = host ?? conditionOf(which);
-    if (!this.reads.selections.has(name)) return void this.missing.selections.add(name);
+    const missing = host ? this.missing.passedOverAt : this.missing.conditions;
+    if (!this.reads.selections.has(name)) return void missing.add(name);
     for (const id of host ? this.passedOverAt(host) : this.allIds()) {
       const entry = this.get(id);
       if (isSelected(entry, which)) yield entry;

@@ -1,6 +1,7 @@
 import type { Pool, PoolClient } from 'pg';
 import { FatalError } from '../../errors.js';
-import { clusterError, clusterLabel, connectCluster } from './connection.js';
+import { clusterError, clusterLabel } from './cluster-url.js';
+import { connectCluster } from './connection.js';
 
 /** Which shared crawl. The URL may hold a password. */
 export interface ClusterPlace {

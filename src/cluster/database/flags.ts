@@ -1,6 +1,7 @@
 import type { Pool } from 'pg';
-import { inTransaction } from './connection.js';
 import { addCrawl, type StoredFlags } from './crawls.js';
+import { inTransaction } from './sql.js';
+import { IS_WORKING } from './worker-table.js';
 
 export interface CurrentFlags {
   /** Null for a new crawl, and for one that a program started. */
@@ -13,7 +14,7 @@ const JOINS_WITHIN = '10 s';
 
 const CURRENT_FLAGS = `
   SELECT settings -> 'flags' AS flags,
-    EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND left_at IS NULL AND expires_at > now())
+    EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND ${IS_WORKING})
     OR coalesce(agreed_at > now() - interval '${JOINS_WITHIN}', false)
       AND NOT EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND started_at >= agreed_at)
     AS "isRunning"

@@ -11,8 +11,9 @@ export interface HostState {
   readonly token: string;
   /** It takes the host over. */
   readonly isNew: boolean;
+  /** A `Pace` and a `HostHealth`, as JSON. */
   readonly pace?: string;
-  readonly standing?: string;
+  readonly health?: string;
   readonly isSurveyed: boolean;
 }
 
@@ -22,8 +23,8 @@ export interface LoadedHostState {
   /** Its robots.txt is wanted for the sitemaps that it names. */
   readonly survey: boolean;
   readonly pace: string | null;
-  readonly standing: string | null;
-  /** Some that the host has given. */
+  readonly health: string | null;
+  /** A few that the host has served, by which to tell later whether it is down. */
   readonly pages: readonly string[];
   /** Since the pace was stored, and since a lease was found never to have been handed back, in ms. */
   readonly age: number | null;
@@ -33,27 +34,31 @@ export interface LoadedHostState {
 const since = (column: string): string =>
   `floor(extract(epoch FROM clock_timestamp() - ${column}) * 1000)::float8`;
 
-/** The fence. Stores for the host leases that are new or still own their hosts, and gives those. */
-export async function keep(sql: Sql, states: readonly HostState[]): Promise<LoadedHostState[]> {
+/** Saves and returns the leases that are new or still own their hosts. The rest are fenced off. */
+export async function saveOwned(
+  sql: Sql,
+  states: readonly HostState[],
+): Promise<LoadedHostState[]> {
   if (states.length === 0) return [];
   return sql(
-    `UPDATE rxcrawl.hosts SET turn = token, pace = coalesce(own.pace, hosts.pace),
+    `UPDATE rxcrawl.hosts SET lease = token, pace = coalesce(own.pace, hosts.pace),
       saved_at = CASE WHEN own.pace IS NULL THEN saved_at ELSE clock_timestamp() END,
-      lost_at = CASE WHEN turn <> token THEN clock_timestamp() ELSE lost_at END,
-      standing = coalesce(own.standing, hosts.standing), survey = survey AND NOT "isSurveyed"
-    FROM json_to_recordset($3) AS own (host uuid, token uuid, "isNew" boolean, pace text, standing text, "isSurveyed" boolean)
-    WHERE crawl_id = $1 AND id = ANY ($2::uuid[]) AND id = host AND ("isNew" OR turn = token)
-    RETURNING token, survey, hosts.pace, CASE WHEN "isNew" THEN hosts.standing END AS standing,
+      lost_at = CASE WHEN lease <> token THEN clock_timestamp() ELSE lost_at END,
+      health = coalesce(own.health, hosts.health), survey = survey AND NOT "isSurveyed"
+    FROM json_to_recordset($3) AS own (host uuid, token uuid, "isNew" boolean, pace text, health text, "isSurveyed" boolean)
+    WHERE crawl_id = $1 AND id = ANY ($2::uuid[]) AND id = host AND ("isNew" OR lease = token)
+    RETURNING token, survey, hosts.pace, CASE WHEN "isNew" THEN hosts.health END AS health,
       ${since('saved_at')} AS age, ${since('lost_at')} AS "sinceLoss",
       ARRAY(SELECT url FROM rxcrawl.urls WHERE "isNew" AND crawl_id + 0 = $1 AND host_id = host
         AND status = 200 AND key IS NULL LIMIT ${MAX_WITNESSES}) AS pages`,
     states.map(({ host }) => host),
-    JSON.stringify(states, ['host', 'token', 'isNew', 'pace', 'standing', 'isSurveyed']),
+    JSON.stringify(states, ['host', 'token', 'isNew', 'pace', 'health', 'isSurveyed']),
   );
 }
 
 export async function end(sql: Sql, hosts: readonly string[]): Promise<void> {
-  const text = 'UPDATE rxcrawl.hosts SET turn = NULL WHERE crawl_id = $1 AND id = ANY ($2::uuid[])';
+  const text =
+    'UPDATE rxcrawl.hosts SET lease = NULL WHERE crawl_id = $1 AND id = ANY ($2::uuid[])';
   if (hosts.length > 0) await sql(text, hosts);
 }
 
@@ -74,7 +79,7 @@ export async function add(sql: Sql, origins: ReadonlyMap<string, boolean>): Prom
 const has = (todo: string): string => `(SELECT true FROM rxcrawl.urls
   WHERE crawl_id = $1 AND todo = '${todo}' AND host_id = hosts.id ORDER BY ${QUEUE_ORDER} LIMIT 1)`;
 
-/** The condition that a host has something to fetch, given one for room under the page limit. */
+/** In SQL, that a host has something to fetch. `hasRoom` says whether the page limit allows more. */
 export const hasWork = (hasRoom: string): string =>
   `(survey OR ${has('settle')} OR ${hasRoom} AND ${has('release')})`;
 

@@ -176,6 +176,8 @@ export const MIGRATIONS: readonly string[] = [
 
   -- BullMQ alone knows which hosts have a job.
   ALTER TABLE rxcrawl.hosts DROP state, DROP job, DROP taken, DROP worker;
+  ALTER TABLE rxcrawl.hosts RENAME turn TO lease;
+  ALTER TABLE rxcrawl.hosts RENAME standing TO health;
   CREATE INDEX hosts_to_survey ON rxcrawl.hosts (crawl_id) WHERE survey;
 
   -- An s3:// URL, where the gzipped body is there instead.

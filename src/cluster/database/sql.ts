@@ -1,4 +1,4 @@
-import type { PoolClient, QueryConfig, QueryResult } from 'pg';
+import type { Pool, PoolClient, QueryConfig, QueryResult } from 'pg';
 import { digestOf } from './rows.js';
 
 export interface Queryable {
@@ -34,4 +34,24 @@ export function sqlOn(db: Queryable, crawlId: number): Sql {
     names.set(text, name);
     return (await db.query({ name, text, values: [crawlId, ...values] })).rows as Row[];
   };
+}
+
+/** Commits if `work` succeeds. */
+export async function inTransaction<Result>(
+  pool: Pool,
+  work: (client: PoolClient) => Promise<Result>,
+  begin = 'BEGIN',
+): Promise<Result> {
+  const client = await pool.connect();
+  try {
+    await client.query(begin);
+    const result = await work(client);
+    await client.query('COMMIT');
+    client.release();
+    return result;
+  } catch (error) {
+    // Closing the connection rolls back, whatever state it is in.
+    client.release(true);
+    throw error;
+  }
 }

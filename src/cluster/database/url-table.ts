@@ -16,6 +16,7 @@ const BY_DIGEST = `SELECT ${ENTRY_COLUMNS} FROM rxcrawl.urls WHERE digest = want
 const PASSED_OVER = `${SELECT} AND ${conditionOf({ passedOver: true })}`;
 const LINKS = `SELECT id, coalesce(links, '[]')::json AS links FROM rxcrawl.urls WHERE crawl_id = $1 AND id = wanted`;
 const TARGETS = `SELECT abs(json_array_elements_text(links)::int) FROM (${LINKS}) AS page`;
+/** Runs `select` for each item of `$2`, as `wanted`. `OFFSET 0` keeps that from becoming a join. */
 const forEach = (type: string, select: string): string =>
   `SELECT found.* FROM unnest($2::${type}[]) AS wanted, LATERAL (${select} OFFSET 0) AS found`;
 
@@ -29,13 +30,9 @@ export async function fill(sql: Sql, reads: ReadSet, missing: MissingReads): Pro
   read('uuid', BY_DIGEST, Array.from(missing.keys, digestOf));
   read('int', `${SELECT} AND id = wanted`, [...missing.ids]);
   read('int', `${SELECT} AND id = ANY (ARRAY(${TARGETS}))`, [...missing.linksOf]);
-  const hosts: string[] = [];
-  for (const name of missing.selections) {
-    reads.selections.add(name);
-    if (name.startsWith('http')) hosts.push(digestOf(name));
-    else queries.push(sql(`${SELECT} AND ${name}`));
-  }
-  read('uuid', `${PASSED_OVER} AND host_id = wanted`, hosts);
+  read('uuid', `${PASSED_OVER} AND host_id = wanted`, Array.from(missing.passedOverAt, digestOf));
+  for (const condition of missing.conditions) queries.push(sql(`${SELECT} AND ${condition}`));
+  for (const name of [...missing.passedOverAt, ...missing.conditions]) reads.selections.add(name);
 
   const [pages, ...found] = await Promise.all([
     missing.linksOf.size === 0
@@ -109,8 +106,8 @@ export interface Claim {
 }
 
 /**
- * The heads of hosts' queues, and the URLs that go ahead of them. The lease on a host keeps other
- * workers off them, so they are marked only where each `reserves` a place under the page limit.
+ * The heads of hosts' queues, and the URLs that were taken off them before. The lease on a host keeps other
+ * workers off them, so they are marked only with `reserves`, to hold places under the page limit.
  */
 export async function claim(
   sql: Sql,
@@ -135,7 +132,6 @@ export async function claim(
 
 /** Puts back what was claimed on these hosts, and says how many. A redirect's target stays claimed. */
 export async function unclaim(sql: Sql, hosts: readonly string[]): Promise<number> {
-  if (hosts.length === 0) return 0;
   const claimed = `SELECT ctid FROM rxcrawl.urls
     WHERE crawl_id = $1 AND todo = 'settle' AND host_id = wanted AND redirects IS NULL`;
   const text = `UPDATE rxcrawl.urls SET todo = 'release'

@@ -7,7 +7,7 @@ import { noteOf, setNote } from '../../store/notes.js';
 import { isOnlySitemap } from '../../store/roles.js';
 import { httpDate, type Headers } from '../../web/http/http.js';
 import type { QueuedRequest } from '../../web/http/queued-request.js';
-import type { ChangedUrl } from './copy.js';
+import type { ChangedUrl } from './url-rows.js';
 
 /** Gives each page the due time that a crawl into the folder would have given it. */
 export function addPlans(db: Database, outcomes: readonly ChangedUrl[]): void {

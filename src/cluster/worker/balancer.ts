@@ -1,5 +1,5 @@
 import type { Rules } from '../../frontier/rules/rules.js';
-import type { View } from '../database/crawl-table.js';
+import type { CrawlView } from '../database/worker-table.js';
 import type { WorkerState } from './worker-state.js';
 
 /** Hosts that wait hold no slot, so slots alone would not bound a worker's host leases. */
@@ -25,7 +25,7 @@ export class Balancer {
   ) {}
 
   /** Closes the host leases whose time is up, and says how many jobs the worker should have. */
-  review({ others, theirHosts }: View): number {
+  review({ others, theirHosts }: CrawlView): number {
     const { concurrency, hostConcurrency, delay, scheduler } = this.rules;
     const now = scheduler.now();
     const leases = [...this.state.hostLeases.values()];
@@ -35,8 +35,8 @@ export class Balancer {
     const most = this.state.paused || this.state.isFull ? 0 : HOSTS_A_SLOT * concurrency;
 
     // A worker that could use more hosts takes those that wait, and need not swap any for them.
-    const isSated = leases.length >= most || capacity() >= RESERVE * concurrency;
-    let leaseTime = this.hasBacklog && isSated ? LEASE_TIME.backlog : Infinity;
+    const hasEnough = leases.length >= most || capacity() >= RESERVE * concurrency;
+    let leaseTime = this.hasBacklog && hasEnough ? LEASE_TIME.backlog : Infinity;
     if (this.state.paused || leases.length > Math.max(share, 1)) leaseTime = LEASE_TIME.uneven;
     // A few at a time, or hosts that were taken together would all leave their slots together.
     let swaps = now - this.closedAt < SWAP_TIME ? 0 : leases.length / 4;
@@ -48,6 +48,7 @@ export class Balancer {
 
     const hostsFor = (slots: number): number =>
       Math.ceil((slots - capacity()) / (delay > 0 ? 1 : hostConcurrency));
+    // It takes a reserve only up to its share of the hosts, but fills empty slots in any case.
     const fair = Math.min(hostsFor(RESERVE * concurrency), Math.ceil(share - leases.length));
     const needed = now - this.closedAt < SWAP_TIME ? 0 : hostsFor(concurrency);
     const more = Math.min(Math.max(fair, needed), JOBS_AT_ONCE, most - leases.length);

@@ -13,13 +13,13 @@ import { digestOf } from '../database/rows.js';
 import type { Claim } from '../database/url-table.js';
 import type { HostJob } from './jobs.js';
 
-/** A host lease has URLs in hand for this long at the most. */
-const STOCK_TIME = 2000;
+/** A host lease claims no more URLs than its delay lets it fetch in this time. */
+const PREFETCH_TIME = 2000;
 /** A host that is due later than this waits in BullMQ, and not in a worker. */
 const LONGEST_WAIT = 1000;
 
 /** What a host lease tells the database, and asks of it, in one commit. */
-export interface Report extends HostState, Claim {
+export interface LeaseReport extends HostState, Claim {
   readonly origin: string;
   readonly trustedUntil: number;
   /** It has nothing in hand, so it ends unless it gets some. */
@@ -27,7 +27,7 @@ export interface Report extends HostState, Claim {
   readonly isOver: boolean;
 }
 
-type SavedState = Pick<HostState, 'pace' | 'standing' | 'isSurveyed'>;
+type SavedState = Pick<HostState, 'pace' | 'health' | 'isSurveyed'>;
 
 /** A redirect's target, then breadth-first. */
 const inOrder = (a: Entry, b: Entry): number =>
@@ -42,8 +42,9 @@ export class HostLease {
   readonly retrying = new Set<number>();
   /** Fails when the host lease is cut short, and its requests with it. */
   readonly cut = new Subject<never>();
-  /** Some pages that the host has given. */
+  /** A few that the host has served, by which to tell whether it is down. */
   pages: readonly string[] = [];
+  /** How many of its requests are in flight. */
   running = 0;
   /** Fences its commits. */
   readonly token = randomUUID();
@@ -68,12 +69,12 @@ export class HostLease {
   }
 
   /** Whether it would soon leave a slot empty, without a commit. */
-  get isShort(): boolean {
+  get needsCommit(): boolean {
     if (this.phase === 'closing') return this.running + this.retrying.size === 0;
-    return this.phase !== 'open' || this.queue.length < this.stock / 4;
+    return this.phase !== 'open' || this.queue.length < this.prefetch / 4;
   }
 
-  /** How many slots it could fill now. One that has not begun is given the benefit of the doubt. */
+  /** How many slots it could fill now. One that has not begun counts as if it had enough URLs. */
   capacity(now: number): number {
     const { phase, running, queue } = this;
     const most = Math.min(this.rules.hostConcurrency, this.gap > 0 ? running + 1 : Infinity);
@@ -86,20 +87,20 @@ export class HostLease {
   }
 
   /** How many URLs to have in hand: enough between commits, and no more than a host lease can use. */
-  private get stock(): number {
+  private get prefetch(): number {
     const atOnce = Math.min(this.rules.hostConcurrency, this.rules.concurrency);
-    return Math.min(Math.max(32, 6 * atOnce), 1000, Math.ceil(STOCK_TIME / this.gap) + 1);
+    return Math.min(Math.max(32, 6 * atOnce), 1000, Math.ceil(PREFETCH_TIME / this.gap) + 1);
   }
 
-  begin({ pace, standing, pages, age, sinceLoss }: LoadedHostState, receivedAt: number): void {
+  begin({ pace, health, pages, age, sinceLoss }: LoadedHostState, receivedAt: number): void {
     this.pages = pages;
-    // Each step from one worker's clock to the next errs on the late side.
+    // The stored times are by another worker's clock. Shifting them to ours errs on the late side.
     const stored = pace === null ? undefined : (JSON.parse(pace) as Pace & { at: number });
     const shift = stored ? receivedAt + 1 - Math.max(age ?? 0, 0) - stored.at : 0;
     const ours = stored ? shifted(stored, shift) : new HostClock(this.rules).pace;
     if (sinceLoss !== null) ours.lastSent = Math.max(ours.lastSent, receivedAt + 1 - sinceLoss);
-    this.storedHealth = standing ?? undefined;
-    const known = standing === null ? undefined : (JSON.parse(standing) as HostHealth);
+    this.storedHealth = health ?? undefined;
+    const known = health === null ? undefined : (JSON.parse(health) as HostHealth);
     this.host = this.dispatcher.adopt(this.job.origin, ours, known);
     this.begunAt = receivedAt;
     this.phase = 'open';
@@ -141,14 +142,14 @@ export class HostLease {
     const last = this.savedState();
     this.last = forgets ? { pace: last.pace, isSurveyed: false } : last;
     if (this.host) this.dispatcher.drop(this.job.origin);
-    this.cut.error(new PageError('reset', `this worker's turn at ${this.job.origin} is over`));
+    this.cut.error(new PageError('reset', `this worker's lease on ${this.job.origin} is over`));
   }
 
-  report(): Report {
+  report(): LeaseReport {
     if (this.phase === 'closing' && this.running + this.retrying.size === 0) this.stop();
-    const { phase, queue, stock, held, token } = this;
+    const { phase, queue, prefetch, held, token } = this;
     const { origin, trustedUntil } = this.job;
-    const asks = (phase === 'new' || phase === 'open') && queue.length <= stock / 2;
+    const asks = (phase === 'new' || phase === 'open') && queue.length <= prefetch / 2;
     return {
       origin,
       host: digestOf(origin),
@@ -156,7 +157,7 @@ export class HostLease {
       trustedUntil,
       ...(this.last ?? this.savedState()),
       isNew: phase === 'new',
-      wants: asks ? stock - queue.length : 0,
+      wants: asks ? prefetch - queue.length : 0,
       held: [...held],
       isIdle: held.size + this.running === 0,
       isOver: phase === 'over',
@@ -167,12 +168,12 @@ export class HostLease {
     if (!this.host) return { isSurveyed: false };
     const { clock, gate } = this.host;
     const { robots, down } = gate.health;
-    const standing = JSON.stringify(gate.health);
-    const isNews = standing !== this.storedHealth;
-    this.storedHealth = standing;
+    const health = JSON.stringify(gate.health);
+    const isNews = health !== this.storedHealth;
+    this.storedHealth = health;
     return {
       pace: JSON.stringify({ ...clock.pace, at: this.rules.scheduler.now() }),
-      standing: isNews ? standing : undefined,
+      health: isNews ? health : undefined,
       isSurveyed: (robots ?? down) !== undefined,
     };
   }

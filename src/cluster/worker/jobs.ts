@@ -1,12 +1,11 @@
 import type * as BullMq from 'bullmq';
 import type { Pool, PoolClient } from 'pg';
-import { loadBullMq } from '../database/connection.js';
-import { isTransient } from '../database/retry-transient.js';
+import { isTransient, loadBullMq } from '../database/connection.js';
 import { digestOf } from '../database/rows.js';
 
 /** The part of a lock that is relied on. The rest allows for clocks that differ. */
 const TRUSTED = 0.8;
-/** Each takes one of the server's locks, of which there are 64 a connection. */
+/** Each job that is added takes one of the server's locks, of which there are 64 a connection. */
 const JOBS_A_STATEMENT = 200;
 const ONCE = { removeOnComplete: true, removeOnFail: true };
 
@@ -44,7 +43,7 @@ export interface Jobs {
 type Data = { readonly origin?: string };
 type Connection = BullMq.PostgresConnectionOptions;
 
-/** Without an id of ours, or without deduplication, BullMQ would run DDL to add it. */
+/** Without an id of ours and deduplication, BullMQ would create a sequence, which needs more rights. */
 function jobFor(origin: string): { name: string; data: Data; opts: BullMq.JobsOptions } {
   const id = digestOf(origin);
   const deduplication = { id, keepLastIfActive: true };
@@ -69,7 +68,7 @@ export async function openJobs(
 
   async function run(job: BullMq.Job<Data, void, string, number>, token = ''): Promise<void> {
     const { origin } = job.data;
-    // The hosts' jobs of format 1 had other ids, and are left for new ones.
+    // A job that only wakes a worker, or a host's job of format 1, which a new one replaces.
     if (origin === undefined || job.id !== digestOf(origin)) return listener.woken();
     const dueAt = await new Promise<number | undefined>((end) => {
       const hostJob = { origin, trustedUntil: job.processedOn! + TRUSTED * lockDuration, end };

@@ -9,9 +9,9 @@ import type { KnownHosts } from '../../frontier/scheduling/dispatcher.js';
 import { ReleaseChannel, type DueUrl } from '../../frontier/scheduling/release-channel.js';
 import type { HttpStep } from '../../web/http/http.js';
 import type { Receipt } from '../commit/committer.js';
-import { clusterError } from '../database/connection.js';
+import { clusterError } from '../database/cluster-url.js';
 import { WorkerState } from './worker-state.js';
-import { work, type Address } from './worker.js';
+import { work, type WorkerOptions } from './worker.js';
 
 /** One worker's end of a shared crawl: the URLs of the hosts that it has leased, as Observables. */
 export class SharedFrontier implements OpenFrontier {
@@ -29,9 +29,9 @@ export class SharedFrontier implements OpenFrontier {
 
   constructor(
     private readonly rules: Rules,
-    address: Address,
-    /** Those who had this frontier before have left. */
-    vacant: Promise<unknown>,
+    options: WorkerOptions,
+    /** Settles once this process's earlier crawls on the frontier have handed their hosts back. */
+    earlierLeft: Promise<unknown>,
     private readonly onClose: (leaving: Promise<void>) => void,
   ) {
     this.state = new WorkerState(rules, () => this.pumpSoon());
@@ -42,27 +42,27 @@ export class SharedFrontier implements OpenFrontier {
     this.subscription = rules.paused.subscribe({
       next: (paused) => {
         this.state.paused = paused;
-        this.state.isDue.next(true);
+        this.state.commitNow.next(true);
         this.pumpSoon();
       },
       error: (error: unknown) => this.events.error(error),
     });
-    this.working = vacant
-      .then(() => work(address, rules, this.state, (receipt) => this.update(receipt)))
+    this.working = earlierLeft
+      .then(() => work(options, rules, this.state, (receipt) => this.update(receipt)))
       .then(
         () => this.events.complete(),
-        (error: unknown) => this.events.error(clusterError(address.url, error)),
+        (error: unknown) => this.events.error(clusterError(options.url, error)),
       );
   }
 
   add(seed: Candidate): void {
     this.state.add(seed);
-    this.state.isDue.next(true);
+    this.state.commitNow.next(true);
   }
 
   seal(): void {
     this.state.isSealed = true;
-    this.state.isDue.next(true);
+    this.state.commitNow.next(true);
   }
 
   release(): Observable<DueUrl> {
@@ -85,13 +85,13 @@ export class SharedFrontier implements OpenFrontier {
     state.settle(visit, newLinks);
     this.channel.settle(visit.lease);
     this.pump();
-    if (state.hostLeases.get(visit.lease.host)?.isShort && state.isShort)
-      this.state.isDue.next(true);
+    if (state.hostLeases.get(visit.lease.host)?.needsCommit && state.needsCommit)
+      this.state.commitNow.next(true);
   }
 
   readonly fence: HttpStep = (next) => (request: LeasedRequest) =>
     defer(() => {
-      const hostLease = request.lease && this.state.flights.get(request.lease);
+      const hostLease = request.lease && this.state.inFlight.get(request.lease);
       if (!hostLease) return next(request);
       if (hostLease.job.trustedUntil <= this.rules.scheduler.now()) hostLease.stop();
       return defer(() => next(request)).pipe(takeUntil(hostLease.cut));
@@ -120,7 +120,7 @@ export class SharedFrontier implements OpenFrontier {
     this.state.phase = phase;
     this.subscription.unsubscribe();
     this.wakeUp.cancel();
-    this.state.isDue.next(true);
+    this.state.commitNow.next(true);
   }
 
   /** Releases all that is due, and says when to go on. */
@@ -140,7 +140,7 @@ export class SharedFrontier implements OpenFrontier {
 
     if (releases() && !state.isFull) at = Math.min(at, state.dispatcher.wakeAt ?? Infinity);
     this.wakeUp.by(at);
-    if (state.isFull) this.state.isDue.next(true);
+    if (state.isFull) state.commitNow.next(true);
   }
 
   private pumpSoon(): void {

@@ -7,7 +7,7 @@ import type { Entry, Queue } from '../../frontier/storage/url-store.js';
 import { originOf } from '../../web/url/url.js';
 import type { Changes, PendingOutcome } from '../commit/apply.js';
 import { withAllLinks, type Batch, type Receipt } from '../commit/committer.js';
-import { HostLease, type Report } from './host-lease.js';
+import { HostLease, type LeaseReport } from './host-lease.js';
 import type { HostJob } from './jobs.js';
 import { PackedBodies } from './packed-bodies.js';
 
@@ -25,18 +25,19 @@ export class WorkerState {
   isSealed = false;
   paused = false;
   /** Whether there is reason to commit at once. */
-  readonly isDue = new BehaviorSubject(false);
+  readonly commitNow = new BehaviorSubject(false);
   readonly flushes = new Subject<void>();
   readonly bodies = new PackedBodies();
   readonly dispatcher: Dispatcher;
   /** By origin. */
   readonly hostLeases = new Map<string, HostLease>();
-  /** The leases that are out, each with that of its host. */
-  readonly flights = new Map<Lease, HostLease>();
+  /** The URLs that are being fetched, each with the lease on its host. */
+  readonly inFlight = new Map<Lease, HostLease>();
   readonly seeds: Changes['seeds'][number][] = [];
   private outcomes: PendingOutcome[] = [];
   private bytes = 0;
 
+  /** How many links `distinct` has passed since it was last flushed. */
   private added = 0;
   private isEarly = true;
 
@@ -53,8 +54,9 @@ export class WorkerState {
     this.dispatcher = new Dispatcher(rules, queue, () => Infinity, onChange);
   }
 
-  get hasNews(): boolean {
-    return this.hasChanges || [...this.hostLeases.values()].some(({ isShort }) => isShort);
+  /** Whether a commit would have anything to store or to ask for. */
+  get hasReport(): boolean {
+    return this.hasChanges || [...this.hostLeases.values()].some(({ needsCommit }) => needsCommit);
   }
 
   get hasChanges(): boolean {
@@ -62,10 +64,10 @@ export class WorkerState {
   }
 
   /** Whether a slot may soon be empty unless there is a commit now. */
-  get isShort(): boolean {
+  get needsCommit(): boolean {
     const hostLeases = [...this.hostLeases.values()];
     const inHand = hostLeases.reduce((sum, { queue }) => sum + queue.length, 0);
-    return inHand < 4 * this.rules.concurrency && hostLeases.some(({ isShort }) => isShort);
+    return inHand < 4 * this.rules.concurrency && hostLeases.some(({ needsCommit }) => needsCommit);
   }
 
   get isFull(): boolean {
@@ -98,21 +100,21 @@ export class WorkerState {
     const hostLease = this.hostLeases.get(lease.host)!;
     hostLease.use(lease.id);
     hostLease.running++;
-    this.flights.set(lease, hostLease);
+    this.inFlight.set(lease, hostLease);
     return lease;
   }
 
   settle(visit: Visit, links: readonly Candidate[]): void {
     const { lease, file } = visit;
-    const { flights } = this;
-    const hostLease = flights.get(lease)!;
-    flights.delete(lease);
+    const { inFlight } = this;
+    const hostLease = inFlight.get(lease)!;
+    inFlight.delete(lease);
     hostLease.running--;
     if ((this.added += links.length) >= REMEMBERED) {
       this.added = 0;
       this.flushes.next();
     }
-    const isShared = (): boolean => [...flights.keys()].some(({ url }) => url === lease.url);
+    const isShared = (): boolean => [...inFlight.keys()].some(({ url }) => url === lease.url);
     const body = file === undefined ? undefined : this.bodies.take(file, isShared());
     if (hostLease.phase === 'over') {
       this.dispatcher.discard(lease);
@@ -134,7 +136,7 @@ export class WorkerState {
     this.bytes = 0;
     this.isEarly = false;
     const reports = [...this.hostLeases.values()]
-      .filter((hostLease) => hostLease.isShort || tokens.has(hostLease.token))
+      .filter((hostLease) => hostLease.needsCommit || tokens.has(hostLease.token))
       .map((hostLease) => hostLease.report());
     const seeds = this.seeds.splice(0, SEEDS_A_COMMIT);
     return { seeds, outcomes, reports, hostCount: this.hostLeases.size };
@@ -148,7 +150,7 @@ export class WorkerState {
   }
 
   /** Takes in what a commit brought, and lets go of the jobs whose host leases it ended. */
-  receive(reports: readonly Report[], receipt: Receipt): void {
+  receive(reports: readonly LeaseReport[], receipt: Receipt): void {
     const { hostLeases, dispatcher } = this;
     const claimed = new Map(reports.map(({ origin }) => [origin, [] as Entry[]]));
     for (const entry of receipt.claimed) claimed.get(originOf(entry.url))?.push(entry);

@@ -5,17 +5,17 @@ import { Bucket } from '../bucket.js';
 import type { PendingOutcome } from '../commit/apply.js';
 import { roomIn } from '../commit/claims.js';
 import { Committer, type Receipt } from '../commit/committer.js';
-import { connectCluster } from '../database/connection.js';
-import type { View } from '../database/crawl-table.js';
+import { connectCluster, isTransient } from '../database/connection.js';
+import type { CrawlView } from '../database/worker-table.js';
 import { addCrawl, crawlAt, findCrawl, type ClusterPlace } from '../database/crawls.js';
 import { needingJobs } from '../database/host-table.js';
-import { retryTransient } from '../database/retry-transient.js';
 import { sqlOn } from '../database/sql.js';
+import { retryWhile } from '../failures.js';
 import { Balancer } from './balancer.js';
 import { openJobs, type HostJob, type Jobs } from './jobs.js';
 import type { WorkerState } from './worker-state.js';
 
-export interface Address extends ClusterPlace {
+export interface WorkerOptions extends ClusterPlace {
   readonly lockDuration: number;
   readonly bodies: string | undefined;
 }
@@ -26,56 +26,60 @@ const QUERY_TIMEOUT = 300_000;
 
 /** Joins a crawl and works for it until its frontier stops. */
 export async function work(
-  address: Address,
+  options: WorkerOptions,
   rules: Rules,
   state: WorkerState,
   onCommit: (receipt: Receipt) => void,
 ): Promise<void> {
-  const pool = await connectCluster(address.url, QUERY_TIMEOUT);
+  const pool = await connectCluster(options.url, QUERY_TIMEOUT);
   try {
-    if (!(await findCrawl(pool, address.name))) await addCrawl(pool, address.name);
-    const { id } = await crawlAt(pool, address);
-    await new Worker(pool, id, address, rules, state, onCommit).run();
+    if (!(await findCrawl(pool, options.name))) await addCrawl(pool, options.name);
+    const { id } = await crawlAt(pool, options);
+    await new Worker(pool, id, options, rules, state, onCommit).run();
   } finally {
     await pool.end();
   }
 }
 
-/** Commits what a frontier has settled, and keeps it in hosts and URLs ahead of its need. */
+/** Commits what a frontier has settled, and gets it more hosts and URLs before it runs out. */
 class Worker {
   private readonly committer: Committer;
   private readonly balancer: Balancer;
-  private readonly bucket = new Bucket(() => this.goesOn());
+  private readonly bucket = new Bucket(() => this.keepsTrying());
   private jobs!: Jobs;
   /** Jobs are posted beside the commits, one statement at a time. */
   private posting = Promise.resolve();
-  private crawl: View | undefined;
+  private crawl: CrawlView | undefined;
+  /** Some host may have URLs to fetch and no job. */
   private mayLackJobs = false;
   private failure: { readonly error: unknown } | undefined;
 
   constructor(
     private readonly pool: Pool,
     private readonly crawlId: number,
-    private readonly address: Address,
+    private readonly options: WorkerOptions,
     private readonly rules: Rules,
     private readonly state: WorkerState,
     private readonly onCommit: (receipt: Receipt) => void,
   ) {
-    this.committer = new Committer(pool, crawlId, address.lockDuration, rules);
+    this.committer = new Committer(pool, crawlId, options.lockDuration, rules);
     this.balancer = new Balancer(rules, state);
   }
 
   async run(): Promise<void> {
     const { state } = this;
-    if (this.address.bodies) await this.bucket.open();
-    this.jobs = await openJobs(this.pool, this.crawlId, this.address.lockDuration, {
+    if (this.options.bodies) await this.bucket.open();
+    this.jobs = await openJobs(this.pool, this.crawlId, this.options.lockDuration, {
       started: (job) => this.start(job),
       stalled: () => (this.mayLackJobs = true),
-      woken: () => state.isDue.next(true),
+      woken: () => state.commitNow.next(true),
       failed: this.fail,
     });
     try {
-      if (!this.goesOn()) return;
+      // As on one machine, the seeds that come before a paused crawl starts are all among its first.
+      const hasFirstSeeds = (): boolean => !state.paused || state.isSealed || !this.isRunning();
+      await firstValueFrom(state.commitNow.pipe(first(hasFirstSeeds)));
+      if (!this.keepsTrying()) return;
       await this.commit();
       await this.loop().catch(this.fail);
       this.jobs.limitTo(0);
@@ -95,57 +99,65 @@ class Worker {
 
   private readonly isRunning = (): boolean => this.state.phase === 'running' && !this.failure;
 
-  private readonly goesOn = (): boolean => this.state.phase !== 'closed' && !this.failure;
+  private readonly keepsTrying = (): boolean => this.state.phase !== 'closed' && !this.failure;
 
-  private readonly fail = (error: unknown): void => void (this.failure ??= { error });
+  private readonly fail = (error: unknown): void => {
+    this.failure ??= { error };
+    this.state.commitNow.next(true);
+  };
 
   private async loop(): Promise<void> {
     const { state, rules } = this;
-    const beat = Math.min(this.address.lockDuration / 5, 1000);
-    const patience = { first: Math.min(COMMIT_WITHIN, beat), with: () => of(false) };
-    for (let beatAt = 0; this.isRunning();) {
+    const heartbeat = Math.min(this.options.lockDuration / 5, 1000);
+    const commitTimer = { first: Math.min(COMMIT_WITHIN, heartbeat), with: () => of(false) };
+    for (let heartbeatAt = 0; this.isRunning();) {
       this.jobs.limitTo(this.balancer.review(this.crawl!));
-      const isDue = await firstValueFrom(state.isDue.pipe(first(Boolean), timeout(patience)));
-      const isBeat = rules.scheduler.now() >= beatAt;
-      if (!this.isRunning() || !(isDue || isBeat || state.hasNews)) continue;
-      await this.commit({ catchesUp: isBeat });
-      if (!isBeat) continue;
-      beatAt = rules.scheduler.now() + beat;
+      const isUrgent = await firstValueFrom(
+        state.commitNow.pipe(first(Boolean), timeout(commitTimer)),
+      );
+      const isHeartbeat = rules.scheduler.now() >= heartbeatAt;
+      if (!this.isRunning() || !(isUrgent || isHeartbeat || state.hasReport)) continue;
+      await this.commit({ catchesUp: isHeartbeat });
+      if (!isHeartbeat) continue;
+      heartbeatAt = rules.scheduler.now() + heartbeat;
       this.post(() => this.hostsWithoutJobs());
     }
   }
 
   private start(job: HostJob): void {
     const { state } = this;
-    // Our last lease there may not be wound up yet.
+    // This worker's last lease on the host may still await the commit that ends it.
     const isBusy = state.hostLeases.has(job.origin) || state.paused || !this.isRunning();
     if (isBusy) return job.end(Date.now() + COMMIT_WITHIN);
     state.accept(job);
-    if (state.isShort) state.isDue.next(true);
+    if (state.needsCommit) state.commitNow.next(true);
   }
 
   private async commit({ isLast = false, catchesUp = false } = {}): Promise<void> {
     const { state, rules, crawl: before } = this;
-    state.isDue.next(false);
+    state.commitNow.next(false);
     if (isLast) for (const hostLease of state.hostLeases.values()) hostLease.stop();
     const changes = state.collect();
     const isSeeding = !state.isSealed || state.seeds.length > 0;
     const outcomes = await Promise.all(changes.outcomes.map((each) => this.upload(each)));
     const batch = { ...changes, outcomes, isFirst: !before, isLast, isSeeding, catchesUp };
-    const receipt = await retryTransient(() => this.committer.commit(batch), this.goesOn);
+    const receipt = await retryWhile(
+      () => this.committer.commit(batch),
+      (error) => isTransient(error) && this.keepsTrying(),
+    );
     const crawl = (this.crawl = receipt.crawl);
 
-    if (receipt.calls.length > 0) this.post(async () => receipt.calls);
+    if (receipt.needJobs.length > 0) this.post(async () => receipt.needJobs);
     // A host's job ends when the page limit is reached, and a run may have died before it posted one.
     this.mayLackJobs ||= before ? !roomIn(before, rules) && !!roomIn(crawl, rules) : !crawl.others;
     state.receive(batch.reports, receipt);
     this.onCommit(receipt);
     // A commit with seeds cannot tell whether the crawl has drained.
-    if (receipt.hasMoreSkips || batch.seeds.length > 0) state.isDue.next(true);
+    if (receipt.hasMoreSkips || batch.seeds.length > 0) state.commitNow.next(true);
   }
 
   private async upload(outcome: PendingOutcome): Promise<PendingOutcome> {
-    const { bodies } = this.address;
+    const { bodies } = this.options;
     if (!bodies || !('visit' in outcome) || !Buffer.isBuffer(outcome.body)) return outcome;
     return { ...outcome, body: await this.bucket.put(bodies, outcome.body) };
   }
@@ -162,8 +174,9 @@ class Worker {
   }
 
   private post(origins: () => Promise<readonly string[]>): void {
+    const attempt = async (): Promise<void> => this.jobs.post(await origins());
     this.posting = this.posting
-      .then(() => retryTransient(async () => this.jobs.post(await origins()), this.isRunning))
+      .then(() => retryWhile(attempt, (error) => isTransient(error) && this.isRunning()))
       .catch((error: unknown) => (this.isRunning() ? this.fail(error) : undefined));
   }
 }
