@@ -1,10 +1,10 @@
 // The built command as a cluster, on a throw-away PostgreSQL: under faults, how it scales, far from
 // the database, and what a page costs the database.
-// Usage: tsx bench/cluster.ts [faults] [scale] [distance] [cost [FOLDER]]
+// Usage: npm run bench:cluster -- [faults] [scale] [distance] [limit] [cost [FOLDER]]
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { loadavg, tmpdir } from 'node:os';
@@ -21,13 +21,21 @@ import { farAway } from './support/far-away.js';
 import { judge } from './support/judge.js';
 
 const cli = process.env.RXCRAWL_CLI ?? fileURLToPath(new URL('../dist/cli.js', import.meta.url));
-const limit = 240_000;
+/** Each process is killed after this long. */
+const killAfter = 240_000;
 
 async function faults(postgres: Postgres): Promise<void> {
   const dir = mkdtempSync(join(tmpdir(), 'rxcrawl-cluster-'));
   const shape = { hosts: 30, pagesPerHost: 80, latency: 50, concurrency: 8, delay: 250 };
   try {
-    const run = await runClusterChaos({ ...shape, cli, postgres, dir, lockTime: 2000, limit });
+    const run = await runClusterChaos({
+      ...shape,
+      cli,
+      postgres,
+      dir,
+      lockTime: 2000,
+      limit: killAfter,
+    });
     const { violations } = run;
     const findings = {
       faults: `a kill, a freeze and a restart, in a crawl of ${figure(run.seconds, 1)} s`,
@@ -48,7 +56,7 @@ async function faults(postgres: Postgres): Promise<void> {
 async function crawl(url: string, workers: number, args: string[]): Promise<number> {
   const all = ['crawl', ...args, '--cluster', url, '--format', 'jsonl'];
   const ends = await Promise.all(
-    Array.from({ length: workers }, () => launch(cli, all, limit).done),
+    Array.from({ length: workers }, () => launch(cli, all, killAfter).done),
   );
   const failed = ends.find(({ code }) => code !== 0);
   if (failed) throw new Error(`a worker ended with ${failed.code}: ${failed.stderr}`);
@@ -83,25 +91,35 @@ async function scale({ url }: Postgres): Promise<void> {
 }
 
 /** The share that workers keep of the ideal rate, at which every slot always awaits a page. */
-async function distance({ url }: Postgres): Promise<void> {
+async function shareFromAfar(
+  url: string,
+  workers: number,
+  ...flags: string[]
+): Promise<[share: number, finding: string]> {
   const [shape, slots] = [{ hosts: 60, pagesPerHost: 1000, latency: 250 }, 16];
   const far = await farAway(url, 20);
-  const measure = async (workers: number, ...flags: string[]): Promise<[number, string]> => {
-    const rate = await rateOf(far.url, workers, shape, 30_000, ['-c', `${slots}`, ...flags]);
-    const share = rate / ((workers * slots * 1000) / shape.latency);
-    const found = `${figure(100 * share)}% of the ideal rate: ${figure(rate, 1)} pages/s (${load()})`;
-    return [share, `20 ms from the database, ${workers} × -c ${slots} keep ${found}`];
-  };
+  const rate = await rateOf(far.url, workers, shape, 30_000, ['-c', `${slots}`, ...flags]).finally(
+    far.close,
+  );
+  const share = rate / ((workers * slots * 1000) / shape.latency);
+  const found = `${figure(100 * share, 1)}% of the ideal rate: ${figure(rate, 1)} pages/s (${load()})`;
+  return [share, `20 ms from the database, ${workers} × -c ${slots} keep ${found}`];
+}
+
+async function distance({ url }: Postgres): Promise<void> {
   for (const [workers, target] of [
     [1, 0.85],
     [6, 0.75],
   ] as const) {
-    const [share, finding] = await measure(workers);
-    judge(share >= target, finding);
+    const [share, finding] = await shareFromAfar(url, workers);
+    judge(share >= target, `${finding}; the target is ${100 * target}%`);
   }
-  const [, finding] = await measure(6, '--max-pages', '1000000');
-  console.log(`      under a page limit, which has no target: ${finding}`);
-  far.close();
+}
+
+/** Under a page limit commits take turns. This has no target. */
+async function limit({ url }: Postgres): Promise<void> {
+  const [, finding] = await shareFromAfar(url, 6, '--max-pages', '1000000');
+  console.log(`      With --max-pages, ${finding}`);
 }
 
 /** In ms, of the server and all its processes, living or ended. Linux only. */
@@ -179,10 +197,16 @@ async function cost(postgres: Postgres, folder: string | undefined): Promise<voi
   printTable(['A page of', 'Pages', 'Server CPU', 'Transactions (writing)', 'WAL', 'Tables'], rows);
 }
 
-const PARTS = { faults, scale, distance, cost };
+const PARTS = { faults, scale, distance, limit, cost };
 const words = process.argv.slice(2);
 const named = Object.entries(PARTS).filter(([name]) => words.includes(name));
-const folder = words.find((word) => !(word in PARTS));
+const [folder, ...others] = words.filter((word) => !(word in PARTS));
+if (others.length > 0 || (folder !== undefined && !existsSync(join(folder, 'index.html')))) {
+  console.error(
+    `Name any of ${Object.keys(PARTS).join(', ')}, and for cost a folder with an index.html`,
+  );
+  process.exit(2);
+}
 for (const [, part] of named.length > 0 ? named : Object.entries(PARTS)) {
   const postgres = await startPostgres({ durable: true });
   await part(postgres, folder).finally(() => postgres.stop());
