@@ -154,19 +154,6 @@ describe.concurrent('crawls that mostly wait, side by side', () => {
     expect(Object.values(violations).flat()).toEqual([]);
   });
 
-  test('a late joiner gets work, and delays hold from lease to lease', async () => {
-    const { worker } = newCrawl();
-    const pages = sites(6, 40, 0);
-    const webs = [fakeWeb(pages), fakeWeb(pages)];
-    const first = worker(['https://h0.test/0'], { http: webs[0], delay: 80 });
-    await soon(() => expect(byHost(webs[0].requests)).toHaveLength(6));
-    await Promise.all([first, worker([], { http: webs[1], delay: 80 })]);
-    const requests = webs.flatMap((web) => web.requests);
-    expect(requests).toHaveLength(6 * 41);
-    expect(webs[1].requests).not.toEqual([]);
-    expect(Math.min(...byHost(requests).flatMap(gapsOf))).toBeGreaterThanOrEqual(80);
-  });
-
   test('links that arrive as their hosts’ leases end are not stranded', async () => {
     const { worker } = newCrawl();
     // Each page is the last that its host has, and the next but one is on that host again.
@@ -377,6 +364,19 @@ test('the page limit is exact among three workers', async () => {
   const events = (await Promise.all([run(), run(), run()])).flat();
   expect(events).toHaveLength(77);
   expect(http.requests.filter(({ url }) => !url.endsWith('robots.txt'))).toHaveLength(77);
+});
+
+test('a late joiner gets work, and delays hold from lease to lease', async () => {
+  const { worker } = newCrawl();
+  const pages = sites(6, 40, 0);
+  const webs = [fakeWeb(pages), fakeWeb(pages)];
+  const first = worker(['https://h0.test/0'], { http: webs[0], delay: 80 });
+  await soon(() => expect(byHost(webs[0].requests)).toHaveLength(6));
+  await Promise.all([first, worker([], { http: webs[1], delay: 80 })]);
+  const requests = webs.flatMap((web) => web.requests);
+  expect(requests).toHaveLength(6 * 41);
+  expect(webs[1].requests).not.toEqual([]);
+  expect(Math.min(...byHost(requests).flatMap(gapsOf))).toBeGreaterThanOrEqual(80);
 });
 
 test('a worker that is cut off past its lock sends nothing more and changes nothing', async () => {
