@@ -1,5 +1,13 @@
-import { copyFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'vitest';
 import { LIBRARY_FORMAT } from '../../src/library/library.js';
@@ -8,7 +16,7 @@ import { filesOf } from '../../src/store/read-only.js';
 import { CRAWL_FORMAT } from '../../src/store/schema.js';
 import { rxcrawl } from './cli.js';
 import { scratch } from './scratch.js';
-import { links, serve, type Route } from './server.js';
+import { links, listen, type Route } from './server.js';
 
 const MODEL = [
   ['tea', 'steamed leaves'],
@@ -17,14 +25,16 @@ const MODEL = [
   ['pots', 'an iron kettle'],
 ].map(([label, text]) => JSON.stringify({ label, text }));
 
-/** A folder with a crawl of three pages, which are analysed and have categories. */
-export async function classified() {
-  const pages: Record<string, Route> = {
-    '/': links('green', 'pot'),
-    '/green': '<p>Steamed leaves',
-    '/pot': '<p>A kettle',
-  };
-  const site = await serve(pages);
+const PAGES: Record<string, Route> = {
+  '/': links('green', 'pot'),
+  '/green': '<p>Steamed leaves',
+  '/pot': '<p>A kettle',
+};
+
+async function makeOriginal() {
+  const pages = { ...PAGES };
+  const site = await listen(pages);
+  site.server.unref();
   const cwd = scratch();
   const run = (...args: string[]) => rxcrawl(args, { cwd });
   writeFileSync(join(cwd, 'examples.jsonl'), MODEL.join('\n'));
@@ -33,6 +43,25 @@ export async function classified() {
     run('train', 'examples.jsonl', '--model', 'model.json'),
   ]);
   expect((await run('classify', '--model', 'model.json')).code).toBe(0);
+  const files = readdirSync(cwd, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .map((path) => [relative(cwd, path), readFileSync(path)] as const);
+  return { site, pages, files };
+}
+
+let original: Awaited<ReturnType<typeof makeOriginal>> | undefined;
+
+/** A folder with a crawl of three pages, which are analysed and have categories. It is made once, and then copied. */
+export async function classified() {
+  const { site, pages, files } = (original ??= await makeOriginal());
+  Object.assign(pages, PAGES);
+  const cwd = scratch();
+  for (const [name, bytes] of files) {
+    mkdirSync(dirname(join(cwd, name)), { recursive: true });
+    writeFileSync(join(cwd, name), bytes);
+  }
+  const run = (...args: string[]) => rxcrawl(args, { cwd });
   const found = async (word: string) =>
     (
       JSON.parse((await run('search', word, '--format', 'json')).stdout) as Record<

@@ -23,6 +23,16 @@ export async function serve(
   address = '127.0.0.1',
 ): Promise<TestServer> {
   await needAddress(address);
+  const { server, ...site } = await listen(routes, address);
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return site;
+}
+
+/** The same for as long as the process lives. */
+export async function listen(routes: Record<string, Route>, address = '127.0.0.1') {
   const requests: TestServer['requests'] = [];
   const server = createServer((request, response) => {
     const { url: path = '/', method = 'GET', headers } = request;
@@ -32,11 +42,8 @@ export async function serve(
     void (typeof route === 'string' ? reply(200, route) : route)(request, response);
   });
   await once(server.listen(0, address), 'listening');
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
   return {
+    server,
     origin: `http://${address}:${(server.address() as AddressInfo).port}`,
     requests,
     paths: () => requests.map(({ path }) => path).filter((path) => path !== '/robots.txt'),
