@@ -1,6 +1,7 @@
 import { REFUSALS } from '../check/verdict.js';
 import { interruptible } from '../interruption.js';
 import type { Database } from '../store/database.js';
+import { tookAssets } from '../store/notes.js';
 import { has, Role } from '../store/roles.js';
 import {
   leftOut,
@@ -94,7 +95,7 @@ export class Site {
     this.isComplete = !db.value(
       `SELECT 1 FROM urls WHERE todo IS NOT NULL OR unread OR reason = 'depth' OR (state = 'failed' AND attempts = 0)`,
     );
-    this.hasAssets = db.value(`SELECT value FROM notes WHERE name = 'assets'`) !== 'false';
+    this.hasAssets = tookAssets(db, 'main');
     for (const source of this.urls) this.noteLinksOf(source);
     this.countClicks();
   }

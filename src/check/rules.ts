@@ -4,7 +4,7 @@ import type { Attempt, Lease, LeasedRequest } from '../frontier/lease.js';
 import { hasLinks, matches } from '../frontier/rules/policy.js';
 import { isTransient, retryAfter, type Retry } from '../frontier/rules/retry.js';
 import type { FollowUp, Rules, Strategy } from '../frontier/rules/rules.js';
-import { memoryBody } from '../web/http/body.js';
+import { NO_BODY } from '../web/http/body.js';
 import { FalseAnswer } from '../web/http/false-answers.js';
 import { isSuccess, type HttpStep } from '../web/http/http.js';
 import { robotsUrl } from '../web/robots/robots.js';
@@ -86,7 +86,7 @@ export const checkConditions =
         const isEnough =
           error instanceof FalseAnswer && (error.kind !== 'blocked' || !scope.hasSite(request.url));
         if (!isEnough) throw error;
-        return of({ ...error.response, body: memoryBody(Buffer.alloc(0)) });
+        return of({ ...error.response, body: NO_BODY });
       }),
     );
   };

@@ -3,7 +3,7 @@ import { PageError } from '../errors.js';
 import { keyOf } from '../frontier/candidate.js';
 import type { LeasedRequest } from '../frontier/lease.js';
 import { openForReading } from '../store/folder.js';
-import { memoryBody } from '../web/http/body.js';
+import { NO_BODY } from '../web/http/body.js';
 import type { Http, HttpResponse } from '../web/http/http.js';
 import type { QueuedRequest } from '../web/http/queued-request.js';
 import { robotsUrl } from '../web/robots/robots.js';
@@ -50,5 +50,5 @@ const NOT_FOUND: HttpResponse = {
   status: 404,
   statusText: 'Not Found',
   headers: {},
-  body: memoryBody(Buffer.alloc(0)),
+  body: NO_BODY,
 };

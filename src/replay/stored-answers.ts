@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { PageError, type FailureKind } from '../errors.js';
 import { ENTRY_COLUMNS, type EntryRow } from '../frontier/storage/sqlite-rows.js';
 import { pathOf } from '../store/saved-pages.js';
-import { memoryBody, spooledBody } from '../web/http/body.js';
+import { NO_BODY, spooledBody } from '../web/http/body.js';
 import { isPageStatus, type Headers, type HttpResponse } from '../web/http/http.js';
 
 /** A URL's last outcome, as crawl.db has it. */
@@ -24,7 +24,7 @@ export function responseIn(dir: string, row: StoredAnswer): HttpResponse {
   // If the server named no type, the one that was sniffed is put in, since a body on disk is not sniffed again.
   const headers = type && !stored['content-type'] ? { ...stored, 'content-type': type } : stored;
   const head = { status: status ?? 0, statusText: statusText ?? '', headers };
-  if (!isPageStatus(head.status)) return { ...head, body: memoryBody(Buffer.alloc(0)) };
+  if (!isPageStatus(head.status)) return { ...head, body: NO_BODY };
 
   const path = file === null ? undefined : pathOf({ dir }, file);
   const stats = path && statSync(path, { throwIfNoEntry: false });

@@ -8,3 +8,7 @@ export const noteOf = (db: Database, name: string): string | undefined =>
 export function setNote(db: Database, name: string, value: string): void {
   db.stage('INSERT OR REPLACE INTO main.notes (name, value) VALUES (?, ?)', name, value);
 }
+
+/** @param schema The name under which crawl.db is open. */
+export const tookAssets = (db: Database, schema: 'main' | 'crawl'): boolean =>
+  db.value(`SELECT value FROM ${schema}.notes WHERE name = 'assets'`) === 'true';

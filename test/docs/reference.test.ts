@@ -7,7 +7,7 @@ import { rxcrawl } from '../support/cli.js';
 const pages = [
   'README.md',
   'CONTRIBUTING.md',
-  ...readdirSync('docs', { recursive: true }).map((name) => `docs/${name}`),
+  ...readdirSync('docs', { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`),
 ]
   .filter((path) => path.endsWith('.md'))
   .map((path) => ({ path, text: readFileSync(path, 'utf8') }));

@@ -8,8 +8,10 @@ import { scratch } from './scratch.js';
 /** The examples as JavaScript, beside the built package. tsx would take longer to load them than they run. */
 function compiled(): string {
   const dir = scratch();
-  for (const name of ['examples', 'package.json']) cpSync(name, join(dir, name), { recursive: true });
-  for (const name of ['dist', 'node_modules']) symlinkSync(resolve(name), join(dir, name), 'junction');
+  for (const name of ['examples', 'package.json'])
+    cpSync(name, join(dir, name), { recursive: true });
+  for (const name of ['dist', 'node_modules'])
+    symlinkSync(resolve(name), join(dir, name), 'junction');
   buildSync({ entryPoints: ['examples/**/*.ts'], outdir: join(dir, 'examples') });
   return join(dir, 'examples');
 }

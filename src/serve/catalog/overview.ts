@@ -67,6 +67,3 @@ export const firstUrl = (db: Database): string | undefined =>
 export const hasWorkLeft = (db: Database): boolean =>
   db.value(`SELECT 1 FROM crawl.urls WHERE todo IN ('release', 'settle', 'later') LIMIT 1`) !==
   undefined;
-
-export const tookAssets = (db: Database): boolean =>
-  db.value(`SELECT value FROM crawl.notes WHERE name = 'assets'`) === 'true';

@@ -1,8 +1,9 @@
+import { tookAssets } from '../../store/notes.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { shareDone } from '../catalog/cataloguer.js';
 import { brokenIds, entryById } from '../catalog/listing.js';
-import { tookAssets, totalsOf } from '../catalog/overview.js';
+import { totalsOf } from '../catalog/overview.js';
 import { pageById, visitsOf, type Page } from '../catalog/page.js';
 import { aliasesOf, countPagesLinking, pagesLinking } from '../catalog/referrers.js';
 import { pageOfIds } from './paging.js';
@@ -36,7 +37,7 @@ function notCovered({ catalog }: Sources): Content {
   const list = (kind: string, text: string): Content =>
     markup`<a href="${href('/urls', { kind })}">${text}</a>`;
   const untested = [
-    !tookAssets(catalog) &&
+    !tookAssets(catalog, 'crawl') &&
       markup`Images, styles and scripts, which <code>rxcrawl crawl --assets</code> fetches.`,
     skipped > 0 &&
       markup`${list('skipped', plural(skipped, 'skipped URL'))}. <code>rxcrawl check</code> tests such links, and anchors too.`,

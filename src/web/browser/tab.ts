@@ -20,7 +20,7 @@ import {
   timer,
 } from 'rxjs';
 import { messageOf, PageError } from '../../errors.js';
-import { memoryBody } from '../http/body.js';
+import { memoryBody, NO_BODY } from '../http/body.js';
 import { contentTypeOf } from '../http/content-type.js';
 import { encodingOf } from '../http/decode.js';
 import { NOTE, type Headers, type HttpRequest, type HttpResponse } from '../http/http.js';
@@ -120,8 +120,7 @@ function intercept(tab: Page, job: RenderJob, activity: Activity): Observable<Ht
       const location = absoluteUrl(request.url());
       if (!leavesPage(request, tab) || location === withoutRoute(url))
         return reply(route.abort('aborted'));
-      const body = memoryBody(Buffer.alloc(0));
-      return of({ status: 302, statusText: 'Found', headers: { location }, body });
+      return of({ status: 302, statusText: 'Found', headers: { location }, body: NO_BODY });
     }),
   );
 }

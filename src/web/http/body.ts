@@ -22,6 +22,8 @@ export function memoryBody(bytes: Buffer): Body {
   return { size: bytes.length, bytes: () => bytes, stream: () => Readable.from([bytes]) };
 }
 
+export const NO_BODY: Body = memoryBody(Buffer.alloc(0));
+
 /** @param kept The file is no temporary one, so it is neither moved nor removed. */
 export function spooledBody(path: string, size: number, kept = false): Body {
   const spool: Spool = { path, kept };

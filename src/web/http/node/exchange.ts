@@ -2,7 +2,7 @@ import type { ClientRequest } from 'node:http';
 import type { Observer } from 'rxjs';
 import { PageError } from '../../../errors.js';
 import { originOf } from '../../url/url.js';
-import { memoryBody, type Body } from '../body.js';
+import { NO_BODY, type Body } from '../body.js';
 import { mediaTypeOf } from '../content-type.js';
 import { locationOf, type HttpRequest, type HttpResponse } from '../http.js';
 import { isSafe } from '../queued-request.js';
@@ -21,8 +21,6 @@ export interface Transport {
   readonly connect: Connect;
   readonly spoolDir: string;
 }
-
-const NO_BODY = memoryBody(Buffer.alloc(0));
 
 /** A redirect's body is never read, so that a broken or endless one cannot spoil it. */
 const wantsBody = ({ method, firstBytes, readsBody }: HttpRequest, head: Head): boolean =>
