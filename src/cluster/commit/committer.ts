@@ -227,7 +227,7 @@ export class Committer {
   }
 }
 
-/** `distinct` gives a link only to the first visit that finds it. If that is dropped, the others need all theirs. */
+/** `distinct` gives a link only to its first finder. When that is dropped, the rest need all theirs. */
 export const withAllLinks = (outcome: PendingOutcome): PendingOutcome =>
   'visit' in outcome ? { ...outcome, links: outcome.visit.found } : outcome;
 

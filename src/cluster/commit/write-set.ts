@@ -11,7 +11,7 @@ import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import type { Recorded } from '../database/rows.js';
 
-/** A write set that runs out of spare ids is thrown away. Until then it counts from here, above all real ids. */
+/** A write set that runs out of ids counts on from here, above all real ones, and is thrown away. */
 const STAND_IN = 2 ** 31;
 
 /** The part of a crawl that a transaction has read. */

@@ -32,8 +32,9 @@ export const placeLabel = ({ url, name }: ClusterPlace): string =>
 export async function withCluster<Answer>(
   { url }: ClusterPlace,
   use: (pool: Pool) => Promise<Answer>,
+  queryTimeout?: number,
 ): Promise<Answer> {
-  const pool = await connectCluster(url);
+  const pool = await connectCluster(url, queryTimeout);
   try {
     return await use(pool);
   } catch (error) {

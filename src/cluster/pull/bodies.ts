@@ -2,10 +2,10 @@ import { createWriteStream, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, gunzipSync } from 'node:zlib';
-import type { PoolClient } from 'pg';
 import { codeOf, diskError } from '../../errors.js';
 import { memoryBody, spooledBody, type Body } from '../../web/http/body.js';
 import type { Bucket } from '../bucket.js';
+import type { Sql } from '../database/sql.js';
 
 interface Wanted {
   readonly id: number;
@@ -19,9 +19,8 @@ const PORTION = 2 ** 21;
 
 /** The saved bodies of these URLs. One too large for a single query is spooled under `tempDir`. */
 export async function* bodiesOf(
-  db: PoolClient,
+  sql: Sql,
   bucket: Bucket,
-  crawlId: number,
   wanted: readonly Wanted[],
   tempDir: string,
 ): AsyncIterable<[id: number, body: Body]> {
@@ -30,7 +29,7 @@ export async function* bodiesOf(
   for (const { id, bytes } of wanted) {
     const size = bytes ?? 0;
     if (size > PORTION) {
-      const body = await spool(slices(db, bucket, crawlId, id), join(tempDir, 'body'));
+      const body = await spool(slices(sql, bucket, id), join(tempDir, 'body'));
       if (body) yield [id, body];
       continue;
     }
@@ -42,27 +41,21 @@ export async function* bodiesOf(
     room -= size;
   }
   for (const ids of portions) {
-    const { rows } = await db.query<Stored & { id: number }>(
+    const rows = await sql<Stored & { id: number }>(
       'SELECT url_id AS id, gzip, object FROM rxcrawl.bodies WHERE crawl_id = $1 AND url_id = ANY ($2)',
-      [crawlId, ids],
+      ids,
     );
     const packed = await Promise.all(rows.map(async (row) => row.gzip ?? bucket.get(row.object)));
     for (const [n, { id }] of rows.entries()) yield [id, memoryBody(gunzipSync(packed[n]!))];
   }
 }
 
-async function* slices(
-  db: PoolClient,
-  bucket: Bucket,
-  crawlId: number,
-  id: number,
-): AsyncGenerator<Uint8Array> {
+async function* slices(sql: Sql, bucket: Bucket, id: number): AsyncGenerator<Uint8Array> {
   for (let from = 1; ; from += PORTION) {
-    const {
-      rows: [row],
-    } = await db.query<Stored>(
+    const [row] = await sql<Stored>(
       `SELECT substr(gzip, $3, ${PORTION}) AS gzip, object FROM rxcrawl.bodies WHERE crawl_id = $1 AND url_id = $2`,
-      [crawlId, id, from],
+      id,
+      from,
     );
     if (row?.object) yield await bucket.get(row.object);
     if (!row?.gzip?.length) return;

@@ -1,4 +1,3 @@
-import type { PoolClient } from 'pg';
 import { firstValueFrom } from 'rxjs';
 import { FatalError } from '../../errors.js';
 import { partialIn, type WritableFolder } from '../../store/folder.js';
@@ -7,7 +6,7 @@ import { variantOf, type QueuedRequest } from '../../web/http/queued-request.js'
 import type { Bucket } from '../bucket.js';
 import { rootsAfter } from '../database/crawl-table.js';
 import type { SharedCrawl, StoredFlags } from '../database/crawls.js';
-import { sqlOn } from '../database/sql.js';
+import type { Sql } from '../database/sql.js';
 import { bodiesOf } from './bodies.js';
 import {
   addOutcome,
@@ -68,19 +67,19 @@ export class Copier {
   }
 
   /** Copies some of what there is up to a revision, and tells whether more is left. */
-  async batch(source: PoolClient, crawl: SharedCrawl, until: number): Promise<boolean> {
+  async batch(sql: Sql, crawl: SharedCrawl, until: number): Promise<boolean> {
     const { checkpoint } = this;
     const { db } = this.folder;
     if (crawl.uuid !== checkpoint.uuid)
       throw new FatalError('the crawl was replaced during the pull');
-    await this.copyScope(source, crawl);
+    await this.copyScope(sql, crawl);
     // URLs go first, so that no link ever leads to an id that the folder lacks.
-    if (this.urlsAfter) await this.copyUrls(source, crawl, this.urlsAfter);
+    if (this.urlsAfter) await this.copyUrls(sql, this.urlsAfter);
     const hasAllUrls = !this.urlsAfter;
-    const rows = hasAllUrls ? await this.changes(source, crawl, until) : [];
+    const rows = hasAllUrls ? await this.changes(sql, until) : [];
 
     const outcomes = rows.filter((row) => isNewOutcome(db, row));
-    const files = await this.copyBodies(source, crawl, outcomes);
+    const files = await this.copyBodies(sql, outcomes);
     for (const row of rows) updateUrl(db, row);
     for (const row of outcomes) addOutcome(db, row, files.get(row.id), ++checkpoint.revision);
     this.pulled.outcomes += outcomes.length;
@@ -94,10 +93,10 @@ export class Copier {
     return !hasAllUrls || rows.length === CHANGES_A_BATCH;
   }
 
-  private async copyScope(source: PoolClient, crawl: SharedCrawl): Promise<void> {
+  private async copyScope(sql: Sql, crawl: SharedCrawl): Promise<void> {
     const { db } = this.folder;
     const last = db.value<number>('SELECT max(rowid) FROM roots') ?? 0;
-    for (const { url, given } of await rootsAfter(sqlOn(source, crawl.id), last)) {
+    for (const { url, given } of await rootsAfter(sql, last)) {
       db.stage('INSERT INTO roots (url, given) VALUES (?, ?)', url, Number(given));
     }
     for (const [name, value] of Object.entries(crawl.notes)) {
@@ -106,16 +105,12 @@ export class Copier {
   }
 
   /** It goes on past the pass's revision, as a URL that changes moves to the end of this order. */
-  private async copyUrls(
-    source: PoolClient,
-    crawl: SharedCrawl,
-    after: Checkpoint['after'],
-  ): Promise<void> {
+  private async copyUrls(sql: Sql, after: Checkpoint['after']): Promise<void> {
     const { db } = this.folder;
-    const { rows } = await source.query<KnownUrl>(
+    const rows = await sql<KnownUrl>(
       `SELECT ${KNOWN_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1 AND (revision, id) > ($2, $3)
        ORDER BY urls.revision, id LIMIT ${URLS_A_BATCH}`,
-      [crawl.id, ...after],
+      ...after,
     );
     for (const row of rows.filter(({ id }) => !db.value('SELECT 1 FROM urls WHERE id = ?', id))) {
       addUrl(db, row);
@@ -126,30 +121,25 @@ export class Copier {
     this.urlsAfter = last && [last.revision, last.id];
   }
 
-  private async changes(
-    source: PoolClient,
-    crawl: SharedCrawl,
-    until: number,
-  ): Promise<ChangedUrl[]> {
-    const { rows } = await source.query<ChangedUrl>(
+  private changes(sql: Sql, until: number): Promise<ChangedUrl[]> {
+    return sql(
       `SELECT ${CHANGED_COLUMNS} FROM rxcrawl.urls
        WHERE crawl_id = $1 AND (revision, id) > ($2, $3) AND revision <= $4
        ORDER BY urls.revision, id LIMIT ${CHANGES_A_BATCH}`,
-      [crawl.id, ...this.checkpoint.after, until],
+      ...this.checkpoint.after,
+      until,
     );
-    return rows;
   }
 
   /** The folder's own store names the files, so no name in the database can lead out of it. */
   private async copyBodies(
-    source: PoolClient,
-    crawl: SharedCrawl,
+    sql: Sql,
     outcomes: readonly ChangedUrl[],
   ): Promise<Map<number, string>> {
     const wanted = outcomes.filter(({ file }) => file !== null);
     const byId = new Map(wanted.map((row) => [row.id, row]));
     const files = new Map<number, string>();
-    const bodies = bodiesOf(source, this.bucket, crawl.id, wanted, partialIn(this.dir));
+    const bodies = bodiesOf(sql, this.bucket, wanted, partialIn(this.dir));
     for await (const [id, body] of bodies) {
       const { url, content_type, request } = byId.get(id) as ChangedUrl;
       const page = {

@@ -6,7 +6,7 @@ import { noteOf, setNote } from '../../store/notes.js';
 import { Bucket } from '../bucket.js';
 import { settledRevision } from '../database/crawl-lock.js';
 import { crawlAt, SNAPSHOT, type ClusterPlace, type SharedCrawl } from '../database/crawls.js';
-import { inTransaction } from '../database/sql.js';
+import { inTransaction, sqlOn } from '../database/sql.js';
 import { Copier, type Checkpoint, type Pulled, type PullHooks } from './copier.js';
 
 /**
@@ -35,7 +35,7 @@ export async function pull(
       const revision = await settledRevision(pool, first.id);
       copier.beginPass();
       const batch = async (db: PoolClient): Promise<boolean> =>
-        copier.batch(db, await crawlAt(db, place), revision);
+        copier.batch(sqlOn(db, first.id), await crawlAt(db, place), revision);
       for (let more = true; more && !hooks.isStopped();) {
         more = await inTransaction(pool, batch, SNAPSHOT);
       }

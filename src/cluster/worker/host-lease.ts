@@ -134,15 +134,20 @@ export class HostLease {
     return true;
   }
 
-  /** Ends it here and now. With `forgets`, what it has learned of robots.txt is not handed on. */
-  stop(forgets = false): void {
+  /** Ends it here and now. */
+  stop(): void {
     if (this.phase === 'over') return;
     this.phase = 'over';
     if (this.host && this.running > 0) this.host.clock.pace.lastSent = this.rules.scheduler.now();
-    const last = this.savedState();
-    this.last = forgets ? { pace: last.pace, isSurveyed: false } : last;
+    this.last = this.savedState();
     if (this.host) this.dispatcher.drop(this.job.origin);
     this.cut.error(new PageError('reset', `this worker's lease on ${this.job.origin} is over`));
+  }
+
+  /** Its outcomes are dropped, with the sitemaps that robots.txt named, so that must be read again. */
+  abandon(): void {
+    this.stop();
+    this.last = { pace: this.last?.pace, isSurveyed: false };
   }
 
   report(): LeaseReport {

@@ -60,6 +60,7 @@ export async function openJobs(
   const client = await pool.connect();
   await migrate(client, bullmq).finally(() => client.release());
   // BullMQ's statements can deadlock, and a short lock would run out before the server noticed.
+  // The migration has to wait for other workers', so this comes after it.
   const limitWaits = (each: PoolClient): void =>
     void each.query(`SET lock_timeout = ${Math.ceil(lockDuration / 5)}`).catch(() => {});
   limitWaits(client);

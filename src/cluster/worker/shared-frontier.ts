@@ -9,7 +9,6 @@ import type { KnownHosts } from '../../frontier/scheduling/dispatcher.js';
 import { ReleaseChannel, type DueUrl } from '../../frontier/scheduling/release-channel.js';
 import type { HttpStep } from '../../web/http/http.js';
 import type { Receipt } from '../commit/committer.js';
-import { clusterError } from '../database/cluster-url.js';
 import { WorkerState } from './worker-state.js';
 import { work, type WorkerOptions } from './worker.js';
 
@@ -51,7 +50,7 @@ export class SharedFrontier implements OpenFrontier {
       .then(() => work(options, rules, this.state, (receipt) => this.update(receipt)))
       .then(
         () => this.events.complete(),
-        (error: unknown) => this.events.error(clusterError(options.url, error)),
+        (error: unknown) => this.events.error(error),
       );
   }
 

@@ -144,7 +144,7 @@ export class WorkerState {
 
   /** Ends every host lease, and leaves what is not committed to be done again. */
   abandon(): void {
-    for (const hostLease of this.hostLeases.values()) hostLease.stop(true);
+    for (const hostLease of this.hostLeases.values()) hostLease.abandon();
     this.outcomes = [];
     this.seeds.length = 0;
   }

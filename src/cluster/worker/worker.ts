@@ -5,9 +5,15 @@ import { Bucket } from '../bucket.js';
 import type { PendingOutcome } from '../commit/apply.js';
 import { roomIn } from '../commit/claims.js';
 import { Committer, type Receipt } from '../commit/committer.js';
-import { connectCluster, isTransient } from '../database/connection.js';
+import { isTransient } from '../database/connection.js';
 import type { CrawlView } from '../database/worker-table.js';
-import { addCrawl, crawlAt, findCrawl, type ClusterPlace } from '../database/crawls.js';
+import {
+  addCrawl,
+  crawlAt,
+  findCrawl,
+  withCluster,
+  type ClusterPlace,
+} from '../database/crawls.js';
 import { needingJobs } from '../database/host-table.js';
 import { sqlOn } from '../database/sql.js';
 import { retryWhile } from '../failures.js';
@@ -25,20 +31,18 @@ const COMMIT_WITHIN = 200;
 const QUERY_TIMEOUT = 300_000;
 
 /** Joins a crawl and works for it until its frontier stops. */
-export async function work(
+export function work(
   options: WorkerOptions,
   rules: Rules,
   state: WorkerState,
   onCommit: (receipt: Receipt) => void,
 ): Promise<void> {
-  const pool = await connectCluster(options.url, QUERY_TIMEOUT);
-  try {
+  const join = async (pool: Pool): Promise<void> => {
     if (!(await findCrawl(pool, options.name))) await addCrawl(pool, options.name);
     const { id } = await crawlAt(pool, options);
     await new Worker(pool, id, options, rules, state, onCommit).run();
-  } finally {
-    await pool.end();
-  }
+  };
+  return withCluster(options, join, QUERY_TIMEOUT);
 }
 
 /** Commits what a frontier has settled, and gets it more hosts and URLs before it runs out. */
