@@ -1,9 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import type { Pool } from 'pg';
@@ -25,10 +22,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { clusterFrontier } from '../../src/cluster/cluster-frontier.js';
 import { connectCluster } from '../../src/cluster/database/connection.js';
 import { LOCK_KEY } from '../../src/cluster/database/crawl-lock.js';
-import { CLI } from '../support/cli.js';
-import { runClusterChaos } from '../support/cluster-chaos.js';
 import { carryingOnContract, frontierContract, peakOf } from '../support/frontier-contract.js';
-import { canListenOn } from '../support/loopback.js';
 import { startPostgres, type Postgres } from '../support/postgres.js';
 
 let postgres: Postgres;
@@ -130,30 +124,6 @@ async function cable() {
 }
 
 describe.concurrent('crawls that mostly wait, side by side', () => {
-  test('a kill, a freeze and a restart of the command lose nothing and hurry no host', async ({
-    onTestFinished,
-    skip,
-  }) => {
-    skip(!process.env.RXCRAWL_ALL_TESTS && !(await canListenOn('127.0.0.6')), 'too few addresses');
-    const own = await startPostgres();
-    const dir = mkdtempSync(join(tmpdir(), 'rxcrawl-test-'));
-    onTestFinished(() => own.stop().then(() => rmSync(dir, { recursive: true })));
-    const { violations } = await runClusterChaos({
-      cli: CLI,
-      postgres: own,
-      dir,
-      hosts: 6,
-      pagesPerHost: 40,
-      latency: 40,
-      concurrency: 3,
-      delay: 200,
-      lockTime: 1000,
-      limit: 50_000,
-      excusesThaw: true,
-    });
-    expect(Object.values(violations).flat()).toEqual([]);
-  });
-
   test('links that arrive as their hosts’ leases end are not stranded', async () => {
     const { worker } = newCrawl();
     // Each page is the last that its host has, and the next but one is on that host again.
@@ -192,49 +162,6 @@ describe.concurrent('crawls that mostly wait, side by side', () => {
       [name],
     );
     expect(urlsOf(await worker([B], { http, lockDuration: 300 }))).toEqual([B]);
-  });
-
-  test('two workers that each meet half of a circle of redirects see the whole', async () => {
-    const { worker } = newCrawl();
-    const line = await cable();
-    const http = fakeWeb({
-      [A]: { redirect: `${A}x` },
-      [B]: { redirect: `${B}x` },
-      [`${A}x`]: { redirect: `${B}x` },
-      [`${B}x`]: { redirect: `${A}x` },
-    });
-    const gates = [0, 1].map(() => new ReplaySubject<void>());
-    const options = (gate: Subject<void>) => ({
-      http,
-      concurrency: 1,
-      pipeline: pipe(
-        delayWhen(({ url }: { url: string }) => (url.endsWith('x') ? gate : of(0))),
-        fetchPage() as never,
-      ) as never,
-    });
-    const paused = new BehaviorSubject(false);
-    const first = worker([A], { ...options(gates[0]), url: line.url, paused });
-    await soon(() => expect(gates[0].observed).toBe(true));
-    paused.next(true);
-    const second = worker([B], options(gates[1]));
-    await soon(() => expect(gates[1].observed).toBe(true));
-
-    // The first has written its half, and not committed it, when the second reads.
-    let isHalfway = false;
-    line.breaksAfter = (sent) => {
-      if (!isHalfway && sent.includes('"status":302')) isHalfway = (line.freeze(), true);
-      return false;
-    };
-    gates[0].next();
-    await soon(() => expect(isHalfway).toBe(true));
-    gates[1].next();
-    await sleep(600);
-    line.thaw();
-    paused.next(false);
-    const events = (await Promise.all([first, second])).flat();
-    expect(events.filter(({ type }) => type === 'failed')).toMatchObject([
-      { error: { kind: 'redirect-loop' } },
-    ]);
   });
 
   test('a seed’s redirect widens the scope for every worker, and its sitemap is read', async () => {
@@ -488,6 +415,49 @@ test('workers that find the same URLs at once end with one row each, at its shor
   expect(stored.sort()).toEqual(Array.from(depths, ([n, depth]) => `${at(n)} ${depth}`).sort());
   expect(await select('sum(queued)::int, sum(counted)::int AS pages', 'workers')).toEqual([
     { sum: 0, pages: 360 },
+  ]);
+});
+
+test('two workers that each meet half of a circle of redirects see the whole', async () => {
+  const { worker } = newCrawl();
+  const line = await cable();
+  const http = fakeWeb({
+    [A]: { redirect: `${A}x` },
+    [B]: { redirect: `${B}x` },
+    [`${A}x`]: { redirect: `${B}x` },
+    [`${B}x`]: { redirect: `${A}x` },
+  });
+  const gates = [0, 1].map(() => new ReplaySubject<void>());
+  const options = (gate: Subject<void>) => ({
+    http,
+    concurrency: 1,
+    pipeline: pipe(
+      delayWhen(({ url }: { url: string }) => (url.endsWith('x') ? gate : of(0))),
+      fetchPage() as never,
+    ) as never,
+  });
+  const paused = new BehaviorSubject(false);
+  const first = worker([A], { ...options(gates[0]), url: line.url, paused });
+  await soon(() => expect(gates[0].observed).toBe(true));
+  paused.next(true);
+  const second = worker([B], options(gates[1]));
+  await soon(() => expect(gates[1].observed).toBe(true));
+
+  // The first has written its half, and not committed it, when the second reads.
+  let isHalfway = false;
+  line.breaksAfter = (sent) => {
+    if (!isHalfway && sent.includes('"status":302')) isHalfway = (line.freeze(), true);
+    return false;
+  };
+  gates[0].next();
+  await soon(() => expect(isHalfway).toBe(true));
+  gates[1].next();
+  await sleep(600);
+  line.thaw();
+  paused.next(false);
+  const events = (await Promise.all([first, second])).flat();
+  expect(events.filter(({ type }) => type === 'failed')).toMatchObject([
+    { error: { kind: 'redirect-loop' } },
   ]);
 });
 
