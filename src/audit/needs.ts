@@ -65,7 +65,7 @@ const NEEDS = {
   sitemap: {
     wholly: ({ site }) =>
       site.urls.every(({ isInSitemap }) => !isInSitemap) &&
-      'no sitemap was read; crawl with --sitemap',
+      'no sitemap was read; if the site has one, crawl with --sitemap',
   },
   'complete crawl': { wholly: ({ site }) => !site.isComplete && UNFINISHED },
   'every page': { partly: ({ site }) => !site.isComplete && UNFINISHED },
