@@ -1,12 +1,10 @@
 import { join } from 'node:path';
-import { Database } from '../../src/store/database.js';
 import { runAtOnce } from '../../src/interruption.js';
 import { duplicateGroups } from '../../src/library/duplicates/duplicates.js';
 import { regroup } from '../../src/library/duplicates/regroup.js';
-import { LIBRARY_FORMAT } from '../../src/library/library.js';
-import { fingerprintOf } from '../../src/text/similarity/fingerprint.js';
 import { tokensOf } from '../../src/text/tokens.js';
 import { seededRandom } from '../../test/support/random.js';
+import { libraryOf } from '../../test/support/text-library.js';
 import { readJsonl } from './data.js';
 
 /** Prints recall against brute force, the pairs below the threshold, and how the time grows. */
@@ -39,25 +37,6 @@ function withCopies(texts: string[][]): string[][] {
   ]);
 }
 
-function libraryOf(texts: string[][]): Database {
-  const db = new Database(':memory:');
-  db.migrate(LIBRARY_FORMAT);
-  texts.forEach((tokens, id) => {
-    const text = tokens.join(' ');
-    const { hash, signature } = fingerprintOf(text)!;
-    db.stage(
-      `INSERT INTO documents (id, url, title, description, language, hash, signature)
-       VALUES (?, ?, '', '', '', ?, ?)`,
-      id,
-      String(id),
-      hash,
-      signature,
-    );
-    db.stage('INSERT INTO texts (id, text) VALUES (?, ?)', id, text);
-  });
-  return db;
-}
-
 /** The cosine of every pair that reaches 0.5, from the shingles as strings. */
 function bruteForce(texts: string[][]): Map<string, number> {
   const holders = new Map<string, number[]>();
@@ -83,7 +62,7 @@ function bruteForce(texts: string[][]): Map<string, number> {
 
 function recall(texts: string[][]): void {
   const cosines = bruteForce(texts);
-  const db = libraryOf(texts);
+  const db = libraryOf(texts.map((tokens) => tokens.join(' ')));
   console.log(`Near-duplicates among ${texts.length} texts`);
   for (const threshold of [0.5, 0.7, 0.8, 0.9, 0.95, 1]) {
     const found = new Set(
@@ -131,7 +110,7 @@ function scaling(news: string[][]): void {
 
 function millisecondsFor(texts: string[][]): number {
   const start = process.cpuUsage();
-  const db = libraryOf(texts);
+  const db = libraryOf(texts.map((tokens) => tokens.join(' ')));
   runAtOnce(regroup(db));
   runAtOnce(duplicateGroups(db, 0.9));
   db.close();

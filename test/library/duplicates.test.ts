@@ -4,36 +4,21 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { markDuplicates } from '../../src/library/duplicates/mark-duplicates.js';
 import { duplicatesText } from '../../src/library/duplicates/report.js';
 import { jsonArray } from '../../src/text/format/printable.js';
-import { Database } from '../../src/store/database.js';
 import { runAtOnce } from '../../src/interruption.js';
 import { duplicateGroups } from '../../src/library/duplicates/duplicates.js';
 import { regroup } from '../../src/library/duplicates/regroup.js';
-import { LIBRARY_FORMAT } from '../../src/library/library.js';
 import { Crowd } from '../../src/text/similarity/crowd.js';
-import { fingerprintOf } from '../../src/text/similarity/fingerprint.js';
 import { cosine as cosineOf, shinglesOf } from '../../src/text/similarity/shingles.js';
 import { mayReach, sketchOf } from '../../src/text/similarity/sketch.js';
 import { documentOf, putDocument, removeDocument } from '../../src/library/documents.js';
 import { NO_TEXT } from '../../src/web/html/page-text.js';
 import { listedProducts } from '../support/listings.js';
 import { seededRandom } from '../support/random.js';
+import { libraryOf } from '../support/text-library.js';
 
 function library(texts) {
-  const db = new Database(':memory:');
+  const db = libraryOf(texts);
   onTestFinished(() => db.close());
-  db.migrate(LIBRARY_FORMAT);
-  texts.forEach((text, id) => {
-    const { hash = null, signature = null } = fingerprintOf(text) ?? {};
-    db.stage(
-      `INSERT INTO documents (id, url, title, description, language, hash, signature)
-       VALUES (?, ?, '', '', '', ?, ?)`,
-      id,
-      String(id),
-      hash,
-      signature,
-    );
-    db.stage('INSERT INTO texts (id, text) VALUES (?, ?)', id, text);
-  });
   return db;
 }
 
