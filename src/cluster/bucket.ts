@@ -4,7 +4,8 @@ import { codeOf, FatalError, UsageError } from '../errors.js';
 import { optionalPeer } from '../optional-peer.js';
 import { causeWithout, retryWhile } from './failures.js';
 
-const INSTALL = 'bodies in S3 need one more package. Run "npm install @aws-sdk/client-s3"';
+const INSTALL =
+  'bodies in S3 need one more package. Install it beside rxcrawl: npm install @aws-sdk/client-s3';
 const S3_URL = /^s3:\/\/([a-z\d][\w.-]*)(?:\/([^\p{Cc}\p{Cs}]*))?$/iu;
 const SECRETS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];
 

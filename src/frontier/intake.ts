@@ -11,7 +11,7 @@ import { endOfChain } from './rules/redirects.js';
 import { toRefetch } from './rules/refetch.js';
 import type { Rules } from './rules/rules.js';
 import { switchQueue } from './storage/switch-queue.js';
-import type { Entry, Records, UrlStore } from './storage/url-store.js';
+import type { Entry, UrlTable, UrlStore } from './storage/url-store.js';
 
 export interface IntakeListener {
   /** A host's queue has changed. */
@@ -40,7 +40,7 @@ export class Intake {
 
   constructor(
     private readonly rules: Rules,
-    private readonly urls: Records,
+    private readonly urls: UrlTable,
     private readonly listener: IntakeListener,
     /** Other processes have seeds with no outcome yet. The caller then announces the held skips itself. */
     private readonly awaitsOtherSeeds = false,

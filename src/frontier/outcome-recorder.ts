@@ -9,10 +9,10 @@ import { endOfChain, judgeRedirect } from './rules/redirects.js';
 import { isTransient, type Retry } from './rules/retry.js';
 import type { FollowUp, Rules } from './rules/rules.js';
 import type { Refusal, Resumption } from './scheduling/host.js';
-import type { Entry, Records } from './storage/url-store.js';
+import type { Entry, UrlTable } from './storage/url-store.js';
 
 /** What a recorder keeps in memory about URLs that are not done with. */
-export interface LooseEnds {
+export interface PendingEvents {
   /** Events of redirects, by the key that they lead to: it may send the crawl back to one of them. */
   readonly waiting: Map<string, CrawlEvent[]>;
   /** What the pipeline emitted in attempts that are being retried, by key. */
@@ -20,13 +20,13 @@ export interface LooseEnds {
 }
 
 /** None, or a copy that can be changed without changing `from`. */
-export const looseEnds = (from?: LooseEnds): LooseEnds => ({
+export const pendingEvents = (from?: PendingEvents): PendingEvents => ({
   waiting: new Map(Array.from(from?.waiting ?? [], ([key, events]) => [key, [...events]])),
   earlier: new Map(from?.earlier),
 });
 
 export interface RecorderParts {
-  readonly urls: Records;
+  readonly urls: UrlTable;
   readonly intake: Intake;
   readonly followUp?: FollowUp;
   readonly emit: (event: CrawlEvent) => void;
@@ -35,7 +35,7 @@ export interface RecorderParts {
 
 /** Turns visits into outcomes, retries and redirects, with one event for each URL. */
 export class OutcomeRecorder {
-  private readonly urls: Records;
+  private readonly urls: UrlTable;
   private readonly intake: Intake;
   private readonly followUp: FollowUp | undefined;
   private readonly emit: RecorderParts['emit'];
@@ -44,7 +44,7 @@ export class OutcomeRecorder {
   constructor(
     private readonly rules: Rules,
     parts: RecorderParts,
-    private readonly ends = looseEnds(),
+    private readonly pending = pendingEvents(),
   ) {
     this.urls = parts.urls;
     this.intake = parts.intake;
@@ -63,8 +63,8 @@ export class OutcomeRecorder {
     const before = this.urls.get(lease.id);
     const retry = this.rules.retryOf(visit);
     if (retry) {
-      this.ends.earlier.set(lease.key, [
-        ...(this.ends.earlier.get(lease.key) ?? []),
+      this.pending.earlier.set(lease.key, [
+        ...(this.pending.earlier.get(lease.key) ?? []),
         ...visit.results,
       ]);
       return this.retry(before, retry);
@@ -104,12 +104,12 @@ export class OutcomeRecorder {
 
   /** Emits the events of redirects whose targets will not be fetched in this run. */
   finish(): void {
-    for (const key of this.ends.waiting.keys()) this.takeWaiting(key).forEach(this.emit);
+    for (const key of this.pending.waiting.keys()) this.takeWaiting(key).forEach(this.emit);
   }
 
   /** Emits the events of redirects whose targets another process has settled. */
   catchUp(): void {
-    for (const key of Array.from(this.ends.waiting.keys())) {
+    for (const key of Array.from(this.pending.waiting.keys())) {
       const target = this.find(key);
       if (!target) continue;
       // A URL that the chain came back to has had another event since.
@@ -175,9 +175,9 @@ export class OutcomeRecorder {
       }
       return;
     }
-    const waiting = this.ends.waiting.get(last.key) ?? [];
+    const waiting = this.pending.waiting.get(last.key) ?? [];
     for (const event of events) waiting.push(event);
-    this.ends.waiting.set(last.key, waiting);
+    this.pending.waiting.set(last.key, waiting);
   }
 
   private reopen(key: string): void {
@@ -190,16 +190,16 @@ export class OutcomeRecorder {
     const events = this.takeWaiting(entry.key);
     const own = events.findIndex(({ url }) => url === entry.url);
     const replaced = own < 0 ? undefined : events.splice(own, 1)[0];
-    const earlier = [...(replaced?.results ?? []), ...(this.ends.earlier.get(entry.key) ?? [])];
-    this.ends.earlier.delete(entry.key);
+    const earlier = [...(replaced?.results ?? []), ...(this.pending.earlier.get(entry.key) ?? [])];
+    this.pending.earlier.delete(entry.key);
     const results = earlier.concat(outcome.results ?? []);
     const event = eventOf(entry, earlier.length > 0 ? { ...outcome, results } : outcome);
     return event ? [...events, event] : events;
   }
 
   private takeWaiting(key: string): CrawlEvent[] {
-    const events = this.ends.waiting.get(key) ?? [];
-    this.ends.waiting.delete(key);
+    const events = this.pending.waiting.get(key) ?? [];
+    this.pending.waiting.delete(key);
     return events;
   }
 }

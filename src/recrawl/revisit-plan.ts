@@ -1,6 +1,12 @@
 // What revisits teach about a page, and which pages a limited budget is best spent on.
 import TinyQueue from 'tinyqueue';
-import { dueTime, intervalOf, knownOf, type Bounds, type Plan } from '../frontier/calendar/plan.js';
+import {
+  dueTime,
+  intervalOf,
+  likelihoodOf,
+  type Bounds,
+  type Plan,
+} from '../frontier/calendar/plan.js';
 import { encode, NO_EVIDENCE, type Prior } from '../frontier/calendar/rate.js';
 import { afterVisit, fitPrior, worthOfFetch } from './learning.js';
 
@@ -18,7 +24,7 @@ export function nextPlan(
   bounds: Bounds,
 ): Plan {
   const elapsed = elapsedSince(plan, now);
-  const known = afterVisit(knownOf(plan), prior, changed, elapsed);
+  const known = afterVisit(likelihoodOf(plan), prior, changed, elapsed);
   const estimate = intervalOf(known, prior);
   // The site's prior moves between visits, and must not overrule what this visit has shown.
   const interval = changed
@@ -30,7 +36,7 @@ export function nextPlan(
 
 /** A site's distribution of rates, learned from a sample of its pages, which may be empty. */
 export function priorOf(plans: Iterable<Plan>): Prior {
-  return fitPrior(Array.from(plans, knownOf).filter((known) => known !== NO_EVIDENCE));
+  return fitPrior(Array.from(plans, likelihoodOf).filter((known) => known !== NO_EVIDENCE));
 }
 
 interface Offer<T> {
@@ -56,7 +62,7 @@ export function bestBuys<T extends { plan: Plan; prior: Prior; announced?: boole
   let position = 0;
   for (const page of pages) {
     const { plan, prior, announced = false } = page;
-    const gain = worthOfFetch(knownOf(plan), prior, elapsedSince(plan, now), announced);
+    const gain = worthOfFetch(likelihoodOf(plan), prior, elapsedSince(plan, now), announced);
     if (best.length >= budget && gain <= (best.peek()?.gain ?? Infinity)) continue;
     best.push({ page, gain, position: position++ });
     if (best.length > budget) best.pop();

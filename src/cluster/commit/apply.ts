@@ -2,7 +2,11 @@ import { targetKey, type Candidate } from '../../frontier/candidate.js';
 import type { CrawlEvent } from '../../frontier/events.js';
 import { Intake, isUnderWay } from '../../frontier/intake.js';
 import { isProbe, type Visit } from '../../frontier/lease.js';
-import { looseEnds, OutcomeRecorder, type LooseEnds } from '../../frontier/outcome-recorder.js';
+import {
+  pendingEvents,
+  OutcomeRecorder,
+  type PendingEvents,
+} from '../../frontier/outcome-recorder.js';
 import { endOfChain } from '../../frontier/rules/redirects.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import type { Refusal, Resumption } from '../../frontier/scheduling/host.js';
@@ -36,12 +40,12 @@ export interface Applied {
   readonly writes: WriteSet;
   readonly events: CrawlEvent[];
   readonly retries: Resumption[];
-  readonly ends: LooseEnds;
+  readonly ends: PendingEvents;
 }
 
 interface Context {
   readonly rules: Rules;
-  readonly ends: LooseEnds;
+  readonly ends: PendingEvents;
   /** The roots that the scope has taken in, and the database has not. */
   readonly roots: Root[];
   readonly notes: Readonly<Record<string, string>>;
@@ -71,7 +75,7 @@ export function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet):
 export function apply(reads: ReadSet, changes: Changes, context: Context): Applied {
   const { rules, roots, hasOpenSeeds } = context;
   const writes = new WriteSet(reads, roots, { ...context.notes }, context.spareIds);
-  const applied: Applied = { writes, events: [], retries: [], ends: looseEnds(context.ends) };
+  const applied: Applied = { writes, events: [], retries: [], ends: pendingEvents(context.ends) };
   const listener = { queued() {}, skipped: (entry: Entry) => recorder.announce(entry) };
   const intake: Intake = new Intake(rules, writes, listener, hasOpenSeeds);
   const emit = (event: CrawlEvent): void => void applied.events.push(event);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Pool } from 'pg';
 import { codeOf } from '../../errors.js';
 import { isUnderWay } from '../../frontier/intake.js';
-import { looseEnds } from '../../frontier/outcome-recorder.js';
+import { pendingEvents } from '../../frontier/outcome-recorder.js';
 import { eventOf } from '../../frontier/outcome.js';
 import { provisionalSkips, wantsSurvey } from '../../frontier/rules/policy.js';
 import type { Rules } from '../../frontier/rules/rules.js';
@@ -56,7 +56,7 @@ const CONFLICTS = ['40001', '40P01', '23505', LOCK_TIMEOUT];
 
 /** Commits a worker's batches, one at a time, in three round trips: read, write and claim, commit. */
 export class Committer {
-  private ends = looseEnds();
+  private ends = pendingEvents();
   private readonly worker = randomUUID();
   private readonly knownIds = new Map<string, number>();
   private spareIds: number[] = [];

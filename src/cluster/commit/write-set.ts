@@ -4,7 +4,7 @@ import {
   entryWith,
   isSelected,
   type Entry,
-  type Records,
+  type UrlTable,
   type Selection,
 } from '../../frontier/storage/url-store.js';
 import type { Root } from '../../web/url/scope.js';
@@ -55,7 +55,7 @@ export class MissingReads {
  * what has not been read, a write set answers "nothing" and notes the missing read. It is then
  * thrown away, and the rules are applied again once all that was missing is read.
  */
-export class WriteSet implements Records {
+export class WriteSet implements UrlTable {
   readonly missing = new MissingReads();
   readonly changed = new Map<number, Entry>();
   readonly recorded = new Map<number, Recorded>();

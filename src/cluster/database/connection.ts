@@ -14,7 +14,8 @@ const TRANSIENT = /^(08|40|55P03|25P03|53300|57)/;
 /** What BullMQ needs, whatever the server's defaults. A pooler would refuse these as start-up options. */
 const SESSION = `SET search_path = bullmq; SET default_transaction_isolation = 'read committed'`;
 
-const INSTALL = 'a cluster needs two more packages. Run "npm install bullmq@6 pg@8"';
+const INSTALL =
+  'a cluster needs two more packages. Install them beside rxcrawl: npm install bullmq@6 pg@8';
 
 export const loadBullMq = (): Promise<typeof BullMq> => optionalPeer('bullmq', INSTALL);
 

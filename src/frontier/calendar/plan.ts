@@ -29,7 +29,7 @@ export interface Plan {
   readonly evidence?: Uint8Array;
 }
 
-export function knownOf({
+export function likelihoodOf({
   evidence,
   modifiedAt,
   checkedAt,
@@ -58,7 +58,7 @@ export function firstPlan(
   bounds: Bounds,
   prior: Prior = DEFAULT_PRIOR,
 ): Plan {
-  const interval = intervalOf(knownOf({ checkedAt: now, modifiedAt }), prior);
+  const interval = intervalOf(likelihoodOf({ checkedAt: now, modifiedAt }), prior);
   const plan = { checkedAt: now, interval, dueAt: dueTime(now, interval, bounds) };
   return modifiedAt === undefined ? plan : { ...plan, modifiedAt };
 }

@@ -1,11 +1,11 @@
 import { isHtml } from '../../web/http/content-type.js';
 import { isPageStatus } from '../../web/http/http.js';
-import type { Entry, Records } from '../storage/url-store.js';
+import type { Entry, UrlTable } from '../storage/url-store.js';
 import { isTransientStatus } from './retry.js';
 import type { Rules } from './rules.js';
 
 /** The URLs that earlier runs have settled, but not in a way that will do for this one. */
-export function* toRefetch(urls: Records, rules: Rules): Iterable<Entry> {
+export function* toRefetch(urls: UrlTable, rules: Rules): Iterable<Entry> {
   // What pages embed is not read unless assets are wanted.
   const lacksAssets = rules.assets && urls.note('assets') === 'false';
   for (const entry of rules.retryFailed || lacksAssets ? urls.entries({ tried: true }) : []) {

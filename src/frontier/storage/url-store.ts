@@ -62,7 +62,7 @@ export interface Queue {
 }
 
 /** What is known of a crawl's URLs, as the rules read and change it. It holds no rules itself. */
-export interface Records {
+export interface UrlTable {
   find(key: string): Entry | undefined;
   idOf(key: string): number | undefined;
   get(id: number): Entry;
@@ -82,7 +82,7 @@ export interface Records {
 }
 
 /** The storage behind a frontier in one process. */
-export interface UrlStore extends Records, Queue {
+export interface UrlStore extends UrlTable, Queue {
   /** Outcomes that may share one commit. */
   readonly batchSize: number;
   /** How many keys may be remembered in front of it. */
