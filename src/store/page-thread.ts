@@ -46,6 +46,7 @@ export class PageThread {
   private readonly listeners = new Map<number, Observer<Result>>();
   /** The links of bodies that the thread scanned as it fetched them, and what it took them for. */
   private readonly scanned = new WeakMap<Body, readonly [Scan['source'], PageLinks]>();
+  private readonly fetched = new WeakSet<Body>();
   private table: Link[] = [];
 
   constructor(private readonly linkOptions: LinkOptions) {}
@@ -75,7 +76,8 @@ export class PageThread {
   }
 
   write(body: Body, path: string, tempDir: string): Observable<unknown> | undefined {
-    if (!this.takes(body)) return undefined;
+    // The thread has done its share for a body that it fetched, and sending that back costs a copy.
+    if (this.fetched.has(body) || !this.takes(body)) return undefined;
     return new Observable(
       (subscriber) => void this.send({ path, tempDir, bytes: this.copyOf(body) }, subscriber),
     );
@@ -144,6 +146,7 @@ export class PageThread {
     // The table of links must take in every scan, even one that nobody waits for any more.
     const links = scan && this.linksOf(scan);
     const response = fetched && responseOf(fetched);
+    if (response) this.fetched.add(response.body);
     if (response && scan && links) this.scanned.set(response.body, [scan.source, links]);
     if (!listener) return response && discardBody(response.body);
     if (fault) return listener.error(errorOf(fault));
