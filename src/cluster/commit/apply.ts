@@ -40,12 +40,12 @@ export interface Applied {
   readonly writes: WriteSet;
   readonly events: CrawlEvent[];
   readonly retries: Resumption[];
-  readonly ends: PendingEvents;
+  readonly pending: PendingEvents;
 }
 
 interface Context {
   readonly rules: Rules;
-  readonly ends: PendingEvents;
+  readonly pending: PendingEvents;
   /** The roots that the scope has taken in, and the database has not. */
   readonly roots: Root[];
   readonly notes: Readonly<Record<string, string>>;
@@ -75,7 +75,12 @@ export function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet):
 export function apply(reads: ReadSet, changes: Changes, context: Context): Applied {
   const { rules, roots, hasOpenSeeds } = context;
   const writes = new WriteSet(reads, roots, { ...context.notes }, context.spareIds);
-  const applied: Applied = { writes, events: [], retries: [], ends: pendingEvents(context.ends) };
+  const applied: Applied = {
+    writes,
+    events: [],
+    retries: [],
+    pending: pendingEvents(context.pending),
+  };
   const listener = { queued() {}, skipped: (entry: Entry) => recorder.announce(entry) };
   const intake: Intake = new Intake(rules, writes, listener, hasOpenSeeds);
   const emit = (event: CrawlEvent): void => void applied.events.push(event);
@@ -86,7 +91,7 @@ export function apply(reads: ReadSet, changes: Changes, context: Context): Appli
   const recorder: OutcomeRecorder = new OutcomeRecorder(
     rules,
     { urls: writes, intake, emit, resume },
-    applied.ends,
+    applied.pending,
   );
 
   for (const { seed, early } of changes.seeds) {

@@ -56,7 +56,7 @@ const CONFLICTS = ['40001', '40P01', '23505', LOCK_TIMEOUT];
 
 /** Commits a worker's batches, one at a time, in three round trips: read, write and claim, commit. */
 export class Committer {
-  private ends = pendingEvents();
+  private pending = pendingEvents();
   private readonly worker = randomUUID();
   private readonly knownIds = new Map<string, number>();
   private spareIds: number[] = [];
@@ -89,7 +89,7 @@ export class Committer {
     }
     const { reads, changed, inserted } = receipt.writes;
     this.unconfirmed = undefined;
-    this.ends = receipt.ends;
+    this.pending = receipt.pending;
     this.holdsSkips = receipt.hasMoreSkips || receipt.crawl.seeds > 0;
     this.rootsRead += this.newRoots.splice(0).length;
     this.spareIds = this.spareIds.slice(inserted.size);
@@ -208,8 +208,8 @@ export class Committer {
     changes: Changes,
     crawl: workers.CrawlView,
   ): Promise<Applied> {
-    const { rules, ends, newRoots: roots } = this;
-    const context = { rules, ends, roots, notes: crawl.notes, hasOpenSeeds: crawl.seeds > 0 };
+    const { rules, pending, newRoots: roots } = this;
+    const context = { rules, pending, roots, notes: crawl.notes, hasOpenSeeds: crawl.seeds > 0 };
     for (;;) {
       const applied = apply(reads, changes, { ...context, spareIds: this.spareIds });
       const { missing, inserted } = applied.writes;
