@@ -44,9 +44,8 @@ export class PageThread {
   /** So that a body that is both scanned and written is sent once. */
   private readonly copies = new Map<Body, Uint8Array<ArrayBuffer>>();
   private readonly listeners = new Map<number, Observer<Result>>();
-  /** The links of bodies that the thread scanned as it fetched them, and what it took them for. */
-  private readonly scanned = new WeakMap<Body, readonly [Scan['source'], PageLinks]>();
-  private readonly fetched = new WeakSet<Body>();
+  /** The bodies that the thread fetched. Those that it scanned have their links, and what it took them for. */
+  private readonly fetched = new WeakMap<Body, { source?: Scan['source']; links?: PageLinks }>();
   private table: Link[] = [];
 
   constructor(private readonly linkOptions: LinkOptions) {}
@@ -62,7 +61,7 @@ export class PageThread {
   /** Starts at once, so that a write of the same body can go in the same message. */
   scan(body: Body, source: Scan['source']): Observable<PageLinks> | undefined {
     this.wantsLinks = true;
-    const [taken, links] = this.scanned.get(body) ?? [];
+    const { source: taken, links } = this.fetched.get(body) ?? {};
     // A step of the chain may have given the body to another URL, or changed its headers.
     const isSame =
       taken?.url === source.url &&
@@ -146,8 +145,7 @@ export class PageThread {
     // The table of links must take in every scan, even one that nobody waits for any more.
     const links = scan && this.linksOf(scan);
     const response = fetched && responseOf(fetched);
-    if (response) this.fetched.add(response.body);
-    if (response && scan && links) this.scanned.set(response.body, [scan.source, links]);
+    if (response) this.fetched.set(response.body, { source: scan?.source, links });
     if (!listener) return response && discardBody(response.body);
     if (fault) return listener.error(errorOf(fault));
     listener.next({ links, response });
