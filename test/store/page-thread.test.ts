@@ -1,8 +1,10 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { lastValueFrom } from 'rxjs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { memoryBody } from '../../src/web/http/body.js';
 import { rxcrawl } from '../support/cli.js';
 import { savedPages } from '../support/folder.js';
 import { scratch } from '../support/scratch.js';
@@ -72,5 +74,26 @@ test.skipIf(availableParallelism() < 2)(
     expect(statSync(join(dir, fileOf('/large'))).size).toBe(LARGE.length);
     expect(savedPages(dir)[fileOf('/gzip')]).toBe(links('/after-gzip'));
     expect(readdirSync(join(dir, '.partial'))).toEqual([]);
+  },
+);
+
+test.skipIf(availableParallelism() < 2)(
+  'the second thread writes a body that it did not fetch',
+  async () => {
+    // The built module, since a worker cannot run TypeScript.
+    const built = new URL('../../dist/store/page-thread.js', import.meta.url);
+    const thread = new (await import(built.href)).PageThread({});
+    onTestFinished(() => thread.close());
+    const dir = scratch();
+    const body = memoryBody(Buffer.from('龙井'));
+    // It declines until it has been asked often enough, and has started.
+    const writing = await vi.waitUntil(() => thread.write(body, join(dir, 'a/tea.txt'), dir), {
+      interval: 1,
+      timeout: 60_000,
+    });
+    await lastValueFrom(writing);
+
+    expect(readFileSync(join(dir, 'a/tea.txt'), 'utf8')).toBe('龙井');
+    expect(readdirSync(dir)).toEqual(['a']);
   },
 );
