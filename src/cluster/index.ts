@@ -2,5 +2,6 @@
 export { clusterFrontier } from './cluster-frontier.js';
 export { placeLabel, withCluster } from './database/crawls.js';
 export { joinCrawl } from './join.js';
-export { workerVerdict } from './report.js';
+export { resultsOf } from './results.js';
 export { seedEnds } from './seed-ends.js';
+export { clusterStatusOf } from './status.js';

@@ -1,5 +1,4 @@
 import { countLines } from '../pipeline/report/status.js';
-import type { Ending, Tally } from '../pipeline/report/tally.js';
 import { byteSize, count, plural } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
 import { placeLabel, type ClusterPlace } from './database/crawls.js';
@@ -45,20 +44,4 @@ export function pullSummary(pulled: Pulled, label: string, dir: string, stopped:
       ? `Pulled ${added} from ${label} into ${dir}`
       : `${dir} is up to date with ${label}`;
   return `${oneLine(line)}\n${stopped ? 'Interrupted: the same command carries on\n' : ''}`;
-}
-
-/** The last line of a worker that no trouble cut short. */
-export function workerVerdict(
-  tally: Tally,
-  { queued, interrupted, isOutOfTime }: Ending,
-  label: string,
-): string {
-  const pull = '"rxcrawl pull", with the same --cluster and --name, copies it into a folder';
-  const left = `${plural(queued, 'URL')} still queued`;
-  const rejoin = `${left}: other workers carry on, and the same command joins again`;
-  if (interrupted) return `Interrupted. ${rejoin}`;
-  if (queued > 0 && isOutOfTime) return `Done, up to --max-time. ${rejoin}`;
-  if (queued > 0)
-    return `Done, up to --max-pages. ${left}: run again with a higher --max-pages to carry on`;
-  return `${tally.isEmpty ? `Done. Nothing is left to fetch in ${oneLine(label)}` : 'The crawl is done'}. ${pull}`;
 }

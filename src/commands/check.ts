@@ -1,14 +1,13 @@
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { checkLinks, type CheckOptions } from '../check/check.js';
-import { requireSomethingChecked, requireSiteRead } from '../check/completeness.js';
+import { gapOf } from '../check/completeness.js';
 import { placeOf, withPaths } from '../check/file-paths.js';
 import { emptyWeb, folderHttp, likelyBase } from '../check/folder-http.js';
 import { mountOf } from '../check/mounts.js';
 import { CHECK_FORMATS, checkReport, checkSummary } from '../check/report/index.js';
 import type { CheckedLink } from '../check/result.js';
 import { UsageError } from '../errors.js';
-import { Tally } from '../pipeline/report/tally.js';
-import { INTERRUPTED, type Command } from '../terminal/command.js';
+import type { Command } from '../terminal/command.js';
 import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
 import {
   choice,
@@ -28,9 +27,9 @@ import { growthWarnings } from '../terminal/output/growth-warnings.js';
 import { liveList } from '../terminal/output/live.js';
 import { paintFor, warn } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
+import { Tally } from '../terminal/summary/tally.js';
+import { verdictOn } from '../terminal/summary/verdict.js';
 import { siteOf } from '../web/url/scope.js';
-
-const FOUND_BROKEN = 1;
 
 const FLAGS = {
   format: choice('Report', CHECK_FORMATS),
@@ -70,7 +69,8 @@ export const command: Command = {
 
     const start = performance.now();
     const stop = interrupt();
-    const results = await runCheck(targets, {
+    const tally = new Tally();
+    const results = await runCheck(targets, tally, {
       ...fetchOptions({ ...flags, 'asset-host': [] }),
       ...(readsWholeDisk && { scope: 'host' }),
       allowPrivate: flags['allow-private'] || targets.areLocal,
@@ -78,7 +78,7 @@ export const command: Command = {
       accept: flags.accept.flat(),
       until: stop.signal,
     });
-    if (!stop.happened) requireSomethingChecked(targets.seeds, results);
+    const gap = stop.happened ? undefined : gapOf(targets.seeds, results);
 
     const links = targets.mounts.length > 0 ? withPaths(targets.mounts, results) : results;
     const known = flags.baseline ?? new Set<string>();
@@ -91,19 +91,32 @@ export const command: Command = {
       allReferrers: flags['all-referrers'],
       unreadMarkdown: targets.unreadMarkdown,
     };
-    await print(await checkReport(flags.format, report, paintFor(process.stdout)));
-    if (flags.format !== 'text') process.stderr.write(`${checkSummary(report)}\n`);
-    if (!flags['base-url']) hintAtBase(targets, results);
-    if (stop.happened) return INTERRUPTED;
-    requireSiteRead(targets.seeds, results);
-    return links.some(({ verdict, url }) => verdict === 'broken' && !known.has(url))
-      ? FOUND_BROKEN
-      : 0;
+    // A report of no broken links would mislead where nothing was read.
+    if (gap?.kind !== 'seeds') {
+      await print(await checkReport(flags.format, report, paintFor(process.stdout)));
+      if (flags.format !== 'text') process.stderr.write(`${checkSummary(report)}\n`);
+      if (!flags['base-url']) hintAtBase(targets, results);
+    }
+    const { line, code } = verdictOn({
+      job: 'check',
+      tally,
+      interrupted: stop.happened,
+      gap,
+      hasBrokenLinks: links.some(({ verdict, url }) => verdict === 'broken' && !known.has(url)),
+      place: targets.names.join(', '),
+      queued: 0,
+      isOutOfTime: false,
+    });
+    if (line) process.stderr.write(`${line}\n`);
+    return code;
   },
 };
 
-async function runCheck({ seeds, mounts }: Targets, options: CheckOptions): Promise<CheckedLink[]> {
-  const tally = new Tally();
+async function runCheck(
+  { seeds, mounts }: Targets,
+  tally: Tally,
+  options: CheckOptions,
+): Promise<CheckedLink[]> {
   let queued = 0;
   const live = await liveList(() => tally.progress(queued));
   const watchGrowth = growthWarnings(live);

@@ -4,7 +4,6 @@ import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
 import { crawl } from '../pipeline/crawl.js';
-import { crawlVerdict, seedingVerdict } from '../pipeline/report/tally.js';
 import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, withFolder } from '../store/folder.js';
@@ -18,10 +17,13 @@ import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
 import { valuesOf, type Texts, type Values } from '../terminal/flags/flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import { flagNotes, meanings, sharedFlags } from '../terminal/flags/stored-flags.js';
-import { runOnFolder } from '../terminal/folder-runs.js';
+import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
 import { givenSeeds, seedStream } from '../terminal/input/given-seeds.js';
-import { judgeSeeds } from '../terminal/judge-seeds.js';
 import { warn } from '../terminal/output/messages.js';
+import { deadSeeds } from '../terminal/summary/seeds.js';
+import { unmatchedInFolder } from '../terminal/summary/unmatched.js';
+import type { Verdict } from '../terminal/summary/verdict.js';
+import { workerFacts } from '../terminal/summary/worker-facts.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 import { absoluteUrl } from '../web/url/url.js';
 
@@ -48,7 +50,8 @@ export const command: Command = {
       { dir: CRAWL_FLAGS.dir, input: CRAWL_FLAGS.input },
       given.texts,
     );
-    const selectors = selectorsOf(given.texts);
+    // A bad selector is refused before anything is stored.
+    selectorsOf(given.texts);
     const place = clusterPlace(given.texts, WORKER_FLAGS);
     const seeds = await givenSeeds(given, input);
     if (place) return crawlOnCluster(place, given.texts, seeds);
@@ -57,45 +60,59 @@ export const command: Command = {
         `name a URL to crawl, or a list with --input; ${dir} holds no crawl yet`,
       );
     }
-    return runOnFolder(dir, seeds, async (share, stored) => {
-      const texts = seeds ? given.texts : { ...stored, ...given.texts };
-      const flags = valuesOf(CRAWL_FLAGS, texts);
-      if (flags.index && flags['no-save'])
-        throw new UsageError('--index needs the pages that --no-save drops');
-      storeSelectors(dir, selectors);
-      const frontier = folderFrontier(dir, {
-        ...share,
-        notes: { ...share.notes, ...flagNotes(texts) },
-      });
-      const crawling = runCrawl(flags, seeds, frontier, {
-        figures: (tally) => tally.figures(dir),
-        judge: ({ hasPages }) =>
-          withFolder(dir, (db) => judgeSeeds(seedEnds(db, seeds), dir, hasPages)),
-        verdict: (tally, ending) => crawlVerdict(tally, ending, dir),
-      });
-      const [code] = await Promise.all([crawling, flags.index && analyseBeside(dir, crawling)]);
-      // Opening the library analyses the pages that came in after the last look.
-      if (flags.index && code !== INTERRUPTED) await withLibrary(dir, () => undefined);
-      return code;
-    });
+    return runOnFolder('crawl', dir, seeds, (run) => crawlInFolder(dir, run, given.texts, seeds));
   },
 };
+
+async function crawlInFolder(
+  dir: string,
+  run: FolderRun,
+  typed: Texts,
+  seeds: Seeds,
+): Promise<Verdict> {
+  const { share, stored, wasCutShort } = run;
+  const texts = seeds ? typed : { ...stored, ...typed };
+  const flags = valuesOf(CRAWL_FLAGS, texts);
+  if (flags.index && flags['no-save'])
+    throw new UsageError('--index needs the pages that --no-save drops');
+  const pipeline = crawlPipeline(flags);
+  storeSelectors(dir, selectorsOf(typed));
+  const frontier = folderFrontier(dir, {
+    ...share,
+    notes: { ...share.notes, ...flagNotes(texts) },
+  });
+  const retries = { 'retry-failed': flags['retry-failed'] || wasCutShort };
+  const crawling = runCrawl({ ...flags, ...retries }, seeds, frontier, {
+    pipeline,
+    figures: (tally) => tally.figures(dir),
+    facts: async (ending) =>
+      ending.interrupted
+        ? run.facts(ending)
+        : withFolder(dir, async (db) => ({
+            ...run.facts(ending),
+            deadSeeds: await deadSeeds(seedEnds(db, seeds), dir, ending.tally.hasPages),
+            unmatched: unmatchedInFolder(dir, db, share, pipeline),
+          })),
+  });
+  const [verdict] = await Promise.all([crawling, flags.index && analyseBeside(dir, crawling)]);
+  // Opening the library analyses the pages that came in after the last look.
+  if (flags.index && verdict.code !== INTERRUPTED) await withLibrary(dir, () => undefined);
+  return verdict;
+}
 
 function runCrawl(
   flags: Values<typeof CRAWL_FLAGS>,
   seeds: Seeds,
   frontier: Frontier,
-  summary: Pick<CrawlView, 'figures' | 'judge' | 'verdict'>,
-): Promise<number> {
-  const pipeline = crawlPipeline(flags);
+  summary: Pick<CrawlView, 'figures' | 'facts' | 'pipeline'>,
+): Promise<Verdict> {
+  const { pipeline } = summary;
   // A long list takes seconds to queue. The crawl waits for that, while Ctrl-C is still heard.
   const isSeeding = new BehaviorSubject(true);
   const view: CrawlView = {
     ...summary,
-    verdict: (tally, ending) =>
-      isSeeding.value ? seedingVerdict(ending) : summary.verdict(tally, ending),
+    facts: async (ending) => ({ ...(await summary.facts(ending)), isSeeding: isSeeding.value }),
     format: flags.format,
-    pipeline,
     maxTime: flags['max-time'],
   };
   const options: EngineOptions = {
@@ -143,14 +160,13 @@ async function crawlOnCluster(place: ClusterPlace, typed: Texts, seeds: Seeds): 
     lockDuration: own['lock-time'],
     bodies: flags.bodies,
   });
-  return runCrawl(flags, seeds, frontier, {
+  const pipeline = crawlPipeline(flags);
+  const { code } = await runCrawl(flags, seeds, frontier, {
+    pipeline,
     figures: (tally) => tally.figures(label),
-    judge: ({ hasPages }) =>
-      cluster.withCluster(place, (pool) =>
-        judgeSeeds(cluster.seedEnds(pool, place, seeds), label, hasPages),
-      ),
-    verdict: (tally, ending) => cluster.workerVerdict(tally, ending, label),
+    facts: (ending) => workerFacts(place, seeds, pipeline, ending),
   });
+  return code;
 }
 
 function* seedEnds(db: Database, seeds: Seeds): Iterable<SeedEnd | undefined> {

@@ -5,7 +5,6 @@ import { scheduleOf, nextDueText } from '../recrawl/schedule.js';
 import { ChangeTally } from '../recrawl/summary.js';
 import { readFolder } from '../store/folder.js';
 import { storedSelectors } from '../store/selectors.js';
-import type { Share } from '../store/site-groups.js';
 import type { Command } from '../terminal/command.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
@@ -19,10 +18,10 @@ import {
 } from '../terminal/flags/flags.js';
 import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
-import { runOnFolder } from '../terminal/folder-runs.js';
+import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
+import type { Verdict } from '../terminal/summary/verdict.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
-import { plural } from '../text/format/figures.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
@@ -51,15 +50,14 @@ export const command: Command = withSelectorFlags({
     readFolder(dir, () => undefined);
     // A seed's password is never stored, so naming the seed is the only way to give it again.
     const urls = namedSeeds(given).map(parseSeed);
-    const run = (share: Share, stored: Texts): Promise<number> =>
-      recrawlShare(dir, share, urls, { ...stored, ...typed });
-    return runOnFolder(dir, urls.length > 0 ? urls : undefined, run, watch);
+    const run = (part: FolderRun): Promise<Verdict> => recrawlShare(dir, part, urls, typed);
+    return runOnFolder('recrawl', dir, urls.length > 0 ? urls : undefined, run, watch);
   },
 });
 
 /** Recrawls one group of the folder's sites, with the flags that are stored for that group. */
-function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): Promise<number> {
-  const flags = valuesOf({ ...CRAWL_FLAGS, ...FLAGS }, texts);
+function recrawlShare(dir: string, run: FolderRun, urls: string[], typed: Texts): Promise<Verdict> {
+  const flags = valuesOf({ ...CRAWL_FLAGS, ...FLAGS }, { ...run.stored, ...typed });
   const { all, watch, 'min-interval': minInterval, 'max-interval': maxInterval } = flags;
   const pipeline = crawlPipeline(flags);
   const options = {
@@ -69,7 +67,7 @@ function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): 
     minInterval,
     maxInterval,
     ...pipeline.options,
-    frontier: folderFrontier(dir, share),
+    frontier: folderFrontier(dir, run.share),
     selectors: storedSelectors(dir),
   };
   const changes = new ChangeTally();
@@ -80,16 +78,12 @@ function recrawlShare(dir: string, share: Share, urls: string[], texts: Texts): 
     printsAll: watch,
     maxTime: flags['max-time'],
     figures: (tally) => [...tally.figures(dir, 'a later recrawl'), ...changes.summary(dir)],
-    judge: async () => changes.judge(),
-    verdict(tally, { queued, interrupted, isOutOfTime }) {
-      const next = readFolder(dir, (db) => nextDueText(scheduleOf(db, Date.now()), Date.now()));
-      const left =
-        queued > 0 ? `${plural(queued, 'URL')} still queued: the same command carries on` : next;
-      if (interrupted) return `Interrupted. ${left}`;
-      if (queued > 0) return `Done, up to ${isOutOfTime ? '--max-time' : '--max-pages'}. ${left}`;
-      if (!tally.isEmpty) return `Done. ${next}`;
-      return `${flags['max-pages'] === 0 ? 'Nothing fetched' : 'Nothing is due'}. ${next}`;
-    },
+    facts: async (ending) => ({
+      ...run.facts(ending),
+      deadSeeds: changes.refusal && !ending.tally.hasPages ? [changes.refusal] : undefined,
+      nextDue: readFolder(dir, (db) => nextDueText(scheduleOf(db, Date.now()), Date.now())),
+      hasNoBudget: flags['max-pages'] === 0,
+    }),
   };
   return watchCrawl(view, (controls) =>
     from(urls).pipe(

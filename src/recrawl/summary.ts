@@ -1,10 +1,8 @@
-import { FatalError } from '../errors.js';
 import type { Change, CrawlEvent } from '../frontier/events.js';
 import { commandOn } from '../pipeline/report/advice.js';
-import { breakdown } from '../pipeline/report/reasons.js';
+import { breakdown, total } from '../pipeline/report/reasons.js';
 import { count } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
-import { isPageStatus } from '../web/http/http.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 
 const URLS_TO_LIST = 20;
@@ -14,23 +12,15 @@ export class ChangeTally {
   private readonly counts: Record<Change, number> = { new: 0, changed: 0, unchanged: 0, gone: 0 };
   private readonly lines: string[] = [];
 
-  private hasPage = false;
-  private refusal: string | undefined;
+  /** What became of the first seed that was refused. */
+  refusal: string | undefined;
 
   count(event: CrawlEvent): void {
-    this.hasPage ||=
-      event.type === 'fetched' && (isPageStatus(event.status) || event.status === 304);
     this.refusal ??= seedRefusal(event);
     if (event.type !== 'fetched' || !event.change) return;
     this.counts[event.change]++;
     if (event.change === 'unchanged' || this.lines.length >= URLS_TO_LIST) return;
     this.lines.push(`  ${event.change.padEnd(7)}  ${oneLine(event.url)}`);
-  }
-
-  /** Throws if a seed was refused and no other URL gave a page, as the site was then not read at all. */
-  judge(): void {
-    if (this.refusal && !this.hasPage)
-      throw new FatalError(`not done: no page could be fetched. ${oneLine(this.refusal)}`);
   }
 
   summary(dir: string): string[] {
@@ -48,9 +38,8 @@ export class ChangeTally {
 
 /** The line that `status` adds for URLs whose last visit failed. */
 export function failingText(failing: Readonly<Record<string, number>>, dir: string): string {
-  const total = Object.values(failing).reduce((sum, value) => sum + value, 0);
-  if (total === 0) return '';
-  return `Failing ${count(total)} (${breakdown(failing)}): the last visit failed, and the earlier copy is kept; ${commandOn(dir, 'recrawl --all')} tries again\n`;
+  if (total(failing) === 0) return '';
+  return `Failing ${count(total(failing))} (${breakdown(failing)}): the last visit failed, and the earlier copy is kept; ${commandOn(dir, 'recrawl --all')} tries again\n`;
 }
 
 function seedRefusal(event: CrawlEvent): string | undefined {

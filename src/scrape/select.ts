@@ -91,17 +91,33 @@ export class Scraper {
       : scraped.filter((fields) => Object.values(fields).some((values) => values.length > 0));
   }
 
+  /** Takes note of records that an earlier run made. True once every selector has matched. */
+  recall(records: readonly Fields[]): boolean {
+    for (const fields of records) {
+      this.matched.add('page').add('item');
+      for (const selector of this.selectors)
+        if (fields[selector.name]?.length) this.matched.add(selector);
+    }
+    return this.unmatchedFlags.length === 0;
+  }
+
+  /** The flags that never matched, if that leaves no field with a value. */
+  get futileFlags(): string[] {
+    return this.selectors.some((selector) => this.matched.has(selector)) ? [] : this.unmatchedFlags;
+  }
+
   /** A line for each selector that matched nothing, though there were pages to try it on. */
   get unmatched(): string[] {
-    if (!this.matched.has('page')) return [];
-    const flags = this.matched.has('item')
-      ? this.selectors
-          .filter((selector) => !this.matched.has(selector))
-          .map(({ spec }) => `--select "${spec}"`)
-      : [`--each "${this.each}"`];
-    return flags.map((flag) =>
+    return (this.matched.has('page') ? this.unmatchedFlags : []).map((flag) =>
       oneLine(`${flag} never matched. If scripts make that part of the page, crawl with --render`),
     );
+  }
+
+  private get unmatchedFlags(): string[] {
+    if (this.each && !this.matched.has('item')) return [`--each "${this.each}"`];
+    return this.selectors
+      .filter((selector) => !this.matched.has(selector))
+      .map(({ spec }) => `--select "${spec}"`);
   }
 }
 

@@ -10,6 +10,7 @@ export interface Command {
   run(given: Given): Promise<number | void>;
 }
 
+export const FOUND_FAULTS = 1;
 export const FAILED = 3;
 export const INTERRUPTED = 130;
 

@@ -18,6 +18,8 @@ interface PipelineFlags extends Selectors {
 export interface CommandPipeline {
   readonly operator: OperatorFunction<Task, Extras>;
   readonly scraper: Scraper | undefined;
+  readonly keep: readonly RegExp[];
+  readonly saves: boolean;
   /** Whether a URL is saved, selected from and printed, as far as the URL itself tells. */
   readonly keeps: (url: string) => boolean;
   /** The engine's options that go with this pipeline. */
@@ -54,6 +56,8 @@ export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
       map(extrasOf),
     ),
     scraper,
+    keep: flags.keep,
+    saves: !flags['no-save'],
     keeps,
     options: { savesPage: (url) => !flags['no-save'] && keeps(url), watchesSession: true },
   };

@@ -1,4 +1,5 @@
 import { holdsCrawl, readFolder } from '../store/folder.js';
+import { noteCutShort, outcomesOf, wasCutShort } from '../store/shortfall.js';
 import {
   groupsWith,
   shareOf,
@@ -11,24 +12,55 @@ import { INTERRUPTED } from './command.js';
 import type { Texts } from './flags/flags.js';
 import { parseStoredFlags } from './flags/stored-flags.js';
 import { warn } from './output/messages.js';
+import type { Ending, RunFacts } from './summary/facts.js';
+import type { Verdict } from './summary/verdict.js';
 
 const SITES_TO_NAME = 3;
+
+/** One run on a part of a crawl folder. */
+export interface FolderRun {
+  readonly share: Share;
+  readonly stored: Texts;
+  /** The site's trouble cut the last run of this job on that part short. */
+  readonly wasCutShort: boolean;
+  /** What the folder adds to the facts about the run, once that has ended. */
+  readonly facts: (ending: Ending) => Omit<RunFacts, keyof Ending>;
+}
 
 /**
  * Runs a job on a crawl folder: with seeds, on the sites that go with them; without, on each group
  * of sites in turn. Resolves to the worst exit code.
  *
- * @param run The job. It gets the part of the folder that it works on, and that part's stored flags.
  * @param isEndless The job never ends, as with `--watch`, so it runs only on the group that was crawled last.
  */
 export async function runOnFolder(
+  job: 'crawl' | 'recrawl',
   dir: string,
   seeds: Iterable<string> | undefined,
-  run: (share: Share, stored: Texts) => Promise<number>,
+  run: (part: FolderRun) => Promise<Verdict>,
   isEndless = false,
 ): Promise<number> {
   const groups = (): SiteGroup[] => (!seeds || holdsCrawl(dir) ? readFolder(dir, siteGroups) : []);
-  const runOn = (share: Share): Promise<number> => run(share, parseStoredFlags(share.notes.flags));
+
+  async function runOn(share: Share): Promise<number> {
+    const was = holdsCrawl(dir) && readFolder(dir, (db) => wasCutShort(db, share, job));
+    const { code, isCutShort = false } = await run({
+      share,
+      stored: parseStoredFlags(share.notes.flags),
+      wasCutShort: was,
+      facts: ({ tally, interrupted }) => ({
+        job,
+        place: dir,
+        wasCutShort: was,
+        wholeCrawl:
+          tally.hasPages || interrupted
+            ? undefined
+            : readFolder(dir, (db) => outcomesOf(db, share, job)),
+      }),
+    });
+    if (code !== INTERRUPTED && isCutShort !== was) noteCutShort(dir, share, job, isCutShort);
+    return code;
+  }
 
   const all = groups();
   if (seeds || isEndless) {

@@ -2,25 +2,24 @@ import { setFlagsFromString } from 'node:v8';
 import { merge, type Observable } from 'rxjs';
 import type { CrawlEvent } from '../frontier/events.js';
 import type { CrawlOptions } from '../pipeline/options.js';
-import { Tally, type Ending } from '../pipeline/report/tally.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
-import { FAILED, INTERRUPTED } from './command.js';
 import type { CommandPipeline } from './crawl-pipeline.js';
 import { interrupt } from './interrupt.js';
 import { liveRow, type Extras } from './output/event-line.js';
 import { eventPrinter, type EventFormat } from './output/event-printer.js';
 import { growthWarnings } from './output/growth-warnings.js';
 import { liveList } from './output/live.js';
-import { paintFor } from './output/messages.js';
+import { paintFor, warn } from './output/messages.js';
 import { LineWriter, mayReachScreen } from './output/stdout.js';
+import type { Ending, RunFacts } from './summary/facts.js';
+import { Tally } from './summary/tally.js';
+import { verdictOn, type Verdict } from './summary/verdict.js';
 
 export interface CrawlView {
   /** The lines of the summary that come before the verdict. */
   readonly figures: (tally: Tally) => string[];
-  /** Throws if the job has failed in a way that the events do not show. */
-  readonly judge?: (tally: Tally) => Promise<void>;
-  /** The summary's last line, unless trouble cut the job short. */
-  readonly verdict: (tally: Tally, ending: Ending) => string;
+  /** What the command knows of the run besides its events. */
+  readonly facts: (ending: Ending) => Promise<Omit<RunFacts, keyof Ending>>;
   readonly maxTime: number | undefined;
   readonly format: EventFormat;
   readonly pipeline: CommandPipeline;
@@ -30,11 +29,11 @@ export interface CrawlView {
 
 export type Controls = Required<Pick<CrawlOptions, 'paused' | 'until' | 'progress'>>;
 
-/** Runs a crawl for the command line: a line a URL, a live list, Ctrl-C, and the summary. Resolves to the exit code. */
+/** Runs a crawl for the command line: a line a URL, a live list, Ctrl-C, and the summary. */
 export async function watchCrawl(
   view: CrawlView,
   start: (controls: Controls) => Observable<CrawlEvent<Extras>>,
-): Promise<number> {
+): Promise<Verdict> {
   // With memory to spare, V8 lets the heap grow to four times what is alive before it collects.
   setFlagsFromString('--heap-growing-percent=70');
   const { scraper } = view.pipeline;
@@ -78,20 +77,16 @@ export async function watchCrawl(
     live?.close();
   }
   await output.end();
-  const ending = {
-    queued,
-    interrupted: stop.happened,
-    isOutOfTime: Date.now() >= deadline,
-  };
-  const say = (line: string): unknown => output.isClosed || process.stderr.write(`${line}\n`);
-  if (!tally.isEmpty || ending.queued > 0) view.figures(tally).forEach(say);
-  scraper?.unmatched.forEach(say);
-  if (scraper && tally.isEmpty)
-    say(
-      'No page was fetched to select from. "rxcrawl export" takes --records, or --select for the saved pages',
-    );
-  const cutShort = stop.happened ? undefined : tally.cutShort;
-  if (!stop.happened && !cutShort) await view.judge?.(tally);
-  say(cutShort ?? view.verdict(tally, ending));
-  return stop.happened ? INTERRUPTED : cutShort ? FAILED : 0;
+  const ending = { tally, queued, interrupted: stop.happened, isOutOfTime: Date.now() >= deadline };
+  if (!output.isClosed && (!tally.isEmpty || queued > 0))
+    process.stderr.write(`${view.figures(tally).join('\n')}\n`);
+  const facts = { ...ending, ...(await view.facts(ending)) };
+  const verdict = verdictOn(facts);
+  // Until the crawl has drained, what has not matched still may.
+  const doubts = facts.unmatched?.length
+    ? facts.unmatched.filter(() => queued > 0).map((flag) => `${flag} has never matched so far`)
+    : (scraper?.unmatched ?? []);
+  if (!output.isClosed) doubts.forEach(warn);
+  if (!output.isClosed || verdict.code !== 0) process.stderr.write(`${verdict.line}\n`);
+  return verdict;
 }

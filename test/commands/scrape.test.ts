@@ -54,9 +54,6 @@ describe('records', () => {
     });
     closeSync(redirected);
     expect(readFileSync(join(cwd, 'stdout.csv'))).toEqual(readFileSync(join(cwd, 'items.csv')));
-    expect((await run('crawl', site.origin, '--select', 'a=b')).stderr).toContain(
-      '--select for the saved pages',
-    );
   });
 
   test('a listing that two URLs give is named', async () => {
@@ -186,7 +183,7 @@ describe('login', () => {
     expect(ran.lines().filter(({ status }) => status === 200)).toHaveLength(4);
     expect(site.state.logins).toBe(2);
     expect(site.paths()).not.toContain('/logout');
-    expect(ran.stderr).toContain('--follow-logout');
+    expect(ran.stderr).toContain('Skipped 1 (logout): would end the session\n');
     expect(readFileSync(join(cwd, 'crawl/crawl.db'), 'latin1')).not.toContain(PASSWORD);
   });
 

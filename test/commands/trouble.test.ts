@@ -67,7 +67,10 @@ test('a recrawl that the site turns away is not done', async () => {
   await run('crawl', origin);
   state.trouble = () => reply(403);
   const { code, stderr } = await run('recrawl', '--all');
-  expect([code, lastLine(stderr)]).toEqual([3, expect.stringMatching(/not done: .* answered 403/)]);
+  expect([code, lastLine(stderr)]).toEqual([
+    3,
+    expect.stringMatching(/^Not done: .* answered 403/),
+  ]);
   expect(Object.keys(saved())).toHaveLength(31);
 });
 

@@ -1,7 +1,6 @@
 import { isHtml } from '../../web/http/content-type.js';
-import { isPageStatus } from '../../web/http/http.js';
+import { isErrorStatus, isPageStatus } from '../../web/http/http.js';
 import type { Entry, UrlTable } from '../storage/url-store.js';
-import { isTransientStatus } from './retry.js';
 import type { Rules } from './rules.js';
 
 /** The URLs that earlier runs have settled, but not in a way that will do for this one. */
@@ -10,7 +9,7 @@ export function* toRefetch(urls: UrlTable, rules: Rules): Iterable<Entry> {
   const lacksAssets = rules.assets && urls.note('assets') === 'false';
   for (const entry of rules.retryFailed || lacksAssets ? urls.entries({ tried: true }) : []) {
     const { state, status = 0, contentType = '' } = entry;
-    const isBroken = state === 'failed' || status === 403 || isTransientStatus(status);
+    const isBroken = state === 'failed' || isErrorStatus(status);
     const embeds = isPageStatus(status) && (isHtml(contentType) || contentType === 'text/css');
     if ((rules.retryFailed && isBroken) || (lacksAssets && embeds && !entry.request?.method))
       yield entry;

@@ -1,18 +1,22 @@
 import type { SkipReason } from '../../frontier/events.js';
 import { count } from '../../text/format/figures.js';
+import { isErrorStatus } from '../../web/http/http.js';
 
 const ADVICE: Record<SkipReason, string> = {
-  scope: 'outside the scope; --scope host, domain or all would take them in',
+  scope:
+    "outside the scope; if on the seeds' own domain, --scope host or domain would take them in",
   depth: 'too deep; a higher --depth would take them in',
   excluded: 'matched by --exclude',
   'not-included': 'not matched by --include',
-  robots: 'forbidden by robots.txt; --no-robots would take them in',
-  nofollow: 'linked only from nofollow pages; --no-robots would take them in',
+  robots: 'forbidden by robots.txt; on a site of your own, --no-robots would take them in',
+  nofollow:
+    'linked only from nofollow pages; on a site of your own, --no-robots would take them in',
   trap: 'too long or too repetitive, as in an endless series; a seed is always taken',
-  logout: 'would end the session; --follow-logout would take them in',
+  logout: 'would end the session',
   stripped: 'queued with a parameter that --strip-param drops, and taken without it',
   'invalid-url': 'not a valid http or https URL',
-  'private-address': 'on a private address; --allow-private would take them in',
+  'private-address':
+    'on a private address; on a network of your own, --allow-private would take them in',
   external: 'on another host, which --no-external leaves alone',
   filtered: 'dropped by the pipeline',
 };
@@ -31,16 +35,30 @@ export const breakdown = (counts: Counts): string =>
     .map(([name, value]) => `${name}: ${count(value)}`)
     .join(', ');
 
+export const total = (counts: Counts): number =>
+  Object.values(counts).reduce((sum, value) => sum + value, 0);
+
+export const errorsAmong = (statuses: Counts): Counts =>
+  Object.fromEntries(Object.entries(statuses).filter(([code]) => isErrorStatus(Number(code))));
+
 /**
- * The lines on failures by kind and on skips by reason, each with the flag that would help.
+ * The lines on errors by status, on failures by kind and on skips by reason, each with the flag that would help.
  *
  * @param retry The flag or the command that tries failures again.
  */
-export function shortfall(failures: Counts, skips: Counts, retry: string): string[] {
-  const lines = largestFirst(skips).map(
-    ([reason, value]) => `Skipped ${count(value)} (${reason}): ${adviceFor(reason)}`,
-  );
-  const failed = Object.values(failures).reduce((sum, value) => sum + value, 0);
-  if (failed === 0) return lines;
-  return [`Failed ${count(failed)} (${breakdown(failures)}); ${retry} tries them again`, ...lines];
+export function shortfall(
+  { statuses, failures, skips }: Readonly<Record<'statuses' | 'failures' | 'skips', Counts>>,
+  retry: string,
+): string[] {
+  const retried = (start: string, counts: Counts): string[] =>
+    total(counts) > 0
+      ? [`${start} ${count(total(counts))} (${breakdown(counts)}); ${retry} tries them again`]
+      : [];
+  return [
+    ...retried('Got an error for', errorsAmong(statuses)),
+    ...retried('Failed', failures),
+    ...largestFirst(skips).map(
+      ([reason, value]) => `Skipped ${count(value)} (${reason}): ${adviceFor(reason)}`,
+    ),
+  ];
 }

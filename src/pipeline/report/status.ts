@@ -26,6 +26,6 @@ export function countLines(
     row('failed', failed),
     row('skipped', skipped),
     row('queued', queued, advice),
-    ...shortfall(status.failures, status.skips, retry),
+    ...shortfall(status, retry),
   ];
 }

@@ -69,6 +69,10 @@ export const isSuccess = (status: number): boolean => status >= 200 && status < 
 export const isPageStatus = (status = 0): boolean =>
   isSuccess(status) && status !== 204 && status !== 205;
 
+/** Whether the server has failed or refused to say what is at a URL. 404 and 410 do say it. */
+export const isErrorStatus = (status: number): boolean =>
+  status >= 400 && status !== 404 && status !== 410;
+
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 export const isRedirect = (status: number): boolean => REDIRECTS.has(status);

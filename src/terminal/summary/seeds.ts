@@ -1,19 +1,19 @@
-import { FatalError, UsageError } from '../errors.js';
-import { adviceFor } from '../pipeline/report/reasons.js';
-import type { SeedEnd } from '../store/seeds.js';
-import { warn } from './output/messages.js';
+import { UsageError } from '../../errors.js';
+import { adviceFor } from '../../pipeline/report/reasons.js';
+import type { SeedEnd } from '../../store/seeds.js';
+import { warn } from '../output/messages.js';
 
 const SEEDS_TO_EXPLAIN = 5;
 /** Once a seed has answered, no more than this many are looked up. */
 const SEEDS_TO_LOOK_AT = 1000;
 
-/** Says what became of the seeds that led nowhere, and fails if none led anywhere. */
-export async function judgeSeeds(
+/** What became of the seeds, if none led anywhere. Otherwise it warns of those that led nowhere. */
+export async function deadSeeds(
   ends: Iterable<SeedEnd | undefined> | AsyncIterable<SeedEnd | undefined>,
   place: string,
   /** Whether the crawl fetched any page. A sitemap can supply pages although the seed answers 404. */
   hasPages: boolean,
-): Promise<void> {
+): Promise<string[] | undefined> {
   const problems: string[] = [];
   let answered = false;
   let count = 0;
@@ -28,8 +28,9 @@ export async function judgeSeeds(
     if (problem && problems.length < SEEDS_TO_EXPLAIN) problems.push(problem);
   }
   if (count === 0) throw new UsageError(`name a URL to crawl; ${place} holds no seeds`);
-  if (!answered) throw new FatalError(`no seed could be fetched: ${problems.join('; ')}`);
+  if (!answered) return problems;
   problems.forEach(warn);
+  return undefined;
 }
 
 /** Why a seed gave the crawl nothing to go on; undefined if it did. */

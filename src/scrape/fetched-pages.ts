@@ -1,0 +1,55 @@
+import type { Database } from '../store/database.js';
+import { HAS_PAGE_STATUS } from '../store/saved-pages.js';
+import type { Share } from '../store/site-groups.js';
+import type { Headers } from '../web/http/http.js';
+import { offeredName } from '../web/http/offered-name.js';
+import { siteOf } from '../web/url/scope.js';
+import { isKept } from './keep.js';
+import type { Fields } from './select.js';
+
+/** A page that a crawl folder holds, with what was scraped from it. */
+export interface FetchedPage {
+  readonly id: number;
+  readonly url: string;
+  readonly depth: number;
+  readonly redirects: readonly string[];
+  readonly status: number;
+  /** The media type alone. */
+  readonly contentType: string;
+  readonly bytes: number;
+  readonly file: string | undefined;
+  readonly location: string | undefined;
+  readonly headers: Headers;
+  readonly records: readonly Fields[];
+}
+
+type Row = Pick<FetchedPage, 'id' | 'url' | 'depth' | 'status' | 'contentType' | 'bytes'> &
+  Record<'redirects' | 'file' | 'location' | 'headers' | 'fields', string | null>;
+
+/**
+ * The pages of a run's sites that `keep` takes, in the order in which they were found.
+ *
+ * @param condition SQL on `urls`.
+ */
+export function* fetchedPages(
+  db: Database,
+  { setAside }: Share,
+  keep: readonly RegExp[],
+  condition = 'true',
+): Iterable<FetchedPage> {
+  const rows = db.rows<Row>(
+    `SELECT id, url, depth, redirects, status, content_type AS contentType, bytes, file, location, headers, fields
+     FROM urls LEFT JOIN responses USING (id) LEFT JOIN records USING (id)
+     WHERE ${HAS_PAGE_STATUS} AND (${condition}) ORDER BY id`,
+  );
+  for (const { fields, ...row } of rows) {
+    if (setAside.has(siteOf(row.url))) continue;
+    const redirects = JSON.parse(row.redirects ?? '[]') as string[];
+    const headers = JSON.parse(row.headers ?? '{}') as Headers;
+    const name = offeredName(headers);
+    if (!isKept(keep, { url: row.url, redirects, name, mediaType: row.contentType })) continue;
+    const [file, location] = [row.file ?? undefined, row.location ?? undefined];
+    const records = JSON.parse(fields ?? '[]') as Fields[];
+    yield { ...row, redirects, headers, file, location, records };
+  }
+}

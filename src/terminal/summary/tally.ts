@@ -1,0 +1,67 @@
+import type { CrawlEvent, Failed, Failure } from '../../frontier/events.js';
+import { breakdown, shortfall } from '../../pipeline/report/reasons.js';
+import { byteSize, count, plural, timeSpan } from '../../text/format/figures.js';
+import { oneLine } from '../../text/format/printable.js';
+import { isPageStatus } from '../../web/http/http.js';
+
+/** One run's figures, for the progress line, the summary and the verdict. */
+export class Tally {
+  readonly statuses: Record<string, number> = {};
+  readonly failures: Record<string, number> = {};
+  /** URLs that were left unasked since their host stayed away, and the last such host's failure. */
+  unasked = 0;
+  outage: Failure | undefined;
+  firstLoginFailure: Failed | undefined;
+  /** How many of the last answers were 403. */
+  refusalsInARow = 0;
+  private readonly start = performance.now();
+  private readonly skips: Record<string, number> = {};
+  private readonly totals = { fetched: 0, failed: 0, skipped: 0 };
+  private bytes = 0;
+
+  count(event: CrawlEvent): void {
+    this.totals[event.type]++;
+    const [counts, name] =
+      event.type === 'fetched'
+        ? [this.statuses, event.status]
+        : event.type === 'failed'
+          ? [this.failures, event.error.kind]
+          : [this.skips, event.reason];
+    counts[name] = (counts[name] ?? 0) + 1;
+    if (event.type === 'fetched') {
+      this.bytes += event.bytes;
+      this.refusalsInARow = event.status === 403 ? this.refusalsInARow + 1 : 0;
+    }
+    if (event.type === 'failed' && event.error.kind === 'login') this.firstLoginFailure ??= event;
+    if (event.type !== 'failed' || !event.error.outage) return;
+    this.unasked++;
+    this.outage = event.error;
+  }
+
+  progress(queued: number): string {
+    const { fetched, failed } = this.totals;
+    const rate = (1000 * fetched) / (performance.now() - this.start);
+    const pace = `${rate.toFixed(rate < 10 ? 1 : 0)} pages/s`;
+    return `${count(fetched)} done · ${count(queued)} queued · ${count(failed)} failed · ${pace}`;
+  }
+
+  get isEmpty(): boolean {
+    return Object.values(this.totals).every((total) => total === 0);
+  }
+
+  /** A 304 counts, as it stands for the saved page. */
+  get hasPages(): boolean {
+    return Object.keys(this.statuses).some((code) => isPageStatus(Number(code)) || code === '304');
+  }
+
+  /** @param retry The flag or the command that tries failures again. */
+  figures(dir: string, retry = '--retry-failed'): string[] {
+    const { fetched } = this.totals;
+    const time = timeSpan(performance.now() - this.start);
+    const statuses = fetched > 0 ? ` (${breakdown(this.statuses)})` : '';
+    return [
+      `Fetched ${plural(fetched, 'page')}${statuses}, ${byteSize(this.bytes)}, in ${time}, into ${oneLine(dir)}`,
+      ...shortfall({ statuses: this.statuses, failures: this.failures, skips: this.skips }, retry),
+    ];
+  }
+}
