@@ -5,8 +5,9 @@ import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
 import { crawl } from '../pipeline/crawl.js';
 import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
+import { holdsRecords } from '../scrape/fetched-pages.js';
 import type { Database } from '../store/database.js';
-import { holdsCrawl, withFolder } from '../store/folder.js';
+import { holdsCrawl, readFolder, withFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
 import { storeSelectors } from '../store/selectors.js';
 import { analyseBeside, withLibrary } from '../terminal/analysis.js';
@@ -15,9 +16,11 @@ import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
 import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
 import { valuesOf, type Texts, type Values } from '../terminal/flags/flags.js';
+import { heldFlags, heldLine, withForgotten } from '../terminal/flags/held-flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import { flagNotes, meanings, sharedFlags } from '../terminal/flags/stored-flags.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
+import { carryOnScraping } from '../terminal/folder-scrape.js';
 import { givenSeeds, seedStream } from '../terminal/input/given-seeds.js';
 import { warn } from '../terminal/output/messages.js';
 import { deadSeeds } from '../terminal/summary/seeds.js';
@@ -25,6 +28,7 @@ import { unmatchedInFolder } from '../terminal/summary/unmatched.js';
 import type { Verdict } from '../terminal/summary/verdict.js';
 import { workerFacts } from '../terminal/summary/worker-facts.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
+import { oneLine } from '../text/format/printable.js';
 import { absoluteUrl } from '../web/url/url.js';
 
 /** The seeds are undefined when a crawl carries on from those that it has stored. */
@@ -52,15 +56,16 @@ export const command: Command = {
     );
     // A bad selector is refused before anything is stored.
     selectorsOf(given.texts);
+    const typed = withForgotten(given.texts);
     const place = clusterPlace(given.texts, WORKER_FLAGS);
     const seeds = await givenSeeds(given, input);
-    if (place) return crawlOnCluster(place, given.texts, seeds);
+    if (place) return crawlOnCluster(place, typed, seeds);
     if (!seeds && !holdsCrawl(dir)) {
       throw new UsageError(
         `name a URL to crawl, or a list with --input; ${dir} holds no crawl yet`,
       );
     }
-    return runOnFolder('crawl', dir, seeds, (run) => crawlInFolder(dir, run, given.texts, seeds));
+    return runOnFolder('crawl', dir, seeds, (run) => crawlInFolder(dir, run, typed, seeds));
   },
 };
 
@@ -71,19 +76,24 @@ async function crawlInFolder(
   seeds: Seeds,
 ): Promise<Verdict> {
   const { share, stored, wasCutShort } = run;
-  const texts = seeds ? typed : { ...stored, ...typed };
+  const hasRecords = holdsCrawl(dir) && readFolder(dir, (db) => holdsRecords(db, share));
+  const held = seeds ? heldFlags(stored, typed, hasRecords) : stored;
+  const texts = { ...held, ...typed };
   const flags = valuesOf(CRAWL_FLAGS, texts);
   if (flags.index && flags['no-save'])
     throw new UsageError('--index needs the pages that --no-save drops');
   const pipeline = crawlPipeline(flags);
   storeSelectors(dir, selectorsOf(typed));
-  const frontier = folderFrontier(dir, {
-    ...share,
-    notes: { ...share.notes, ...flagNotes(texts) },
-  });
+  const line = heldLine(held, typed);
+  if (line) process.stderr.write(`${oneLine(line)}\n`);
+  const noted = { ...share, notes: { ...share.notes, ...flagNotes(texts) } };
+  const { assets } = flags;
+  const earlier = await carryOnScraping({ dir, share: noted, pipeline, stored, texts, assets });
+  const frontier = folderFrontier(dir, noted);
   const retries = { 'retry-failed': flags['retry-failed'] || wasCutShort };
   const crawling = runCrawl({ ...flags, ...retries }, seeds, frontier, {
     pipeline,
+    earlier,
     figures: (tally) => tally.figures(dir),
     facts: async (ending) =>
       ending.interrupted
@@ -104,7 +114,7 @@ function runCrawl(
   flags: Values<typeof CRAWL_FLAGS>,
   seeds: Seeds,
   frontier: Frontier,
-  summary: Pick<CrawlView, 'figures' | 'facts' | 'pipeline'>,
+  summary: Pick<CrawlView, 'figures' | 'facts' | 'pipeline' | 'earlier'>,
 ): Promise<Verdict> {
   const { pipeline } = summary;
   // A long list takes seconds to queue. The crawl waits for that, while Ctrl-C is still heard.

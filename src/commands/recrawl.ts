@@ -7,7 +7,12 @@ import { readFolder } from '../store/folder.js';
 import { storedSelectors } from '../store/selectors.js';
 import type { Command } from '../terminal/command.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
-import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
+import {
+  CRAWL_FLAGS,
+  FETCH_FLAGS,
+  fetchOptions,
+  RESUME_FLAGS,
+} from '../terminal/flags/crawl-flags.js';
 import {
   optional,
   toggle,
@@ -16,10 +21,12 @@ import {
   DIR_FLAG,
   type Texts,
 } from '../terminal/flags/flags.js';
+import { withForgotten } from '../terminal/flags/held-flags.js';
 import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
+import { EarlierRows } from '../terminal/output/earlier-rows.js';
 import type { Verdict } from '../terminal/summary/verdict.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 
@@ -31,6 +38,7 @@ const FLAGS = {
   'min-interval': optional('Least time between visits to a page (default: 1h)', positiveDuration),
   'max-interval': optional('Most time between visits to a page (default: 90d)', positiveDuration),
   ...FETCH_FLAGS,
+  ...RESUME_FLAGS,
   'max-pages': optional('Fetch only the pages that buy the most freshness', wholeNumber(0)),
 };
 
@@ -44,7 +52,7 @@ export const command: Command = withSelectorFlags({
   ],
 
   run(given) {
-    const typed = given.texts;
+    const typed = withForgotten(given.texts);
     const { dir, watch } = valuesOf({ dir: DIR_FLAG, watch: FLAGS.watch }, typed);
     // Opening the folder refuses one that holds no crawl, which seeds would otherwise start.
     readFolder(dir, () => undefined);
@@ -75,6 +83,9 @@ function recrawlShare(dir: string, run: FolderRun, urls: string[], typed: Texts)
   const view: CrawlView = {
     format: flags.format,
     pipeline,
+    // A table of only the pages that changed could be taken for the whole.
+    earlier:
+      flags.format === 'csv' ? new EarlierRows(dir, run.share, pipeline.keep, 'true') : undefined,
     printsAll: watch,
     maxTime: flags['max-time'],
     figures: (tally) => [...tally.figures(dir, 'a later recrawl'), ...changes.summary(dir)],

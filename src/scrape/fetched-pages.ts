@@ -2,9 +2,8 @@ import type { Database } from '../store/database.js';
 import { HAS_PAGE_STATUS } from '../store/saved-pages.js';
 import type { Share } from '../store/site-groups.js';
 import type { Headers } from '../web/http/http.js';
-import { offeredName } from '../web/http/offered-name.js';
 import { siteOf } from '../web/url/scope.js';
-import { isKept } from './keep.js';
+import { isPageKept } from './keep.js';
 import type { Fields } from './select.js';
 
 /** A page that a crawl folder holds, with what was scraped from it. */
@@ -20,7 +19,8 @@ export interface FetchedPage {
   readonly file: string | undefined;
   readonly location: string | undefined;
   readonly headers: Headers;
-  readonly records: readonly Fields[];
+  /** Undefined if it was never scraped. */
+  readonly records: readonly Fields[] | undefined;
 }
 
 type Row = Pick<FetchedPage, 'id' | 'url' | 'depth' | 'status' | 'contentType' | 'bytes'> &
@@ -29,7 +29,7 @@ type Row = Pick<FetchedPage, 'id' | 'url' | 'depth' | 'status' | 'contentType' |
 /**
  * The pages of a run's sites that `keep` takes, in the order in which they were found.
  *
- * @param condition SQL on `urls`.
+ * @param condition SQL on `urls` and `records`.
  */
 export function* fetchedPages(
   db: Database,
@@ -46,10 +46,19 @@ export function* fetchedPages(
     if (setAside.has(siteOf(row.url))) continue;
     const redirects = JSON.parse(row.redirects ?? '[]') as string[];
     const headers = JSON.parse(row.headers ?? '{}') as Headers;
-    const name = offeredName(headers);
-    if (!isKept(keep, { url: row.url, redirects, name, mediaType: row.contentType })) continue;
     const [file, location] = [row.file ?? undefined, row.location ?? undefined];
-    const records = JSON.parse(fields ?? '[]') as Fields[];
-    yield { ...row, redirects, headers, file, location, records };
+    const records = fields === null ? undefined : (JSON.parse(fields) as Fields[]);
+    const page = { ...row, redirects, headers, file, location, records };
+    if (isPageKept(keep, page)) yield page;
   }
+}
+
+export function holdsRecords(db: Database, share: Share): boolean {
+  const [first] = fetchedPages(
+    db,
+    share,
+    [],
+    `id IN (SELECT id FROM records WHERE fields != '[]')`,
+  );
+  return first !== undefined;
 }

@@ -4,7 +4,7 @@ import type { Database } from '../store/database.js';
 import { storedRecords } from '../store/records.js';
 import { leftOut, pathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
 import { count } from '../text/format/figures.js';
-import { fetchOf } from '../web/fetch.js';
+import { fetchOf, type Fetch } from '../web/fetch.js';
 import { spooledBody } from '../web/http/body.js';
 import type { Fields, Scraper } from './select.js';
 
@@ -28,6 +28,14 @@ export function namesIn(records: Iterable<ScrapedRecord>): string[] {
   return [...names];
 }
 
+/** A saved page, as a pipeline saw it. */
+export function savedFetch(saved: SavedPages, page: Omit<SavedFile, 'mediaType'>): Fetch {
+  const body = spooledBody(pathOf(saved, page.file), page.bytes, true);
+  const headers = { 'content-type': page.contentType };
+  const encoding = saved.defaultEncoding ?? DEFAULTS.defaultEncoding;
+  return fetchOf(page.url, { status: 200, statusText: 'OK', headers, body }, encoding);
+}
+
 /** The records of a crawl's saved pages, scraped now. A page that cannot be read is left out. */
 export function* recordsOfPages(
   saved: SavedPages,
@@ -35,20 +43,11 @@ export function* recordsOfPages(
   scraper: Scraper,
   warn: (message: string) => void,
 ): Iterable<ScrapedRecord> {
-  for (const { url, file, contentType, bytes } of pages) {
+  for (const page of pages) {
+    const { url, file } = page;
     let scraped: Fields[] = [];
     try {
-      const body = spooledBody(pathOf(saved, file), bytes, true);
-      const response = {
-        status: 200,
-        statusText: 'OK',
-        headers: { 'content-type': contentType },
-        body,
-      };
-      scraped = scraper.scrape({
-        ...fetchOf(url, response, saved.defaultEncoding ?? DEFAULTS.defaultEncoding),
-        url,
-      });
+      scraped = scraper.scrape({ ...savedFetch(saved, page), url });
     } catch (error) {
       warn(leftOut(url, file, error));
     }

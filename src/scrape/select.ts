@@ -30,6 +30,9 @@ type Nodes = ReturnType<CheerioAPI>;
 const MAX_CHARACTERS = 64_000_000;
 const ITSELF = ':scope';
 
+export const isMarkup = ({ status, contentType, location }: Omit<Scraped, '$' | 'url'>): boolean =>
+  isPageStatus(status) && !location && (isHtml(contentType) || contentType.endsWith('xml'));
+
 /** Reads fields from pages by CSS selectors, and remembers which of those have ever matched. */
 export class Scraper {
   /** In the order in which they were given. */
@@ -51,10 +54,9 @@ export class Scraper {
   }
 
   /** The fields of each item, or without `each`, those of the whole page. */
-  scrape({ $, url, status, contentType, location }: Scraped): Fields[] {
-    const isMarkup =
-      isPageStatus(status) && !location && (isHtml(contentType) || contentType.endsWith('xml'));
-    if (!isMarkup)
+  scrape(page: Scraped): Fields[] {
+    const { $, url } = page;
+    if (!isMarkup(page))
       return this.each ? [] : [Object.fromEntries(this.names.map((name) => [name, []]))];
 
     const base = parseUrl($('base[href]').attr('href') ?? '', url) ?? url;

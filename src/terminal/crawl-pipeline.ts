@@ -4,10 +4,9 @@ import { fetchPage } from '../operators/fetch-page.js';
 import { savePage } from '../operators/save-page.js';
 import type { Page, Task } from '../operators/task.js';
 import type { EngineOptions } from '../pipeline/settings.js';
-import { isKept } from '../scrape/keep.js';
+import { isKept, isPageKept } from '../scrape/keep.js';
 import { Scraper, type Selectors } from '../scrape/select.js';
 import { isPageStatus } from '../web/http/http.js';
-import { offeredName } from '../web/http/offered-name.js';
 import type { Extras } from './output/event-line.js';
 
 interface PipelineFlags extends Selectors {
@@ -30,8 +29,7 @@ export interface CommandPipeline {
 export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
   const scraper = Scraper.of(flags);
   const keeps = (url: string): boolean => isKept(flags.keep, { url });
-  const keepsPage = ({ url, redirects, headers, contentType }: Page): boolean =>
-    isKept(flags.keep, { url, redirects, name: offeredName(headers), mediaType: contentType });
+  const keepsPage = (page: Page): boolean => isPageKept(flags.keep, page);
 
   const save = savePage<Page>();
   const saveKept =
@@ -42,10 +40,11 @@ export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
   function extrasOf(page: Page): Extras {
     if (!keepsPage(page)) return { isKept: false };
     const scraped = scraper?.scrape(page);
-    if (scraper && scraped && isPageStatus(page.status)) {
+    const hasRecords = !!scraper && !!scraped && isPageStatus(page.status);
+    if (hasRecords) {
       page.crawl.context().recorder.records = JSON.stringify(scraper.recordsAmong(scraped));
     }
-    return { isKept: true, scraped };
+    return { isKept: true, scraped, hasRecords };
   }
 
   return {

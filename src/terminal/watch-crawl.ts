@@ -5,6 +5,7 @@ import type { CrawlOptions } from '../pipeline/options.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
 import type { CommandPipeline } from './crawl-pipeline.js';
 import { interrupt } from './interrupt.js';
+import type { EarlierRows } from './output/earlier-rows.js';
 import { liveRow, type Extras } from './output/event-line.js';
 import { eventPrinter, type EventFormat } from './output/event-printer.js';
 import { growthWarnings } from './output/growth-warnings.js';
@@ -23,6 +24,8 @@ export interface CrawlView {
   readonly maxTime: number | undefined;
   readonly format: EventFormat;
   readonly pipeline: CommandPipeline;
+  /** Printed with the run's own rows. */
+  readonly earlier?: EarlierRows;
   /** Whether a terminal gets a line for every URL. Otherwise it shows only the live list of the latest. */
   readonly printsAll?: boolean;
 }
@@ -54,9 +57,17 @@ export async function watchCrawl(
   const live =
     isLiveOnly || !mayReachScreen() ? await liveList(() => tally.progress(queued)) : undefined;
   const watchGrowth = growthWarnings(live);
-  output.write(printer.heading);
+  async function printStored(events: Iterable<CrawlEvent<Extras>> = []): Promise<void> {
+    for (const event of events) {
+      if (output.isClosed) return;
+      output.write(printer.linesOf(event));
+      await output.room();
+    }
+  }
 
+  output.write(printer.heading);
   try {
+    await printStored(view.earlier?.before());
     await start({
       progress: (counts) => void (queued = counts.queued + counts.inFlight),
       paused: output.congested,
@@ -64,6 +75,7 @@ export async function watchCrawl(
     }).forEach((event) => {
       tally.count(event);
       watchGrowth(event);
+      view.earlier?.see(event);
       if (!isLiveOnly || !live) output.write(printer.linesOf(event));
       if (event.type === 'skipped') return;
       const row = (width: number): string => liveRow(event, width, paintFor(process.stderr));
@@ -76,6 +88,7 @@ export async function watchCrawl(
   } finally {
     live?.close();
   }
+  await printStored(view.earlier?.after());
   await output.end();
   const ending = { tally, queued, interrupted: stop.happened, isOutOfTime: Date.now() >= deadline };
   if (!output.isClosed && (!tally.isEmpty || queued > 0))

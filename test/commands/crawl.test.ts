@@ -130,3 +130,29 @@ test('Ctrl-C is heard while a long list is being queued, and nothing is fetched 
   expect(stderr).toContain('Interrupted before all the seeds were queued');
   expect(site.requests).toEqual([]);
 });
+
+test('a crawl whose seed is typed again keeps its manners, until others are typed', async () => {
+  const site = await serve({ '/': links('a', 'b', 'x', 'y'), '/a': links('deep'), '*': 'Tea' });
+  const cwd = scratch();
+  const run = (...flags: string[]) => rxcrawl(['crawl', site.origin, ...flags], { cwd });
+  await run(
+    '--delay=100ms',
+    '--exclude=/[xy]',
+    '--user-agent=teabot',
+    '--depth=1',
+    '--max-pages=1',
+  );
+
+  const { stderr } = await run();
+  expect(stderr).toMatch(/^Keeping the stored --delay 100ms .*--exclude '\/\[xy\]'.*--no-exclude/);
+  expect(site.paths()).toEqual(['/', '/a', '/b', '/deep']);
+  const [last, before] = site.requests.toReversed();
+  expect(last.at - before.at).toBeGreaterThan(50);
+  expect(last.headers['user-agent']).toBe('teabot');
+
+  await run('--exclude=/y');
+  expect(site.paths().slice(4)).toEqual(['/x']);
+  await run('--no-exclude');
+  expect(site.paths().slice(5)).toEqual(['/y']);
+  expect((await run()).stderr).not.toContain('--exclude');
+});

@@ -103,7 +103,9 @@ test(
 
         const fresh = scratch();
         const [crawled] = await Promise.all(
-          [cwd, fresh].map((cwd) => rxcrawl(['crawl', origin, '--assets'], { cwd })),
+          [cwd, fresh].map((cwd) =>
+            rxcrawl(['crawl', origin, '--assets', '--no-exclude'], { cwd }),
+          ),
         );
         const recrawled = await rxcrawl(['recrawl', '--all'], { cwd });
         expect([crawled.code, recrawled.code]).toEqual([0, 0]);

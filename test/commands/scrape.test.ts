@@ -76,15 +76,50 @@ describe('records', () => {
           ? held.dispatchEvent(new Event('asked'))
           : reply(200, item('=cmd()'))(request, response),
     });
-    const { rows, run, cwd } = inFolder();
+    const { rows, cwd } = inFolder();
     const args = ['crawl', site.origin, '--no-save', ...FIELDS];
     const { child, done } = start(args, { cwd });
     await once(held, 'asked');
     child.kill('SIGKILL');
     await done;
     isHeld = false;
-    await run(...args);
+    expect(await rows(...args)).toEqual(ROWS);
     expect(await rows('export', '--records')).toEqual(ROWS);
+  });
+
+  test('a repeated scrape prints all its rows in every format, and asks for nothing', async () => {
+    const site = await serve(shop());
+    const { rows, run } = inFolder();
+    const args = ['crawl', site.origin, ...FIELDS];
+    const first = await run(...args, '--format=jsonl');
+    expect((await run(...args, '--format=jsonl')).stdout).toBe(first.stdout);
+    expect((await run('crawl')).stdout.match(/name: .*/g)).toHaveLength(3);
+    expect(await rows('crawl', site.origin)).toEqual(ROWS);
+    expect((await run('crawl', site.origin, '--no-select')).stdout).toBe('');
+    expect(site.paths()).toHaveLength(2);
+  });
+
+  test.each([
+    [[], 2],
+    [['--no-save'], 4],
+  ])('new selectors apply to the pages that are there (%j)', async (flags, requests) => {
+    const site = await serve(shop());
+    const { rows } = inFolder();
+    const args = ['crawl', site.origin, ...flags];
+    await rows(...args, ...FIELDS.slice(0, 4));
+    expect((await rows(...args, ...FIELDS)).sort()).toEqual(ROWS.toSorted());
+    expect(await rows('export', '--records')).toEqual(ROWS);
+    expect(site.paths()).toHaveLength(requests);
+  });
+
+  test('a page that is asked for again gives its rows once, new or as they were', async () => {
+    const pages = shop();
+    const site = await serve(pages);
+    const { rows } = inFolder();
+    await rows('crawl', site.origin, ...FIELDS, '--no-save');
+    pages['/'] = item('Assam') + links('2');
+    pages['/2'] = reply(403);
+    expect(await rows('crawl', site.origin, ...FIELDS)).toEqual([ROWS[0], ['Assam', ''], ROWS[3]]);
   });
 
   test('they follow a recrawl', async () => {

@@ -179,7 +179,7 @@ test('--strip-param applies to what is queued or was skipped', async () => {
   });
   const cwd = scratch();
   await rxcrawl(['crawl', server.origin, '--max-pages=1', '--exclude=/c'], { cwd });
-  await rxcrawl(['crawl', server.origin, '--strip-param=sid'], { cwd });
+  await rxcrawl(['crawl', server.origin, '--strip-param=sid', '--no-exclude'], { cwd });
   expect(server.paths().sort()).toEqual(['/', '/a', '/b?n=1', '/c']);
 });
 

@@ -59,8 +59,7 @@ test('higher limits and other filters extend a crawl, without a refetch', async 
   expect(site.paths()).toEqual(['/', '/a', '/b']);
   await crawlIn(dir, '-d', '2');
   expect(site.paths()).toEqual(['/', '/a', '/b', '/deep']);
-  // With seeds, the command line is complete in itself.
-  await crawlIn(dir, site.origin);
+  await crawlIn(dir, site.origin, '--no-exclude');
   expect(site.paths()).toEqual(['/', '/a', '/b', '/deep', '/x']);
   expect((await crawlIn(dir)).stderr).toContain('Nothing is left to fetch');
 });

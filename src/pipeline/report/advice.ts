@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { oneLine } from '../../text/format/printable.js';
 
 /** A word as a shell must be given it. */
-const quoted = (word: string): string =>
+export const quoted = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** A command on a crawl folder, in quotes, that works as it is typed. */

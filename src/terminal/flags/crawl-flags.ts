@@ -7,7 +7,16 @@ import { isEncoding } from '../../web/http/decode.js';
 import { SCOPE_MODES } from '../../web/url/scope.js';
 import { parseSeed } from '../input/seed-url.js';
 import { readUserText } from '../input/user-file.js';
-import { choice, DIR_FLAG, optional, repeated, toggle, withDefault, type Values } from './flags.js';
+import {
+  choice,
+  DIR_FLAG,
+  optional,
+  repeated,
+  toggle,
+  withDefault,
+  type Flag,
+  type Values,
+} from './flags.js';
 import {
   duration,
   formField,
@@ -94,6 +103,23 @@ export const SELECT_FLAGS = {
   each: optional('One record for each match of this CSS selector', text),
 };
 
+/** For each flag that forgets stored ones, those that it forgets. */
+export const FORGETS = {
+  'no-include': ['include'],
+  'no-exclude': ['exclude'],
+  'no-strip-param': ['strip-param'],
+  'no-proxy': ['proxy'],
+  'no-render': ['render', 'wait-for', 'click', 'scroll'],
+  'no-select': ['each', 'select'],
+} as const;
+
+export const RESUME_FLAGS: Readonly<Record<string, Flag<boolean>>> = Object.fromEntries(
+  Object.entries(FORGETS).map(([name, forgotten]) => [
+    name,
+    toggle(`Forget the stored ${forgotten.map((each) => `--${each}`).join(', ')}`),
+  ]),
+);
+
 export const CRAWL_FLAGS = {
   dir: DIR_FLAG,
   input: optional('File of seed URLs, one a line; - is standard input', text),
@@ -104,6 +130,7 @@ export const CRAWL_FLAGS = {
   index: toggle('Analyse pages for search and the rest as they come'),
   'retry-failed': toggle('Fetch again what failed in earlier runs'),
   ...FETCH_FLAGS,
+  ...RESUME_FLAGS,
 };
 
 export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): EngineOptions {

@@ -12,6 +12,8 @@ export interface Extras {
   /** False for what `--keep` leaves out. */
   readonly isKept: boolean;
   readonly scraped?: readonly Fields[];
+  /** What was scraped takes the place of the page's stored records. */
+  readonly hasRecords?: boolean;
 }
 
 /** An event as a line of JSON. With `--each`, every item of the page gets a line. */

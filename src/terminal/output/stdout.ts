@@ -45,6 +45,12 @@ export class LineWriter {
     this.pending += lines;
   }
 
+  /** Waits for the reader, if that has fallen behind. */
+  async room(): Promise<void> {
+    this.flush();
+    if (this.congested.value) await this.written;
+  }
+
   /** Waits until all is written. */
   async end(): Promise<void> {
     this.flush();

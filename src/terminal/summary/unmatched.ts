@@ -19,7 +19,7 @@ export function unmatchedInFolder(
   const [anyPage] = fetchedPages(db, share, []);
   if (!anyPage) return [];
   const [keptPage] = fetchedPages(db, share, keep);
-  for (const { records } of scraper ? fetchedPages(db, share, keep) : []) {
+  for (const { records = [] } of scraper ? fetchedPages(db, share, keep) : []) {
     if (scraper?.recall(records)) break;
   }
   return [...unmatchedOf(pipeline, keptPage !== undefined), ...unmatchedContent(dir, db)];
