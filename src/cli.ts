@@ -127,7 +127,7 @@ try {
   const message = messageOf(error);
   // yargs throws some of its refusals past `fail`.
   const isUsage = error instanceof UsageError || (error as Error).name === 'YError';
-  process.stderr.write(`rxcrawl: ${printable(withoutPasswords(message + remedyFor(message)))}\n`);
+  process.stderr.write(`rxcrawl: ${printable(withoutPasswords(message + remedyFor(error)))}\n`);
   if (process.env.RXCRAWL_DEBUG) console.error(error);
   process.exitCode = isUsage ? 2 : error instanceof InterruptedError ? 130 : 3;
 }

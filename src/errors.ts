@@ -8,6 +8,9 @@ export class FatalError extends Error {
   override readonly name = 'FatalError';
 }
 
+/** A login takes more than a password, so the session must come from a browser. */
+export class NeedsSessionError extends FatalError {}
+
 export const FAILURE_KINDS = [
   'dns',
   'refused',

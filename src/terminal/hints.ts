@@ -1,4 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
+import { messageOf, NeedsSessionError } from '../errors.js';
 import { withoutCredentials } from '../web/url/url.js';
 
 /** The known name that a mistyped word most likely means, if any is near. */
@@ -28,7 +29,11 @@ export function flagHint(message: string, flags: readonly string[]): string {
 }
 
 /** What to add to any error's message. */
-export const remedyFor = (message: string): string =>
-  /EMFILE|too many open files/i.test(message) && !message.includes('ulimit')
+export function remedyFor(error: unknown): string {
+  if (error instanceof NeedsSessionError)
+    return '. Log in with a browser, save its cookies to a file, and give that with --cookies';
+  const message = messageOf(error);
+  return /EMFILE|too many open files/i.test(message) && !message.includes('ulimit')
     ? '. Lower --concurrency, or raise the limit with "ulimit -n 4096"'
     : '';
+}

@@ -77,7 +77,7 @@ describe('login', () => {
 
   test.each([
     ['with the form', FORM, 1, /the form came back/],
-    ['without it', 'Try again', 6, /logins in a row/],
+    ['without it', 'Try again', 1, /the login opens no page/],
   ])(
     'that is refused on another page, %s, is not tried for each URL',
     async (_, body, tries, message) => {

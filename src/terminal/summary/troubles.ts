@@ -17,7 +17,7 @@ const sentence = (text: string): string => text.replace(/[.?]?$/, '');
 
 const login: Trouble = ({ tally: { firstLoginFailure: first, failures } }) =>
   first &&
-  `${plural(failures.login ?? 0, 'URL')} wanted a login, such as ${first.url} (${first.error.message}). The same command asks for them again: give it fresh credentials, or --exclude what they do not open`;
+  `${plural(failures.login ?? 0, 'URL')} wanted a login, such as ${first.url} (${first.error.message}). The same command asks for them again: give it fresh credentials, such as a browser's --cookies, or --exclude what they do not open`;
 
 const ban: Trouble = (facts) =>
   facts.tally.refusalsInARow >= REFUSALS_OF_A_BAN
