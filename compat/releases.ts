@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 
 /** The commits that users may have. What they stored, and programs written for them, must keep working. */
-export const RELEASES = ['895843c'];
+export const RELEASES = ['895843c', '8238bbe'];
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 

@@ -20,7 +20,12 @@ function askFor(
     Object.fromEntries(Object.entries(pages).map(([name, page]) => [url(name), page])),
   );
   const settings = settingsOf(options);
-  const rules = crawlRules({ ...settings, scope: new Scope('all'), hasCredentials: () => false });
+  const rules = crawlRules({
+    ...settings,
+    scope: new Scope('all'),
+    hasCredentials: () => false,
+    isLoggedInAt: () => false,
+  });
   const pauses = new Set<number>();
   const hosts = {
     healthOf: () => undefined,

@@ -49,7 +49,7 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
       return { mentions };
     }
     const labels = new Labels(text);
-    const { references, base } = htmlReferences(text, {
+    const { references, base, acts } = htmlReferences(text, {
       xml: mediaType !== 'text/html',
       skip: INERT_RUN,
       onTag: (tag) => labels.onTag(tag),
@@ -59,10 +59,17 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
     const [linked, embedded] = [resolverFor(from, false), resolverFor(from, true)];
     const anchors = new Set(labels.anchors);
     for (const href of refreshLinks(source)) add(linked(href), href, 0, '');
-    for (const { kind, href, start, tagStart } of references) {
+    for (const reference of references) {
+      const { kind, href, start, tagStart } = reference;
       // A link to an anchor that this page has is never reported, and manuals are full of them.
       if (!base && href.startsWith('#') && anchors.has(href.slice(1))) continue;
-      add((kind === 'embedded' ? embedded : linked)(href), href, start, labels.of(tagStart));
+      const link = (kind === 'embedded' ? embedded : linked)(href);
+      add(
+        link && acts(reference) ? { ...link, action: true } : link,
+        href,
+        start,
+        labels.of(tagStart),
+      );
     }
     for (const { href, start } of labels.previews) add(embedded(href), href, start, '');
     return { mentions, anchors: labels.anchors, shape: labels.shape };

@@ -8,7 +8,7 @@ import { NO_BODY } from '../web/http/body.js';
 import { FalseAnswer } from '../web/http/false-answers.js';
 import { isSuccess, type HttpStep } from '../web/http/http.js';
 import { robotsUrl } from '../web/robots/robots.js';
-import { looksLikeLogout } from '../web/url/login-urls.js';
+import { harmOf } from '../frontier/rules/actions.js';
 
 export const STATIC_FILE =
   /^[^?]*\.(png|jpe?g|gif|svg|webp|avif|ico|m?js|json|txt|pdf|epub|zip|[tx]?gz|xz|bz2|7z|tar|jar|exe|msi|dmg|deb|rpm|iso|mp[34]|webm|og[gv]|wav|mov|woff2?|[ot]tf|docx?|xlsx?|pptx?|csv)(\?|$)/i;
@@ -39,8 +39,8 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
       if (verdict.skip === 'invalid-url') return verdict;
       if (isOffLimits(candidate.url)) return { skip: 'external' };
       if (verdict.mode) return verdict;
-      if (crawl.skipsLogout?.() && looksLikeLogout(candidate.url) && scope.hasSite(candidate.url))
-        return { skip: 'logout' };
+      const harm = harmOf(candidate, crawl);
+      if (harm) return { skip: harm };
       return matches(crawl.exclude, candidate.url) ? { skip: 'excluded' } : { mode: 'status' };
     },
     isOffLimits,

@@ -44,7 +44,8 @@ export const SCRIPT_ROUTE: Judgement = {
 const SKIPS: Readonly<Record<string, string>> = {
   external: 'on another host (--no-external)',
   excluded: 'matched by --exclude',
-  logout: 'would end the session (see --follow-logout)',
+  action: 'would change something on the site',
+  logout: 'would end the session',
   robots: 'forbidden by robots.txt (see --no-robots)',
   'private-address': 'on a private address (see --allow-private)',
 };

@@ -54,7 +54,7 @@ const lastOffered = new WeakMap<Link, Candidate>();
 /** What a page embeds belongs to it, so it is no deeper and is fetched at the depth limit too. */
 export function linkCandidate(link: Link, pageDepth: number, nofollow = false): Candidate {
   const { url, data, embedded, priority } = link;
-  const roles = embedded ? Role.embedded : nofollow ? 0 : Role.linked;
+  const roles = rolesOf(link, nofollow);
   const depth = embedded ? pageDepth : pageDepth + 1;
   const last = lastOffered.get(link);
   if (last?.depth === depth && last.roles === roles) return last;
@@ -64,6 +64,12 @@ export function linkCandidate(link: Link, pageDepth: number, nofollow = false): 
   candidate.intakeKey = intakeKey(candidate);
   lastOffered.set(link, candidate);
   return candidate;
+}
+
+function rolesOf({ embedded, action, isFollowed }: Link, nofollow: boolean): number {
+  if (embedded) return Role.embedded;
+  if (action) return Role.action;
+  return nofollow ? 0 : Role.linked | (isFollowed ? Role.followed : 0);
 }
 
 /** The key for `distinct`. A known URL passes again with another depth, role or priority: it may matter. */
@@ -85,7 +91,8 @@ export function improvement(
   // A nofollow link is no path.
   if (seen.roles === 0) return undefined;
   const depth = known.roles === 0 ? seen.depth : Math.min(known.depth, seen.depth);
-  const roles = known.roles | seen.roles;
+  const both = known.roles | seen.roles;
+  const roles = both & ~Role.action || both;
   const rises = !isSettled && seen.priority !== undefined && seen.priority > (known.priority ?? 0);
   if (depth === known.depth && roles === known.roles && !rises) return undefined;
   return { depth, roles, priority: rises ? seen.priority : known.priority };

@@ -9,6 +9,7 @@ export type SkipReason =
   | 'nofollow'
   | 'trap'
   | 'stripped'
+  | 'action'
   | 'logout'
   | 'invalid-url'
   | 'private-address'

@@ -12,6 +12,7 @@ import { toRefetch } from './rules/refetch.js';
 import type { Rules } from './rules/rules.js';
 import { switchQueue } from './storage/switch-queue.js';
 import type { Entry, UrlTable, UrlStore } from './storage/url-store.js';
+import { markStoredActions } from './storage/stored-actions.js';
 
 export interface IntakeListener {
   /** A host's queue has changed. */
@@ -53,6 +54,7 @@ export class Intake {
     for (const entry of urls.entries({ todo: 'settle' })) {
       urls.put({ ...entry, todo: 'release' });
     }
+    markStoredActions(urls, rules.stripParam);
     switchQueue(urls, rules.job);
     this.queued = urls.count('queued');
     this.counted = rules.maxPages === Infinity || rules.job !== 'crawl' ? 0 : urls.count('counted');
@@ -237,9 +239,10 @@ export class Intake {
   /** A settled page's links, from the URL store: no refetch is needed. */
   private *linksOf(entry: Entry): Iterable<Candidate> {
     for (const link of this.urls.linksOf(entry.id)) {
-      const { url, key } = this.urls.get(Math.abs(link));
+      const { url, key, roles } = this.urls.get(Math.abs(link));
       const nofollow = entry.nofollow && this.rules.robots;
-      yield linkCandidate({ url, key, embedded: link < 0 }, entry.depth, nofollow);
+      const action = roles === Role.action;
+      yield linkCandidate({ url, key, embedded: link < 0, action }, entry.depth, nofollow);
     }
   }
 

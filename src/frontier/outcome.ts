@@ -104,6 +104,8 @@ export function redirectTarget(source: Entry, url: string, status = source.statu
   const keepsRequest = !request?.method || keepsMethod(request.method, status ?? 0);
   const isSeed = has(source, Role.seed);
   const widens = isSeed && !!parseUrl(url)?.host && sameDomain(source.url, url);
+  // An action that the user let through leads to a page like any other.
+  const roles = source.roles === Role.action ? Role.linked : source.roles;
   return {
     url,
     key: targetKey(source, url),
@@ -112,7 +114,7 @@ export function redirectTarget(source: Entry, url: string, status = source.statu
       ? request
       : { headers: withoutBodyHeaders(request.headers ?? {}), answers: variantOf(request) },
     depth: source.depth,
-    roles: isSeed && !widens ? source.roles & ~Role.seed : source.roles,
+    roles: isSeed && !widens ? roles & ~Role.seed : roles,
     data: source.data,
     redirects: [...(source.redirects ?? []), source.url],
     root: widens ? 'derived' : undefined,

@@ -24,7 +24,9 @@ export function follow<P extends Page>(
     const { routes } = page.crawl.context().services;
     offerLinks(
       page,
-      named.flatMap((target) => (target ? resolveLink(target, page.url, routes) : [])),
+      named.flatMap((target) =>
+        target ? { ...resolveLink(target, page.url, routes), isFollowed: true } : [],
+      ),
     );
   });
 }

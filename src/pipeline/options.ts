@@ -23,6 +23,8 @@ export interface CrawlOptions {
   readonly include?: readonly RegExp[];
   /** No URL that matches one of these. Seeds always pass. */
   readonly exclude?: readonly RegExp[];
+  /** Take URLs that match even if they look like an action or a trap. Scope and robots.txt still hold. */
+  readonly always?: readonly RegExp[];
   /** Query parameters to drop from links. A pattern must match the whole name. */
   readonly stripParams?: readonly RegExp[];
   /** Also fetch what pages embed: images, styles, scripts and fonts. */

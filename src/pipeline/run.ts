@@ -63,7 +63,7 @@ export function startRun(settings: Settings): Run {
     ...settings,
     scope,
     hasCredentials: () => session.hasCredentials,
-    skipsLogout: () => session.isLoggedIn && !settings.followsLogout,
+    isLoggedInAt: (url) => session.isLoggedInAt(url),
   });
   const job = settings.job?.(plain, settings);
   const lookUp: LookUp = (origin) =>

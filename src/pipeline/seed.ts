@@ -9,7 +9,7 @@ import type { Run } from './run.js';
 import { warnOfLossyData } from './warnings.js';
 
 /** An absolute http or https URL. A user name and password in it go to its site, and nowhere else. */
-export type Seed<Data = unknown> = string | URL | Omit<Link<Data>, 'embedded'>;
+export type Seed<Data = unknown> = string | URL | Omit<Link<Data>, 'embedded' | 'action'>;
 
 /** @internal */
 export function seedCandidate(seed: Seed, { session, warn, routes }: Run): Candidate {

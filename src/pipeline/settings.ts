@@ -111,6 +111,7 @@ export function settingsOf(options: CrawlOptions): Settings {
     deadline: Math.min(given.deadline ?? deadline, LONGEST_TIMER),
     include: stateless(given.include),
     exclude: stateless(given.exclude),
+    always: stateless(given.always),
     assetHosts: stateless(given.assetHosts),
     stripParam: names ? new RegExp(`^(?:${names})$`, caseBlind ? 'i' : '') : undefined,
     headers: checkedHeaders(given.headers ?? {}),

@@ -25,7 +25,12 @@ export function standalonePages(
   const { assets, maxSize, defaultEncoding, scheduler } = settings;
   const agent = agentToken(settings.userAgent);
   const shared: Omit<Services, 'http'> = {
-    rules: crawlRules({ ...settings, scope: new Scope('all'), hasCredentials: () => false }),
+    rules: crawlRules({
+      ...settings,
+      scope: new Scope('all'),
+      hasCredentials: () => false,
+      isLoggedInAt: () => false,
+    }),
     agent,
     routes: false,
     maxSize,

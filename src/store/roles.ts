@@ -1,5 +1,15 @@
 /** How a URL came to be known, as bits. With none, only `nofollow` pages link to it. */
-export const Role = { linked: 1, embedded: 2, sitemap: 4, seed: 8, listed: 16 } as const;
+export const Role = {
+  linked: 1,
+  embedded: 2,
+  sitemap: 4,
+  seed: 8,
+  listed: 16,
+  /** Every link to it is marked as an action. Any other role takes the place of this one. */
+  action: 32,
+  /** A pipeline has queued it with `follow`. */
+  followed: 64,
+} as const;
 
 export const has = ({ roles }: { readonly roles: number }, role: number): boolean =>
   (roles & role) !== 0;

@@ -1,15 +1,15 @@
 import { has, Role } from '../../store/roles.js';
 import { isHtml } from '../../web/http/content-type.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
-import { looksLikeLogout } from '../../web/url/login-urls.js';
 import type { Scope } from '../../web/url/scope.js';
 import { isTrap } from '../../web/url/traps.js';
 import { isWebUrl, parseUrl, stripParams } from '../../web/url/url.js';
 import { keyOf, type Candidate } from '../candidate.js';
 import type { SkipReason } from '../events.js';
+import { harmOf, isAlwaysTaken, type Caution } from './actions.js';
 
 /** Which URLs a crawl takes. robots.txt is the host's to judge, when the URL's turn comes. */
-export interface Policy {
+export interface Policy extends Caution {
   readonly scope: Scope;
   readonly depth: number;
   readonly include: readonly RegExp[];
@@ -18,8 +18,6 @@ export interface Policy {
   readonly assetHosts: readonly RegExp[];
   readonly robots: boolean;
   readonly stripParam: RegExp | undefined;
-  /** Known once the seeds are in, as they may hold passwords. */
-  readonly skipsLogout?: () => boolean;
 }
 
 /** What is done with a URL that is taken. An asset leads to no pages, and a `status` to nothing. */
@@ -41,7 +39,8 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
   const { url } = candidate;
   const parsed = parseUrl(url);
   if (!parsed || !isWebUrl(parsed)) return { skip: 'invalid-url' };
-  if (has(candidate, Role.sitemap)) {
+  const harm = harmOf(candidate, policy);
+  if (has(candidate, Role.sitemap) && !harm) {
     // A missing sitemap often redirects to a page, which must stay one.
     const mayBePage = has(candidate, Role.linked) && !isSitemapUrl(url);
     const asPage =
@@ -49,7 +48,7 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
     if (asPage && asPage.mode) return asPage;
     return candidate.depth > MAX_SITEMAP_NESTING ? { skip: 'trap' } : { mode: 'sitemap' };
   }
-  if (has(candidate, Role.seed)) return { mode: 'page' };
+  if (has(candidate, Role.seed)) return harm ? { skip: harm } : { mode: 'page' };
 
   const inScope = policy.scope.contains(url);
   const isAsset =
@@ -57,8 +56,8 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
     (inScope || policy.scope.hasSite(url) || matches(policy.assetHosts, parsed.host));
   if (!inScope && !isAsset) return { skip: 'scope' };
   if (matches(policy.exclude, url)) return { skip: 'excluded' };
-  if (policy.skipsLogout?.() && looksLikeLogout(url)) return { skip: 'logout' };
-  if (isTrap(url)) return { skip: 'trap' };
+  if (harm) return { skip: harm };
+  if (isTrap(url) && !isAlwaysTaken(url, policy)) return { skip: 'trap' };
   // `include` picks pages; what they embed comes with them.
   const included = policy.include.length === 0 || matches(policy.include, url);
   if (!included && !isAsset) return { skip: 'not-included' };
@@ -78,7 +77,7 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
 export const wantsSurvey = (seed: Candidate, { sitemap }: { readonly sitemap: boolean }): boolean =>
   sitemap && !has(seed, Role.sitemap);
 
-const BY_PATH: readonly SkipReason[] = ['depth', 'nofollow'];
+const BY_PATH: readonly SkipReason[] = ['depth', 'nofollow', 'action'];
 const BY_PATH_OR_ROLE: readonly SkipReason[] = [...BY_PATH, 'scope', 'not-included'];
 
 /** The skips that a link found later may undo. Their events wait for the end of the crawl. */
@@ -86,11 +85,14 @@ export const provisionalSkips = (policy: Policy): readonly SkipReason[] =>
   policy.assets ? BY_PATH_OR_ROLE : BY_PATH;
 
 /** Equal for policies that judge alike, so that a resumed crawl can keep its earlier verdicts. */
-export function fingerprint(policy: Policy & { readonly allowPrivate: boolean }): string {
+export function fingerprint(
+  policy: Policy & { readonly allowPrivate: boolean; readonly hasCredentials: () => boolean },
+): string {
   const { scope, depth, include, exclude, assets, assetHosts, robots, allowPrivate } = policy;
-  const logout = policy.skipsLogout?.() ? [['logout']] : [];
+  const logout = policy.hasCredentials() && !policy.followsLogout ? [['logout']] : [];
+  const always = policy.always.length > 0 ? [['always', ...policy.always]] : [];
   const stripped = policy.stripParam ? [[policy.stripParam]] : [];
-  const patterns = [include, exclude, assetHosts, ...stripped, ...logout].map((list) =>
+  const patterns = [include, exclude, assetHosts, ...stripped, ...logout, ...always].map((list) =>
     list.map(String),
   );
   return JSON.stringify([scope.mode, String(depth), patterns, assets, robots, allowPrivate]);

@@ -3,8 +3,10 @@ import { isSafe } from '../../web/http/queued-request.js';
 import { robotsUrl } from '../../web/robots/robots.js';
 import type { Attempt } from '../lease.js';
 import { backoff, isTransient, neverArrived } from '../rules/retry.js';
-import type { Politeness } from '../rules/rules.js';
+import type { Rules } from '../rules/rules.js';
 import { showsStrain } from './host-clock.js';
+import { harmOf } from '../rules/actions.js';
+import { Role } from '../../store/roles.js';
 
 /** Probes go round this many pages, so that one which has broken cannot pass for an outage. */
 export const MAX_WITNESSES = 8;
@@ -31,7 +33,7 @@ export class OutageWatch {
   private earlierPages: readonly string[] | undefined;
 
   constructor(
-    private readonly rules: Politeness,
+    private readonly rules: Rules,
     private readonly health: { trouble?: Trouble },
     private readonly findEarlierPages: () => readonly string[],
   ) {}
@@ -62,7 +64,10 @@ export class OutageWatch {
     if (!isTransient(tried) && error?.kind !== 'tls') {
       if (answer) this.health.trouble = undefined;
       if (isPageStatus(answer?.status))
-        this.lastPage = isSafe(lease.method) ? lease.url : (this.lastPage ?? robotsUrl(lease.host));
+        this.lastPage =
+          isSafe(lease.method) && this.onlyReads(lease.url, lease.roles)
+            ? lease.url
+            : (this.lastPage ?? robotsUrl(lease.host));
     } else if (lease.method !== 'HEAD') {
       const trouble = (this.health.trouble ??= { failures: 0, suggestsOutage: false });
       const suggestsOutage = !answer || showsStrain(tried);
@@ -81,8 +86,14 @@ export class OutageWatch {
     return Math.min(now + backoff(lease.attempt, MAX_PROBE_GAP), deadline);
   }
 
+  /** Whoever let an action through did not ask for it to be repeated. */
+  private onlyReads(url: string, roles = 0): boolean {
+    const link = { url, key: url, depth: 0, roles: roles & Role.action };
+    return !harmOf(link, { ...this.rules, always: [], followsLogout: false });
+  }
+
   private get witnesses(): readonly string[] {
-    this.earlierPages ??= this.findEarlierPages();
+    this.earlierPages ??= this.findEarlierPages().filter((url) => this.onlyReads(url));
     return [...new Set([this.lastPage ?? [], this.earlierPages].flat())];
   }
 }

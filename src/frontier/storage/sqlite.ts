@@ -24,6 +24,7 @@ import {
   type EntryRow,
 } from './sqlite-rows.js';
 import { conditionOf, entryWith, type Entry, type Selection, type UrlStore } from './url-store.js';
+import { Role } from '../../store/roles.js';
 
 /**
  * A frontier in a crawl folder, which is made if need be. The crawl carries on from whatever the
@@ -114,7 +115,8 @@ class SqliteUrlStore implements UrlStore {
   }
 
   pagesOf(host: string): string[] {
-    const sql = `SELECT url FROM urls WHERE ${ON_HOST} AND ${HAS_PAGE_STATUS} LIMIT ${MAX_WITNESSES}`;
+    const sql = `SELECT url FROM urls WHERE ${ON_HOST} AND ${HAS_PAGE_STATUS}
+      AND roles != ${Role.action} LIMIT ${MAX_WITNESSES}`;
     const pages = this.db.all<{ url: string }>(sql, host).map(({ url }) => url);
     // A POST may not be sent again as a probe, so robots.txt stands in for it.
     const posted = `SELECT 1 FROM urls WHERE ${IS_POST} AND host = ? AND ${HAS_PAGE_STATUS} LIMIT 1`;

@@ -12,6 +12,8 @@ const ADVICE: Record<SkipReason, string> = {
   nofollow:
     'linked only from nofollow pages; on a site of your own, --no-robots would take them in',
   trap: 'too long or too repetitive, as in an endless series; a seed is always taken',
+  action:
+    'would change something on the site; if you are sure that some only read, --always RE names those',
   logout: 'would end the session',
   stripped: 'queued with a parameter that --strip-param drops, and taken without it',
   'invalid-url': 'not a valid http or https URL',

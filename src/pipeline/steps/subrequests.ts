@@ -29,6 +29,7 @@ import { sameDomain } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import { robotsIn } from '../robots-and-sitemaps.js';
 import type { Settings } from '../settings.js';
+import { scriptWouldAct } from '../../frontier/rules/actions.js';
 
 export interface RenderContext {
   readonly settings: Settings;
@@ -71,7 +72,8 @@ export class Subrequests implements Network {
     const { url } = request;
     const { rules } = this.context;
     const forbidden = throwError(() => new Error(`the crawl's rules forbid ${url}`));
-    if (rules.isOffLimits(url) || matches(rules.exclude, url)) return forbidden;
+    if (rules.isOffLimits(url) || matches(rules.exclude, url) || scriptWouldAct(url, rules))
+      return forbidden;
     const { gate, probed } = this.hostOf(url);
     return concat(
       probed,

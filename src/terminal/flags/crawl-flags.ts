@@ -75,6 +75,7 @@ export const FETCH_FLAGS = {
   scope: choice('How far from the seeds', SCOPE_MODES),
   include: repeated('Only pages whose URL matches this regular expression', pattern),
   exclude: repeated('No URL that matches this regular expression', pattern),
+  always: repeated('Take URLs that match, even if they look like actions or traps', pattern),
   'strip-param': repeated('Drop the query parameters whose name matches', pattern),
   assets: toggle('Also fetch images, styles, scripts and fonts'),
   'asset-host': repeated('Take assets from other hosts that match', pattern),
@@ -107,6 +108,7 @@ export const SELECT_FLAGS = {
 export const FORGETS = {
   'no-include': ['include'],
   'no-exclude': ['exclude'],
+  'no-always': ['always'],
   'no-strip-param': ['strip-param'],
   'no-proxy': ['proxy'],
   'no-render': ['render', 'wait-for', 'click', 'scroll'],
@@ -142,6 +144,7 @@ export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): EngineOptions {
     scope: flags.scope,
     include: flags.include,
     exclude: flags.exclude,
+    always: flags.always,
     stripParams: flags['strip-param'],
     assets: flags.assets,
     assetHosts: flags['asset-host'],

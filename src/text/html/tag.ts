@@ -59,6 +59,19 @@ export class Tag {
     return found;
   }
 
+  /** Whether an attribute passes a test. Those with shorter names cost nothing. */
+  someAttribute(shortestName: number, test: (name: string, value: string) => boolean): boolean {
+    const { html, offsets } = this;
+    for (let index = 0; index < this.offsetCount; index += 4) {
+      const start = offsets[index]!;
+      const end = offsets[index + 1]!;
+      if (end - start < shortestName) continue;
+      const value = decodeValue(html.slice(offsets[index + 2], offsets[index + 3]));
+      if (test(nameAt(html, start, end), value)) return true;
+    }
+    return false;
+  }
+
   /** Where that value stands in the source, without its quotes. */
   valueSpan(name: string): Span | undefined {
     const { offsets } = this;

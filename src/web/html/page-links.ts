@@ -19,7 +19,7 @@ export interface LinkSource {
 }
 
 export interface PageLinks {
-  /** In document order, each once. */
+  /** In document order, each once. Actions come last. */
   readonly links: readonly Link[];
   /** The content of each `<meta name=robots>`, and of each meta named after the agent. */
   readonly robots: readonly string[];
@@ -54,10 +54,15 @@ export function linkReader(options: {
     const addPage = collector(links, resolverFor(base, false));
     const addEmbedded = assets ? collector(links, resolverFor(base, true)) : undefined;
     for (const href of refreshLinks(source)) addPage(href);
-    for (const { kind, href } of found.references) {
-      if (kind === 'page') addPage(href);
+    const actions: string[] = [];
+    for (const reference of found.references) {
+      const { kind, href } = reference;
+      if (found.acts(reference)) actions.push(href);
+      else if (kind === 'page') addPage(href);
       else if (kind === 'embedded') addEmbedded?.(href);
     }
+    // These come last, since a URL that is also linked to plainly is a page, as `/items/12` is beside its "Delete".
+    for (const href of actions) addPage(href, true);
     const robots = found.metas.filter(({ name }) => name === 'robots' || name === agent);
     return { links, robots: robots.map(({ content }) => detached(content)) };
   }
@@ -82,13 +87,13 @@ export const refreshLinks = ({ refresh, url }: LinkSource): string[] =>
     ? []
     : refreshUrls(refresh).map(({ href }) => parseUrl(href, url)?.href ?? href);
 
-function collector(links: Link[], resolve: HrefResolver): (href: string) => void {
+function collector(links: Link[], resolve: HrefResolver): (href: string, action?: boolean) => void {
   const seen = new Set<string>();
-  return (href) => {
+  return (href, action) => {
     const link = links.length < MAX_LINKS ? resolve(href) : undefined;
     if (link === undefined || seen.has(link.url)) return;
     seen.add(link.url);
-    links.push(link);
+    links.push(action ? { ...link, action } : link);
   };
 }
 

@@ -3,6 +3,7 @@ import { decodeValue } from '../../text/html/characters.js';
 import type { Namespace, Span, Tag } from '../../text/html/tag.js';
 import { allBut, scanTags, type Scan } from '../../text/html/tokenizer.js';
 import { findInValue, refreshUrls, srcsetUrls } from './values.js';
+import { forgeryTokenIn, isMarkedAsAction } from './action-marks.js';
 
 /**
  * `page`: where the document leads. `embedded`: what a browser loads to show it.
@@ -26,6 +27,8 @@ export interface HtmlReferences {
   readonly references: readonly Reference[];
   /** The first `<base href>`, which applies to all of them. */
   readonly base: Mention | undefined;
+  /** Whether the page says that a link acts: by the link's attributes, or by giving it the page's CSRF token. */
+  readonly acts: (reference: Reference) => boolean;
   /** Each `<meta name content>`, with the name in lower case. */
   readonly metas: readonly { readonly name: string; readonly content: string }[];
 }
@@ -99,7 +102,9 @@ const RULES: Record<Namespace, ReadonlyMap<string, readonly Rule[]>> = {
   math: byElement({}),
 };
 const STYLE = rule('style', 'embedded', 'css');
-const NO_PAGE_LINKS = allBut('a area frame iframe meta base template /template'.split(' '));
+const NO_PAGE_LINKS = allBut('a area frame iframe meta base input template /template'.split(' '));
+/** Each is looked for in every link. */
+const MAX_TOKENS = 16;
 const FINDERS = { srcset: srcsetUrls, refresh: refreshUrls, css: cssReferences };
 
 const EMBEDDING =
@@ -117,6 +122,8 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
   const { xml = false, pagesOnly = false } = options;
   const references: Reference[] = [];
   const metas: { name: string; content: string }[] = [];
+  const markedTags = new Set<number>();
+  const tokens: string[] = [];
   let base: Mention | undefined;
   let openStyle: { readonly tagStart: number; readonly isRaw: boolean } | undefined;
   let templateDepth = 0;
@@ -155,7 +162,12 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
       const name = tag.attribute('name')?.trim().toLowerCase();
       const content = tag.attribute('content');
       if (name !== undefined && content !== undefined) metas.push({ name, content });
+    } else if ((tag.name === 'a' || tag.name === 'area') && isMarkedAsAction(tag)) {
+      markedTags.add(tag.start);
     }
+    const token = (tag.name === 'meta' || tag.name === 'input') && forgeryTokenIn(tag);
+    if (token && tokens.length < MAX_TOKENS && !tokens.includes(token))
+      tokens.push(token, token.replace(/[+/=]/g, encodeURIComponent));
   }
 
   /** A template's content is no part of the page, unless it is a declarative shadow root. */
@@ -202,5 +214,7 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
     html,
     needsAll ? { xml, onTag, onText, skip: options.skip } : { xml, onTag, skip: NO_PAGE_LINKS },
   );
-  return { references, base, metas };
+  const acts = ({ kind, href, tagStart }: Reference): boolean =>
+    kind === 'page' && (markedTags.has(tagStart) || tokens.some((token) => href.includes(token)));
+  return { references, base, metas, acts };
 }

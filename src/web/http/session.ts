@@ -39,6 +39,12 @@ export class Session {
     return this.basicAuth.size > 0 || (cookies ?? login) !== undefined || hasSecretHeader;
   }
 
+  /** Whether a request there may act in the user's name. Cookies can reach beyond the crawl's own sites. */
+  isLoggedInAt(url: string): boolean {
+    if (!this.isLoggedIn || !/^https?:/.test(url)) return false;
+    return this.scope.hasSite(url) || !!this.jar.header(url);
+  }
+
   /** Keeps the user name and password of a seed, if it has any, for that seed's site. */
   keepBasicAuth(seed: URL): void {
     if (seed.username === '' && seed.password === '') return;

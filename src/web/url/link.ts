@@ -11,6 +11,10 @@ export interface Link<Data = unknown> {
   readonly url: string;
   /** Set for what a page embeds (an image, a script, a style sheet) rather than leads to. */
   readonly embedded?: boolean;
+  /** Set where the page marks the link as one that acts, such as a "Delete". A crawl skips it. */
+  readonly action?: boolean;
+  /** @internal It was queued by `follow`. */
+  readonly isFollowed?: boolean;
   /** What makes two links the same. By default the URL, with its percent-encoding normalised, and the method and body. */
   readonly key?: string;
   /** Any JSON value. It is stored with the URL and comes back as `task.data`. */

@@ -1,0 +1,40 @@
+import { has, Role } from '../../store/roles.js';
+import { carriesToken, fillsCart, namesAction } from '../../web/url/actions.js';
+import { looksLikeLogout } from '../../web/url/login-urls.js';
+import type { Candidate } from '../candidate.js';
+
+/** What decides whether a request could change something on a site. */
+export interface Caution {
+  /** URLs that are taken whatever is inferred about them. */
+  readonly always: readonly RegExp[];
+  /** Whether a request there would carry the user's credentials. Known once the seeds are in. */
+  readonly isLoggedInAt: (url: string) => boolean;
+  readonly followsLogout?: boolean;
+}
+
+type Harm = 'action' | 'logout';
+
+export const isAlwaysTaken = (url: string, { always }: Caution): boolean =>
+  always.some((pattern) => pattern.test(url));
+
+/** A crawl only reads. This is why a URL could do more than that; undefined if it could not. */
+export function harmOf(candidate: Candidate, caution: Caution): Harm | undefined {
+  const { url, redirects, request } = candidate;
+  // The user answers for what they name, but not for where it redirects.
+  const isNamed = has(candidate, Role.seed | Role.followed) || request?.method !== undefined;
+  if ((isNamed && (redirects?.[0] ?? url) === url) || isAlwaysTaken(url, caution)) return undefined;
+  const isLoggedIn = caution.isLoggedInAt(url);
+  if (isLoggedIn && looksLikeLogout(url)) return caution.followsLogout ? undefined : 'logout';
+  const acts =
+    has(candidate, Role.action) ||
+    fillsCart(url) ||
+    (isLoggedIn && (namesAction(url) || carriesToken(url)));
+  return acts ? 'action' : undefined;
+}
+
+/** The same for a request by a page's script. Such requests carry tokens to read too, so those tell nothing. */
+export function scriptWouldAct(url: string, caution: Caution): boolean {
+  if (isAlwaysTaken(url, caution)) return false;
+  if (!caution.isLoggedInAt(url)) return fillsCart(url);
+  return looksLikeLogout(url) ? !caution.followsLogout : fillsCart(url) || namesAction(url);
+}

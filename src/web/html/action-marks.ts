@@ -1,0 +1,32 @@
+// How a page says that a link acts, and is not there to be read.
+import type { Tag } from '../../text/html/tag.js';
+import { isForgeryGuard } from '../url/actions.js';
+
+const UNSAFE_METHOD = /^\s*(?:post|put|patch|delete)\s*$/i;
+const METHOD = /[-:]method$/;
+/** Such as htmx's `hx-delete`. A `data-post` of its own is as likely to name a blog's post. */
+const UNSAFE_REQUEST = /^(?:data-)?[a-z]{2}-(?:post|put|patch|delete)$/;
+const CONFIRMATION = /[-:]confirm(?:ation)?(?:$|[-.])/;
+const ASKS_FIRST = /confirm\w*\s*\(/i;
+
+/** None of the marks has a shorter name, which rules out `href`, `class` and `title` at once. */
+const SHORTEST_MARK = 'hx-put'.length;
+
+/** Whether a script would send the link with another method than GET, or would ask before following it. */
+export const isMarkedAsAction = (link: Tag): boolean => link.someAttribute(SHORTEST_MARK, isMark);
+
+function isMark(name: string, value: string): boolean {
+  if (name === 'onclick') return ASKS_FIRST.test(value);
+  if (METHOD.test(name)) return UNSAFE_METHOD.test(value);
+  return UNSAFE_REQUEST.test(name) || (CONFIRMATION.test(name) && value !== 'false');
+}
+
+const SHORTEST_TOKEN = 8;
+
+/** The page's token against forged requests, if this tag holds it. A link that repeats it acts, whatever it calls it. */
+export function forgeryTokenIn(tag: Tag): string | undefined {
+  const name = tag.attribute('name') ?? '';
+  if (!isForgeryGuard(name) || /param|header|name/i.test(name)) return undefined;
+  const token = tag.attribute(tag.name === 'meta' ? 'content' : 'value') ?? '';
+  return token.length >= SHORTEST_TOKEN ? token : undefined;
+}
