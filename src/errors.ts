@@ -33,6 +33,7 @@ export const FAILURE_KINDS = [
   'pipeline',
   'login',
   'not-stored',
+  'site-wide',
 ] as const;
 
 export type FailureKind = (typeof FAILURE_KINDS)[number];

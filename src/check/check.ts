@@ -39,7 +39,7 @@ const PROBE_NAME = 'rxcrawl-probe-for-soft-404';
 
 export interface CheckOptions extends Omit<
   CrawlOptions,
-  'assets' | 'assetHosts' | 'frontier' | 'retryFailed' | 'store'
+  'assets' | 'assetHosts' | 'frontier' | 'retryFailed' | 'force' | 'store'
 > {
   /** False makes no request to any other host. Default true. */
   readonly external?: boolean;

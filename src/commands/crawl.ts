@@ -128,6 +128,7 @@ function runCrawl(
   const options: EngineOptions = {
     ...fetchOptions(flags),
     retryFailed: flags['retry-failed'],
+    force: flags.force,
     ...pipeline.options,
     frontier,
   };

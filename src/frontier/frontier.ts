@@ -46,6 +46,8 @@ export interface OpenFrontier {
   /** How many URLs have no outcome yet. */
   readonly queued: number;
   readonly hosts: KnownHosts;
+  /** The step that holds back an answer which would cost a good copy, until the site is known to be well. */
+  readonly guard?: HttpStep;
   /** If a lease can lapse, the step that sends no request for one that has. */
   readonly fence?: HttpStep;
   /** Where `savePage()` puts bodies, if the frontier has a place for them. */

@@ -13,6 +13,7 @@ import type { Rules } from './rules/rules.js';
 import { switchQueue } from './storage/switch-queue.js';
 import type { Entry, UrlTable, UrlStore } from './storage/url-store.js';
 import { markStoredActions } from './storage/stored-actions.js';
+import { isUnderWay } from './storage/url-store.js';
 
 export interface IntakeListener {
   /** A host's queue has changed. */
@@ -22,9 +23,6 @@ export interface IntakeListener {
 
 /** No more unsettled seeds than this are tracked, so that memory does not grow with a long list. */
 const MAX_OPEN_SEEDS = 1000;
-
-export const isUnderWay = (entry: Entry | undefined): boolean =>
-  entry?.todo === 'release' || entry?.todo === 'settle';
 
 /** Keeps a URL store's entries true to the rules as URLs arrive, paths shorten and the scope grows. */
 export class Intake {

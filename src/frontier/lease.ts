@@ -13,8 +13,11 @@ export interface Lease extends Candidate {
   readonly id: number;
   /** The origin whose clock it runs on. */
   readonly host: string;
-  /** A `witness` is a page that the host has given before, asked for to see if the host is there. */
-  readonly mode: Mode | 'robots' | 'witness';
+  /**
+   * A `witness` is a page that the host has given before, asked for to see if the host is there.
+   * A `control` is one too, asked for to see if the whole site has changed.
+   */
+  readonly mode: Mode | 'robots' | 'witness' | 'control';
   readonly method: HttpRequest['method'];
   /** 0 at first, 1 for the first retry. */
   readonly attempt: number;
@@ -80,7 +83,7 @@ export const requestFor = (lease: Lease, delay: number, maxSize: number): Leased
   data: lease.data,
   attempt: lease.attempt,
   maxSize,
-  firstBytes: isProbe(lease) ? MAX_ROBOTS_BYTES + 1 : undefined,
+  firstBytes: isProbe(lease) && lease.mode !== 'control' ? MAX_ROBOTS_BYTES + 1 : undefined,
   paced: delay > 0 || lease.crawlDelay > 0,
   onSent: lease.onSent,
   lease,
@@ -93,7 +96,8 @@ export const canHaveLinks = (
 ): boolean => isSuccess(status) && hasLinks(mode, contentType);
 
 /** Whether it asks about the host as a whole, and not for a URL of the crawl. */
-export const isProbe = ({ mode }: Lease): boolean => mode === 'robots' || mode === 'witness';
+export const isProbe = ({ mode }: Lease): boolean =>
+  mode === 'robots' || mode === 'witness' || mode === 'control';
 
 /** A step that leaves the requests of other leases alone. */
 export const onlyFor =

@@ -13,6 +13,8 @@ import { Alarm } from './scheduling/alarm.js';
 import { Dispatcher } from './scheduling/dispatcher.js';
 import { ReleaseChannel, type DueUrl } from './scheduling/release-channel.js';
 import type { Entry, UrlStore } from './storage/url-store.js';
+import { SiteGuard } from './scheduling/site-guard.js';
+import type { HttpStep } from '../web/http/http.js';
 
 /** The longest that an outcome waits for others to share its commit. */
 const COMMIT_WITHIN = 50;
@@ -26,6 +28,7 @@ export class LocalFrontier implements OpenFrontier {
   readonly store: BodyStore | undefined;
 
   readonly hosts: Dispatcher;
+  readonly guard: HttpStep | undefined;
   private readonly followUp: FollowUp;
   private readonly intake: Intake;
   private readonly recorder: OutcomeRecorder;
@@ -50,7 +53,9 @@ export class LocalFrontier implements OpenFrontier {
   ) {
     this.store = urls.store;
     const pagesLeft = (): number => rules.maxPages - this.intake.counted;
-    this.hosts = new Dispatcher(rules, urls, pagesLeft, () => this.pumpSoon());
+    const guard = rules.force ? undefined : new SiteGuard(rules, urls);
+    this.guard = guard?.step;
+    this.hosts = new Dispatcher(rules, urls, pagesLeft, () => this.pumpSoon(), guard);
 
     this.intake = new Intake(rules, urls, {
       queued: (origin) => this.hosts.wake(origin),

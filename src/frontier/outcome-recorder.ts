@@ -1,7 +1,8 @@
 import { has, Role } from '../store/roles.js';
 import { keyOf, type Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
-import { isUnderWay, type Intake } from './intake.js';
+import { type Intake } from './intake.js';
+import { isUnderWay } from './storage/url-store.js';
 import { isProbe, type Outcome, type Visit } from './lease.js';
 import { eventOf, keptEntry, redirectTarget, settledEntry } from './outcome.js';
 import { replaces } from './rules/copy.js';

@@ -48,6 +48,8 @@ export interface CrawlOptions {
   readonly outageWait?: number;
   /** Queue again what failed in earlier crawls on the same frontier. */
   readonly retryFailed?: boolean;
+  /** Take a change of a whole site as real. By default it is an outage, and every copy stays. */
+  readonly force?: boolean;
   /** For one whole response. Default 30 s. */
   readonly timeout?: number;
   /** For one URL's whole pipeline. Default: `timeout` and another minute; more with `render`, `login` or `middleware`. */

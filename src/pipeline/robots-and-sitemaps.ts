@@ -55,8 +55,11 @@ const readListedUrls = pipe(
   ignoreElements(),
 );
 
+const onlyFetch = pipe(fetchPage(), ignoreElements());
+
 const BUILT_IN: Partial<Record<Lease['mode'], OperatorFunction<Task, never>>> = {
   robots: readRobots,
   sitemap: readListedUrls,
-  witness: pipe(fetchPage(), ignoreElements()),
+  witness: onlyFetch,
+  control: onlyFetch,
 };

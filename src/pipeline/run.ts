@@ -83,6 +83,7 @@ export function startRun(settings: Settings): Run {
         : undefined,
       ...middleware.map((step) => asStep(step, maxSize)),
       job?.conditions,
+      frontier.guard,
       forwarding(defaultEncoding),
       rendering && whenReady(rendering),
       login && stayingLoggedIn(login, scope, settings),

@@ -99,6 +99,7 @@ export function settingsOf(options: CrawlOptions): Settings {
     sitemap: false,
     robots: true,
     retryFailed: false,
+    force: false,
     insecure: false,
     allowPrivate: false,
     maxTime: Infinity,

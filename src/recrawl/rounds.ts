@@ -2,7 +2,7 @@ import type { Due } from '../frontier/calendar/calendar.js';
 import type { Bounds } from '../frontier/calendar/plan.js';
 import type { Planner } from '../frontier/calendar/planner.js';
 import type { Prior } from '../frontier/calendar/rate.js';
-import { isUnderWay } from '../frontier/intake.js';
+import { isUnderWay } from '../frontier/storage/url-store.js';
 import type { UrlStore } from '../frontier/storage/url-store.js';
 import { bestBuys } from './revisit-plan.js';
 

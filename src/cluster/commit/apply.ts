@@ -1,6 +1,7 @@
 import { targetKey, type Candidate } from '../../frontier/candidate.js';
 import type { CrawlEvent } from '../../frontier/events.js';
-import { Intake, isUnderWay } from '../../frontier/intake.js';
+import { Intake } from '../../frontier/intake.js';
+import { isUnderWay } from '../../frontier/storage/url-store.js';
 import { isProbe, type Visit } from '../../frontier/lease.js';
 import {
   pendingEvents,

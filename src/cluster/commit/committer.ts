@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Pool } from 'pg';
 import { codeOf } from '../../errors.js';
-import { isUnderWay } from '../../frontier/intake.js';
+import { isUnderWay } from '../../frontier/storage/url-store.js';
 import { pendingEvents } from '../../frontier/outcome-recorder.js';
 import { eventOf } from '../../frontier/outcome.js';
 import { provisionalSkips, wantsSurvey } from '../../frontier/rules/policy.js';

@@ -4,7 +4,7 @@ import { IS_ONLY_SITEMAP } from '../../store/roles.js';
 import { KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
 import type { Headers } from '../../web/http/http.js';
 import type { Outcome } from '../lease.js';
-import { ON_HOST } from '../storage/sqlite-rows.js';
+import { ON_HOST, SPREAD } from '../storage/sqlite-rows.js';
 import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
 import type { Plan } from './plan.js';
 
@@ -85,11 +85,10 @@ export class SqliteCalendar implements Calendar {
     );
   }
 
-  /** The order is a multiplicative hash of the id, so that the sample is spread and yet repeatable. */
   sample(host: string, limit: number): Iterable<Plan> {
     const sql = `SELECT ${PLAN_COLUMNS} FROM urls CROSS JOIN plans USING (id)
       WHERE ${ON_HOST}
-      ORDER BY id * 2654435761 % 4294967296 LIMIT ?2`;
+      ORDER BY ${SPREAD} LIMIT ?2`;
     return this.db.all<PlanRow>(sql, host, limit).map(planOf);
   }
 

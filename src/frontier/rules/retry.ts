@@ -54,6 +54,10 @@ export function retryOf(tried: Attempt, retries: number): Retry | undefined {
   return { attempt: attempt + 1, wait: tried.retryAfter ?? backoff(attempt, MAX_BACKOFF) };
 }
 
+/** How long an answer is held back, so that the host's next few pages can vouch for it. */
+export const holdTime = ({ delay }: { readonly delay: number }): number =>
+  FIRST_BACKOFF + 4 * delay;
+
 export const backoff = (attempt: number, most: number): number =>
   Math.min(FIRST_BACKOFF * 2 ** attempt, most);
 

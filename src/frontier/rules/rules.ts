@@ -7,7 +7,7 @@ import type { Change, Failure } from '../events.js';
 import type { Attempt, Lease, Outcome } from '../lease.js';
 import type { Entry, UrlStore } from '../storage/url-store.js';
 import { judge, type Policy, type Verdict } from './policy.js';
-import { retryOf, type Retry } from './retry.js';
+import { holdTime, retryOf, type Retry } from './retry.js';
 
 /** How hard a crawl may press its hosts. */
 export interface Politeness {
@@ -25,6 +25,8 @@ export interface Limits extends Policy, Politeness {
   readonly maxPages: number;
   readonly sitemap: boolean;
   readonly retryFailed: boolean;
+  readonly force: boolean;
+  readonly defaultEncoding: string;
   readonly savesPage?: (url: string) => boolean;
   readonly allowPrivate: boolean;
   readonly paused: Observable<boolean>;
@@ -86,7 +88,10 @@ export const crawlRules = (limits: Limits): Rules => ({
   obeysNofollow: true,
   mayBecomePage: () => true,
   firstMethod: () => 'GET',
-  retryOf: (attempt) => retryOf(attempt, limits.retries),
+  retryOf: (tried) =>
+    tried.error?.kind === 'site-wide'
+      ? { attempt: tried.lease.attempt, wait: holdTime(limits) }
+      : retryOf(tried, limits.retries),
   retryUnasked: () => undefined,
   givesUpAfter: () => undefined,
   needsRobots: () => true,

@@ -8,6 +8,7 @@ import type { Pace } from './host-clock.js';
 import type { HostHealth } from './host-gate.js';
 import { Host, SURVEY, type Offer, type Refusal, type Resumption } from './host.js';
 import { Lookups } from './lookups.js';
+import type { SiteGuard } from './site-guard.js';
 
 const byTime = (a: { dueAt: number }, b: { dueAt: number }): number => a.dueAt - b.dueAt;
 
@@ -45,6 +46,7 @@ export class Dispatcher implements KnownHosts {
     private readonly pagesLeft: () => number,
     /** Called when a host may have become due between two calls of `peek`. */
     private readonly onChange: () => void,
+    private readonly guard?: SiteGuard,
   ) {
     this.lookups = new Lookups(rules, (host) => {
       if (this.hosts.get(host.origin) === host) this.changed.add(host);
@@ -77,7 +79,7 @@ export class Dispatcher implements KnownHosts {
 
   /** Takes a host over from another process, or for the first time. */
   adopt(origin: string, pace?: Pace, health?: HostHealth): Host {
-    const host = new Host(origin, this.rules, this.queue, pace, health);
+    const host = new Host(origin, this.rules, this.queue, this.guard, pace, health);
     this.hosts.set(origin, host);
     return host;
   }
@@ -131,14 +133,9 @@ export class Dispatcher implements KnownHosts {
     const { host, entry, action } = offer;
     const resumed = this.take(offer);
     if ('probe' in action) {
+      const { url, mode = 'robots', page: { data, request } = SURVEY } = action.probe;
       host.gate.probing = true;
-      return this.lease(
-        host,
-        { ...SURVEY, url: action.probe.url },
-        action.probe.mode ?? 'robots',
-        action.probe,
-        now,
-      );
+      return this.lease(host, { ...SURVEY, url, data, request }, mode, action.probe, now);
     }
     if (!resumed) this.queue.put({ ...entry, todo: 'settle' });
     this.held++;

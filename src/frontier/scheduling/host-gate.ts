@@ -5,6 +5,7 @@ import { isTransient } from '../rules/retry.js';
 import type { Rules } from '../rules/rules.js';
 import { showsStrain } from './host-clock.js';
 import { OutageWatch, type Trouble } from './outage-watch.js';
+import type { Candidate } from '../candidate.js';
 
 const ROBOTS_LIFETIME = 24 * 3_600_000;
 const MAX_ROBOTS_REDIRECTS = 5;
@@ -15,9 +16,11 @@ const STRIKES_TO_PROBE = 8;
 const STRIKES_TO_GIVE_UP = 40;
 const GIVEN_UP_FOR = 10 * 60_000;
 
-/** A request that must come before any other: for robots.txt, unless it is for a witness. */
+/** A request that must come before any other: for robots.txt, unless it has another `mode`. */
 export interface Probe {
-  readonly mode?: 'witness';
+  readonly mode?: 'witness' | 'control';
+  /** The page that a control stands for. */
+  readonly page?: Candidate;
   readonly url: string;
   readonly attempt: number;
   readonly hops: number;

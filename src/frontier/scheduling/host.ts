@@ -5,6 +5,7 @@ import type { Rules } from '../rules/rules.js';
 import type { Entry, Queue } from '../storage/url-store.js';
 import { HostClock, type Pace } from './host-clock.js';
 import { HostGate, type HostHealth, type Probe } from './host-gate.js';
+import type { SiteGuard } from './site-guard.js';
 
 /** A URL whose turn came, but which is not to be requested. */
 export interface Refusal {
@@ -48,6 +49,7 @@ export class Host {
     readonly origin: string,
     private readonly rules: Rules,
     private readonly queue: Queue,
+    private readonly guard: SiteGuard | undefined,
     pace?: Pace,
     health?: HostHealth,
   ) {
@@ -65,6 +67,7 @@ export class Host {
   finish(tried: Attempt, now: number): void {
     this.clock.finish(tried, now);
     this.gate.finish(tried, now);
+    if (tried.lease.mode === 'control') this.guard?.finishControl(this.origin);
     this.clock.crawlDelay = this.gate.crawlDelay;
   }
 
@@ -90,7 +93,17 @@ export class Host {
     const { mode, skip } = this.rules.judge(entry);
     if (skip && entry !== SURVEY) return offer({ why: skip }, 0);
     if (probe) return offer({ probe }, Math.max(clock.dueAt, probe.dueAt));
-    const why = gate.refusalOf(entry.url);
-    return why ? offer({ why }, 0) : mode && offer({ mode }, clock.dueAt);
+    const demand = gate.refusalOf(entry.url) ?? this.demandOfGuard(entry, now);
+    if (typeof demand === 'object' && 'url' in demand) return offer({ probe: demand }, clock.dueAt);
+    return demand ? offer({ why: demand }, 0) : mode && offer({ mode }, clock.dueAt);
+  }
+
+  /** A control is held to robots.txt like any URL. */
+  private demandOfGuard(next: Entry, now: number): Probe | Failure | undefined {
+    for (;;) {
+      const demand = this.guard?.demand(this.origin, next, now);
+      if (!demand || !('url' in demand) || !this.gate.refusalOf(demand.url)) return demand;
+      this.guard?.finishControl(this.origin);
+    }
   }
 }

@@ -10,6 +10,8 @@ import { LocalFrontier } from '../local.js';
 import { queueOrder } from '../rules/order.js';
 import { MAX_WITNESSES } from '../scheduling/outage-watch.js';
 import { entryWith, isSelected, type Entry, type Selection, type UrlStore } from './url-store.js';
+import { has, Role } from '../../store/roles.js';
+import { isHtml } from '../../web/http/content-type.js';
 
 /**
  * A frontier that lives in memory. It remembers: a second crawl that is given the same one carries
@@ -23,6 +25,9 @@ export function memoryFrontier(): Frontier {
 /** All that it takes to ask for a page conditionally, and to decode it. */
 const KEPT_HEADERS = new Set(['etag', 'last-modified', 'content-type']);
 
+/** Its multiples spread evenly. */
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+
 class MemoryUrlStore implements UrlStore {
   readonly batchSize = 1;
   readonly cacheSize = Infinity;
@@ -34,7 +39,8 @@ class MemoryUrlStore implements UrlStore {
   private readonly queues = new Map<string, TinyQueue<Entry>>();
   /** By host, the ids of all that was ever skipped or unread. */
   private readonly passedOver = new Map<string, Set<number>>();
-  private readonly pages = new Map<string, string[]>();
+  /** By host, the ids of the pages that it has given to a GET. */
+  private readonly given = new Map<string, number[]>();
   private readonly rootList: Root[] = [];
   private readonly notes = new Map<string, string>();
   private isOpen = false;
@@ -84,13 +90,15 @@ class MemoryUrlStore implements UrlStore {
   }
 
   record(entry: Entry, { answer }: Outcome, links: readonly number[]): void {
+    const before = this.all[entry.id - 1];
     this.put(entry);
     this.links.set(entry.id, Int32Array.from(links));
     if (!answer) return;
     const host = originOf(entry.url);
-    const pages = this.pagesOf(host);
-    if (pages.length < MAX_WITNESSES && isPageStatus(answer.status) && !entry.request?.method)
-      this.pages.set(host, [...pages, entry.url]);
+    const given = this.given.get(host) ?? [];
+    const wasGiven = isPageStatus(before?.status);
+    if (!wasGiven && isPageStatus(answer.status) && !entry.request?.method) given.push(entry.id);
+    this.given.set(host, given);
     const headers = Object.entries(answer.headers).filter(([name]) => KEPT_HEADERS.has(name));
     this.calendar.setCopy(entry.id, {
       headers: Object.fromEntries(headers),
@@ -104,7 +112,18 @@ class MemoryUrlStore implements UrlStore {
   }
 
   pagesOf(host: string): readonly string[] {
-    return this.pages.get(host) ?? [];
+    return (this.given.get(host) ?? []).slice(0, MAX_WITNESSES).map((id) => this.get(id).url);
+  }
+
+  sampleOf(host: string, limit: number): Entry[] {
+    const pages = (this.given.get(host) ?? [])
+      .map((id) => this.get(id))
+      .filter((page) => isPageStatus(page.status) && !page.location && has(page, Role.linked));
+    const seeds = pages.filter((page) => has(page, Role.seed));
+    const rank = ({ id, contentType = '' }: Entry): number =>
+      Number(!isHtml(contentType)) + ((id * GOLDEN_RATIO) % 1);
+    const seed = seeds.sort((a, b) => a.url.length - b.url.length).slice(0, 1);
+    return [...new Set([...seed, ...pages.sort((a, b) => rank(a) - rank(b)).slice(0, limit)])];
   }
 
   peek(host: string): Entry | undefined {

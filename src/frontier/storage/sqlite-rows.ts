@@ -65,6 +65,9 @@ export const onlyTodoDiffers = (a: Entry, b: Entry): boolean =>
   a.counted === b.counted &&
   a.unread === b.unread;
 
+/** A multiplicative hash of the id. In this order a sample is spread, and yet repeatable. */
+export const SPREAD = 'id * 2654435761 % 4294967296';
+
 /** The URLs of the host `?1` are one range of the index of seen URLs: '0' is the character after '/'. */
 export const ON_HOST = `coalesce(key, url) >= ?1 || '/' AND coalesce(key, url) < ?1 || '0'`;
 

@@ -21,10 +21,11 @@ import {
   IS_POST,
   ON_HOST,
   onlyTodoDiffers,
+  SPREAD,
   type EntryRow,
 } from './sqlite-rows.js';
 import { conditionOf, entryWith, type Entry, type Selection, type UrlStore } from './url-store.js';
-import { Role } from '../../store/roles.js';
+import { IS_SEED, Role } from '../../store/roles.js';
 
 /**
  * A frontier in a crawl folder, which is made if need be. The crawl carries on from whatever the
@@ -121,6 +122,15 @@ class SqliteUrlStore implements UrlStore {
     // A POST may not be sent again as a probe, so robots.txt stands in for it.
     const posted = `SELECT 1 FROM urls WHERE ${IS_POST} AND host = ? AND ${HAS_PAGE_STATUS} LIMIT 1`;
     return pages.length === 0 && this.db.value(posted, host) ? [robotsUrl(host)] : pages;
+  }
+
+  sampleOf(host: string, limit: number): Entry[] {
+    const pages = `SELECT id FROM urls WHERE ${ON_HOST} AND ${HAS_PAGE_STATUS} AND location IS NULL
+      AND roles & ${Role.linked}`;
+    const seed = this.db.ids(`${pages} AND ${IS_SEED} ORDER BY length(url) LIMIT 1`, host);
+    const order = `ORDER BY content_type NOT LIKE '%html%', ${SPREAD} LIMIT ?2`;
+    const others = this.db.ids(`${pages} ${order}`, host, limit);
+    return Array.from(new Set([...seed, ...others]), (id) => this.get(id));
   }
 
   peek(host: string): Entry | undefined {

@@ -29,6 +29,9 @@ export interface Entry extends Candidate {
   readonly nofollow?: boolean;
 }
 
+export const isUnderWay = (entry: Entry | undefined): boolean =>
+  entry?.todo === 'release' || entry?.todo === 'settle';
+
 /** An entry with every field present, so that its copies share one hidden class and stay quick. */
 export const entryWith = (id: number, fields: Omit<Entry, 'id'>): Entry => ({
   id,
@@ -90,6 +93,8 @@ export interface UrlStore extends UrlTable, Queue {
   readonly store?: BodyStore;
   readonly calendar: Calendar;
 
+  /** Some pages that a host has given to a GET: its shortest seed, and then a spread with HTML first. */
+  sampleOf(host: string, limit: number): Entry[];
   /** The hosts that have URLs to release. */
   hosts(): Iterable<string>;
   count(what: 'queued' | 'counted'): number;

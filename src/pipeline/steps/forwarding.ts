@@ -11,7 +11,7 @@ export const forwarding =
   (request: LeasedRequest) => {
     // A browser heeds a refresh only in what it shows as a page.
     const mode = request.lease?.mode;
-    if (mode !== 'page' && mode !== 'status') return next(request);
+    if (mode !== 'page' && mode !== 'control' && mode !== 'status') return next(request);
     return next(request).pipe(
       map((response) => {
         const target = forwardingTarget(request.url, response, defaultEncoding);

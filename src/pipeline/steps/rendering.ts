@@ -34,7 +34,8 @@ export function rendering(context: RenderContext): Observable<HttpStep> {
       return (request: LeasedRequest) => {
         const { lease, url, method } = request;
         const fetched = next({ ...request, url: withoutRoute(url) });
-        if (lease?.mode !== 'page' || url !== lease.url || method !== 'GET') return fetched;
+        const isShown = lease?.mode === 'page' || lease?.mode === 'control';
+        if (!isShown || url !== lease.url || method !== 'GET') return fetched;
         return fetched.pipe(
           mergeMap((shell) => {
             const mediaType = sniffMediaType(shell);

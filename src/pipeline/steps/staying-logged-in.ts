@@ -162,7 +162,9 @@ export function stayingLoggedIn(
     return (request: LeasedRequest) => {
       const { url, anonymous, lease } = request;
       const isOwn = !anonymous && (scope.trusts(url) || siteOf(url) === siteOf(loginUrl));
-      return isOwn && !(lease && isProbe(lease)) ? send(request, 1, true) : next(request);
+      return isOwn && !(lease && isProbe(lease) && lease.mode !== 'control')
+        ? send(request, 1, true)
+        : next(request);
     };
   };
 }

@@ -131,6 +131,7 @@ export const CRAWL_FLAGS = {
   'no-save': toggle('Keep the database, but no page files'),
   index: toggle('Analyse pages for search and the rest as they come'),
   'retry-failed': toggle('Fetch again what failed in earlier runs'),
+  force: toggle('Take a change of a whole site as real, and not as an outage'),
   ...FETCH_FLAGS,
   ...RESUME_FLAGS,
 };

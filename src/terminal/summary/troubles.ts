@@ -24,6 +24,11 @@ const ban: Trouble = (facts) =>
     ? `the last ${count(facts.tally.refusalsInARow)} answers were all 403, so the site may have banned the crawler. Wait, and give it a longer --delay. ${askAgain(facts)}`
     : undefined;
 
+const siteWide: Trouble = ({ tally: { outage: failure, unasked } }) =>
+  failure?.kind === 'site-wide'
+    ? `${failure.message}, which looks like an outage, so ${plural(unasked, 'URL')} kept what was saved. The same command asks again. Once you have seen that the change is real, --force takes it`
+    : undefined;
+
 const outage: Trouble = ({ tally }) =>
   tally.outage &&
   `${plural(tally.unasked, 'URL')} left unasked (${sentence(tally.outage.message)}). The same command carries on`;
@@ -67,7 +72,14 @@ const checkGap: Trouble = ({ gap }) => {
 };
 
 /** What the site did to a crawl, a recrawl or a worker. The first that holds is the one that is told. */
-export const SITE_TROUBLES: readonly Trouble[] = [login, ban, outage, deadSeeds, mostlyFailed];
+export const SITE_TROUBLES: readonly Trouble[] = [
+  login,
+  ban,
+  siteWide,
+  outage,
+  deadSeeds,
+  mostlyFailed,
+];
 
 /** What leaves a run without its result, though the site may be well. */
 export const OTHER_TROUBLES: readonly Trouble[] = [unmatched, checkGap];
