@@ -18,6 +18,7 @@ import { crawl } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
 import { settingsOf, type EngineOptions, type Settings } from '../pipeline/settings.js';
+import { upToLimit } from '../web/html/link-limit.js';
 import { contentTypeOf } from '../web/http/content-type.js';
 import { challengerOf } from '../web/http/false-answers.js';
 import { isSuccess, NOTE, type HttpStep } from '../web/http/http.js';
@@ -28,7 +29,7 @@ import { siteOf } from '../web/url/scope.js';
 import { originOf, stripParams } from '../web/url/url.js';
 import { Findings } from './findings.js';
 import { packAnchors } from './fragments.js';
-import { mentionReader } from './mentions.js';
+import { MAX_MENTIONS, mentionReader } from './mentions.js';
 import type { CheckedLink } from './result.js';
 import { checkConditions, checkRules } from './rules.js';
 import { schemeMistake } from './scheme-mistakes.js';
@@ -151,10 +152,11 @@ function pageReader(
       refresh: page.headers.refresh,
       defaultEncoding,
     };
-    const { mentions: all, anchors, shape } = readMentions({ ...source, bytes: body.bytes() });
+    const { mentions: found, anchors, shape } = readMentions({ ...source, bytes: body.bytes() });
     // The answer to the probe is an error page, so its links are not checked.
     if (url.includes(PROBE_NAME)) return { shape: shape && detached(shape) };
 
+    const all = upToLimit(found, MAX_MENTIONS, url, page.crawl.context().services.warn);
     const mentions = !stripParam
       ? all
       : all.map((one) => ({

@@ -26,6 +26,9 @@ export interface Mentions {
   readonly shape?: string;
 }
 
+/** Past this many, the rest of a page's are left out. A reader gives one more, to show that. */
+export const MAX_MENTIONS = 10 * MAX_LINKS;
+
 /** Reads every link of HTML and CSS, with where it stands. Make one for a crawl: it holds a cache. */
 export function mentionReader(routes = false): (source: LinkSource) => Mentions {
   const resolverFor = linkCache({ routes });
@@ -37,7 +40,7 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
     const mentions: LinkMention[] = [];
     const add = (found: Link | undefined, href: string, start: number, label: string): void => {
       const link = found ?? (schemeMistake(href) ? { url: detached(href.trim()) } : undefined);
-      if (!link || mentions.length >= 10 * MAX_LINKS) return;
+      if (!link || mentions.length > MAX_MENTIONS) return;
       const hash = link.embedded || link.url.includes('#') ? -1 : href.indexOf('#');
       const fragment = hash < 0 ? '' : href.slice(hash + 1).trimEnd();
       mentions.push({ link, fragment, line: lineAt(start), text: label });

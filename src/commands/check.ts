@@ -119,7 +119,7 @@ async function runCheck(
 ): Promise<CheckedLink[]> {
   let queued = 0;
   const live = await liveList(() => tally.progress(queued));
-  const watchGrowth = growthWarnings(live);
+  const watchGrowth = growthWarnings();
   const mounted = new Set(mounts.map(({ url }) => siteOf(url)));
   const isForeign = (url: string): boolean => mounted.has(siteOf(url)) && !mountOf(mounts, url);
   const check = checkLinks({

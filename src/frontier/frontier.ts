@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
+import type { Body } from '../web/http/body.js';
 import type { HttpStep } from '../web/http/http.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
@@ -52,4 +53,6 @@ export interface OpenFrontier {
   readonly fence?: HttpStep;
   /** Where `savePage()` puts bodies, if the frontier has a place for them. */
   readonly store?: BodyStore;
+  /** The body that was saved there for a URL before this lease. */
+  savedBody?(lease: Lease): Body | undefined;
 }

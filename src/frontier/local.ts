@@ -1,5 +1,6 @@
 import { asapScheduler, Subject, Subscription, type Observable } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
+import type { Body } from '../web/http/body.js';
 import { originOf } from '../web/url/url.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
@@ -125,6 +126,11 @@ export class LocalFrontier implements OpenFrontier {
     this.uncommittedOutcomes++;
     this.channel.settle(visit.lease);
     this.pump();
+  }
+
+  savedBody({ id }: Lease): Body | undefined {
+    const { file } = this.urls.get(id);
+    return file?.startsWith('pages/') ? this.store?.find?.(file) : undefined;
   }
 
   releaseDeferred(): boolean {

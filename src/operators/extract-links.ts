@@ -10,6 +10,8 @@ import {
 } from 'rxjs';
 import { canHaveLinks } from '../frontier/lease.js';
 import { has, Role } from '../store/roles.js';
+import { upToLimit } from '../web/html/link-limit.js';
+import { MAX_LINKS } from '../web/html/page-links.js';
 import { isSuccess } from '../web/http/http.js';
 import { looksLikeSitemap, readSitemap } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
@@ -63,17 +65,19 @@ function linksOf(page: Page): Observable<readonly Link[]> {
   return services.scanner.scan(page.url, page).pipe(
     mergeMap(({ links, robots }) => {
       recorder.metaTags = robots;
-      return links.length > 0 ? of(links) : readIfSitemap(page);
+      return links.length > 0
+        ? of(upToLimit(links, MAX_LINKS, page.url, services.warn))
+        : readIfSitemap(page);
     }),
   );
 }
 
 /** A seed may be a sitemap though its name does not say so. What it lists are no links of a page. */
 function readIfSitemap({ url, status, body, crawl }: Page): Observable<readonly Link[]> {
-  const { lease, recorder } = crawl.context();
+  const { lease, recorder, services } = crawl.context();
   const mayBeOne = isSuccess(status) && has(lease, Role.seed | Role.sitemap);
   if (!mayBeOne || !looksLikeSitemap(body)) return of([]);
-  return readSitemap(body, url).pipe(
+  return readSitemap(body, url, services.warn).pipe(
     tap((entries) => (recorder.listed = entries)),
     map(() => []),
   );

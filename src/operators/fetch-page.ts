@@ -35,7 +35,10 @@ function responseTo({ url, crawl }: Task): Observable<Fetch> {
   }
 
   recorder.request = services
-    .http(requestFor(lease, services.rules.delay, services.maxSize))
+    .http({
+      ...requestFor(lease, services.rules.delay, services.maxSize),
+      onOvertime: (time) => (recorder.overtime += time),
+    })
     .pipe(
       take(1),
       map((response) => {

@@ -60,7 +60,7 @@ export interface Services {
     scan(url: string, page: Fetch): Observable<PageLinks>;
     scanNow(url: string, page: Fetch): PageLinks;
   };
-  /** Tells the programmer of a mistake, once. */
+  /** Tells of a mistake, or of a limit that has cut something, once. */
   readonly warn: (message: string) => void;
   /** Saves in the store that goes with `dir`, or with none. */
   save(page: StoredBody, dir: string | undefined): Observable<string>;

@@ -25,6 +25,9 @@ export class VisitRecorder {
   /** JSON that is to be stored with the outcome. */
   records: string | undefined;
 
+  /** The time that healthy downloads were given past their timeout. */
+  overtime = 0;
+
   /** Set by `retryPage`. */
   retry: { readonly after?: number } | undefined;
   /** The visit has ended, so nothing more that is recorded reaches the engine. */

@@ -1,12 +1,14 @@
 import { EMPTY, ignoreElements, mergeMap, pipe, tap, type OperatorFunction } from 'rxjs';
 import { PageError } from '../errors.js';
 import type { Lease } from '../frontier/lease.js';
+import { MAX_CRAWL_DELAY } from '../frontier/scheduling/host-gate.js';
 import { fetchPage } from '../operators/fetch-page.js';
-import type { Task } from '../operators/task.js';
+import type { Page, Task } from '../operators/task.js';
 import { has, Role } from '../store/roles.js';
+import { count, timeSpan } from '../text/format/figures.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isSuccess, locationOf, type HttpResponse } from '../web/http/http.js';
-import { ALLOW_ALL, parseRobots, type Robots } from '../web/robots/robots.js';
+import { ALLOW_ALL, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../web/robots/robots.js';
 import { looksLikeSitemap, readSitemap } from '../web/sitemap/sitemap.js';
 import { absoluteUrl } from '../web/url/url.js';
 
@@ -25,12 +27,23 @@ export function robotsIn(
   return isSuccess(status) ? parseRobots(body.bytes(), agent) : ALLOW_ALL;
 }
 
+function cutsOf({ url, body }: Page, { delay }: Robots): string[] {
+  return [
+    body.size > MAX_ROBOTS_BYTES &&
+      `${url} is over ${count(MAX_ROBOTS_BYTES)} bytes, the limit. The rest of its rules are not read`,
+    delay > MAX_CRAWL_DELAY &&
+      `${url} asks for a delay of ${timeSpan(delay)}, and gets the limit of ${timeSpan(MAX_CRAWL_DELAY)}`,
+  ].filter((cut) => cut !== false);
+}
+
 const readRobots = pipe(
   fetchPage<Task>(),
   tap((page) => {
     const { lease, recorder, services } = page.crawl.context();
     const { sitemap, scope } = services.rules;
     const robots = (recorder.robots = robotsIn(page, services.agent));
+    if (robots && robots !== ALLOW_ALL && services.rules.robots)
+      cutsOf(page, robots).forEach(services.warn);
     if (!robots || !sitemap || !scope.hasSite(`${lease.host}/`)) return;
     const named = robots.sitemaps.map((url) => absoluteUrl(url, lease.url));
     const urls = named.length > 0 ? named : [`${lease.host}${USUAL_SITEMAP}`];
@@ -42,7 +55,7 @@ const readRobots = pipe(
 const readListedUrls = pipe(
   fetchPage<Task>(),
   mergeMap(({ url, redirects, status, contentType, location, body, crawl }) => {
-    const { lease, recorder } = crawl.context();
+    const { lease, recorder, services } = crawl.context();
     // A site need not have a sitemap at the usual place, and may answer there with any page.
     const isGuess = !has(lease, Role.seed) && (redirects[0] ?? url).endsWith(USUAL_SITEMAP);
     const isAbsent = isSuccess(status)
@@ -50,7 +63,9 @@ const readListedUrls = pipe(
       : status < 500;
     if (location || (isGuess && isAbsent)) return EMPTY;
     if (!isSuccess(status)) throw new PageError('sitemap', `the sitemap answered ${status}`);
-    return readSitemap(body, url).pipe(tap((entries) => (recorder.listed = entries)));
+    return readSitemap(body, url, services.warn).pipe(
+      tap((entries) => (recorder.listed = entries)),
+    );
   }),
   ignoreElements(),
 );

@@ -43,7 +43,7 @@ export function startRun(settings: Settings): Run {
   const { proxy, insecure, resolve, assets, maxSize, defaultEncoding, scheduler } = settings;
   const { middleware, login } = settings;
   const routes = settings.render !== undefined;
-  const warn = warningsOnce();
+  const warn = warningsOnce(settings.warn);
   warnOfUnusedOptions(settings, warn);
   const scope = new Scope(settings.scope);
   const agent = agentToken(settings.userAgent);
@@ -72,7 +72,16 @@ export function startRun(settings: Settings): Run {
   const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
   const { hosts } = frontier;
   const meter = settings.progress && new ProgressMeter(frontier, rules, settings.progress);
-  const rendering = settings.render && loadRendering({ settings, rules, agent, hosts });
+  const rendering =
+    settings.render &&
+    loadRendering({
+      settings,
+      rules,
+      agent,
+      hosts,
+      warn,
+      savedBody: (lease) => frontier.savedBody?.(lease),
+    });
 
   // The one chain that every request passes through, from the top down. The address guard is
   // inside the transport, since it judges the very address that is connected to.

@@ -28,6 +28,8 @@ export interface EngineOptions extends CrawlOptions {
   /** Take a 401, or a redirect to a login page, for the end of the session that the credentials gave. */
   readonly watchesSession?: boolean;
   readonly followsLogout?: boolean;
+  /** Takes the place of Node's warnings. */
+  readonly warn?: (message: string) => void;
   /** @param rules Those of a plain crawl. */
   readonly job?: (rules: Rules, settings: Settings) => Job;
 }
@@ -42,6 +44,7 @@ type Optional =
   | 'job'
   | 'login'
   | 'progress'
+  | 'warn'
   | 'savesPage'
   | 'watchesSession'
   | 'followsLogout';

@@ -8,12 +8,12 @@ import {
   identity,
   ignoreElements,
   map,
+  mergeMap,
   of,
   subscribeOn,
   takeUntil,
   tap,
-  throwError,
-  timeout,
+  timer,
   type MonoTypeOperatorFunction,
   type Observable,
   type OperatorFunction,
@@ -69,7 +69,7 @@ export function visit(
   return defer(() => (builtIn ?? pipeline)(of(taskOf(context)))).pipe(
     tap((value) => recorder.results.push(value)),
     ignoreElements(),
-    builtIn ? identity : completeWithin(run.settings),
+    builtIn ? identity : completeWithin(run.settings, recorder),
     takeUntil(retried),
     catchError((error) => of(failureOf(error, 'pipeline'))),
     defaultIfEmpty(undefined),
@@ -88,18 +88,25 @@ export function visit(
   );
 }
 
-/** On a stream with no values, `timeout` measures the whole, and not the gaps between them. */
-const completeWithin = ({ deadline, scheduler }: Settings): MonoTypeOperatorFunction<never> =>
-  timeout({
-    first: deadline,
-    scheduler,
-    // Not of the kind `timeout`, which would be retried and held against the host.
-    with: () =>
-      throwError(
-        () =>
-          new PageError('pipeline', `the pipeline did not complete within ${deadline / 1000} s`),
-      ),
-  });
+/** The deadline moves by the time that downloads were given past their timeout. */
+function completeWithin(
+  { deadline, scheduler }: Settings,
+  recorder: VisitRecorder,
+): MonoTypeOperatorFunction<never> {
+  const after = (time: number, allowed: number): Observable<never> =>
+    timer(time, scheduler).pipe(
+      mergeMap(() => {
+        const { overtime } = recorder;
+        if (overtime > allowed) return after(overtime - allowed, overtime);
+        // Not of the kind `timeout`, which would be retried and held against the host.
+        throw new PageError(
+          'pipeline',
+          `the pipeline did not complete within ${deadline / 1000} s`,
+        );
+      }),
+    );
+  return takeUntil(after(deadline, 0));
+}
 
 function attemptOf({ lease, recorder: { page, error } }: VisitContext): Attempt {
   if (!page) return { lease, answer: undefined, error };

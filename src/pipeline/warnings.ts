@@ -1,10 +1,15 @@
 import type { CrawlOptions } from './options.js';
 
-/** Reports each mistake once, through Node's own warnings, which a program can hear or silence. */
-export function warningsOnce(): (message: string) => void {
+export type Warn = (message: string) => void;
+
+/** Node's own warnings are ones that a program can hear or silence. */
+const emitWarning: Warn = (message) => process.emitWarning(message, 'RxcrawlWarning');
+
+/** Tells of each mistake, and of each limit that cuts something, once. */
+export function warningsOnce(tell = emitWarning): Warn {
   const given = new Set<string>();
   return (message) => {
-    if (!given.has(message)) process.emitWarning(message, 'RxcrawlWarning');
+    if (!given.has(message)) tell(message);
     given.add(message);
   };
 }

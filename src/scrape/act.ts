@@ -31,11 +31,13 @@ interface Actions {
   readonly scroll: boolean;
   /** The time that the tab has for the whole page. */
   readonly timeout: number;
+  /** Is told of a page that was left while it still grew. */
+  readonly warn: (message: string) => void;
 }
 
 /** Clicks what matches, scrolls to the end, or both, until the page stops growing. */
 export const untilGrown =
-  ({ click, scroll, timeout }: Actions): Act =>
+  ({ click, scroll, timeout, warn }: Actions): Act =>
   async (tab) => {
     const deadline = performance.now() + SHARE_OF_TIME * timeout;
     let requests = 0;
@@ -52,10 +54,18 @@ export const untilGrown =
       return (await tab.evaluate<number>(SIZE)) > from;
     }
 
-    for (let round = 0; round < MAX_ROUNDS && performance.now() < deadline; round++) {
+    let round = 0;
+    for (; round < MAX_ROUNDS && performance.now() < deadline; round++) {
       const size = await tab.evaluate<number>(SIZE);
       if (scroll) await tab.evaluate(SCROLL);
       const hasClicked = click !== undefined && (await tab.evaluate<boolean>(clickOn(click)));
-      if (!(scroll || hasClicked) || !(await grows(size))) return;
+      if (!(scroll || hasClicked)) return;
+      // A wait that the deadline cut short does not show that the page has stopped.
+      if (!(await grows(size)) && (requests <= 0 || performance.now() < deadline)) return;
     }
+    const limit =
+      round < MAX_ROUNDS
+        ? 'when its time ran out (see --timeout)'
+        : `after ${MAX_ROUNDS} rounds, the limit`;
+    warn(`${tab.url()} was still growing ${limit}. The rest of it is left out`);
   };

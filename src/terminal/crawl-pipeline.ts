@@ -6,6 +6,7 @@ import type { Page, Task } from '../operators/task.js';
 import type { EngineOptions } from '../pipeline/settings.js';
 import { isKept, isPageKept } from '../scrape/keep.js';
 import { Scraper, type Selectors } from '../scrape/select.js';
+import { fetchOf } from '../web/fetch.js';
 import { isPageStatus } from '../web/http/http.js';
 import type { Extras } from './output/event-line.js';
 
@@ -25,6 +26,10 @@ export interface CommandPipeline {
   readonly options: EngineOptions;
 }
 
+/** The page's own DOM would live as long as its visit, and those of a few large pages fill the heap. */
+const passingDom = (page: Page): Page['$'] =>
+  fetchOf(page.url, page, page.crawl.context().services.defaultEncoding).$;
+
 /** What `crawl` and `recrawl` do with each URL. */
 export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
   const scraper = Scraper.of(flags);
@@ -39,7 +44,7 @@ export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
 
   function extrasOf(page: Page): Extras {
     if (!keepsPage(page)) return { isKept: false };
-    const scraped = scraper?.scrape(page);
+    const scraped = scraper?.scrape({ ...page, $: passingDom(page) });
     const hasRecords = !!scraper && !!scraped && isPageStatus(page.status);
     if (hasRecords) {
       page.crawl.context().recorder.records = JSON.stringify(scraper.recordsAmong(scraped));

@@ -56,7 +56,7 @@ export async function watchCrawl(
     !scraper;
   const live =
     isLiveOnly || !mayReachScreen() ? await liveList(() => tally.progress(queued)) : undefined;
-  const watchGrowth = growthWarnings(live);
+  const watchGrowth = growthWarnings();
   async function printStored(events: Iterable<CrawlEvent<Extras>> = []): Promise<void> {
     for (const event of events) {
       if (output.isClosed) return;

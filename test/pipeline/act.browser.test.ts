@@ -19,5 +19,12 @@ test.each([
     '/': `<!doctype html><body style="margin: 0"><ul id=list style="margin: 0">${item}</ul><script>${ADD}</script>${trigger}`,
     '/item': item,
   });
-  expect((await rxcrawl(['get', site.origin, '--each', 'li', ...flags])).lines()).toHaveLength(4);
+  const { lines, stderr } = await rxcrawl(['get', site.origin, '--each', 'li', ...flags]);
+  expect([lines().length, stderr]).toEqual([4, '']);
+});
+
+test('a page that never stops growing is told of', async () => {
+  const site = await serve({ '/': '<button onclick="document.body.append(1)">More</button>' });
+  const { stderr } = await rxcrawl(['get', site.origin, '--click=button', '--timeout=2s']);
+  expect(stderr).toMatch(/^warning: \S+ was still growing/);
 });

@@ -9,7 +9,7 @@ import type { Candidate } from '../candidate.js';
 
 const ROBOTS_LIFETIME = 24 * 3_600_000;
 const MAX_ROBOTS_REDIRECTS = 5;
-const MAX_CRAWL_DELAY = 10 * 60_000;
+export const MAX_CRAWL_DELAY = 10 * 60_000;
 /** Failures in a row after which a host that has given no page is asked for robots.txt again. */
 const STRIKES_TO_PROBE = 8;
 /** Failures in a row after which it is given up on even though robots.txt answers. */

@@ -22,6 +22,7 @@ export function rendering(context: RenderContext): Observable<HttpStep> {
     userAgent,
     waitFor: render.waitFor,
     act: render.act,
+    warn: context.warn,
   };
 
   const isWanted = ({ url, data }: HttpRequest, shell: HttpResponse): boolean =>
@@ -40,8 +41,9 @@ export function rendering(context: RenderContext): Observable<HttpStep> {
           mergeMap((shell) => {
             const mediaType = sniffMediaType(shell);
             const isPage = isSuccess(shell.status) && isHtml(mediaType) && shell.body.size > 0;
+            const saved = (): string | undefined => context.savedBody(lease)?.bytes().toString();
             return isPage && isWanted(request, shell)
-              ? tabs.render({ ...limits, url: request.url, shell, mediaType, network })
+              ? tabs.render({ ...limits, url: request.url, shell, mediaType, network, saved })
               : of(shell);
           }),
         );

@@ -21,7 +21,7 @@ import { HostGate } from '../../frontier/scheduling/host-gate.js';
 import { ScriptCache } from '../../web/browser/cache.js';
 import type { Network, Subrequest } from '../../web/browser/tab.js';
 import { answerOf } from '../../web/http/answer.js';
-import { discardBody, memoryBody } from '../../web/http/body.js';
+import { discardBody, memoryBody, type Body } from '../../web/http/body.js';
 import { followRedirects } from '../../web/http/follow-redirects.js';
 import type { Http, HttpRequest, HttpResponse } from '../../web/http/http.js';
 import { isSafe } from '../../web/http/queued-request.js';
@@ -36,6 +36,8 @@ export interface RenderContext {
   readonly rules: Rules;
   readonly agent: string;
   readonly hosts: KnownHosts;
+  readonly warn: (message: string) => void;
+  readonly savedBody: (lease: Lease) => Body | undefined;
 }
 
 interface GatedHost {
@@ -71,13 +73,16 @@ export class Subrequests implements Network {
   private permitted(request: Subrequest): Observable<HttpResponse> {
     const { url } = request;
     const { rules } = this.context;
-    const forbidden = throwError(() => new Error(`the crawl's rules forbid ${url}`));
     if (rules.isOffLimits(url) || matches(rules.exclude, url) || scriptWouldAct(url, rules))
-      return forbidden;
+      return throwError(() => new Error("the crawl's rules forbid it"));
     const { gate, probed } = this.hostOf(url);
     return concat(
       probed,
-      defer(() => (gate.refusalOf(url) ? forbidden : this.withRetries(request, gate, 0))),
+      defer(() => {
+        const refusal = gate.refusalOf(url);
+        if (!refusal) return this.withRetries(request, gate, 0);
+        throw new Error(refusal === 'robots' ? 'robots.txt forbids it' : refusal.message);
+      }),
     );
   }
 

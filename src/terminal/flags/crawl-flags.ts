@@ -1,12 +1,12 @@
 import { DEFAULTS } from '../../defaults.js';
 import { UsageError } from '../../errors.js';
-import type { CrawlOptions } from '../../pipeline/options.js';
 import type { EngineOptions } from '../../pipeline/settings.js';
 import { untilGrown } from '../../scrape/act.js';
 import { isEncoding } from '../../web/http/decode.js';
 import { SCOPE_MODES } from '../../web/url/scope.js';
 import { parseSeed } from '../input/seed-url.js';
 import { readUserText } from '../input/user-file.js';
+import { warn } from '../output/messages.js';
 import {
   choice,
   DIR_FLAG,
@@ -158,15 +158,17 @@ export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): EngineOptions {
   };
 }
 
-export function requestOptions(flags: Values<typeof REQUEST_FLAGS>): CrawlOptions {
+export function requestOptions(flags: Values<typeof REQUEST_FLAGS>): EngineOptions {
   const { render, 'wait-for': waitFor, chromium, click, scroll, timeout, login, field } = flags;
   if ((login === undefined) !== (field.length === 0)) {
     throw new UsageError(
       '--login and --field go together: --login URL --field username=me --field password=env:PASSWORD',
     );
   }
-  const act = click !== undefined || scroll ? untilGrown({ click, scroll, timeout }) : undefined;
+  const act =
+    click !== undefined || scroll ? untilGrown({ click, scroll, timeout, warn }) : undefined;
   return {
+    warn,
     timeout: flags.timeout,
     retries: flags.retries,
     maxSize: flags['max-size'],

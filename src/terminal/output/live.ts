@@ -1,5 +1,5 @@
 import { cutEnd } from '../../text/format/printable.js';
-import { paintFor } from './messages.js';
+import { paintFor, printWarningsWith } from './messages.js';
 
 const ROWS = 10;
 const REDRAW_EVERY = 100;
@@ -29,15 +29,18 @@ export async function liveList(progress: () => string): Promise<LiveList | undef
   const draw = (): void =>
     screen([...latest(), paintFor(terminal)('bold', cutEnd(progress(), width()))].join('\n'));
   const timer = setInterval(draw, REDRAW_EVERY).unref();
+  const keep = (row: Row): void => {
+    screen.persist(row(width()));
+    draw();
+  };
+  printWarningsWith((line) => keep(() => line));
   return {
     show(row) {
       if (rows.push(row) > ROWS) rows.shift();
     },
-    keep(row) {
-      screen.persist(row(width()));
-      draw();
-    },
+    keep,
     close() {
+      printWarningsWith(undefined);
       clearInterval(timer);
       screen(latest().join('\n'));
       if (rows.length === 0) screen.clear();

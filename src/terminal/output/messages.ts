@@ -7,9 +7,15 @@ export const paintFor = (stream: NodeJS.WriteStream): Paint =>
     ? (style, text) => styleText(style, text, { validateStream: false })
     : noPaint;
 
-export const warningLine = (message: string): string =>
-  `${paintFor(process.stderr)('yellow', 'warning:')} ${oneLine(message)}`;
+/** Prints a line above the live list, while there is one that would draw over it. */
+let printAbove: ((line: string) => void) | undefined;
+
+export function printWarningsWith(print: typeof printAbove): void {
+  printAbove = print;
+}
 
 export function warn(message: string): void {
-  process.stderr.write(`${warningLine(message)}\n`);
+  const line = `${paintFor(process.stderr)('yellow', 'warning:')} ${oneLine(message)}`;
+  if (printAbove) printAbove(line);
+  else process.stderr.write(`${line}\n`);
 }

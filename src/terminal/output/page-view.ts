@@ -2,8 +2,10 @@ import { FatalError, messageOf } from '../../errors.js';
 import { oneLine, printable } from '../../text/format/printable.js';
 import type { TextOptions } from '../../text/main-text/selectors.js';
 import type { Fetch } from '../../web/fetch.js';
-import { linkReader } from '../../web/html/page-links.js';
+import { upToLimit } from '../../web/html/link-limit.js';
+import { linkReader, MAX_LINKS } from '../../web/html/page-links.js';
 import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
+import { warn } from './messages.js';
 
 export const PAGE_VIEWS = ['raw', 'text', 'markdown', 'links', 'headers'] as const;
 
@@ -39,7 +41,7 @@ export async function viewPage(
     defaultEncoding,
   };
   const { links } = linkReader({ assets, agent: '', files: true, routes })(source);
-  return lines([...new Set(links.map((link) => link.url))]);
+  return lines([...new Set(upToLimit(links, MAX_LINKS, url, warn).map((link) => link.url))]);
 }
 
 async function prose(

@@ -1,3 +1,4 @@
+import type { Miss } from './completeness.js';
 import type { TabState } from './in-page.js';
 import { PACED_TIMEOUTS } from './options.js';
 
@@ -11,6 +12,9 @@ const NONCE = /\d{10,}/g;
 
 /** What one page has been doing, and from that whether it is ready or out of time. */
 export class Activity {
+  /** How many requests it has made. */
+  requests = 0;
+  private readonly missed = new Map<object, Miss>();
   private began = performance.now();
   private readonly asked = new Set<string>();
   private inFlight = 0;
@@ -32,12 +36,23 @@ export class Activity {
     );
   }
 
+  get misses(): Miss[] {
+    return [...this.missed.values()];
+  }
+
+  /** Notes how a request has fared so far: undefined if it has given the page what it wanted. */
+  note(request: object, miss: Miss | undefined): void {
+    if (miss) this.missed.set(request, miss);
+    else this.missed.delete(request);
+  }
+
   /** Notes a request, and returns what to call at its end. A new one under a delay stops the clock. */
   begin(signature: string, isPaced: boolean): () => void {
     const known = this.asked.size;
     const added = this.asked.add(signature.replace(NONCE, '')).size - known;
     const held = isPaced ? added : 0;
     this.count();
+    this.requests++;
     this.inFlight++;
     this.newInFlight += added;
     this.held += held;

@@ -16,16 +16,26 @@ import {
   Observable,
   of,
   take,
+  tap,
   throwError,
   timer,
 } from 'rxjs';
 import { messageOf, PageError } from '../../errors.js';
+import { count } from '../../text/format/figures.js';
+import { fetchOf } from '../fetch.js';
 import { memoryBody, NO_BODY } from '../http/body.js';
 import { contentTypeOf } from '../http/content-type.js';
 import { encodingOf } from '../http/decode.js';
-import { NOTE, type Headers, type HttpRequest, type HttpResponse } from '../http/http.js';
+import {
+  isErrorStatus,
+  NOTE,
+  type Headers,
+  type HttpRequest,
+  type HttpResponse,
+} from '../http/http.js';
 import { absoluteUrl, withoutRoute } from '../url/url.js';
 import { Activity } from './activity.js';
+import { requireContent, type Miss } from './completeness.js';
 import { look, serialise, WATCH, type TabState } from './in-page.js';
 import type { RenderOptions } from './options.js';
 
@@ -77,6 +87,9 @@ export interface RenderJob {
   readonly maxSize: number;
   readonly defaultEncoding: string;
   readonly userAgent: string;
+  /** The markup of the page's saved copy, if it has one. */
+  readonly saved: () => string | undefined;
+  readonly warn: (message: string) => void;
 }
 
 /** Shows a page in a blank tab. Emits its DOM once it is ready, or a redirect to where it went. */
@@ -114,9 +127,7 @@ function intercept(tab: Page, job: RenderJob, activity: Activity): Observable<Ht
         const contentType = `${mediaType}; charset=${encodingOf(body, hints)}`;
         return reply(route.fulfill({ body, contentType }));
       }
-      if (!request.isNavigationRequest() && index <= MAX_REQUESTS) {
-        return answer(route, job, activity);
-      }
+      if (!request.isNavigationRequest()) return answer(route, job, activity);
       const location = absoluteUrl(request.url());
       if (!leavesPage(request, tab) || location === withoutRoute(url))
         return reply(route.abort('aborted'));
@@ -141,7 +152,7 @@ function leavesPage(request: Request, tab: Page): boolean {
 
 function answer(
   route: Route,
-  { url: page, network }: RenderJob,
+  { url: page, network, warn }: RenderJob,
   activity: Activity,
 ): Observable<never> {
   const request = route.request();
@@ -150,10 +161,28 @@ function answer(
   if (!method || !LOADED.has(type)) return reply(route.abort('blockedbyclient'));
 
   const url = absoluteUrl(request.url());
+  const miss = (cause: string): Miss | undefined =>
+    type === 'stylesheet' ? undefined : { url, isScript: type === 'script', cause };
+  if (activity.requests >= MAX_REQUESTS) {
+    warn(
+      `${page} makes over ${count(MAX_REQUESTS)} requests, the limit. It is rendered without the rest`,
+    );
+    return reply(route.abort('aborted'));
+  }
+  // Until it is answered, a request counts as missed.
+  activity.note(route, miss('was not answered in time'));
   const headers = without(request.headers(), CRAWL_HEADERS);
   const body = request.postDataBuffer() ?? undefined;
   const end = activity.begin(`${url} ${body?.toString('latin1', 0, 4096)}`, network.isPaced(url));
   return network.answer({ page, url, method, headers, body, isShared: SHARED.has(type) }).pipe(
+    tap({
+      next({ status }) {
+        // An API's 404 is an answer, which the page may well show.
+        const isMissed = type === 'script' ? status >= 400 : isErrorStatus(status);
+        activity.note(route, isMissed ? miss(`answered ${status}`) : undefined);
+      },
+      error: (error: unknown) => activity.note(route, miss(`failed: ${messageOf(error)}`)),
+    }),
     mergeMap((response) =>
       route.fulfill({
         status: response.status,
@@ -175,6 +204,7 @@ function watch(tab: Page, job: RenderJob, activity: Activity): Observable<HttpRe
   const late = (what: string): PageError =>
     new PageError('render', `${what} within ${job.timeout / 1000} s (see --timeout)`);
 
+  let isCutOff = false;
   const ready = (waitFor: string | undefined): Observable<unknown> =>
     interval(LOOK_EVERY).pipe(
       filter(() => tab.url() !== 'about:blank'),
@@ -186,6 +216,7 @@ function watch(tab: Page, job: RenderJob, activity: Activity): Observable<HttpRe
         if (!activity.isLate) return false;
         if (waitFor !== undefined && !seen.matches) throw late(`nothing matched "${waitFor}"`);
         if (!isParsed) throw late('the page did not load');
+        isCutOff = true;
         return true;
       }),
     );
@@ -207,6 +238,16 @@ function watch(tab: Page, job: RenderJob, activity: Activity): Observable<HttpRe
     act ? mergeMap(() => acted) : identity,
     mergeMap(() => tab.evaluate<string | null>(serialise(withoutRoute(url), maxSize))),
     map((markup) => responseOf(markup, job)),
+    tap((response) => {
+      const page = fetchOf(url, response, job.defaultEncoding);
+      const shell = fetchOf(url, job.shell, job.defaultEncoding);
+      const isKnownReady = job.waitFor !== undefined;
+      requireContent({ url, page, shell, misses: activity.misses, isKnownReady, saved: job.saved });
+      if (isCutOff)
+        job.warn(
+          `${url} was still loading after ${job.timeout / 1000} s, and is taken as it stood`,
+        );
+    }),
   );
   const hung = interval(LOOK_EVERY).pipe(
     filter(() => activity.isLate),

@@ -25,7 +25,7 @@ export interface PageLinks {
   readonly robots: readonly string[];
 }
 
-/** Past this many distinct links, the rest of a page's are left out. */
+/** Past this many distinct links, the rest of a page's are left out. A reader gives one more, to show that. */
 export const MAX_LINKS = 100_000;
 const ESCAPE = 0x1b;
 /** Enough for a byte order mark, or for the `<?x` that gives UTF-16 away. */
@@ -90,7 +90,7 @@ export const refreshLinks = ({ refresh, url }: LinkSource): string[] =>
 function collector(links: Link[], resolve: HrefResolver): (href: string, action?: boolean) => void {
   const seen = new Set<string>();
   return (href, action) => {
-    const link = links.length < MAX_LINKS ? resolve(href) : undefined;
+    const link = links.length <= MAX_LINKS ? resolve(href) : undefined;
     if (link === undefined || seen.has(link.url)) return;
     seen.add(link.url);
     links.push(action ? { ...link, action } : link);

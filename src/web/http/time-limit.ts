@@ -1,22 +1,39 @@
 import { Observable, type SchedulerLike, type Subscription } from 'rxjs';
 import { PageError } from '../../errors.js';
-import type { HttpStep } from './http.js';
+import type { Download, HttpStep } from './http.js';
+
+/** Bytes a millisecond that keep a download going: a little under 4 KB a second, as they come unevenly. */
+const LEAST_RATE = 3.5;
+/** Fewer bytes than buy this many milliseconds are a drip. */
+const LEAST_OVERTIME = 10;
 
 /**
  * The port emits once, when the body is whole, so a slow drip cannot slip past this. The clock
- * stands while a name is looked up, as that wait says nothing about the server.
+ * stands while a name is looked up, as that wait says nothing about the server. A body of declared
+ * length must end, so what has arrived of it buys more time, up to the limit again at each look.
  */
 export function timeLimit(limit: number, scheduler: SchedulerLike): HttpStep {
   const message = `no whole response within ${limit / 1000} s (see --timeout)`;
   return (next) => (request) =>
     new Observable((subscriber) => {
+      const download: Download = {};
+      let counted = 0;
       let left = limit;
       let since = 0;
       let timer: Subscription;
       const run = (): void => {
         since = scheduler.now();
-        timer = scheduler.schedule(() => subscriber.error(new PageError('timeout', message)), left);
+        timer = scheduler.schedule(runOut, left);
         subscriber.add(timer);
+      };
+      const runOut = (): void => {
+        timer.unsubscribe();
+        const arrived = download.arrived?.[0] ?? 0;
+        left = Math.min((arrived - counted) / LEAST_RATE, limit);
+        counted = arrived;
+        if (left < LEAST_OVERTIME) return subscriber.error(new PageError('timeout', message));
+        request.onOvertime?.(left);
+        run();
       };
       const onLookup = (): (() => void) => {
         timer.unsubscribe();
@@ -24,6 +41,6 @@ export function timeLimit(limit: number, scheduler: SchedulerLike): HttpStep {
         return run;
       };
       run();
-      return next({ ...request, onLookup }).subscribe(subscriber);
+      return next({ ...request, onLookup, download }).subscribe(subscriber);
     });
 }

@@ -10,8 +10,8 @@ export interface Reader<Piece> {
 type Kind = 'page' | 'sitemap';
 export type OnEntry = (location: string, kind: Kind, date: string) => void;
 
-/** An entry with a longer URL is left out. */
-const MAX_LOCATION = 16_384;
+/** No more of an entry's URL is read than shows that it is longer than this. */
+export const MAX_LOCATION = 16_384;
 /** The parser's work for each tag grows with the depth. */
 const MAX_DEPTH = 100;
 
@@ -61,7 +61,7 @@ export function xmlReader(onEntry: OnEntry): Reader<string> {
     if (depth-- !== format?.depth || !entry) return;
     const { location, kind, date } = entry;
     entry = undefined;
-    if (location.length <= MAX_LOCATION) onEntry(location.trim(), kind, date.trim());
+    onEntry(location.length > MAX_LOCATION ? location : location.trim(), kind, date.trim());
   }
 
   const parser = new Parser(
@@ -89,9 +89,9 @@ export function textReader(onEntry: OnEntry): Reader<string> {
   let found = false;
 
   function take(line: string): void {
-    if (line.length > MAX_LOCATION || !/^\s*https?:\/\//i.test(line)) return;
+    if (!/^\s*https?:\/\//i.test(line)) return;
     found = true;
-    onEntry(line.trim(), 'page', '');
+    onEntry(line.length > MAX_LOCATION ? line : line.trim(), 'page', '');
   }
 
   return {

@@ -3,9 +3,16 @@ import { constants, createGunzip, gunzipSync } from 'node:zlib';
 import { TextDecoder } from '@exodus/bytes/encoding.js';
 import { Observable, catchError, defer, of, reduce, map, throwError } from 'rxjs';
 import { PageError, codeOf, messageOf } from '../../errors.js';
+import { count } from '../../text/format/figures.js';
 import { chunksOf, type Body } from '../http/body.js';
 import { decodeText, encodingOf } from '../http/decode.js';
-import { textReader, xmlReader, type OnEntry, type Reader } from './sitemap-formats.js';
+import {
+  MAX_LOCATION,
+  textReader,
+  xmlReader,
+  type OnEntry,
+  type Reader,
+} from './sitemap-formats.js';
 import { isWebUrl, parseUrl, requestUrl } from '../url/url.js';
 
 export interface SitemapEntry {
@@ -26,10 +33,14 @@ const HEAD_BYTES = 4096;
  * Emits, once, the entries of an XML or text sitemap, a sitemap index or a feed, gzipped or not.
  * A plain body in memory is read synchronously.
  */
-export function readSitemap(body: Body, url: string): Observable<readonly SitemapEntry[]> {
+export function readSitemap(
+  body: Body,
+  url: string,
+  warn?: (message: string) => void,
+): Observable<readonly SitemapEntry[]> {
   return defer(() => {
     const entries: SitemapEntry[] = [];
-    const reader = byteReader(collectInto(entries, url));
+    const reader = byteReader(collectInto(entries, url, warn));
     return piecesOf(body).pipe(
       reduce((_, piece) => reader.write(piece), undefined as void),
       map(() => {
@@ -122,17 +133,25 @@ function byteReader(onEntry: OnEntry): Reader<Buffer> {
   };
 }
 
-function collectInto(entries: SitemapEntry[], base: string): OnEntry {
+function collectInto(
+  entries: SitemapEntry[],
+  base: string,
+  warn?: (message: string) => void,
+): OnEntry {
   // Relative URLs grow as they are resolved, so the size of the file does not bound them.
   let size = 0;
   return (location, kind, date) => {
+    if (location.length > MAX_LOCATION)
+      return warn?.(
+        `${base} lists a URL of over ${count(MAX_LOCATION)} characters, the limit. It is left out`,
+      );
     const parsed = location === '' ? undefined : parseUrl(location, base);
     if (!parsed || !isWebUrl(parsed)) return;
     // A new string, not a slice that would keep a piece of the file in memory.
     const url = requestUrl(parsed);
     size += url.length;
     if (size > MAX_MEGABYTES * 2 ** 20) throw tooLarge(`${MAX_MEGABYTES} MB of URLs`);
-    if (entries.length === MAX_ENTRIES) throw tooLarge(`${MAX_ENTRIES.toLocaleString('en')} URLs`);
+    if (entries.length === MAX_ENTRIES) throw tooLarge(`${count(MAX_ENTRIES)} URLs`);
     const lastModified = timeOf(date);
     entries.push(Number.isNaN(lastModified) ? { url, kind } : { url, kind, lastModified });
   };

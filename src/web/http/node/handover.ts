@@ -6,7 +6,7 @@ import { authorityOf, type Endpoint } from './socket.js';
 
 /** All that another thread needs to make a request. It looks up no name, so the address guard holds there too. */
 export interface HandedOver {
-  readonly request: Pick<HttpRequest, 'url' | 'method' | 'headers' | 'maxSize'>;
+  readonly request: Pick<HttpRequest, 'url' | 'method' | 'headers' | 'maxSize' | 'download'>;
   readonly site: Endpoint;
   readonly addresses: readonly string[];
   readonly insecure: boolean;
@@ -67,7 +67,13 @@ export function handover(
     }
     const { addresses, foundAt } = host;
     if (!addresses || now - foundAt > ADDRESS_LIFETIME) return undefined;
-    const { url, method, headers, maxSize } = request;
-    return onThread({ request: { url, method, headers, maxSize }, site, addresses, ...settings });
+    const { url, method, headers, maxSize, download } = request;
+    if (download) download.arrived = new Float64Array(new SharedArrayBuffer(8));
+    return onThread({
+      request: { url, method, headers, maxSize, download },
+      site,
+      addresses,
+      ...settings,
+    });
   };
 }
