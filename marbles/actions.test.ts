@@ -26,6 +26,16 @@ test('with credentials, verbs and tokens are skipped too, also behind a redirect
   });
 });
 
+test.each([
+  [LOGGED_IN, 'x?id=1 skipped action'],
+  [{}, 'x?id=1 404'],
+])('a link that says just "Delete" is an action with credentials alone', (options, label) => {
+  const body =
+    '<a href="x?id=1"><i class="icon"></i> Delete</a> <a href="y?id=1">Delete a user</a>';
+  const { labels } = timeline('', { ...options, pages: { a: { body } } });
+  expect(labels.toSorted()).toEqual(['a', label, 'y?id=1 404']);
+});
+
 test('a seed is taken whatever it looks like, but not the action that it redirects to', () => {
   timeline('reset ^! \n delete never', {
     ...LOGGED_IN,

@@ -111,6 +111,14 @@ test('when one page is due, pages that are not tell of the outage', () => {
   expect([counts, asked]).toEqual([{ 'site-wide': 1 }, 5]);
 });
 
+test('a URL that was missing does not become a page by showing the notice', () => {
+  const { run, stored } = crawled((path) => (path === '/p0' ? { status: 404 } : undefined));
+  const before = stored();
+  expect(run(() => ({ body: NOTICE })).counts).toEqual({ 'site-wide': 30 });
+  expect(stored()).toEqual(before);
+  expect(run(() => undefined).counts).toEqual({ unchanged: 29, new: 1 });
+});
+
 test('a crawl that reads its pages again is guarded too', () => {
   const { run, stored } = crawled();
   const before = stored();

@@ -8,6 +8,7 @@ import type { Link } from '../web/url/link.js';
 import { baseOf, detached, linkCache } from '../web/url/resolve.js';
 import { Labels } from './labels.js';
 import { schemeMistake } from './scheme-mistakes.js';
+import { withSign } from '../web/html/action-marks.js';
 
 /** One place where a page or a style sheet names a URL. Its strings may point into the page. */
 export interface LinkMention {
@@ -52,7 +53,7 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
       return { mentions };
     }
     const labels = new Labels(text);
-    const { references, base, acts } = htmlReferences(text, {
+    const { references, base, signOf } = htmlReferences(text, {
       xml: mediaType !== 'text/html',
       skip: INERT_RUN,
       onTag: (tag) => labels.onTag(tag),
@@ -67,12 +68,7 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
       // A link to an anchor that this page has is never reported, and manuals are full of them.
       if (!base && href.startsWith('#') && anchors.has(href.slice(1))) continue;
       const link = (kind === 'embedded' ? embedded : linked)(href);
-      add(
-        link && acts(reference) ? { ...link, action: true } : link,
-        href,
-        start,
-        labels.of(tagStart),
-      );
+      add(link && withSign(link, signOf(reference)), href, start, labels.of(tagStart));
     }
     for (const { href, start } of labels.previews) add(embedded(href), href, start, '');
     return { mentions, anchors: labels.anchors, shape: labels.shape };

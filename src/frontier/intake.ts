@@ -12,7 +12,6 @@ import { toRefetch } from './rules/refetch.js';
 import type { Rules } from './rules/rules.js';
 import { switchQueue } from './storage/switch-queue.js';
 import type { Entry, UrlTable, UrlStore } from './storage/url-store.js';
-import { markStoredActions } from './storage/stored-actions.js';
 import { isUnderWay } from './storage/url-store.js';
 
 export interface IntakeListener {
@@ -52,7 +51,6 @@ export class Intake {
     for (const entry of urls.entries({ todo: 'settle' })) {
       urls.put({ ...entry, todo: 'release' });
     }
-    markStoredActions(urls, rules.stripParam);
     switchQueue(urls, rules.job);
     this.queued = urls.count('queued');
     this.counted = rules.maxPages === Infinity || rules.job !== 'crawl' ? 0 : urls.count('counted');

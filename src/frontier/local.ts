@@ -16,6 +16,7 @@ import { ReleaseChannel, type DueUrl } from './scheduling/release-channel.js';
 import type { Entry, UrlStore } from './storage/url-store.js';
 import { SiteGuard } from './scheduling/site-guard.js';
 import type { HttpStep } from '../web/http/http.js';
+import { markStoredActions } from './storage/stored-actions.js';
 
 /** The longest that an outcome waits for others to share its commit. */
 const COMMIT_WITHIN = 50;
@@ -162,6 +163,7 @@ export class LocalFrontier implements OpenFrontier {
     // The seeds that come before a paused crawl starts are all among its first.
     if (isFirst && this.paused) return;
     if (isFirst) {
+      markStoredActions(this.urls, this.rules);
       intake.carryOn();
       for (const host of this.urls.hosts()) hosts.wake(host);
     }

@@ -33,6 +33,7 @@ import type { Run } from './run.js';
 import type { Settings } from './settings.js';
 import { sitemapCandidates } from './sitemap-candidates.js';
 import { warnOfLossyData } from './warnings.js';
+import { asOffered } from '../frontier/rules/actions.js';
 
 const REJECTED: Failure = { kind: 'rejected', message: 'retryPage() rejected every attempt' };
 
@@ -129,7 +130,8 @@ function visitOf(
   const linked = links.map((link) => {
     if (link.data !== undefined) warnOfLossyData(link.data, context.services.warn);
     const url = stripParam ? stripParams(link.url, stripParam) : link.url;
-    return linkCandidate(url === link.url ? link : { ...link, url }, lease.depth, nofollow);
+    const offered = url === link.url ? link : { ...link, url };
+    return linkCandidate(asOffered(offered, context.services.rules), lease.depth, nofollow);
   });
   const found =
     listed.length > 0 ? linked.concat(sitemapCandidates(lease, listed, stripParam)) : linked;

@@ -1,4 +1,5 @@
 import type { RenderOptions } from '../web/browser/options.js';
+import { MARKED_AS_ACTION } from '../web/html/action-marks.js';
 
 /** The most clicks or scrolls on one page. */
 const MAX_ROUNDS = 100;
@@ -15,11 +16,11 @@ const SIZE = `document.documentElement.scrollHeight + document.documentElement.t
 const SCROLL = `[document.scrollingElement, ...document.querySelectorAll('*')]
   .filter((box) => box && box.scrollHeight > box.clientHeight + 100)
   .forEach((box) => box.scrollTo({ top: box.scrollHeight, behavior: 'instant' }))`;
-/** Clicks every visible match. A link's own navigation is prevented, as it would take the tab away from the page. */
+/** Clicks every visible match that is no action. A link's own navigation is prevented, as it would take the tab away from the page. */
 const clickOn = (css: string): string => `(() => {
   const stay = (event) => event.target.closest('a[href]') && event.preventDefault();
   addEventListener('click', stay);
-  const shown = [...document.querySelectorAll(${JSON.stringify(css)})].filter((each) => !each.disabled && each.getClientRects().length > 0);
+  const shown = [...document.querySelectorAll(${JSON.stringify(css)})].filter((each) => !each.disabled && !each.closest(${JSON.stringify(MARKED_AS_ACTION)}) && each.getClientRects().length > 0);
   shown.forEach((each) => each.click());
   removeEventListener('click', stay);
   return shown.length > 0;

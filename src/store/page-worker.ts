@@ -67,7 +67,8 @@ function scan(source: Scan['source'], bytes: Buffer): Scan {
   if (clearsTable) table.clear();
   const added: Link[] = [];
   const places = links.map((link) => {
-    const name = link.embedded ? ` ${link.url}` : link.action ? `!${link.url}` : link.url;
+    const name =
+      (link.embedded ?? link.action ?? link.isLabelledAsAction) ? JSON.stringify(link) : link.url;
     let place = table.get(name);
     if (place === undefined) {
       table.set(name, (place = table.size));

@@ -16,6 +16,14 @@ const TROUBLES = {
   empty: reply(204),
 } satisfies Record<string, Handler>;
 
+const SITE_WIDE_FAULTS = {
+  maintenance: (request, response) =>
+    reply(200, `<title>Away</title>${request.url} is down for maintenance`)(request, response),
+  login: reply(200, '<form>Password <input type=password></form>'),
+  missing: reply(404),
+  parked: reply(301, '', { location: '/parked' }),
+} satisfies Record<string, Handler>;
+
 const PAGES = ['/', '/a', '/b', '/a1', '/a2', '/b1', '/b2', '/i.png'];
 const LEAVES = ['/a1', '/a2', '/b1', '/b2'];
 const bodyOf = (path: string, version: number) =>
@@ -30,7 +38,13 @@ const fetching = fc.record({
   }),
   after: fc.nat(5),
 });
+const siteWide = fc.record({
+  fault: fc.constantFrom(...Object.keys(SITE_WIDE_FAULTS)),
+  after: fc.nat(5),
+  killedAfter: fc.option(fc.integer({ min: 1, max: 6 }), { freq: 2 }),
+});
 const step = fc.oneof(
+  { weight: 2, arbitrary: siteWide },
   { weight: 4, arbitrary: fetching },
   { weight: 2, arbitrary: fc.record({ edit: fc.constantFrom(...PAGES) }) },
   { weight: 1, arbitrary: fc.record({ toggle: fc.constantFrom(...LEAVES) }) },
@@ -70,7 +84,22 @@ test(
           else if ('toggle' in each)
             removed[removed.has(each.toggle) ? 'delete' : 'add'](each.toggle);
           else if ('read' in each) await rxcrawl([...each.read], { cwd });
-          else {
+          else if ('fault' in each) {
+            // A page that is fetched for the first time has no copy to compare with.
+            await rxcrawl(['crawl', origin, '--assets', '--no-exclude'], { cwd });
+            let asked = 0;
+            disturb = (request, response) => {
+              if (request.url === '/robots.txt' || asked++ < each.after) return false;
+              if (asked === each.after + (each.killedAfter ?? NaN)) child.kill('SIGKILL');
+              SITE_WIDE_FAULTS[each.fault](request, response);
+              return true;
+            };
+            const { child, done } = start(['recrawl', '--all'], { cwd });
+            const { code } = await done;
+            disturb = () => false;
+            mayBeTorn ||= code === null;
+            if (each.after === 0) expect(code ?? 3).toBe(3);
+          } else {
             const { command, flags, trouble, after } = each;
             let [child, asked]: [ChildProcess | undefined, number] = [undefined, 0];
             disturb = (request, response) => {

@@ -2,6 +2,7 @@ import { has, Role } from '../../store/roles.js';
 import { carriesToken, fillsCart, namesAction } from '../../web/url/actions.js';
 import { looksLikeLogout } from '../../web/url/login-urls.js';
 import type { Candidate } from '../candidate.js';
+import type { Link } from '../../web/url/link.js';
 
 /** What decides whether a request could change something on a site. */
 export interface Caution {
@@ -16,6 +17,10 @@ type Harm = 'action' | 'logout';
 
 export const isAlwaysTaken = (url: string, { always }: Caution): boolean =>
   always.some((pattern) => pattern.test(url));
+
+/** With credentials, a link's label counts as much as a mark. */
+export const asOffered = (link: Link, { isLoggedInAt }: Caution): Link =>
+  link.isLabelledAsAction && isLoggedInAt(link.url) ? { ...link, action: true } : link;
 
 /** A crawl only reads. This is why a URL could do more than that; undefined if it could not. */
 export function harmOf(candidate: Candidate, caution: Caution): Harm | undefined {

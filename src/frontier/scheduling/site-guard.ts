@@ -2,7 +2,13 @@ import { defer, map, of } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { has, Role } from '../../store/roles.js';
 import { isHtml } from '../../web/http/content-type.js';
-import { isPageStatus, NOTE, type HttpResponse, type HttpStep } from '../../web/http/http.js';
+import {
+  isErrorStatus,
+  isPageStatus,
+  NOTE,
+  type HttpResponse,
+  type HttpStep,
+} from '../../web/http/http.js';
 import { sendsToLogin } from '../../web/url/login-urls.js';
 import { originOf } from '../../web/url/url.js';
 import type { Failure } from '../events.js';
@@ -144,20 +150,23 @@ export class SiteGuard {
     }
   }
 
-  /** The entry of a page that the crawl has a good copy of. */
+  /** The entry of a URL that has given a definite answer before. */
   private revisited({ id, mode, method }: Lease): Entry | undefined {
     const entry =
       (mode === 'page' || mode === 'asset') && method === 'GET' && id > 0 && this.urls.get(id);
-    return entry && isPageStatus(entry.status) ? entry : undefined;
+    return entry && entry.status && !isErrorStatus(entry.status) ? entry : undefined;
   }
 
   private fateOf(page: Entry, url: string, response: HttpResponse): Fate | undefined {
     const { calendar, store } = this.urls;
     const copy = calendar.copyOf(page.id);
     if (!copy || copy.headers[NOTE.forwardsTo]) return undefined;
-    const body = copy.file?.startsWith('pages/') ? store?.find?.(copy.file) : undefined;
+    const wasPage = isPageStatus(page.status);
+    const body = wasPage && copy.file?.startsWith('pages/') ? store?.find?.(copy.file) : undefined;
     const before = { ...copy, contentType: page.contentType ?? '', body };
     const fate = fateOf(url, response, before, this.rules.defaultEncoding);
+    // What was no page has no copy to lose, but a notice would make it a new one.
+    if (!wasPage) return fate?.type === 'replaced' ? fate : undefined;
     // A session that has ended has a failure of its own, which says more.
     const isSentToLogin =
       fate?.type === 'moved' && !isGone(response.status) && sendsToLogin(url, fate.location);

@@ -7,6 +7,7 @@ import { refreshUrls } from './values.js';
 import { parseUrl } from '../url/url.js';
 import type { Link } from '../url/link.js';
 import { baseOf, detached, linkCache, type HrefResolver } from '../url/resolve.js';
+import { withSign, type ActionSign } from './action-marks.js';
 
 export interface LinkSource {
   readonly url: string;
@@ -54,15 +55,16 @@ export function linkReader(options: {
     const addPage = collector(links, resolverFor(base, false));
     const addEmbedded = assets ? collector(links, resolverFor(base, true)) : undefined;
     for (const href of refreshLinks(source)) addPage(href);
-    const actions: string[] = [];
+    const actions: [href: string, sign: ActionSign][] = [];
     for (const reference of found.references) {
       const { kind, href } = reference;
-      if (found.acts(reference)) actions.push(href);
+      const sign = found.signOf(reference);
+      if (sign) actions.push([href, sign]);
       else if (kind === 'page') addPage(href);
       else if (kind === 'embedded') addEmbedded?.(href);
     }
     // These come last, since a URL that is also linked to plainly is a page, as `/items/12` is beside its "Delete".
-    for (const href of actions) addPage(href, true);
+    for (const [href, sign] of actions) addPage(href, sign);
     const robots = found.metas.filter(({ name }) => name === 'robots' || name === agent);
     return { links, robots: robots.map(({ content }) => detached(content)) };
   }
@@ -87,13 +89,16 @@ export const refreshLinks = ({ refresh, url }: LinkSource): string[] =>
     ? []
     : refreshUrls(refresh).map(({ href }) => parseUrl(href, url)?.href ?? href);
 
-function collector(links: Link[], resolve: HrefResolver): (href: string, action?: boolean) => void {
+function collector(
+  links: Link[],
+  resolve: HrefResolver,
+): (href: string, sign?: ActionSign) => void {
   const seen = new Set<string>();
-  return (href, action) => {
+  return (href, sign) => {
     const link = links.length <= MAX_LINKS ? resolve(href) : undefined;
     if (link === undefined || seen.has(link.url)) return;
     seen.add(link.url);
-    links.push(action ? { ...link, action } : link);
+    links.push(withSign(link, sign));
   };
 }
 

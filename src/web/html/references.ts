@@ -3,7 +3,12 @@ import { decodeValue } from '../../text/html/characters.js';
 import type { Namespace, Span, Tag } from '../../text/html/tag.js';
 import { allBut, scanTags, type Scan } from '../../text/html/tokenizer.js';
 import { findInValue, refreshUrls, srcsetUrls } from './values.js';
-import { forgeryTokenIn, isMarkedAsAction } from './action-marks.js';
+import {
+  forgeryTokenIn,
+  isLabelledAsAction,
+  isMarkedAsAction,
+  type ActionSign,
+} from './action-marks.js';
 
 /**
  * `page`: where the document leads. `embedded`: what a browser loads to show it.
@@ -27,8 +32,8 @@ export interface HtmlReferences {
   readonly references: readonly Reference[];
   /** The first `<base href>`, which applies to all of them. */
   readonly base: Mention | undefined;
-  /** Whether the page says that a link acts: by the link's attributes, or by giving it the page's CSRF token. */
-  readonly acts: (reference: Reference) => boolean;
+  /** How the page says that a link acts, if it does. */
+  readonly signOf: (reference: Reference) => ActionSign | undefined;
   /** Each `<meta name content>`, with the name in lower case. */
   readonly metas: readonly { readonly name: string; readonly content: string }[];
 }
@@ -122,7 +127,7 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
   const { xml = false, pagesOnly = false } = options;
   const references: Reference[] = [];
   const metas: { name: string; content: string }[] = [];
-  const markedTags = new Set<number>();
+  const signs = new Map<number, ActionSign>();
   const tokens: string[] = [];
   let base: Mention | undefined;
   let openStyle: { readonly tagStart: number; readonly isRaw: boolean } | undefined;
@@ -145,6 +150,9 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
     if ((kind !== 'embedded' && attribute !== 'src') || loadsSomething(href)) {
       const { start, end } = span;
       references.push({ href, start, end, kind, syntax, escaped: true, element, tagStart });
+      if (kind !== 'page') return;
+      if (isMarkedAsAction(tag)) signs.set(tagStart, 'marked');
+      else if (isLabelledAsAction(href, html, tag.end)) signs.set(tagStart, 'labelled');
     }
   }
 
@@ -162,8 +170,6 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
       const name = tag.attribute('name')?.trim().toLowerCase();
       const content = tag.attribute('content');
       if (name !== undefined && content !== undefined) metas.push({ name, content });
-    } else if ((tag.name === 'a' || tag.name === 'area') && isMarkedAsAction(tag)) {
-      markedTags.add(tag.start);
     }
     const token = (tag.name === 'meta' || tag.name === 'input') && forgeryTokenIn(tag);
     if (token && tokens.length < MAX_TOKENS && !tokens.includes(token))
@@ -214,7 +220,9 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
     html,
     needsAll ? { xml, onTag, onText, skip: options.skip } : { xml, onTag, skip: NO_PAGE_LINKS },
   );
-  const acts = ({ kind, href, tagStart }: Reference): boolean =>
-    kind === 'page' && (markedTags.has(tagStart) || tokens.some((token) => href.includes(token)));
-  return { references, base, metas, acts };
+  const signOf = ({ kind, href, tagStart }: Reference): ActionSign | undefined =>
+    kind === 'page' && tokens.some((token) => href.includes(token))
+      ? 'marked'
+      : signs.get(tagStart);
+  return { references, base, metas, signOf };
 }

@@ -54,6 +54,8 @@ function partsOf(url: string): Parts {
   return { path: unescape(path), params: [...new URLSearchParams(query.replaceAll(';', '&'))] };
 }
 
+export const isSureVerb = (word: string): boolean => SURE_VERBS.has(word.toLowerCase());
+
 const isVerb = (word: string): boolean => SURE_VERBS.has(word) || OTHER_VERBS.has(word);
 
 /** Such as `trashcomment`, which is written as one word. */

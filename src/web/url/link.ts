@@ -13,6 +13,8 @@ export interface Link<Data = unknown> {
   readonly embedded?: boolean;
   /** Set where the page marks the link as one that acts, such as a "Delete". A crawl skips it. */
   readonly action?: boolean;
+  /** @internal Its text is a verb such as "Delete". */
+  readonly isLabelledAsAction?: boolean;
   /** @internal It was queued by `follow`. */
   readonly isFollowed?: boolean;
   /** What makes two links the same. By default the URL, with its percent-encoding normalised, and the method and body. */
