@@ -5,7 +5,7 @@ import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
 import { crawl } from '../pipeline/crawl.js';
 import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
-import { holdsRecords } from '../scrape/fetched-pages.js';
+import { holdsPages, holdsRecords } from '../scrape/fetched-pages.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, readFolder, withFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
@@ -100,7 +100,11 @@ async function crawlInFolder(
         ? run.facts(ending)
         : withFolder(dir, async (db) => ({
             ...run.facts(ending),
-            deadSeeds: await deadSeeds(seedEnds(db, seeds), dir, ending.tally.hasPages),
+            deadSeeds: await deadSeeds(
+              seedEnds(db, seeds),
+              dir,
+              ending.tally.hasPages || (flags.sitemap && holdsPages(db, share)),
+            ),
             unmatched: unmatchedInFolder(dir, db, share, pipeline),
           })),
   });

@@ -53,12 +53,16 @@ export function* fetchedPages(
   }
 }
 
-export function holdsRecords(db: Database, share: Share): boolean {
-  const [first] = fetchedPages(
-    db,
-    share,
-    [],
-    `id IN (SELECT id FROM records WHERE fields != '[]')`,
-  );
+/** Whether `fetchedPages` gives any. */
+export function holdsPages(
+  db: Database,
+  share: Share,
+  keep: readonly RegExp[] = [],
+  condition?: string,
+): boolean {
+  const [first] = fetchedPages(db, share, keep, condition);
   return first !== undefined;
 }
+
+export const holdsRecords = (db: Database, share: Share): boolean =>
+  holdsPages(db, share, [], `id IN (SELECT id FROM records WHERE fields != '[]')`);

@@ -1,6 +1,8 @@
+import { getHeapStatistics } from 'node:v8';
 import type { CheerioAPI } from 'cheerio';
 import { messageOf, PageError, UsageError } from '../errors.js';
 import type { Page } from '../operators/task.js';
+import { count } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
 import { loadDom } from '../web/html/dom.js';
 import { isHtml } from '../web/http/content-type.js';
@@ -28,6 +30,8 @@ type Nodes = ReturnType<CheerioAPI>;
 
 /** Matches inside each other repeat their text, so a page's fields can be far larger than the page. */
 const MAX_CHARACTERS = 64_000_000;
+/** The records of several pages wait for one commit, and are then held as lines too. */
+const MAX_ITEMS = Math.floor(getHeapStatistics().heap_size_limit / 5000);
 const ITSELF = ':scope';
 
 export const isMarkup = ({ status, contentType, location }: Omit<Scraped, '$' | 'url'>): boolean =>
@@ -61,6 +65,11 @@ export class Scraper {
 
     const base = parseUrl($('base[href]').attr('href') ?? '', url) ?? url;
     const items = this.each ? $.root().find(this.each).toArray() : $.root().toArray();
+    if (items.length > MAX_ITEMS)
+      throw new PageError(
+        'too-large',
+        `the page has more than the ${count(MAX_ITEMS)} items that fit in the heap`,
+      );
     this.matched.add('page');
     let characters = 0;
     return items.map((item) => {

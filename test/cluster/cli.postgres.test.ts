@@ -253,3 +253,13 @@ test("a crawl's name may be any printable text", async () => {
   expect(ends[3]!.stderr).toContain('1 page');
   expect(ends.map(({ stdout, stderr }) => stdout + stderr).join()).not.toContain('\u202e');
 });
+
+test.each([
+  ['errors', reply(403), '--select=to=a@href', 3],
+  ['unmatched', 'Tea', '--each=li', 3],
+  ['matched', 'Tea', '--select=to=a@href', 0],
+])('a worker that comes after the end has the same verdict: %s', async (name, page, flag, code) => {
+  const site = await serve({ '/': links('a', 'b', 'c', 'd', 'e'), '*': page });
+  const work = () => rxcrawl(['crawl', site.origin, flag, ...at(name)]);
+  expect([(await work()).code, (await work()).code]).toEqual([code, code]);
+});

@@ -73,7 +73,7 @@ test('--select scrapes text and attributes, also when the crawl is carried on', 
 
 test.each([
   ['/gone', 3, /no seed could be fetched: \S+ answered 404/],
-  ['/away', 0, /warning: \S+ redirects to http:\/\/127\.0\.0\.2/],
+  ['/away', 3, /no seed could be fetched: \S+ redirects to http:\/\/127\.0\.0\.2/],
   ['/cut', 3, /no seed could be fetched: \S+ failed/],
   ['/private', 3, /no seed could be fetched: .*--no-robots/],
 ])('the seed %s ends with exit %i', async (path, code, message) => {

@@ -107,7 +107,7 @@ describe('records', () => {
     const { rows } = inFolder();
     const args = ['crawl', site.origin, ...flags];
     await rows(...args, ...FIELDS.slice(0, 4));
-    expect((await rows(...args, ...FIELDS)).sort()).toEqual(ROWS.toSorted());
+    expect((await rows(...args, ...FIELDS)).map(String).sort()).toEqual(ROWS.map(String).sort());
     expect(await rows('export', '--records')).toEqual(ROWS);
     expect(site.paths()).toHaveLength(requests);
   });
@@ -129,6 +129,7 @@ describe('records', () => {
     pages['/'] = item('Assam') + links('2');
     delete pages['/2'];
     await run('recrawl', '--all');
+    expect(await rows('recrawl')).toEqual([ROWS[0], ['Assam', '']]);
     expect(await rows('export', '--records')).toEqual([ROWS[0], ['Assam', '']]);
   });
 

@@ -120,3 +120,15 @@ describe('a flag that picks from the site', () => {
     }
   });
 });
+
+test('a seed that leads nowhere is only warned of, on every run, if a sitemap has given pages', async () => {
+  const { run } = await site({
+    '/sitemap.xml': file('text/xml', '<urlset><url><loc>/a</loc></url></urlset>'),
+    '/a': 'Tea',
+  });
+  for (let round = 0; round < 2; round++)
+    expect(await run('crawl', '--sitemap')).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('answered 404'),
+    });
+});

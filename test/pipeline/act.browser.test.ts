@@ -19,8 +19,8 @@ test.each([
     '/': `<!doctype html><body style="margin: 0"><ul id=list style="margin: 0">${item}</ul><script>${ADD}</script>${trigger}`,
     '/item': item,
   });
-  const { lines, stderr } = await rxcrawl(['get', site.origin, '--each', 'li', ...flags]);
-  expect([lines().length, stderr]).toEqual([4, '']);
+  const ran = await rxcrawl(['get', site.origin, '--each', 'li', ...flags]);
+  expect([ran.lines().length, ran.stderr]).toEqual([4, '']);
 });
 
 test('a page that never stops growing is told of', async () => {

@@ -166,7 +166,8 @@ describe('a DOM', () => {
     expect(said('/deep.xml')).toContain('over 1,000 deep');
     expect(said('/repeated')).toContain('64 million characters');
     expect(said('/fine')).toContain('["bottom"]');
-    expect((await rxcrawl(args)).stdout).toBe('');
+    // The next run fetches nothing, and prints the one page that gave a record.
+    expect((await rxcrawl(args)).stdout.trim()).toBe(said('/fine'));
   });
 
   test('counts the elements that the parser makes up', () => {

@@ -48,11 +48,14 @@ test('a page whose DOM would not fit in the heap is too large, and no other', as
     '/': `<a href=huge></a>${'<p>x'.repeat(10_000)}`,
     '/huge': '<p>x'.repeat(400_000),
   });
-  const { code, lines } = await rxcrawl(['crawl', origin, '--select=a=a@href', '--format=jsonl'], {
+  const ran = await rxcrawl(['crawl', origin, '--select=a=a@href', '--format=jsonl'], {
     cwd: scratch(),
     env: { NODE_OPTIONS: '--max-old-space-size=192' },
   });
-  expect([code, lines()]).toMatchObject([0, [{ status: 200 }, { error: { kind: 'too-large' } }]]);
+  expect([ran.code, ran.lines()]).toMatchObject([
+    0,
+    [{ status: 200 }, { error: { kind: 'too-large' } }],
+  ]);
 });
 
 test('a download outlasts the timeout and the deadline only if it has a length and keeps its pace', async () => {

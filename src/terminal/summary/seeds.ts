@@ -23,7 +23,7 @@ export async function deadSeeds(
     answered ||=
       (end?.state === 'fetched' && (hasPages || (end.status ?? 0) < 400)) ||
       end?.state === 'queued' ||
-      end?.reason === 'scope';
+      (end?.reason === 'scope' && hasPages);
     const problem = end && seedProblem(end);
     if (problem && problems.length < SEEDS_TO_EXPLAIN) problems.push(problem);
   }

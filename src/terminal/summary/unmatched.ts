@@ -1,4 +1,4 @@
-import { fetchedPages } from '../../scrape/fetched-pages.js';
+import { fetchedPages, holdsPages } from '../../scrape/fetched-pages.js';
 import type { Database } from '../../store/database.js';
 import { readSavedText, savedMarkup, savedPagesOf } from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
@@ -16,13 +16,11 @@ export function unmatchedInFolder(
   pipeline: CommandPipeline,
 ): string[] {
   const { scraper, keep } = pipeline;
-  const [anyPage] = fetchedPages(db, share, []);
-  if (!anyPage) return [];
-  const [keptPage] = fetchedPages(db, share, keep);
+  if (!holdsPages(db, share)) return [];
   for (const { records = [] } of scraper ? fetchedPages(db, share, keep) : []) {
     if (scraper?.recall(records)) break;
   }
-  return [...unmatchedOf(pipeline, keptPage !== undefined), ...unmatchedContent(dir, db)];
+  return [...unmatchedOf(pipeline, holdsPages(db, share, keep)), ...unmatchedContent(dir, db)];
 }
 
 /** The same for `--keep`, `--each` and `--select`, once the scraper has seen the crawl's records. */
