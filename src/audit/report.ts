@@ -2,7 +2,7 @@ import { FIRST_FEW } from '../check/report/report.js';
 import { tablePage } from '../check/report/table-page.js';
 import { groupText } from '../check/report/text.js';
 import { groupBy } from '../group-by.js';
-import { csvRows, fitted } from '../text/format/csv.js';
+import { csvRows } from '../text/format/csv.js';
 import { count, plural } from '../text/format/figures.js';
 import { jsonOf, oneLine, toJson, type Paint } from '../text/format/printable.js';
 import type { Audit } from './audit.js';
@@ -71,7 +71,7 @@ export function auditReport(
           severity,
           url,
           message,
-          fitted(related.join(' ')),
+          related.join(' '),
         ]),
       ]);
     case 'html':

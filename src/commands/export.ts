@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.js';
 import { Scraper } from '../scrape/select.js';
-import { holdsCrawl } from '../store/folder.js';
+import { holdsCrawl, readFolder } from '../store/folder.js';
+import { isPrivate } from '../store/owner-only.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
 import {
@@ -14,7 +15,11 @@ import {
 } from '../terminal/flags/flags.js';
 import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { moment, pattern, text, wholeNumber } from '../terminal/flags/values.js';
-import { checkDestination } from '../terminal/output/export-target.js';
+import {
+  checkDestination,
+  explainForeignFiles,
+  formatsFor,
+} from '../terminal/output/export-target.js';
 import { exportRecords, EXPORTS, type ExportFormat } from '../terminal/output/exports.js';
 import type { TableFormat } from '../terminal/output/spreadsheet.js';
 import { CHUNK_SIZE } from '../text/corpus/chunks.js';
@@ -33,7 +38,8 @@ const FLAGS = {
     moment,
   ),
   'chunk-size': withDefault('The most characters in a chunk', wholeNumber(20), String(CHUNK_SIZE)),
-  excel: toggle('Write CSV to stdout as --to does: with a byte order mark, and long cells cut'),
+  excel: toggle('Write CSV for Excel: with a byte order mark, and long cells cut'),
+  force: toggle('Overwrite files in the folder that no export wrote'),
 };
 
 const isTable = (format: ExportFormat): format is TableFormat =>
@@ -56,8 +62,9 @@ export const command: Command = withSelectorFlags({
   async run(given) {
     refuseWords(given);
     const flags = valuesOf(FLAGS, given.texts);
-    const { dir, format } = flags;
+    const { dir } = flags;
     const to = flags.to === '-' ? undefined : flags.to;
+    const format = (given.texts.format ? undefined : formatsFor(to ?? '')[0]) ?? flags.format;
     if (/\.(csv|jsonl?|xml|warc|gz|md|txt)$/i.test(dir) && !holdsCrawl(dir)) {
       throw new UsageError(`-o names the crawl folder to read. To write ${dir}, use --to ${dir}`);
     }
@@ -74,11 +81,15 @@ export const command: Command = withSelectorFlags({
     if (isRecords && !isTable(format))
       throw new UsageError(`records come as jsonl, json or csv, not as ${format}`);
 
-    const request = { ...flags, to };
+    const request = {
+      ...flags,
+      to,
+      isPrivate: holdsCrawl(dir) && readFolder(dir, (db) => isPrivate(db, 'main')),
+    };
     const result =
       isRecords && isTable(format)
         ? await exportRecords(request, format, scraper)
-        : await EXPORTS[format](request);
+        : await EXPORTS[format](request).catch(explainForeignFiles);
     if (to === undefined) return;
     const pages = typeof result === 'number' ? `${plural(result, 'page')} to ` : '';
     process.stderr.write(

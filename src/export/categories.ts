@@ -1,10 +1,12 @@
 import { constants, copyFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { categoriesIn } from '../library/categories/categories.js';
 import type { Database } from '../store/database.js';
 import { labelFolder } from '../store/file-name.js';
-import { pathOf, type SavedPages } from '../store/saved-pages.js';
-import { makeFile, withinPages } from './destination.js';
+import { leftOut, wholePathOf, type SavedPages } from '../store/saved-pages.js';
+import { withinPages } from './destination.js';
+import { ExportFolder, type FolderOptions } from './export-folder.js';
+import { isEarlierVersion } from './own-files.js';
 import { exportedPages } from './pages.js';
 
 /** Copies each page that has a category into that category's folder. Returns how many. */
@@ -12,17 +14,35 @@ export async function exportCategories(
   saved: SavedPages,
   library: Database,
   to: string,
+  options: FolderOptions,
+  warn: (message: string) => void,
 ): Promise<number> {
   const labels = categoriesIn(library);
   const folders = new Map(labels.map((label) => [label, labelFolder(label, labels)]));
-  let count = 0;
-  for (const { category, file } of exportedPages(library)) {
-    const folder = category === null ? undefined : folders.get(category);
+  const out = new ExportFolder(to, options, { recognises: isEarlierVersion(library) });
+  /** The folder that each page has gone to, by the rest of its name. */
+  const placed = new Map<string, string>();
+  for (const page of exportedPages(library)) {
+    const folder = page.category === null ? undefined : folders.get(page.category);
     if (folder === undefined) continue;
-    await makeFile(join(to, folder, withinPages(saved, file)), (path) =>
-      copyFileSync(pathOf(saved, file), path, constants.COPYFILE_FICLONE),
+    let source: string;
+    try {
+      source = wholePathOf(saved, page);
+    } catch (error) {
+      warn(leftOut(page.url, page.file, error));
+      continue;
+    }
+    const name = withinPages(saved, page.file);
+    await out.write(join(folder, name), (path) =>
+      copyFileSync(source, path, constants.COPYFILE_FICLONE),
     );
-    count++;
+    placed.set(name, folder);
   }
-  return count;
+  // A page whose category has changed would otherwise be in both folders.
+  out.remove((name) => {
+    const [folder, ...rest] = name.split(sep);
+    return (placed.get(rest.join(sep)) ?? folder) !== folder;
+  });
+  out.close();
+  return placed.size;
 }

@@ -4,9 +4,10 @@ import { dirname, relative, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, diskError } from '../errors.js';
-import { checkpoint, interruptible } from '../interruption.js';
+import { interruptible } from '../interruption.js';
+import { OWNER_ONLY } from '../store/owner-only.js';
 import { pathOf, type SavedPages } from '../store/saved-pages.js';
-import { moveFile, partialFileIn, writeWhole } from '../store/write-whole.js';
+import { moveFile, partialFileIn, removePartials } from '../store/write-whole.js';
 
 export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
@@ -16,8 +17,11 @@ export interface Destination {
   readonly write: (chunks: Chunks) => Promise<void>;
 }
 
-/** Writes a file whole or not at all. One that it replaces keeps its permissions, and any link to it. */
-export async function streamToFile(path: string, chunks: Chunks): Promise<void> {
+/**
+ * Writes a file whole or not at all. One that it replaces keeps any link to it, and its permissions
+ * unless it `isPrivate`.
+ */
+export async function streamToFile(path: string, chunks: Chunks, isPrivate = false): Promise<void> {
   const source = Readable.from(interruptible(chunks));
   try {
     const earlier = statSync(path, { throwIfNoEntry: false });
@@ -25,11 +29,13 @@ export async function streamToFile(path: string, chunks: Chunks): Promise<void> 
     if (earlier && !earlier.isFile()) return await pipeline(source, createWriteStream(path));
 
     const target = earlier ? realpathSync(path) : path;
-    mkdirSync(dirname(target), { recursive: true });
+    const modes = isPrivate ? OWNER_ONLY : undefined;
+    mkdirSync(dirname(target), { recursive: true, mode: modes?.folder });
+    removePartials(dirname(target));
     const temp = partialFileIn(dirname(target));
-    const file = await open(temp, 'w');
+    const file = await open(temp, 'w', modes?.file);
     try {
-      if (earlier) await file.chmod(earlier.mode);
+      if (earlier && !isPrivate) await file.chmod(earlier.mode);
       await pipeline(source, file.createWriteStream({ flush: true }));
       moveFile(temp, target);
     } finally {
@@ -39,12 +45,6 @@ export async function streamToFile(path: string, chunks: Chunks): Promise<void> 
   } catch (error) {
     throw codeOf(error) ? diskError(path, error) : error;
   }
-}
-
-/** Makes one file of a format that is a folder, whole or not at all. */
-export async function makeFile(path: string, write: (path: string) => void): Promise<void> {
-  await checkpoint();
-  writeWhole(path, dirname(path), write);
 }
 
 /** A saved file's name without the folder that all of them are in. */

@@ -1,14 +1,15 @@
 import { copyFileSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { extname } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { Database } from '../store/database.js';
 import { DEVICE } from '../store/file-name.js';
-import { pathOf, type SavedPages } from '../store/saved-pages.js';
+import { leftOut, wholePathOf, type SavedPages } from '../store/saved-pages.js';
 import type { Headers } from '../web/http/http.js';
 import { offeredName } from '../web/http/offered-name.js';
 import { targetOf } from '../web/url/url.js';
-import { makeFile } from './destination.js';
-import { isOnDisk, storedResponses } from './responses.js';
+import { ExportFolder, type FolderOptions } from './export-folder.js';
+import { isEarlierVersion } from './own-files.js';
+import { storedResponses } from './responses.js';
 
 const MAX_STEM_BYTES = 200;
 /** The extensions of media types that servers give to many kinds of file, as they give `text/plain` to CSV. */
@@ -20,28 +21,35 @@ const NO_KIND = /^\.(?:php\d?|as[hmp]x?|jspx?|cfm|cgi|pl|do|action|html?|\d+)$/i
 export async function exportFiles(
   saved: SavedPages,
   crawl: Database,
-  folder: string,
+  to: string,
+  options: FolderOptions,
   isWanted: (url: string, name: string) => boolean,
   warn: (message: string) => void,
 ): Promise<number> {
   // The last number that was added to each name. Names are compared in lower case, as some disks do.
   const taken = new Map<string, number>();
+  const out = new ExportFolder(to, options, { recognises: isEarlierVersion(crawl) });
   let count = 0;
-  for (const { url, file, headers } of storedResponses(crawl)) {
+  for (const { url, file, bytes, headers } of storedResponses(crawl)) {
     if (file === null) continue;
     const [stem, extension] = ownName(url, JSON.parse(headers) as Headers, extname(file));
     if (!isWanted(url, stem + extension)) continue;
-    if (!isOnDisk(saved, file)) {
-      warn(`left out ${url}: ${file} is missing`);
-      continue;
-    }
     const wanted = folded(stem + extension);
     let [name, number] = [stem + extension, taken.get(wanted) ?? 1];
     while (taken.has(folded(name))) name = `${stem}-${++number}${extension}`;
     taken.set(folded(name), 1).set(wanted, number);
-    await makeFile(join(folder, name), (path) => copyFileSync(pathOf(saved, file), path));
+    // A file that is lost has taken its name all the same, so that the others keep theirs.
+    let source: string;
+    try {
+      source = wholePathOf(saved, { file, bytes });
+    } catch (error) {
+      warn(leftOut(url, file, error));
+      continue;
+    }
+    await out.write(name, (path) => copyFileSync(source, path));
     count++;
   }
+  out.close();
   return count;
 }
 

@@ -1,21 +1,41 @@
+import { statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { groupBy } from '../group-by.js';
 import { markdownIn } from '../text/corpus/sections.js';
+import { plural } from '../text/format/figures.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
 import { escapeLineStart, escapeText } from '../text/main-text/markdown/escape.js';
-import { streamToFile } from './destination.js';
+import { ExportFolder, type FolderOptions } from './export-folder.js';
 import type { MarkdownPage } from './markdown-pages.js';
+import { headOf } from './own-files.js';
 import type { ExportedPage } from './pages.js';
 
 const MAX_NOTE = 200;
+const FULL_HEAD = /^# .*\n\nSource: https?:\/\/\S+\n\n/;
+/** The most time between the ends of the two files of one export. */
+const SAME_EXPORT = 10_000;
 
 /** Writes llms.txt, a list of the pages, and llms-full.txt, all of their Markdown. Returns how many. */
-export async function exportLlms(pages: AsyncIterable<MarkdownPage>, to: string): Promise<number> {
+export async function exportLlms(
+  pages: AsyncIterable<MarkdownPage>,
+  to: string,
+  options: FolderOptions,
+  warn: (message: string) => void,
+): Promise<number> {
+  const out = new ExportFolder(to, options, { recognises: ofEarlierExport(to) });
   const listed: Listed[] = [];
+  const replaced = new Set<string>();
+  let unlisted = 0;
   async function* whole(): AsyncIterable<string> {
     for await (const [page, blocks] of pages) {
-      if (page.duplicateOf !== null || blocks.length === 0) continue;
+      unlisted += page.noindex;
+      if (page.noindex || blocks.length === 0) continue;
+      // A duplicate is listed in place of an original that says noindex, as a print view may.
+      const original = page.originalNoindex ? page.duplicateOf : null;
+      if (page.duplicateOf !== null && (original === null || replaced.has(original))) continue;
+      if (original !== null) replaced.add(original);
       const { url, title, description, category, depth } = page;
       listed.push({ url, title, description, category, depth });
       const [first, ...rest] = blocks;
@@ -26,9 +46,18 @@ export async function exportLlms(pages: AsyncIterable<MarkdownPage>, to: string)
       yield `${headline}\n\nSource: ${url}\n\n${markdownIn(body)}\n\n`;
     }
   }
-  await streamToFile(join(to, 'llms-full.txt'), whole());
-  await streamToFile(join(to, 'llms.txt'), contents(listed));
+  await out.write('llms-full.txt', (path) => writeFile(path, whole()));
+  await out.write('llms.txt', (path) => writeFile(path, contents(listed)));
+  if (unlisted > 0) warn(`left out ${plural(unlisted, 'page')} marked noindex`);
+  out.close();
   return listed.length;
+}
+
+/** llms.txt has no sign of its own, so it is known by having been written with an llms-full.txt that has. */
+function ofEarlierExport(to: string): (path: string) => boolean {
+  const full = join(to, 'llms-full.txt');
+  const writtenAt = FULL_HEAD.test(headOf(full)) ? statSync(full).mtimeMs : NaN;
+  return (path) => Math.abs(statSync(path).mtimeMs - writtenAt) < SAME_EXPORT;
 }
 
 type Listed = Pick<ExportedPage, 'url' | 'title' | 'description' | 'category' | 'depth'>;

@@ -5,6 +5,7 @@ import {
   readFileSync,
   rmdirSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, extname, join, relative } from 'node:path';
@@ -16,7 +17,8 @@ import { markdownIn } from '../text/corpus/sections.js';
 import { count, plural } from '../text/format/figures.js';
 import { toJson } from '../text/format/printable.js';
 import { originOf, parseUrl } from '../web/url/url.js';
-import { makeFile, withinPages } from './destination.js';
+import { withinPages } from './destination.js';
+import { ExportFolder, type FolderOptions } from './export-folder.js';
 import { goneAmong } from './gone.js';
 import type { MarkdownPage } from './markdown-pages.js';
 import { recordOf } from './page-fields.js';
@@ -32,7 +34,7 @@ const FRONT_MATTER = [
 ];
 /** Matches the front matter that this export writes, and captures its quoted URL. */
 const OWN_HEAD =
-  /^---\nurl: ("https?:[^"\\\n]*(?:\\["\\][^"\\\n]*)*")\n(?:\w+: .*\n)*fetchedAt: ".*"\n---\n/;
+  /^---\nurl: ("https?:[^"\\\n]*(?:\\["\\][^"\\\n]*)*")\n(?:\w+: [^\n]*\n)*fetchedAt: ".*"\n---\n/;
 
 /** Brings a folder of Markdown files in step with the pages. Returns a line on what that took. */
 export async function exportMarkdown(
@@ -40,7 +42,10 @@ export async function exportMarkdown(
   library: Database,
   pages: AsyncIterable<MarkdownPage>,
   to: string,
+  options: FolderOptions,
 ): Promise<string> {
+  const recognises = (path: string): boolean => OWN_HEAD.test(readFileSync(path, 'utf8'));
+  const out = new ExportFolder(to, options, { recognises, isSelfEvident: true });
   const current = new Set<string>();
   let written = 0;
   for await (const [page, blocks] of pages) {
@@ -50,13 +55,19 @@ export async function exportMarkdown(
       (name) => `${name}: ${toJson(record[name])}\n`,
     );
     const content = `---\n${head.join('')}---\n\n${markdownIn(blocks).trimEnd()}\n`;
-    const path = join(to, markdownName(withinPages(saved, page.file)));
+    const name = markdownName(withinPages(saved, page.file));
+    const path = join(to, name);
     current.add(path);
-    if (existsSync(path) && undated(readFileSync(path, 'utf8')) === undated(content)) continue;
-    await makeFile(path, (temp) => writeFileSync(temp, content));
+    const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+    if (isFile && undated(readFileSync(path, 'utf8')) === undated(content)) {
+      out.keep(name);
+      continue;
+    }
+    await out.write(name, (temp) => writeFileSync(temp, content));
     written++;
   }
   const removed = removeGone(library, to, current);
+  out.close();
   const more = [
     [current.size - written, 'unchanged'],
     [removed, 'removed'],

@@ -17,6 +17,9 @@ export interface ExportedPage extends SavedFile {
   readonly category: string | null;
   readonly confidence: number | null;
   readonly duplicateOf: string | null;
+  readonly noindex: number;
+  /** Whether the page that it is a duplicate of says `noindex`. */
+  readonly originalNoindex: number | null;
   /** Of its words, or of the bytes of a file that has none. */
   readonly digest: string | null;
   /** JSON. */
@@ -34,7 +37,8 @@ export const exportedPages = (library: Database, since = 0): Iterable<ExportedPa
     `
     SELECT page.id, ${SAVED_FILE_COLUMNS}, status, depth, fetched_at AS fetchedAt, due_at AS dueAt, text,
       page.title, page.description, page.language, page.problem, page.category, page.confidence,
-      original.url AS duplicateOf, page.hash AS digest, metadata, headers ->> 'link' AS link
+      original.url AS duplicateOf, page.hash AS digest, metadata, headers ->> 'link' AS link,
+      noindex, (SELECT noindex FROM crawl.urls AS own WHERE own.id = original.id) AS originalNoindex
     FROM documents AS page
     CROSS JOIN crawl.urls USING (id) LEFT JOIN crawl.responses USING (id) LEFT JOIN texts USING (id)
     LEFT JOIN crawl.plans USING (id)
@@ -43,8 +47,11 @@ export const exportedPages = (library: Database, since = 0): Iterable<ExportedPa
     since,
   );
 
+/** The answer to a request other than a GET, which its URL alone does not lead to. */
+const IS_POSTED = `coalesce(request ->> 'method', request ->> 'answers') IS NOT NULL`;
+
 const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT ${IS_SITEMAP}
-  AND ${FORWARDS_TO} IS NULL AND instr(url, '#') = 0
+  AND ${FORWARDS_TO} IS NULL AND instr(url, '#') = 0 AND NOT ${IS_POSTED}
   AND content_type IN ('text/html', 'application/xhtml+xml', 'application/pdf')`;
 
 export interface ListablePage extends Omit<SavedFile, 'file'> {

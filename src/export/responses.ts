@@ -1,13 +1,10 @@
-import { statSync } from 'node:fs';
 import type { Database } from '../store/database.js';
 import {
   FORWARDS_TO,
   HAS_CONTENT,
   IS_SAVED,
-  pathOf,
   SAVED_FILE_COLUMNS,
   type SavedFile,
-  type SavedPages,
 } from '../store/saved-pages.js';
 import { NOTE } from '../web/http/http.js';
 import { redirectChain } from '../web/url/redirect-chain.js';
@@ -41,30 +38,27 @@ export interface StoredResponse {
   readonly headers: string;
   readonly fetchedAt: number;
   readonly file: string | null;
+  readonly bytes: number;
+  /** A `QueuedRequest`, as JSON. */
+  readonly request: string;
 }
 
 export const storedResponses = (crawl: Database): Iterable<StoredResponse> =>
   crawl.rows(`SELECT url, status, coalesce(status_text, '') AS statusText, fetched_at AS fetchedAt,
-      coalesce(headers, '{}') AS headers, iif(${IS_SAVED}, file, NULL) AS file
+      coalesce(headers, '{}') AS headers, iif(${IS_SAVED}, file, NULL) AS file, bytes,
+      coalesce(request, '{}') AS request
     FROM urls LEFT JOIN responses USING (id) WHERE ${IS_SAVED} OR ${IS_REDIRECT} ORDER BY id`);
-
-/** Whether a saved file is still where the database says. */
-export function isOnDisk(saved: SavedPages, file: string): boolean {
-  try {
-    return statSync(pathOf(saved, file)).isFile();
-  } catch {
-    return false;
-  }
-}
 
 export interface LocalCopy {
   readonly file: string;
+  readonly bytes: number;
   /** The `#fragment` that a redirect on the way named, or empty. */
   readonly fragment: string;
 }
 
 interface Hop {
   readonly file: string | null;
+  readonly bytes: number;
   readonly location: string;
   readonly header: string | null;
 }
@@ -77,7 +71,7 @@ export function localCopyOf(
 ): LocalCopy | undefined {
   const hopAt = (url: string): Hop | undefined =>
     crawl.get(
-      `SELECT iif(${HAS_CONTENT}, file, NULL) AS file, location,
+      `SELECT iif(${HAS_CONTENT}, file, NULL) AS file, bytes, location,
         iif(${IS_REDIRECT}, headers ->> 'location', ${FORWARDS_TO}) AS header
       FROM urls LEFT JOIN responses USING (id)
       WHERE coalesce(key, url) = ? AND (${IS_SAVED} OR ${IS_REDIRECT})`,
@@ -92,5 +86,5 @@ export function localCopyOf(
   );
   if (!end?.file) return undefined;
   const fragments = hops.map(({ header }) => parseUrl(header ?? '', start)?.hash);
-  return { file: end.file, fragment: fragments.findLast(Boolean) ?? '' };
+  return { file: end.file, bytes: end.bytes, fragment: fragments.findLast(Boolean) ?? '' };
 }

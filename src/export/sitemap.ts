@@ -1,4 +1,5 @@
-import { basename } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
 import { UsageError } from '../errors.js';
 import type { Database } from '../store/database.js';
 import { readSavedText, type SavedPages } from '../store/saved-pages.js';
@@ -7,7 +8,9 @@ import { escapeMarkup } from '../text/format/markup.js';
 import { canonicalInHeader, readHtmlHead } from '../web/html/head.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isWebUrl, normalizeEscapes, requestUrl } from '../web/url/url.js';
-import { streamToFile, type Destination } from './destination.js';
+import type { Destination } from './destination.js';
+import { ExportFolder, type FolderOptions } from './export-folder.js';
+import { headOf } from './own-files.js';
 import { listablePages, type ListablePage } from './pages.js';
 
 /** The protocol's limits for one file, less room for the lines around the entries. */
@@ -21,6 +24,8 @@ interface Part {
   /** Whether its host has no more. */
   readonly isLast: boolean;
 }
+
+const OWN_HEAD = /^<\?xml .*\n<(urlset|sitemapindex) xmlns="[^"]+">\n<(url|sitemap)><loc>/;
 
 const xmlOf = (root: string, entries: readonly string[]): string[] => [
   `<?xml version="1.0" encoding="UTF-8"?>\n<${root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n`,
@@ -37,11 +42,17 @@ export async function exportSitemap(
   saved: SavedPages,
   crawl: Database,
   { path: to, write }: Destination,
+  options: FolderOptions,
   warn: (message: string) => void,
 ): Promise<number> {
   const pages = canonicalPages(saved, listablePages(crawl), warn);
   if (to === undefined) return printSitemap(pages, write, warn);
 
+  // The user has named one file. Those beside it are the export's to write only if they are its own.
+  const recognises = (file: string): boolean => OWN_HEAD.test(headOf(file));
+  const out = new ExportFolder(dirname(to), options, { recognises, isSelfEvident: true });
+  const put = (file: string, xml: string[]): Promise<void> =>
+    file === to ? write(xml) : out.write(basename(file), (temp) => writeFile(temp, xml));
   let total = 0;
   let path: string | undefined;
   const index: string[] = [];
@@ -50,18 +61,19 @@ export async function exportSitemap(
     total += entries.length;
     if (!isLast || index.length > 0) {
       const part = beside(path, String(index.length + 1));
-      await streamToFile(part, xmlOf('urlset', entries));
+      await put(part, xmlOf('urlset', entries));
       const url = `${host}/${encodeURIComponent(basename(part))}`;
       index.push(`<sitemap><loc>${escapeMarkup(url)}</loc></sitemap>\n`);
     }
     if (!isLast) continue;
-    await streamToFile(
+    await put(
       path,
       index.length > 0 ? xmlOf('sitemapindex', index.splice(0)) : xmlOf('urlset', entries),
     );
     if (path !== to) warn(`a sitemap is for one host, so that of ${host} is in ${path}`);
     path = undefined;
   }
+  out.close();
   return total;
 }
 
@@ -91,7 +103,7 @@ async function printSitemap(
 }
 
 const beside = (path: string, suffix: string): string =>
-  path.replace(/(\.xml)?$/, `-${suffix}.xml`);
+  path.replace(/(\.xml)?(\.gz)?$/, `-${suffix}.xml`);
 
 /** Gives at least one part, which is empty if there are no pages. */
 function* partsOf(pages: Iterable<ListablePage>): Iterable<Part> {

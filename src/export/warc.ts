@@ -3,10 +3,11 @@ import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
 import { basename } from 'node:path';
 import { FatalError } from '../errors.js';
 import type { Database } from '../store/database.js';
-import { leftOut, pathOf, type SavedPages } from '../store/saved-pages.js';
+import { leftOut, wholePathOf, type SavedPages } from '../store/saved-pages.js';
 import { version } from '../version.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { NOTE, type Headers } from '../web/http/http.js';
+import type { QueuedRequest } from '../web/http/queued-request.js';
 import { routeOf, withoutRoute, originOf, pageUrl, parseUrl, targetOf } from '../web/url/url.js';
 import type { Destination } from './destination.js';
 import { storedResponses, type StoredResponse } from './responses.js';
@@ -40,10 +41,10 @@ export async function exportWarc(
     const infoId = recordId();
     yield* infoRecord(infoId, path);
     for (const response of storedResponses(crawl)) {
-      const { url, file } = response;
+      const { url, file, bytes } = response;
       let opened: OpenFile | undefined;
       try {
-        opened = file === null ? undefined : openFile(pathOf(saved, file));
+        opened = file === null ? undefined : openFile(wholePathOf(saved, { file, bytes }));
       } catch (error) {
         warn(leftOut(url, file!, error));
         continue;
@@ -51,7 +52,11 @@ export async function exportWarc(
       try {
         const headers = JSON.parse(response.headers) as Headers;
         const body = opened && headers[NOTE.rendered] ? asSnapshot(opened, url, headers) : opened;
-        yield* responseRecord(response, headers, body, infoId);
+        const id = recordId();
+        const request = JSON.parse(response.request) as QueuedRequest;
+        yield* responseRecord(response, headers, body, id, infoId);
+        // Readers take a response for that to a GET, unless the record after it says otherwise.
+        if (request.method) yield* requestRecord(response, request, id, infoId);
         count++;
       } finally {
         if (opened) closeSync(opened.descriptor);
@@ -81,10 +86,6 @@ function asSnapshot({ descriptor }: OpenFile, url: string, headers: Headers): Pa
 function openFile(path: string): OpenFile {
   const descriptor = openSync(path, 'r');
   const stats = fstatSync(descriptor);
-  if (!stats.isFile()) {
-    closeSync(descriptor);
-    throw new Error(`${path} is not a file`);
-  }
   function* chunks(): Iterable<Uint8Array> {
     for (let at = 0; at < stats.size;) {
       const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, stats.size - at));
@@ -116,6 +117,7 @@ function responseRecord(
   { url, status, statusText, fetchedAt }: StoredResponse,
   headers: Headers,
   body: Payload | undefined,
+  id: string,
   infoId: string,
 ): ReturnType<typeof gzippedRecord> {
   const fields: Fields = [
@@ -123,11 +125,32 @@ function responseRecord(
     ['WARC-Target-URI', archivedUrl(url)],
     ['WARC-Date', new Date(fetchedAt).toISOString()],
     ['WARC-Type', 'response'],
-    ['WARC-Record-ID', recordId()],
+    ['WARC-Record-ID', id],
     ['Content-Type', 'application/http; msgtype=response'],
   ];
   const head = `HTTP/1.1 ${status} ${oneField(asSent(statusText))}\r\n${fieldLines(headersFor(headers, body))}\r\n`;
   return gzippedRecord(fields, Buffer.from(head), body ?? payloadOf(Buffer.alloc(0)));
+}
+
+function requestRecord(
+  { url, fetchedAt }: StoredResponse,
+  { method, headers = {}, body = '' }: QueuedRequest,
+  responseId: string,
+  infoId: string,
+): ReturnType<typeof gzippedRecord> {
+  const fields: Fields = [
+    ['WARC-Warcinfo-ID', infoId],
+    ['WARC-Target-URI', archivedUrl(url)],
+    ['WARC-Date', new Date(fetchedAt).toISOString()],
+    ['WARC-Type', 'request'],
+    ['WARC-Record-ID', recordId()],
+    ['WARC-Concurrent-To', responseId],
+    ['Content-Type', 'application/http; msgtype=request'],
+  ];
+  const payload = payloadOf(Buffer.from(body, 'base64'));
+  const sent = fieldLines(headersFor({ host: new URL(url).host, ...headers }, payload));
+  const head = `${oneField(`${method} ${targetOf(url)}`)} HTTP/1.1\r\n${sent}\r\n`;
+  return gzippedRecord(fields, Buffer.from(head), payload);
 }
 
 function headersFor(stored: Headers, body: Payload | undefined): Fields {

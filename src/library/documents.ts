@@ -7,6 +7,7 @@ import { sketchOf } from '../text/similarity/sketch.js';
 import { DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
 import { readLinkTexts } from '../web/html/link-texts.js';
 import { metadataIn, type Metadata } from '../web/html/metadata.js';
+import { UNREAD_FILE } from './library.js';
 import { searchEntryOf, type SearchEntry } from './search/entry.js';
 import { putEntry, removeEntry } from './search/indexing.js';
 
@@ -23,8 +24,8 @@ export interface Document extends MainText {
   readonly sketch?: Uint8Array;
   /** Why it has no text. */
   readonly problem?: string;
-  /** The problem lies with the disk and not with the page, so it may pass. */
-  readonly isUnread?: boolean;
+  /** A cause of the problem that may pass: the file cannot be read, is cut short, or took too long. */
+  readonly unread?: 'unreadable' | 'short' | 'slow';
 }
 
 interface Source {
@@ -64,6 +65,13 @@ export function removeDocument(db: Database, id: number): void {
   }
 }
 
+interface EarlierRow {
+  readonly hash: string | null;
+  readonly duplicate_of: number | null;
+  readonly is_grouped: number;
+  readonly is_unread: number;
+}
+
 /** Stages a document in place of any earlier one. A `noindex` page is kept out of search. */
 export function putDocument(
   db: Database,
@@ -71,10 +79,9 @@ export function putDocument(
   document: Document,
 ): void {
   const { id, url, noindex } = page;
-  const { title, description, language, text, hash, signature, sketch, problem, isUnread } =
-    document;
-  const earlier = db.get<{ hash: string | null; duplicate_of: number | null; is_grouped: number }>(
-    'SELECT hash, duplicate_of, is_grouped FROM documents WHERE id = ?',
+  const { title, description, language, text, hash, signature, sketch, problem, unread } = document;
+  const earlier = db.get<EarlierRow>(
+    'SELECT hash, duplicate_of, is_grouped, is_unread FROM documents WHERE id = ?',
     id,
   );
   if (earlier) removeDocument(db, id);
@@ -92,7 +99,11 @@ export function putDocument(
     hash ?? null,
     signature ?? null,
     sketch ?? null,
-    Number(isUnread ?? false),
+    unread === 'slow'
+      ? Math.max(earlier?.is_unread ?? 0, UNREAD_FILE) + 1
+      : unread
+        ? UNREAD_FILE
+        : 0,
     alike?.duplicate_of ?? null,
     alike?.is_grouped ?? 0,
   );

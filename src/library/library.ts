@@ -70,5 +70,8 @@ export const LIBRARY_FORMAT: DerivedFormat = {
   ],
 };
 
+/** `is_unread` of a page whose file could not be read. For one that was too slow, each try adds 1 to this. */
+export const UNREAD_FILE = 1;
+
 export const openLibrary = (dir: string, opening?: Opening): Database =>
   openDerived(dir, LIBRARY_FORMAT, opening);

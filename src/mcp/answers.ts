@@ -38,7 +38,7 @@ const partial = (pending: number): string[] =>
     : [];
 
 export function searchAnswer(
-  { db, pending }: OpenLibrary,
+  { db, pending, unread }: OpenLibrary,
   query: string,
   limit: number,
   offset: number,
@@ -53,6 +53,7 @@ export function searchAnswer(
     correctionsLine(found),
     hits.length === 0 && 'No page matches.',
     ...hits,
+    unread > 0 && `${plural(unread, 'saved page')} could not be read, so a match may be missing.`,
     found.length > offset + limit && more(offset + limit),
   ]);
 }

@@ -21,14 +21,20 @@ export class FollowedLibrary {
     private readonly warn: (message: string) => void,
   ) {
     this.db = openLibrary(dir, { onRebuild: warn });
-    this.analyser = new Analyser(dir, this.db);
+    this.analyser = new Analyser(dir, this.db).retrySlowPages();
     void this.catchUp();
   }
 
   read<T>(use: (library: OpenLibrary) => T): Promise<T> {
     const { db, dir, analyser } = this;
     const answer = Promise.race([this.catchUp(), sleep(PATIENCE, undefined, { ref: false })]).then(
-      () => use({ db, saved: savedPagesOf(dir, db, 'crawl'), pending: analyser.pending }),
+      () =>
+        use({
+          db,
+          saved: savedPagesOf(dir, db, 'crawl'),
+          pending: analyser.pending,
+          unread: analyser.unread + analyser.textless,
+        }),
     );
     this.answering = Promise.allSettled([this.answering, answer]).then(() => {});
     return answer;
@@ -58,4 +64,6 @@ export interface OpenLibrary {
   readonly saved: SavedPages;
   /** Saved pages that are not analysed yet. */
   readonly pending: number;
+  /** Saved pages that could not be read. */
+  readonly unread: number;
 }

@@ -2,6 +2,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import type { FollowedFolder } from '../store/followed-folder.js';
+import { printable } from '../text/format/printable.js';
 import { version } from '../version.js';
 import { changesAnswer, listAnswer, readAnswer, searchAnswer } from './answers.js';
 import type { FollowedLibrary, OpenLibrary } from './followed-library.js';
@@ -29,7 +30,7 @@ export function mcpServer(
     },
   );
   const answer = async (textOf: (library: OpenLibrary) => string): Promise<CallToolResult> => ({
-    content: [{ type: 'text', text: await folder.current().read(textOf) }],
+    content: [{ type: 'text', text: printable(await folder.current().read(textOf)) }],
   });
 
   server.registerTool(

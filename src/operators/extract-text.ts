@@ -2,6 +2,7 @@ import { map, type OperatorFunction } from 'rxjs';
 import { checkSelectors, type TextOptions } from '../text/main-text/selectors.js';
 import { hasText, NO_TEXT, pageText, PDF } from '../web/html/page-text.js';
 import { isPageStatus } from '../web/http/http.js';
+import { SlowPdfError } from '../web/pdf/read-pdf.js';
 import type { Page } from './task.js';
 
 /** What `extractText` adds to a page. All are empty for a page that is not 2xx HTML, PDF or plain text. */
@@ -32,12 +33,12 @@ export function extractText<P extends Page>(
   });
 }
 
-/** A PDF that is scanned, locked or broken is no reason for its URL to fail. */
+/** A PDF that is scanned, locked or broken is no reason for its URL to fail. One that was too slow may have text. */
 export function readOr<T>(empty: T, { status, contentType }: Page, read: () => T): T {
   try {
     return isPageStatus(status) && hasText(contentType) ? read() : empty;
   } catch (error) {
-    if (contentType === PDF) return empty;
+    if (contentType === PDF && !(error instanceof SlowPdfError)) return empty;
     throw error;
   }
 }

@@ -26,6 +26,7 @@ export function savePage<P extends Page>(
     return services.save(variant ? widen(page, { variant }) : page, dir).pipe(
       map((file) => {
         recorder.file = file;
+        recorder.savedBytes = page.body.size;
         return widen(page, { file });
       }),
     );

@@ -22,6 +22,8 @@ export class VisitRecorder {
   /** The content of the page's robots meta tags, once it has been scanned. */
   metaTags: readonly string[] | undefined;
   file: string | undefined;
+  /** The size of that file. A stage may have changed the body before it was saved. */
+  savedBytes: number | undefined;
   /** JSON that is to be stored with the outcome. */
   records: string | undefined;
 

@@ -109,10 +109,17 @@ function completeWithin(
   return takeUntil(after(deadline, 0));
 }
 
-function attemptOf({ lease, recorder: { page, error } }: VisitContext): Attempt {
+function attemptOf({ lease, recorder: { page, error, savedBytes } }: VisitContext): Attempt {
   if (!page) return { lease, answer: undefined, error };
   const { status, statusText, headers, contentType, location, body } = page;
-  const answer = { status, statusText, headers, contentType, bytes: body.size, location };
+  const answer = {
+    status,
+    statusText,
+    headers,
+    contentType,
+    bytes: savedBytes ?? body.size,
+    location,
+  };
   return { lease, answer, error };
 }
 

@@ -25,7 +25,9 @@ export function previousCopy(
   const copy = isPageStatus(status) ? calendar.copyOf(id) : undefined;
   if (!copy) return undefined;
   const isInStore = copy.file?.startsWith('pages/') === true && store?.find !== undefined;
-  const body = isInStore ? store.find?.(copy.file as string) : undefined;
+  const found = isInStore ? store.find?.(copy.file as string) : undefined;
+  // What is left of a file that was cut short must not pass for what the page said.
+  const body = found && found.size >= copy.bytes ? found : undefined;
   const keep = (version: Version): void => {
     // If this version is on record already, its new reading is dated 1 ms after the visit, so that
     // the diff that was shown for that visit stays the same.

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { PageError, type FailureKind } from '../errors.js';
 import { ENTRY_COLUMNS, type EntryRow } from '../frontier/storage/sqlite-rows.js';
-import { pathOf } from '../store/saved-pages.js';
+import { isWhole, pathOf } from '../store/saved-pages.js';
 import { NO_BODY, spooledBody } from '../web/http/body.js';
 import { isPageStatus, type Headers, type HttpResponse } from '../web/http/http.js';
 
@@ -26,8 +26,8 @@ export function responseIn(dir: string, row: StoredAnswer): HttpResponse {
   const head = { status: status ?? 0, statusText: statusText ?? '', headers };
   if (!isPageStatus(head.status)) return { ...head, body: NO_BODY };
 
-  const path = file === null ? undefined : pathOf({ dir }, file);
-  const stats = path && statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new PageError('not-stored', `${dir} does not have the body of ${row.url}`);
-  return { ...head, body: spooledBody(path, stats.size, true) };
+  if (file === null || !isWhole({ dir }, { file, bytes: row.bytes ?? 0 }))
+    throw new PageError('not-stored', `${dir} does not have the body of ${row.url}`);
+  const path = pathOf({ dir }, file);
+  return { ...head, body: spooledBody(path, statSync(path).size, true) };
 }

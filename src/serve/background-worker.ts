@@ -41,7 +41,7 @@ async function catalogue(): Promise<void> {
 /** Keeps library.db up to date. */
 async function analyse(): Promise<void> {
   const db = openAt(location, LIBRARY_FORMAT);
-  const analyser = new Analyser(dir, db);
+  const analyser = new Analyser(dir, db).retrySlowPages();
   // These move when another connection commits: a crawl to the one file, `classify` to the other.
   const versions = (): string => ['crawl', 'main'].map((schema) => changeMark(db, schema)).join();
   let [analysed, concluded, restUntil] = ['', '', 0];

@@ -1,9 +1,9 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { interruptible } from '../interruption.js';
 import { recordRows } from '../scrape/record-rows.js';
 import { recordsOfCrawl } from '../scrape/records.js';
 import { openForReading } from '../store/folder.js';
-import { pathOf } from '../store/saved-pages.js';
+import { isWhole, pathOf } from '../store/saved-pages.js';
 import { BYTE_ORDER_MARK, spreadsheetRow } from '../text/format/csv.js';
 import { crawlVersion } from './catalog/catalog.js';
 import { pageById } from './catalog/page.js';
@@ -38,9 +38,9 @@ export async function recordsCsv({ dir, catalog, recordTable }: Sources): Promis
 export function savedImage(sources: Sources, url: URL): Answer | undefined {
   const page = pageById(sources.catalog, numberIn(url.searchParams, 'id'));
   if (page?.kind !== 'ok' || !page.file || !/^image\/[\w.+-]+$/.test(page.type)) return undefined;
-  const path = pathOf(sources, page.file);
+  if (!isWhole(sources, { file: page.file, bytes: page.bytes })) return undefined;
   const headers = {
     'content-security-policy': "sandbox; default-src 'none'; style-src 'unsafe-inline'",
   };
-  return existsSync(path) ? { type: page.type, body: createReadStream(path), headers } : undefined;
+  return { type: page.type, body: createReadStream(pathOf(sources, page.file)), headers };
 }

@@ -2,6 +2,7 @@ import { Piscina } from 'piscina';
 import { messageOf } from '../errors.js';
 import { Analyser } from '../library/analysis/analyser.js';
 import { locationOf } from '../library/derived.js';
+import { endPool } from '../library/end-pool.js';
 import { openLibrary } from '../library/library.js';
 import { isDamage, type Database } from '../store/database.js';
 import { Auditor } from './auditor.js';
@@ -77,7 +78,7 @@ export class ServedFolder {
     const { sources } = this;
     this.sources = undefined;
     sources?.auditor.close();
-    await Promise.all([sources?.background.close(), sources?.readers.destroy()]);
+    await Promise.all([sources?.background.close(), sources && endPool(sources.readers)]);
     sources?.catalog.close();
     sources?.library.close();
   }

@@ -8,12 +8,16 @@ import { canWrite, openReadOnly, temporaryCopy } from './read-only.js';
 import { CRAWL_FORMAT } from './schema.js';
 
 export interface WritableFolder {
+  readonly dir: string;
   readonly db: Database;
   readonly store: BodyStore;
   close(): void;
 }
 
 class LockedError extends FatalError {}
+
+/** The names that a crawl folder uses for itself. */
+export const OWN_FILES = /^(pages|\.partial|\.lock|selectors\.json|(crawl|library|browse)\.db.*)$/;
 
 const databaseIn = (dir: string): string => join(dir, 'crawl.db');
 const lockIn = (dir: string): string => join(dir, '.lock');
@@ -53,7 +57,7 @@ export function openForWriting(dir: string): WritableFolder {
     // What a killed run was writing.
     rmSync(partial, { recursive: true, force: true });
     mkdirSync(partial);
-    return { db, store: fileStore(dir, { prefix: 'pages/', partial }), close };
+    return { dir, db, store: fileStore(dir, { prefix: 'pages/', partial }), close };
   } catch (error) {
     close();
     if (['EEXIST', 'ENOTDIR'].includes(codeOf(error) ?? '')) {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { codeOf, messageOf } from '../errors.js';
 import type { TextOptions } from '../text/main-text/selectors.js';
@@ -57,9 +57,46 @@ export function pathOf({ dir }: Pick<SavedPages, 'dir'>, file: string): string {
   return path;
 }
 
-export const readSavedText = (saved: SavedPages, { file, contentType }: SavedFile): string =>
-  decodeText(readFileSync(pathOf(saved, file)), {
-    contentType,
+/** A saved file that holds less than was written to it, as after a power cut. */
+export class ShortFileError extends Error {}
+
+/**
+ * The path by which to read a saved file. It throws if that is missing or short. One that is longer
+ * than its row says is whole: it is a newer copy, whose outcome is not committed yet.
+ */
+export function wholePathOf(
+  saved: Pick<SavedPages, 'dir'>,
+  { file, bytes }: Pick<SavedFile, 'file' | 'bytes'>,
+): string {
+  const path = pathOf(saved, file);
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Error(`${file} is not a file`);
+  if (stats.size < bytes) throw new ShortFileError(`${file} is cut short`);
+  return path;
+}
+
+export function isWhole(...[saved, page]: Parameters<typeof wholePathOf>): boolean {
+  try {
+    wholePathOf(saved, page);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The ids of the saved pages whose files are missing or short. */
+export function lostPages(dir: string, db: Database): number[] {
+  // A file of another name is in a place that the pipeline chose.
+  const sql = `SELECT id, file, bytes FROM urls WHERE ${IS_SAVED} AND file GLOB 'pages/*'`;
+  const lost: number[] = [];
+  for (const page of db.rows<{ id: number; file: string; bytes: number }>(sql))
+    if (!isWhole({ dir }, page)) lost.push(page.id);
+  return lost;
+}
+
+export const readSavedText = (saved: SavedPages, page: SavedFile): string =>
+  decodeText(readFileSync(wholePathOf(saved, page)), {
+    contentType: page.contentType,
     defaultEncoding: saved.defaultEncoding,
   });
 

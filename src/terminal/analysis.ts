@@ -36,11 +36,11 @@ export async function withLibrary<T>(
   }
   const runOn = (db: Database): Promise<T> =>
     withAnalyser(dir, db, async (analyser) => {
-      await catchUp(dir, db, analyser);
+      await catchUp(dir, db, analyser.retrySlowPages());
       if (kind === 'stream') for (const table of ['documents', 'texts']) db.verify(table);
       return use(db);
     });
-  const isUpToDate = (db: Database): boolean => new Analyser(dir, db).isUpToDate;
+  const isUpToDate = (db: Database): boolean => new Analyser(dir, db).retrySlowPages().isUpToDate;
   // A read-only library is copied in order to be updated, which one that is current can be spared.
   const asItIs = isReadOnly && openIfUsable(dir, LIBRARY_FORMAT, isUpToDate);
   const db = asItIs || openLibrary(dir, { onRebuild: warn });
@@ -53,11 +53,16 @@ export async function withLibrary<T>(
 }
 
 async function catchUp(dir: string, db: Database, analyser: Analyser): Promise<void> {
-  if (analyser.pending > 0) await analyseWithProgress(analyser);
+  const named = analyser.pending > 0 ? await analyseWithProgress(analyser) : 0;
   await analyser.conclude();
-  const { unread } = analyser;
-  if (unread > 0)
-    warn(`cannot read ${plural(unread, 'saved file')} in ${dir}; the next command tries again`);
+  const { unread, textless } = analyser;
+  if (unread > 0) {
+    warn(
+      `cannot read ${plural(unread, 'saved file')} in ${dir}; the next crawl or recrawl fetches those that are missing or cut short`,
+    );
+  }
+  if (textless > 0 && textless + unread > named)
+    warn(`no text from ${plural(textless, 'page')} in ${dir}; see "problem" in the export`);
   if (db.value('SELECT 1 FROM documents LIMIT 1') === undefined) {
     warn(`${dir} holds no saved page; a crawl with --no-save keeps none`);
   }
@@ -77,7 +82,8 @@ async function withAnalyser<T>(
   }
 }
 
-async function analyseWithProgress(analyser: Analyser): Promise<void> {
+/** Resolves to the number of pages whose problems it has named. */
+async function analyseWithProgress(analyser: Analyser): Promise<number> {
   const { signal } = interruption;
   const bar = await progressBar('Analysing', analyser.pending);
   const problems: string[] = [];
@@ -91,9 +97,8 @@ async function analyseWithProgress(analyser: Analyser): Promise<void> {
     bar.close();
   }
   problems.slice(0, PROBLEMS_TO_SHOW).forEach(warn);
-  const more = problems.length - PROBLEMS_TO_SHOW;
-  if (more > 0) warn(`no text from ${plural(more, 'more page')}; see "problem" in the export`);
   signal.throwIfAborted();
+  return Math.min(problems.length, PROBLEMS_TO_SHOW);
 }
 
 /** Analyses pages as a crawl in this process saves them, until `crawling` settles. */

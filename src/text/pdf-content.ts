@@ -1,4 +1,4 @@
-import { cutEnd } from './format/printable.js';
+import { cutEnd, withoutControls } from './format/printable.js';
 import type { MainContent } from './main-text/index.js';
 import type { ContentBlock } from './main-text/markdown/blocks.js';
 import { escapeLineStart, escapeText } from './main-text/markdown/escape.js';
@@ -58,9 +58,9 @@ export function pdfContent({ title, subject, language, pages }: Pdf): MainConten
   );
   const text = paragraphs.map((page) => page.map((each) => each.text).join('\n')).join('\n\f');
   return {
-    title: title || cutEnd(headline.text.replaceAll('\n', ' '), MAX_TITLE),
-    description: subject,
-    language,
+    title: withoutControls(title) || cutEnd(headline.text.replaceAll('\n', ' '), MAX_TITLE),
+    description: withoutControls(subject),
+    language: withoutControls(language),
     text,
     blocks,
   };
@@ -78,7 +78,7 @@ function linesOf(runs: readonly TextRun[]): Line[] {
       text: (line?.text ?? '') + run.text,
     };
     if (!run.endsLine && at < runs.length - 1) continue;
-    const text = line.text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+    const text = withoutControls(line.text.replace(/[\s\p{Cc}]+/gu, ' ')).trim();
     if (text) lines.push({ ...line, text });
     line = undefined;
   }

@@ -7,24 +7,22 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { FatalError } from '../../errors.js';
 import type { Database } from '../../store/database.js';
-import { leftOut, pathOf, type SavedPages } from '../../store/saved-pages.js';
+import { isWhole, leftOut, pathOf, wholePathOf, type SavedPages } from '../../store/saved-pages.js';
 import { storedSeeds } from '../../store/seeds.js';
 import { markup } from '../../text/format/markup.js';
 import { isHtml } from '../../web/http/content-type.js';
 import { decodeAs, encodingOf } from '../../web/http/decode.js';
 import { baseOf } from '../../web/url/resolve.js';
 import { pageUrl, parseUrl, requestUrl } from '../../web/url/url.js';
-import { makeFile, streamToFile, withinPages } from '../destination.js';
-import {
-  isOnDisk,
-  localCopyOf,
-  savedFiles,
-  type LocalCopy,
-  type MirroredFile,
-} from '../responses.js';
+import { withinPages } from '../destination.js';
+import { ExportFolder, type FolderOptions } from '../export-folder.js';
+import { Manifest } from '../manifest.js';
+import { headOf } from '../own-files.js';
+import { localCopyOf, savedFiles, type LocalCopy, type MirroredFile } from '../responses.js';
 import { snapshotOf } from '../snapshot.js';
 import { rewriteCss, type Localise } from './rewrite.js';
 import { rewriteHtml } from './rewrite-html.js';
@@ -35,12 +33,15 @@ const SCRIPT = /^(text|application)\/(x-)?(java|ecma)script$/;
 const CACHED_URLS = 20_000;
 /** The mirror's index, named as a saved file would be, so that its links are made like any page's. */
 const INDEX = 'pages/index.html';
+const INDEX_HEAD =
+  '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Mirror</title>\n<h1>Mirror</h1>\n<ul>\n';
 
 /** Writes a copy of the saved files that browses from disk. Returns how many. */
 export async function exportMirror(
   saved: SavedPages,
   crawl: Database,
   to: string,
+  options: FolderOptions,
   stripParam: RegExp | undefined,
   warn: (message: string) => void,
 ): Promise<number> {
@@ -52,7 +53,7 @@ export async function exportMirror(
     if (known.has(url)) return known.get(url);
     if (known.size >= CACHED_URLS) known.clear();
     const found = localCopyOf(crawl, url, stripParam);
-    known.set(url, found && isOnDisk(saved, found.file) ? found : undefined);
+    known.set(url, found && isWhole(saved, found) ? found : undefined);
     return known.get(url);
   }
 
@@ -72,11 +73,10 @@ export async function exportMirror(
   /** The text of a file's copy; undefined if its bytes will do. */
   function textOf(source: MirroredFile): string | undefined {
     const { url, file, mediaType, contentType, isRendered, refreshesTo } = source;
-    const path = pathOf(saved, file);
+    const path = wholePathOf(saved, source);
     const isScript = SCRIPT.test(mediaType);
     if (!isHtml(mediaType) && mediaType !== 'text/css' && !isScript) {
       accessSync(path, constants.R_OK);
-      if (!statSync(path).isFile()) throw new Error(`${file} is not a file`);
       return undefined;
     }
     const bytes = readFileSync(path);
@@ -103,6 +103,7 @@ export async function exportMirror(
     });
   }
 
+  const out = new ExportFolder(to, options, { recognises: ofEarlierMirror(to) });
   let count = 0;
   for (const page of savedFiles(crawl)) {
     let text: string | undefined;
@@ -113,18 +114,28 @@ export async function exportMirror(
       warn(leftOut(page.url, page.file, error));
       continue;
     }
-    await makeFile(join(to, withinPages(saved, page.file)), (path) =>
+    await out.write(withinPages(saved, page.file), (path) =>
       text === undefined
         ? copyFileSync(pathOf(saved, page.file), path, constants.COPYFILE_FICLONE)
         : writeFileSync(path, BOM + text),
     );
     count++;
   }
-  await streamToFile(
-    join(to, 'index.html'),
-    indexOf(storedSeeds(crawl), linksFrom(INDEX, 'UTF-8')),
-  );
+  const index = indexOf(storedSeeds(crawl), linksFrom(INDEX, 'UTF-8'));
+  await out.write('index.html', (path) => writeFile(path, index));
+  out.close();
   return count;
+}
+
+/**
+ * A mirror without a manifest wrote its index last, so a file there that has not changed since is its
+ * own. Beside a manifest, that holds only until the index has been written again.
+ */
+function ofEarlierMirror(to: string): (path: string) => boolean {
+  const index = join(to, 'index.html');
+  const isUnlisted = new Manifest(to, false).digestsOf('index.html').length === 0;
+  const endedAt = isUnlisted && headOf(index).startsWith(INDEX_HEAD) && statSync(index).mtimeMs;
+  return (path) => endedAt !== false && statSync(path).mtimeMs <= endedAt;
 }
 
 const hrefBetween = (from: string, to: string): string =>
@@ -134,8 +145,7 @@ const hrefBetween = (from: string, to: string): string =>
 
 /** Lists the seeds, and goes straight on to the only one. */
 function* indexOf(seeds: Iterable<string>, localise: Localise): Iterable<string> {
-  yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Mirror</title>\n';
-  yield '<h1>Mirror</h1>\n<ul>\n';
+  yield INDEX_HEAD;
   // The target of a seed's redirect is stored as a seed too, and must not be listed twice.
   const listed = new Set<string>();
   let local: string | undefined;

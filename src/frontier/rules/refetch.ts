@@ -14,6 +14,11 @@ export function* toRefetch(urls: UrlTable, rules: Rules): Iterable<Entry> {
     if ((rules.retryFailed && isBroken) || (lacksAssets && embeds && !entry.request?.method))
       yield entry;
   }
+  // No write waits for the disk, so a power cut can leave a row whose file is not whole.
+  for (const entry of urls.lostPages?.() ?? []) {
+    const isWanted = rules.savesPage?.(entry.url) ?? true;
+    if (isWanted && !entry.request?.method && rules.judge(entry).mode) yield entry;
+  }
   if (!rules.savesPage || rules.job !== 'crawl') return;
   for (const entry of urls.entries({ unsaved: true })) {
     const { mode } = rules.judge(entry);

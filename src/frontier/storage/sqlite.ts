@@ -3,7 +3,7 @@ import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { putRecords } from '../../store/records.js';
-import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
+import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH, lostPages } from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
 import { robotsUrl } from '../../web/robots/robots.js';
 import { originsOf, siteOf, type Root } from '../../web/url/scope.js';
@@ -212,6 +212,13 @@ class SqliteUrlStore implements UrlStore {
     // The ids first, since the caller changes the rows that the query is about.
     const ids = this.db.ids(`SELECT id FROM urls WHERE ${where}`, ...values);
     for (const id of Int32Array.from(ids).sort()) yield this.get(id);
+  }
+
+  *lostPages(): Iterable<Entry> {
+    for (const id of lostPages(this.folder.dir, this.db)) {
+      const entry = this.get(id);
+      if (!this.setAside.has(siteOf(entry.url))) yield entry;
+    }
   }
 
   *hosts(): Iterable<string> {

@@ -78,6 +78,8 @@ export interface UrlTable {
   linksOf(id: number): Iterable<number>;
   /** Each of these may be changed while it is gone through. */
   entries(which: Selection): Iterable<Entry>;
+  /** The saved pages whose files are missing or short. */
+  lostPages?(): Iterable<Entry>;
 
   addRoot(root: Root): void;
   note(name: string): string | undefined;

@@ -6,12 +6,14 @@ import { noteOf, setNote } from '../../store/notes.js';
 import { hasAccess } from '../../store/read-only.js';
 import {
   HAS_CONTENT,
+  isWhole,
   SAVED_FILE_COLUMNS,
   savedPagesOf,
   type SavedFile,
 } from '../../store/saved-pages.js';
 import { storedSelectors } from '../../store/selectors.js';
 import { readingOf, type TextOptions } from '../../text/main-text/selectors.js';
+import { UNREAD_FILE } from '../library.js';
 import { noteProvenance } from '../provenance.js';
 import type { AnalysisPool } from './analysis-pool.js';
 
@@ -33,6 +35,9 @@ export interface Progress {
  */
 const ANALYSIS_VERSION = '2';
 
+/** How many commands try a page that is too slow to read. Some files hold endless work. */
+const MAX_TRIES = 3;
+
 const versionWith = (selectors: TextOptions): string =>
   `${ANALYSIS_VERSION} ${readingOf(selectors)}`;
 
@@ -52,6 +57,8 @@ const NEWER = 'urls.revision > 0 AND urls.revision > ?';
 export class Analyser {
   private pool: AnalysisPool | undefined;
   private poolVersion = '';
+  /** The ids of the slow pages that are still to be tried again. */
+  private readonly retries = new Set<number>();
 
   constructor(
     private readonly dir: string,
@@ -66,7 +73,20 @@ export class Analyser {
 
   /** Saved pages whose files could not be read. */
   get unread(): number {
-    return this.db.value<number>('SELECT count(*) FROM documents WHERE is_unread') ?? 0;
+    const sql = `SELECT count(*) FROM documents WHERE is_unread AND is_unread = ${UNREAD_FILE}`;
+    return this.db.value<number>(sql) ?? 0;
+  }
+
+  /** The other saved pages that had a problem, at the last conclusion. */
+  get textless(): number {
+    return Number(noteOf(this.db, 'textless') ?? 0);
+  }
+
+  /** Gives one more try to each page that was too slow for an earlier command. */
+  retrySlowPages(): this {
+    const sql = `SELECT id FROM documents WHERE is_unread AND is_unread - ${UNREAD_FILE} BETWEEN 1 AND ${MAX_TRIES - 1}`;
+    for (const id of this.db.ids(sql)) this.retries.add(id);
+    return this;
   }
 
   get isUpToDate(): boolean {
@@ -96,11 +116,15 @@ export class Analyser {
       let latest = reached;
       // The ids must rise, since FTS5 flushes its buffers whenever one is lower than the one before.
       for (const [page, document] of batch.sort(([a], [b]) => a.id - b.id)) {
+        this.retries.delete(page.id);
         const isUnread = 'SELECT is_unread FROM documents WHERE id = ?';
         if (page.revision <= reached && !db.value(isUnread, page.id)) continue;
         // If the file cannot be read, the page keeps its earlier text until it can.
-        if (document.isUnread && db.value('SELECT 1 FROM documents WHERE id = ?', page.id)) {
-          db.stage('UPDATE documents SET is_unread = 1 WHERE id = ?', page.id);
+        if (
+          document.unread === 'unreadable' &&
+          db.value('SELECT 1 FROM documents WHERE id = ?', page.id)
+        ) {
+          db.stage('UPDATE documents SET is_unread = ? WHERE id = ?', UNREAD_FILE, page.id);
         } else putDocument(db, page, document);
         latest = Math.max(latest, page.revision);
         if (document.problem) onProblem?.(page.url, document.problem);
@@ -132,6 +156,9 @@ export class Analyser {
     for (const { id } of db.all<{ id: number }>(gone, parseInt(concluded))) removeDocument(db, id);
     await runInterruptibly(regroup(db));
     await runInterruptibly(categorize(db));
+    // It is noted, as the count takes a pass over all the pages and each command tells it.
+    const textless = `SELECT count(*) FROM documents WHERE problem NOT NULL AND is_unread != ${UNREAD_FILE}`;
+    setNote(db, 'textless', String(db.value(textless)));
     noteProvenance(db);
     setNote(db, 'concluded', state);
     db.commit();
@@ -162,12 +189,15 @@ export class Analyser {
     return noteOf(this.db, 'concluded') ?? '0 0';
   }
 
-  /** The pages whose files could not be read before, but can be now. */
+  /** The pages that could not be read before, but may be now. */
   private readableAgain(): Pending[] {
-    const sql = `${PENDING} AND id IN (SELECT id FROM documents WHERE is_unread) AND revision <= ?`;
-    return this.db
-      .all<Pending>(sql, this.reached)
-      .filter(({ file }) => hasAccess(join(this.dir, file), constants.R_OK));
+    const { dir, db } = this;
+    const unread = `SELECT id FROM documents WHERE is_unread
+      AND (is_unread = ${UNREAD_FILE} OR id IN (SELECT value FROM json_each(?)))`;
+    const sql = `${PENDING} AND id IN (${unread}) AND revision <= ?`;
+    return db
+      .all<Pending>(sql, JSON.stringify([...this.retries]), this.reached)
+      .filter((page) => isWhole({ dir }, page) && hasAccess(join(dir, page.file), constants.R_OK));
   }
 
   /** Reads a few rows at a time, since one long read would keep SQLite from emptying the crawl's write-ahead log. */

@@ -1,8 +1,14 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { messageOf } from '../../errors.js';
-import { pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
+import {
+  pathOf,
+  ShortFileError,
+  type SavedFile,
+  type SavedPages,
+} from '../../store/saved-pages.js';
 import { NO_TEXT } from '../../web/html/page-text.js';
+import { SlowPdfError } from '../../web/pdf/read-pdf.js';
 import { documentOf, type Document } from '../documents.js';
 import { packBlocks } from '../stored-blocks.js';
 import { savedContent } from './saved-content.js';
@@ -26,13 +32,23 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
         hash: document.hash ?? (await hashOf(pathOf(saved, page.file))),
       });
     } catch (error) {
-      // A system call's error is about the disk and not the page, so a later try may succeed.
-      const isUnread = error instanceof Error && 'syscall' in error;
-      const hash = await hashOf(pathOf(saved, page.file)).catch(() => undefined);
-      documents.push({ ...documentOf(NO_TEXT), hash, problem: messageOf(error), isUnread });
+      const unread = unreadBy(error);
+      // Files that are cut short are no copies of each other, though all may be empty.
+      const hash =
+        unread === 'short'
+          ? undefined
+          : await hashOf(pathOf(saved, page.file)).catch(() => undefined);
+      documents.push({ ...documentOf(NO_TEXT), hash, problem: messageOf(error), unread });
     }
   }
   return documents;
+}
+
+function unreadBy(error: unknown): Document['unread'] {
+  if (error instanceof ShortFileError) return 'short';
+  if (error instanceof SlowPdfError) return 'slow';
+  // A system call's error is about the disk and not the page.
+  return error instanceof Error && 'syscall' in error ? 'unreadable' : undefined;
 }
 
 async function hashOf(path: string): Promise<string> {

@@ -1,6 +1,7 @@
 import { Piscina } from 'piscina';
 import { UsageError } from '../../errors.js';
 import { interruption } from '../../interruption.js';
+import { endPool } from '../end-pool.js';
 import type { Trained, TrainingJob } from './training-worker.js';
 
 /** Trains on another thread, so that this one is free to see Ctrl-C. */
@@ -17,6 +18,6 @@ export async function trainInterruptibly(job: TrainingJob): Promise<Trained> {
     if (typeof result === 'string') throw new UsageError(result);
     return result;
   } finally {
-    await pool.destroy();
+    await endPool(pool);
   }
 }

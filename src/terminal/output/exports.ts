@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.js';
-import { streamToFile, type Destination } from '../../export/destination.js';
+import type { FolderOptions } from '../../export/export-folder.js';
 import type { MarkdownPage } from '../../export/markdown-pages.js';
 import { exportedPages, type ExportedPage } from '../../export/pages.js';
 import { isKept } from '../../scrape/keep.js';
@@ -14,18 +14,17 @@ import type { Scraper } from '../../scrape/select.js';
 import type { Database } from '../../store/database.js';
 import { withFolder } from '../../store/folder.js';
 import { savedMarkup, savedPagesOf, type SavedPages } from '../../store/saved-pages.js';
-import { csvRows } from '../../text/format/csv.js';
 import { plural } from '../../text/format/figures.js';
 import { jsonOf } from '../../text/format/printable.js';
 import { withLibrary } from '../analysis.js';
 import { storedFlags } from '../flags/stored-flags.js';
 import { pattern } from '../flags/values.js';
+import { destinationOf } from './export-target.js';
 import { warn } from './messages.js';
 import { printsToNewFile, recordLines, spreadsheet, type TableFormat } from './spreadsheet.js';
-import { print } from './stdout.js';
 
 /** An export as the user asked for it. */
-export interface ExportRequest {
+export interface ExportRequest extends FolderOptions {
   readonly dir: string;
   readonly to: string | undefined;
   readonly since: number | undefined;
@@ -39,17 +38,16 @@ type Export = (request: ExportRequest) => Promise<string | number | void>;
 
 const pagesAs =
   (format: TableFormat): Export =>
-  async ({ dir, to, since, excel }) => {
+  async (request) => {
+    const { dir, to, since, excel } = request;
     const { pageObjects, pageRows } = await import('../../export/page-fields.js');
     const linesOf = (pages: Iterable<ExportedPage>): Iterable<string> => {
       if (format !== 'csv') return jsonOf(pageObjects(pages), format);
-      return excel || to !== undefined
-        ? spreadsheet(pageRows(pages), true)
-        : csvRows(pageRows(pages));
+      return spreadsheet(pageRows(pages), excel || to !== undefined, excel);
     };
     return withLibrary(
       dir,
-      (db) => destination(to).write(linesOf(exportedPages(db, since))),
+      (db) => destinationOf(request).write(linesOf(exportedPages(db, since))),
       'stream',
     );
   };
@@ -74,56 +72,65 @@ export const EXPORTS = {
   async markdown(request) {
     const folder = folderOf(request.to);
     const { exportMarkdown } = await import('../../export/markdown.js');
-    return withMarkdown(request, (pages, saved, db) => exportMarkdown(saved, db, pages, folder));
+    return withMarkdown(request, (pages, saved, db) =>
+      exportMarkdown(saved, db, pages, folder, request),
+    );
   },
   async chunks(request) {
     const { chunkLines } = await import('../../export/markdown-pages.js');
     return withMarkdown(request, (pages) =>
-      destination(request.to).write(chunkLines(pages, request['chunk-size'])),
+      destinationOf(request).write(chunkLines(pages, request['chunk-size'])),
     );
   },
   async llms(request) {
     const folder = folderOf(request.to);
     const { exportLlms } = await import('../../export/llms.js');
-    return withMarkdown(request, (pages) => exportLlms(pages, folder));
+    return withMarkdown(request, (pages) => exportLlms(pages, folder, request, warn));
   },
-  async files({ dir, to, keep }) {
+  async files(request) {
+    const { dir, to, keep } = request;
     const folder = folderOf(to);
     const { exportFiles } = await import('../../export/files.js');
     const isWanted = (url: string, name: string): boolean => isKept(keep, { url, name });
     const count = await withFolder(dir, (db) =>
-      exportFiles(savedPagesOf(dir, db, 'main'), db, folder, isWanted, warn),
+      exportFiles(savedPagesOf(dir, db, 'main'), db, folder, request, isWanted, warn),
     );
     return `Wrote ${plural(count, 'file')} to ${folder}`;
   },
-  async categories({ dir, to }) {
+  async categories(request) {
+    const { dir, to } = request;
     const folder = folderOf(to);
     const { exportCategories } = await import('../../export/categories.js');
-    return withLibrary(dir, (db) => exportCategories(savedPagesOf(dir, db, 'crawl'), db, folder));
-  },
-  async sitemap({ dir, to }) {
-    const { exportSitemap } = await import('../../export/sitemap.js');
-    return withFolder(dir, (db) =>
-      exportSitemap(savedPagesOf(dir, db, 'main'), db, destination(to), warn),
+    return withLibrary(dir, (db) =>
+      exportCategories(savedPagesOf(dir, db, 'crawl'), db, folder, request, warn),
     );
   },
-  async mirror({ dir, to }) {
+  async sitemap(request) {
+    const { dir } = request;
+    const { exportSitemap } = await import('../../export/sitemap.js');
+    return withFolder(dir, (db) =>
+      exportSitemap(savedPagesOf(dir, db, 'main'), db, destinationOf(request), request, warn),
+    );
+  },
+  async mirror(request) {
+    const { dir, to } = request;
     const folder = folderOf(to);
     const { exportMirror } = await import('../../export/mirror/mirror.js');
     const stripParam = await storedStripParam(dir);
     if (!storedFlags(dir).assets)
       warn('this crawl has no images, styles or scripts. To get them, crawl again with --assets');
     return withFolder(dir, (db) =>
-      exportMirror(savedPagesOf(dir, db, 'main'), db, folder, stripParam, warn),
+      exportMirror(savedPagesOf(dir, db, 'main'), db, folder, request, stripParam, warn),
     );
   },
-  async warc({ dir, to }) {
+  async warc(request) {
+    const { dir, to } = request;
     if (to === undefined && process.stdout.isTTY) {
       throw new UsageError('a WARC file is binary: name it with --to, or redirect the output');
     }
     const { exportWarc } = await import('../../export/warc.js');
     return withFolder(dir, (db) =>
-      exportWarc(savedPagesOf(dir, db, 'main'), db, destination(to), warn),
+      exportWarc(savedPagesOf(dir, db, 'main'), db, destinationOf(request, true), warn),
     );
   },
 } satisfies Record<string, Export>;
@@ -132,10 +139,11 @@ export type ExportFormat = keyof typeof EXPORTS;
 
 /** The records that the crawl stored, or with a scraper, those of its saved pages. */
 export async function exportRecords(
-  { dir, to, keep, excel }: ExportRequest,
+  request: ExportRequest,
   format: TableFormat,
   scraper: Scraper | undefined,
 ): Promise<void> {
+  const { dir, to, keep, excel } = request;
   await withFolder(dir, (db) => {
     const records = (): Iterable<ScrapedRecord> =>
       scraper
@@ -151,8 +159,8 @@ export async function exportRecords(
     }
     const names = (): readonly string[] => scraper?.names ?? namesIn(records());
     const isFile = excel || to !== undefined || printsToNewFile();
-    return destination(to).write(
-      recordLines(withRepeatsNamed(records(), warn), names, format, isFile),
+    return destinationOf(request).write(
+      recordLines(withRepeatsNamed(records(), warn), names, format, isFile, excel),
     );
   });
   scraper?.unmatched.forEach(warn);
@@ -164,11 +172,6 @@ function* kept<Item extends { readonly url: string }>(
 ): Iterable<Item> {
   for (const item of items) if (isKept(keep, { url: item.url })) yield item;
 }
-
-const destination = (path: string | undefined): Destination => ({
-  path,
-  write: (chunks) => (path === undefined ? print(chunks) : streamToFile(path, chunks)),
-});
 
 function folderOf(to: string | undefined): string {
   if (to === undefined) throw new UsageError('this format is a folder: name it with --to');

@@ -18,25 +18,35 @@ export function printsToNewFile(): boolean {
   return stats.isFile() && stats.size === 0;
 }
 
-/** Gives a function that writes each row as Excel can open it, and warns once if that cuts a cell. */
-export function spreadsheetWriter(isFile: boolean): (cells: readonly Cell[]) => string {
+/** Gives a function that writes each row, and warns once of a cell that is too long for Excel. */
+export function spreadsheetWriter(
+  isFile: boolean,
+  cuts = false,
+): (cells: readonly Cell[]) => string {
   let start = isFile ? BYTE_ORDER_MARK : '';
   let hasWarned = false;
   return (cells) => {
     if (!hasWarned && cells.some((cell) => fitted(cell) !== cell)) {
+      const most = `${count(MAX_CELL)} characters`;
       warn(
-        `cells are cut at ${count(MAX_CELL)} characters, as Excel holds no more. --format jsonl has them whole`,
+        cuts
+          ? `cells are cut at ${most}, as Excel holds no more. Without --excel they are whole`
+          : `a cell has over ${most}, which is more than Excel holds. It is written whole; "rxcrawl export --excel" cuts such cells`,
       );
       hasWarned = true;
     }
-    const row = start + spreadsheetRow(cells);
+    const row = start + spreadsheetRow(cuts ? cells.map(fitted) : cells);
     start = '';
     return row;
   };
 }
 
-export function* spreadsheet(rows: Iterable<readonly Cell[]>, isFile: boolean): Iterable<string> {
-  const write = spreadsheetWriter(isFile);
+export function* spreadsheet(
+  rows: Iterable<readonly Cell[]>,
+  isFile: boolean,
+  cuts = false,
+): Iterable<string> {
+  const write = spreadsheetWriter(isFile, cuts);
   for (const row of rows) yield write(row);
 }
 
@@ -48,5 +58,8 @@ export const recordLines = (
   names: () => readonly string[],
   format: TableFormat,
   isFile: boolean,
+  cuts = false,
 ): Iterable<string> =>
-  format === 'csv' ? spreadsheet(recordRows(records, names()), isFile) : jsonOf(records, format);
+  format === 'csv'
+    ? spreadsheet(recordRows(records, names()), isFile, cuts)
+    : jsonOf(records, format);

@@ -3,9 +3,13 @@ import { printable, cutEnd } from './printable.js';
 
 export type Cell = string | number | null | undefined;
 
-/** One CSV record with its line end. Text that a spreadsheet would run as a formula gets a `'`. */
+/**
+ * One CSV record with its line end. Text that a spreadsheet would run as a formula gets a `'`. Some
+ * spreadsheets also split at a semicolon or a tab, so a cell that has one is quoted.
+ */
 export const csvRow = (cells: readonly Cell[], isHarmless?: RegExp): string =>
   stringify([cells], {
+    quoted_match: /[;\t]/,
     cast: {
       string: (text) => ({ value: printable(text), escape_formulas: !isHarmless?.test(text) }),
     },
@@ -24,9 +28,8 @@ export const MAX_CELL = 32_767;
 export const fitted = (cell: Cell): Cell =>
   typeof cell === 'string' ? cutEnd(cell, MAX_CELL - 1) : cell;
 
-/** One record as a spreadsheet can open it. */
-export const spreadsheetRow = (cells: readonly Cell[]): string =>
-  csvRow(cells.map(fitted), SIGNED_NUMBER);
+/** One record in which a signed number stays a number. */
+export const spreadsheetRow = (cells: readonly Cell[]): string => csvRow(cells, SIGNED_NUMBER);
 
 export function* csvRows(rows: Iterable<readonly Cell[]>): Iterable<string> {
   for (const row of rows) yield csvRow(row);

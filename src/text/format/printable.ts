@@ -6,6 +6,16 @@ const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 export const printable = (text: string): string =>
   text.replace(/\r\n/g, '\n').replace(CONTROLS, (mark) => (mark === '\f' ? ' ' : '\ufffd'));
 
+/** What a browser draws nothing for, and what neither XML nor YAML can hold. */
+const UNSEEN = new RegExp(`${CONTROLS.source}|[\\ufffe\\uffff]`, 'g');
+
+/** A page's text as it is read: what `printable` would mark is left out, or becomes the space that it stands for. */
+export const withoutControls = (text: string): string =>
+  text.replace(UNSEEN, (mark, at: number) => {
+    if (mark === '\r') return text[at + 1] === '\n' ? '' : '\n';
+    return '\v\f\x85'.includes(mark) ? ' ' : '';
+  });
+
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' '));
 
 /** The start of a text, of at most `length` UTF-16 units. It never ends in half of a surrogate pair. */
@@ -24,10 +34,13 @@ export type Paint = (style: Style, text: string) => string;
 
 export const noPaint: Paint = (_style, text) => text;
 
-/** JSON that is safe on a terminal too: JSON itself escapes only the first 32 controls. */
+/** YAML 1.1 also takes the two separators for line ends. */
+const TO_ESCAPE = new RegExp(`${UNSEEN.source}|[\\u2028\\u2029]`, 'g');
+
+/** JSON that is safe on a terminal and as YAML too: JSON itself escapes only the first 32 controls. */
 export const toJson = (value: unknown): string =>
   JSON.stringify(value).replace(
-    CONTROLS,
+    TO_ESCAPE,
     (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 

@@ -1,4 +1,5 @@
 import { decodeHTML } from 'entities/decode';
+import { withoutControls } from '../format/printable.js';
 import { names } from '../html/names.js';
 import { RAW_TEXT } from '../html/raw-text.js';
 import type { Tag } from '../html/tag.js';
@@ -183,6 +184,14 @@ class TreeBuilder implements Parsed {
   }
 }
 
+function readAttributes(tag: Tag): Attributes {
+  const attributes = tag.attributes(READ);
+  // In an address such characters count, and are percent-encoded when it is written.
+  for (const [name, value] of attributes)
+    if (name !== 'href' && name !== 'src') attributes.set(name, withoutControls(value));
+  return attributes;
+}
+
 /** A longer start tag seldom comes twice. */
 const MAX_SHARED_TAG = 80;
 
@@ -199,10 +208,10 @@ export function parse(html: string): Parsed {
   function attributesOf(tag: Tag): Attributes {
     const length = tag.end - tag.start;
     if (length === tag.name.length + 2) return NO_ATTRIBUTES;
-    if (length > MAX_SHARED_TAG) return tag.attributes(READ);
+    if (length > MAX_SHARED_TAG) return readAttributes(tag);
     const source = html.slice(tag.start, tag.end);
     let attributes = shared.get(source);
-    if (!attributes) shared.set(source, (attributes = tag.attributes(READ)));
+    if (!attributes) shared.set(source, (attributes = readAttributes(tag)));
     return attributes;
   }
 
@@ -215,7 +224,7 @@ export function parse(html: string): Parsed {
     },
     onText(start, end) {
       const text = html.slice(start, end);
-      builder.text(hasReferences && text.includes('&') ? decodeHTML(text) : text);
+      builder.text(withoutControls(hasReferences && text.includes('&') ? decodeHTML(text) : text));
     },
   });
   return builder;

@@ -42,7 +42,7 @@ export function checkSelectors({ content = '', drop = '' }: TextOptions): void {
 }
 
 /** Raise this with any change to the text that is read from a page. */
-const EXTRACTOR_VERSION = 2;
+const EXTRACTOR_VERSION = 3;
 
 /** Names a way of reading pages. Texts can be compared only if they were read in the same way. */
 export const readingOf = ({ content, drop }: TextOptions): string =>

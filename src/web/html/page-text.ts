@@ -1,4 +1,5 @@
 import { blocksOfMarkdown, blocksOfPlainText } from '../../text/corpus/plain-blocks.js';
+import { withoutControls } from '../../text/format/printable.js';
 import {
   mainContent,
   mainText,
@@ -41,7 +42,8 @@ function checkSize({ contentType, body }: TextSource): void {
 export function pageText(source: TextSource, options?: TextOptions): MainText {
   checkSize(source);
   if (isHtml(source.contentType)) return mainText(source.text(), options);
-  if (source.contentType !== PDF) return { ...NO_TEXT, text: source.text().trim() };
+  if (source.contentType !== PDF)
+    return { ...NO_TEXT, text: withoutControls(source.text()).trim() };
   const { title, description, language, text } = pdfContent(readPdf(source.body.bytes()));
   return { title, description, language, text };
 }

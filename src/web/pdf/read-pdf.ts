@@ -3,8 +3,13 @@ import type { Pdf } from '../../text/pdf-content.js';
 import type { Channel } from './reader-worker.js';
 
 const MAX_SECONDS = 30;
+/** The limit on a machine so busy that the process does not get those seconds of a core. */
+const MAX_WAIT_SECONDS = 120;
 const MAX_MEGABYTES = 1024;
 const LOOK_EVERY = 50;
+
+/** A PDF passed a limit that the rest of the process counts towards, so another try may succeed. */
+export class SlowPdfError extends Error {}
 
 let reader: (Channel & { readonly worker: Worker }) | undefined;
 
@@ -27,7 +32,7 @@ function startReader(): NonNullable<typeof reader> {
  */
 export function readPdf(bytes: Uint8Array): Pdf {
   const { worker, port, isAnswered } = (reader ??= startReader());
-  const deadline = performance.now() + MAX_SECONDS * 1000;
+  const [began, usedBefore] = [performance.now(), process.cpuUsage()];
   // A limit on the thread's heap would miss the buffers that streams are unpacked into.
   const ceiling = process.memoryUsage.rss() + MAX_MEGABYTES * 2 ** 20;
   Atomics.store(isAnswered, 0, 0);
@@ -35,11 +40,13 @@ export function readPdf(bytes: Uint8Array): Pdf {
   worker.postMessage(own, [own.buffer]);
 
   while (Atomics.wait(isAnswered, 0, 0, LOOK_EVERY) === 'timed-out') {
-    const isLate = performance.now() > deadline;
+    const waited = (performance.now() - began) / 1000;
+    const worked = process.cpuUsage(usedBefore).user / 1e6;
+    const isLate = Math.min(waited, worked) > MAX_SECONDS || waited > MAX_WAIT_SECONDS;
     if (!isLate && process.memoryUsage.rss() < ceiling) continue;
     void worker.terminate();
     reader = undefined;
-    throw new Error(
+    throw new SlowPdfError(
       `it takes over ${isLate ? `${MAX_SECONDS} s` : `${MAX_MEGABYTES} MB`} to read, the limit for a PDF`,
     );
   }
