@@ -22,6 +22,7 @@ import { upToLimit } from '../web/html/link-limit.js';
 import { contentTypeOf } from '../web/http/content-type.js';
 import { challengerOf } from '../web/http/false-answers.js';
 import { isSuccess, NOTE, type HttpStep } from '../web/http/http.js';
+import { SecretKeeper } from '../web/http/secret-keeper.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
 import { detached } from '../web/url/resolve.js';
@@ -89,6 +90,8 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
   return (source) =>
     defer(() => {
       const seeds = new Map<string, string>();
+      // It hides the seeds' secrets just as the crawl's own does, since it meets them in the same order.
+      const secrets = new SecretKeeper();
       const sites = new Set<string>();
       const findings = new Findings(
         new Set(accept),
@@ -103,9 +106,11 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
       );
       return source.pipe(
         tap((seed) => {
-          const link = resolveLink(seed, undefined, settings.render !== undefined);
-          sites.add(siteOf(link.url));
-          if (!isSitemapUrl(link.url)) seeds.set(keyOf({ url: link.url }), link.url);
+          const url = secrets.hideInSeed(
+            resolveLink(seed, undefined, settings.render !== undefined).url,
+          );
+          sites.add(siteOf(url));
+          if (!isSitemapUrl(url)) seeds.set(keyOf({ url }), url);
         }),
         crawl(pipeline, crawlOptions),
         tap((event) => {
@@ -144,7 +149,7 @@ function pageReader(
   const readMentions = mentionReader(settings.render !== undefined);
   return (page) => {
     const { url, status, contentType, body } = page;
-    const { lease } = page.crawl.context();
+    const { lease, services } = page.crawl.context();
     if (!isSuccess(status) || !hasLinks(lease.mode, contentType)) return {};
     const source = {
       url,
@@ -157,12 +162,11 @@ function pageReader(
     if (url.includes(PROBE_NAME)) return { shape: shape && detached(shape) };
 
     const all = upToLimit(found, MAX_MENTIONS, url, page.crawl.context().services.warn);
-    const mentions = !stripParam
-      ? all
-      : all.map((one) => ({
-          ...one,
-          link: { ...one.link, url: stripParams(one.link.url, stripParam) },
-        }));
+    const mentions = all.map((one) => {
+      const hidden = services.secrets.hide(one.link.url);
+      const url = stripParam ? stripParams(hidden, stripParam) : hidden;
+      return url === one.link.url ? one : { ...one, link: { ...one.link, url } };
+    });
     findings.mentions.add(url, mentions);
     offerLinks(
       page,

@@ -1,5 +1,6 @@
 import { groupBy } from '../group-by.js';
 import { isHtml } from '../web/http/content-type.js';
+import { SecretKeeper } from '../web/http/secret-keeper.js';
 import { sameDomain, siteOf } from '../web/url/scope.js';
 import { absoluteUrl } from '../web/url/url.js';
 import type { CheckedLink } from './result.js';
@@ -21,8 +22,11 @@ export function gapOf(
   seeds: readonly string[],
   results: readonly CheckedLink[],
 ): CheckGap | undefined {
+  const secrets = new SecretKeeper();
   const urls = new Set(
-    seeds.flatMap((seed) => [absoluteUrl(seed), absoluteUrl(seed, undefined, true)]),
+    seeds
+      .flatMap((seed) => [absoluteUrl(seed), absoluteUrl(seed, undefined, true)])
+      .map((url) => secrets.hideInSeed(url)),
   );
   const ofSeeds = results
     .filter(({ url }) => urls.has(url))

@@ -1,6 +1,7 @@
 import type { Pool } from 'pg';
 import { IS_SEED } from '../store/roles.js';
 import { SEED_COLUMNS, seedChain, type SeedEnd, type SeedRow } from '../store/seeds.js';
+import { storedSeedUrl } from '../web/http/secret-keeper.js';
 import { absoluteUrl, normalizeEscapes } from '../web/url/url.js';
 import { crawlAt, type ClusterPlace, type SharedCrawl } from './database/crawls.js';
 import { digestOf } from './database/rows.js';
@@ -15,7 +16,7 @@ export async function* seedEnds(
 ): AsyncIterable<SeedEnd | undefined> {
   const crawl = await crawlAt(pool, place);
   for await (const seed of seeds ?? storedSeeds(pool, crawl)) {
-    yield await seedEnd(pool, crawl, absoluteUrl(seed));
+    yield await seedEnd(pool, crawl, storedSeedUrl(absoluteUrl(seed)));
   }
 }
 

@@ -8,6 +8,7 @@ import { version } from '../version.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { NOTE, type Headers } from '../web/http/http.js';
 import type { QueuedRequest } from '../web/http/queued-request.js';
+import { withoutSecretHeaders } from '../web/http/secrets.js';
 import { routeOf, withoutRoute, originOf, pageUrl, parseUrl, targetOf } from '../web/url/url.js';
 import type { Destination } from './destination.js';
 import { storedResponses, type StoredResponse } from './responses.js';
@@ -155,7 +156,7 @@ function requestRecord(
 
 function headersFor(stored: Headers, body: Payload | undefined): Fields {
   const isBodyAsSent = body !== undefined && stored['content-encoding'] === undefined;
-  const kept = Object.entries(stored)
+  const kept = Object.entries(withoutSecretHeaders(stored))
     .filter(([name]) => TOKEN.test(name) && !TRANSFER_HEADERS.test(name) && !NOTES.has(name))
     .filter(([name]) => isBodyAsSent || !DIGESTS.test(name))
     .map(([name, value]): [string, string] => [name, asSent(value)]);

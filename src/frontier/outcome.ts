@@ -1,6 +1,10 @@
 import { has, Role } from '../store/roles.js';
 import { isHtml } from '../web/http/content-type.js';
-import { keepsMethod, withoutBodyHeaders } from '../web/http/follow-redirects.js';
+import {
+  headersAfterRedirect,
+  keepsMethod,
+  withoutBodyHeaders,
+} from '../web/http/follow-redirects.js';
 import { isPageStatus } from '../web/http/http.js';
 import { variantOf } from '../web/http/queued-request.js';
 import { sameDomain } from '../web/url/scope.js';
@@ -100,7 +104,10 @@ function plainEventOf(entry: Entry, outcome: Outcome): CrawlEvent | undefined {
 
 /** A redirect's target takes the place of its source, and a seed's widens the scope in its domain. */
 export function redirectTarget(source: Entry, url: string, status = source.status): Candidate {
-  const { request, priority } = source;
+  const { priority } = source;
+  const request = source.request?.headers
+    ? { ...source.request, headers: headersAfterRedirect(source.request.headers, source.url, url) }
+    : source.request;
   const keepsRequest = !request?.method || keepsMethod(request.method, status ?? 0);
   const isSeed = has(source, Role.seed);
   const widens = isSeed && !!parseUrl(url)?.host && sameDomain(source.url, url);

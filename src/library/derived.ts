@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Database, isDamage, type Format } from '../store/database.js';
 import { crawlFileOf, upgradeInPlace } from '../store/folder.js';
 import { noteOf, setNote } from '../store/notes.js';
+import { isPrivate, shutOutOthers } from '../store/owner-only.js';
 import {
   canWrite,
   filesOf,
@@ -58,6 +59,7 @@ export function openDerived(dir: string, format: DerivedFormat, opening: Opening
       db?.close();
       db = openAt({ ...location, path: emptied(path) }, format);
     }
+    if (isPrivate(db, 'crawl')) filesOf(db.path).forEach(shutOutOthers);
     for (const [name, value] of kept) setNote(db, name, value);
     if (!hasProvenance(db)) noteProvenance(db);
     db.commit();

@@ -48,6 +48,10 @@ export function belongsToCrawl(db: Database, table: string): boolean {
   if (crawl !== crawlId(db)) return false;
   if (!outcome) return true;
   const now = db.get<Outcome>(`${OUTCOMES} WHERE id = ?`, outcome.id);
-  const isRefetched = now?.url === outcome.url && now.revision > outcome.revision;
-  return isRefetched || JSON.stringify(now) === JSON.stringify(outcome);
+  // An upgrade takes a seed's secrets out of the queries.
+  const url = now?.url.split('?', 1)[0] === outcome.url.split('?', 1)[0] && outcome.url;
+  if (!now || !url) return false;
+  return (
+    now.revision > outcome.revision || JSON.stringify({ ...now, url }) === JSON.stringify(outcome)
+  );
 }

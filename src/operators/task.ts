@@ -6,6 +6,7 @@ import type { StoredBody } from '../store/body-store.js';
 import type { Fetch } from '../web/fetch.js';
 import type { PageLinks } from '../web/html/page-links.js';
 import type { Http } from '../web/http/http.js';
+import type { SecretKeeper } from '../web/http/secret-keeper.js';
 import type { VisitRecorder } from './visit-recorder.js';
 
 /** A URL on its way into the pipeline. */
@@ -60,6 +61,7 @@ export interface Services {
     scan(url: string, page: Fetch): Observable<PageLinks>;
     scanNow(url: string, page: Fetch): PageLinks;
   };
+  readonly secrets: SecretKeeper;
   /** Tells of a mistake, or of a limit that has cut something, once. */
   readonly warn: (message: string) => void;
   /** Saves in the store that goes with `dir`, or with none. */

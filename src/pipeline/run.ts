@@ -23,6 +23,7 @@ import type { Settings } from './settings.js';
 import { forwarding } from './steps/forwarding.js';
 import { asStep } from './steps/middleware.js';
 import { pacing } from './steps/pacing.js';
+import { keepingSecrets } from './steps/secrets.js';
 import { sessionWatch } from './steps/session-watch.js';
 import { stayingLoggedIn } from './steps/staying-logged-in.js';
 import type { RenderContext } from './steps/subrequests.js';
@@ -36,6 +37,8 @@ export interface Run extends Services {
   /** Emits when the crawl is to end early. The browser is open for as long as it has a listener. */
   readonly stop: Observable<unknown>;
   readonly meter: ProgressMeter | undefined;
+  /** From now on, what the crawl saves is for its owner only. */
+  readonly keepPrivate: () => void;
   readonly close: () => void;
 }
 
@@ -64,6 +67,7 @@ export function startRun(settings: Settings): Run {
     scope,
     hasCredentials: () => session.hasCredentials,
     isLoggedInAt: (url) => session.isLoggedInAt(url),
+    carriesLogin: (url) => session.carriesLogin(url),
   });
   const job = settings.job?.(plain, settings);
   const lookUp: LookUp = (origin) =>
@@ -71,6 +75,13 @@ export function startRun(settings: Settings): Run {
   const rules = { ...plain, ...job?.strategy, lookUp: web && lookUp };
   const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
   const { hosts } = frontier;
+  const { secrets } = session;
+  let isPrivate = false;
+  const keepPrivate = (): void => {
+    if (!isPrivate) frontier.store?.keepPrivate?.();
+    isPrivate = true;
+  };
+  if (session.isLoggedIn) keepPrivate();
   const meter = settings.progress && new ProgressMeter(frontier, rules, settings.progress);
   const rendering =
     settings.render &&
@@ -102,6 +113,7 @@ export function startRun(settings: Settings): Run {
       rendering || login || middleware.length > 0 ? pacing(rules, hosts) : undefined,
       timeLimit(settings.timeout, scheduler),
       frontier.fence,
+      keepingSecrets({ secrets, scope, given: settings.headers, onSecret: keepPrivate }),
       job?.standIn,
     ],
     web?.http ?? ownClient(settings.http!),
@@ -112,6 +124,8 @@ export function startRun(settings: Settings): Run {
     frontier,
     rules,
     session,
+    secrets,
+    keepPrivate,
     meter,
     warn,
     http,
@@ -126,7 +140,8 @@ export function startRun(settings: Settings): Run {
       rendering?.pipe(ignoreElements()) ?? EMPTY,
     ),
     save(page, dir) {
-      const store = settings.store ?? (dir === undefined ? frontier.store : fileStore(dir));
+      const store =
+        settings.store ?? (dir === undefined ? frontier.store : fileStore(dir, { isPrivate }));
       if (store) return store.saveOn?.(thread, page) ?? store.save(page);
       throw new UsageError(
         'savePage() needs a folder, or a crawl with a sqliteFrontier or a clusterFrontier',

@@ -2,6 +2,7 @@ import { UsageError } from '../errors.js';
 import { keyOf, type Candidate } from '../frontier/candidate.js';
 import { Role } from '../store/roles.js';
 import { queuedRequestOf } from '../web/http/queued-request.js';
+import { storedSeedUrl } from '../web/http/secret-keeper.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
 import { isWebUrl, parseUrl } from '../web/url/url.js';
@@ -12,13 +13,14 @@ import { warnOfLossyData } from './warnings.js';
 export type Seed<Data = unknown> = string | URL | Omit<Link<Data>, 'embedded' | 'action'>;
 
 /** @internal */
-export function seedCandidate(seed: Seed, { session, warn, routes }: Run): Candidate {
-  const link = resolveLink(seed, undefined, routes);
+export function seedCandidate(seed: Seed, { session, warn, routes, keepPrivate }: Run): Candidate {
+  const named = resolveLink(seed, undefined, routes);
   const given = parseUrl(typeof seed === 'string' || seed instanceof URL ? String(seed) : seed.url);
   if (!given || !isWebUrl(given)) {
-    throw new UsageError(`the seed "${link.url}" is not an http or https URL`);
+    throw new UsageError(`the seed "${storedSeedUrl(named.url)}" is not an http or https URL`);
   }
-  session.keepBasicAuth(given);
+  const link = session.takeSecrets(named, given);
+  if (session.isLoggedIn) keepPrivate();
   const { url, data, priority } = link;
   warnOfLossyData(data, warn);
   const request = queuedRequestOf(link);

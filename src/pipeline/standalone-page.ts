@@ -8,6 +8,7 @@ import { fileStore } from '../store/file-store.js';
 import { fetchOf } from '../web/fetch.js';
 import type { HttpResponse } from '../web/http/http.js';
 import { agentToken } from '../web/robots/robots.js';
+import { SecretKeeper } from '../web/http/secret-keeper.js';
 import { Scope } from '../web/url/scope.js';
 import type { CrawlOptions } from './options.js';
 import { Scanner } from './scanner.js';
@@ -25,6 +26,7 @@ export function standalonePages(
   const { assets, maxSize, defaultEncoding, scheduler } = settings;
   const agent = agentToken(settings.userAgent);
   const shared: Omit<Services, 'http'> = {
+    secrets: new SecretKeeper(),
     rules: crawlRules({
       ...settings,
       scope: new Scope('all'),

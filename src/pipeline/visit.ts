@@ -26,7 +26,9 @@ import { directivesOf } from '../operators/directives.js';
 import { taskOf, type Task, type VisitContext } from '../operators/task.js';
 import { VisitRecorder } from '../operators/visit-recorder.js';
 import { discardBody } from '../web/http/body.js';
+import { NOTE } from '../web/http/http.js';
 import { kindNamedBy } from '../web/http/own-client.js';
+import { withoutSecretHeaders } from '../web/http/secrets.js';
 import { stripParams } from '../web/url/url.js';
 import { builtInPipelineFor } from './robots-and-sitemaps.js';
 import type { Run } from './run.js';
@@ -109,18 +111,17 @@ function completeWithin(
   return takeUntil(after(deadline, 0));
 }
 
-function attemptOf({ lease, recorder: { page, error, savedBytes } }: VisitContext): Attempt {
+function attemptOf({ lease, recorder, services: { secrets } }: VisitContext): Attempt {
+  const { page, error, savedBytes } = recorder;
   if (!page) return { lease, answer: undefined, error };
-  const { status, statusText, headers, contentType, location, body } = page;
-  const answer = {
-    status,
-    statusText,
-    headers,
-    contentType,
-    bytes: savedBytes ?? body.size,
-    location,
-  };
-  return { lease, answer, error };
+  const { status, statusText, contentType, body } = page;
+  // The pipeline may need a token that the server hands out, but the frontier stores what it is given.
+  const kept = withoutSecretHeaders(page.headers);
+  const forwardsTo = kept[NOTE.forwardsTo];
+  const headers = forwardsTo ? { ...kept, [NOTE.forwardsTo]: secrets.hide(forwardsTo) } : kept;
+  const location = page.location && secrets.hide(page.location);
+  const bytes = savedBytes ?? body.size;
+  return { lease, answer: { status, statusText, headers, contentType, bytes, location }, error };
 }
 
 /** @param failure The pipeline's own. That of the request comes first, as its likely cause. */
@@ -134,13 +135,16 @@ function visitOf(
   if (retry && answer)
     return { lease, answer, error: REJECTED, retryAfter: retry.after, found: [], results, file };
   const { noindex, nofollow } = directivesOf(context, answer?.headers);
-  const linked = links.map((link) => {
+  const { secrets } = context.services;
+  const linked = links.map((named) => {
+    const link = secrets.hideInLink(named);
     if (link.data !== undefined) warnOfLossyData(link.data, context.services.warn);
     const url = stripParam ? stripParams(link.url, stripParam) : link.url;
     const offered = url === link.url ? link : { ...link, url };
     return linkCandidate(asOffered(offered, context.services.rules), lease.depth, nofollow);
   });
+  const entries = listed.map((entry) => ({ ...entry, url: secrets.hide(entry.url) }));
   const found =
-    listed.length > 0 ? linked.concat(sitemapCandidates(lease, listed, stripParam)) : linked;
+    listed.length > 0 ? linked.concat(sitemapCandidates(lease, entries, stripParam)) : linked;
   return { lease, answer, error, robots, found, results, file, records, noindex, nofollow };
 }

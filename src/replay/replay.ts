@@ -6,6 +6,7 @@ import { openForReading } from '../store/folder.js';
 import { NO_BODY } from '../web/http/body.js';
 import type { Http, HttpResponse } from '../web/http/http.js';
 import type { QueuedRequest } from '../web/http/queued-request.js';
+import { hasPlaceholder } from '../web/http/secret-keeper.js';
 import { robotsUrl } from '../web/robots/robots.js';
 import { originOf } from '../web/url/url.js';
 import { responseIn, SELECT_ANSWERS, type StoredAnswer } from './stored-answers.js';
@@ -37,7 +38,10 @@ export function replay(dir: string): Http {
         method === 'GET' || method === 'HEAD'
           ? { answers: url === lease?.url ? lease.request?.answers : undefined }
           : { method, body: body?.toString('base64') };
-      const row = answerTo(keyOf({ url }, request));
+      // The folder has a placeholder where the request has a secret.
+      const stored =
+        lease && hasPlaceholder(lease.url) && isSamePage(url, lease.url) ? lease.url : url;
+      const row = answerTo(keyOf({ url: stored }, request));
       if (row?.status) return of(responseIn(dir, row));
       if (row?.error_kind) throw new PageError(row.error_kind, row.error ?? '');
       // A folder keeps no robots.txt, and holds nothing that it forbade.
@@ -45,6 +49,8 @@ export function replay(dir: string): Http {
       throw new PageError('not-stored', `${dir} has no answer for ${url}`);
     });
 }
+
+const isSamePage = (a: string, b: string): boolean => a.split('?', 1)[0] === b.split('?', 1)[0];
 
 const NOT_FOUND: HttpResponse = {
   status: 404,

@@ -19,4 +19,6 @@ export interface BodyStore {
   saveOn?(thread: PageThread | undefined, page: StoredBody): Observable<string>;
   /** @internal The body that is kept under a name; undefined if it is no longer there. */
   find?(name: string): Body | undefined;
+  /** @internal Makes what it holds, and all that follows, readable by its owner only. */
+  keepPrivate?(): void;
 }

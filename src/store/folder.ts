@@ -1,11 +1,14 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, diskError, FatalError } from '../errors.js';
 import type { BodyStore } from './body-store.js';
 import { Database } from './database.js';
 import { fileStore } from './file-store.js';
+import { setNote } from './notes.js';
+import { isPrivate, OWNER_ONLY, PRIVATE, shutOutOthers, shutOutOthersBelow } from './owner-only.js';
 import { canWrite, openReadOnly, temporaryCopy } from './read-only.js';
 import { CRAWL_FORMAT } from './schema.js';
+import { areSecretsRemoved, removeStoredSecrets } from './stored-secrets.js';
 
 export interface WritableFolder {
   readonly dir: string;
@@ -17,7 +20,8 @@ export interface WritableFolder {
 class LockedError extends FatalError {}
 
 /** The names that a crawl folder uses for itself. */
-export const OWN_FILES = /^(pages|\.partial|\.lock|selectors\.json|(crawl|library|browse)\.db.*)$/;
+export const OWN_FILES =
+  /^(pages|\.partial|\.lock.*|selectors\.json|(crawl|library|browse)\.db.*)$/;
 
 const databaseIn = (dir: string): string => join(dir, 'crawl.db');
 const lockIn = (dir: string): string => join(dir, '.lock');
@@ -31,9 +35,13 @@ export const holdsCrawl = (dir: string): boolean =>
 
 function versionsBehind(dir: string): number {
   if (!existsSync(databaseIn(dir))) return CRAWL_FORMAT.migrations.length;
-  const db = openReadOnly(databaseIn(dir));
+  return ask(databaseIn(dir), (db) => db.versionsBehind(CRAWL_FORMAT));
+}
+
+function ask<Answer>(path: string, question: (db: Database) => Answer): Answer {
+  const db = openReadOnly(path);
   try {
-    return db.versionsBehind(CRAWL_FORMAT);
+    return question(db);
   } finally {
     db.close();
   }
@@ -56,8 +64,16 @@ export function openForWriting(dir: string): WritableFolder {
     );
     // What a killed run was writing.
     rmSync(partial, { recursive: true, force: true });
-    mkdirSync(partial);
-    return { dir, db, store: fileStore(dir, { prefix: 'pages/', partial }), close };
+    const wasPrivate = isPrivate(db, 'main');
+    mkdirSync(partial, { mode: wasPrivate ? OWNER_ONLY.folder : undefined });
+    const files = fileStore(dir, { prefix: 'pages/', partial, isPrivate: wasPrivate });
+    const keepPrivate = (): void => {
+      files.keepPrivate?.();
+      shutFolder(dir, !isPrivate(db, 'main'));
+      setNote(db, PRIVATE, 'yes');
+    };
+    removeStoredSecrets(db, keepPrivate, dir);
+    return { dir, db, store: { ...files, keepPrivate }, close };
   } catch (error) {
     close();
     if (['EEXIST', 'ENOTDIR'].includes(codeOf(error) ?? '')) {
@@ -67,10 +83,19 @@ export function openForWriting(dir: string): WritableFolder {
   }
 }
 
+/** @param isFirst Whether the saved pages are still open to others. */
+function shutFolder(dir: string, isFirst: boolean): void {
+  const names = readdirSync(dir);
+  const own = names.filter((name) => OWN_FILES.test(name));
+  // One that holds other things too, such as a home folder, is not the crawl's to close.
+  if (own.length === names.length) shutOutOthers(dir);
+  for (const name of own) (isFirst ? shutOutOthersBelow : shutOutOthers)(join(dir, name));
+}
+
 /** Brings crawl.db to today's format. False if it is read-only, or an older rxcrawl is writing to it. */
 export function upgradeInPlace(dir: string): boolean {
   const behind = versionsBehind(dir);
-  if (behind === 0) return true;
+  if (behind === 0 && ask(databaseIn(dir), areSecretsRemoved)) return true;
   if (behind === CRAWL_FORMAT.migrations.length) {
     throw new FatalError(
       `${dir} holds no crawl. Start one with "rxcrawl crawl URL", or name another folder with --dir`,
@@ -92,6 +117,7 @@ export function crawlFileOf(dir: string): string {
   const copy = new Database(temporaryCopy(databaseIn(dir)));
   try {
     copy.migrate(CRAWL_FORMAT);
+    removeStoredSecrets(copy, () => setNote(copy, PRIVATE, 'yes'));
     return copy.path;
   } finally {
     copy.close();
@@ -102,14 +128,8 @@ export function crawlFileOf(dir: string): string {
 export const openForReading = (dir: string): Database => openReadOnly(crawlFileOf(dir));
 
 /** Asks one thing of a crawl folder's database. */
-export function readFolder<Answer>(dir: string, ask: (db: Database) => Answer): Answer {
-  const db = openForReading(dir);
-  try {
-    return ask(db);
-  } finally {
-    db.close();
-  }
-}
+export const readFolder = <Answer>(dir: string, question: (db: Database) => Answer): Answer =>
+  ask(crawlFileOf(dir), question);
 
 /** `readFolder`, for work that takes a while. */
 export async function withFolder<Answer>(

@@ -14,7 +14,12 @@ export type LinkOptions = Parameters<typeof linkReader>[0] & Pick<LinkSource, 'd
 export type Job =
   | { readonly fetch: HandedOver; readonly scans: boolean }
   | { readonly scan: Scan['source']; readonly bytes: Uint8Array }
-  | { readonly path: string; readonly tempDir: string; readonly bytes: Uint8Array };
+  | {
+      readonly path: string;
+      readonly tempDir: string;
+      readonly isPrivate: boolean;
+      readonly bytes: Uint8Array;
+    };
 
 export type JobMessage = { readonly id: number } & (
   { readonly job: Job } | { readonly cancel: true }

@@ -74,11 +74,17 @@ export class PageThread {
     return result.pipe(map((done) => done.links as PageLinks));
   }
 
-  write(body: Body, path: string, tempDir: string): Observable<unknown> | undefined {
+  write(
+    body: Body,
+    path: string,
+    tempDir: string,
+    isPrivate = false,
+  ): Observable<unknown> | undefined {
     // The thread has done its share for a body that it fetched, and sending that back costs a copy.
     if (this.fetched.has(body) || !this.takes(body)) return undefined;
     return new Observable(
-      (subscriber) => void this.send({ path, tempDir, bytes: this.copyOf(body) }, subscriber),
+      (subscriber) =>
+        void this.send({ path, tempDir, isPrivate, bytes: this.copyOf(body) }, subscriber),
     );
   }
 

@@ -123,7 +123,7 @@ function perform(id: number, job: Job): void {
   if ('fetch' in job) return fetch(id, job.fetch, job.scans);
   const bytes = Buffer.from(job.bytes.buffer);
   if ('scan' in job) return reply({ id, scan: scan(job.scan, bytes) });
-  writeWhole(job.path, job.tempDir, (temp) => writeFileSync(temp, bytes));
+  writeWhole(job.path, job.tempDir, (temp) => writeFileSync(temp, bytes), job.isPrivate);
   reply({ id });
 }
 

@@ -1,3 +1,4 @@
+import { storedSeedUrl } from '../web/http/secret-keeper.js';
 import { redirectChain, type RedirectChain } from '../web/url/redirect-chain.js';
 import { normalizeEscapes } from '../web/url/url.js';
 import type { Database } from './database.js';
@@ -25,7 +26,8 @@ export const seedChain = (
 ): RedirectChain<SeedRow> =>
   redirectChain(seed, lookUp, ({ state, location }) => state === 'fetched' && location);
 
-export function seedEnd(db: Database, seed: string): SeedEnd | undefined {
+export function seedEnd(db: Database, given: string): SeedEnd | undefined {
+  const seed = storedSeedUrl(given);
   const sql = `SELECT ${SEED_COLUMNS} FROM urls WHERE coalesce(key, url) = ?`;
   const { end } = seedChain(seed, (url) => db.get(sql, normalizeEscapes(url)));
   return end && { ...end, seed };

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FatalError, messageOf } from '../errors.js';
 import type { TextOptions } from '../text/main-text/selectors.js';
@@ -33,5 +33,6 @@ export function storeSelectors(dir: string, given: TextOptions): void {
   const drop = selector(given.drop ?? stored.drop);
   if (content === stored.content && drop === stored.drop) return;
   const json = `${JSON.stringify({ version: VERSION, content, drop })}\n`;
-  writeWhole(join(dir, FILE), dir, (temp) => writeFileSync(temp, json));
+  const { mode } = statSync(join(dir, 'crawl.db'), { throwIfNoEntry: false }) ?? {};
+  writeWhole(join(dir, FILE), dir, (temp) => writeFileSync(temp, json, { mode }));
 }

@@ -182,6 +182,7 @@ test('--keep saves only what matches, and files get plain names of their own', a
   expect(crawled.lines()).toHaveLength(9);
   await run('export', '--format', 'files', '--to', 'out');
   expect(readdirSync(join(cwd, 'out')).toSorted()).toEqual([
+    '.rxcrawl-export',
     '7.pdf',
     'Report.pdf',
     'SCAN.PDF',
@@ -254,8 +255,7 @@ test.each([
   ['https://a.test/', 'rxcrawl crawl https://a.test/'],
   ['crawl a.test --include *.pdf', "such as '\\.pdf$'"],
   ['export -o out.csv', 'use --to out.csv'],
-  ['export --to pages.csv', 'add --format csv'],
-  ['export --format warc --to site.warc', 'Name it site.warc.gz'],
+  ['export --format json --to pages.csv', 'will hold json'],
   ['search tea -n 3', 'use --limit'],
   ['check dist', 'no such file or folder'],
   ['get a.test --format csv', 'needs --select'],

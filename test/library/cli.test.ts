@@ -123,6 +123,7 @@ test('categories become folders, whatever they are called, and narrow a search',
   await run('export', '--format', 'categories', '--to', 'sorted');
 
   expect(readdirSync(join(cwd, 'sorted')).sort()).toEqual([
+    '.rxcrawl-export',
     'Tea',
     expect.stringMatching(/^_\w*pots~/),
   ]);

@@ -144,7 +144,8 @@ test('a change is not lost to a stop between the new file and its outcome', asyn
   ).forEach(() => {});
   expect(readFileSync(fileOf('/a'), 'utf8')).toContain('After.');
 
-  expect((await run('crawl')).stdout).toBe('');
+  // The new file is smaller than its row says, so it might be cut short and is fetched again.
+  expect((await run('crawl')).stdout).toMatch(/^200 .*\/a\n$/);
   expect((await again())['/a']).toBe('changed');
   expect((await run('changes')).stdout).toMatch(/-Before\.\n {2}\+After\./);
 });

@@ -125,7 +125,10 @@ test('closing leaves all in crawl.db itself, and drops what is not committed', (
   kept.db.commit();
   kept.close();
   copyFileSync(join(dir, 'crawl.db'), join(copy, 'crawl.db'));
-  expect(query(copy, 'SELECT name FROM notes')).toEqual([{ name: 'kept' }]);
+  expect(query(copy, 'SELECT name FROM notes')).toEqual([
+    { name: 'kept' },
+    { name: 'secrets-removed' },
+  ]);
 });
 
 test('a file cannot be a crawl folder', () => {

@@ -110,7 +110,7 @@ export function asReleased(dir: string, names = Object.keys(FORMATS)): void {
       const columns = column(`SELECT name FROM pragma_table_info(?, 'main')`, table).join();
       raw.exec(`REPLACE INTO main.${table} SELECT ${columns} FROM today.${table}`);
     }
-    raw.exec(`DELETE FROM main.notes WHERE name IN ('provenance', 'analysis-version');
+    raw.exec(`DELETE FROM main.notes WHERE name IN ('provenance', 'analysis-version', 'secrets-removed', 'private');
       DETACH today; PRAGMA wal_checkpoint(TRUNCATE)`);
     raw.close();
     for (const file of filesOf(path)) rmSync(file, { force: true });

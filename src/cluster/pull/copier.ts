@@ -99,6 +99,7 @@ export class Copier {
     for (const { url, given } of await rootsAfter(sql, last)) {
       db.stage('INSERT INTO roots (url, given) VALUES (?, ?)', url, Number(given));
     }
+    if (crawl.notes.credentials) this.folder.store.keepPrivate?.();
     for (const [name, value] of Object.entries(crawl.notes)) {
       if (NOTES.includes(name)) setNote(db, name, value);
     }

@@ -10,6 +10,8 @@ export interface Caution {
   readonly always: readonly RegExp[];
   /** Whether a request there would carry the user's credentials. Known once the seeds are in. */
   readonly isLoggedInAt: (url: string) => boolean;
+  /** Whether the token that a URL carries is the login itself, and so guards no action. */
+  readonly carriesLogin?: (url: string) => boolean;
   readonly followsLogout?: boolean;
 }
 
@@ -33,7 +35,7 @@ export function harmOf(candidate: Candidate, caution: Caution): Harm | undefined
   const acts =
     has(candidate, Role.action) ||
     fillsCart(url) ||
-    (isLoggedIn && (namesAction(url) || carriesToken(url)));
+    (isLoggedIn && (namesAction(url) || (carriesToken(url) && !caution.carriesLogin?.(url))));
   return acts ? 'action' : undefined;
 }
 

@@ -1,7 +1,8 @@
 import { mergeMap, of, type Observable } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { MAX_REDIRECTS } from '../url/redirect-chain.js';
-import { isWebUrl, originOf, parseUrl, requestUrl } from '../url/url.js';
+import { keepsSecrets } from '../url/scope.js';
+import { isWebUrl, parseUrl, requestUrl } from '../url/url.js';
 import {
   isRedirect,
   locationOf,
@@ -10,6 +11,7 @@ import {
   type HttpResponse,
 } from './http.js';
 import { isSafe } from './queued-request.js';
+import { withoutSecretHeaders } from './secrets.js';
 
 type Hop = Pick<HttpRequest, 'url' | 'method' | 'headers' | 'body'>;
 
@@ -38,11 +40,13 @@ export function followRedirects<Request extends Hop>(
 
 /** The next request, as a browser would make it. */
 function redirected<Request extends Hop>(request: Request, status: number, url: string): Request {
-  const headers = { ...request.headers };
-  if (originOf(url) !== originOf(request.url)) delete headers.authorization;
+  const headers = headersAfterRedirect(request.headers, request.url, url);
   if (keepsMethod(request.method, status)) return { ...request, url, headers };
   return { ...request, url, headers: withoutBodyHeaders(headers), method: 'GET', body: undefined };
 }
+
+export const headersAfterRedirect = (headers: Headers, from: string, to: string): Headers =>
+  keepsSecrets(from, to) ? headers : withoutSecretHeaders(headers);
 
 /** As in browsers, 303 or a refresh turns any request into a GET, and 301 and 302 do so to a POST. */
 export const keepsMethod = (method: Hop['method'], status: number): boolean =>

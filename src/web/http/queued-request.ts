@@ -21,7 +21,8 @@ export const isSafe = (method: HttpRequest['method'] = 'GET'): boolean =>
   method === 'GET' || method === 'HEAD';
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
-const SECRET_HEADERS = new Set(['authorization', 'proxy-authorization', 'cookie']);
+/** These belong to a session, which outlasts a request and is renewed for all of them at once. */
+const SESSION_HEADERS = new Set(['authorization', 'proxy-authorization', 'cookie']);
 
 /** The request that a link describes. It throws if the link describes none that may be stored. */
 export function queuedRequestOf(link: Link): QueuedRequest | undefined {
@@ -48,10 +49,10 @@ export function queuedRequestOf(link: Link): QueuedRequest | undefined {
   if (given > 0 && method === 'GET') refuse("a GET has no body. Put the values in the URL's query");
 
   const own = checkedHeaders(link.headers ?? {});
-  const secret = Object.keys(own).find((name) => SECRET_HEADERS.has(name));
+  const secret = Object.keys(own).find((name) => SESSION_HEADERS.has(name));
   if (secret)
     refuse(
-      `queued requests are stored, so they may not hold the header "${secret}". Add it with the option "middleware"`,
+      `a queued request may not hold the header "${secret}". Add it with the option "middleware"`,
     );
 
   const [type, content] =

@@ -1,9 +1,12 @@
 import { unescape } from 'node:querystring';
 import { defer, map } from 'rxjs';
+import type { Link } from '../url/link.js';
 import { siteOf, type Scope } from '../url/scope.js';
 import { withoutCredentials } from '../url/url.js';
 import { cookieJar, type Cookies } from './cookies.js';
 import type { Headers, HttpRequest, HttpResponse, HttpStep } from './http.js';
+import { hasPlaceholder, SecretKeeper } from './secret-keeper.js';
+import { isSecretHeader, mayLogIn } from './secrets.js';
 
 export interface SessionSettings {
   readonly userAgent: string;
@@ -13,10 +16,10 @@ export interface SessionSettings {
   readonly login?: object;
 }
 
-const HARMLESS = /^(accept.*|user-agent|referer|from|dnt|cache-control|pragma|range|sec-.*)$/;
-
 /** What a crawl adds to every request, whatever the adapter: its name, cookies and secrets. */
 export class Session {
+  readonly secrets = new SecretKeeper();
+  private hasSecretSeed = false;
   private readonly jar: Cookies;
   private readonly basicAuth = new Map<string, string>();
 
@@ -34,9 +37,12 @@ export class Session {
 
   /** The same, but for headers that only describe the client. */
   get isLoggedIn(): boolean {
-    const { headers, cookies, login } = this.settings;
-    const hasSecretHeader = Object.keys(headers).some((name) => !HARMLESS.test(name));
-    return this.basicAuth.size > 0 || (cookies ?? login) !== undefined || hasSecretHeader;
+    return this.hasSecretSeed || this.hasGivenLogin;
+  }
+
+  /** Whether a URL has a seed's token, in a crawl that has no other way to log in. */
+  carriesLogin(url: string): boolean {
+    return hasPlaceholder(url) && !this.hasGivenLogin;
   }
 
   /** Whether a request there may act in the user's name. Cookies can reach beyond the crawl's own sites. */
@@ -45,17 +51,31 @@ export class Session {
     return this.scope.hasSite(url) || !!this.jar.header(url);
   }
 
-  /** Keeps the user name and password of a seed, if it has any, for that seed's site. */
-  keepBasicAuth(seed: URL): void {
-    if (seed.username === '' && seed.password === '') return;
-    const pair = Buffer.from(`${unescape(seed.username)}:${unescape(seed.password)}`);
-    this.basicAuth.set(siteOf(`${seed.origin}/`), `Basic ${pair.toString('base64')}`);
+  /**
+   * Keeps a seed's secrets for its site, and gives the seed without them.
+   *
+   * @param given Its URL with any user name and password.
+   */
+  takeSecrets(seed: Link, { username, password }: URL): Link {
+    const url = this.secrets.hideInSeed(seed.url);
+    if (username || password) {
+      const pair = Buffer.from(`${unescape(username)}:${unescape(password)}`);
+      this.basicAuth.set(siteOf(url), `Basic ${pair.toString('base64')}`);
+    }
+    this.hasSecretSeed ||= url !== seed.url || Object.keys(seed.headers ?? {}).some(isSecretHeader);
+    return this.secrets.hideInLink({ ...seed, url });
   }
 
   readonly step: HttpStep = (next) => (request) =>
     defer(() => next({ ...request, headers: this.headersFor(request) })).pipe(
       map((response) => this.withoutSecrets(request.url, response)),
     );
+
+  private get hasGivenLogin(): boolean {
+    const { headers, cookies, login } = this.settings;
+    const hasHeader = Object.keys(headers).some(mayLogIn);
+    return this.basicAuth.size > 0 || (cookies ?? login) !== undefined || hasHeader;
+  }
 
   private headersFor({ url, headers: own, anonymous }: HttpRequest): Headers {
     const headers: Record<string, string> = {

@@ -2,7 +2,7 @@ import { absoluteUrl } from './url.js';
 
 type FormValue = string | number | boolean;
 
-/** A URL that a page names, or a request that a program queues. All of it is stored. */
+/** A URL that a page names, or a request that a program queues. All but its secrets is stored. */
 export interface Link<Data = unknown> {
   /**
    * Absolute, without credentials, and with no fragment but a rendered app's route.
@@ -25,7 +25,7 @@ export interface Link<Data = unknown> {
   readonly priority?: number;
   /** `GET`, `POST`, `PUT`, `PATCH` or `DELETE`. By default POST if there is a body, and else GET. */
   readonly method?: string;
-  /** Neither `Authorization` nor `Cookie`, which would be stored: add those with `middleware`. */
+  /** A secret such as `x-api-key` is kept in memory only. Add `Authorization` or `Cookie` with `middleware`. */
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string | Uint8Array;
   /** A body of type `application/json`. */

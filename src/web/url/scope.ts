@@ -14,6 +14,10 @@ export interface Root {
 /** Host and port: http and https, and a leading `www.`, are one site. */
 export const siteOf = (url: string): string => originOf(url).replace(/^https?:\/\/(www\.)?/, '');
 
+/** Whether a secret that was given for one URL may go to another: on its site, and never from https to http. */
+export const keepsSecrets = (from: string, to: string): boolean =>
+  siteOf(from) === siteOf(to) && (to.startsWith('https:') || from.startsWith('http:'));
+
 /** The origins that make up a site. */
 export const originsOf = (site: string): string[] =>
   ['http://', 'https://', 'http://www.', 'https://www.'].map((start) => start + site);
@@ -72,9 +76,8 @@ export class Scope {
 
   /** Whether the user's secrets may go there: to a seed's site, and never from https to http. */
   trusts(url: string): boolean {
-    const secure = url.startsWith('https:');
     return originsOf(siteOf(url)).some(
-      (origin) => this.seedOrigins.has(origin) && (secure || origin.startsWith('http:')),
+      (origin) => this.seedOrigins.has(origin) && keepsSecrets(`${origin}/`, url),
     );
   }
 
