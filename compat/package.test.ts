@@ -14,6 +14,9 @@ const COMPILER_OPTIONS = { strict: true, module: 'nodenext', target: 'es2023', t
 
 const manifestOf = (dir: string) => JSON.parse(fs.readFileSync(join(dir, 'package.json'), 'utf8'));
 
+const needsArguments = (example: string): boolean =>
+  fs.readFileSync(example, 'utf8').includes('process.argv');
+
 function node(cwd: string, ...args: string[]): string {
   const options = { cwd, encoding: 'utf8', timeout: 120_000 } as const;
   const { status, stdout, stderr } = spawnSync(process.execPath, args, options);
@@ -80,6 +83,15 @@ describe.each(RELEASES)('programs written for %s', (release) => {
     }
   });
 
+  test("pass that release's own tests of its examples, on today's build", () => {
+    const tests = join(project, 'release');
+    for (const name of ['examples', 'test', 'src', 'package.json', 'vitest.config.ts'])
+      fs.cpSync(join(source, name), join(tests, name), { recursive: true });
+    for (const name of ['dist', 'node_modules'])
+      fs.symlinkSync(join(ROOT, name), join(tests, name), 'junction');
+    node(tests, 'node_modules/vitest/vitest.mjs', 'run', 'test/examples.test.ts');
+  });
+
   describe('among its examples, once compiled', () => {
     beforeAll(() => compile(['examples'], { skipLibCheck: true }));
 
@@ -88,6 +100,7 @@ describe.each(RELEASES)('programs written for %s', (release) => {
         fs
           .readdirSync(join(source, 'examples'))
           .filter((name) => /(?<!\.test)\.ts$/.test(name))
+          .filter((name) => !needsArguments(join(source, 'examples', name)))
           .map((name) => node(cwd, ...flags, `examples/${name.replace(/ts$/, extension)}`))
           .flatMap((output) => output.split('\n').filter(Boolean).toSorted());
       const before = printed(source, 'ts', '--import', 'tsx');

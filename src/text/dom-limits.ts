@@ -1,3 +1,4 @@
+import { getHeapStatistics } from 'node:v8';
 import type { CheerioOptions } from 'cheerio';
 import { PageError } from '../errors.js';
 import { count } from './format/figures.js';
@@ -8,6 +9,10 @@ import { htmlParser } from '../on-demand.cjs';
 const MAX_BYTES = 32 * 2 ** 20;
 const MAX_NODES = 1_000_000;
 const MAX_DEPTH = 1000;
+/** The heap that an element takes with its text, about 1 KB, and room for what is read from it. */
+const BYTES_AN_ELEMENT = 2400;
+/** The share of that which an attribute or a comment takes. */
+const SMALL_NODE = 0.125;
 
 type TreeAdapter = NonNullable<CheerioOptions['treeAdapter']>;
 
@@ -21,12 +26,20 @@ export function checkSize(bytes: number): void {
 
 /** Counts a tree as it is built. */
 class Gauge {
+  private readonly heap = getHeapStatistics().heap_size_limit;
+  private readonly most = Math.floor(this.heap / BYTES_AN_ELEMENT);
+  private room = this.most;
   private nodes = 0;
   private depth = 0;
 
-  add(nodes: number): void {
-    if ((this.nodes += nodes) > MAX_NODES)
+  add(elements: number, smallNodes: number): void {
+    if ((this.nodes += elements + smallNodes) > MAX_NODES)
       refuse(`has over ${count(MAX_NODES)} elements, attributes and comments`);
+    if ((this.room -= elements + SMALL_NODE * smallNodes) >= 0) return;
+    throw new PageError(
+      'too-large',
+      `the page has more than the ${count(this.most)} elements that fit in a heap of ${count(Math.round(this.heap / 2 ** 20))} MB`,
+    );
   }
 
   open(): void {
@@ -44,11 +57,11 @@ export function limited(adapter: TreeAdapter): TreeAdapter {
   return {
     ...adapter,
     createElement(name, namespace, attributes) {
-      gauge.add(1 + attributes.length);
+      gauge.add(1, attributes.length);
       return adapter.createElement(name, namespace, attributes);
     },
     createCommentNode(text) {
-      gauge.add(1);
+      gauge.add(0, 1);
       return adapter.createCommentNode(text);
     },
     onItemPush: () => gauge.open(),
@@ -59,10 +72,10 @@ export function limited(adapter: TreeAdapter): TreeAdapter {
 /** Throws if an XML tree would pass a limit. cheerio has no way into the building of one. */
 export function checkXml(markup: string): void {
   const gauge = new Gauge();
-  const add = (): void => gauge.add(1);
+  const add = (): void => gauge.add(0, 1);
   const handlers = {
     onopentagname(): void {
-      add();
+      gauge.add(1, 0);
       gauge.open();
     },
     onclosetag: (): void => gauge.close(),

@@ -42,7 +42,7 @@ export function pageWords(url: string, mediaType: string, source: string): PageW
 }
 
 /** A text without the places where it repeats a URL or its path, escaped or not. */
-export function withoutEchoes(text: string, url: string): string {
+function withoutEchoes(text: string, url: string): string {
   const target = targetOf(url);
   const echoes = [url, target, target.split('?', 1)[0]!].flatMap((echo) => [
     echo,
