@@ -91,7 +91,8 @@ describe.each(RELEASES)('a crawl folder of %s', (release) => {
   test('exports the same bodies, by category', async () => {
     const [before, now] = await fromBoth(async (cli, dir) => {
       await cli.run('export', '--format', 'categories', '--to', join(dir, 'out'), '--dir', dir);
-      return filesIn(join(dir, 'out'));
+      // The changelog lists the manifest.
+      return filesIn(join(dir, 'out')).filter(([name]) => name !== '.rxcrawl-export');
     });
     expect(before.length).toBeGreaterThan(5);
     expect(now).toEqual(before);

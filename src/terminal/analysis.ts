@@ -96,8 +96,8 @@ async function analyseWithProgress(analyser: Analyser): Promise<number> {
   } finally {
     bar.close();
   }
-  problems.slice(0, PROBLEMS_TO_SHOW).forEach(warn);
   signal.throwIfAborted();
+  problems.slice(0, PROBLEMS_TO_SHOW).forEach(warn);
   return Math.min(problems.length, PROBLEMS_TO_SHOW);
 }
 
