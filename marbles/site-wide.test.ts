@@ -80,6 +80,21 @@ const OUTAGES: Record<string, Site> = {
   "404, and the server's stock page at the root": (path) =>
     path === '/' ? { body: '<title>It works</title>Welcome to this server' } : { status: 404 },
   '301 to a parking page': (path) => ({ status: 301, redirect: `https://park.test/?from=${path}` }),
+  '301 to a parking page with a session id': (_, asked) => ({
+    status: 301,
+    redirect: `https://park.test/lander?sid=x${asked}y`,
+  }),
+  '404, and a stock page with a link of its own': (path) =>
+    path === '/'
+      ? { body: '<title>It works</title>Read the', links: ['/manual'] }
+      : { status: 404 },
+  'a notice, but for a home page from a cache': (path) =>
+    path === '/' ? undefined : { body: NOTICE },
+  'the source of a script': () => ({
+    body: '<?php',
+    headers: { 'content-type': 'application/octet-stream' },
+  }),
+  '204': () => ({ status: 204 }),
   '302 to a notice': (path) => (path === '/away' ? { body: NOTICE } : { redirect: '/away' }),
   '301 to many places that all show one text': (path) =>
     path.startsWith('/away') ? { body: NOTICE } : { status: 301, redirect: `/away${path}` },
@@ -169,6 +184,12 @@ test.each<[string, Site, object, number]>([
     10,
   ],
   [
+    'every page moves to its place on another site',
+    (path) => ({ status: 301, redirect: `https://b.test${path}` }),
+    { gone: 30 },
+    4,
+  ],
+  [
     'the frame of every page is new',
     (path) => ({ ...page(path), body: `<nav>${prose('nav', 8)}</nav><main>${prose(path)}</main>` }),
     {},
@@ -178,7 +199,9 @@ test.each<[string, Site, object, number]>([
   const { counts, asked, events } = crawled().run(site);
   expect(counts).toMatchObject(expected);
   expect(counts['site-wide']).toBeUndefined();
-  expect(asked - events.length).toBeLessThanOrEqual(mostControls);
+  expect(asked - events.filter(({ type }) => type !== 'skipped').length).toBeLessThanOrEqual(
+    mostControls,
+  );
 });
 
 test('nor when pages that differ only in a price all get the same one', () => {

@@ -45,7 +45,7 @@ export async function exportMarkdown(
   options: FolderOptions,
 ): Promise<string> {
   const recognises = (path: string): boolean => OWN_HEAD.test(readFileSync(path, 'utf8'));
-  const out = new ExportFolder(to, options, { recognises, isSelfEvident: true });
+  const out = new ExportFolder(to, options, recognises);
   const current = new Set<string>();
   let written = 0;
   for await (const [page, blocks] of pages) {
@@ -66,7 +66,7 @@ export async function exportMarkdown(
     await out.write(name, (temp) => writeFileSync(temp, content));
     written++;
   }
-  const removed = removeGone(library, to, current);
+  const removed = removeGone(library, out, current);
   out.close();
   const more = [
     [current.size - written, 'unchanged'],
@@ -86,7 +86,8 @@ const markdownName = (file: string): string =>
 const undated = (content: string): string => content.replace(/^fetchedAt: .*$/m, '');
 
 /** Removes the files of pages that are gone, and the folders that this leaves empty. */
-function removeGone(library: Database, to: string, current: ReadonlySet<string>): number {
+function removeGone(library: Database, out: ExportFolder, current: ReadonlySet<string>): number {
+  const to = out.path;
   const hosts = new Set(
     [
       ...library.values<string>(
@@ -99,7 +100,7 @@ function removeGone(library: Database, to: string, current: ReadonlySet<string>)
     .flatMap((host) => filesIn(host))
     .flatMap((path) => {
       const url = current.has(path) ? undefined : urlOfOwnFile(to, path);
-      return url === undefined ? [] : [{ path, url }];
+      return url === undefined || out.isEdited(relative(to, path)) ? [] : [{ path, url }];
     });
   const gone = goneAmong(library, leftOver);
   for (const { path } of gone) {

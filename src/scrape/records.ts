@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { DEFAULTS } from '../defaults.js';
 import type { Database } from '../store/database.js';
 import { storedRecords } from '../store/records.js';
-import { leftOut, pathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
+import { leftOut, wholePathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
 import { count } from '../text/format/figures.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
 import { spooledBody } from '../web/http/body.js';
@@ -30,7 +30,7 @@ export function namesIn(records: Iterable<ScrapedRecord>): string[] {
 
 /** A saved page, as a pipeline saw it. */
 export function savedFetch(saved: SavedPages, page: Omit<SavedFile, 'mediaType'>): Fetch {
-  const body = spooledBody(pathOf(saved, page.file), page.bytes, true);
+  const body = spooledBody(wholePathOf(saved, page), page.bytes, true);
   const headers = { 'content-type': page.contentType };
   const encoding = saved.defaultEncoding ?? DEFAULTS.defaultEncoding;
   return fetchOf(page.url, { status: 200, statusText: 'OK', headers, body }, encoding);

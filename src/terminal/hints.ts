@@ -1,6 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { messageOf, NeedsSessionError } from '../errors.js';
 import { withoutCredentials } from '../web/url/url.js';
+import { storedSeedUrl } from '../web/http/secret-keeper.js';
 
 /** The known name that a mistyped word most likely means, if any is near. */
 function nearest(word: string, names: readonly string[]): string | undefined {
@@ -14,7 +15,7 @@ export function noSuchCommand(word: string | undefined, names: readonly string[]
   const list = `${names.join(', ')} (see --help)`;
   if (word === undefined) return `name a command: ${list}`;
   if (/[./:]/.test(word)) {
-    const url = withoutCredentials(word);
+    const url = storedSeedUrl(withoutCredentials(word));
     return `name a command first: "rxcrawl crawl ${url}" saves that site, "rxcrawl check ${url}" checks its links, and "rxcrawl get ${url}" prints the page`;
   }
   const meant = nearest(word, names);

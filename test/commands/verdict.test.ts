@@ -42,6 +42,11 @@ describe('a run whose URLs mostly fail', () => {
     },
   );
 
+  test('is not done either if they all redirect to one error page', async () => {
+    const pages = { '/': links(...paths('p', 6)), '/denied': reply(403), '*': redirect('/denied') };
+    expect(await (await site(pages)).run('crawl')).toMatchObject(notDone('6 of 7 URLs failed'));
+  });
+
   test('stays so when it was a resume, and ends when those URLs are excluded', async () => {
     const pages = { '/': links(...paths('good', 8), ...paths('bad', 5)), '*': 'Tea' };
     const bad = Object.fromEntries(paths('/bad', 5).map((path) => [path, reply(403)]));

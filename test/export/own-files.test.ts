@@ -111,6 +111,16 @@ test('a sitemap beside the one that is named does not replace the user’s file'
   expect([(await run()).code, readFileSync(second, 'utf8')]).toEqual([3, '<mine/>']);
 });
 
+test('a Markdown file that the user has edited is neither replaced nor removed', async () => {
+  const { pages, run, again, green } = await exported('markdown');
+  const edited = `${readFileSync(green, 'utf8')}My notes`;
+  writeFileSync(green, edited);
+  expect((await again()).code).toBe(3);
+  delete pages['/green'];
+  await run('recrawl', '--all');
+  expect([(await again()).code, readFileSync(green, 'utf8')]).toEqual([0, edited]);
+});
+
 test('the next export removes what a killed one left, but not what a running one is writing', async () => {
   const { cwd, out, run, again, green } = await exported('markdown');
   const dead = `.partial-${spawnSync(process.execPath, ['-v']).pid}-0`;

@@ -1,8 +1,10 @@
 import { has, Role } from '../../store/roles.js';
-import { carriesToken, fillsCart, namesAction } from '../../web/url/actions.js';
+import { carriesToken, fillsCart, namesAction, namesDestruction } from '../../web/url/actions.js';
 import { looksLikeLogout } from '../../web/url/login-urls.js';
 import type { Candidate } from '../candidate.js';
 import type { Link } from '../../web/url/link.js';
+import type { HttpRequest } from '../../web/http/http.js';
+import { isSafe } from '../../web/http/queued-request.js';
 
 /** What decides whether a request could change something on a site. */
 export interface Caution {
@@ -39,9 +41,14 @@ export function harmOf(candidate: Candidate, caution: Caution): Harm | undefined
   return acts ? 'action' : undefined;
 }
 
-/** The same for a request by a page's script. Such requests carry tokens to read too, so those tell nothing. */
-export function scriptWouldAct(url: string, caution: Caution): boolean {
+/** The same for a request by a page's script. Those read with tokens too, and from paths such as `/mail/trash`. */
+export function scriptWouldAct(
+  { url, method }: Pick<HttpRequest, 'url' | 'method'>,
+  caution: Caution,
+): boolean {
   if (isAlwaysTaken(url, caution)) return false;
-  if (!caution.isLoggedInAt(url)) return fillsCart(url);
-  return looksLikeLogout(url) ? !caution.followsLogout : fillsCart(url) || namesAction(url);
+  if (fillsCart(url)) return true;
+  if (!caution.isLoggedInAt(url)) return false;
+  if (looksLikeLogout(url)) return !caution.followsLogout;
+  return isSafe(method) && !carriesToken(url) ? namesDestruction(url) : namesAction(url);
 }

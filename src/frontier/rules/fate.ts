@@ -3,7 +3,7 @@ import { answerOf } from '../../web/http/answer.js';
 import type { Body } from '../../web/http/body.js';
 import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
 import { decodeText } from '../../web/http/decode.js';
-import { isPageStatus, type Headers, type HttpResponse } from '../../web/http/http.js';
+import { isPageStatus, isSuccess, type Headers, type HttpResponse } from '../../web/http/http.js';
 import { isGone } from './copy.js';
 import { fateOfRedirect, fateOfText, KEPT, type Fate } from './site-change.js';
 
@@ -29,11 +29,14 @@ export function fateOf(
   const { status, location, contentType } = answer;
   if (location) return fateOfRedirect(url, location);
   if (status === 304) return KEPT;
-  if (!isPageStatus(status)) return isGone(status) ? { type: 'missing', status } : undefined;
+  if (!isSuccess(status) && !isGone(status)) return undefined;
+  if (!isPageStatus(status)) return { type: 'missing', answer: String(status) };
+  if (isHtml(before.contentType) && !isHtml(contentType))
+    return { type: 'missing', answer: 'with no HTML' };
 
   const { body } = response;
   const isSame = before.bytes === body.size && contentType === before.contentType;
-  const mayBeNotice = isHtml(contentType) || /plain|json/.test(contentType);
+  const mayBeNotice = isHtml(contentType) || /plain|json|xml$/.test(contentType);
   if (!mayBeNotice || body.size > MAX_BYTES) return KEPT;
   if (isSame && (before.body?.bytes().equals(body.bytes()) ?? true)) return KEPT;
 

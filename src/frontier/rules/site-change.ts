@@ -1,13 +1,13 @@
 // What has become of a page that a crawl has a copy of, and whether two pages have gone the same way.
 import { unescape } from 'node:querystring';
 import type { PageWords } from '../../web/html/page-words.js';
-import { parseUrl, targetOf } from '../../web/url/url.js';
+import { originOf, parseUrl, targetOf } from '../../web/url/url.js';
 
 export type Fate =
   /** It says much what it said. */
   | { readonly type: 'kept' }
-  /** It gives no page. A request that failed has no status. */
-  | { readonly type: 'missing'; readonly status?: number }
+  /** It gives no page, or a file in place of one. A request that failed has no answer. */
+  | { readonly type: 'missing'; readonly answer?: string }
   | { readonly type: 'moved'; readonly location: string; readonly place: string }
   | Replaced;
 
@@ -42,12 +42,18 @@ export function fateOfText(now: PageWords, before: PageWords | undefined): Fate 
   return (hasLostMuch && isReworded) || isLocked ? { type: 'replaced', now, before } : KEPT;
 }
 
-/** The `place` of a redirect is its target less the parameters that say where the visitor came from. */
+/**
+ * The `place` of a redirect is its target less the parameters that say where the visitor came from.
+ * Another site cannot be asked what is there, so its parameters count only if they come from the URL.
+ */
 export function fateOfRedirect(url: string, location: string): Fate {
-  const target = parseUrl(location);
   const path = unescape(targetOf(url)).slice(1);
-  const params = [...(target?.searchParams ?? [])].filter(
-    ([, value]) => !(path ? unescape(value).includes(path) : /\/$|^$/.test(value)),
+  const isEcho = (value: string): boolean =>
+    path ? unescape(value).includes(path) : /\/$|^$/.test(value);
+  const isTelling = (value: string): boolean =>
+    !isEcho(value) && (originOf(location) === originOf(url) || path.includes(value));
+  const params = [...(parseUrl(location)?.searchParams ?? [])].filter(([, value]) =>
+    isTelling(value),
   );
   return { type: 'moved', location, place: location.split('?', 1)[0] + JSON.stringify(params) };
 }
@@ -60,11 +66,23 @@ export function isSameWay(a: Fate, b: Fate): boolean {
   return ![a, b].some((fate) => fate.type === 'replaced' && isOfItsSite(fate));
 }
 
-export const isLoginForm = (fate: Fate): boolean =>
+const isLoginForm = (fate: Fate): boolean =>
   fate.type === 'replaced' && fate.now.hasPasswordField && !fate.before?.hasPasswordField;
 
+/** A page that is gone is not "temporarily" so, nor down for maintenance. */
+const AWAY =
+  /^(?:mainten|manuten|mantenim|wartung|onderhoud|обслуживан|temporar|outage|database$|维$|維$)/;
+
+/** Whether it shows a sign of its own of a site in trouble, which a home page from a cache does not outweigh. */
+export const looksLikeTrouble = (fate: Fate): boolean =>
+  isLoginForm(fate) ||
+  (fate.type === 'replaced' &&
+    without(fate.now.words, fate.before?.words ?? new Set()).some((word) => AWAY.test(word)));
+
 const isOfItsSite = (fate: Replaced): boolean =>
-  !isLoginForm(fate) && (fate.now.linksToOwnSite || fate.now.title === fate.before?.title);
+  !isLoginForm(fate) &&
+  (fate.now.title === fate.before?.title ||
+    [...fate.now.hrefs].some((href) => fate.before?.hrefs.has(href)));
 
 /** Whether a page says nothing that the other does not, but for a time or a random reference. */
 function isLike({ now, before }: Replaced, other: Replaced): boolean {
@@ -82,6 +100,6 @@ function isLike({ now, before }: Replaced, other: Replaced): boolean {
 /** What pages with this fate do, to end a sentence. */
 export function describe(fate: Fate): string {
   if (fate.type === 'moved') return `redirect to ${fate.location.split('?', 1)[0]}`;
-  if (fate.type === 'missing') return `answer ${fate.status}`;
+  if (fate.type === 'missing') return `answer ${fate.answer}`;
   return isLoginForm(fate) ? 'show a login form' : 'show one and the same text';
 }

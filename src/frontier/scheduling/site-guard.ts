@@ -17,7 +17,7 @@ import { isGone } from '../rules/copy.js';
 import { fateOf } from '../rules/fate.js';
 import { holdTime } from '../rules/retry.js';
 import type { Rules } from '../rules/rules.js';
-import { describe, isLoginForm, isSameWay, type Fate } from '../rules/site-change.js';
+import { describe, isSameWay, looksLikeTrouble, type Fate } from '../rules/site-change.js';
 import { isUnderWay, type Entry, type UrlStore } from '../storage/url-store.js';
 import type { Probe } from './host-gate.js';
 
@@ -250,8 +250,7 @@ function hear(suspect: Suspect, page: Entry, fate: Fate, doubt: Doubt): boolean 
     return undefined;
   const isSame = isSameWay(suspect.fate, fate);
   suspect.lead += isSame ? -1 : 1;
-  // A home page is often public where the rest needs a login.
-  const isSeedWell = !isSame && isSeedOf(doubt, page) && !isLoginForm(suspect.fate);
+  const isSeedWell = !isSame && isSeedOf(doubt, page) && !looksLikeTrouble(suspect.fate);
   suspect.isCleared ||= isSeedWell || suspect.lead >= LEAD;
   return isSame;
 }

@@ -9,15 +9,19 @@ import type { Rules } from '../rules/rules.js';
 
 /**
  * A migration that SQL cannot do. Early folders stored every link as a plain one, so their saved
- * pages are read once more for the links that are marked as actions.
+ * pages are read once more for the links that are marked as actions. A page that was not saved is
+ * fetched again by the next crawl, if it alone leads to URLs that are still queued.
  */
 export function markStoredActions(urls: UrlStore, rules: Rules): void {
-  if (urls.note('actions')) return;
+  const stage = rules.job === 'crawl' ? 'marked' : 'marked in saved pages';
+  if ([stage, 'marked'].includes(urls.note('actions') ?? '')) return;
   const read = linkReader({ assets: false, agent: '', routes: true });
   const [marked, plain] = [new Set<number | undefined>(), new Set<number | undefined>()];
+  const unsaved: number[] = [];
   const { defaultEncoding, stripParam } = rules;
   for (const { id, url, file, contentType: type = '' } of urls.entries({ tried: true })) {
     const body = file && isHtml(type) && urls.store?.find?.(file);
+    if (!body && isHtml(type) && stage === 'marked') unsaved.push(id);
     if (!body) continue;
     const contentType = urls.calendar.copyOf(id)?.headers['content-type'] ?? type;
     for (const link of read({ url, contentType, defaultEncoding, bytes: body.bytes() }).links) {
@@ -25,10 +29,17 @@ export function markStoredActions(urls: UrlStore, rules: Rules): void {
       (asOffered(link, rules).action ? marked : plain).add(urls.idOf(key));
     }
   }
+  for (const id of unsaved) {
+    const isInDoubt = (link: number): boolean =>
+      link > 0 && !plain.has(link) && urls.get(link).state === 'queued';
+    const doubtful = [...urls.linksOf(id)].filter(isInDoubt);
+    for (const link of doubtful) marked.add(link);
+    if (doubtful.length > 0) urls.put({ ...urls.get(id), todo: 'retry' });
+  }
   for (const id of marked) {
     const entry = id === undefined || plain.has(id) ? undefined : urls.get(id);
     if (entry && entry.roles <= Role.linked && !entry.redirects)
       urls.put({ ...entry, roles: Role.action });
   }
-  urls.setNote('actions', 'marked');
+  urls.setNote('actions', stage);
 }

@@ -73,7 +73,7 @@ export class Subrequests implements Network {
   private permitted(request: Subrequest): Observable<HttpResponse> {
     const { url } = request;
     const { rules } = this.context;
-    if (rules.isOffLimits(url) || matches(rules.exclude, url) || scriptWouldAct(url, rules))
+    if (rules.isOffLimits(url) || matches(rules.exclude, url) || scriptWouldAct(request, rules))
       return throwError(() => new Error("the crawl's rules forbid it"));
     const { gate, probed } = this.hostOf(url);
     return concat(

@@ -6,6 +6,7 @@ import { absoluteUrl } from '../../web/url/url.js';
 import { filesAt } from './check-files.js';
 import { seedOrFault, parseSeed } from './seed-url.js';
 import { looksLikePath } from './user-file.js';
+import { storedSeedUrl } from '../../web/http/secret-keeper.js';
 
 export interface Targets {
   /** The targets as a report shows them, without passwords. */
@@ -60,7 +61,9 @@ export async function targetsOf(
   }
   if (baseUrl && [...mounts.values()].filter(({ forge }) => !forge).length !== 1)
     throw new UsageError('--base-url goes with one folder of HTML');
-  const names = words.map((word) => (isPath(word) ? word : absoluteUrl(parseSeed(word))));
+  const names = words.map((word) =>
+    isPath(word) ? word : storedSeedUrl(absoluteUrl(parseSeed(word))),
+  );
   return {
     names,
     seeds: seeds.flat(),

@@ -6,6 +6,7 @@ import { upToLimit } from '../../web/html/link-limit.js';
 import { linkReader, MAX_LINKS } from '../../web/html/page-links.js';
 import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
 import { warn } from './messages.js';
+import { withoutSecretHeaders } from '../../web/http/secrets.js';
 
 export const PAGE_VIEWS = ['raw', 'text', 'markdown', 'links', 'headers'] as const;
 
@@ -29,7 +30,9 @@ export async function viewPage(
   if (view === 'text' || view === 'markdown')
     return [`${printable(await prose(view, page, selectors)).trimEnd()}\n`];
   if (view === 'headers') {
-    const fields = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+    const fields = Object.entries(withoutSecretHeaders(headers)).map(
+      ([name, value]) => `${name}: ${value}`,
+    );
     return lines([`${status} ${statusText}`, ...fields]);
   }
   const bytes = isHtml(contentType) || contentType === 'text/css' ? body.bytes() : Buffer.alloc(0);

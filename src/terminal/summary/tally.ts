@@ -2,7 +2,10 @@ import type { CrawlEvent, Failed, Failure } from '../../frontier/events.js';
 import { breakdown, shortfall } from '../../pipeline/report/reasons.js';
 import { byteSize, count, plural, timeSpan } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
-import { isPageStatus } from '../../web/http/http.js';
+import { isErrorStatus, isPageStatus } from '../../web/http/http.js';
+import { LRUCache } from 'lru-cache';
+
+const REMEMBERED = 1000;
 
 /** One run's figures, for the progress line, the summary and the verdict. */
 export class Tally {
@@ -18,6 +21,9 @@ export class Tally {
   private readonly skips: Record<string, number> = {};
   private readonly totals = { fetched: 0, failed: 0, skipped: 0 };
   private bytes = 0;
+  /** The latest URLs that ended badly, and how many redirects have led to each of the latest targets. */
+  private readonly deadEnds = new LRUCache<string, true>({ max: REMEMBERED });
+  private readonly redirects = new LRUCache<string, number>({ max: REMEMBERED });
 
   count(event: CrawlEvent): void {
     this.totals[event.type]++;
@@ -29,9 +35,13 @@ export class Tally {
           : [this.skips, event.reason];
     counts[name] = (counts[name] ?? 0) + 1;
     if (event.type === 'fetched') {
+      const { location } = event;
+      if (location) this.redirects.set(location, (this.redirects.get(location) ?? 0) + 1);
+      if (isErrorStatus(event.status)) this.deadEnds.set(event.url, true);
       this.bytes += event.bytes;
       this.refusalsInARow = event.status === 403 ? this.refusalsInARow + 1 : 0;
     }
+    if (event.type === 'failed') this.deadEnds.set(event.url, true);
     if (event.type === 'failed' && event.error.kind === 'login') this.firstLoginFailure ??= event;
     if (event.type !== 'failed' || !event.error.outage) return;
     this.unasked++;
@@ -43,6 +53,14 @@ export class Tally {
     const rate = (1000 * fetched) / (performance.now() - this.start);
     const pace = `${rate.toFixed(rate < 10 ? 1 : 0)} pages/s`;
     return `${count(fetched)} done · ${count(queued)} queued · ${count(failed)} failed · ${pace}`;
+  }
+
+  /** The URLs that share their bad end with another, as when all redirect to one error page. */
+  get sharedDeadEnds(): number {
+    return [...this.deadEnds.keys()].reduce(
+      (sum, url) => sum + (this.redirects.get(url) ?? 1) - 1,
+      0,
+    );
   }
 
   get isEmpty(): boolean {

@@ -91,10 +91,18 @@ interface Share {
 }
 
 /** A redirect is left out, since its target stands for it. */
-function shareOf({ statuses, failures }: Outcomes): Share {
-  const errors = { ...errorsAmong(statuses), ...failures };
+function shareOf({
+  statuses,
+  failures,
+  sharedDeadEnds: more = 0,
+}: Outcomes & { sharedDeadEnds?: number }): Share {
+  const errors = {
+    ...errorsAmong(statuses),
+    ...failures,
+    ...(more > 0 && { 'redirected there': more }),
+  };
   const ends = Object.entries(statuses).filter(([status]) => !isRedirect(Number(status)));
-  const all = total(Object.fromEntries(ends)) + total(failures);
+  const all = total(Object.fromEntries(ends)) + total(failures) + more;
   return { failed: total(errors), all, causes: breakdown(errors) };
 }
 

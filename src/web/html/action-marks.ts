@@ -1,6 +1,6 @@
 // How a page says that a link acts, and is not there to be read.
 import type { Tag } from '../../text/html/tag.js';
-import { isForgeryGuard, isSureVerb } from '../url/actions.js';
+import { isCommand, isForgeryGuard } from '../url/actions.js';
 import type { Link } from '../url/link.js';
 
 /** A label alone counts only with credentials: in a public manual, "DELETE" is the name of a page. */
@@ -10,11 +10,13 @@ export const withSign = (link: Link, sign: ActionSign | undefined): Link =>
   sign ? { ...link, [sign === 'marked' ? 'action' : 'isLabelledAsAction']: true } : link;
 
 const UNSAFE_METHOD = /^\s*(?:post|put|patch|delete)\s*$/i;
-const METHOD = /[-:]method$/;
-/** Such as htmx's `hx-delete`. A `data-post` of its own is as likely to name a blog's post. */
-const UNSAFE_REQUEST = /^(?:data-)?[a-z]{2}-(?:post|put|patch|delete)$/;
+const METHOD = /^(?:data-(?:(?:turbo|ajax|request|remote|http|link)-)?|up-|form)method$/;
+const UNSAFE_REQUEST = /^(?:data-)?(?:hx|ic)-(?:post|put|patch|delete)/;
 const CONFIRMATION = /[-:]confirm(?:ation)?(?:$|[-.])/;
-const ASKS_FIRST = /confirm\w*\s*\(/i;
+const ASKS_FIRST = /\bconfirm(?!ation)\w*\s*\(|return\s+[\w.]*confirm/i;
+/** A button or an icon that fills the link may be the one that asks. */
+const CHILD_ASKS_FIRST =
+  /\s{0,99}<(?:button|input|img)\b[^<>]{0,300}(?:\bconfirm\(|data-confirm=)/iy;
 
 /** The marks as a CSS selector, for a live page. A POST may only load more, so it takes a surer one. */
 export const MARKED_AS_ACTION = `[data-confirm], [data-turbo-confirm], [hx-confirm], [hx-delete],
@@ -23,25 +25,34 @@ export const MARKED_AS_ACTION = `[data-confirm], [data-turbo-confirm], [hx-confi
 /** None of the marks has a shorter name, which rules out `href`, `class` and `title` at once. */
 const SHORTEST_MARK = 'hx-put'.length;
 
-/** Whether a script would send the link with another method than GET, or would ask before following it. */
-export const isMarkedAsAction = (link: Tag): boolean => link.someAttribute(SHORTEST_MARK, isMark);
+/** How a link's own markup says that it acts, if it does. */
+export function signOfLink(link: Tag, href: string, html: string): ActionSign | undefined {
+  CHILD_ASKS_FIRST.lastIndex = link.end;
+  if (link.someAttribute(SHORTEST_MARK, isMark) || CHILD_ASKS_FIRST.test(html)) return 'marked';
+  return NAMES_AN_OBJECT.test(href) && labelsOf(link, html).some(isCommand)
+    ? 'labelled'
+    : undefined;
+}
 
+/** Whether a script would send the link with another method than GET, or would ask before following it. */
 function isMark(name: string, value: string): boolean {
   if (name === 'onclick') return ASKS_FIRST.test(value);
   if (METHOD.test(name)) return UNSAFE_METHOD.test(value);
   return UNSAFE_REQUEST.test(name) || (CONFIRMATION.test(name) && value !== 'false');
 }
 
-/** One word, which may follow an icon. */
-const LABEL =
-  /(?:\s{0,99}<\/?(?:i|b|span|img)\b[^<>]{0,200}>){0,4}\s{0,99}([^\s<]{2,12})\s{0,99}<\//y;
-const NAMES_AN_OBJECT = /\?.|\/\d+\/[^.]*$/;
+const NAMES_AN_OBJECT = /\?.|\/\d+(?:\/[^.]*)?$/;
+const LONGEST_CONTENT = 400;
 
-/** Whether a link to one object says just "Delete" or the like. `at` is where its start tag ends. */
-export function isLabelledAsAction(href: string, html: string, at: number): boolean {
-  if (!NAMES_AN_OBJECT.test(href)) return false;
-  LABEL.lastIndex = at;
-  return isSureVerb(LABEL.exec(html)?.[1] ?? '');
+/** A short link's text, or else what its icon is called. A count, as in "Trash (2)", makes it a list. */
+function labelsOf(link: Tag, html: string): string[] {
+  const following = html.slice(link.end, link.end + LONGEST_CONTENT);
+  const content = following.slice(0, Math.max(following.search(/<\/a>/i), 0));
+  const text = content.replace(/<[^<>]*>/g, ' ').trim();
+  if (/\d/.test(text)) return [];
+  if (/[a-z]{2}/i.test(text.replace(/&\w+;/g, ''))) return [text];
+  const alt = /\balt=["']([^"']*)/i.exec(content)?.[1];
+  return [link.attribute('title'), link.attribute('aria-label'), alt].map((label) => label ?? '');
 }
 
 const SHORTEST_TOKEN = 8;

@@ -2,7 +2,7 @@ import { decodeHTML } from 'entities/decode';
 import { unescape } from 'node:querystring';
 import { tokensOf } from '../../text/tokens.js';
 import { isHtml } from '../http/content-type.js';
-import { originOf, parseUrl, targetOf } from '../url/url.js';
+import { targetOf } from '../url/url.js';
 import { htmlReferences } from './references.js';
 
 /** What a whole page says, read without a DOM. */
@@ -10,7 +10,8 @@ export interface PageWords {
   /** Each once, in lower case, and without those that only echo the page's URL. */
   readonly words: ReadonlySet<string>;
   readonly title: string;
-  readonly linksToOwnSite: boolean;
+  /** Its links as they are written, but for those to the root, which any page may have. */
+  readonly hrefs: ReadonlySet<string>;
   readonly hasPasswordField: boolean;
 }
 
@@ -33,10 +34,9 @@ export function pageWords(url: string, mediaType: string, source: string): PageW
   return {
     words: new Set(tokensOf(withoutEchoes(isHtml(mediaType) ? decodeHTML(text) : source, url))),
     title: title.trim(),
-    linksToOwnSite: references.some(({ href }) => {
-      const link = parseUrl(href, url)?.href;
-      return !!link && !href.startsWith('#') && originOf(link) === originOf(url);
-    }),
+    hrefs: new Set(
+      references.map(({ href }) => href).filter((href) => !/^(?:\/?|#.*)$/.test(href)),
+    ),
     hasPasswordField,
   };
 }

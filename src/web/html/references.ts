@@ -3,12 +3,7 @@ import { decodeValue } from '../../text/html/characters.js';
 import type { Namespace, Span, Tag } from '../../text/html/tag.js';
 import { allBut, scanTags, type Scan } from '../../text/html/tokenizer.js';
 import { findInValue, refreshUrls, srcsetUrls } from './values.js';
-import {
-  forgeryTokenIn,
-  isLabelledAsAction,
-  isMarkedAsAction,
-  type ActionSign,
-} from './action-marks.js';
+import { forgeryTokenIn, signOfLink, type ActionSign } from './action-marks.js';
 
 /**
  * `page`: where the document leads. `embedded`: what a browser loads to show it.
@@ -150,9 +145,8 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
     if ((kind !== 'embedded' && attribute !== 'src') || loadsSomething(href)) {
       const { start, end } = span;
       references.push({ href, start, end, kind, syntax, escaped: true, element, tagStart });
-      if (kind !== 'page') return;
-      if (isMarkedAsAction(tag)) signs.set(tagStart, 'marked');
-      else if (isLabelledAsAction(href, html, tag.end)) signs.set(tagStart, 'labelled');
+      const sign = kind === 'page' && signOfLink(tag, href, html);
+      if (sign) signs.set(tagStart, sign);
     }
   }
 

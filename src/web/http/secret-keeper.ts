@@ -8,7 +8,7 @@ import { isSecretHeader, isSecretParam, LEAST_UNIQUE } from './secrets.js';
 
 const PLACEHOLDER = /REDACTED-[\da-f]{10}(?:-\d+)?/g;
 /** A parameter of a URL, also of one that stands in a header. */
-const PARAM = /(?<=[?&])([^=?&#\s<>"]+)=([^&#\s<>"]+)/g;
+const PARAM = /(?<=[?&;])([^=?&;#\s<>"]+)=((?:(?!;[\w-]+=)[^&#\s<>"])+)/g;
 /** A URL may be a parameter of another, as in `/login?next=…`. */
 const MAX_NESTING = 3;
 

@@ -4,9 +4,9 @@ import type { Headers } from './http.js';
 
 /** Each pattern is for a name in lower case, with a hyphen between its words. */
 const SECRET =
-  /(?:token|secret|passw(?:or)?d|passphrase|credentials?|signature|cookie2?|authorization|jwt|bearer|(?:api|access|secret|auth|private|app|subscription|license|consumer|client)-?key)$|(?:^|-)(?:auth|authentication(?:-info)?|pwd|[cx]srf)$/;
+  /(?:token|secret|passw(?:or)?d|passphrase|credentials?|signature|cookie2?|authorization|jwt|bearer|(?:api|access|secret|auth|private|app|subscription|license|consumer|client)-?key)$|(?:^|-)(?:auth|authentication(?:-info)?|pwd|[cx]srf)$|^pass$/;
 /** In a query these also name records and columns, as in `?sid=7` and `?key=title`. */
-const AMBIGUOUS = /(?:^|-)(?:key|sig|sid|session|hmac)$|sess(?:ion)?-?id$/;
+const AMBIGUOUS = /(?:^|-)(?:key|sig|sid|session|hmac|app-?id)$|sess(?:ion)?-?id$/;
 /** A place in a list, or the name of something that is no secret. */
 const NO_SECRET =
   /^access-control-|(?:page|next|prev|previous|continuation|pagination|cursor|sync|skip|delta|resumption|idempotency|cache|surrogate|sort|partition|public|websocket)-?(?:token|key)$/;
@@ -41,9 +41,13 @@ export function isSecretParam(name: string, value: string): boolean {
 
 /** The same object, if it has none. */
 export const withoutSecretHeaders = (headers: Headers): Headers =>
-  Object.keys(headers).some(isSecretHeader)
-    ? Object.fromEntries(Object.entries(headers).filter(([name]) => !isSecretHeader(name)))
+  Object.entries(headers).some(isSecretField)
+    ? Object.fromEntries(Object.entries(headers).filter((field) => !isSecretField(field)))
     : headers;
+
+/** An echo of `Authorization` is known by its value, whatever its name. */
+const isSecretField = ([name, value]: [string, string]): boolean =>
+  isSecretHeader(name) || /^(?:bearer|basic) [\w+/.~-]{8,}=*$/i.test(value);
 
 /** A shorter text could stand in another by chance. */
 export const LEAST_UNIQUE = 8;
