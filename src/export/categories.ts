@@ -19,7 +19,7 @@ export async function exportCategories(
 ): Promise<number> {
   const labels = categoriesIn(library);
   const folders = new Map(labels.map((label) => [label, labelFolder(label, labels)]));
-  const out = new ExportFolder(to, options, isEarlierVersion(library));
+  const out = new ExportFolder(to, options, { recognises: isEarlierVersion(library) });
   /** The folder that each page has gone to, by the rest of its name. */
   const placed = new Map<string, string>();
   for (const page of exportedPages(library)) {

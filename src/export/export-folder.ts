@@ -27,8 +27,13 @@ export interface FolderOptions {
   /** Overwrite files that no export wrote. */
   readonly force: boolean;
   readonly isPrivate: boolean;
-  /** The user has named a file in it, and not the folder, so no manifest is left there. */
-  readonly isUsers?: boolean;
+}
+
+/** How a format knows its own files without the manifest, which the first release did not write. */
+export interface Ownership {
+  readonly recognises?: (path: string) => boolean;
+  /** It knows them all, so its folder needs no manifest. */
+  readonly isSelfEvident?: boolean;
 }
 
 /**
@@ -36,18 +41,17 @@ export interface FolderOptions {
  * nobody has changed since, and those that hold just what it would write.
  */
 export class ExportFolder {
-  private readonly manifest: Manifest;
+  private readonly manifest: Manifest | undefined;
   private readonly swept = new Set<string>();
   private readonly foreign: string[] = [];
 
   constructor(
     readonly path: string,
     private readonly options: FolderOptions,
-    /** How a format knows its own files without the manifest, which early releases did not write. */
-    private readonly recognises?: (path: string) => boolean,
+    private readonly ownership: Ownership = {},
   ) {
     removePartials(path);
-    this.manifest = new Manifest(options.isUsers ? undefined : path, options.isPrivate);
+    this.manifest = ownership.isSelfEvident ? undefined : new Manifest(path, options.isPrivate);
   }
 
   /**
@@ -76,43 +80,38 @@ export class ExportFolder {
     }
   }
 
-  /** Takes a file that holds what it would write for its own, and leaves it as it is but for the permissions. */
+  /** Leaves one of its own files as it is, but for the permissions. */
   keep(name: string): void {
     this.sweep(name);
-    this.manifest.add(name, digestOfFile(join(this.path, name)), () => this.shut(name));
-  }
-
-  /** Whether someone has changed a file since an export wrote it. */
-  isEdited(name: string): boolean {
-    const written = this.manifest.digestsOf(name);
-    return written.length > 0 && !written.includes(digestOfFile(join(this.path, name)));
+    this.shut(name);
   }
 
   /** Removes the files that the manifest names and that pass a test, unless someone has changed them. */
   remove(isOutdated: (name: string) => boolean): void {
-    for (const name of this.manifest.names().filter(isOutdated)) {
+    for (const name of this.manifest?.names().filter(isOutdated) ?? []) {
       const path = join(this.path, name);
       const isFile =
         !name.split(sep).includes('..') && lstatSync(path, { throwIfNoEntry: false })?.isFile();
-      if (isFile && this.manifest.digestsOf(name).includes(digestOfFile(path))) rmSync(path);
+      if (isFile && this.manifest?.digestsOf(name).includes(digestOfFile(path))) rmSync(path);
     }
   }
 
   /** Ends the export. It throws if files were left out because others stood in their places. */
   close(): void {
-    this.manifest.close();
+    this.manifest?.close();
     if (this.foreign.length > 0) throw new ForeignFilesError(this.foreign);
   }
 
   private place(name: string, temp: string): void {
     const path = join(this.path, name);
     const digest = digestOfFile(temp);
-    const record = (put: () => void): void => this.manifest.add(name, digest, put);
+    const record = (put: () => void): void =>
+      this.manifest ? this.manifest.add(name, digest, put) : put();
     if (!lstatSync(path, { throwIfNoEntry: false })) return record(() => moveFile(temp, path));
 
     const earlier = statSync(path, { throwIfNoEntry: false });
     const held = earlier?.isFile() ? digestOfFile(path) : undefined;
-    if (held === digest) return record(() => this.shut(name));
+    if (held === digest) return record(() => this.keep(name));
     if (earlier && held && this.isOwn(name, held, earlier.size)) {
       if (!this.options.isPrivate) chmodSync(temp, earlier.mode);
       record(() => moveFile(temp, realpathSync(path)));
@@ -121,10 +120,10 @@ export class ExportFolder {
   }
 
   private isOwn(name: string, digest: string, size: number): boolean {
-    const written = this.manifest.digestsOf(name);
+    const written = this.manifest?.digestsOf(name) ?? [];
     // A power cut can leave a file empty.
     if (written.length > 0) return written.includes(digest) || size === 0;
-    return this.recognises?.(join(this.path, name)) ?? false;
+    return this.ownership.recognises?.(join(this.path, name)) ?? false;
   }
 
   /** An earlier export may have made a file and its subfolders before the crawl had credentials. */

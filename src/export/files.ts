@@ -28,7 +28,7 @@ export async function exportFiles(
 ): Promise<number> {
   // The last number that was added to each name. Names are compared in lower case, as some disks do.
   const taken = new Map<string, number>();
-  const out = new ExportFolder(to, options, isEarlierVersion(crawl));
+  const out = new ExportFolder(to, options, { recognises: isEarlierVersion(crawl) });
   let count = 0;
   for (const { url, file, bytes, headers } of storedResponses(crawl)) {
     if (file === null) continue;

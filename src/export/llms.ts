@@ -24,7 +24,7 @@ export async function exportLlms(
   options: FolderOptions,
   warn: (message: string) => void,
 ): Promise<number> {
-  const out = new ExportFolder(to, options, ofEarlierExport(to));
+  const out = new ExportFolder(to, options, { recognises: ofEarlierExport(to) });
   const listed: Listed[] = [];
   const replaced = new Set<string>();
   let unlisted = 0;

@@ -20,16 +20,16 @@ export function digestOfFile(path: string): string {
  * line is added before the file is put in place, so that a kill leaves no file unaccounted for.
  */
 export class Manifest {
-  private readonly path: string | undefined;
+  private readonly path: string;
   private readonly digests = new Map<string, string[]>();
   private hasGrown = false;
 
   constructor(
-    folder: string | undefined,
+    folder: string,
     private readonly isPrivate: boolean,
   ) {
-    this.path = folder && join(folder, FILE);
-    const text = this.path && existsSync(this.path) ? readFileSync(this.path, 'utf8') : '';
+    this.path = join(folder, FILE);
+    const text = existsSync(this.path) ? readFileSync(this.path, 'utf8') : '';
     for (const [, digest, name] of text.matchAll(LINE))
       this.digests.set(name!, [...this.digestsOf(name!), digest!]);
   }
@@ -44,7 +44,7 @@ export class Manifest {
 
   /** @param place Puts the file there. Until it has, the one that it replaces counts as well. */
   add(name: string, digest: string, place: () => void): void {
-    if (this.path && !this.digestsOf(name).includes(digest)) {
+    if (!this.digestsOf(name).includes(digest)) {
       const mode = this.isPrivate ? OWNER_ONLY.file : undefined;
       // The line end comes first, as the last line may have been cut off.
       appendFileSync(this.path, `\n${digest} ${portable(name)}`, { mode });
@@ -56,7 +56,7 @@ export class Manifest {
 
   /** Writes the list anew, without the lines that later ones have outdated. */
   close(): void {
-    if (!this.path || (!this.hasGrown && !(this.isPrivate && this.digests.size > 0))) return;
+    if (!this.hasGrown && !(this.isPrivate && this.digests.size > 0)) return;
     const lines = [...this.digests].flatMap(([name, all]) =>
       all.map((each) => `${each} ${name}\n`),
     );

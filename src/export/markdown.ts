@@ -22,6 +22,7 @@ import { ExportFolder, type FolderOptions } from './export-folder.js';
 import { goneAmong } from './gone.js';
 import type { MarkdownPage } from './markdown-pages.js';
 import { recordOf } from './page-fields.js';
+import { hash } from 'node:crypto';
 
 const FRONT_MATTER = [
   'url',
@@ -44,8 +45,8 @@ export async function exportMarkdown(
   to: string,
   options: FolderOptions,
 ): Promise<string> {
-  const recognises = (path: string): boolean => OWN_HEAD.test(readFileSync(path, 'utf8'));
-  const out = new ExportFolder(to, options, recognises);
+  const recognises = (path: string): boolean => isUntouched(readFileSync(path, 'utf8'));
+  const out = new ExportFolder(to, options, { recognises, isSelfEvident: true });
   const current = new Set<string>();
   let written = 0;
   for await (const [page, blocks] of pages) {
@@ -54,7 +55,8 @@ export async function exportMarkdown(
     const head = FRONT_MATTER.filter((name) => record[name]).map(
       (name) => `${name}: ${toJson(record[name])}\n`,
     );
-    const content = `---\n${head.join('')}---\n\n${markdownIn(blocks).trimEnd()}\n`;
+    const unsealed = `---\n${head.join('')}---\n\n${markdownIn(blocks).trimEnd()}\n`;
+    const content = unsealed.replace(/^(?=fetchedAt: )/m, `checksum: "${checksumOf(unsealed)}"\n`);
     const name = markdownName(withinPages(saved, page.file));
     const path = join(to, name);
     current.add(path);
@@ -66,7 +68,7 @@ export async function exportMarkdown(
     await out.write(name, (temp) => writeFileSync(temp, content));
     written++;
   }
-  const removed = removeGone(library, out, current);
+  const removed = removeGone(library, to, current);
   out.close();
   const more = [
     [current.size - written, 'unchanged'],
@@ -83,11 +85,20 @@ const markdownName = (file: string): string =>
   file.replace(/\.html$|$/, (end) => (end ? '.md' : '~.md'));
 
 /** A file without its date, since a page that was only fetched again counts as unchanged. */
-const undated = (content: string): string => content.replace(/^fetchedAt: .*$/m, '');
+const undated = (content: string): string =>
+  content.replace(/^(?:checksum: .*\n)?fetchedAt: .*$/m, '');
+
+const checksumOf = (content: string): string => hash('sha256', undated(content)).slice(0, 12);
+
+/** Whether a file is as an export wrote it. Those of early releases have no checksum to tell of an edit. */
+function isUntouched(content: string): boolean {
+  const head = OWN_HEAD.exec(content)?.[0];
+  const checksum = head && /^checksum: "(\w+)"$/m.exec(head)?.[1];
+  return !!head && (!checksum || checksum === checksumOf(content));
+}
 
 /** Removes the files of pages that are gone, and the folders that this leaves empty. */
-function removeGone(library: Database, out: ExportFolder, current: ReadonlySet<string>): number {
-  const to = out.path;
+function removeGone(library: Database, to: string, current: ReadonlySet<string>): number {
   const hosts = new Set(
     [
       ...library.values<string>(
@@ -100,7 +111,7 @@ function removeGone(library: Database, out: ExportFolder, current: ReadonlySet<s
     .flatMap((host) => filesIn(host))
     .flatMap((path) => {
       const url = current.has(path) ? undefined : urlOfOwnFile(to, path);
-      return url === undefined || out.isEdited(relative(to, path)) ? [] : [{ path, url }];
+      return url === undefined ? [] : [{ path, url }];
     });
   const gone = goneAmong(library, leftOver);
   for (const { path } of gone) {
@@ -131,7 +142,8 @@ function isEmpty(folder: string): boolean {
 
 /** A file is one of ours if it has our front matter, and the very name that we give the URL there. */
 function urlOfOwnFile(to: string, path: string): string | undefined {
-  const quoted = path.endsWith('.md') ? OWN_HEAD.exec(readFileSync(path, 'utf8'))?.[1] : undefined;
+  const content = path.endsWith('.md') ? readFileSync(path, 'utf8') : '';
+  const quoted = isUntouched(content) ? OWN_HEAD.exec(content)?.[1] : undefined;
   const url = quoted && parseUrl(JSON.parse(quoted) as string)?.href;
   const type = path.endsWith('~.md') && mimeTypes().lookup(extname(path.slice(0, -'~.md'.length)));
   const types = ['text/html', ...(type ? [type] : [])];

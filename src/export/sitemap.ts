@@ -50,7 +50,7 @@ export async function exportSitemap(
 
   // The user has named one file. Those beside it are the export's to write only if they are its own.
   const recognises = (file: string): boolean => OWN_HEAD.test(headOf(file));
-  const out = new ExportFolder(dirname(to), { ...options, isUsers: true }, recognises);
+  const out = new ExportFolder(dirname(to), options, { recognises, isSelfEvident: true });
   const put = (file: string, xml: string[]): Promise<void> =>
     file === to ? write(xml) : out.write(basename(file), (temp) => writeFile(temp, xml));
   let total = 0;

@@ -103,7 +103,7 @@ export async function exportMirror(
     });
   }
 
-  const out = new ExportFolder(to, options, ofEarlierMirror(to));
+  const out = new ExportFolder(to, options, { recognises: ofEarlierMirror(to) });
   let count = 0;
   for (const page of savedFiles(crawl)) {
     let text: string | undefined;

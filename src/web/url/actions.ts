@@ -2,6 +2,8 @@
 import { unescape } from 'node:querystring';
 import { names } from '../../text/html/names.js';
 import { targetOf } from './url.js';
+import { extname } from 'node:path/posix';
+import { mimeTypes } from '../../on-demand.cjs';
 
 /** These lose something, so they count almost wherever they stand. */
 const DESTRUCTIVE =
@@ -53,8 +55,6 @@ const COUNTER = /^(?:p|pg|paged?|offset|start|limit|per_?page|year|month|day|v|v
 
 const SCRIPT_ENDING = /\.(?:php\d?|as[ph]x?|jspa?|jsf|do|action|cgi|pl|cfm|json)$/i;
 const PAGE_ENDING = /\.html?$/i;
-const FILE_ENDING =
-  /\.(?:pdf|zip|[tx]?gz|csv|txt|xml|docx?|xlsx?|pptx?|epub|png|jpe?g|gif|svg|webp|mp[34]|exe|dmg|iso)$/i;
 const ID = /^(?:\d+|[A-Z]+-\d+|(?=.*\d)[\da-fA-F-]{16,})$/;
 
 /** `deleteUser`, `delete-user`, `DELETE_USER` and `deleteuser` are the same two words. */
@@ -191,7 +191,8 @@ const SIGNATURE = /^(?:.*[-_])?(?:sig|signature|hmac|exp|expires?|expiry)$/i;
 /** Whether a URL holds a nonce or a CSRF token. A site asks for one only where a request changes something. */
 export function carriesToken(url: string): boolean {
   const { path, params } = partsOf(url);
-  const isSigned = FILE_ENDING.test(path) || params.some(([name]) => SIGNATURE.test(name));
+  const ending = extname(path.replace(SCRIPT_ENDING, '').replace(PAGE_ENDING, ''));
+  const isSigned = !!mimeTypes().lookup(ending) || params.some(([name]) => SIGNATURE.test(name));
   const isDownload = wordsOf(path).some((word) => /^(?:downloads?|dl|attachments?)$/.test(word));
   return params.some(([name, value]) => {
     if (value === '' || (isSigned && !CSRF.test(name))) return false;
