@@ -1,7 +1,7 @@
 // Simulates two years of daily `recrawl --max-pages` on 10,000 pages that change at random, with one
 // fetch a page a week, and prints the share of the second year for which a copy was up to date.
 // The scheduler sees only "changed" or "unchanged". Usage: tsx bench/freshness.ts [SEED]
-import { firstPlan } from '../src/frontier/calendar/plan.js';
+import { firstPlan } from '../src/recrawl/calendar/plan.js';
 import { bestBuys, nextPlan, priorOf } from '../src/recrawl/revisit-plan.js';
 import { seededRandom } from '../test/support/random.js';
 

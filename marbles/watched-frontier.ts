@@ -14,20 +14,16 @@ export function watchedFrontier() {
     urls.pipe(
       map((due) => {
         waiting.push(++unclaimed);
-        return { ...due, successors: counted(due.successors) };
+        const claim = () => (unclaimed--, due.claim());
+        return { ...due, claim, successors: counted(due.successors) };
       }),
     );
   const frontier: Frontier = {
     open(rules) {
       const open = inner.open(rules);
-      const [release, claim, settle] = [
-        open.release.bind(open),
-        open.claim.bind(open),
-        open.settle.bind(open),
-      ];
+      const [release, settle] = [open.release.bind(open), open.settle.bind(open)];
       return Object.assign(open, {
         release: () => counted(release()),
-        claim: () => (unclaimed--, claim()),
         settle(visit, links) {
           offered.push(links.map(({ url }) => url));
           settle(visit, links);

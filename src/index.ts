@@ -1,5 +1,5 @@
-export { crawl, type Pipeline } from './pipeline/crawl.js';
-export { iterate } from './iterate/iterate.js';
+export { crawl } from './crawl/crawl.js';
+export { iterate } from './crawl/iterate.js';
 export { checkLinks, type CheckOptions } from './check/check.js';
 export { recrawl, type RecrawlOptions } from './recrawl/recrawl.js';
 export { readCrawl } from './replay/read-crawl.js';
@@ -41,7 +41,7 @@ export type {
 export type { Frontier } from './frontier/frontier.js';
 export type { SearchHit, SearchOptions } from './library/search/search.js';
 export type { Page, Ports, Task } from './operators/task.js';
-export type { LinkedPage } from './pipeline/default.js';
+export type { LinkedPage, Pipeline } from './pipeline/crawl.js';
 export type { CrawlOptions } from './pipeline/options.js';
 export type { Progress } from './pipeline/progress.js';
 export type { Seed } from './pipeline/seed.js';

@@ -12,12 +12,10 @@ import { keyOf } from '../frontier/candidate.js';
 import type { CrawlEvent } from '../frontier/events.js';
 import { hasLinks } from '../frontier/rules/policy.js';
 import { fetchPage } from '../operators/fetch-page.js';
-import { offerLinks } from '../operators/offer-links.js';
-import type { Page, Task } from '../operators/task.js';
-import { crawl } from '../pipeline/crawl.js';
+import { offerLinks, type Page, type Task } from '../operators/task.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
-import { settingsOf, type EngineOptions, type Settings } from '../pipeline/settings.js';
+import { settingsOf, type JobFactory, type Settings } from '../pipeline/settings.js';
 import { upToLimit } from '../web/html/link-limit.js';
 import { contentTypeOf } from '../web/http/content-type.js';
 import { challengerOf } from '../web/http/false-answers.js';
@@ -35,6 +33,7 @@ import type { CheckedLink } from './result.js';
 import { checkConditions, checkRules } from './rules.js';
 import { schemeMistake } from './scheme-mistakes.js';
 import type { Facts } from './verdict.js';
+import { runJob } from '../pipeline/crawl.js';
 
 /** No site has a page of this name, so the answer to it shows what a missing page looks like there. */
 const PROBE_NAME = 'rxcrawl-probe-for-soft-404';
@@ -74,17 +73,13 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
     standsInFor,
     ...rest
   } = options;
-  const crawlOptions: EngineOptions = {
-    ...rest,
-    assets: true,
-    frontier: undefined,
-    job: (rules) => ({
-      strategy: checkRules(rules, external),
-      conditions: checkConditions(rules),
-      standIn,
-      standsInFor,
-    }),
-  };
+  const crawlOptions = { ...rest, assets: true, frontier: undefined };
+  const job: JobFactory = (rules) => ({
+    strategy: checkRules(rules, external),
+    conditions: checkConditions(rules),
+    standIn,
+    standsInFor,
+  });
   const settings = settingsOf(crawlOptions);
 
   return (source) =>
@@ -112,7 +107,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
           sites.add(siteOf(url));
           if (!isSitemapUrl(url)) seeds.set(keyOf({ url }), url);
         }),
-        crawl(pipeline, crawlOptions),
+        runJob(pipeline, crawlOptions, job),
         tap((event) => {
           findings.note(event);
           if (!findings.isProbe(event)) onEvent?.(withLength(event));

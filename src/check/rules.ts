@@ -9,6 +9,7 @@ import { FalseAnswer } from '../web/http/false-answers.js';
 import { isSuccess, type HttpStep } from '../web/http/http.js';
 import { robotsUrl } from '../web/robots/robots.js';
 import { harmOf } from '../frontier/rules/actions.js';
+import { THIS_RUN } from '../frontier/rules/budget.js';
 
 export const STATIC_FILE =
   /^[^?]*\.(png|jpe?g|gif|svg|webp|avif|ico|m?js|json|txt|pdf|epub|zip|[tx]?gz|xz|bz2|7z|tar|jar|exe|msi|dmg|deb|rpm|iso|mp[34]|webm|og[gv]|wav|mov|woff2?|[ot]tf|docx?|xlsx?|pptx?|csv)(\?|$)/i;
@@ -33,7 +34,8 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
     attempt <= retries ? { attempt: retries + 1, wait: Infinity } : undefined;
 
   return {
-    job: 'link check',
+    budget: THIS_RUN,
+    wantsPages: false,
     judge(candidate) {
       const verdict = crawl.judge(candidate);
       if (verdict.skip === 'invalid-url') return verdict;

@@ -4,6 +4,7 @@ import { bucketUrl } from './bucket.js';
 import { crawlName } from './crawl-name.js';
 import { clusterLabel } from './database/cluster-url.js';
 import { SharedFrontier } from './worker/shared-frontier.js';
+import { WHOLE_CRAWL } from '../frontier/rules/budget.js';
 
 export interface ClusterOptions {
   /** Which of the database's crawls to start or join. By default, `default`. */
@@ -33,7 +34,7 @@ export function clusterFrontier(url: string, options: ClusterOptions = {}): Fron
   return {
     kind: 'cluster',
     open(rules) {
-      if (rules.job !== 'crawl') throw new UsageError(`a ${rules.job} cannot run on a cluster`);
+      if (rules.budget !== WHOLE_CRAWL) throw new UsageError('a recrawl cannot run on a cluster');
       return new SharedFrontier(rules, { url, name, lockDuration, bodies }, left, (leaving) => {
         left = Promise.all([left, leaving]);
       });

@@ -3,7 +3,6 @@ import type { ClusterPlace } from '../cluster/database/crawls.js';
 import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
-import { crawl } from '../pipeline/crawl.js';
 import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
 import { holdsPages, holdsRecords } from '../scrape/fetched-pages.js';
 import type { Database } from '../store/database.js';
@@ -30,6 +29,7 @@ import { workerFacts } from '../terminal/summary/worker-facts.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 import { oneLine } from '../text/format/printable.js';
 import { absoluteUrl } from '../web/url/url.js';
+import { crawl } from '../crawl/crawl.js';
 
 /** The seeds are undefined when a crawl carries on from those that it has stored. */
 type Seeds = Iterable<string> | undefined;

@@ -3,7 +3,6 @@ import { lookup } from 'mime-types';
 import { filter, lastValueFrom, mergeMap, of, pipe, takeUntil } from 'rxjs';
 import { FatalError, InterruptedError, UsageError } from '../errors.js';
 import { fetchPage } from '../operators/fetch-page.js';
-import { crawl } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import { adviceFor } from '../pipeline/report/reasons.js';
 import { Scraper } from '../scrape/select.js';
@@ -21,6 +20,7 @@ import { print } from '../terminal/output/stdout.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
 import { memoryBody } from '../web/http/body.js';
 import { isSuccess } from '../web/http/http.js';
+import { crawl } from '../crawl/crawl.js';
 
 const FLAGS = {
   as: choice('What to print', PAGE_VIEWS),

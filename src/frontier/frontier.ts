@@ -26,11 +26,6 @@ export interface OpenFrontier {
   seal(): void;
   /** The first URLs, each when it is due. All others are their successors. */
   release(): Observable<DueUrl>;
-  /**
-   * Says that the released URL has got a slot, and gives the best URL that is due by now: that one,
-   * a better one, or none.
-   */
-  claim(): Lease | undefined;
   /** Commits an outcome together with its new links, or gives the URL a new due time. */
   settle(visit: Visit, newLinks: readonly Candidate[]): void;
   /** Makes due what was put off until all else is done. False if there is nothing of the kind. */

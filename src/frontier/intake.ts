@@ -10,7 +10,6 @@ import { fingerprint, provisionalSkips } from './rules/policy.js';
 import { endOfChain } from './rules/redirects.js';
 import { toRefetch } from './rules/refetch.js';
 import type { Rules } from './rules/rules.js';
-import { switchQueue } from './storage/switch-queue.js';
 import type { Entry, UrlTable, UrlStore } from './storage/url-store.js';
 import { isUnderWay } from './storage/url-store.js';
 
@@ -51,9 +50,9 @@ export class Intake {
     for (const entry of urls.entries({ todo: 'settle' })) {
       urls.put({ ...entry, todo: 'release' });
     }
-    switchQueue(urls, rules.job);
+    rules.takeQueue(urls);
     this.queued = urls.count('queued');
-    this.counted = rules.maxPages === Infinity || rules.job !== 'crawl' ? 0 : urls.count('counted');
+    this.counted = rules.maxPages === Infinity ? 0 : rules.budget.spent(urls);
   }
 
   /** Applies this run's rules to what earlier runs left. Called when the first seeds are in. */
@@ -268,7 +267,6 @@ export class Intake {
     if (!isUnderWay(entry) || !has(entry, Role.seed)) this.openSeeds.delete(entry.id);
     else if (this.openSeeds.size < MAX_OPEN_SEEDS) this.openSeeds.add(entry.id);
     this.queued += Number(isUnderWay(entry)) - Number(isUnderWay(before));
-    if (this.rules.job === 'crawl')
-      this.counted += Number(!!entry.counted) - Number(!!before?.counted);
+    this.counted += this.rules.budget.ofEntry(entry) - this.rules.budget.ofEntry(before);
   }
 }

@@ -38,7 +38,10 @@ export class LocalFrontier implements OpenFrontier {
   private readonly subscriptions = new Subscription();
   private readonly wakeUp: Alarm;
   private readonly commitDue: Alarm;
-  private readonly channel = new ReleaseChannel();
+  private readonly channel = new ReleaseChannel(() => {
+    this.pumpSoon();
+    return this.paused ? undefined : this.hosts.claim(this.rules.scheduler.now());
+  });
   /** The skips left to announce, once the crawl is over. */
   private lastSkips: Iterator<Entry> | undefined;
   private uncommitted: CrawlEvent[] = [];
@@ -110,13 +113,6 @@ export class LocalFrontier implements OpenFrontier {
     return this.channel.open(() => this.pumpSoon());
   }
 
-  claim(): Lease | undefined {
-    const lease = this.paused ? undefined : this.hosts.claim(this.rules.scheduler.now());
-    this.channel.claim(lease);
-    this.pumpSoon();
-    return lease;
-  }
-
   settle(visit: Visit, newLinks: readonly Candidate[]): void {
     if ((this.linksSinceFlush += newLinks.length) >= this.urls.cacheSize) {
       this.linksSinceFlush = 0;
@@ -130,8 +126,7 @@ export class LocalFrontier implements OpenFrontier {
   }
 
   savedBody({ id }: Lease): Body | undefined {
-    const { file } = this.urls.get(id);
-    return file?.startsWith('pages/') ? this.store?.find?.(file) : undefined;
+    return this.urls.copyOf(id)?.body;
   }
 
   releaseDeferred(): boolean {

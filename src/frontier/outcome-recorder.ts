@@ -90,7 +90,7 @@ export class OutcomeRecorder {
       if (before.state === 'queued') return this.intake.skip(before, why);
       // A settled URL that may not be fetched this time stays as it is.
       const entry = this.intake.replace(before, { ...before, todo: undefined });
-      this.followUp?.settled(entry, {});
+      this.followUp?.settled?.(entry, {});
       return this.announce({ ...entry, reason: why });
     }
     const outcome = { error: why };
@@ -134,14 +134,11 @@ export class OutcomeRecorder {
     const assessed = change ? { ...outcome, change, file } : outcome;
     const done = settledEntry(before, outcome);
     const entry = keepsCopy
-      ? intake.replace(before, keptEntry(before, outcome, this.rules.job === 'crawl'))
+      ? intake.replace(before, keptEntry(before, outcome, this.rules.wantsPages))
       : intake.record(before, done, outcome);
     if (outcome.records !== undefined) this.urls.putRecords?.(entry.id, outcome.records);
-    this.followUp?.settled(entry, assessed);
-    // A redirect that was known already leads to no new URL, but has cost a request all the same.
-    const isPage = lease !== undefined && lease.mode !== 'sitemap';
-    if (this.rules.job !== 'crawl' && isPage && (done.counted || before.state !== 'queued'))
-      intake.counted++;
+    this.followUp?.settled?.(entry, assessed);
+    if (lease) intake.counted += this.rules.budget.ofVisit(lease, before, done);
     return [entry, this.eventsOf(keepsCopy ? done : entry, assessed)];
   }
 

@@ -15,9 +15,7 @@ import { MAX_LINKS } from '../web/html/page-links.js';
 import { isSuccess } from '../web/http/http.js';
 import { looksLikeSitemap, readSitemap } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
-import { offerLinks } from './offer-links.js';
-import type { Page } from './task.js';
-import { widen } from './widen.js';
+import { offerLinks, widen, type Page } from './task.js';
 
 /** Data that is left open passes, and any other must be of the task's type. */
 type Fitting<Given, Wanted> = unknown extends Given ? unknown : Wanted;
@@ -60,11 +58,11 @@ export function extractLinks<P extends Page, Data = unknown>(
 }
 
 function linksOf(page: Page): Observable<readonly Link[]> {
-  const { lease, recorder, services } = page.crawl.context();
+  const { lease, facts, services } = page.crawl.context();
   if (!canHaveLinks(lease, page)) return readIfSitemap(page);
   return services.scanner.scan(page.url, page).pipe(
     mergeMap(({ links, robots }) => {
-      recorder.metaTags = robots;
+      facts.push({ type: 'tagged', metaTags: robots });
       return links.length > 0
         ? of(upToLimit(links, MAX_LINKS, page.url, services.warn))
         : readIfSitemap(page);
@@ -74,11 +72,11 @@ function linksOf(page: Page): Observable<readonly Link[]> {
 
 /** A seed may be a sitemap though its name does not say so. What it lists are no links of a page. */
 function readIfSitemap({ url, status, body, crawl }: Page): Observable<readonly Link[]> {
-  const { lease, recorder, services } = crawl.context();
+  const { lease, facts, services } = crawl.context();
   const mayBeOne = isSuccess(status) && has(lease, Role.seed | Role.sitemap);
   if (!mayBeOne || !looksLikeSitemap(body)) return of([]);
   return readSitemap(body, url, services.warn).pipe(
-    tap((entries) => (recorder.listed = entries)),
+    tap((entries) => facts.push({ type: 'listed', entries })),
     map(() => []),
   );
 }

@@ -3,8 +3,7 @@ import { readHtmlHead } from '../web/html/head.js';
 import { metadataIn, withLinkHeader, type Metadata } from '../web/html/metadata.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isPageStatus } from '../web/http/http.js';
-import type { Page } from './task.js';
-import { widen } from './widen.js';
+import { widen, type Page } from './task.js';
 
 /**
  * Adds what a page says of itself: `canonical`, `author`, `published`, `openGraph` and `jsonLd`, with

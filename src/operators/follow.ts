@@ -1,8 +1,7 @@
 import { tap, type MonoTypeOperatorFunction } from 'rxjs';
 import { isSuccess } from '../web/http/http.js';
 import { resolveLink, type Link } from '../web/url/link.js';
-import { offerLinks } from './offer-links.js';
-import type { Page } from './task.js';
+import { offerLinks, type Page } from './task.js';
 
 type Target<Data> = string | URL | Link<Data> | false | null | undefined;
 

@@ -40,7 +40,7 @@ export function retryPage<P extends Page>(
             `retryPage() needs a number of milliseconds for "after", not ${after}`,
           );
         }
-        page.crawl.context().recorder.retry = { after };
+        page.crawl.context().facts.push({ type: 'rejected', after });
         return EMPTY;
       }),
     );

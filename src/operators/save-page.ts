@@ -1,8 +1,7 @@
 import { map, mergeMap, of, type OperatorFunction } from 'rxjs';
 import { isPageStatus } from '../web/http/http.js';
 import { variantOf } from '../web/http/queued-request.js';
-import type { Page } from './task.js';
-import { widen } from './widen.js';
+import { widen, type Page } from './task.js';
 
 /**
  * Saves each 2xx body untouched and atomically, and adds its `file`. Other pages pass without one.
@@ -21,12 +20,11 @@ export function savePage<P extends Page>(
 ): OperatorFunction<P, P & { readonly file: string | undefined }> {
   return mergeMap((page) => {
     if (!isPageStatus(page.status)) return of(widen(page, { file: undefined }));
-    const { lease, recorder, services } = page.crawl.context();
+    const { lease, facts, services } = page.crawl.context();
     const variant = lease.request && variantOf(lease.request);
     return services.save(variant ? widen(page, { variant }) : page, dir).pipe(
       map((file) => {
-        recorder.file = file;
-        recorder.savedBytes = page.body.size;
+        facts.push({ type: 'saved', file, bytes: page.body.size });
         return widen(page, { file });
       }),
     );

@@ -1,4 +1,4 @@
-import type { Observable, SchedulerLike } from 'rxjs';
+import { AsyncSubject, Subscription, type Observable, type SchedulerLike } from 'rxjs';
 import { firstKeyOf } from '../frontier/candidate.js';
 import type { Lease } from '../frontier/lease.js';
 import type { Rules } from '../frontier/rules/rules.js';
@@ -7,7 +7,8 @@ import type { Fetch } from '../web/fetch.js';
 import type { PageLinks } from '../web/html/page-links.js';
 import type { Http } from '../web/http/http.js';
 import type { SecretKeeper } from '../web/http/secret-keeper.js';
-import type { VisitRecorder } from './visit-recorder.js';
+import type { Link } from '../web/url/link.js';
+import type { Fact } from './facts.js';
 
 /** A URL on its way into the pipeline. */
 export interface Task<Data = unknown> {
@@ -40,7 +41,12 @@ export interface Ports {
 /** @internal What the operators need of the visit that they run in. */
 export interface VisitContext {
   readonly lease: Lease;
-  readonly recorder: VisitRecorder;
+  /** What the stages have learned so far, in order. */
+  readonly facts: Fact[];
+  /** The answer to the lease's one request, once a stage has made it. */
+  readonly response: AsyncSubject<Fetch>;
+  /** Closed when the visit has ended. */
+  readonly lifetime: Subscription;
   readonly services: Services;
 }
 
@@ -69,6 +75,15 @@ export interface Services {
 }
 
 /** @internal */
+export const visitContext = (lease: Lease, services: Services): VisitContext => ({
+  lease,
+  services,
+  facts: [],
+  response: new AsyncSubject(),
+  lifetime: new Subscription(),
+});
+
+/** @internal */
 export function taskOf(context: VisitContext): Task {
   const { lease, services } = context;
   const { url, depth, data, redirects = [], attempt } = lease;
@@ -83,4 +98,21 @@ export function taskOf(context: VisitContext): Task {
     attempt,
     crawl,
   };
+}
+
+/** @internal `{ ...value, ...more }`. In V8 that makes a new hidden class each time, and slows all later stages. */
+export const widen = <Value extends object, More extends object>(
+  value: Value,
+  more: More,
+): Value & More => Object.assign({}, value, more);
+
+/** @internal Offers links to the crawl that a page belongs to. */
+export function offerLinks({ crawl }: Task, links: readonly Link[]): void {
+  const { facts, lifetime, services } = crawl.context();
+  if (lifetime.closed) {
+    services.warn(
+      'extractLinks() and follow() queue nothing after crawl(). Put them in the pipeline that crawl() is given',
+    );
+  }
+  facts.push({ type: 'linked', links });
 }

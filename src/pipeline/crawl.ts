@@ -1,4 +1,6 @@
 import {
+  buffer,
+  concatMap,
   defer,
   distinct,
   EMPTY,
@@ -9,50 +11,44 @@ import {
   merge,
   mergeMap,
   of,
+  pipe,
   repeat,
+  share,
   takeUntil,
   tap,
+  zip,
   type Observable,
   type OperatorFunction,
 } from 'rxjs';
 import { intakeKey } from '../frontier/candidate.js';
 import type { CrawlEvent } from '../frontier/events.js';
-import type { Task } from '../operators/task.js';
-import { fetchAndExtract, type LinkedPage } from './default.js';
-import type { CrawlOptions } from './options.js';
+import type { Page, Task } from '../operators/task.js';
 import { startRun, type Run } from './run.js';
 import { seedCandidate, type Seed } from './seed.js';
-import { settingsOf } from './settings.js';
-import { siftLinks } from './sift-links.js';
+import { settingsOf, type EngineOptions, type JobFactory } from './settings.js';
 import { visit } from './visit.js';
+import { extractLinks } from '../operators/extract-links.js';
+import { fetchPage } from '../operators/fetch-page.js';
+import type { Link } from '../web/url/link.js';
 
 /** The second form lets a first `filter` see a task while `Data` is still being inferred. */
 export type Pipeline<Result, Data> =
   OperatorFunction<Task<Data>, Result> | OperatorFunction<Task, Result>;
 
-/**
- * Crawls breadth-first from the seeds, runs `pipeline` once for each URL, and emits one event for
- * each. It completes when the seeds have and the frontier has drained; unsubscribing aborts what is
- * in flight.
- *
- * ```text
- * seeds   (a|)          a links to b and c; c links back to a
- * a       --|
- * b         ----|
- * c         --|
- * events  --a-c-(b|)
- * ```
- *
- * @param pipeline What is done with one URL. By default, `fetchPage()` and then `extractLinks()`.
- */
-export function crawl<Result = LinkedPage, Data = unknown>(
+export type LinkedPage = Page & { readonly links: readonly Link[] };
+
+const fetchAndExtract: OperatorFunction<Task, unknown> = pipe(fetchPage(), extractLinks());
+
+/** The one engine. A crawl, a recrawl and a link check are jobs that are handed to it. */
+export function runJob<Result, Data>(
   pipeline = fetchAndExtract as Pipeline<Result, Data>,
-  options: CrawlOptions = {},
+  options: EngineOptions,
+  job: JobFactory,
 ): OperatorFunction<Seed<Data>, CrawlEvent<Result, Data>> {
   const settings = settingsOf(options);
   return (seeds) =>
     defer(() => {
-      const run = startRun(settings);
+      const run = startRun(settings, job);
       const work = loop(seeds, pipeline as OperatorFunction<Task, unknown>, run);
       const events = run.frontier.events.pipe(
         tap<CrawlEvent>((event) => run.meter?.reported(event)),
@@ -73,22 +69,32 @@ function loop(
     tap({ next: (seed) => frontier.add(seed), complete: () => frontier.seal() }),
   );
 
-  const crawling = frontier.release().pipe(
-    // The recursion: each URL, once settled, leads to those that are due after it.
-    expand((url) => url.successors),
+  // The recursion: each URL, once settled, leads to those that are due after it.
+  const dueUrls = frontier.release().pipe(
+    expand((due) => due.successors),
     // When it has run dry, what was put off until all else is done gets another round.
     repeat({ delay: () => (frontier.releaseDeferred() ? of('again') : EMPTY) }),
-    // The pool. A slot that opens goes to the best URL that is due by then.
-    mergeMap(() => {
-      const lease = frontier.claim();
-      return lease ? visit(lease, pipeline, run) : EMPTY;
-    }, settings.concurrency),
-    // The dedup. Most links of a site are repeats, which the frontier need not look up.
-    siftLinks(distinct(intakeKey, frontier.flushes)),
-    tap(([visited, newLinks]) => frontier.settle(visited, newLinks)),
   );
 
-  return merge(seeding, crawling).pipe(
+  // The pool: a due URL waits here for a slot, and then claims its lease.
+  const visits = dueUrls.pipe(
+    mergeMap((due) => visit(due.claim(), pipeline, run), settings.concurrency),
+    share(),
+  );
+
+  // The dedup: most links of a site are repeats, which the frontier need not look up.
+  const newLinks = visits.pipe(
+    concatMap(({ found }) => found),
+    distinct(intakeKey, frontier.flushes),
+    buffer(visits),
+  );
+
+  // Each visit is committed together with its new links, which makes more URLs due.
+  const settling = zip(newLinks, visits).pipe(
+    tap(([links, visited]) => frontier.settle(visited, links)),
+  );
+
+  return merge(seeding, settling).pipe(
     takeUntil(run.stop),
     tap({ complete: () => frontier.finish() }),
     ignoreElements(),

@@ -39,15 +39,16 @@ function cutsOf({ url, body }: Page, { delay }: Robots): string[] {
 const readRobots = pipe(
   fetchPage<Task>(),
   tap((page) => {
-    const { lease, recorder, services } = page.crawl.context();
+    const { lease, facts, services } = page.crawl.context();
     const { sitemap, scope } = services.rules;
-    const robots = (recorder.robots = robotsIn(page, services.agent));
+    const robots = robotsIn(page, services.agent);
+    facts.push({ type: 'ruled', robots });
     if (robots && robots !== ALLOW_ALL && services.rules.robots)
       cutsOf(page, robots).forEach(services.warn);
     if (!robots || !sitemap || !scope.hasSite(`${lease.host}/`)) return;
     const named = robots.sitemaps.map((url) => absoluteUrl(url, lease.url));
     const urls = named.length > 0 ? named : [`${lease.host}${USUAL_SITEMAP}`];
-    recorder.listed = urls.map((url) => ({ url, kind: 'sitemap' }));
+    facts.push({ type: 'listed', entries: urls.map((url) => ({ url, kind: 'sitemap' })) });
   }),
   ignoreElements(),
 );
@@ -55,7 +56,7 @@ const readRobots = pipe(
 const readListedUrls = pipe(
   fetchPage<Task>(),
   mergeMap(({ url, redirects, status, contentType, location, body, crawl }) => {
-    const { lease, recorder, services } = crawl.context();
+    const { lease, facts, services } = crawl.context();
     // A site need not have a sitemap at the usual place, and may answer there with any page.
     const isGuess = !has(lease, Role.seed) && (redirects[0] ?? url).endsWith(USUAL_SITEMAP);
     const isAbsent = isSuccess(status)
@@ -64,7 +65,7 @@ const readListedUrls = pipe(
     if (location || (isGuess && isAbsent)) return EMPTY;
     if (!isSuccess(status)) throw new PageError('sitemap', `the sitemap answered ${status}`);
     return readSitemap(body, url, services.warn).pipe(
-      tap((entries) => (recorder.listed = entries)),
+      tap((entries) => facts.push({ type: 'listed', entries })),
     );
   }),
   ignoreElements(),

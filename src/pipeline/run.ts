@@ -19,7 +19,7 @@ import { agentToken } from '../web/robots/robots.js';
 import { Scope } from '../web/url/scope.js';
 import { ProgressMeter } from './progress.js';
 import { Scanner } from './scanner.js';
-import type { Settings } from './settings.js';
+import type { JobFactory, Settings } from './settings.js';
 import { forwarding } from './steps/forwarding.js';
 import { asStep } from './steps/middleware.js';
 import { pacing } from './steps/pacing.js';
@@ -42,7 +42,7 @@ export interface Run extends Services {
   readonly close: () => void;
 }
 
-export function startRun(settings: Settings): Run {
+export function startRun(settings: Settings, jobFor: JobFactory): Run {
   const { proxy, insecure, resolve, assets, maxSize, defaultEncoding, scheduler } = settings;
   const { middleware, login } = settings;
   const routes = settings.render !== undefined;
@@ -69,10 +69,10 @@ export function startRun(settings: Settings): Run {
     isLoggedInAt: (url) => session.isLoggedInAt(url),
     carriesLogin: (url) => session.carriesLogin(url),
   });
-  const job = settings.job?.(plain, settings);
+  const job = jobFor(plain, settings);
   const lookUp: LookUp = (origin) =>
-    job?.standsInFor?.(`${origin}/`) ? undefined : web?.lookUp(origin);
-  const rules = { ...plain, ...job?.strategy, lookUp: web && lookUp };
+    job.standsInFor?.(`${origin}/`) ? undefined : web?.lookUp(origin);
+  const rules = { ...plain, ...job.strategy, lookUp: web && lookUp };
   const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
   const { hosts } = frontier;
   const { secrets } = session;
@@ -102,7 +102,7 @@ export function startRun(settings: Settings): Run {
         ? onlyFor((lease) => !isProbe(lease), sessionWatch(session, scope))
         : undefined,
       ...middleware.map((step) => asStep(step, maxSize)),
-      job?.conditions,
+      job.conditions,
       frontier.guard,
       forwarding(defaultEncoding),
       rendering && whenReady(rendering),
@@ -114,7 +114,7 @@ export function startRun(settings: Settings): Run {
       timeLimit(settings.timeout, scheduler),
       frontier.fence,
       keepingSecrets({ secrets, scope, given: settings.headers, onSecret: keepPrivate }),
-      job?.standIn,
+      job.standIn,
     ],
     web?.http ?? ownClient(settings.http!),
   );

@@ -22,6 +22,9 @@ export interface Job {
   readonly standsInFor?: (url: string) => boolean;
 }
 
+/** @param rules Those of a plain crawl. */
+export type JobFactory = (rules: Rules, settings: Settings) => Job;
+
 export interface EngineOptions extends CrawlOptions {
   /** Whether the pipeline saves this page. If an earlier run did not, it is fetched again. */
   readonly savesPage?: (url: string) => boolean;
@@ -30,8 +33,6 @@ export interface EngineOptions extends CrawlOptions {
   readonly followsLogout?: boolean;
   /** Takes the place of Node's warnings. */
   readonly warn?: (message: string) => void;
-  /** @param rules Those of a plain crawl. */
-  readonly job?: (rules: Rules, settings: Settings) => Job;
 }
 
 type Optional =
@@ -41,7 +42,6 @@ type Optional =
   | 'resolve'
   | 'proxy'
   | 'cookies'
-  | 'job'
   | 'login'
   | 'progress'
   | 'warn'

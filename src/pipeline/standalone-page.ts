@@ -2,8 +2,7 @@ import { of } from 'rxjs';
 import { UsageError } from '../errors.js';
 import { extraLease, type Lease } from '../frontier/lease.js';
 import { crawlRules } from '../frontier/rules/rules.js';
-import { taskOf, type Page, type Services, type Task } from '../operators/task.js';
-import { VisitRecorder } from '../operators/visit-recorder.js';
+import { taskOf, visitContext, type Page, type Services, type Task } from '../operators/task.js';
 import { fileStore } from '../store/file-store.js';
 import { fetchOf } from '../web/fetch.js';
 import type { HttpResponse } from '../web/http/http.js';
@@ -48,7 +47,7 @@ export function standalonePages(
   return <Data>(fields: Partial<Lease> & { url: string }, response: HttpResponse) => {
     const lease = extraLease(fields.url, scheduler.now(), { mode: 'page', ...fields });
     const services = { ...shared, http: () => of(response) };
-    const task = taskOf({ lease, recorder: new VisitRecorder(), services }) as Task<Data>;
+    const task = taskOf(visitContext(lease, services)) as Task<Data>;
     return { ...task, ...fetchOf(lease.url, response, defaultEncoding) };
   };
 }

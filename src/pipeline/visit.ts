@@ -3,6 +3,7 @@ import {
   catchError,
   defaultIfEmpty,
   defer,
+  EMPTY,
   filter,
   finalize,
   identity,
@@ -21,10 +22,9 @@ import {
 import { PageError } from '../errors.js';
 import { linkCandidate } from '../frontier/candidate.js';
 import { failureOf, type Failure } from '../frontier/events.js';
-import type { Attempt, Lease, Visit } from '../frontier/lease.js';
+import type { Lease, Visit } from '../frontier/lease.js';
 import { directivesOf } from '../operators/directives.js';
-import { taskOf, type Task, type VisitContext } from '../operators/task.js';
-import { VisitRecorder } from '../operators/visit-recorder.js';
+import { taskOf, visitContext, type Services, type Task } from '../operators/task.js';
 import { discardBody } from '../web/http/body.js';
 import { NOTE } from '../web/http/http.js';
 import { kindNamedBy } from '../web/http/own-client.js';
@@ -36,6 +36,9 @@ import type { Settings } from './settings.js';
 import { sitemapCandidates } from './sitemap-candidates.js';
 import { warnOfLossyData } from './warnings.js';
 import { asOffered } from '../frontier/rules/actions.js';
+import { fold, type Fact, type Learned } from '../operators/facts.js';
+import type { Fetch } from '../web/fetch.js';
+import type { Answer } from '../web/http/answer.js';
 
 const REJECTED: Failure = { kind: 'rejected', message: 'retryPage() rejected every attempt' };
 
@@ -51,41 +54,44 @@ const REJECTED: Failure = { kind: 'rejected', message: 'retryPage() rejected eve
  * ```
  */
 export function visit(
-  lease: Lease,
+  lease: Lease | undefined,
   pipeline: OperatorFunction<Task, unknown>,
   run: Run,
 ): Observable<Visit> {
-  const recorder = new VisitRecorder();
-  const context = { lease, recorder, services: run };
-  run.meter?.began(lease);
+  if (!lease) return EMPTY;
+  const context = visitContext(lease, run);
+  const { facts, response, lifetime } = context;
   const builtIn = builtInPipelineFor(lease);
+  const noteFailure = (error: Failure): Observable<unknown> =>
+    of(facts.push({ type: 'failed', error }));
+  run.meter?.began(lease);
 
   // The engine hears the response for itself, so no stage can hide a failure or hold up a retry.
-  const retried = recorder.response.pipe(
-    map((page) => (recorder.page = page)),
-    catchError((error) =>
-      of((recorder.error = failureOf(error, kindNamedBy(error) ?? 'pipeline'))),
-    ),
-    filter(() => run.rules.retryOf(attemptOf(context)) !== undefined),
+  const retried = response.pipe(
+    tap((page) => {
+      facts.push({ type: 'answered', answer: storedAnswerOf(page, run) });
+      lifetime.add(() => discardBody(page.body));
+    }),
+    catchError((error) => noteFailure(failureOf(error, kindNamedBy(error) ?? 'pipeline'))),
+    filter(() => {
+      const { answer, error } = fold(facts);
+      return run.rules.retryOf({ lease, answer, error }) !== undefined;
+    }),
   );
 
   return defer(() => (builtIn ?? pipeline)(of(taskOf(context)))).pipe(
-    tap((value) => recorder.results.push(value)),
+    tap((value) => facts.push({ type: 'emitted', value })),
     ignoreElements(),
-    builtIn ? identity : completeWithin(run.settings, recorder),
+    builtIn ? identity : completeWithin(run.settings, facts),
     takeUntil(retried),
-    catchError((error) => of(failureOf(error, 'pipeline'))),
+    catchError((error) => noteFailure(failureOf(error, 'pipeline'))),
     defaultIfEmpty(undefined),
-    map((failure) => {
-      const visited = visitOf(context, failure, run.settings.stripParam);
+    map(() => {
+      const visited = visitOf(lease, fold(facts), run);
       run.meter?.ended(visited);
       return visited;
     }),
-    finalize(() => {
-      recorder.isOver = true;
-      recorder.request?.unsubscribe();
-      if (recorder.page) discardBody(recorder.page.body);
-    }),
+    finalize(() => lifetime.unsubscribe()),
     // Never synchronous: a long run of URLs that a filter drops would overflow the stack.
     subscribeOn(asapScheduler),
   );
@@ -94,12 +100,12 @@ export function visit(
 /** The deadline moves by the time that downloads were given past their timeout. */
 function completeWithin(
   { deadline, scheduler }: Settings,
-  recorder: VisitRecorder,
+  facts: readonly Fact[],
 ): MonoTypeOperatorFunction<never> {
   const after = (time: number, allowed: number): Observable<never> =>
     timer(time, scheduler).pipe(
       mergeMap(() => {
-        const { overtime } = recorder;
+        const { overtime } = fold(facts);
         if (overtime > allowed) return after(overtime - allowed, overtime);
         // Not of the kind `timeout`, which would be retried and held against the host.
         throw new PageError(
@@ -111,37 +117,37 @@ function completeWithin(
   return takeUntil(after(deadline, 0));
 }
 
-function attemptOf({ lease, recorder, services: { secrets } }: VisitContext): Attempt {
-  const { page, error, savedBytes } = recorder;
-  if (!page) return { lease, answer: undefined, error };
+/** The pipeline may need a token that the server hands out, but the frontier stores what it is given. */
+function storedAnswerOf(page: Fetch, { secrets }: Services): Answer {
   const { status, statusText, contentType, body } = page;
-  // The pipeline may need a token that the server hands out, but the frontier stores what it is given.
   const kept = withoutSecretHeaders(page.headers);
   const forwardsTo = kept[NOTE.forwardsTo];
   const headers = forwardsTo ? { ...kept, [NOTE.forwardsTo]: secrets.hide(forwardsTo) } : kept;
   const location = page.location && secrets.hide(page.location);
-  const bytes = savedBytes ?? body.size;
-  return { lease, answer: { status, statusText, headers, contentType, bytes, location }, error };
+  return { status, statusText, headers, contentType, bytes: body.size, location };
 }
 
-/** @param failure The pipeline's own. That of the request comes first, as its likely cause. */
-function visitOf(
-  context: VisitContext,
-  failure: Failure | undefined,
-  stripParam: RegExp | undefined,
-): Visit {
-  const { lease, answer, error = failure } = attemptOf(context);
-  const { links, listed, results, file, records, robots, retry } = context.recorder;
-  if (retry && answer)
-    return { lease, answer, error: REJECTED, retryAfter: retry.after, found: [], results, file };
-  const { noindex, nofollow } = directivesOf(context, answer?.headers);
-  const { secrets } = context.services;
+function visitOf(lease: Lease, learned: Learned, services: Services): Visit {
+  const { answer, error, rejection, links, listed, results, file, records, robots } = learned;
+  if (rejection && answer)
+    return {
+      lease,
+      answer,
+      error: REJECTED,
+      retryAfter: rejection.after,
+      found: [],
+      results,
+      file,
+    };
+  const { secrets, rules, warn } = services;
+  const { stripParam } = rules;
+  const { noindex, nofollow } = directivesOf(services, answer?.headers, learned.metaTags);
   const linked = links.map((named) => {
     const link = secrets.hideInLink(named);
-    if (link.data !== undefined) warnOfLossyData(link.data, context.services.warn);
+    if (link.data !== undefined) warnOfLossyData(link.data, warn);
     const url = stripParam ? stripParams(link.url, stripParam) : link.url;
-    const offered = url === link.url ? link : { ...link, url };
-    return linkCandidate(asOffered(offered, context.services.rules), lease.depth, nofollow);
+    const offered = asOffered(url === link.url ? link : { ...link, url }, rules);
+    return linkCandidate(offered, lease.depth, nofollow);
   });
   const entries = listed.map((entry) => ({ ...entry, url: secrets.hide(entry.url) }));
   const found =

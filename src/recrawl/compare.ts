@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Version } from '../frontier/calendar/calendar.js';
+import type { Version } from './calendar/calendar.js';
 import { readingOf, type TextOptions } from '../text/main-text/selectors.js';
 import type { Fetch } from '../web/fetch.js';
 import { hasText, pageText } from '../web/html/page-text.js';

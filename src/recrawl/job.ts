@@ -1,7 +1,7 @@
 import { tap, type SchedulerLike } from 'rxjs';
-import { dueTime, firstPlan, withBounds, type Bounds } from '../frontier/calendar/plan.js';
-import { boundsNote, Planner } from '../frontier/calendar/planner.js';
-import type { Prior } from '../frontier/calendar/rate.js';
+import { dueTime, firstPlan, withBounds, type Bounds } from './calendar/plan.js';
+import { boundsNote, calendarOf, Planner } from './calendar/planner.js';
+import type { Prior } from './calendar/rate.js';
 import type { Change } from '../frontier/events.js';
 import { isProbe, type Lease, type LeasedRequest, type Outcome } from '../frontier/lease.js';
 import type { FollowUp, Strategy } from '../frontier/rules/rules.js';
@@ -16,6 +16,7 @@ import { compare, type Comparison } from './compare.js';
 import { conditionsFor, previousCopy } from './previous-copy.js';
 import { nextPlan, priorOf } from './revisit-plan.js';
 import { Rounds, type Revisit } from './rounds.js';
+import { THIS_RUN } from '../frontier/rules/budget.js';
 
 const PRIOR_SAMPLE = 1000;
 const PRIOR_LIFETIME = 24 * 3_600_000;
@@ -46,7 +47,20 @@ export function recrawlJob(revisit: Revisit, settings: Settings, selectors: Text
   };
   const followUp: Strategy['followUp'] = (store, requeue) =>
     new Revisits((urls = store), requeue, revisit, settings.scheduler, comparisons);
-  return { conditions, strategy: { job: 'recrawl', followUp } };
+  return { conditions, strategy: { budget: THIS_RUN, takeQueue, wantsPages: false, followUp } };
+}
+
+/**
+ * A recrawl must not run on into all that a limited crawl left queued, so that is set aside until the
+ * next crawl. Settled URLs that an earlier run had queued again leave, as this one finds them anew.
+ */
+function takeQueue(urls: UrlStore): void {
+  const followsCrawl = urls.note('run') !== 'recrawl';
+  for (const entry of urls.entries({ todo: 'release' })) {
+    if (entry.state !== 'queued') urls.put({ ...entry, todo: undefined });
+    else if (followsCrawl) urls.put({ ...entry, todo: 'later' });
+  }
+  urls.setNote('run', 'recrawl');
 }
 
 /** Keeps each page's history, learns from it when the page is next due, and queues it then. */
@@ -74,7 +88,7 @@ class Revisits implements FollowUp {
   }
 
   settled(entry: Entry, outcome: Outcome): void {
-    const { calendar } = this.urls;
+    const calendar = calendarOf(this.urls);
     const { lease, answer, error, change } = outcome;
     this.planner.settled(entry, outcome, (now, modifiedAt) => {
       const version = lease && this.comparisons.get(lease)?.version;
@@ -105,7 +119,7 @@ class Revisits implements FollowUp {
     const now = this.scheduler.now();
     const known = this.priors.get(host);
     if (known && now - known.at < PRIOR_LIFETIME) return known.prior;
-    const prior = priorOf(this.urls.calendar.sample(host, PRIOR_SAMPLE));
+    const prior = priorOf(calendarOf(this.urls).sample(host, PRIOR_SAMPLE));
     if (this.priors.size >= MAX_PRIORS) this.priors.clear();
     this.priors.set(host, { prior, at: now });
     return prior;
@@ -114,7 +128,7 @@ class Revisits implements FollowUp {
 
 /** Moves every due time into the bounds, if the plans were made with other bounds or by a plain crawl. */
 function applyBounds(urls: UrlStore, bounds: Bounds): void {
-  const { calendar } = urls;
+  const calendar = calendarOf(urls);
   if ([undefined, boundsNote(bounds)].includes(urls.note('bounds'))) return;
   for (const { id } of urls.entries({ tried: true })) {
     const plan = calendar.planOf(id);

@@ -6,7 +6,7 @@ import {
   PERIODS,
   type Likelihood,
   type Prior,
-} from '../frontier/calendar/rate.js';
+} from './calendar/rate.js';
 
 // How visits sharpen what is known of a page's rate of change, and what another visit is worth.
 

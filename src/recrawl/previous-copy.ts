@@ -1,12 +1,11 @@
-import type { Copy, Version } from '../frontier/calendar/calendar.js';
-import type { UrlStore } from '../frontier/storage/url-store.js';
-import type { Body } from '../web/http/body.js';
+import type { Version } from './calendar/calendar.js';
+import type { Copy, UrlStore } from '../frontier/storage/url-store.js';
 import { isPageStatus, NOTE, type Headers } from '../web/http/http.js';
+import { calendarOf } from './calendar/planner.js';
 
 /** The page that a crawl has of a URL, with its body if that was saved and is still there. */
 export interface PreviousCopy extends Copy {
-  readonly contentType: string;
-  readonly body: Body | undefined;
+  readonly digest: string | undefined;
   /** Its file is wanted, but is missing or is not the one that its headers came with. */
   readonly isLost: boolean;
   /** The stored text that its digest was made from. */
@@ -20,24 +19,19 @@ export function previousCopy(
   id: number,
   wantsFile = false,
 ): PreviousCopy | undefined {
-  const { calendar, store } = urls;
-  const { status = 0, contentType = '' } = urls.get(id);
-  const copy = isPageStatus(status) ? calendar.copyOf(id) : undefined;
+  const copy = isPageStatus(urls.get(id).status) ? urls.copyOf(id) : undefined;
   if (!copy) return undefined;
-  const isInStore = copy.file?.startsWith('pages/') === true && store?.find !== undefined;
-  const found = isInStore ? store.find?.(copy.file as string) : undefined;
-  // What is left of a file that was cut short must not pass for what the page said.
-  const body = found && found.size >= copy.bytes ? found : undefined;
+  const calendar = calendarOf(urls);
+  const digest = calendar.digestOf(id);
   const keep = (version: Version): void => {
     // If this version is on record already, its new reading is dated 1 ms after the visit, so that
     // the diff that was shown for that visit stays the same.
-    const delay = copy.digest === undefined ? 0 : 1;
+    const delay = digest === undefined ? 0 : 1;
     calendar.addVersion(id, (calendar.planOf(id)?.checkedAt ?? 0) + delay, version);
     urls.commit();
   };
-  // After a kill between a new file and its outcome, the stored validators are not that file's.
-  const isLost = isInStore ? body?.size !== copy.bytes : wantsFile;
-  return { ...copy, contentType, body, isLost, keep, text: () => calendar.textOf?.(id) };
+  const isLost = copy.isFileLost ?? wantsFile;
+  return { ...copy, digest, isLost, keep, text: () => calendar.textOf?.(id) };
 }
 
 /**

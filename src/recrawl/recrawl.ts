@@ -2,11 +2,9 @@ import type { OperatorFunction } from 'rxjs';
 import { DEFAULTS } from '../defaults.js';
 import { UsageError } from '../errors.js';
 import type { CrawlEvent } from '../frontier/events.js';
-import { crawl, type Pipeline } from '../pipeline/crawl.js';
-import type { LinkedPage } from '../pipeline/default.js';
+import { runJob, type LinkedPage, type Pipeline } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
-import type { EngineOptions } from '../pipeline/settings.js';
 import type { TextOptions } from '../text/main-text/selectors.js';
 import { recrawlJob } from './job.js';
 
@@ -45,10 +43,6 @@ export function recrawl<Result = LinkedPage, Data = unknown>(
   }
   // The command line adds what its folder remembers.
   const { selectors = {} } = options as { readonly selectors?: TextOptions };
-  const engine: EngineOptions = {
-    ...rest,
-    job: (_rules, settings) =>
-      recrawlJob({ all, watch, minInterval, maxInterval }, settings, selectors),
-  };
-  return crawl(pipeline, engine);
+  const revisit = { all, watch, minInterval, maxInterval };
+  return runJob(pipeline, rest, (_rules, settings) => recrawlJob(revisit, settings, selectors));
 }

@@ -1,13 +1,7 @@
 // What revisits teach about a page, and which pages a limited budget is best spent on.
 import TinyQueue from 'tinyqueue';
-import {
-  dueTime,
-  intervalOf,
-  likelihoodOf,
-  type Bounds,
-  type Plan,
-} from '../frontier/calendar/plan.js';
-import { encode, NO_EVIDENCE, type Prior } from '../frontier/calendar/rate.js';
+import { dueTime, intervalOf, likelihoodOf, type Bounds, type Plan } from './calendar/plan.js';
+import { encode, NO_EVIDENCE, type Prior } from './calendar/rate.js';
 import { afterVisit, fitPrior, worthOfFetch } from './learning.js';
 
 /** It is at least 1, even if two visits fall in one millisecond or the clock was set back. */

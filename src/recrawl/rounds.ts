@@ -1,9 +1,8 @@
-import type { Due } from '../frontier/calendar/calendar.js';
-import type { Bounds } from '../frontier/calendar/plan.js';
-import type { Planner } from '../frontier/calendar/planner.js';
-import type { Prior } from '../frontier/calendar/rate.js';
-import { isUnderWay } from '../frontier/storage/url-store.js';
-import type { UrlStore } from '../frontier/storage/url-store.js';
+import type { Due } from './calendar/calendar.js';
+import type { Bounds } from './calendar/plan.js';
+import { calendarOf, type Planner } from './calendar/planner.js';
+import type { Prior } from './calendar/rate.js';
+import { isUnderWay, type UrlStore } from '../frontier/storage/url-store.js';
 import { bestBuys } from './revisit-plan.js';
 
 /** Which settled URLs a recrawl takes, and within which bounds it plans their next visits. */
@@ -68,7 +67,7 @@ export class Rounds {
       this.stage = 'pages';
       this.sitemapsQueuedAt = now;
       const sitemaps: number[] = [];
-      for (const { id, isSitemap } of this.urls.calendar.due(after, until))
+      for (const { id, isSitemap } of calendarOf(this.urls).due(after, until))
         if (isSitemap) sitemaps.push(id);
       if (sitemaps.length > 0) return this.queueFirst(sitemaps);
     }
@@ -83,7 +82,7 @@ export class Rounds {
     // Sitemaps that fell due meanwhile are for the next round.
     this.lookedUntil = this.sitemapsQueuedAt;
     this.planner.earliest = Infinity;
-    const next = this.revisit.watch ? this.urls.calendar.nextDue(this.lookedUntil) : undefined;
+    const next = this.revisit.watch ? calendarOf(this.urls).nextDue(this.lookedUntil) : undefined;
     this.nextLook = next ?? Infinity;
   }
 
@@ -103,7 +102,7 @@ export class Rounds {
   }
 
   private *pages(after: number, until: number): Iterable<Due & { prior: Prior }> {
-    for (const due of this.urls.calendar.due(after, until)) {
+    for (const due of calendarOf(this.urls).due(after, until)) {
       if (!due.isSitemap && !this.leftOver.has(due.id))
         yield { ...due, prior: this.priorFor(due.host) };
     }

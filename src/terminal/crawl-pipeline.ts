@@ -47,7 +47,8 @@ export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
     const scraped = scraper?.scrape({ ...page, $: passingDom(page) });
     const hasRecords = !!scraper && !!scraped && isPageStatus(page.status);
     if (hasRecords) {
-      page.crawl.context().recorder.records = JSON.stringify(scraper.recordsAmong(scraped));
+      const records = JSON.stringify(scraper.recordsAmong(scraped));
+      page.crawl.context().facts.push({ type: 'scraped', records });
     }
     return { isKept: true, scraped, hasRecords };
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { firstPlan, withBounds, type Plan } from '../../src/frontier/calendar/plan.js';
+import { firstPlan, withBounds, type Plan } from '../../src/recrawl/calendar/plan.js';
 import { bestBuys, nextPlan, priorOf } from '../../src/recrawl/revisit-plan.js';
 
 const SECOND = 1000;

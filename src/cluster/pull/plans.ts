@@ -1,7 +1,7 @@
 import { DEFAULTS } from '../../defaults.js';
-import { firstPlan, withBounds } from '../../frontier/calendar/plan.js';
-import { boundsNote } from '../../frontier/calendar/planner.js';
-import { SqliteCalendar } from '../../frontier/calendar/sqlite-calendar.js';
+import { firstPlan, withBounds } from '../../recrawl/calendar/plan.js';
+import { boundsNote } from '../../recrawl/calendar/planner.js';
+import { SqliteCalendar } from '../../recrawl/calendar/sqlite-calendar.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { isOnlySitemap } from '../../store/roles.js';

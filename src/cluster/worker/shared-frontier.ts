@@ -2,7 +2,7 @@ import { asapScheduler, defer, Subject, takeUntil, type Observable, type Subscri
 import type { Candidate } from '../../frontier/candidate.js';
 import type { CrawlEvent } from '../../frontier/events.js';
 import type { OpenFrontier } from '../../frontier/frontier.js';
-import type { Lease, LeasedRequest, Visit } from '../../frontier/lease.js';
+import type { LeasedRequest, Visit } from '../../frontier/lease.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import { Alarm } from '../../frontier/scheduling/alarm.js';
 import type { KnownHosts } from '../../frontier/scheduling/dispatcher.js';
@@ -21,7 +21,10 @@ export class SharedFrontier implements OpenFrontier {
   readonly store: WorkerState['bodies'];
   queued = 0;
 
-  private readonly channel = new ReleaseChannel();
+  private readonly channel = new ReleaseChannel(() => {
+    this.pumpSoon();
+    return this.state.paused ? undefined : this.state.claim(this.rules.scheduler.now());
+  });
   private readonly subscription: Subscription;
   private readonly wakeUp: Alarm;
   private readonly working: Promise<void>;
@@ -66,13 +69,6 @@ export class SharedFrontier implements OpenFrontier {
 
   release(): Observable<DueUrl> {
     return this.channel.open(() => this.pumpSoon());
-  }
-
-  claim(): Lease | undefined {
-    const lease = this.state.paused ? undefined : this.state.claim(this.rules.scheduler.now());
-    this.channel.claim(lease);
-    this.pumpSoon();
-    return lease;
   }
 
   releaseDeferred(): boolean {

@@ -1,28 +1,20 @@
 import { hasWords, pageWords, type PageWords } from '../../web/html/page-words.js';
 import { answerOf } from '../../web/http/answer.js';
-import type { Body } from '../../web/http/body.js';
 import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
 import { decodeText } from '../../web/http/decode.js';
-import { isPageStatus, isSuccess, type Headers, type HttpResponse } from '../../web/http/http.js';
+import { isPageStatus, isSuccess, type HttpResponse } from '../../web/http/http.js';
 import { isGone } from './copy.js';
 import { fateOfRedirect, fateOfText, KEPT, type Fate } from './site-change.js';
+import type { Copy } from '../storage/url-store.js';
 
 /** No notice is larger, and a larger copy is not worth reading for this. */
 const MAX_BYTES = 4 * 2 ** 20;
-
-/** A page as it was, or as it is now. */
-export interface Version {
-  readonly contentType: string;
-  readonly headers: Headers;
-  readonly bytes: number;
-  readonly body?: Body;
-}
 
 /** What a response says has become of a page; undefined if it says nothing, as a 503 does. */
 export function fateOf(
   url: string,
   response: HttpResponse,
-  before: Version,
+  before: Copy,
   defaultEncoding: string,
 ): Fate | undefined {
   const answer = answerOf(url, response);
@@ -40,7 +32,7 @@ export function fateOf(
   if (!mayBeNotice || body.size > MAX_BYTES) return KEPT;
   if (isSame && (before.body?.bytes().equals(body.bytes()) ?? true)) return KEPT;
 
-  const wordsOf = (version: Version): PageWords | undefined => {
+  const wordsOf = (version: Copy): PageWords | undefined => {
     if (!version.body || version.bytes > MAX_BYTES || !hasWords(version.contentType))
       return undefined;
     const hints = { contentType: contentTypeOf(version), defaultEncoding };

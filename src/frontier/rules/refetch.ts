@@ -19,7 +19,7 @@ export function* toRefetch(urls: UrlTable, rules: Rules): Iterable<Entry> {
     const isWanted = rules.savesPage?.(entry.url) ?? true;
     if (isWanted && !entry.request?.method && rules.judge(entry).mode) yield entry;
   }
-  if (!rules.savesPage || rules.job !== 'crawl') return;
+  if (!rules.savesPage || !rules.wantsPages) return;
   for (const entry of urls.entries({ unsaved: true })) {
     const { mode } = rules.judge(entry);
     if (

@@ -1,13 +1,12 @@
 import type { Observable, SchedulerLike } from 'rxjs';
-import { DEFAULTS } from '../../defaults.js';
 import type { LookUp } from '../../web/http/http.js';
-import { Planner } from '../calendar/planner.js';
 import type { Candidate } from '../candidate.js';
 import type { Change, Failure } from '../events.js';
 import type { Attempt, Lease, Outcome } from '../lease.js';
 import type { Entry, UrlStore } from '../storage/url-store.js';
 import { judge, type Policy, type Verdict } from './policy.js';
 import { holdTime, retryOf, type Retry } from './retry.js';
+import { WHOLE_CRAWL, type Budget } from './budget.js';
 
 /** How hard a crawl may press its hosts. */
 export interface Politeness {
@@ -39,9 +38,11 @@ export interface Limits extends Policy, Politeness {
 
 /** The decisions that a job built on the crawl may make differently. */
 export interface Strategy {
-  /** Its name. Any job but a `crawl` has a queue and a page limit of its own, for one run. */
-  readonly job: string;
-
+  readonly budget: Budget;
+  /** Makes the queue that earlier runs have left this run's own. */
+  readonly takeQueue: (urls: UrlStore) => void;
+  /** Whether each URL is wanted for its page, so that one which is not saved or cannot be read is asked for again. */
+  readonly wantsPages: boolean;
   /** Whether a URL is taken, and as what. */
   readonly judge: (candidate: Candidate) => Verdict;
   /** Whether no request at all may go there, not even for robots.txt or by a rendered page. */
@@ -68,7 +69,7 @@ export interface Strategy {
 export interface FollowUp {
   /** What a visit says has become of a page, given what was known `before`. */
   changeOf?(before: Entry, outcome: Outcome): Change | undefined;
-  settled(entry: Entry, outcome: Outcome): void;
+  settled?(entry: Entry, outcome: Outcome): void;
   /** The key of a redirect that is to be requested again, now that its chain has ended at `end`. */
   reopen?(url: string, end: Entry): string | undefined;
   /** Requeues the settled URLs that are due, up to a number. */
@@ -82,7 +83,9 @@ export interface Rules extends Limits, Strategy {}
 /** The rules of a plain crawl. */
 export const crawlRules = (limits: Limits): Rules => ({
   ...limits,
-  job: 'crawl',
+  budget: WHOLE_CRAWL,
+  takeQueue: takeBackQueue,
+  wantsPages: true,
   judge: (candidate) => judge(candidate, limits),
   isOffLimits: () => false,
   obeysNofollow: true,
@@ -95,5 +98,14 @@ export const crawlRules = (limits: Limits): Rules => ({
   retryUnasked: () => undefined,
   givesUpAfter: () => undefined,
   needsRobots: () => true,
-  followUp: (urls) => new Planner(urls, limits.scheduler, DEFAULTS),
+  followUp: () => ({}),
 });
+
+/** Another job may have set the queue aside. The settled URLs that it had queued again leave, as it finds them anew. */
+function takeBackQueue(urls: UrlStore): void {
+  if ((urls.note('run') ?? 'crawl') === 'crawl') return;
+  for (const entry of urls.entries({ todo: 'release' }))
+    if (entry.state !== 'queued') urls.put({ ...entry, todo: undefined });
+  for (const entry of urls.entries({ todo: 'later' })) urls.put({ ...entry, todo: 'release' });
+  urls.setNote('run', 'crawl');
+}

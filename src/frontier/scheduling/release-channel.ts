@@ -4,6 +4,8 @@ import type { Lease } from '../lease.js';
 /** A URL that is due, on its way to a slot. Nothing is reserved for it until it has one. */
 export interface DueUrl {
   readonly url: string;
+  /** Called when it has a slot. Leases the best URL that is due by then: this one, a better one, or none. */
+  claim(): Lease | undefined;
   /**
    * The URLs that are released once this one is settled, each when it is due. It completes when
    * only another URL's outcome could release more.
@@ -13,10 +15,13 @@ export interface DueUrl {
 
 /** Hands due URLs to `expand`, each as a successor of the URL that was settled last. */
 export class ReleaseChannel {
+  /** The backlog belongs in the frontier, so no URL is released while another waits for a slot. */
+  isBlocked = false;
   private current: Observer<DueUrl> | undefined;
-  /** The successors of the one URL that waits for a slot. */
-  private waiting: Subject<DueUrl> | undefined;
   private readonly successors = new Map<Lease, Subject<DueUrl>>();
+
+  /** @param lease Takes the best URL that is due. */
+  constructor(private readonly lease: () => Lease | undefined) {}
 
   /** Nothing is released before the subscriber is ready for it, which `onOpen` tells. */
   open(onOpen: () => void): Observable<DueUrl> {
@@ -30,22 +35,17 @@ export class ReleaseChannel {
     return this.current !== undefined;
   }
 
-  /** The backlog belongs in the frontier, so no URL is released while another waits for a slot. */
-  get isBlocked(): boolean {
-    return this.waiting !== undefined;
-  }
-
   release(url: string): void {
-    this.waiting = new Subject();
-    this.current?.next({ url, successors: this.waiting });
-  }
-
-  /** The waiting URL has a slot, which goes to this lease. Without one, it has no successors. */
-  claim(lease: Lease | undefined): void {
-    const successors = this.waiting!;
-    this.waiting = undefined;
-    if (lease) this.successors.set(lease, successors);
-    else successors.complete();
+    const successors = new Subject<DueUrl>();
+    const claim = (): Lease | undefined => {
+      const lease = this.lease();
+      this.isBlocked = false;
+      if (lease) this.successors.set(lease, successors);
+      else successors.complete();
+      return lease;
+    };
+    this.isBlocked = true;
+    this.current?.next({ url, claim, successors });
   }
 
   settle(lease: Lease): void {

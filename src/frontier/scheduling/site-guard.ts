@@ -158,15 +158,11 @@ export class SiteGuard {
   }
 
   private fateOf(page: Entry, url: string, response: HttpResponse): Fate | undefined {
-    const { calendar, store } = this.urls;
-    const copy = calendar.copyOf(page.id);
+    const copy = this.urls.copyOf(page.id);
     if (!copy || copy.headers[NOTE.forwardsTo]) return undefined;
-    const wasPage = isPageStatus(page.status);
-    const body = wasPage && copy.file?.startsWith('pages/') ? store?.find?.(copy.file) : undefined;
-    const before = { ...copy, contentType: page.contentType ?? '', body };
-    const fate = fateOf(url, response, before, this.rules.defaultEncoding);
+    const fate = fateOf(url, response, copy, this.rules.defaultEncoding);
     // What was no page has no copy to lose, but a notice would make it a new one.
-    if (!wasPage) return fate?.type === 'replaced' ? fate : undefined;
+    if (!isPageStatus(page.status)) return fate?.type === 'replaced' ? fate : undefined;
     // A session that has ended has a failure of its own, which says more.
     const isSentToLogin =
       fate?.type === 'moved' && !isGone(response.status) && sendsToLogin(url, fate.location);

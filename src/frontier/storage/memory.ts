@@ -3,13 +3,19 @@ import { FatalError } from '../../errors.js';
 import { isPageStatus } from '../../web/http/http.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
-import { MemoryCalendar } from '../calendar/memory-calendar.js';
 import type { Frontier } from '../frontier.js';
 import type { Outcome } from '../lease.js';
 import { LocalFrontier } from '../local.js';
 import { queueOrder } from '../rules/order.js';
 import { MAX_WITNESSES } from '../scheduling/outage-watch.js';
-import { entryWith, isSelected, type Entry, type Selection, type UrlStore } from './url-store.js';
+import {
+  entryWith,
+  isSelected,
+  type Copy,
+  type Entry,
+  type Selection,
+  type UrlStore,
+} from './url-store.js';
 import { has, Role } from '../../store/roles.js';
 import { isHtml } from '../../web/http/content-type.js';
 
@@ -31,7 +37,6 @@ const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 class MemoryUrlStore implements UrlStore {
   readonly batchSize = 1;
   readonly cacheSize = Infinity;
-  readonly calendar = new MemoryCalendar((id) => this.get(id));
   private readonly all: Entry[] = [];
   private readonly ids = new Map<string, number>();
   private readonly links = new Map<number, Int32Array>();
@@ -41,6 +46,7 @@ class MemoryUrlStore implements UrlStore {
   private readonly passedOver = new Map<string, Set<number>>();
   /** By host, the ids of the pages that it has given to a GET. */
   private readonly given = new Map<string, number[]>();
+  private readonly copies = new Map<number, Copy>();
   private readonly rootList: Root[] = [];
   private readonly notes = new Map<string, string>();
   private isOpen = false;
@@ -100,11 +106,12 @@ class MemoryUrlStore implements UrlStore {
     if (!wasGiven && isPageStatus(answer.status) && !entry.request?.method) given.push(entry.id);
     this.given.set(host, given);
     const headers = Object.entries(answer.headers).filter(([name]) => KEPT_HEADERS.has(name));
-    this.calendar.setCopy(entry.id, {
-      headers: Object.fromEntries(headers),
-      bytes: answer.bytes,
-      file: entry.file,
-    });
+    const { contentType, bytes } = answer;
+    this.copies.set(entry.id, { headers: Object.fromEntries(headers), contentType, bytes });
+  }
+
+  copyOf(id: number): Copy | undefined {
+    return this.copies.get(id);
   }
 
   linksOf(id: number): Iterable<number> {

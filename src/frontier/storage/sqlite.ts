@@ -8,7 +8,6 @@ import type { Share } from '../../store/site-groups.js';
 import { robotsUrl } from '../../web/robots/robots.js';
 import { originsOf, siteOf, type Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
-import { SqliteCalendar } from '../calendar/sqlite-calendar.js';
 import type { Frontier } from '../frontier.js';
 import type { Outcome } from '../lease.js';
 import { LocalFrontier } from '../local.js';
@@ -24,8 +23,16 @@ import {
   SPREAD,
   type EntryRow,
 } from './sqlite-rows.js';
-import { conditionOf, entryWith, type Entry, type Selection, type UrlStore } from './url-store.js';
+import {
+  conditionOf,
+  entryWith,
+  type Copy,
+  type Entry,
+  type Selection,
+  type UrlStore,
+} from './url-store.js';
 import { IS_SEED, Role } from '../../store/roles.js';
+import { isPageStatus, type Headers } from '../../web/http/http.js';
 
 /**
  * A frontier in a crawl folder, which is made if need be. The crawl carries on from whatever the
@@ -72,13 +79,11 @@ class SqliteUrlStore implements UrlStore {
   readonly batchSize = 32;
   readonly cacheSize = 50_000;
   readonly store: BodyStore;
-  readonly calendar: SqliteCalendar;
-  private readonly db: Database;
+  readonly db: Database;
   private readonly ids = new Map<string, number>();
   private readonly recent = new Map<number, Entry>();
   private revision: number;
-  /** A condition on `urls`: not on a site that this run sets aside. */
-  private readonly isInRun: string;
+  readonly isInRun: string;
 
   constructor(
     private readonly folder: WritableFolder,
@@ -94,7 +99,6 @@ class SqliteUrlStore implements UrlStore {
       );
     }
     this.store = folder.store;
-    this.calendar = new SqliteCalendar(folder.db, this.isInRun);
 
     this.revision = this.db.value<number>('SELECT max(revision) FROM urls WHERE revision > 0') ?? 0;
   }
@@ -195,6 +199,19 @@ class SqliteUrlStore implements UrlStore {
       JSON.stringify(answer.headers),
       JSON.stringify(links),
     );
+  }
+
+  copyOf(id: number): Copy | undefined {
+    const sql = 'SELECT headers, bytes FROM urls JOIN responses USING (id) WHERE id = ?';
+    const row = this.db.get<{ headers: string; bytes: number }>(sql, id);
+    if (!row) return undefined;
+    const { status, file, contentType = '' } = this.get(id);
+    const copy = { headers: JSON.parse(row.headers) as Headers, contentType, bytes: row.bytes };
+    if (!isPageStatus(status) || !file?.startsWith('pages/')) return copy;
+    const found = this.store.find?.(file);
+    // What is left of a file that was cut short must not pass for what the page said.
+    const body = found && found.size >= row.bytes ? found : undefined;
+    return { ...copy, body, isFileLost: found?.size !== row.bytes };
   }
 
   putRecords(id: number, json: string): void {

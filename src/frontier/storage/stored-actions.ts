@@ -1,6 +1,6 @@
 import { Role } from '../../store/roles.js';
 import { linkReader } from '../../web/html/page-links.js';
-import { isHtml } from '../../web/http/content-type.js';
+import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
 import { stripParams } from '../../web/url/url.js';
 import { keyOf } from '../candidate.js';
 import type { UrlStore } from './url-store.js';
@@ -13,18 +13,18 @@ import type { Rules } from '../rules/rules.js';
  * fetched again by the next crawl, if it alone leads to URLs that are still queued.
  */
 export function markStoredActions(urls: UrlStore, rules: Rules): void {
-  const stage = rules.job === 'crawl' ? 'marked' : 'marked in saved pages';
+  const stage = rules.wantsPages ? 'marked' : 'marked in saved pages';
   if ([stage, 'marked'].includes(urls.note('actions') ?? '')) return;
   const read = linkReader({ assets: false, agent: '', routes: true });
   const [marked, plain] = [new Set<number | undefined>(), new Set<number | undefined>()];
   const unsaved: number[] = [];
   const { defaultEncoding, stripParam } = rules;
-  for (const { id, url, file, contentType: type = '' } of urls.entries({ tried: true })) {
-    const body = file && isHtml(type) && urls.store?.find?.(file);
-    if (!body && isHtml(type) && stage === 'marked') unsaved.push(id);
-    if (!body) continue;
-    const contentType = urls.calendar.copyOf(id)?.headers['content-type'] ?? type;
-    for (const link of read({ url, contentType, defaultEncoding, bytes: body.bytes() }).links) {
+  for (const { id, url, contentType: type = '' } of urls.entries({ tried: true })) {
+    const copy = isHtml(type) ? urls.copyOf(id) : undefined;
+    if (copy && !copy.body && rules.wantsPages) unsaved.push(id);
+    if (!copy?.body) continue;
+    const [contentType, bytes] = [contentTypeOf(copy), copy.body.bytes()];
+    for (const link of read({ url, contentType, defaultEncoding, bytes }).links) {
       const key = keyOf({ url: stripParam ? stripParams(link.url, stripParam) : link.url });
       (asOffered(link, rules).action ? marked : plain).add(urls.idOf(key));
     }

@@ -1,11 +1,12 @@
 import type { BodyStore } from '../../store/body-store.js';
 import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
-import { isPageStatus } from '../../web/http/http.js';
+import { isPageStatus, type Headers } from '../../web/http/http.js';
 import type { Root } from '../../web/url/scope.js';
-import type { Calendar } from '../calendar/calendar.js';
 import type { Candidate } from '../candidate.js';
 import type { CrawlEvent, SkipReason } from '../events.js';
 import type { Visit } from '../lease.js';
+import type { Body } from '../../web/http/body.js';
+import { Database } from '../../store/database.js';
 
 /** What the frontier knows of one URL. */
 export interface Entry extends Candidate {
@@ -55,6 +56,18 @@ export const entryWith = (id: number, fields: Omit<Entry, 'id'>): Entry => ({
   nofollow: fields.nofollow ?? false,
 });
 
+/** The last answer that a URL gave, as far as it was kept. */
+export interface Copy {
+  readonly headers: Headers;
+  /** Such as `text/html`. */
+  readonly contentType: string;
+  readonly bytes: number;
+  /** Its saved file, if it is a page and that is whole. */
+  readonly body?: Body;
+  /** It has a file in the store, which is missing or is not the one that these headers came with. */
+  readonly isFileLost?: boolean;
+}
+
 /** The queue alone, as the dispatcher needs it. */
 export interface Queue {
   /** The host's next URL to release. */
@@ -93,7 +106,12 @@ export interface UrlStore extends UrlTable, Queue {
   /** How many keys may be remembered in front of it. */
   readonly cacheSize: number;
   readonly store?: BodyStore;
-  readonly calendar: Calendar;
+  /** The database that it is in, where a job may keep tables of its own. */
+  readonly db?: Database;
+  /** A condition on the table `urls`: not on a site that this run sets aside. */
+  readonly isInRun?: string;
+
+  copyOf(id: number): Copy | undefined;
 
   /** Some pages that a host has given to a GET: its shortest seed, and then a spread with HTML first. */
   sampleOf(host: string, limit: number): Entry[];

@@ -10,10 +10,10 @@ import {
   type ObservableInput,
 } from 'rxjs';
 import type { CrawlEvent } from '../frontier/events.js';
-import { crawl, type Pipeline } from '../pipeline/crawl.js';
-import type { LinkedPage } from '../pipeline/default.js';
+import type { LinkedPage, Pipeline } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
+import { crawl } from './crawl.js';
 
 /** How many events may wait for the reader before the crawl starts no more requests. */
 const READ_AHEAD = 16;

@@ -1,14 +1,14 @@
 import { isOnlySitemap } from '../../store/roles.js';
 import { originOf } from '../../web/url/url.js';
-import type { Entry } from '../storage/url-store.js';
-import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
+import type { Entry } from '../../frontier/storage/url-store.js';
+import type { Calendar, Due, Listing, Version } from './calendar.js';
 import type { Plan } from './plan.js';
 
 /** Keeps what a revisit needs, but no history: nothing could read it. */
 export class MemoryCalendar implements Calendar {
   private readonly plans = new Map<number, Plan>();
   private readonly listings = new Map<number, Listing>();
-  private readonly copies = new Map<number, Copy>();
+  private readonly digests = new Map<number, string>();
 
   constructor(private readonly entryOf: (id: number) => Entry) {}
 
@@ -61,17 +61,13 @@ export class MemoryCalendar implements Calendar {
     this.listings.set(id, listing);
   }
 
-  copyOf(id: number): Copy | undefined {
-    return this.copies.get(id);
-  }
-
-  setCopy(id: number, copy: Copy): void {
-    this.copies.set(id, { ...this.copies.get(id), ...copy });
+  digestOf(id: number): string | undefined {
+    return this.digests.get(id);
   }
 
   addVisit(): void {}
 
   addVersion(id: number, _at: number, { digest }: Version): void {
-    this.copies.set(id, { headers: {}, bytes: 0, ...this.copies.get(id), digest });
+    this.digests.set(id, digest);
   }
 }

@@ -1,5 +1,4 @@
-import type { Headers } from '../../web/http/http.js';
-import type { Outcome } from '../lease.js';
+import type { Outcome } from '../../frontier/lease.js';
 import type { Plan } from './plan.js';
 
 /** What a page said at one time. */
@@ -7,15 +6,6 @@ export interface Version {
   /** A hash of the bytes, or for a page with text `METHOD.HASH`, where METHOD names how the text was read. */
   readonly digest: string;
   readonly text?: string;
-}
-
-/** The last answer that a URL gave, as far as it was kept. */
-export interface Copy {
-  readonly headers: Headers;
-  readonly bytes: number;
-  readonly file?: string;
-  /** Absent until a revisit has had to work it out. */
-  readonly digest?: string;
 }
 
 /** What a sitemap last said of a URL. */
@@ -33,7 +23,7 @@ export interface Due {
   readonly announced: boolean;
 }
 
-/** The part of a URL store that holds when each URL is due again, and its history. */
+/** When each URL of a URL store is due again, and its history. */
 export interface Calendar {
   planOf(id: number): Plan | undefined;
   setPlan(id: number, plan: Plan): void;
@@ -46,7 +36,8 @@ export interface Calendar {
   listingOf(id: number): Listing | undefined;
   setListing(id: number, listing: Listing): void;
 
-  copyOf(id: number): Copy | undefined;
+  /** Of a URL's latest version; undefined until a revisit has had to work it out. */
+  digestOf(id: number): string | undefined;
   /** The text of a URL's latest version, where that is kept. */
   textOf?(id: number): string | undefined;
   /** An outcome with no `change` is stored as a visit that told nothing about the page. */

@@ -2,10 +2,9 @@ import { deflateSync, inflateSync } from 'node:zlib';
 import type { Database } from '../../store/database.js';
 import { IS_ONLY_SITEMAP } from '../../store/roles.js';
 import { KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
-import type { Headers } from '../../web/http/http.js';
-import type { Outcome } from '../lease.js';
-import { ON_HOST, SPREAD } from '../storage/sqlite-rows.js';
-import type { Calendar, Copy, Due, Listing, Version } from './calendar.js';
+import type { Outcome } from '../../frontier/lease.js';
+import { ON_HOST, SPREAD } from '../../frontier/storage/sqlite-rows.js';
+import type { Calendar, Due, Listing, Version } from './calendar.js';
 import type { Plan } from './plan.js';
 
 const PLAN_COLUMNS = 'checked_at, interval_ms, due_at, plans.modified_at, evidence';
@@ -109,26 +108,9 @@ export class SqliteCalendar implements Calendar {
     );
   }
 
-  copyOf(id: number): Copy | undefined {
-    const row = this.db.get<{
-      headers: string;
-      bytes: number;
-      file: string | null;
-      digest: string | null;
-    }>(
-      `SELECT headers, bytes, file,
-         (SELECT digest FROM versions WHERE url_id = ?1 ORDER BY rowid DESC LIMIT 1) AS digest
-       FROM urls JOIN responses USING (id) WHERE id = ?1`,
-      id,
-    );
-    if (!row) return undefined;
-    const { bytes, file, digest } = row;
-    return {
-      headers: JSON.parse(row.headers) as Headers,
-      bytes,
-      file: file ?? undefined,
-      digest: digest ?? undefined,
-    };
+  digestOf(id: number): string | undefined {
+    const sql = 'SELECT digest FROM versions WHERE url_id = ? ORDER BY rowid DESC LIMIT 1';
+    return this.db.value(sql, id);
   }
 
   textOf(id: number): string | undefined {

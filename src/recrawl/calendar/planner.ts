@@ -1,11 +1,27 @@
 import type { SchedulerLike } from 'rxjs';
 import { has, Role } from '../../store/roles.js';
 import { httpDate } from '../../web/http/http.js';
-import type { Outcome } from '../lease.js';
-import type { Entry, UrlStore } from '../storage/url-store.js';
+import type { Outcome } from '../../frontier/lease.js';
+import type { Entry, UrlStore } from '../../frontier/storage/url-store.js';
 import { firstPlan, withBounds, type Bounds, type Plan } from './plan.js';
+import type { Calendar } from './calendar.js';
+import { MemoryCalendar } from './memory-calendar.js';
+import { SqliteCalendar } from './sqlite-calendar.js';
 
 type PlanFor = (now: number, modifiedAt: number | undefined) => Plan;
+
+const calendars = new WeakMap<UrlStore, Calendar>();
+
+/** The calendar that goes with a URL store: in its database, or else in memory for as long as it lives. */
+export function calendarOf(urls: UrlStore): Calendar {
+  const calendar =
+    calendars.get(urls) ??
+    (urls.db
+      ? new SqliteCalendar(urls.db, urls.isInRun)
+      : new MemoryCalendar((id) => urls.get(id)));
+  calendars.set(urls, calendar);
+  return calendar;
+}
 
 /** Gives each URL that is settled the time when it is due again. */
 export class Planner {
@@ -29,7 +45,7 @@ export class Planner {
     { lease, answer, change, found = [] }: Outcome,
     planFor: PlanFor = (now, modifiedAt) => firstPlan(now, modifiedAt, this.bounds),
   ): void {
-    const { calendar } = this.urls;
+    const calendar = calendarOf(this.urls);
     const now = this.scheduler.now();
     for (const { key, modifiedAt } of found) if (modifiedAt) this.list(key, modifiedAt, now);
     // Only a GET is safe to send again without the user asking.
@@ -49,7 +65,7 @@ export class Planner {
 
   /** A sitemap's lastmod. One that has moved on makes its page due as soon as the bounds allow. */
   private list(key: string, modifiedAt: number, now: number): void {
-    const { calendar } = this.urls;
+    const calendar = calendarOf(this.urls);
     const id = this.urls.idOf(key);
     const before = id === undefined ? undefined : calendar.listingOf(id);
     if (id === undefined || before?.modifiedAt === modifiedAt) return;
@@ -65,7 +81,7 @@ export class Planner {
   }
 
   private plan(id: number, plan: Plan): void {
-    this.urls.calendar.setPlan(id, plan);
+    calendarOf(this.urls).setPlan(id, plan);
     this.earliest = Math.min(this.earliest, plan.dueAt);
   }
 }
