@@ -1,6 +1,6 @@
 // Times queries on a crawl folder, start-up aside: npx tsx bench/search.ts DIR QUERY…
 import { withLibrary } from '../dist/terminal/analysis.js';
-import { search } from '../dist/library/search/search.js';
+import { search } from '../dist/analysis/search/search.js';
 
 const [dir = 'crawl', ...queries] = process.argv.slice(2);
 

@@ -7,7 +7,7 @@ const FEATURES = [
   'cluster',
   'crawl',
   'export',
-  'library',
+  'analysis',
   'mcp',
   'recrawl',
   'replay',

@@ -1,7 +1,7 @@
 import { fetchPage } from 'rxcrawl';
 import { map, pipe } from 'rxjs';
 import { expect, test } from 'vitest';
-import { markDuplicates } from '../src/library/duplicates/mark-duplicates.js';
+import { markDuplicates } from '../src/analysis/duplicates/mark-duplicates.js';
 import { timeline, url } from './timeline.js';
 
 const names = ['a', 'b', 'c', 'd', 'e', 'f'];

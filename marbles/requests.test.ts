@@ -237,7 +237,7 @@ describe('middleware', () => {
       robots: false,
     });
     expect(events).toMatchObject([{ error: { kind: 'pipeline', message: 'no token' } }]);
-    expect(events[0].cause).toBe(cause);
+    expect(events[0].error.cause).toBe(cause);
   });
 });
 

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import yargs from 'yargs';
-import { InterruptedError, messageOf, UsageError } from './errors.js';
+import { InterruptedError, UsageError } from './errors.js';
 import { interruption } from './interruption.js';
 import type { Command } from './terminal/command.js';
 import { describeFlags, readFlags } from './terminal/flags/command-line.js';
-import { flagHint, noSuchCommand, remedyFor } from './terminal/hints.js';
+import { explain, flagHint, noSuchCommand } from './terminal/hints.js';
 import { listenForSignals } from './terminal/signals.js';
 import { printable } from './text/format/printable.js';
 import { version } from './version.js';
@@ -124,10 +124,9 @@ try {
 } catch (thrown) {
   // Whatever an interruption makes a stream or a thread throw, it is the cause.
   const error: unknown = interruption.signal.reason ?? thrown;
-  const message = messageOf(error);
   // yargs throws some of its refusals past `fail`.
   const isUsage = error instanceof UsageError || (error as Error).name === 'YError';
-  process.stderr.write(`rxcrawl: ${printable(withoutPasswords(message + remedyFor(error)))}\n`);
+  process.stderr.write(`rxcrawl: ${printable(withoutPasswords(explain(error)))}\n`);
   if (process.env.RXCRAWL_DEBUG) console.error(error);
   process.exitCode = isUsage ? 2 : error instanceof InterruptedError ? 130 : 3;
 }

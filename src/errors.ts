@@ -1,15 +1,40 @@
+/** What would mend an error. It is data, since only the command line knows its flags. */
+export type Remedy =
+  | 'timeout'
+  | 'maxSize'
+  | 'insecure'
+  | 'proxyLogin'
+  | 'ignoreRobots'
+  | 'fewerFiles'
+  | 'chromium'
+  | 'browserSession'
+  | 'credentials'
+  | 'startCrawl'
+  | 'emptyFolder'
+  | 'crawlName';
+
+export interface ErrorDetails extends ErrorOptions {
+  readonly remedy?: Remedy;
+}
+
+class CrawlError extends Error {
+  declare readonly remedy?: Remedy;
+
+  constructor(message: string, details?: ErrorDetails) {
+    super(message, details);
+    if (details?.remedy) this.remedy = details.remedy;
+  }
+}
+
 /** The user asked for something that makes no sense: a bad flag, option or input file. */
-export class UsageError extends Error {
+export class UsageError extends CrawlError {
   override readonly name = 'UsageError';
 }
 
 /** The job cannot go on: a full disk, a locked folder, a lost database. Ends the whole crawl. */
-export class FatalError extends Error {
+export class FatalError extends CrawlError {
   override readonly name = 'FatalError';
 }
-
-/** A login takes more than a password, so the session must come from a browser. */
-export class NeedsSessionError extends FatalError {}
 
 export const FAILURE_KINDS = [
   'dns',
@@ -39,15 +64,15 @@ export const FAILURE_KINDS = [
 export type FailureKind = (typeof FAILURE_KINDS)[number];
 
 /** Why one URL could not be fetched. Inside the engine it is thrown; users get it as data. */
-export class PageError extends Error {
+export class PageError extends CrawlError {
   override readonly name: string = 'PageError';
 
   constructor(
     readonly kind: FailureKind,
     message: string,
-    options?: ErrorOptions,
+    details?: ErrorDetails,
   ) {
-    super(message, options);
+    super(message, details);
   }
 }
 
@@ -61,6 +86,14 @@ export const codeOf = (error: unknown): string | undefined =>
   error instanceof Error && 'code' in error && typeof error.code === 'string'
     ? error.code
     : undefined;
+
+/** The remedy of an error or a failure, or of the system error behind it. */
+export function remedyOf(error: unknown): Remedy | undefined {
+  const { remedy, cause } = Object(error) as ErrorDetails;
+  return (
+    remedy ?? (codeOf(error) === 'EMFILE' ? 'fewerFiles' : cause ? remedyOf(cause) : undefined)
+  );
+}
 
 export function diskError(path: string, cause: unknown): FatalError {
   const message = ['ENOSPC', 'EDQUOT'].includes(codeOf(cause) ?? '')

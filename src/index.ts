@@ -15,12 +15,12 @@ export { follow } from './operators/follow.js';
 export { retryPage, type RetryVerdict } from './operators/retry-page.js';
 export { savePage } from './operators/save-page.js';
 
-export { classifyPage } from './library/categories/classify-page.js';
-export { classifyText } from './library/categories/classify-text.js';
-export { trainModel } from './library/categories/train-model.js';
-export { markDuplicates } from './library/duplicates/mark-duplicates.js';
-export { indexPage } from './library/search/index-page.js';
-export { searchIndex, type SearchIndex } from './library/search/search-index.js';
+export { classifyPage } from './analysis/categories/classify-page.js';
+export { classifyText } from './analysis/categories/classify-text.js';
+export { trainModel } from './analysis/categories/train-model.js';
+export { markDuplicates } from './analysis/duplicates/mark-duplicates.js';
+export { indexPage } from './analysis/search/index-page.js';
+export { searchIndex, type SearchIndex } from './analysis/search/search-index.js';
 
 export { clusterFrontier, type ClusterOptions } from './cluster/cluster-frontier.js';
 export { memoryFrontier } from './frontier/storage/memory.js';
@@ -39,7 +39,7 @@ export type {
   SkipReason,
 } from './frontier/events.js';
 export type { Frontier } from './frontier/frontier.js';
-export type { SearchHit, SearchOptions } from './library/search/search.js';
+export type { SearchHit, SearchOptions } from './analysis/search/search.js';
 export type { Page, Ports, Task } from './operators/task.js';
 export type { LinkedPage, Pipeline } from './pipeline/crawl.js';
 export type { CrawlOptions } from './pipeline/options.js';

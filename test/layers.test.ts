@@ -66,7 +66,7 @@ test('a new folder needs a layer', () => {
 });
 
 test('features may import each other, but not in a cycle, even through different files', () => {
-  const oneWay = { ...chain(['mcp/a', 'audit/a']), ...chain(['audit/b', 'library/a']) };
+  const oneWay = { ...chain(['mcp/a', 'audit/a']), ...chain(['audit/b', 'analysis/a']) };
   expect(brokenBy(oneWay)).toEqual([]);
-  expect(brokenBy({ ...oneWay, ...chain(['library/b', 'mcp/b']) })).toEqual(['no-feature-cycle']);
+  expect(brokenBy({ ...oneWay, ...chain(['analysis/b', 'mcp/b']) })).toEqual(['no-feature-cycle']);
 });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { runAtOnce } from '../../src/interruption.js';
-import { duplicateGroups } from '../../src/library/duplicates/duplicates.js';
-import { regroup } from '../../src/library/duplicates/regroup.js';
+import { duplicateGroups } from '../../src/analysis/duplicates/duplicates.js';
+import { regroup } from '../../src/analysis/duplicates/regroup.js';
 import { tokensOf } from '../../src/text/tokens.js';
 import { seededRandom } from '../../test/support/random.js';
 import { libraryOf } from '../../test/support/text-library.js';

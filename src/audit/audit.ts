@@ -1,5 +1,5 @@
 import { Subject } from 'rxjs';
-import { markDuplicates } from '../library/duplicates/mark-duplicates.js';
+import { markDuplicates } from '../analysis/duplicates/mark-duplicates.js';
 import { mainText } from '../text/main-text/index.js';
 import { shortfallsOf } from './needs.js';
 import { RULES, type Rule } from './rules.js';

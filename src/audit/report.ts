@@ -1,6 +1,6 @@
 import { FIRST_FEW } from '../check/report/report.js';
 import { tablePage } from '../check/report/table-page.js';
-import { groupText } from '../check/report/text.js';
+import { groupText } from '../terminal/summary/check-text.js';
 import { groupBy } from '../group-by.js';
 import { csvRows } from '../text/format/csv.js';
 import { count, plural } from '../text/format/figures.js';

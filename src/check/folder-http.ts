@@ -69,7 +69,7 @@ function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
     };
     const hasBody = method === 'GET' && readsBody?.(mediaTypeOf(contentType)) !== false;
     if (hasBody && stats.size > maxSize) {
-      throw new PageError('too-large', `${path} is over ${maxSize} bytes (see --max-size)`);
+      throw new PageError('too-large', `${path} is over ${maxSize} bytes`, { remedy: 'maxSize' });
     }
     return answer(200, headers, hasBody ? bodyOf(path, mount) : undefined);
   }

@@ -2,6 +2,7 @@ import type { CrawlEvent } from '../frontier/events.js';
 import { isSuccess } from '../web/http/http.js';
 import type { CheckedLink, Warning } from './result.js';
 import { schemeMistake } from './scheme-mistakes.js';
+import { codeOf } from '../errors.js';
 
 /** What a check keeps of a response until the crawl has ended. */
 export interface Facts extends Pick<
@@ -42,12 +43,12 @@ export const SCRIPT_ROUTE: Judgement = {
 };
 
 const SKIPS: Readonly<Record<string, string>> = {
-  external: 'on another host (--no-external)',
-  excluded: 'matched by --exclude',
+  external: 'on another host',
+  excluded: 'excluded by a pattern',
   action: 'would change something on the site',
   logout: 'would end the session',
-  robots: 'forbidden by robots.txt (see --no-robots)',
-  'private-address': 'on a private address (see --allow-private)',
+  robots: 'forbidden by robots.txt',
+  'private-address': 'on a private address',
 };
 
 /** What makes a link impossible to check, yet not surely broken. */
@@ -58,11 +59,11 @@ export function doubtAbout(
 ): Warning | undefined {
   const slip = schemeMistake(url);
   if (slip) return { kind: 'scheme', message: slip };
-  // This is OpenSSL's message for a server that does not send its intermediate certificate.
+  // This is OpenSSL's code for a server that does not send its intermediate certificate.
   const lacksIntermediate =
     end?.type === 'failed' &&
     end.error.kind === 'tls' &&
-    end.error.message.includes('unable to verify the first certificate');
+    codeOf((end.error.cause as Error | undefined)?.cause) === 'UNABLE_TO_VERIFY_LEAF_SIGNATURE';
   return lacksIntermediate && isExternal(end.url)
     ? {
         kind: 'certificate-chain',

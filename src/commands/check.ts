@@ -4,7 +4,7 @@ import { gapOf } from '../check/completeness.js';
 import { placeOf, withPaths } from '../check/file-paths.js';
 import { emptyWeb, folderHttp, likelyBase } from '../check/folder-http.js';
 import { mountOf } from '../check/mounts.js';
-import { CHECK_FORMATS, checkReport, checkSummary } from '../check/report/index.js';
+import { CHECK_FORMATS, checkReport, checkSummary } from '../terminal/output/check-reports.js';
 import type { CheckedLink } from '../check/result.js';
 import { UsageError } from '../errors.js';
 import type { Command } from '../terminal/command.js';

@@ -1,6 +1,6 @@
 import { runInterruptibly } from '../interruption.js';
-import { applyModel, countCategories } from '../library/categories/categories.js';
-import { categoriesText } from '../library/categories/report.js';
+import { applyModel, countCategories } from '../analysis/categories/categories.js';
+import { categoriesText } from '../analysis/categories/report.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { DIR_FLAG, valuesOf, OUTPUT_FLAG } from '../terminal/flags/flags.js';

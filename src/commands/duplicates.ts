@@ -1,6 +1,6 @@
 import { runInterruptibly } from '../interruption.js';
-import { duplicateGroups } from '../library/duplicates/duplicates.js';
-import { duplicatesText } from '../library/duplicates/report.js';
+import { duplicateGroups } from '../analysis/duplicates/duplicates.js';
+import { duplicatesText } from '../analysis/duplicates/report.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { DIR_FLAG, valuesOf, withDefault, OUTPUT_FLAG } from '../terminal/flags/flags.js';

@@ -4,7 +4,7 @@ import { filter, lastValueFrom, mergeMap, of, pipe, takeUntil } from 'rxjs';
 import { FatalError, InterruptedError, UsageError } from '../errors.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import type { CrawlOptions } from '../pipeline/options.js';
-import { adviceFor } from '../pipeline/report/reasons.js';
+import { adviceFor } from '../terminal/summary/advice.js';
 import { Scraper } from '../scrape/select.js';
 import type { Command } from '../terminal/command.js';
 import { REQUEST_FLAGS, requestOptions, SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
@@ -106,7 +106,8 @@ async function fetchOne(
     { defaultValue: undefined },
   );
   if (stop.happened) throw new InterruptedError('interrupted');
-  if (last?.type === 'failed') throw new FatalError(`${last.url} failed: ${last.error.message}`);
+  if (last?.type === 'failed')
+    throw new FatalError(`${last.url} failed: ${last.error.message}`, { cause: last.error });
   if (last?.type === 'skipped')
     throw new FatalError(`${last.url} is ${adviceFor(last.reason, 'it')}`);
 }

@@ -1,6 +1,6 @@
 import { placeLabel, withCluster } from '../cluster/database/crawls.js';
 import { pull } from '../cluster/pull/pull.js';
-import { pullSummary } from '../cluster/report.js';
+import { pullSummary } from '../terminal/summary/status.js';
 import { UsageError } from '../errors.js';
 import { INTERRUPTED, refuseWords, type Command } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';

@@ -2,7 +2,7 @@ import { from, tap } from 'rxjs';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
 import { recrawl } from '../recrawl/recrawl.js';
 import { scheduleOf, nextDueText } from '../recrawl/schedule.js';
-import { ChangeTally } from '../recrawl/summary.js';
+import { ChangeTally } from '../terminal/summary/changes.js';
 import { readFolder } from '../store/folder.js';
 import { storedSelectors } from '../store/selectors.js';
 import type { Command } from '../terminal/command.js';

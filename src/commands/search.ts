@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.js';
-import { categoriesIn } from '../library/categories/categories.js';
-import { hitsText } from '../library/search/report.js';
-import { search } from '../library/search/search.js';
+import { categoriesIn } from '../analysis/categories/categories.js';
+import { hitsText } from '../analysis/search/report.js';
+import { search } from '../analysis/search/search.js';
 import type { Database } from '../store/database.js';
 import { withLibrary } from '../terminal/analysis.js';
 import type { Command } from '../terminal/command.js';

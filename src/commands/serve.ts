@@ -13,6 +13,7 @@ import { wholeNumber } from '../terminal/flags/values.js';
 import { interrupt } from '../terminal/interrupt.js';
 import { warn } from '../terminal/output/messages.js';
 import { print } from '../terminal/output/stdout.js';
+import { adviceFor } from '../terminal/summary/advice.js';
 
 const ADDRESS = '127.0.0.1';
 
@@ -32,7 +33,7 @@ export const command: Command = withSelectorFlags({
   async run(given) {
     refuseWords(given);
     const { dir, port } = valuesOf(FLAGS, given.texts);
-    const folder = new FollowedFolder(dir, () => new ServedFolder(dir, warn));
+    const folder = new FollowedFolder(dir, () => new ServedFolder(dir, warn, adviceFor));
     const server = crawlServer(folder);
     try {
       const url = await listen(server, port);

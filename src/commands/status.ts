@@ -1,7 +1,7 @@
 import type { ClusterPlace } from '../cluster/database/crawls.js';
-import { statusText } from '../pipeline/report/status.js';
+import { clusterStatusText, statusText } from '../terminal/summary/status.js';
 import { scheduleOf, dueText } from '../recrawl/schedule.js';
-import { failingText } from '../recrawl/summary.js';
+import { failingText } from '../terminal/summary/changes.js';
 import { readFolder } from '../store/folder.js';
 import { failingOf, statusOf } from '../store/status.js';
 import { refuseWords, type Command } from '../terminal/command.js';
@@ -47,5 +47,5 @@ function ofFolder(dir: string): Report {
 
 async function ofCluster(place: ClusterPlace): Promise<Report> {
   const status = await (await import('../cluster/status.js')).clusterStatusOf(place);
-  return [status, (await import('../cluster/report.js')).clusterStatusText(place, status)];
+  return [status, clusterStatusText(place, status)];
 }

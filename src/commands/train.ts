@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.js';
-import { trainingText } from '../library/categories/training-report.js';
-import { trainInterruptibly } from '../library/categories/training-thread.js';
+import { trainingText } from '../analysis/categories/training-report.js';
+import { trainInterruptibly } from '../analysis/categories/training-thread.js';
 import type { Command } from '../terminal/command.js';
 import { DIR_FLAG, optional, valuesOf } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';

@@ -1,6 +1,6 @@
 import { constants, copyFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { categoriesIn } from '../library/categories/categories.js';
+import { categoriesIn } from '../analysis/categories/categories.js';
 import type { Database } from '../store/database.js';
 import { labelFolder } from '../store/file-name.js';
 import { leftOut, wholePathOf, type SavedPages } from '../store/saved-pages.js';

@@ -62,8 +62,6 @@ export interface Fetched<Result = unknown, Data = unknown> extends UrlEvent<Resu
 export interface Failed<Result = unknown, Data = unknown> extends UrlEvent<Result, Data> {
   readonly type: 'failed';
   readonly error: Failure;
-  /** What was thrown, if anything was. */
-  readonly cause?: unknown;
 }
 
 /** Not requested. */
@@ -77,13 +75,16 @@ export type CrawlEvent<Result = unknown, Data = unknown> =
   Fetched<Result, Data> | Failed<Result, Data> | Skipped<Result, Data>;
 
 /** An error as one URL's failure. One that must end the whole crawl is thrown again. */
-export function failureOf(error: unknown, otherwise: FailureKind): Failure {
+export function failureOf(error: unknown, otherwise: FailureKind = 'pipeline'): Failure {
   if (error instanceof FatalError || error instanceof UsageError) throw error;
   const failure = {
     kind: error instanceof PageError ? error.kind : otherwise,
     message: messageOf(error),
   };
-  return withCause(failure, error instanceof PageError ? (error.cause ?? error) : error);
+  return withCause(
+    failure,
+    error instanceof PageError && !error.remedy ? (error.cause ?? error) : error,
+  );
 }
 
 /** As on an Error, it is not enumerable, so that the value stays fit for JSON. */

@@ -63,8 +63,8 @@ export class Intake {
       urls.setNote('credentials', 'used');
     } else if (urls.note('credentials')) {
       throw new UsageError(
-        'this crawl was made with credentials (--header, --cookies, --login or a secret in a seed), which ' +
-          'are never stored. Give them again, or login pages could replace the saved copies',
+        'this crawl was made with credentials, which are never stored. Give them again, or login pages could replace the saved copies',
+        { remedy: 'credentials' },
       );
     }
     const changed = urls.note('policy') !== fingerprint(rules);

@@ -10,7 +10,7 @@ import { variantOf } from '../web/http/queued-request.js';
 import { sameDomain } from '../web/url/scope.js';
 import { parseUrl } from '../web/url/url.js';
 import { targetKey, type Candidate } from './candidate.js';
-import { withCause, type CrawlEvent } from './events.js';
+import type { CrawlEvent } from './events.js';
 import type { Outcome } from './lease.js';
 import type { Entry } from './storage/url-store.js';
 
@@ -74,7 +74,7 @@ export function keptEntry(
 export function eventOf(entry: Entry, outcome: Outcome = {}): CrawlEvent | undefined {
   const event = plainEventOf(entry, outcome);
   const method = entry.request?.method;
-  return event && withCause(method ? { ...event, method } : event, outcome.error?.cause);
+  return event && method ? { ...event, method } : event;
 }
 
 function plainEventOf(entry: Entry, outcome: Outcome): CrawlEvent | undefined {

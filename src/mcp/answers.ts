@@ -1,8 +1,8 @@
 import { UsageError } from '../errors.js';
-import { savedContent } from '../library/analysis/saved-content.js';
-import { sectionAt } from '../library/analysis/section-at.js';
-import { correctionsLine } from '../library/search/report.js';
-import { search } from '../library/search/search.js';
+import { savedContent } from '../analysis/saved-content.js';
+import { sectionAt } from '../analysis/section-at.js';
+import { correctionsLine } from '../analysis/search/report.js';
+import { search } from '../analysis/search/search.js';
 import { diffOf } from '../recrawl/diff.js';
 import { changesSince } from '../recrawl/history.js';
 import type { Database } from '../store/database.js';

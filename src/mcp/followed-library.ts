@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.js';
-import { Analyser } from '../library/analysis/analyser.js';
-import { openLibrary } from '../library/library.js';
+import { Analyser } from '../analysis/analyser.js';
+import { openLibrary } from '../analysis/library.js';
 import type { Database } from '../store/database.js';
 import { savedPagesOf, type SavedPages } from '../store/saved-pages.js';
 

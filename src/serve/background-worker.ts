@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
-import { Analyser } from '../library/analysis/analyser.js';
-import { countCategories } from '../library/categories/categories.js';
-import { openAt } from '../library/derived.js';
-import { LIBRARY_FORMAT } from '../library/library.js';
+import { Analyser } from '../analysis/analyser.js';
+import { countCategories } from '../analysis/categories/categories.js';
+import { openAt } from '../analysis/derived.js';
+import { LIBRARY_FORMAT } from '../analysis/library.js';
 import { noteOf } from '../store/notes.js';
 import { changeMark } from '../store/read-only.js';
 import type { Analysis, WorkerData, Message } from './background.js';

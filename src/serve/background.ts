@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../errors.js';
-import type { CategoryCounts } from '../library/categories/categories.js';
-import type { Location } from '../library/derived.js';
+import type { CategoryCounts } from '../analysis/categories/categories.js';
+import type { Location } from '../analysis/derived.js';
 
 type Job = 'catalogue' | 'analyse';
 

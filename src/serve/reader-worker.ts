@@ -1,6 +1,6 @@
 import type { Root } from 'mdast';
-import { savedContent } from '../library/analysis/saved-content.js';
-import { sectionAt } from '../library/analysis/section-at.js';
+import { savedContent } from '../analysis/saved-content.js';
+import { sectionAt } from '../analysis/section-at.js';
 import type { SavedFile, SavedPages } from '../store/saved-pages.js';
 import { cutBlock, packed } from '../text/corpus/cut.js';
 import { sectionsOf, type Section } from '../text/corpus/sections.js';

@@ -1,9 +1,9 @@
 import { Piscina } from 'piscina';
 import { messageOf } from '../errors.js';
-import { Analyser } from '../library/analysis/analyser.js';
-import { locationOf } from '../library/derived.js';
-import { endPool } from '../library/end-pool.js';
-import { openLibrary } from '../library/library.js';
+import { Analyser } from '../analysis/analyser.js';
+import { locationOf } from '../analysis/derived.js';
+import { endPool } from '../analysis/end-pool.js';
+import { openLibrary } from '../analysis/library.js';
 import { isDamage, type Database } from '../store/database.js';
 import { Auditor } from './auditor.js';
 import { Background } from './background.js';
@@ -21,6 +21,7 @@ export class ServedFolder {
   constructor(
     private readonly dir: string,
     private readonly warn: (message: string) => void,
+    private readonly adviceFor: Sources['adviceFor'],
   ) {
     this.open();
   }
@@ -58,6 +59,7 @@ export class ServedFolder {
     });
     this.sources = {
       dir,
+      adviceFor: this.adviceFor,
       library,
       catalog,
       background,

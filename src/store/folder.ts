@@ -97,9 +97,7 @@ export function upgradeInPlace(dir: string): boolean {
   const behind = versionsBehind(dir);
   if (behind === 0 && ask(databaseIn(dir), areSecretsRemoved)) return true;
   if (behind === CRAWL_FORMAT.migrations.length) {
-    throw new FatalError(
-      `${dir} holds no crawl. Start one with "rxcrawl crawl URL", or name another folder with --dir`,
-    );
+    throw new FatalError(`${dir} holds no crawl`, { remedy: 'startCrawl' });
   }
   if (!canWrite(databaseIn(dir))) return false;
   try {

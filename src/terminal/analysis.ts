@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FatalError, messageOf } from '../errors.js';
 import { interruption } from '../interruption.js';
-import { Analyser } from '../library/analysis/analyser.js';
-import { canUpdate, openIfUsable } from '../library/derived.js';
-import { LIBRARY_FORMAT, openLibrary } from '../library/library.js';
+import { Analyser } from '../analysis/analyser.js';
+import { canUpdate, openIfUsable } from '../analysis/derived.js';
+import { LIBRARY_FORMAT, openLibrary } from '../analysis/library.js';
 import { isDamage, type Database } from '../store/database.js';
 import { holdsCrawl } from '../store/folder.js';
 import { plural } from '../text/format/figures.js';

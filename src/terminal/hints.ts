@@ -1,5 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { messageOf, NeedsSessionError } from '../errors.js';
+import { messageOf, remedyOf, type Remedy } from '../errors.js';
 import { withoutCredentials } from '../web/url/url.js';
 import { storedSeedUrl } from '../web/http/secret-keeper.js';
 
@@ -29,12 +29,25 @@ export function flagHint(message: string, flags: readonly string[]): string {
   return meant ? `. Did you mean --${meant}?` : '';
 }
 
-/** What to add to any error's message. */
-export function remedyFor(error: unknown): string {
-  if (error instanceof NeedsSessionError)
-    return '. Log in with a browser, save its cookies to a file, and give that with --cookies';
-  const message = messageOf(error);
-  return /EMFILE|too many open files/i.test(message) && !message.includes('ulimit')
-    ? '. Lower --concurrency, or raise the limit with "ulimit -n 4096"'
-    : '';
+const REMEDIES: Record<Remedy, string> = {
+  timeout: 'See --timeout',
+  maxSize: 'Raise --max-size to fetch it',
+  insecure: 'Pass --insecure to accept it',
+  proxyLogin: 'Give them as --proxy http://USER:PASSWORD@HOST:PORT',
+  ignoreRobots: 'On a site of your own, see --no-robots',
+  fewerFiles: 'Lower --concurrency, or raise the limit with "ulimit -n 4096"',
+  chromium: 'Or give its path with --chromium',
+  browserSession: 'Log in with a browser, save its cookies to a file, and give that with --cookies',
+  credentials: 'They are --header, --cookies, --login, or a secret in a seed',
+  startCrawl: 'Start one with "rxcrawl crawl URL", or name another folder with --dir',
+  emptyFolder: 'Name an empty folder with --dir',
+  crawlName: '--name chooses a crawl',
+};
+
+/** A message, and then in the words of the command line what would mend the error or failure behind it. */
+export function withRemedy(message: string, error: unknown): string {
+  const remedy = remedyOf(error);
+  return remedy ? `${message.replace(/\.$/, '')}. ${REMEDIES[remedy]}` : message;
 }
+
+export const explain = (error: unknown): string => withRemedy(messageOf(error), error);

@@ -15,6 +15,7 @@ import { LineWriter, mayReachScreen } from './output/stdout.js';
 import type { Ending, RunFacts } from './summary/facts.js';
 import { Tally } from './summary/tally.js';
 import { verdictOn, type Verdict } from './summary/verdict.js';
+import { explain } from './hints.js';
 
 export interface CrawlView {
   /** The lines of the summary that come before the verdict. */
@@ -81,7 +82,7 @@ export async function watchCrawl(
       const row = (width: number): string => liveRow(event, width, paintFor(process.stderr));
       if (event.type === 'failed' && isLiveOnly)
         live?.keep(
-          (width) => `${row(width)}\n${cutEnd(`      ${oneLine(event.error.message)}`, width)}`,
+          (width) => `${row(width)}\n${cutEnd(`      ${oneLine(explain(event.error))}`, width)}`,
         );
       else live?.show(row);
     });

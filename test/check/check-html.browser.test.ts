@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import type { CheckReport } from '../../src/check/report/index.js';
+import type { CheckReport } from '../../src/terminal/output/check-reports.js';
 import { launchBrowser } from '../support/browser.js';
 import {
   link,

@@ -5,7 +5,7 @@ import { parse } from 'csv-parse/sync';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { readBaseline } from '../../src/terminal/input/baseline.js';
 import { UsageError } from '../../src/errors.js';
-import { CHECK_FORMATS, checkReport } from '../../src/check/report/index.js';
+import { CHECK_FORMATS, checkReport } from '../../src/terminal/output/check-reports.js';
 import { noPaint } from '../../src/text/format/printable.js';
 import { findChromium } from '../../src/web/browser/find.js';
 import {

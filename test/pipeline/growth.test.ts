@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { GrowthWatch } from '../../src/pipeline/report/growth.js';
+import { GrowthWatch } from '../../src/terminal/summary/growth.js';
 import { loadDom } from '../../src/web/html/dom.js';
 import { isTrap } from '../../src/web/url/traps.js';
 import { rxcrawl } from '../support/cli.js';

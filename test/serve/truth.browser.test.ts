@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openLibrary } from '../../src/library/library.js';
+import { openLibrary } from '../../src/analysis/library.js';
 import { rxcrawl, start } from '../support/cli.js';
 import { wideSite } from '../support/folder.js';
 import { folderOf, scratch } from '../support/scratch.js';

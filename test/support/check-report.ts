@@ -1,5 +1,9 @@
 import type { CheckedLink } from '../../src/check/result.js';
-import { checkReport, type CheckFormat, type CheckReport } from '../../src/check/report/index.js';
+import {
+  checkReport,
+  type CheckFormat,
+  type CheckReport,
+} from '../../src/terminal/output/check-reports.js';
 import { noPaint } from '../../src/text/format/printable.js';
 
 export const SITE = 'https://site.test';

@@ -10,7 +10,7 @@ import {
 import { dirname, join, relative } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect } from 'vitest';
-import { LIBRARY_FORMAT } from '../../src/library/library.js';
+import { LIBRARY_FORMAT } from '../../src/analysis/library.js';
 import { Database } from '../../src/store/database.js';
 import { filesOf } from '../../src/store/read-only.js';
 import { CRAWL_FORMAT } from '../../src/store/schema.js';

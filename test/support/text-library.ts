@@ -1,4 +1,4 @@
-import { LIBRARY_FORMAT } from '../../src/library/library.js';
+import { LIBRARY_FORMAT } from '../../src/analysis/library.js';
 import { Database } from '../../src/store/database.js';
 import { fingerprintOf } from '../../src/text/similarity/fingerprint.js';
 

@@ -65,12 +65,12 @@ export async function noSuchCrawl(db: Pool | PoolClient, place: ClusterPlace): P
     'SELECT name FROM rxcrawl.crawls WHERE urls > 0 ORDER BY id DESC LIMIT 10',
   );
   const others = rows.map(({ name }) => name).join(', ');
-  const hint = others && `; --name can choose ${others}`;
+  const hint = others && `, but holds ${others}`;
   return `${clusterLabel(place.url)} holds no crawl named "${place.name}"${hint}`;
 }
 
 export async function crawlAt(db: Pool | PoolClient, place: ClusterPlace): Promise<SharedCrawl> {
   const crawl = await findCrawl(db, place.name);
-  if (!crawl) throw new FatalError(await noSuchCrawl(db, place));
+  if (!crawl) throw new FatalError(await noSuchCrawl(db, place), { remedy: 'crawlName' });
   return crawl;
 }

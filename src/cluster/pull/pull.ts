@@ -52,10 +52,10 @@ function checkpointOf(db: Database, dir: string, { uuid }: SharedCrawl): Checkpo
   const revision = db.value<number>('SELECT max(revision) FROM urls WHERE revision > 0') ?? 0;
   const checkpoint = JSON.parse(noteOf(db, 'pull') ?? 'null') as Checkpoint | null;
   if (urls === 0) return { uuid, after: [0, 0], urls, revision };
-  const advice = 'Name an empty folder with --dir';
-  if (checkpoint?.uuid !== uuid) throw new UsageError(`${dir} holds another crawl. ${advice}`);
+  const details = { remedy: 'emptyFolder' } as const;
+  if (checkpoint?.uuid !== uuid) throw new UsageError(`${dir} holds another crawl`, details);
   if (checkpoint.urls !== urls || checkpoint.revision !== revision) {
-    throw new UsageError(`${dir} has been crawled by itself since the last pull. ${advice}`);
+    throw new UsageError(`${dir} has been crawled by itself since the last pull`, details);
   }
   return checkpoint;
 }

@@ -1,11 +1,12 @@
 import { ALLOW_ALL, allows, robotsUrl, type Robots } from '../../web/robots/robots.js';
-import type { Failure } from '../events.js';
+import { failureOf, withCause, type Failure } from '../events.js';
 import { isProbe, type Attempt } from '../lease.js';
 import { isTransient } from '../rules/retry.js';
 import type { Rules } from '../rules/rules.js';
 import { showsStrain } from './host-clock.js';
 import { OutageWatch, type Trouble } from './outage-watch.js';
 import type { Candidate } from '../candidate.js';
+import { PageError } from '../../errors.js';
 
 const ROBOTS_LIFETIME = 24 * 3_600_000;
 const MAX_ROBOTS_REDIRECTS = 5;
@@ -145,10 +146,11 @@ export class HostGate {
       this.waitOut(tried, now);
     } else if (closesHost && error) {
       const message = `${error.message}, when asked for ${lease.url}`;
-      this.giveUp({ ...error, message, ...(this.outage.hasGivenPage && { outage: true }) }, now);
+      const outage = this.outage.hasGivenPage && { outage: true as const };
+      this.giveUp(withCause({ ...error, message, ...outage }, error.cause), now);
     } else if (closesHost) {
-      const message = `${lease.url} answered ${answer?.status}, so nothing there may be fetched (see --no-robots)`;
-      this.giveUp({ kind: 'robots', message }, now);
+      const message = `${lease.url} answered ${answer?.status}, so nothing there may be fetched`;
+      this.giveUp(failureOf(new PageError('robots', message, { remedy: 'ignoreRobots' })), now);
     } else {
       // While the server fails, the rules that it last gave still hold.
       health.robots = tried.robots ?? health.robots ?? ALLOW_ALL;
@@ -164,7 +166,8 @@ export class HostGate {
     const attempt = lease.attempt + 1;
     if (dueAt === undefined) {
       const message = `gave up on ${this.origin}: ${causeOf(tried)}`;
-      this.giveUp({ kind: error?.kind ?? 'overloaded', message, outage: true }, now);
+      const failure = { kind: error?.kind ?? 'overloaded', message, outage: true } as const;
+      this.giveUp(withCause(failure, error?.cause), now);
     } else if (lease.mode === 'witness') {
       this.health.probe = this.witnessProbe(attempt, dueAt);
     } else {

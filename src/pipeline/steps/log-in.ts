@@ -1,5 +1,5 @@
 import { catchError, from, map, mergeMap, of, type Observable } from 'rxjs';
-import { FatalError, messageOf, NeedsSessionError, PageError, UsageError } from '../../errors.js';
+import { FatalError, messageOf, PageError, UsageError } from '../../errors.js';
 import { isTransientStatus, neverArrived } from '../../frontier/rules/retry.js';
 import type { Services } from '../../operators/task.js';
 import { fetchOf, type Fetch } from '../../web/fetch.js';
@@ -139,7 +139,9 @@ export function logIn(
         const form = fillLoginForm(next.url, next, rest);
         if (form) return sendPassword(next, form, rest);
         throw asksForCode(next)
-          ? new NeedsSessionError(`${cannot}: after the name, it asks for a one-time code`)
+          ? new FatalError(`${cannot}: after the name, it asks for a one-time code`, {
+              remedy: 'browserSession',
+            })
           : refusal('it asks for the name first, and then shows no password form. Check the name');
       }),
       map((done) => ({ ...done, formUrl: page.url })),
@@ -159,7 +161,9 @@ export function logIn(
         const isSameForm =
           fillLoginForm(landing.url, landing, given)?.visible.join() === form.visible.join();
         if (!isSameForm && asksForCode(landing))
-          throw new NeedsSessionError(`${cannot}: after the password, it asks for a one-time code`);
+          throw new FatalError(`${cannot}: after the password, it asks for a one-time code`, {
+            remedy: 'browserSession',
+          });
         const isOpen = isSuccess(landing.status);
         const isBack =
           isSameForm || [formUrl, form.action].some((url) => isLoginPage(landing.url, url));

@@ -13,7 +13,7 @@ import {
   tap,
   type Observable,
 } from 'rxjs';
-import { FatalError, NeedsSessionError, PageError } from '../../errors.js';
+import { FatalError, PageError } from '../../errors.js';
 import { isProbe, type LeasedRequest } from '../../frontier/lease.js';
 import type { Services } from '../../operators/task.js';
 import { answerOf } from '../../web/http/answer.js';
@@ -151,7 +151,9 @@ export function stayingLoggedIn(
               const sign = response.status === 401 ? 'answers 401' : 'leads to the login page';
               if (hasEverOpened || ++shutPages < MAX_SHUT_PAGES)
                 throw new PageError('login', `it ${sign} even after a login`);
-              throw new NeedsSessionError(`the login opens no page: ${request.url} still ${sign}`);
+              throw new FatalError(`the login opens no page: ${request.url} still ${sign}`, {
+                remedy: 'browserSession',
+              });
             }
             if (renews) session = newSession(current);
             return send(request, tries + 1, mayRenew && !renews);

@@ -1,4 +1,4 @@
-import { openDerived, type DerivedFormat, type Opening } from '../../library/derived.js';
+import { openDerived, type DerivedFormat, type Opening } from '../../analysis/derived.js';
 import type { Database } from '../../store/database.js';
 import { changeMark } from '../../store/read-only.js';
 import { IS_READ_SITEMAP } from '../../store/roles.js';

@@ -1,4 +1,4 @@
-import { noteProvenance } from '../../library/provenance.js';
+import { noteProvenance } from '../../analysis/provenance.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { crawlVersion, ENTRY_COLUMNS, IS_BAD } from './catalog.js';

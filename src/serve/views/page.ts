@@ -1,4 +1,3 @@
-import { adviceFor } from '../../pipeline/report/reasons.js';
 import { byteSize, count } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { hasText } from '../../web/html/page-text.js';
@@ -16,7 +15,7 @@ import { href, numberIn, type Sources, type View } from './view.js';
 
 type TabName = keyof typeof TABS;
 
-function facts({ catalog }: Sources, page: Page, summary: Summary | undefined): Content {
+function facts({ catalog, adviceFor }: Sources, page: Page, summary: Summary | undefined): Content {
   const { location, bytes, elapsed, at, attempts, dueAt } = page;
   const target = location === null ? undefined : idOfUrl(catalog, location);
   const lastVisit = page.failure ? visitsOf(catalog, page.id)[0] : undefined;

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { messageOf } from '../../errors.js';
-import type { SearchHit } from '../../library/search/search.js';
+import type { SearchHit } from '../../analysis/search/search.js';
 import { savedPagesOf } from '../../store/saved-pages.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { MAX_QUERY_LENGTH, parseQuery } from '../../text/search/query.js';

@@ -1,5 +1,5 @@
-import { correctionsLine } from '../../library/search/report.js';
-import { matchesOf, type Match, type SearchHit } from '../../library/search/search.js';
+import { correctionsLine } from '../../analysis/search/report.js';
+import { matchesOf, type Match, type SearchHit } from '../../analysis/search/search.js';
 import { isBeingWritten } from '../../store/folder.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';

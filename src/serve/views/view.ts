@@ -1,5 +1,5 @@
 import type { Piscina } from 'piscina';
-import type { Analyser } from '../../library/analysis/analyser.js';
+import type { Analyser } from '../../analysis/analyser.js';
 import type { Database } from '../../store/database.js';
 import type { Content } from '../../text/format/markup.js';
 import type { Auditor } from '../auditor.js';
@@ -11,6 +11,8 @@ import type { RecordTable } from '../record-table.js';
 /** What the views read. */
 export interface Sources {
   readonly dir: string;
+  /** Why a URL was skipped, and the flag that would take it in. */
+  readonly adviceFor: (reason: string, pronoun: 'it') => string;
   readonly catalog: Database;
   readonly library: Database;
   readonly background: Background;

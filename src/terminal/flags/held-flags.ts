@@ -1,4 +1,4 @@
-import { quoted } from '../../pipeline/report/advice.js';
+import { quoted } from '../summary/advice.js';
 import { FORGETS, RESUME_FLAGS } from './crawl-flags.js';
 import { valuesOf, type Texts } from './flags.js';
 

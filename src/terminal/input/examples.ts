@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.js';
-import { pageAt } from '../../library/page-at.js';
+import { pageAt } from '../../analysis/page-at.js';
 import { withTitle } from '../../text/bayes/classifier.js';
 import type { Example } from '../../text/bayes/train.js';
 import { countEach } from '../../text/count-each.js';

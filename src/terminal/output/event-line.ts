@@ -2,6 +2,7 @@ import type { CrawlEvent } from '../../frontier/events.js';
 import type { Fields } from '../../scrape/select.js';
 import { byteSize } from '../../text/format/figures.js';
 import { cutEnd, noPaint, oneLine, toJson, type Paint } from '../../text/format/printable.js';
+import { explain } from '../hints.js';
 
 const KIND_WIDTH = 16;
 /** In a narrower window, `text/html` is shortened to `html`. */
@@ -33,7 +34,7 @@ export function jsonLines(event: CrawlEvent<Extras>): string {
 export function textLine(event: CrawlEvent<Extras>): string {
   const line = `${columns(event, kindOf(event).padEnd(KIND_WIDTH), noPaint)}${oneLine(event.url)}`;
   if (event.type === 'skipped') return line;
-  if (event.type === 'failed') return `${line} (${oneLine(event.error.message)})`;
+  if (event.type === 'failed') return `${line} (${oneLine(explain(event.error))})`;
   const items = (event.result?.scraped ?? []).map((fields) =>
     Object.entries(fields)
       .flatMap(([name, values]) => values.map((value) => `\n    ${name}: ${oneLine(value)}`))

@@ -1,5 +1,5 @@
 import type { CrawlEvent } from '../../frontier/events.js';
-import { GrowthWatch } from '../../pipeline/report/growth.js';
+import { GrowthWatch } from '../summary/growth.js';
 import { warn } from './messages.js';
 
 /** Takes a crawl's events, and warns of URL spaces that may have no end. */

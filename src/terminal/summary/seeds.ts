@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.js';
-import { adviceFor } from '../../pipeline/report/reasons.js';
+import { adviceFor } from './advice.js';
 import type { SeedEnd } from '../../store/seeds.js';
 import { warn } from '../output/messages.js';
 

@@ -1,5 +1,5 @@
 import type { CrawlEvent, Failed, Failure } from '../../frontier/events.js';
-import { breakdown, shortfall } from '../../pipeline/report/reasons.js';
+import { breakdown, shortfall } from './advice.js';
 import { byteSize, count, plural, timeSpan } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isErrorStatus, isPageStatus } from '../../web/http/http.js';
@@ -14,6 +14,7 @@ export class Tally {
   /** URLs that were left unasked since their host stayed away, and the last such host's failure. */
   unasked = 0;
   outage: Failure | undefined;
+  firstFailure: Failure | undefined;
   firstLoginFailure: Failed | undefined;
   /** How many of the last answers were 403. */
   refusalsInARow = 0;
@@ -42,6 +43,7 @@ export class Tally {
       this.refusalsInARow = event.status === 403 ? this.refusalsInARow + 1 : 0;
     }
     if (event.type === 'failed') this.deadEnds.set(event.url, true);
+    if (event.type === 'failed') this.firstFailure ??= event.error;
     if (event.type === 'failed' && event.error.kind === 'login') this.firstLoginFailure ??= event;
     if (event.type !== 'failed' || !event.error.outage) return;
     this.unasked++;

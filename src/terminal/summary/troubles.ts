@@ -1,9 +1,9 @@
-import { commandOn } from '../../pipeline/report/advice.js';
-import { breakdown, errorsAmong, total } from '../../pipeline/report/reasons.js';
+import { breakdown, commandOn, errorsAmong, total } from './advice.js';
 import type { Outcomes } from '../../store/shortfall.js';
 import { count, plural } from '../../text/format/figures.js';
 import { isRedirect } from '../../web/http/http.js';
 import type { RunFacts } from './facts.js';
+import { explain, withRemedy } from '../hints.js';
 
 /** One cause for which a run is not done. It words that cause, or gives undefined if the facts do not show it. */
 export type Trouble = (facts: RunFacts) => string | undefined;
@@ -31,10 +31,14 @@ const siteWide: Trouble = ({ tally: { outage: failure, unasked } }) =>
 
 const outage: Trouble = ({ tally }) =>
   tally.outage &&
-  `${plural(tally.unasked, 'URL')} left unasked (${sentence(tally.outage.message)}). The same command carries on`;
+  `${plural(tally.unasked, 'URL')} left unasked (${sentence(explain(tally.outage))}). The same command carries on`;
 
-const deadSeeds: Trouble = ({ job, deadSeeds: problems }) =>
-  problems && `no ${job === 'recrawl' ? 'page' : 'seed'} could be fetched: ${problems.join('; ')}`;
+const deadSeeds: Trouble = ({ job, tally, deadSeeds: problems }) =>
+  problems &&
+  withRemedy(
+    `no ${job === 'recrawl' ? 'page' : 'seed'} could be fetched: ${problems.join('; ')}`,
+    tally.firstFailure,
+  );
 
 /** A run that got no page has mended nothing, so it also answers for what earlier runs left. */
 const mostlyFailed: Trouble = (facts) => {
@@ -55,7 +59,7 @@ const unmatched: Trouble = ({ unmatched: flags = [], queued }) =>
     ? `${flags.join(' and ')} never matched. Run it again with ${flags.length > 1 ? 'others' : 'another'}, or with --render if scripts make that part of the site`
     : undefined;
 
-const checkGap: Trouble = ({ gap }) => {
+const checkGap: Trouble = ({ gap, tally }) => {
   if (!gap) return undefined;
   const [first] = gap.links;
   if (!first) return 'nothing could be checked: no URL was found';
@@ -68,7 +72,7 @@ const checkGap: Trouble = ({ gap }) => {
       ? `${url} redirects to ${leavesFor}, on another domain. To check that, give it as a seed`
       : `${url}: ${message}`;
   });
-  return `nothing could be checked: ${problems.join('; ')}`;
+  return withRemedy(`nothing could be checked: ${problems.join('; ')}`, tally.firstFailure);
 };
 
 /** What the site did to a crawl, a recrawl or a worker. The first that holds is the one that is told. */

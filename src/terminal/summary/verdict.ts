@@ -1,4 +1,4 @@
-import { commandOn } from '../../pipeline/report/advice.js';
+import { commandOn } from './advice.js';
 import { plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { FAILED, FOUND_FAULTS, INTERRUPTED } from '../command.js';

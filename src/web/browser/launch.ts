@@ -18,7 +18,7 @@ const OFFLINE = [
 
 async function loadDriver(): Promise<BrowserType> {
   const remedy =
-    '--render needs the package playwright-core. Install it beside rxcrawl: npm install playwright-core';
+    'rendering needs the package playwright-core. Install it beside rxcrawl: npm install playwright-core';
   return (await optionalPeer<{ chromium: BrowserType }>('playwright-core', remedy)).chromium;
 }
 
@@ -27,8 +27,9 @@ export async function launch(chosen = process.env.RXCRAWL_CHROMIUM): Promise<Bro
   const paths = findBrowsers(chosen);
   if (paths.length === 0) {
     throw new FatalError(
-      `--render needs Chromium or Chrome, and ${chosen ? `"${chosen}" is no program` : 'neither was found'}. ` +
-        'Install one (on Debian: apt install chromium), or give its path with --chromium',
+      `rendering needs Chromium or Chrome, and ${chosen ? `"${chosen}" is no program` : 'neither was found'}. ` +
+        'Install one (on Debian: apt install chromium)',
+      { remedy: 'chromium' },
     );
   }
   const driver = await loadDriver();

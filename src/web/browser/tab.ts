@@ -202,7 +202,7 @@ function watch(tab: Page, job: RenderJob, activity: Activity): Observable<HttpRe
   const { url, act, maxSize } = job;
   // Not a `timeout`, which would be retried and held against the host.
   const late = (what: string): PageError =>
-    new PageError('render', `${what} within ${job.timeout / 1000} s (see --timeout)`);
+    new PageError('render', `${what} within ${job.timeout / 1000} s`, { remedy: 'timeout' });
 
   let isCutOff = false;
   const ready = (waitFor: string | undefined): Observable<unknown> =>
@@ -265,7 +265,9 @@ function watch(tab: Page, job: RenderJob, activity: Activity): Observable<HttpRe
 function responseOf(markup: string | null, { shell, mediaType, maxSize }: RenderJob): HttpResponse {
   const bytes = markup === null ? undefined : Buffer.from(markup);
   if (!bytes || bytes.length > maxSize) {
-    throw new PageError('too-large', `the rendered page is over ${maxSize} bytes (see --max-size)`);
+    throw new PageError('too-large', `the rendered page is over ${maxSize} bytes`, {
+      remedy: 'maxSize',
+    });
   }
   const headers = {
     ...without(without(shell.headers, WIRE_HEADERS), SHELL_HEADERS),

@@ -40,7 +40,7 @@ export class Tabs {
     const tab = await browser.newPage();
     await tab.evaluate(look(waitFor)).catch((error: unknown) => {
       if (!messageOf(error).includes('SyntaxError')) throw error;
-      throw new UsageError(`--wait-for: "${waitFor}" is not a CSS selector`);
+      throw new UsageError(`cannot wait for "${waitFor}": it is not a CSS selector`);
     });
     await tab.close();
   }

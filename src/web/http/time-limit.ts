@@ -13,7 +13,7 @@ const LEAST_OVERTIME = 10;
  * length must end, so what has arrived of it buys more time, up to the limit again at each look.
  */
 export function timeLimit(limit: number, scheduler: SchedulerLike): HttpStep {
-  const message = `no whole response within ${limit / 1000} s (see --timeout)`;
+  const message = `no whole response within ${limit / 1000} s`;
   return (next) => (request) =>
     new Observable((subscriber) => {
       const download: Download = {};
@@ -31,7 +31,8 @@ export function timeLimit(limit: number, scheduler: SchedulerLike): HttpStep {
         const arrived = download.arrived?.[0] ?? 0;
         left = Math.min((arrived - counted) / LEAST_RATE, limit);
         counted = arrived;
-        if (left < LEAST_OVERTIME) return subscriber.error(new PageError('timeout', message));
+        if (left < LEAST_OVERTIME)
+          return subscriber.error(new PageError('timeout', message, { remedy: 'timeout' }));
         request.onOvertime?.(left);
         run();
       };

@@ -6,10 +6,7 @@ const CONNECT_FAILURES: Readonly<Record<string, readonly [FailureKind, string]>>
   ECONNREFUSED: ['refused', 'refused the connection. Is the server running, and on this port?'],
   ETIMEDOUT: ['timeout', 'did not answer the attempt to connect.'],
   ECONNRESET: ['reset', 'reset the connection.'],
-  EMFILE: [
-    'unreachable',
-    'cannot be reached: too many open files. Lower --concurrency, or raise the limit with "ulimit -n 4096".',
-  ],
+  EMFILE: ['unreachable', 'cannot be reached: too many open files.'],
 };
 
 /** No authority that Node knows has signed the certificate. */
@@ -28,7 +25,7 @@ const reasonOf = (error: unknown): string =>
 export function connectFailure(error: unknown, host: string): PageError {
   const cause = causeOf(error);
   const [kind, what] = CONNECT_FAILURES[cause] ?? ['unreachable', `cannot be reached (${cause}).`];
-  return new PageError(kind, `${host} ${what}`);
+  return new PageError(kind, `${host} ${what}`, { cause: error });
 }
 
 export function handshakeFailure(error: unknown, host: string, untrusted: boolean): PageError {
@@ -39,14 +36,14 @@ export function handshakeFailure(error: unknown, host: string, untrusted: boolea
       : '';
     return new PageError(
       'tls',
-      `The certificate of ${host} is not trusted (${reason}). Pass --insecure to accept it.${authority}`,
+      `The certificate of ${host} is not trusted (${reason}).${authority}`,
+      { remedy: 'insecure', cause: error },
     );
   }
   if (OUTDATED_TLS.test(causeOf(error))) {
-    return new PageError(
-      'tls',
-      `${host} speaks only an outdated form of TLS (${reason}). Pass --insecure to accept it.`,
-    );
+    return new PageError('tls', `${host} speaks only an outdated form of TLS (${reason}).`, {
+      remedy: 'insecure',
+    });
   }
   if (codeOf(error) === 'ECONNRESET') {
     return new PageError('reset', `${host} closed the connection during the TLS handshake.`);
@@ -86,15 +83,16 @@ export const badResponse = (why: string): PageError =>
   new PageError('bad-response', `The server's answer cannot be used: ${why}.`);
 
 export const tooLarge = (maxSize: number): PageError =>
-  new PageError(
-    'too-large',
-    `The body is larger than ${maxSize.toLocaleString('en')} bytes. Raise --max-size to fetch it.`,
-  );
+  new PageError('too-large', `The body is larger than ${maxSize.toLocaleString('en')} bytes.`, {
+    remedy: 'maxSize',
+  });
 
-export function proxyRefusal(proxy: string, status: number | undefined): PageError {
-  const what =
-    status === 407
-      ? 'wants a valid user name and password (407). Give them as --proxy http://USER:PASSWORD@HOST:PORT.'
-      : `answered ${status} when asked to connect to the site.`;
-  return new PageError('proxy', `The proxy ${proxy} ${what}`);
-}
+export const proxyRefusal = (proxy: string, status: number | undefined): PageError =>
+  status === 407
+    ? new PageError('proxy', `The proxy ${proxy} wants a valid user name and password (407).`, {
+        remedy: 'proxyLogin',
+      })
+    : new PageError(
+        'proxy',
+        `The proxy ${proxy} answered ${status} when asked to connect to the site.`,
+      );

@@ -11,7 +11,7 @@ export const privateAddressError = (hostname: string, address: string): PageErro
   new PageError(
     'private-address',
     `${isLiteral(hostname) ? hostname : `${hostname} (${address})`} is a private address, ` +
-      'and not all of the seeds are. Pass --allow-private to fetch it.',
+      'and not all of the seeds are.',
   );
 
 /** Keeps a crawl of public seeds out of private networks. `seeds` holds host names, and may grow. */

@@ -31,7 +31,7 @@ export function proxyChooser(given: Proxies | undefined): ProxyChooser {
       return text ? parseProxy(text, 'What the option "proxy" returns') : undefined;
     };
   }
-  const list = [given || []].flat().map((text) => parseProxy(text, '--proxy'));
+  const list = [given || []].flat().map((text) => parseProxy(text, 'The proxy'));
   let turn = 0;
   if (list.length > 0) return (_site, request) => list[(request ? turn++ : turn) % list.length];
 

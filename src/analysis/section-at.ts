@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
-import { blocksAt, sectionsOf } from '../../text/corpus/sections.js';
-import { scanTags } from '../../text/html/tokenizer.js';
-import type { ContentBlock } from '../../text/main-text/markdown/blocks.js';
+import { blocksAt, sectionsOf } from '../text/corpus/sections.js';
+import { scanTags } from '../text/html/tokenizer.js';
+import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
 import type { SavedContent } from './saved-content.js';
 
 /** The section that a URL's fragment leads to, with all that is below it. */

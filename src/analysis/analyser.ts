@@ -1,20 +1,20 @@
 import { constants } from 'node:fs';
 import { join } from 'node:path';
-import { runInterruptibly } from '../../interruption.js';
-import type { Database } from '../../store/database.js';
-import { noteOf, setNote } from '../../store/notes.js';
-import { hasAccess } from '../../store/read-only.js';
+import { runInterruptibly } from '../interruption.js';
+import type { Database } from '../store/database.js';
+import { noteOf, setNote } from '../store/notes.js';
+import { hasAccess } from '../store/read-only.js';
 import {
   HAS_CONTENT,
   isWhole,
   SAVED_FILE_COLUMNS,
   savedPagesOf,
   type SavedFile,
-} from '../../store/saved-pages.js';
-import { storedSelectors } from '../../store/selectors.js';
-import { readingOf, type TextOptions } from '../../text/main-text/selectors.js';
-import { UNREAD_FILE } from '../library.js';
-import { noteProvenance } from '../provenance.js';
+} from '../store/saved-pages.js';
+import { storedSelectors } from '../store/selectors.js';
+import { readingOf, type TextOptions } from '../text/main-text/selectors.js';
+import { UNREAD_FILE } from './library.js';
+import { noteProvenance } from './provenance.js';
 import type { AnalysisPool } from './analysis-pool.js';
 
 interface Pending extends SavedFile {
@@ -99,7 +99,7 @@ export class Analyser {
     // These are slow to load, and most commands find nothing to analyse.
     const [{ AnalysisPool }, { putDocument }] = await Promise.all([
       import('./analysis-pool.js'),
-      import('../documents.js'),
+      import('./documents.js'),
     ]);
     const saved = savedPagesOf(this.dir, db, 'crawl');
     const version = versionWith(saved.selectors);
@@ -147,9 +147,9 @@ export class Analyser {
     if (concluded === state) return;
 
     const [{ removeDocument }, { regroup }, { categorize }] = await Promise.all([
-      import('../documents.js'),
-      import('../duplicates/regroup.js'),
-      import('../categories/categories.js'),
+      import('./documents.js'),
+      import('./duplicates/regroup.js'),
+      import('./categories/categories.js'),
     ]);
     db.begin();
     const gone = `SELECT id FROM crawl.urls CROSS JOIN documents USING (id) WHERE ${NEWER} AND ${HAS_CONTENT} IS NOT TRUE`;

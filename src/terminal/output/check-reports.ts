@@ -1,7 +1,7 @@
 import type { Paint } from '../../text/format/printable.js';
-import type { CheckReport } from './report.js';
+import type { CheckReport } from '../../check/report/report.js';
 
-export { checkSummary, type CheckReport } from './report.js';
+export { checkSummary, type CheckReport } from '../../check/report/report.js';
 
 export const CHECK_FORMATS = ['text', 'json', 'jsonl', 'csv', 'junit', 'html'] as const;
 export type CheckFormat = (typeof CHECK_FORMATS)[number];
@@ -9,12 +9,12 @@ export type CheckFormat = (typeof CHECK_FORMATS)[number];
 type Writer = (report: CheckReport, paint: Paint) => Iterable<string>;
 
 const WRITERS: Record<CheckFormat, () => Promise<Writer>> = {
-  text: async () => (await import('./text.js')).textReport,
-  json: async () => (await import('./json.js')).jsonReport,
-  jsonl: async () => (await import('./json.js')).jsonLinesReport,
-  csv: async () => (await import('./csv.js')).csvReport,
-  junit: async () => (await import('./junit.js')).junitReport,
-  html: async () => (await import('./html.js')).htmlReport,
+  text: async () => (await import('../summary/check-text.js')).textReport,
+  json: async () => (await import('../../check/report/json.js')).jsonReport,
+  jsonl: async () => (await import('../../check/report/json.js')).jsonLinesReport,
+  csv: async () => (await import('../../check/report/csv.js')).csvReport,
+  junit: async () => (await import('../../check/report/junit.js')).junitReport,
+  html: async () => (await import('../../check/report/html.js')).htmlReport,
 };
 
 const CHUNK_LENGTH = 64 * 1024;

@@ -4,10 +4,10 @@ import {
   wholePathOf,
   type SavedFile,
   type SavedPages,
-} from '../../store/saved-pages.js';
-import type { MainContent } from '../../text/main-text/index.js';
-import { hasText, NO_TEXT, pageContent } from '../../web/html/page-text.js';
-import { isHtml } from '../../web/http/content-type.js';
+} from '../store/saved-pages.js';
+import type { MainContent } from '../text/main-text/index.js';
+import { hasText, NO_TEXT, pageContent } from '../web/html/page-text.js';
+import { isHtml } from '../web/http/content-type.js';
 
 export interface SavedContent extends MainContent {
   /** Empty for a file of another type. */

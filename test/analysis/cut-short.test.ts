@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Piscina } from 'piscina';
 import { expect, test } from 'vitest';
-import { endPool } from '../../src/library/end-pool.js';
+import { endPool } from '../../src/analysis/end-pool.js';
 import { rxcrawl } from '../support/cli.js';
 import { wideSite } from '../support/folder.js';
 import { pdf } from '../support/pdf.js';

@@ -1,16 +1,11 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { messageOf } from '../../errors.js';
-import {
-  pathOf,
-  ShortFileError,
-  type SavedFile,
-  type SavedPages,
-} from '../../store/saved-pages.js';
-import { NO_TEXT } from '../../web/html/page-text.js';
-import { SlowPdfError } from '../../web/pdf/read-pdf.js';
-import { documentOf, type Document } from '../documents.js';
-import { packBlocks } from '../stored-blocks.js';
+import { messageOf } from '../errors.js';
+import { pathOf, ShortFileError, type SavedFile, type SavedPages } from '../store/saved-pages.js';
+import { NO_TEXT } from '../web/html/page-text.js';
+import { SlowPdfError } from '../web/pdf/read-pdf.js';
+import { documentOf, type Document } from './documents.js';
+import { packBlocks } from './stored-blocks.js';
 import { savedContent } from './saved-content.js';
 
 // What the worker threads do. An error becomes that page's result, and stops no other page.

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
-import type { SavedFile, SavedPages } from '../../store/saved-pages.js';
-import type { Document } from '../documents.js';
-import { endPool } from '../end-pool.js';
+import type { SavedFile, SavedPages } from '../store/saved-pages.js';
+import type { Document } from './documents.js';
+import { endPool } from './end-pool.js';
 
 const BATCH_PAGES = 32;
 const BATCH_BYTES = 2_000_000;

@@ -1,6 +1,8 @@
 import type { SkipReason } from '../../frontier/events.js';
 import { count } from '../../text/format/figures.js';
 import { isErrorStatus } from '../../web/http/http.js';
+import { resolve } from 'node:path';
+import { oneLine } from '../../text/format/printable.js';
 
 const ADVICE: Record<SkipReason, string> = {
   scope:
@@ -63,4 +65,14 @@ export function shortfall(
       ([reason, value]) => `Skipped ${count(value)} (${reason}): ${adviceFor(reason)}`,
     ),
   ];
+}
+
+/** A word as a shell must be given it. */
+export const quoted = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** A command on a crawl folder, in quotes, that works as it is typed. */
+export function commandOn(dir: string, command: string): string {
+  const isDefault = resolve(dir) === resolve('crawl');
+  return `"rxcrawl ${command}${isDefault ? '' : ` --dir ${oneLine(quoted(dir.replace(/^-/, './-')))}`}"`;
 }

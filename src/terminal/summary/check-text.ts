@@ -1,9 +1,9 @@
 import { groupBy } from '../../group-by.js';
-import { adviceFor } from '../../pipeline/report/reasons.js';
+import { adviceFor } from './advice.js';
 import { countEach } from '../../text/count-each.js';
 import { count } from '../../text/format/figures.js';
 import { cutEnd, oneLine, byText, type Paint } from '../../text/format/printable.js';
-import { isProblem, type CheckedLink, type Referrer } from '../result.js';
+import { isProblem, type CheckedLink, type Referrer } from '../../check/result.js';
 import {
   checkSummary,
   findingOf,
@@ -14,7 +14,7 @@ import {
   onPages,
   severityOf,
   type CheckReport,
-} from './report.js';
+} from '../../check/report/report.js';
 
 const STYLES = { broken: 'red', known: 'dim', blocked: 'cyan', warning: 'yellow' } as const;
 const LABEL_WIDTH = 7;
