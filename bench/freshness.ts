@@ -2,7 +2,7 @@
 // fetch a page a week, and prints the share of the second year for which a copy was up to date.
 // The scheduler sees only "changed" or "unchanged". Usage: tsx bench/freshness.ts [SEED]
 import { firstPlan } from '../src/recrawl/calendar/plan.js';
-import { bestBuys, nextPlan, priorOf } from '../src/recrawl/revisit-plan.js';
+import { bestBuys, nextPlan, priorOf } from '../src/recrawl/learning.js';
 import { seededRandom } from '../test/support/random.js';
 
 const HOUR = 3_600_000;

@@ -12,8 +12,7 @@ import { charsetOf, mediaTypeOf, startsLikeHtml } from '../src/web/http/content-
 import { parseCookieFile } from '../src/web/http/cookie-file.js';
 import { cssReferences } from '../src/web/html/css.js';
 import { linkReader } from '../src/web/html/page-links.js';
-import { robotsTags } from '../src/web/robots/robots-tags.js';
-import { allows, parseRobots } from '../src/web/robots/robots.js';
+import { allows, parseRobots, robotsTags } from '../src/web/robots/robots.js';
 import { readSitemap } from '../src/web/sitemap/sitemap.js';
 import { isTrap } from '../src/web/url/traps.js';
 import {

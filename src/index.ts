@@ -2,7 +2,7 @@ export { crawl } from './crawl/crawl.js';
 export { iterate } from './crawl/iterate.js';
 export { checkLinks, type CheckOptions } from './check/check.js';
 export { recrawl, type RecrawlOptions } from './recrawl/recrawl.js';
-export { readCrawl } from './replay/read-crawl.js';
+export { readCrawl } from './replay/replay.js';
 export { replay } from './replay/replay.js';
 
 export { extractLinks } from './operators/extract-links.js';

@@ -4,7 +4,7 @@ import { cutEnd, oneLine } from '../text/format/printable.js';
 import type { Tag } from '../text/html/tag.js';
 import { canonicalInHeader, hasRelation, parseJsonLd, readHtmlHead } from '../web/html/head.js';
 import type { Headers } from '../web/http/http.js';
-import { robotsTags } from '../web/robots/robots-tags.js';
+import { robotsTags } from '../web/robots/robots.js';
 import { detached } from '../web/url/resolve.js';
 import { requestUrl } from '../web/url/url.js';
 

@@ -1,10 +1,9 @@
 import { FIRST_FEW } from '../check/report/report.js';
 import { tablePage } from '../check/report/table-page.js';
-import { groupText } from '../terminal/summary/check-text.js';
 import { groupBy } from '../group-by.js';
 import { csvRows } from '../text/format/csv.js';
 import { count, plural } from '../text/format/figures.js';
-import { jsonOf, oneLine, toJson, type Paint } from '../text/format/printable.js';
+import { groupText, jsonOf, oneLine, toJson, type Paint } from '../text/format/printable.js';
 import type { Audit } from './audit.js';
 import { RULES } from './rules.js';
 

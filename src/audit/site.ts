@@ -11,7 +11,7 @@ import {
   type SavedFile,
   type SavedPages,
 } from '../store/saved-pages.js';
-import { LAST_FAILURE } from '../store/visits.js';
+import { LAST_FAILURE } from '../store/status.js';
 import { byteSize } from '../text/format/figures.js';
 import { MAX_TEXT_BYTES } from '../web/html/page-text.js';
 import { isHtml } from '../web/http/content-type.js';

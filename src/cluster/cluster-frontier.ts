@@ -1,8 +1,7 @@
 import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { bucketUrl } from './bucket.js';
-import { crawlName } from './crawl-name.js';
-import { clusterLabel } from './database/cluster-url.js';
+import { clusterLabel, crawlName } from './database/cluster-url.js';
 import { SharedFrontier } from './worker/shared-frontier.js';
 import { WHOLE_CRAWL } from '../frontier/rules/budget.js';
 

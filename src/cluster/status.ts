@@ -1,10 +1,20 @@
-import type { PoolClient } from 'pg';
-import { IS_READ_SITEMAP } from '../store/roles.js';
+import type { Pool, PoolClient } from 'pg';
+import { IS_READ_SITEMAP, IS_SEED } from '../store/roles.js';
 import { GROUP_COLUMNS, statusFrom, type CrawlStatus, type Group } from '../store/status.js';
 import { hasWork } from './database/host-table.js';
-import { crawlAt, SNAPSHOT, withCluster, type ClusterPlace } from './database/crawls.js';
+import {
+  crawlAt,
+  SNAPSHOT,
+  withCluster,
+  type ClusterPlace,
+  type SharedCrawl,
+} from './database/crawls.js';
 import { inTransaction } from './database/sql.js';
 import { IS_WORKING } from './database/worker-table.js';
+import { SEED_COLUMNS, seedChain, type SeedEnd, type SeedRow } from '../store/seeds.js';
+import { storedSeedUrl } from '../web/http/secret-keeper.js';
+import { absoluteUrl, normalizeEscapes } from '../web/url/url.js';
+import { digestOf } from './database/rows.js';
 
 export interface WorkerStatus {
   /** Its machine and process id. */
@@ -70,4 +80,65 @@ async function readStatus(db: PoolClient, place: ClusterPlace): Promise<ClusterS
       seenAt: worker.seenAt.toISOString(),
     })),
   };
+}
+
+/** What all the workers of a shared crawl have got so far. */
+export interface SharedResults {
+  readonly hasSaved: boolean;
+  /** The records of some of its pages, as JSON. */
+  readonly records: readonly string[];
+}
+
+const PAGES_OF_RECORDS = 100;
+
+export async function resultsOf(pool: Pool, place: ClusterPlace): Promise<SharedResults> {
+  const { id } = await crawlAt(pool, place);
+  const { rows } = await pool.query<SharedResults>(
+    `SELECT EXISTS (SELECT FROM rxcrawl.urls WHERE crawl_id = $1 AND file IS NOT NULL) AS "hasSaved",
+       ARRAY(SELECT records FROM rxcrawl.urls WHERE crawl_id = $1 AND records != '[]'
+         ORDER BY records LIKE '%["%' DESC LIMIT ${PAGES_OF_RECORDS}) AS records`,
+    [id],
+  );
+  return rows[0] as SharedResults;
+}
+
+const IDS_A_QUERY = 1000;
+
+/** Where each seed ended up. Without seeds of its own, a worker answers for the crawl's. */
+export async function* seedEnds(
+  pool: Pool,
+  place: ClusterPlace,
+  seeds: Iterable<string> | undefined,
+): AsyncIterable<SeedEnd | undefined> {
+  const crawl = await crawlAt(pool, place);
+  for await (const seed of seeds ?? storedSeeds(pool, crawl)) {
+    yield await seedEnd(pool, crawl, storedSeedUrl(absoluteUrl(seed)));
+  }
+}
+
+/** The first seeds have the first ids. Later ones are looked for only if none of those answered. */
+async function* storedSeeds(pool: Pool, crawl: SharedCrawl): AsyncIterable<string> {
+  let answered = false;
+  for (let after = 0; after < crawl.urls && !answered; after += IDS_A_QUERY) {
+    const { rows } = await pool.query<Pick<SeedRow, 'url' | 'state' | 'location'>>(
+      `SELECT url, state, location FROM rxcrawl.urls
+       WHERE crawl_id = $1 AND id > $2 AND id <= $2 + ${IDS_A_QUERY} AND ${IS_SEED} ORDER BY id`,
+      [crawl.id, after],
+    );
+    yield* rows.map(({ url }) => url);
+    answered = rows.some(({ state, location }) => state === 'fetched' && !location);
+  }
+}
+
+async function seedEnd(pool: Pool, crawl: SharedCrawl, seed: string): Promise<SeedEnd | undefined> {
+  const loaded = new Map<string, SeedRow | undefined>();
+  for (;;) {
+    const { url, end } = seedChain(seed, (hop) => loaded.get(hop));
+    if (loaded.has(url)) return end && { ...end, seed };
+    const { rows } = await pool.query<SeedRow>(
+      `SELECT ${SEED_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1 AND digest = $2`,
+      [crawl.id, digestOf(normalizeEscapes(url))],
+    );
+    loaded.set(url, rows[0]);
+  }
 }

@@ -1,5 +1,4 @@
-import { changesText, changeObjects } from '../recrawl/changes-report.js';
-import { changesSince } from '../recrawl/history.js';
+import { changeObjects, changesSince, changesText } from '../recrawl/changes.js';
 import { withFolder } from '../store/folder.js';
 import { refuseWords, type Command } from '../terminal/command.js';
 import { DIR_FLAG, optional, valuesOf, OUTPUT_FLAG } from '../terminal/flags/flags.js';

@@ -8,10 +8,9 @@ import type { Outcome } from './lease.js';
 import { redirectTarget } from './outcome.js';
 import { fingerprint, provisionalSkips } from './rules/policy.js';
 import { endOfChain } from './rules/redirects.js';
-import { toRefetch } from './rules/refetch.js';
+import { toRefetch } from './rules/copy.js';
 import type { Rules } from './rules/rules.js';
-import type { Entry, UrlTable, UrlStore } from './storage/url-store.js';
-import { isUnderWay } from './storage/url-store.js';
+import { isUnderWay, type Entry, type UrlStore, type UrlTable } from './storage/url-store.js';
 
 export interface IntakeListener {
   /** A host's queue has changed. */

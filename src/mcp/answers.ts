@@ -3,8 +3,7 @@ import { savedContent } from '../analysis/saved-content.js';
 import { sectionAt } from '../analysis/section-at.js';
 import { correctionsLine } from '../analysis/search/report.js';
 import { search } from '../analysis/search/search.js';
-import { diffOf } from '../recrawl/diff.js';
-import { changesSince } from '../recrawl/history.js';
+import { changesSince, diffOf } from '../recrawl/changes.js';
 import type { Database } from '../store/database.js';
 import { IS_ONLY_EMBEDDED } from '../store/roles.js';
 import {

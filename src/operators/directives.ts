@@ -1,6 +1,6 @@
 import { canHaveLinks } from '../frontier/lease.js';
 import type { Headers } from '../web/http/http.js';
-import { robotsTags } from '../web/robots/robots-tags.js';
+import { robotsTags } from '../web/robots/robots.js';
 import type { Page, Services } from './task.js';
 import { fold } from './facts.js';
 

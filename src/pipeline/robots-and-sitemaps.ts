@@ -9,8 +9,10 @@ import { count, timeSpan } from '../text/format/figures.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isSuccess, locationOf, type HttpResponse } from '../web/http/http.js';
 import { ALLOW_ALL, MAX_ROBOTS_BYTES, parseRobots, type Robots } from '../web/robots/robots.js';
-import { looksLikeSitemap, readSitemap } from '../web/sitemap/sitemap.js';
-import { absoluteUrl } from '../web/url/url.js';
+import { looksLikeSitemap, readSitemap, type SitemapEntry } from '../web/sitemap/sitemap.js';
+import { absoluteUrl, stripParams } from '../web/url/url.js';
+import { keyOf, type Candidate } from '../frontier/candidate.js';
+import { sameDomain } from '../web/url/scope.js';
 
 const USUAL_SITEMAP = '/sitemap.xml';
 
@@ -79,3 +81,31 @@ const BUILT_IN: Partial<Record<Lease['mode'], OperatorFunction<Task, never>>> = 
   witness: onlyFetch,
   control: onlyFetch,
 };
+
+/**
+ * The URLs that a sitemap lists. Its pages are as near as seeds are, and a sitemap that is itself
+ * a seed brings its domain's pages into the scope.
+ */
+export function sitemapCandidates(
+  sitemap: Lease,
+  entries: readonly SitemapEntry[],
+  stripParam: RegExp | undefined,
+): Candidate[] {
+  // The sitemaps that robots.txt names have no index above them.
+  const depth = sitemap.mode === 'robots' ? 0 : sitemap.depth + 1;
+  return entries.map(({ url: listed, kind, lastModified: modifiedAt }) => {
+    const url = stripParam && kind === 'page' ? stripParams(listed, stripParam) : listed;
+    const key = keyOf({ url });
+    const asSeed = has(sitemap, Role.seed) && sameDomain(sitemap.url, url);
+    return kind === 'page'
+      ? {
+          url,
+          key,
+          depth: 0,
+          roles: Role.linked | Role.listed,
+          modifiedAt,
+          root: asSeed ? 'derived' : undefined,
+        }
+      : { url, key, depth, roles: Role.sitemap | (asSeed ? Role.seed : 0) };
+  });
+}

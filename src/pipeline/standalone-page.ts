@@ -3,7 +3,7 @@ import { UsageError } from '../errors.js';
 import { extraLease, type Lease } from '../frontier/lease.js';
 import { crawlRules } from '../frontier/rules/rules.js';
 import { taskOf, visitContext, type Page, type Services, type Task } from '../operators/task.js';
-import { fileStore } from '../store/file-store.js';
+import { fileStore } from '../store/body-store.js';
 import { fetchOf } from '../web/fetch.js';
 import type { HttpResponse } from '../web/http/http.js';
 import { agentToken } from '../web/robots/robots.js';

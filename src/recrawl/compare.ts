@@ -7,7 +7,13 @@ import { chunksOf } from '../web/http/body.js';
 import { contentTypeOf, isHtml } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';
 import { stillSays } from './earlier-text.js';
-import type { PreviousCopy } from './previous-copy.js';
+import type { Change } from '../frontier/events.js';
+import type { Outcome } from '../frontier/lease.js';
+import { isGone } from '../frontier/rules/copy.js';
+import { isTransientStatus } from '../frontier/rules/retry.js';
+import type { Copy, Entry, UrlStore } from '../frontier/storage/url-store.js';
+import { isPageStatus, NOTE, type Headers } from '../web/http/http.js';
+import { calendarOf } from './calendar/planner.js';
 
 export interface Comparison {
   readonly isSame: boolean;
@@ -111,3 +117,60 @@ function textOf(source: Source, reading: TextSettings): string | undefined {
 const looksAlike = ({ headers, body }: Source, previous: PreviousCopy): boolean =>
   body.size === previous.bytes &&
   ['etag', 'last-modified'].every((name) => headers[name] === previous.headers[name]);
+
+/** What a visit says has become of a URL that was known as `before`; undefined if nothing. */
+export function changeOf(
+  before: Entry,
+  { answer, error }: Outcome,
+  isSame = false,
+): Change | undefined {
+  if (error || !answer || isTransientStatus(answer.status)) return undefined;
+  const wasThere = isPageStatus(before.status);
+  if (isPageStatus(answer.status)) return !wasThere ? 'new' : isSame ? 'unchanged' : 'changed';
+  if (!wasThere || answer.status === 304) return 'unchanged';
+  return isGone(answer.status) ? 'gone' : undefined;
+}
+
+/** The page that a crawl has of a URL, with its body if that was saved and is still there. */
+export interface PreviousCopy extends Copy {
+  readonly digest: string | undefined;
+  /** Its file is wanted, but is missing or is not the one that its headers came with. */
+  readonly isLost: boolean;
+  /** The stored text that its digest was made from. */
+  text(): string | undefined;
+  /** Commits what that page said, before its file is replaced. */
+  keep(version: Version): void;
+}
+
+export function previousCopy(
+  urls: UrlStore,
+  id: number,
+  wantsFile = false,
+): PreviousCopy | undefined {
+  const copy = isPageStatus(urls.get(id).status) ? urls.copyOf(id) : undefined;
+  if (!copy) return undefined;
+  const calendar = calendarOf(urls);
+  const digest = calendar.digestOf(id);
+  const keep = (version: Version): void => {
+    // If this version is on record already, its new reading is dated 1 ms after the visit, so that
+    // the diff that was shown for that visit stays the same.
+    const delay = digest === undefined ? 0 : 1;
+    calendar.addVersion(id, (calendar.planOf(id)?.checkedAt ?? 0) + delay, version);
+    urls.commit();
+  };
+  const isLost = copy.isFileLost ?? wantsFile;
+  return { ...copy, digest, isLost, keep, text: () => calendar.textOf?.(id) };
+}
+
+/**
+ * The headers that ask for a page only if it has changed. One whose file is lost is wanted whole,
+ * and so is a forwarding page, as a 304 would not say where it leads.
+ */
+export function conditionsFor(copy: PreviousCopy | undefined): Headers {
+  if (!copy || copy.isLost || copy.headers[NOTE.forwardsTo]) return {};
+  const { etag, 'last-modified': modified } = copy.headers;
+  return {
+    ...(etag && { 'if-none-match': etag }),
+    ...(modified && { 'if-modified-since': modified }),
+  };
+}

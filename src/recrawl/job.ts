@@ -11,10 +11,8 @@ import type { TextOptions } from '../text/main-text/selectors.js';
 import { isHtml, sniffMediaType } from '../web/http/content-type.js';
 import { isPageStatus, type HttpStep } from '../web/http/http.js';
 import { originOf } from '../web/url/url.js';
-import { changeOf } from './change.js';
-import { compare, type Comparison } from './compare.js';
-import { conditionsFor, previousCopy } from './previous-copy.js';
-import { nextPlan, priorOf } from './revisit-plan.js';
+import { changeOf, compare, conditionsFor, previousCopy, type Comparison } from './compare.js';
+import { nextPlan, priorOf } from './learning.js';
 import { Rounds, type Revisit } from './rounds.js';
 import { THIS_RUN } from '../frontier/rules/budget.js';
 

@@ -3,7 +3,7 @@ import type { Bounds } from './calendar/plan.js';
 import { calendarOf, type Planner } from './calendar/planner.js';
 import type { Prior } from './calendar/rate.js';
 import { isUnderWay, type UrlStore } from '../frontier/storage/url-store.js';
-import { bestBuys } from './revisit-plan.js';
+import { bestBuys } from './learning.js';
 
 /** Which settled URLs a recrawl takes, and within which bounds it plans their next visits. */
 export interface Revisit extends Bounds {

@@ -1,15 +1,20 @@
-import { defer, of } from 'rxjs';
-import { PageError } from '../errors.js';
+import { defer, of, type Observable } from 'rxjs';
+import { PageError, type FailureKind } from '../errors.js';
 import { keyOf } from '../frontier/candidate.js';
 import type { LeasedRequest } from '../frontier/lease.js';
 import { openForReading } from '../store/folder.js';
-import { NO_BODY } from '../web/http/body.js';
-import type { Http, HttpResponse } from '../web/http/http.js';
+import { NO_BODY, spooledBody } from '../web/http/body.js';
+import { isPageStatus, type Headers, type Http, type HttpResponse } from '../web/http/http.js';
 import type { QueuedRequest } from '../web/http/queued-request.js';
 import { hasPlaceholder } from '../web/http/secret-keeper.js';
 import { robotsUrl } from '../web/robots/robots.js';
 import { originOf } from '../web/url/url.js';
-import { responseIn, SELECT_ANSWERS, type StoredAnswer } from './stored-answers.js';
+import { statSync } from 'node:fs';
+import { ENTRY_COLUMNS, entryOf, type EntryRow } from '../frontier/storage/sqlite-rows.js';
+import { IS_SAVED, isWhole, pathOf, savedPagesOf } from '../store/saved-pages.js';
+import type { Page } from '../operators/task.js';
+import { standalonePages } from '../pipeline/standalone-page.js';
+import { IS_ONLY_EMBEDDED } from '../store/roles.js';
 
 /**
  * An `http` that answers from a crawl folder and makes no request, for working on a pipeline
@@ -58,3 +63,58 @@ const NOT_FOUND: HttpResponse = {
   headers: {},
   body: NO_BODY,
 };
+
+/** A URL's last outcome, as crawl.db has it. */
+export interface StoredAnswer extends EntryRow {
+  readonly bytes: number | null;
+  readonly error_kind: FailureKind | null;
+  readonly error: string | null;
+  readonly status_text: string | null;
+  readonly headers: string | null;
+}
+
+export const SELECT_ANSWERS = `SELECT ${ENTRY_COLUMNS}, bytes, error_kind, error, status_text, headers
+  FROM urls LEFT JOIN responses USING (id)`;
+
+/** The response that a row stands for, with its body if that was saved. It throws if the file is lost. */
+export function responseIn(dir: string, row: StoredAnswer): HttpResponse {
+  const { status, status_text: statusText, file, content_type: type } = row;
+  const stored = JSON.parse(row.headers ?? '{}') as Headers;
+  // If the server named no type, the one that was sniffed is put in, since a body on disk is not sniffed again.
+  const headers = type && !stored['content-type'] ? { ...stored, 'content-type': type } : stored;
+  const head = { status: status ?? 0, statusText: statusText ?? '', headers };
+  if (!isPageStatus(head.status)) return { ...head, body: NO_BODY };
+
+  if (file === null || !isWhole({ dir }, { file, bytes: row.bytes ?? 0 }))
+    throw new PageError('not-stored', `${dir} does not have the body of ${row.url}`);
+  const path = pathOf({ dir }, file);
+  return { ...head, body: spooledBody(path, statSync(path).size, true) };
+}
+
+/**
+ * The saved pages of a crawl folder, in the order in which they were found, for operators such as
+ * `extractText` to take. It makes no request, and reads a body only when that is used.
+ */
+export function readCrawl<Data = unknown>(
+  dir: string,
+): Observable<Page<Data> & { readonly file: string }> {
+  return defer(function* () {
+    const db = openForReading(dir);
+    try {
+      const pageOf = standalonePages({
+        defaultEncoding: savedPagesOf(dir, db, 'main').defaultEncoding,
+      });
+      const sql = `${SELECT_ANSWERS} WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY id`;
+      for (const row of db.rows<StoredAnswer>(sql)) {
+        const { url, key, depth, data, redirects, request } = entryOf(row);
+        const page = pageOf(
+          { url, key, depth, data: data as Data, redirects, request },
+          responseIn(dir, row),
+        );
+        yield { ...page, file: row.file! };
+      }
+    } finally {
+      db.close();
+    }
+  });
+}

@@ -1,8 +1,13 @@
 import { hash } from 'node:crypto';
 import { DEFAULTS } from '../defaults.js';
 import type { Database } from '../store/database.js';
-import { storedRecords } from '../store/records.js';
-import { leftOut, wholePathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
+import {
+  leftOut,
+  wholePathOf,
+  storedRecords,
+  type SavedFile,
+  type SavedPages,
+} from '../store/saved-pages.js';
 import { count } from '../text/format/figures.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
 import { spooledBody } from '../web/http/body.js';

@@ -1,7 +1,6 @@
 import { checkpoint } from '../interruption.js';
 import type { Database } from '../store/database.js';
-import { putRecords } from '../store/records.js';
-import { savedPagesOf } from '../store/saved-pages.js';
+import { putRecords, savedPagesOf } from '../store/saved-pages.js';
 import type { Share } from '../store/site-groups.js';
 import { fetchedPages, type FetchedPage } from './fetched-pages.js';
 import { isPageKept } from './keep.js';

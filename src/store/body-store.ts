@@ -1,6 +1,58 @@
-import type { Observable } from 'rxjs';
-import type { Body } from '../web/http/body.js';
+import { copyFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { defer, map, of, type Observable } from 'rxjs';
+import { spooledBody, type Body } from '../web/http/body.js';
+import { fileNameOf } from './file-name.js';
+import { moveFile, writeWhole } from './write-whole.js';
 import type { PageThread } from './page-thread.js';
+
+interface Layout {
+  /** What each name starts with. */
+  readonly prefix?: string;
+  /** Where a file lies until it is whole. On the same disk; by default `dir` itself. */
+  readonly partial?: string;
+  /** Whether its files are for their owner only, from the start. */
+  readonly isPrivate?: boolean;
+}
+
+/** Keeps bodies as files whose paths mirror the URLs. It emits each path, relative to `dir`. */
+export function fileStore(
+  dir: string,
+  { prefix = '', partial = dir, isPrivate = false }: Layout = {},
+): BodyStore {
+  const saveOn: NonNullable<BodyStore['saveOn']> = (thread, { url, contentType, body, variant }) =>
+    defer(() => {
+      const name = prefix + fileNameOf(url, contentType, variant);
+      const path = `${dir}/${name}`;
+      const onThread = thread?.write(body, path, partial, isPrivate);
+      if (onThread) return onThread.pipe(map(() => name));
+      place(body, path, partial, isPrivate);
+      return of(name);
+    });
+  return {
+    saveOn,
+    save: (page) => saveOn(undefined, page),
+    keepPrivate: () => void (isPrivate = true),
+    find(name) {
+      const stats = statSync(join(dir, name), { throwIfNoEntry: false });
+      return stats && spooledBody(join(dir, name), stats.size);
+    },
+  };
+}
+
+function place(body: Body, path: string, tempDir: string, isPrivate: boolean): void {
+  const { spool } = body;
+  if (!spool)
+    return writeWhole(path, tempDir, (temp) => writeFileSync(temp, body.bytes()), isPrivate);
+  const canMove = !spool.kept && dirname(spool.path) === tempDir;
+  writeWhole(
+    path,
+    tempDir,
+    (temp) => (canMove ? moveFile : copyFileSync)(spool.path, temp),
+    isPrivate,
+  );
+  if (canMove) Object.assign(spool, { path, kept: true });
+}
 
 export interface StoredBody {
   readonly url: string;

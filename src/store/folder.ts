@@ -1,9 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, diskError, FatalError } from '../errors.js';
-import type { BodyStore } from './body-store.js';
+import { fileStore, type BodyStore } from './body-store.js';
 import { Database } from './database.js';
-import { fileStore } from './file-store.js';
 import { setNote } from './notes.js';
 import { isPrivate, OWNER_ONLY, PRIVATE, shutOutOthers, shutOutOthersBelow } from './owner-only.js';
 import { canWrite, openReadOnly, temporaryCopy } from './read-only.js';

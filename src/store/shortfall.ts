@@ -4,7 +4,7 @@ import { openForWriting } from './folder.js';
 import { noteOf, setNote } from './notes.js';
 import { IS_READ_SITEMAP } from './roles.js';
 import type { Share } from './site-groups.js';
-import { LAST_FAILURE } from './visits.js';
+import { LAST_FAILURE } from './status.js';
 
 // What earlier runs have left undone on the sites of one run.
 

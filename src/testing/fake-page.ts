@@ -1,8 +1,10 @@
 import type { Page } from '../operators/task.js';
 import { standalonePages } from '../pipeline/standalone-page.js';
 import { absoluteUrl } from '../web/url/url.js';
-import { fakeStore } from './fake-store.js';
 import { respond, type FakePage } from './fake-web.js';
+import { defer, of } from 'rxjs';
+import type { BodyStore } from '../store/body-store.js';
+import { fileNameOf } from '../store/file-name.js';
 
 /** What `fakePage` takes: an answer as for `fakeWeb`, and the task that it answers. */
 export interface FakeTask<Data> extends FakePage {
@@ -24,4 +26,23 @@ export function fakePage<Data = unknown>(page: FakeTask<Data> = {}): Page<Data> 
   const url = absoluteUrl(page.url ?? 'https://example.test/');
   const response = respond(page, { url, method: 'GET', headers: {}, maxSize: Infinity });
   return standalonePages({ store: fakeStore() })({ url, depth, data }, response);
+}
+
+export interface FakeStore extends BodyStore {
+  /** What was saved, by file name. */
+  readonly files: ReadonlyMap<string, Buffer>;
+}
+
+/** A body store in memory. As a crawl's `store`, it keeps any `savePage` off the disk. */
+export function fakeStore(): FakeStore {
+  const files = new Map<string, Buffer>();
+  return {
+    files,
+    save: ({ url, contentType, body, variant }) =>
+      defer(() => {
+        const name = fileNameOf(url, contentType, variant);
+        files.set(name, body.bytes());
+        return of(name);
+      }),
+  };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { firstPlan, withBounds, type Plan } from '../../src/recrawl/calendar/plan.js';
-import { bestBuys, nextPlan, priorOf } from '../../src/recrawl/revisit-plan.js';
+import { bestBuys, nextPlan, priorOf } from '../../src/recrawl/learning.js';
 
 const SECOND = 1000;
 const HOUR = 3600 * SECOND;

@@ -9,7 +9,7 @@ import type { Rules } from '../../frontier/rules/rules.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import * as lock from '../database/crawl-lock.js';
-import * as crawls from '../database/crawl-table.js';
+import * as crawls from '../database/crawls.js';
 import * as hosts from '../database/host-table.js';
 import { pipelined, sqlOn, type Queryable, type Sql } from '../database/sql.js';
 import * as urls from '../database/url-table.js';

@@ -1,4 +1,4 @@
-import { QUEUE_ORDER } from '../../frontier/rules/order.js';
+import { QUEUE_ORDER } from '../../frontier/storage/url-store.js';
 import { MAX_WITNESSES } from '../../frontier/scheduling/outage-watch.js';
 import { digestOf } from './rows.js';
 import type { Sql } from './sql.js';

@@ -1,7 +1,6 @@
 import type { SkipReason } from '../../frontier/events.js';
-import { QUEUE_ORDER } from '../../frontier/rules/order.js';
+import { conditionOf, QUEUE_ORDER, type Entry } from '../../frontier/storage/url-store.js';
 import { ENTRY_COLUMNS, type EntryRow } from '../../frontier/storage/sqlite-rows.js';
-import { conditionOf, type Entry } from '../../frontier/storage/url-store.js';
 import type { PendingOutcome } from '../commit/apply.js';
 import type { MissingReads, ReadSet, WriteSet } from '../commit/write-set.js';
 import { CHANGING, digestOf, entryOf, FIXED, OF_OUTCOME, outcomeRowOf, rowOf } from './rows.js';

@@ -4,12 +4,12 @@ import { partialIn, type WritableFolder } from '../../store/folder.js';
 import { setNote } from '../../store/notes.js';
 import { variantOf, type QueuedRequest } from '../../web/http/queued-request.js';
 import type { Bucket } from '../bucket.js';
-import { rootsAfter } from '../database/crawl-table.js';
-import type { SharedCrawl, StoredFlags } from '../database/crawls.js';
+import { rootsAfter, type SharedCrawl, type StoredFlags } from '../database/crawls.js';
 import type { Sql } from '../database/sql.js';
 import { bodiesOf } from './bodies.js';
 import {
   addOutcome,
+  addPlans,
   addUrl,
   CHANGED_COLUMNS,
   isNewOutcome,
@@ -18,7 +18,6 @@ import {
   type ChangedUrl,
   type KnownUrl,
 } from './url-rows.js';
-import { addPlans } from './plans.js';
 
 export interface PullHooks {
   /** The notes in which the folder keeps the crawl's flags. */

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Subject } from 'rxjs';
 import { PageError } from '../../errors.js';
-import { queueOrder } from '../../frontier/rules/order.js';
+import { queueOrder, type Entry } from '../../frontier/storage/url-store.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import type { Dispatcher } from '../../frontier/scheduling/dispatcher.js';
 import { HostClock, type Pace } from '../../frontier/scheduling/host-clock.js';
 import type { HostHealth } from '../../frontier/scheduling/host-gate.js';
 import type { Host } from '../../frontier/scheduling/host.js';
-import type { Entry } from '../../frontier/storage/url-store.js';
 import type { HostState, LoadedHostState } from '../database/host-table.js';
 import { digestOf } from '../database/rows.js';
 import type { Claim } from '../database/url-table.js';

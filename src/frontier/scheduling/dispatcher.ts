@@ -1,9 +1,8 @@
 import TinyQueue from 'tinyqueue';
 import { originOf } from '../../web/url/url.js';
 import { isProbe, type Lease, type Visit } from '../lease.js';
-import { queueOrder } from '../rules/order.js';
+import { queueOrder, type Entry, type Queue } from '../storage/url-store.js';
 import type { Rules } from '../rules/rules.js';
-import type { Entry, Queue } from '../storage/url-store.js';
 import type { Pace } from './host-clock.js';
 import type { HostHealth } from './host-gate.js';
 import { Host, SURVEY, type Offer, type Refusal, type Resumption } from './host.js';

@@ -6,16 +6,16 @@ import { originOf } from '../../web/url/url.js';
 import type { Frontier } from '../frontier.js';
 import type { Outcome } from '../lease.js';
 import { LocalFrontier } from '../local.js';
-import { queueOrder } from '../rules/order.js';
-import { MAX_WITNESSES } from '../scheduling/outage-watch.js';
 import {
   entryWith,
   isSelected,
+  queueOrder,
   type Copy,
   type Entry,
   type Selection,
   type UrlStore,
 } from './url-store.js';
+import { MAX_WITNESSES } from '../scheduling/outage-watch.js';
 import { has, Role } from '../../store/roles.js';
 import { isHtml } from '../../web/http/content-type.js';
 

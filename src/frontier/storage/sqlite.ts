@@ -2,8 +2,12 @@ import type { BodyStore } from '../../store/body-store.js';
 import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import { putRecords } from '../../store/records.js';
-import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH, lostPages } from '../../store/saved-pages.js';
+import {
+  HAS_PAGE_STATUS,
+  KEEP_FIRST_FETCH,
+  lostPages,
+  putRecords,
+} from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
 import { robotsUrl } from '../../web/robots/robots.js';
 import { originsOf, siteOf, type Root } from '../../web/url/scope.js';
@@ -11,7 +15,15 @@ import { originOf } from '../../web/url/url.js';
 import type { Frontier } from '../frontier.js';
 import type { Outcome } from '../lease.js';
 import { LocalFrontier } from '../local.js';
-import { QUEUE_ORDER } from '../rules/order.js';
+import {
+  conditionOf,
+  entryWith,
+  QUEUE_ORDER,
+  type Copy,
+  type Entry,
+  type Selection,
+  type UrlStore,
+} from './url-store.js';
 import { MAX_WITNESSES } from '../scheduling/outage-watch.js';
 import {
   columnsOf,
@@ -23,14 +35,6 @@ import {
   SPREAD,
   type EntryRow,
 } from './sqlite-rows.js';
-import {
-  conditionOf,
-  entryWith,
-  type Copy,
-  type Entry,
-  type Selection,
-  type UrlStore,
-} from './url-store.js';
 import { IS_SEED, Role } from '../../store/roles.js';
 import { isPageStatus, type Headers } from '../../web/http/http.js';
 

@@ -6,7 +6,7 @@ import type { Candidate } from '../candidate.js';
 import type { CrawlEvent, SkipReason } from '../events.js';
 import type { Visit } from '../lease.js';
 import type { Body } from '../../web/http/body.js';
-import { Database } from '../../store/database.js';
+import type { Database } from '../../store/database.js';
 
 /** What the frontier knows of one URL. */
 export interface Entry extends Candidate {
@@ -151,3 +151,17 @@ export function conditionOf(which: Selection): string {
   if ('unsaved' in which) return `state = 'fetched' AND ${HAS_PAGE_STATUS} AND file IS NULL`;
   return `(state = 'skipped' OR unread)`;
 }
+
+// The order of the queue, in code and in SQL: the highest priority, then the shallowest, then the oldest.
+
+interface Place {
+  readonly priority?: number;
+  readonly depth: number;
+  readonly id: number;
+}
+
+export const queueOrder = (a: Place, b: Place): number =>
+  (b.priority ?? 0) - (a.priority ?? 0) || a.depth - b.depth || a.id - b.id;
+
+/** Each database has an index in this order. */
+export const QUEUE_ORDER = 'priority DESC, depth, id';

@@ -27,6 +27,9 @@ import {
 import { siteOf, type Scope } from '../../web/url/scope.js';
 import { absoluteUrl } from '../../web/url/url.js';
 import { isLoginPage, logIn, type LoggedIn, type Login } from './log-in.js';
+import { isGone } from '../../frontier/rules/copy.js';
+import type { Session } from '../../web/http/session.js';
+import { sendsToLogin } from '../../web/url/login-urls.js';
 
 /** How often one request is made, when the session keeps ending under it. */
 const MAX_TRIES = 4;
@@ -170,3 +173,25 @@ export function stayingLoggedIn(
     };
   };
 }
+
+/**
+ * Fails a request that a site turns away as from a stranger, though the crawl has credentials for it.
+ * The login page is then neither followed nor kept, and the URL is asked for again by the next run.
+ */
+export const sessionWatch =
+  (session: Session, scope: Scope): HttpStep =>
+  (next) =>
+  (request) =>
+    next(request).pipe(
+      tap((response) => {
+        const { url } = request;
+        if (!session.isLoggedIn || !scope.trusts(url)) return;
+        const { status, location } = answerOf(url, response);
+        if (status !== 401 && !(location && !isGone(status) && sendsToLogin(url, location))) return;
+        discardBody(response.body);
+        const sign = location
+          ? `it leads to the login page ${location.split('?', 1)[0]}`
+          : 'it answers 401';
+        throw new PageError('login', `${sign}, so the session may have ended`);
+      }),
+    );

@@ -4,8 +4,7 @@ import { httpDate } from '../../web/http/http.js';
 import type { Outcome } from '../../frontier/lease.js';
 import type { Entry, UrlStore } from '../../frontier/storage/url-store.js';
 import { firstPlan, withBounds, type Bounds, type Plan } from './plan.js';
-import type { Calendar } from './calendar.js';
-import { MemoryCalendar } from './memory-calendar.js';
+import { MemoryCalendar, type Calendar } from './calendar.js';
 import { SqliteCalendar } from './sqlite-calendar.js';
 
 type PlanFor = (now: number, modifiedAt: number | undefined) => Plan;

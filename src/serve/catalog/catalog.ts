@@ -2,7 +2,7 @@ import { openDerived, type DerivedFormat, type Opening } from '../../analysis/de
 import type { Database } from '../../store/database.js';
 import { changeMark } from '../../store/read-only.js';
 import { IS_READ_SITEMAP } from '../../store/roles.js';
-import { LAST_FAILURE } from '../../store/visits.js';
+import { LAST_FAILURE } from '../../store/status.js';
 
 /** The table `tallies` keeps a running count of URLs for each combination of these columns. */
 const TALLIED = ['kind', 'outcome', 'failure', 'depth', 'isSaved', 'isUnlinked'];

@@ -1,6 +1,6 @@
 import type { Database } from '../../store/database.js';
 import { FORWARDS_TO } from '../../store/saved-pages.js';
-import { VISIT_FAILURE } from '../../store/visits.js';
+import { VISIT_FAILURE } from '../../store/status.js';
 import { normalizeEscapes } from '../../web/url/url.js';
 import { ENTRY_COLUMNS, type Entry } from './catalog.js';
 

@@ -1,5 +1,4 @@
-import { diffOf } from '../../recrawl/diff.js';
-import { changesSince, type ChangeRecord } from '../../recrawl/history.js';
+import { changesSince, diffOf, type ChangeRecord } from '../../recrawl/changes.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
 import { visitsOf, type Visit } from '../catalog/page.js';

@@ -1,5 +1,5 @@
 import { bucketUrl } from '../../cluster/bucket.js';
-import { crawlName } from '../../cluster/crawl-name.js';
+import { crawlName } from '../../cluster/database/cluster-url.js';
 import type { ClusterPlace } from '../../cluster/database/crawls.js';
 import { UsageError } from '../../errors.js';
 import { parseUrl } from '../../web/url/url.js';

@@ -2,7 +2,7 @@ import { groupBy } from '../../group-by.js';
 import { adviceFor } from './advice.js';
 import { countEach } from '../../text/count-each.js';
 import { count } from '../../text/format/figures.js';
-import { cutEnd, oneLine, byText, type Paint } from '../../text/format/printable.js';
+import { byText, cutEnd, groupText, oneLine, type Paint } from '../../text/format/printable.js';
 import { isProblem, type CheckedLink, type Referrer } from '../../check/result.js';
 import {
   checkSummary,
@@ -68,10 +68,6 @@ function* pageLines(page: string, problems: Problem[], paint: Paint): Iterable<s
   }
   yield '\n';
 }
-
-/** A heading, with lines of plain text under it. */
-export const groupText = (heading: string, lines: readonly string[]): string =>
-  `${[heading, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n')}\n\n`;
 
 const placeText = ({ url, line }: Referrer): string => `${url}, line ${line}`;
 

@@ -59,3 +59,7 @@ export function* jsonOf(values: Iterable<unknown>, format: 'json' | 'jsonl'): It
   if (format === 'json') yield* jsonArray(values);
   else for (const value of values) yield `${toJson(value)}\n`;
 }
+
+/** A heading, with lines of plain text under it. */
+export const groupText = (heading: string, lines: readonly string[]): string =>
+  `${[heading, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n')}\n\n`;

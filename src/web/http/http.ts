@@ -1,5 +1,5 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
-import type { Observable } from 'rxjs';
+import { map, mergeMap, shareReplay, take, type Observable } from 'rxjs';
 import { UsageError } from '../../errors.js';
 import type { Body } from './body.js';
 
@@ -114,3 +114,19 @@ export function checkedHeaders(headers: Headers): Headers {
 
 /** One proxy's URL, a list of them, or a function that picks one or none for a request. */
 export type Proxies = string | readonly string[] | ((request: HttpRequest) => string | undefined);
+
+/** A client whose requests pass through the steps that are given, first to last. */
+export const chain = (steps: readonly (HttpStep | undefined)[], transport: Http): Http =>
+  steps.reduceRight<Http>((next, step) => step?.(next) ?? next, transport);
+
+/** A step that takes a while to set up. Requests wait for it. */
+export const whenReady =
+  (step: Observable<HttpStep>): HttpStep =>
+  (next) => {
+    const ready = step.pipe(
+      take(1),
+      map((each) => each(next)),
+      shareReplay(1),
+    );
+    return (request) => ready.pipe(mergeMap((http) => http(request)));
+  };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { robotsTags } from '../../../src/web/robots/robots-tags.js';
+import { robotsTags } from '../../../src/web/robots/robots.js';
 
 it.each([
   [[], false, false],
