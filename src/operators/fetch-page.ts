@@ -34,11 +34,9 @@ function responseTo({ url, crawl }: Task): Observable<Fetch> {
   }
 
   facts.push({ type: 'requested' });
+  const onOvertime = (time: number): unknown => facts.push({ type: 'extended', time });
   const request = services
-    .http({
-      ...requestFor(lease, services.rules.delay, services.maxSize),
-      onOvertime: (time) => facts.push({ type: 'extended', time }),
-    })
+    .http(widen(requestFor(lease, services.rules.delay, services.maxSize), { onOvertime }))
     .pipe(
       take(1),
       map((received) => {

@@ -29,9 +29,7 @@ const SHORTEST_MARK = 'hx-put'.length;
 export function signOfLink(link: Tag, href: string, html: string): ActionSign | undefined {
   CHILD_ASKS_FIRST.lastIndex = link.end;
   if (link.someAttribute(SHORTEST_MARK, isMark) || CHILD_ASKS_FIRST.test(html)) return 'marked';
-  return NAMES_AN_OBJECT.test(href) && labelsOf(link, html).some(isCommand)
-    ? 'labelled'
-    : undefined;
+  return namesAnObject(href) && labelsOf(link, html).some(isCommand) ? 'labelled' : undefined;
 }
 
 /** Whether a script would send the link with another method than GET, or would ask before following it. */
@@ -41,7 +39,9 @@ function isMark(name: string, value: string): boolean {
   return UNSAFE_REQUEST.test(name) || (CONFIRMATION.test(name) && value !== 'false');
 }
 
-const NAMES_AN_OBJECT = /\?.|\/\d+(?:\/[^.]*)?$/;
+const HAS_ID = /\/\d+(?:\/[^.]*)?$/;
+const namesAnObject = (href: string): boolean =>
+  href.includes('?') || (!href.includes('.html') && HAS_ID.test(href));
 const LONGEST_CONTENT = 400;
 
 /** A short link's text, or else what its icon is called. A count, as in "Trash (2)", makes it a list. */

@@ -215,7 +215,7 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
     needsAll ? { xml, onTag, onText, skip: options.skip } : { xml, onTag, skip: NO_PAGE_LINKS },
   );
   const signOf = ({ kind, href, tagStart }: Reference): ActionSign | undefined =>
-    kind === 'page' && tokens.some((token) => href.includes(token))
+    tokens.length > 0 && kind === 'page' && tokens.some((token) => href.includes(token))
       ? 'marked'
       : signs.get(tagStart);
   return { references, base, metas, signOf };

@@ -102,6 +102,7 @@ export class SecretKeeper {
 
   /** The secrets that the placeholders in a text stand for. */
   valuesIn(text: string): string[] {
+    if (this.isEmpty) return [];
     return Array.from(text.matchAll(PLACEHOLDER)).flatMap(
       ([found]) => this.byPlaceholder.get(found)?.value ?? [],
     );

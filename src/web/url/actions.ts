@@ -29,10 +29,18 @@ const WEAK_VERBS =
   empty hide mark patrol protect unprotect watch confirm send submit pay buy install upgrade run execute start
   stop retry sync assign complete undo`);
 
+/** Every link's label is tested, so most are ruled out at once. */
+const STARTS_WITH_COMMAND = new RegExp(
+  `^\\P{L}*(?:mark|move|${[...DESTRUCTIVE, ...PLAIN_VERBS].join('|')})`,
+  'iu',
+);
+
 /** What a command is about, as in `delete-user`. With any other word, it is more likely a title. */
 const OBJECTS =
   names(`id all account user member post page item comment message file entry record order topic
   thread cache session selected read unread patrolled`);
+
+const GLUED = new RegExp(`^(.{3,12}?)(${[...OBJECTS].join('|')})$`);
 
 /** What lies under one of these is written to be read, and a number there is a version. */
 const MANUALS = names(
@@ -65,10 +73,8 @@ function wordsOf(text: string): string[] {
       .toLowerCase()
       .match(/\p{L}+/gu) ?? [];
   return words.flatMap((word) => {
-    const object = [...OBJECTS].find(
-      (each) => word.endsWith(each) && isVerb(word.slice(0, -each.length)),
-    );
-    return object ? [word.slice(0, -object.length), object] : word;
+    const [, verb, object] = GLUED.exec(word) ?? [];
+    return verb && object && isVerb(verb) ? [verb, object] : word;
   });
 }
 
@@ -94,6 +100,7 @@ const isVerb = (word = ''): boolean =>
 
 /** Whether words are a command by themselves, such as "delete", "delete this post" or "mark as read". */
 export function isCommand(text: string): boolean {
+  if (!STARTS_WITH_COMMAND.test(text)) return false;
   const [verb, ...rest] = wordsOf(text);
   if (verb === 'mark' || verb === 'move')
     return /^(?:as |all )*(?:un)?read$|^to trash$/.test(rest.join(' '));
