@@ -10,7 +10,7 @@ for (const query of queries) {
   for (let run = 0; run < 5; run++) {
     // A new connection each time, with the look for pages to analyse, as the command has.
     const start = performance.now();
-    first = await withLibrary(dir, (db) => search(db, query, { near: true })[0]?.title ?? '-');
+    first = await withLibrary(dir, (db) => search(db, query)[0]?.title ?? '-');
     times.push(performance.now() - start);
   }
   const median = times.sort((a, b) => a - b)[2] ?? 0;

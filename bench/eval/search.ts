@@ -33,9 +33,7 @@ export async function evalSearch(dataDir: string): Promise<void> {
       const index = searchIndex(join(dir, 'library.db'));
       let sum = 0;
       for (const { query, pages } of queries) {
-        const paths = index
-          .search(query, { near: true })
-          .map(({ url }) => new URL(url).pathname.slice(1));
+        const paths = index.search(query).map(({ url }) => new URL(url).pathname.slice(1));
         const rank = 1 + paths.findIndex((path) => pages.includes(path));
         if (rank > 0) sum += 1 / rank;
       }

@@ -49,7 +49,7 @@ export const command: Command = withSelectorFlags({
     const hits = await withLibrary(dir, (db) =>
       search(db, words.join(' '), {
         limit,
-        near: near || format === 'text',
+        exact: !near && format !== 'text',
         category: category && knownCategory(db, category),
       }),
     );

@@ -42,7 +42,7 @@ export function searchAnswer(
   limit: number,
   offset: number,
 ): string {
-  const found = search(db, query, { limit: offset + limit + 1, near: true });
+  const found = search(db, query, { limit: offset + limit + 1 });
   const hits = found.slice(offset, offset + limit).map(({ title, section, snippet, near }, at) => {
     const names = [...new Set([title, section.heading])].map((name) => cutEnd(name, MAX_TITLE));
     return `${offset + at + 1}. ${names.join(' › ')}${near ? ' (near match)' : ''}\n${section.url}\n${snippet}`;

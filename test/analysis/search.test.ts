@@ -16,7 +16,9 @@ async function indexed(pages: Record<string, string | FakePage>, selectors = {})
   const http = fakeWeb(Object.fromEntries(web));
   await lastValueFrom(from(web.map(([url]) => url)).pipe(crawl(pipeline, { http })));
   const find = (query: string) =>
-    index.search(query, { limit: 1000 }).map(({ url }) => url.replace('https://a.test/', ''));
+    index
+      .search(query, { limit: 1000, exact: true })
+      .map(({ url }) => url.replace('https://a.test/', ''));
   return Object.assign(find, { index });
 }
 

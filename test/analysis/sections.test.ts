@@ -60,8 +60,8 @@ test('a hit lands on the section that defines an identifier, for the command and
   });
   const index = searchIndex(join(dir, 'library.db'));
   onTestFinished(() => index.close());
-  expect(index.search('jobs.gather')).toEqual(found);
-  expect(index.search('sleep speed', { near: true })).toEqual(await hits('sleep speed', '--near'));
+  expect(index.search('jobs.gather', { exact: true })).toEqual(found);
+  expect(index.search('sleep speed')).toEqual(await hits('sleep speed', '--near'));
 });
 
 test('a name that only a URL or an anchor spells out finds its page and its definition', async () => {
@@ -85,7 +85,7 @@ test('a name that only a URL or an anchor spells out finds its page and its defi
   const index = searchIndex(join(dir, 'library.db'));
   onTestFinished(() => index.close());
   const found = (query: string) =>
-    index.search(query).map(({ section }) => section.url.slice(origin.length));
+    index.search(query, { exact: true }).map(({ section }) => section.url.slice(origin.length));
 
   expect(found('shop.util.List')).toContain('/shop/util/List.html#top');
   for (const query of ['List.add', 'List#add', 'shop::util::List::add'])

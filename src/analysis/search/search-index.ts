@@ -9,7 +9,7 @@ import { search, type SearchHit, type SearchOptions } from './search.js';
 /** A full-text index for `indexPage` to fill. */
 export interface SearchIndex {
   /** Takes the queries that `rxcrawl search` takes. */
-  search(query: string, options?: Pick<SearchOptions, 'limit' | 'near'>): SearchHit[];
+  search(query: string, options?: Pick<SearchOptions, 'limit' | 'exact'>): SearchHit[];
   close(): void;
   /** @internal */
   put(url: string, document: Document, noindex: boolean): void;

@@ -29,8 +29,8 @@ export interface SearchOptions {
   /** Default 10. */
   readonly limit?: number;
   readonly category?: string;
-  /** When too few pages have all the words, go on with corrections and near matches. */
-  readonly near?: boolean;
+  /** Only pages with all the words. Otherwise corrections and near matches fill a short list. */
+  readonly exact?: boolean;
 }
 
 interface Row extends Pick<SearchHit, 'url' | 'title' | 'category'> {
@@ -50,9 +50,9 @@ export interface Match {
 export function search(
   db: Database,
   text: string,
-  { limit = 10, category, near = false }: SearchOptions = {},
+  { limit = 10, category, exact = false }: SearchOptions = {},
 ): SearchHit[] {
-  return matchesOf(db, text, { limit, category, nearLimit: near ? limit : 0 }).map(({ hit }) =>
+  return matchesOf(db, text, { limit, category, nearLimit: exact ? 0 : limit }).map(({ hit }) =>
     hit(),
   );
 }
