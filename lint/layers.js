@@ -35,6 +35,7 @@ const LAYERS = [
     'interruption.ts',
     'group-by.ts',
     'optional-peer.ts',
+    'threads.ts',
     'version.ts',
   ],
 ];

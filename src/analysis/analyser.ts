@@ -15,7 +15,7 @@ import { storedSelectors } from '../store/selectors.js';
 import { readingOf, type TextOptions } from '../text/main-text/selectors.js';
 import { UNREAD_FILE } from './library.js';
 import { noteProvenance } from './provenance.js';
-import type { AnalysisPool } from './analysis-pool.js';
+import { AnalysisPool } from './analysis-pool.js';
 
 interface Pending extends SavedFile {
   readonly id: number;
@@ -55,8 +55,7 @@ const NEWER = 'urls.revision > 0 AND urls.revision > ?';
  * and commits how far it came with each batch, so it can be stopped at any time, and run beside a crawl.
  */
 export class Analyser {
-  private pool: AnalysisPool | undefined;
-  private poolVersion = '';
+  private readonly pool = new AnalysisPool();
   /** The ids of the slow pages that are still to be tried again. */
   private readonly retries = new Set<number>();
 
@@ -96,18 +95,11 @@ export class Analyser {
   async analyse({ signal, onPages, onProblem }: Progress = {}): Promise<void> {
     if (this.pending === 0) return;
     const { db } = this;
-    // These are slow to load, and most commands find nothing to analyse.
-    const [{ AnalysisPool }, { putDocument }] = await Promise.all([
-      import('./analysis-pool.js'),
-      import('./documents.js'),
-    ]);
+    // This is slow to load, and most commands find nothing to analyse.
+    const { putDocument } = await import('./documents.js');
     const saved = savedPagesOf(this.dir, db, 'crawl');
     const version = versionWith(saved.selectors);
-    if (!this.pool || this.poolVersion !== version) {
-      await this.close();
-      [this.pool, this.poolVersion] = [new AnalysisPool(saved), version];
-    }
-    for await (const batch of this.pool.analyse(this.pendingPages())) {
+    for await (const batch of this.pool.analyse(saved, this.pendingPages())) {
       // Another command has changed the selectors, and analyses the pages with them.
       if (this.version !== version) return;
       db.begin();
@@ -164,8 +156,8 @@ export class Analyser {
     db.commit();
   }
 
-  async close(): Promise<void> {
-    await this.pool?.close();
+  close(): Promise<void> {
+    return this.pool.close();
   }
 
   private get version(): string {

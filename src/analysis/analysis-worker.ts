@@ -2,24 +2,27 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { messageOf } from '../errors.js';
 import { pathOf, ShortFileError, type SavedFile, type SavedPages } from '../store/saved-pages.js';
-import { NO_TEXT } from '../web/html/page-text.js';
-import { SlowPdfError } from '../web/pdf/read-pdf.js';
+import { NO_TEXT } from '../web/page-text.js';
+import { PdfReader, UnfinishedPdfError } from '../web/pdf/pdf-reader.js';
 import { documentOf, type Document } from './documents.js';
 import { packBlocks } from './stored-blocks.js';
 import { savedContent } from './saved-content.js';
+import { offer } from '../threads.js';
 
 // What the worker threads do. An error becomes that page's result, and stops no other page.
 
-export interface Batch {
+interface Batch {
   readonly saved: SavedPages;
   readonly pages: readonly SavedFile[];
 }
 
-export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
+const pdfs = new PdfReader();
+
+async function analyse({ saved, pages }: Batch): Promise<Document[]> {
   const documents: Document[] = [];
   for (const page of pages) {
     try {
-      const content = savedContent(saved, page);
+      const content = await savedContent(saved, page, pdfs);
       const document = documentOf(content, { ...content, url: page.url });
       documents.push({
         ...document,
@@ -41,7 +44,7 @@ export async function analyse({ saved, pages }: Batch): Promise<Document[]> {
 
 function unreadBy(error: unknown): Document['unread'] {
   if (error instanceof ShortFileError) return 'short';
-  if (error instanceof SlowPdfError) return 'slow';
+  if (error instanceof UnfinishedPdfError) return 'slow';
   // A system call's error is about the disk and not the page.
   return error instanceof Error && 'syscall' in error ? 'unreadable' : undefined;
 }
@@ -51,3 +54,5 @@ async function hashOf(path: string): Promise<string> {
   for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
   return `bytes:${hash.digest('base64url')}`;
 }
+
+export const jobs = offer({ analyse });

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { firstValueFrom } from 'rxjs';
 import {
   readSavedText,
   wholePathOf,
@@ -6,8 +7,10 @@ import {
   type SavedPages,
 } from '../store/saved-pages.js';
 import type { MainContent } from '../text/main-text/index.js';
-import { hasText, NO_TEXT, pageContent } from '../web/html/page-text.js';
+import { hasText, NO_TEXT, pageContent, PROSE } from '../web/page-text.js';
 import { isHtml } from '../web/http/content-type.js';
+import { PdfReader } from '../web/pdf/pdf-reader.js';
+import { blocksOfMarkdown, blocksOfPlainText } from '../text/corpus/plain-blocks.js';
 
 export interface SavedContent extends MainContent {
   /** Empty for a file of another type. */
@@ -15,7 +18,11 @@ export interface SavedContent extends MainContent {
 }
 
 /** What a saved page says. It throws if the file cannot be read, or is past a limit. */
-export function savedContent(saved: SavedPages, page: SavedFile): SavedContent {
+export async function savedContent(
+  saved: SavedPages,
+  page: SavedFile,
+  pdfs: PdfReader,
+): Promise<SavedContent> {
   const path = wholePathOf(saved, page);
   if (!hasText(page.mediaType)) return { ...NO_TEXT, html: '', blocks: [] };
   let decoded: string | undefined;
@@ -24,6 +31,9 @@ export function savedContent(saved: SavedPages, page: SavedFile): SavedContent {
     body: { size: page.bytes, bytes: () => readFileSync(path) },
     text: () => (decoded ??= readSavedText(saved, page)),
   };
-  const content = pageContent(source, page.url, saved.selectors);
-  return { ...content, html: isHtml(page.mediaType) ? source.text() : '' };
+  const content = await firstValueFrom(pageContent(source, page.url, { ...saved, pdfs }));
+  if (!PROSE.has(page.mediaType))
+    return { ...content, html: isHtml(page.mediaType) ? source.text() : '' };
+  const blocksOf = page.mediaType.endsWith('markdown') ? blocksOfMarkdown : blocksOfPlainText;
+  return { ...content, html: '', blocks: blocksOf(content.text) };
 }

@@ -13,7 +13,7 @@ import {
 } from '../store/saved-pages.js';
 import { LAST_FAILURE } from '../store/status.js';
 import { byteSize } from '../text/format/figures.js';
-import { MAX_TEXT_BYTES } from '../web/html/page-text.js';
+import { MAX_TEXT_BYTES } from '../web/page-text.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isPageStatus, type Headers } from '../web/http/http.js';
 import { redirectChain, type RedirectChain } from '../web/url/redirect-chain.js';

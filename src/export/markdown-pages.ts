@@ -4,7 +4,7 @@ import type { Database } from '../store/database.js';
 import { chunksOfPage } from '../text/corpus/chunks.js';
 import { jsonOf } from '../text/format/printable.js';
 import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
-import { hasText } from '../web/html/page-text.js';
+import { hasText } from '../web/page-text.js';
 import type { ExportedPage } from './pages.js';
 
 export type MarkdownPage = readonly [ExportedPage, readonly ContentBlock[]];

@@ -16,7 +16,7 @@ import { storedSeeds } from '../store/seeds.js';
 import { linkTo, markdownIn } from '../text/corpus/sections.js';
 import { plural } from '../text/format/figures.js';
 import { cutEnd, startOf } from '../text/format/printable.js';
-import { hasText } from '../web/html/page-text.js';
+import { hasText } from '../web/page-text.js';
 import { redirectChain } from '../web/url/redirect-chain.js';
 import { parseUrl, requestUrl, normalizeEscapes } from '../web/url/url.js';
 import type { OpenLibrary } from './followed-library.js';
@@ -57,7 +57,11 @@ export function searchAnswer(
   ]);
 }
 
-export function readAnswer({ db, saved }: OpenLibrary, url: string, offset: number): string {
+export async function readAnswer(
+  { db, saved, pdfs }: OpenLibrary,
+  url: string,
+  offset: number,
+): Promise<string> {
   const [seed] = storedSeeds(db);
   const asked = parseUrl(url.trim(), url.trim().startsWith('/') ? seed : undefined);
   if (!asked) throw new UsageError(`"${url}" is not a URL. Take one from search or list`);
@@ -72,7 +76,7 @@ export function readAnswer({ db, saved }: OpenLibrary, url: string, offset: numb
   if (!hasText(page.mediaType))
     throw new UsageError(`${page.url} is ${page.mediaType}, which has no text`);
 
-  const content = savedContent(saved, page);
+  const content = await savedContent(saved, page, pdfs);
   const anchor = page.url.includes('#') ? '' : asked.hash.slice(1);
   const section = anchor ? sectionAt(content, anchor) : undefined;
   const markdown = markdownIn((section ?? content).blocks);

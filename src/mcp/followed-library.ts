@@ -4,6 +4,7 @@ import { Analyser } from '../analysis/analyser.js';
 import { openLibrary } from '../analysis/library.js';
 import type { Database } from '../store/database.js';
 import { savedPagesOf, type SavedPages } from '../store/saved-pages.js';
+import { PdfReader } from '../web/pdf/pdf-reader.js';
 
 /** How long an answer waits for the analysis of new pages. Past that, it is given as partial. */
 const PATIENCE = 500;
@@ -12,6 +13,7 @@ const PATIENCE = 500;
 export class FollowedLibrary {
   private readonly db: Database;
   private readonly analyser: Analyser;
+  private readonly pdfs = new PdfReader();
   private readonly closing = new AbortController();
   private answering: Promise<void> | undefined;
   private catchingUp: Promise<void> | undefined;
@@ -25,12 +27,13 @@ export class FollowedLibrary {
     void this.catchUp();
   }
 
-  read<T>(use: (library: OpenLibrary) => T): Promise<T> {
-    const { db, dir, analyser } = this;
+  read<T>(use: (library: OpenLibrary) => T | Promise<T>): Promise<T> {
+    const { db, dir, analyser, pdfs } = this;
     const answer = Promise.race([this.catchUp(), sleep(PATIENCE, undefined, { ref: false })]).then(
       () =>
         use({
           db,
+          pdfs,
           saved: savedPagesOf(dir, db, 'crawl'),
           pending: analyser.pending,
           unread: analyser.unread + analyser.textless,
@@ -45,7 +48,7 @@ export class FollowedLibrary {
     await this.answering;
     this.closing.abort();
     await this.catchingUp;
-    await this.analyser.close();
+    await Promise.all([this.analyser.close(), this.pdfs.close()]);
     this.db.close();
   }
 
@@ -62,6 +65,7 @@ export class FollowedLibrary {
 export interface OpenLibrary {
   readonly db: Database;
   readonly saved: SavedPages;
+  readonly pdfs: PdfReader;
   /** Saved pages that are not analysed yet. */
   readonly pending: number;
   /** Saved pages that could not be read. */

@@ -1,6 +1,6 @@
-import { map, type OperatorFunction } from 'rxjs';
+import { concatMap, map, type OperatorFunction } from 'rxjs';
 import { checkSelectors, type TextOptions } from '../text/main-text/selectors.js';
-import { pageMarkdown } from '../web/html/page-text.js';
+import { pageMarkdown } from '../web/page-text.js';
 import { readOr } from './extract-text.js';
 import type { Page } from './task.js';
 
@@ -12,8 +12,9 @@ export function extractMarkdown<P extends Page>(
   options: TextOptions = {},
 ): OperatorFunction<P, P & { readonly markdown: string }> {
   checkSelectors(options);
-  return map((page) => {
-    const markdown = readOr('', page, () => pageMarkdown(page, page.url, options));
-    return { ...page, markdown };
-  });
+  return concatMap((page) =>
+    readOr('', page, options, (reading) => pageMarkdown(page, page.url, reading)).pipe(
+      map((markdown) => ({ ...page, markdown })),
+    ),
+  );
 }

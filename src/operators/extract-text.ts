@@ -1,8 +1,8 @@
-import { map, type OperatorFunction } from 'rxjs';
+import { catchError, concatMap, map, of, type Observable, type OperatorFunction } from 'rxjs';
 import { checkSelectors, type TextOptions } from '../text/main-text/selectors.js';
-import { hasText, NO_TEXT, pageText, PDF } from '../web/html/page-text.js';
+import { hasText, NO_TEXT, pageText, PDF, type Reading } from '../web/page-text.js';
 import { isPageStatus } from '../web/http/http.js';
-import { SlowPdfError } from '../web/pdf/read-pdf.js';
+import { UnfinishedPdfError } from '../web/pdf/pdf-reader.js';
 import type { Page } from './task.js';
 
 /** What `extractText` adds to a page. All are empty for a page that is not 2xx HTML, PDF or plain text. */
@@ -27,18 +27,32 @@ export function extractText<P extends Page>(
 ): OperatorFunction<P, P & PageText> {
   checkSelectors(options);
   const selectors = options.content || options.drop ? { [SELECTORS]: options } : {};
-  return map((page) => {
-    const { text: mainText, ...rest } = readOr(NO_TEXT, page, () => pageText(page, options));
-    return { ...page, ...rest, mainText, ...selectors };
-  });
+  return concatMap((page) =>
+    readOr(NO_TEXT, page, options, (reading) => pageText(page, reading)).pipe(
+      map(({ title, description, language, text: mainText }) => ({
+        ...page,
+        title,
+        description,
+        language,
+        mainText,
+        ...selectors,
+      })),
+    ),
+  );
 }
 
 /** A PDF that is scanned, locked or broken is no reason for its URL to fail. One that was too slow may have text. */
-export function readOr<T>(empty: T, { status, contentType }: Page, read: () => T): T {
-  try {
-    return isPageStatus(status) && hasText(contentType) ? read() : empty;
-  } catch (error) {
-    if (contentType === PDF && !(error instanceof SlowPdfError)) return empty;
-    throw error;
-  }
+export function readOr<T>(
+  empty: T,
+  { status, contentType, crawl }: Page,
+  selectors: TextOptions,
+  read: (reading: Reading) => Observable<T>,
+): Observable<T> {
+  if (!isPageStatus(status) || !hasText(contentType)) return of(empty);
+  return read({ selectors, pdfs: crawl.context().services.pdfs }).pipe(
+    catchError((error) => {
+      if (contentType === PDF && !(error instanceof UnfinishedPdfError)) return of(empty);
+      throw error;
+    }),
+  );
 }

@@ -9,6 +9,7 @@ import type { Http } from '../web/http/http.js';
 import type { SecretKeeper } from '../web/http/secret-keeper.js';
 import type { Link } from '../web/url/link.js';
 import type { Fact } from './facts.js';
+import { PdfReader } from '../web/pdf/pdf-reader.js';
 
 /** A URL on its way into the pipeline. */
 export interface Task<Data = unknown> {
@@ -67,6 +68,7 @@ export interface Services {
     scan(url: string, page: Fetch): Observable<PageLinks>;
     scanNow(url: string, page: Fetch): PageLinks;
   };
+  readonly pdfs: PdfReader;
   readonly secrets: SecretKeeper;
   /** Tells of a mistake, or of a limit that has cut something, once. */
   readonly warn: (message: string) => void;

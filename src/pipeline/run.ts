@@ -7,7 +7,7 @@ import { longTimer } from '../frontier/scheduling/alarm.js';
 import { memoryFrontier } from '../frontier/storage/memory.js';
 import type { Services } from '../operators/task.js';
 import { fileStore } from '../store/body-store.js';
-import { PageThread } from '../store/page-thread.js';
+import { PageThread } from './page-thread.js';
 import { chain, whenReady, type HttpStep, type LookUp } from '../web/http/http.js';
 import { rejectFalseAnswers } from '../web/http/false-answers.js';
 import { nodeHttp } from '../web/http/node/adapter.js';
@@ -26,6 +26,7 @@ import { keepingSecrets } from './steps/secrets.js';
 import { sessionWatch, stayingLoggedIn } from './steps/staying-logged-in.js';
 import type { RenderContext } from './steps/subrequests.js';
 import { warningsOnce, warnOfUnusedOptions } from './warnings.js';
+import { PdfReader } from '../web/pdf/pdf-reader.js';
 
 /** All that one subscription to a crawl holds open. */
 export interface Run extends Services {
@@ -53,11 +54,9 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
   const guard = settings.allowPrivate ? undefined : scope.seedHosts;
   const spoolDir = settings.frontier?.spoolDir;
   // Not on a fake web, which may run in virtual time.
-  const thread = settings.http
-    ? undefined
-    : new PageThread({ assets, agent, routes, defaultEncoding });
-  const web =
-    thread && nodeHttp({ proxy, insecure, resolve, guard, spoolDir, onThread: thread.fetch });
+  const thread = settings.http ? undefined : new PageThread();
+  const web = thread && nodeHttp({ proxy, insecure, resolve, guard, spoolDir });
+  const pdfs = new PdfReader();
   const session = new Session(scope, settings);
 
   const plain = crawlRules({
@@ -67,7 +66,7 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
     isLoggedInAt: (url) => session.isLoggedInAt(url),
     carriesLogin: (url) => session.carriesLogin(url),
   });
-  const job = jobFor(plain, settings);
+  const job = jobFor(plain, settings, pdfs);
   const lookUp: LookUp = (origin) =>
     job.standsInFor?.(`${origin}/`) ? undefined : web?.lookUp(origin);
   const rules = { ...plain, ...job.strategy, lookUp: web && lookUp };
@@ -132,6 +131,7 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
     defaultEncoding,
     routes,
     scanner: new Scanner({ assets, agent, routes }, defaultEncoding, thread),
+    pdfs,
     stop: merge(
       settings.until,
       longTimer(settings.maxTime, scheduler),
@@ -140,7 +140,7 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
     save(page, dir) {
       const store =
         settings.store ?? (dir === undefined ? frontier.store : fileStore(dir, { isPrivate }));
-      if (store) return store.saveOn?.(thread, page) ?? store.save(page);
+      if (store) return store.saveWith?.(thread?.write, page) ?? store.save(page);
       throw new UsageError(
         'savePage() needs a folder, or a crawl with a sqliteFrontier or a clusterFrontier',
       );
@@ -149,6 +149,7 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
       meter?.close();
       web?.close();
       thread?.close();
+      void pdfs.close();
       frontier.close();
     },
   };

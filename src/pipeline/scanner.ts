@@ -1,9 +1,10 @@
 import { of, type Observable } from 'rxjs';
-import type { PageThread } from '../store/page-thread.js';
+import type { PageThread } from './page-thread.js';
 import type { Fetch } from '../web/fetch.js';
 import { linkReader, type LinkSource, type PageLinks } from '../web/html/page-links.js';
 import type { Body } from '../web/http/body.js';
 import { contentTypeOf } from '../web/http/content-type.js';
+import type { LinkOptions } from './page-worker.js';
 
 type Scanned = Pick<Fetch, 'contentType' | 'headers' | 'body'>;
 
@@ -14,16 +15,17 @@ export class Scanner {
   private isUsed = false;
 
   constructor(
-    reading: Parameters<typeof linkReader>[0],
+    private readonly options: LinkOptions,
     private readonly defaultEncoding: string,
     private readonly thread: PageThread | undefined,
   ) {
-    this.read = linkReader(reading);
+    this.read = linkReader(options);
   }
 
   /** Starts on a page before any stage asks for its links, once the pipeline has shown that it will. */
   begin(url: string, page: Scanned): void {
-    const scan = this.isUsed && this.thread?.scan(page.body, this.sourceOf(url, page));
+    const scan =
+      this.isUsed && this.thread?.scan(page.body, this.sourceOf(url, page), this.options);
     if (scan) this.begun.set(page.body, scan);
   }
 

@@ -10,6 +10,7 @@ import { checkedHeaders, type HttpStep } from '../web/http/http.js';
 import { SCOPE_MODES } from '../web/url/scope.js';
 import type { CrawlOptions } from './options.js';
 import { checkLogin } from './steps/log-in.js';
+import { PdfReader } from '../web/pdf/pdf-reader.js';
 
 /** What a feature that is built on the crawl hands the engine, for one run. */
 export interface Job {
@@ -23,7 +24,7 @@ export interface Job {
 }
 
 /** @param rules Those of a plain crawl. */
-export type JobFactory = (rules: Rules, settings: Settings) => Job;
+export type JobFactory = (rules: Rules, settings: Settings, pdfs: PdfReader) => Job;
 
 export interface EngineOptions extends CrawlOptions {
   /** Whether the pipeline saves this page. If an earlier run did not, it is fetched again. */

@@ -13,6 +13,7 @@ import type { CrawlOptions } from './options.js';
 import { Scanner } from './scanner.js';
 import { settingsOf } from './settings.js';
 import { warningsOnce } from './warnings.js';
+import { PdfReader } from '../web/pdf/pdf-reader.js';
 
 /** Gives a function that makes pages for the operators from responses that no crawl has fetched. */
 export function standalonePages(
@@ -37,6 +38,7 @@ export function standalonePages(
     maxSize,
     defaultEncoding,
     scanner: new Scanner({ assets, agent }, defaultEncoding, undefined),
+    pdfs: new PdfReader(),
     warn: warningsOnce(),
     save(page, dir) {
       const store = settings.store ?? (dir === undefined ? undefined : fileStore(dir));

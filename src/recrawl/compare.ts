@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
+import { catchError, map, mergeMap, of, type Observable } from 'rxjs';
 import type { Version } from './calendar/calendar.js';
-import { readingOf, type TextOptions } from '../text/main-text/selectors.js';
+import { readingOf } from '../text/main-text/selectors.js';
 import type { Fetch } from '../web/fetch.js';
-import { hasText, pageText } from '../web/html/page-text.js';
+import { hasText, pageText, type Reading } from '../web/page-text.js';
 import { chunksOf } from '../web/http/body.js';
 import { contentTypeOf, isHtml } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';
@@ -22,9 +23,8 @@ export interface Comparison {
 }
 
 /** How a page's bytes become its text. */
-interface TextSettings {
+interface TextSettings extends Reading {
   readonly defaultEncoding: string;
-  readonly selectors: TextOptions;
 }
 
 /**
@@ -36,30 +36,33 @@ export function compare(
   page: Source,
   previous: PreviousCopy | undefined,
   reading: TextSettings,
-): Comparison {
-  let known: Version | undefined;
-  const current = (): Version => (known ??= versionOf(page, reading));
-  if (!previous) return { isSame: false, version: current() };
-  const { body, digest } = previous;
-  if (digest === undefined) {
-    if (!body) return { isSame: looksAlike(page, previous), version: current() };
-    if (body.size === page.body.size && digestOf(chunksOf(body)) === digestOf(chunksOf(page.body)))
-      return { isSame: true };
-  } else {
-    const version = current();
-    if (version.digest === digest) return { isSame: true };
-    const isComparable = version.text === undefined || tagOf(version.digest) === tagOf(digest);
-    if (isComparable) return { isSame: false, version };
-    // The text on record was read in another way, so the old page is read again, if it is there.
-    if (!body || previous.isLost)
-      return { isSame: seemsSame(page, version, previous, reading), version };
-  }
+): Observable<Comparison> {
+  const unread = previous?.digest === undefined ? previous?.body : undefined;
+  if (unread?.size === page.body.size && bytesDigest(unread) === bytesDigest(page.body))
+    return of({ isSame: true });
 
-  const [old, version] = [versionOf({ ...previous, body }, reading), current()];
-  if (old.digest === version.digest) return { isSame: true, version };
-  // The old text is committed now. A crash just after the new file is saved would otherwise lose the change.
-  previous.keep(old);
-  return { isSame: false, version };
+  function judge(version: Version): Observable<Comparison> {
+    const verdict = (isSame: boolean): Observable<Comparison> => of({ isSame, version });
+    if (!previous) return verdict(false);
+    const { body, digest } = previous;
+    if (digest === undefined) {
+      if (!body) return verdict(looksAlike(page, previous));
+    } else {
+      if (version.digest === digest) return of({ isSame: true });
+      const isComparable = version.text === undefined || tagOf(version.digest) === tagOf(digest);
+      if (isComparable) return verdict(false);
+      // The text on record was read in another way, so the old page is read again, if it is there.
+      if (!body || previous.isLost) return verdict(seemsSame(page, version, previous, reading));
+    }
+    return versionOf({ ...previous, body }, reading).pipe(
+      mergeMap((old) => {
+        // The old text is committed now. A crash just after the new file is saved would otherwise lose the change.
+        if (old.digest !== version.digest) previous.keep(old);
+        return verdict(old.digest === version.digest);
+      }),
+    );
+  }
+  return versionOf(page, reading).pipe(mergeMap(judge));
 }
 
 /** A best guess for a page that has no saved file, and whose stored text came from another extractor or other selectors. */
@@ -70,7 +73,7 @@ function seemsSame(
   reading: TextSettings,
 ): boolean {
   const earlier = previous.text();
-  if (earlier === undefined) return previous.digest === digestOf(chunksOf(page.body));
+  if (earlier === undefined) return previous.digest === bytesDigest(page.body);
   if (text === undefined) return false;
   if (flat(earlier) === flat(text)) return true;
   if (!isHtml(page.contentType)) return false;
@@ -87,12 +90,18 @@ const flat = (text: string): string => text.replace(/\s+/g, ' ');
  */
 const tagOf = (digest: string): string => digest.slice(0, digest.indexOf('.') + 1);
 
-function versionOf(source: Source, reading: TextSettings): Version {
-  const text = textOf(source, reading);
-  if (text === undefined) return { digest: digestOf(chunksOf(source.body)) };
+/** If a page has no text, or is past a limit, its bytes stand for it. */
+function versionOf(source: Source, reading: TextSettings): Observable<Version> {
+  const byBytes = (): Observable<Version> => of({ digest: bytesDigest(source.body) });
+  if (!hasText(source.contentType)) return byBytes();
   const tag = digestOf([readingOf(reading.selectors)]).slice(0, 8);
-  return { text, digest: `${tag}.${digestOf([flat(text)])}` };
+  return pageText({ ...source, text: () => decoded(source, reading) }, reading).pipe(
+    map(({ text }) => ({ text, digest: `${tag}.${digestOf([flat(text)])}` })),
+    catchError(byBytes),
+  );
 }
+
+const bytesDigest = (body: Source['body']): string => digestOf(chunksOf(body));
 
 function digestOf(chunks: Iterable<string | Uint8Array>): string {
   const hash = createHash('sha256');
@@ -102,16 +111,6 @@ function digestOf(chunks: Iterable<string | Uint8Array>): string {
 
 const decoded = (source: Source, { defaultEncoding }: TextSettings): string =>
   decodeText(source.body.bytes(), { contentType: contentTypeOf(source), defaultEncoding });
-
-function textOf(source: Source, reading: TextSettings): string | undefined {
-  try {
-    if (hasText(source.contentType))
-      return pageText({ ...source, text: () => decoded(source, reading) }, reading.selectors).text;
-  } catch {
-    // It has no text, or is past a limit, so its bytes stand for it.
-  }
-  return undefined;
-}
 
 /** Compares size and validators, which are all that is known of a page that was not saved, at its first revisit. */
 const looksAlike = ({ headers, body }: Source, previous: PreviousCopy): boolean =>

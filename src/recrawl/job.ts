@@ -1,4 +1,4 @@
-import { tap, type SchedulerLike } from 'rxjs';
+import { last, map, mergeMap, of, tap, type SchedulerLike } from 'rxjs';
 import { dueTime, firstPlan, withBounds, type Bounds } from './calendar/plan.js';
 import { boundsNote, calendarOf, Planner } from './calendar/planner.js';
 import type { Prior } from './calendar/rate.js';
@@ -7,7 +7,6 @@ import { isProbe, type Lease, type LeasedRequest, type Outcome } from '../fronti
 import type { FollowUp, Strategy } from '../frontier/rules/rules.js';
 import type { Entry, UrlStore } from '../frontier/storage/url-store.js';
 import type { Job, Settings } from '../pipeline/settings.js';
-import type { TextOptions } from '../text/main-text/selectors.js';
 import { isHtml, sniffMediaType } from '../web/http/content-type.js';
 import { isPageStatus, type HttpStep } from '../web/http/http.js';
 import { originOf } from '../web/url/url.js';
@@ -15,14 +14,16 @@ import { changeOf, compare, conditionsFor, previousCopy, type Comparison } from 
 import { nextPlan, priorOf } from './learning.js';
 import { Rounds, type Revisit } from './rounds.js';
 import { THIS_RUN } from '../frontier/rules/budget.js';
+import type { Reading } from '../web/page-text.js';
+import { discardBody } from '../web/http/body.js';
 
 const PRIOR_SAMPLE = 1000;
 const PRIOR_LIFETIME = 24 * 3_600_000;
 const MAX_PRIORS = 10_000;
 
 /** What makes a crawl a recrawl: conditional requests, comparing, and queueing what falls due. */
-export function recrawlJob(revisit: Revisit, settings: Settings, selectors: TextOptions): Job {
-  const reading = { defaultEncoding: settings.defaultEncoding, selectors };
+export function recrawlJob(revisit: Revisit, settings: Settings, how: Reading): Job {
+  const reading = { ...how, defaultEncoding: settings.defaultEncoding };
   const comparisons = new WeakMap<Lease, Comparison>();
   // The frontier opens its store, and asks for the follow-up, before it releases any URL.
   let urls: UrlStore;
@@ -36,10 +37,18 @@ export function recrawlJob(revisit: Revisit, settings: Settings, selectors: Text
     const isShell = settings.render && previous && isHtml(previous.contentType);
     const headers = isShell ? request.headers : { ...conditionsFor(previous), ...request.headers };
     return next({ ...request, headers }).pipe(
-      tap((response) => {
-        if (!isPageStatus(response.status)) return;
+      mergeMap((response) => {
+        if (!isPageStatus(response.status)) return of(response);
         const page = { ...response, contentType: sniffMediaType(response) };
-        comparisons.set(lease, compare(page, previous, reading));
+        return compare(page, previous, reading).pipe(
+          tap({
+            next: (comparison) => comparisons.set(lease, comparison),
+            // If the visit ends while a PDF is read, nothing else knows of its temporary file.
+            unsubscribe: () => discardBody(response.body),
+          }),
+          last(),
+          map(() => response),
+        );
       }),
     );
   };

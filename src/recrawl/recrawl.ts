@@ -44,5 +44,7 @@ export function recrawl<Result = LinkedPage, Data = unknown>(
   // The command line adds what its folder remembers.
   const { selectors = {} } = options as { readonly selectors?: TextOptions };
   const revisit = { all, watch, minInterval, maxInterval };
-  return runJob(pipeline, rest, (_rules, settings) => recrawlJob(revisit, settings, selectors));
+  return runJob(pipeline, rest, (_rules, settings, pdfs) =>
+    recrawlJob(revisit, settings, { selectors, pdfs }),
+  );
 }

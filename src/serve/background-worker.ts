@@ -1,37 +1,40 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parentPort, workerData } from 'node:worker_threads';
 import { Analyser } from '../analysis/analyser.js';
-import { countCategories } from '../analysis/categories/categories.js';
-import { openAt } from '../analysis/derived.js';
+import { countCategories, type CategoryCounts } from '../analysis/categories/categories.js';
+import { openAt, type Location } from '../analysis/derived.js';
 import { LIBRARY_FORMAT } from '../analysis/library.js';
+import type { Audit } from '../audit/audit.js';
 import { noteOf } from '../store/notes.js';
-import { changeMark } from '../store/read-only.js';
-import type { Analysis, WorkerData, Message } from './background.js';
+import { changeMark, openReadOnly } from '../store/read-only.js';
+import { savedPagesOf } from '../store/saved-pages.js';
+import { offer } from '../threads.js';
 import { CATALOG_FORMAT, withLargeCache } from './catalog/catalog.js';
 import { Cataloguer, isRecrawled } from './catalog/cataloguer.js';
+
+export interface Analysis {
+  /** Saved pages that search does not know yet. */
+  readonly pending: number;
+  readonly categories: CategoryCounts['categories'];
+}
+
+type Folder = Location & { readonly dir: string };
 
 const LOOK_EVERY = 250;
 /** The pause after finding duplicates and categories, as a multiple of the time that this took. */
 const REST = 10;
 
-const { dir, job, location } = workerData as WorkerData;
-const stop = new AbortController();
-const { signal } = stop;
 let needsLinks = false;
 
-const pause = (time: number): Promise<void> => sleep(time, undefined, { signal }).catch(() => {});
-const report = (news: Partial<Analysis>): void => parentPort?.postMessage(news);
-
 /** Keeps browse.db up to date. Links are indexed only once a view has asked for them, or after a recrawl. */
-async function catalogue(): Promise<void> {
+async function catalogue(location: Location): Promise<never> {
   const db = withLargeCache(openAt(location, CATALOG_FORMAT));
   const cataloguer = new Cataloguer(db);
   try {
-    while (!signal.aborted) {
+    for (;;) {
       needsLinks ||= noteOf(db, 'linked') !== undefined || isRecrawled(db);
       const isBehind = [cataloguer.list(), needsLinks && cataloguer.link()].includes(true);
       if (!isBehind) cataloguer.compare();
-      await pause(isBehind ? 0 : LOOK_EVERY);
+      await sleep(isBehind ? 0 : LOOK_EVERY);
     }
   } finally {
     db.close();
@@ -39,40 +42,52 @@ async function catalogue(): Promise<void> {
 }
 
 /** Keeps library.db up to date. */
-async function analyse(): Promise<void> {
-  const db = openAt(location, LIBRARY_FORMAT);
-  const analyser = new Analyser(dir, db).retrySlowPages();
+async function analyse(folder: Folder, report: (news: Partial<Analysis>) => void): Promise<never> {
+  const db = openAt(folder, LIBRARY_FORMAT);
+  const analyser = new Analyser(folder.dir, db).retrySlowPages();
   // These move when another connection commits: a crawl to the one file, `classify` to the other.
   const versions = (): string => ['crawl', 'main'].map((schema) => changeMark(db, schema)).join();
   let [analysed, concluded, restUntil] = ['', '', 0];
   try {
-    for (; !signal.aborted; await pause(LOOK_EVERY)) {
+    for (; ; await sleep(LOOK_EVERY)) {
       const current = versions();
       if (current !== analysed) {
         let { pending } = analyser;
         report({ pending });
-        const onPages = (count: number): void =>
-          report({ pending: Math.max(0, (pending -= count)) });
-        await analyser.analyse({ signal, onPages });
+        await analyser.analyse({
+          onPages: (count) => report({ pending: Math.max(0, (pending -= count)) }),
+        });
         analysed = current;
       }
       const began = performance.now();
-      if (current === concluded || began < restUntil || signal.aborted) continue;
+      if (current === concluded || began < restUntil) continue;
       await analyser.conclude();
       report({ categories: countCategories(db).categories });
       concluded = current;
       restUntil = performance.now() + REST * (performance.now() - began);
     }
   } finally {
-    await analyser.close();
     db.close();
   }
 }
 
-parentPort?.on('message', (message: Message) => {
-  if (message === 'stop') stop.abort();
-  else needsLinks = true;
+async function auditOf({ dir, crawl }: Folder): Promise<Audit> {
+  // These are slow to load, and the other threads do without them.
+  const [{ audit }, { Site }] = await Promise.all([
+    import('../audit/audit.js'),
+    import('../audit/site.js'),
+  ]);
+  const db = openReadOnly(crawl);
+  try {
+    return await audit(new Site(db, savedPagesOf(dir, db, 'main')), undefined, [], () => {});
+  } finally {
+    db.close();
+  }
+}
+
+export const jobs = offer({
+  catalogue,
+  needLinks: () => void (needsLinks = true),
+  analyse,
+  audit: auditOf,
 });
-const work = job === 'catalogue' ? catalogue : analyse;
-await work();
-parentPort?.close();

@@ -1,59 +1,72 @@
-import { Worker } from 'node:worker_threads';
-import { messageOf } from '../errors.js';
-import type { CategoryCounts } from '../analysis/categories/categories.js';
 import type { Location } from '../analysis/derived.js';
+import type { Audit } from '../audit/audit.js';
+import { InterruptedError, messageOf } from '../errors.js';
+import { Threads } from '../threads.js';
+import type { Analysis, jobs } from './background-worker.js';
 
-type Job = 'catalogue' | 'analyse';
-
-export interface WorkerData {
-  readonly dir: string;
-  readonly job: Job;
-  readonly location: Location;
+interface AuditState {
+  /** The last finished audit, or the reason why it failed. */
+  readonly result: Audit | string | undefined;
+  /** The crawl has not changed since. */
+  readonly isCurrent: boolean;
 }
 
-export type Message = 'link' | 'stop';
+/** The pause after an audit, as a multiple of the time that it took. Without it, a running crawl would be audited nonstop. */
+const REST = 3;
 
-export interface Analysis {
-  /** Saved pages that search does not know yet. */
-  readonly pending: number;
-  readonly categories: CategoryCounts['categories'];
-}
+const thread = (): Threads<typeof jobs> =>
+  new Threads(() => new URL('background-worker.js', import.meta.url));
 
-/** The two threads that keep browse.db and library.db up to date, so that no request waits. */
+/** Keeps browse.db, library.db and the audit up to date, each on a thread, so that no request waits. */
 export class Background {
   analysis: Analysis = { pending: 0, categories: [] };
   /** Why a thread has stopped. */
   problem: string | undefined;
-  private readonly threads: readonly Worker[];
-  private readonly ended: Promise<unknown>;
+  private readonly threads = { catalog: thread(), library: thread(), audit: thread() };
+  private audited: { result?: Audit | string; version?: string } = {};
+  private nextAuditAt = 0;
+  private needsLinks = false;
 
-  constructor(dir: string, locations: Record<Job, Location>, onError: (error: unknown) => void) {
-    this.threads = (['catalogue', 'analyse'] as const).map((job) =>
-      new Worker(new URL('background-worker.js', import.meta.url), {
-        workerData: { dir, job, location: locations[job] },
-      })
-        .on('message', (news: Partial<Analysis>) => (this.analysis = { ...this.analysis, ...news }))
-        .on('error', (error) => {
-          this.problem = `indexing stopped: ${messageOf(error)}`;
-          onError(error);
-        }),
-    );
-    this.ended = Promise.all(
-      this.threads.map((thread) => new Promise((resolve) => thread.once('exit', resolve))),
-    );
+  constructor(
+    private readonly dir: string,
+    private readonly locations: Record<'catalog' | 'library', Location>,
+    private readonly onError: (error: unknown) => void,
+  ) {
+    const onNews = (news: Partial<Analysis>): void => void Object.assign(this.analysis, news);
+    this.watch(this.threads.catalog.run('catalogue', locations.catalog));
+    this.watch(this.threads.library.run('analyse', { dir, ...locations.library }, { onNews }));
   }
 
   /** Starts the reverse link index, which is kept current from then on. */
   needLinks(): void {
-    this.post('link');
+    if (!this.needsLinks) this.watch(this.threads.catalog.run('needLinks', undefined));
+    this.needsLinks = true;
+  }
+
+  /** What is known so far. It starts an audit if the crawl has another `version` than at the last. */
+  auditAt(version: string): AuditState {
+    const isCurrent = this.audited.version === version;
+    if (!isCurrent && performance.now() >= this.nextAuditAt) void this.audit(version);
+    return { result: this.audited.result, isCurrent };
   }
 
   async close(): Promise<void> {
-    this.post('stop');
-    await this.ended;
+    await Promise.all(Object.values(this.threads).map((each) => each.end()));
   }
 
-  private post(message: Message): void {
-    for (const thread of this.threads) thread.postMessage(message);
+  private async audit(version: string): Promise<void> {
+    const began = performance.now();
+    this.nextAuditAt = Infinity;
+    const job = { dir: this.dir, ...this.locations.catalog };
+    this.audited = { result: await this.threads.audit.run('audit', job).catch(messageOf), version };
+    this.nextAuditAt = performance.now() + REST * (performance.now() - began);
+  }
+
+  private watch(work: Promise<unknown>): void {
+    work.catch((error: unknown) => {
+      if (error instanceof InterruptedError) return;
+      this.problem = `indexing stopped: ${messageOf(error)}`;
+      this.onError(error);
+    });
   }
 }

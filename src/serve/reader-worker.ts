@@ -8,6 +8,8 @@ import { parseMarkdown } from '../text/format/markdown.js';
 import { cutEnd } from '../text/format/printable.js';
 import { parseQuery } from '../text/search/query.js';
 import { highlighter } from '../text/search/snippet.js';
+import { PdfReader } from '../web/pdf/pdf-reader.js';
+import { offer } from '../threads.js';
 
 // A large page takes long to read, so this is done on a thread of its own.
 
@@ -20,7 +22,7 @@ interface Target {
   readonly mark: string;
 }
 
-export interface ReaderJob {
+interface ReaderJob {
   readonly saved: SavedPages;
   readonly copy: SavedFile;
   readonly target: Target;
@@ -48,6 +50,8 @@ export interface PagePart {
 const PART_SIZE = 300_000;
 const BLANK_LINE = '\n\n';
 
+const pdfs = new PdfReader();
+
 /** A section, or a stretch of one that is too long for a part. */
 interface Piece {
   readonly section: Section;
@@ -55,9 +59,9 @@ interface Piece {
 }
 
 /** Reads the part of a page that holds the piece numbered `from`, or if that is 0, the part that holds the target. */
-export function read(job: ReaderJob): PagePart {
+async function read(job: ReaderJob): Promise<PagePart> {
   const { anchor, heading, mark } = job.target;
-  const content = savedContent(job.saved, job.copy);
+  const content = await savedContent(job.saved, job.copy, pdfs);
   const all = sectionsOf(content.blocks, true);
   const pieces = all.flatMap(piecesOf);
   const starts = partStarts(pieces);
@@ -132,3 +136,5 @@ function parseTogether(texts: readonly string[]): Root[] {
     return { type: 'root', children };
   });
 }
+
+export const jobs = offer({ read });

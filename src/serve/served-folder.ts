@@ -1,15 +1,13 @@
-import { Piscina } from 'piscina';
 import { messageOf } from '../errors.js';
 import { Analyser } from '../analysis/analyser.js';
 import { locationOf } from '../analysis/derived.js';
-import { endPool } from '../analysis/end-pool.js';
 import { openLibrary } from '../analysis/library.js';
-import { isDamage, type Database } from '../store/database.js';
-import { Auditor } from './auditor.js';
+import { damagedFile } from '../store/database.js';
 import { Background } from './background.js';
 import { openCatalog } from './catalog/catalog.js';
 import { RecordTable } from './record-table.js';
 import type { Sources } from './views/view.js';
+import { Threads } from '../threads.js';
 
 /** What the views read. A derived file that turns out to be damaged is made again, once. */
 export class ServedFolder {
@@ -30,9 +28,9 @@ export class ServedFolder {
   mend(error: unknown): boolean {
     const { sources } = this;
     if (!sources) return true;
-    const isItsFault = ({ path }: Database): boolean => messageOf(error).includes(`${path}:`);
-    const file = (['library', 'catalog'] as const).find((name) => isItsFault(sources[name]));
-    if (!isDamage(error) || !file || this.damaged.has(file)) return false;
+    const path = damagedFile(error);
+    const file = (['library', 'catalog'] as const).find((name) => sources[name].path === path);
+    if (!file || this.damaged.has(file)) return false;
     this.damaged.add(file);
     this.mending = this.closeSources()
       .then(() => this.open(file))
@@ -53,7 +51,7 @@ export class ServedFolder {
     const { dir, warn } = this;
     const library = openLibrary(dir, { isDamaged: damaged === 'library', onRebuild: warn });
     const catalog = openCatalog(dir, { isDamaged: damaged === 'catalog', onRebuild: warn });
-    const locations = { analyse: locationOf(library), catalogue: locationOf(catalog) };
+    const locations = { library: locationOf(library), catalog: locationOf(catalog) };
     const background = new Background(dir, locations, (error) => {
       if (!this.mend(error)) warn(`indexing stopped: ${messageOf(error)}`);
     });
@@ -64,23 +62,15 @@ export class ServedFolder {
       catalog,
       background,
       analyser: new Analyser(dir, library),
-      auditor: new Auditor(dir, locations.catalogue.crawl),
       recordTable: new RecordTable(dir),
-      readers: new Piscina({
-        filename: new URL('reader-worker.js', import.meta.url).href,
-        name: 'read',
-        minThreads: 0,
-        maxThreads: 2,
-        idleTimeout: 60_000,
-      }),
+      readers: new Threads(() => new URL('reader-worker.js', import.meta.url), 2),
     };
   }
 
   private async closeSources(): Promise<void> {
     const { sources } = this;
     this.sources = undefined;
-    sources?.auditor.close();
-    await Promise.all([sources?.background.close(), sources && endPool(sources.readers)]);
+    await Promise.all([sources?.background.close(), sources?.readers.end()]);
     sources?.catalog.close();
     sources?.library.close();
   }

@@ -4,7 +4,16 @@ import { defer, map, of, type Observable } from 'rxjs';
 import { spooledBody, type Body } from '../web/http/body.js';
 import { fileNameOf } from './file-name.js';
 import { moveFile, writeWhole } from './write-whole.js';
-import type { PageThread } from './page-thread.js';
+
+/** Where a file goes, and where it lies until it is whole. */
+export interface Placement {
+  readonly path: string;
+  readonly tempDir: string;
+  readonly isPrivate: boolean;
+}
+
+/** Writes a file on another thread. Undefined if that would not pay. */
+export type Writer = (body: Body, placement: Placement) => Observable<unknown> | undefined;
 
 interface Layout {
   /** What each name starts with. */
@@ -20,18 +29,21 @@ export function fileStore(
   dir: string,
   { prefix = '', partial = dir, isPrivate = false }: Layout = {},
 ): BodyStore {
-  const saveOn: NonNullable<BodyStore['saveOn']> = (thread, { url, contentType, body, variant }) =>
+  const saveWith: NonNullable<BodyStore['saveWith']> = (
+    write,
+    { url, contentType, body, variant },
+  ) =>
     defer(() => {
       const name = prefix + fileNameOf(url, contentType, variant);
-      const path = `${dir}/${name}`;
-      const onThread = thread?.write(body, path, partial, isPrivate);
+      const placement = { path: `${dir}/${name}`, tempDir: partial, isPrivate };
+      const onThread = write?.(body, placement);
       if (onThread) return onThread.pipe(map(() => name));
-      place(body, path, partial, isPrivate);
+      place(body, placement);
       return of(name);
     });
   return {
-    saveOn,
-    save: (page) => saveOn(undefined, page),
+    saveWith,
+    save: (page) => saveWith(undefined, page),
     keepPrivate: () => void (isPrivate = true),
     find(name) {
       const stats = statSync(join(dir, name), { throwIfNoEntry: false });
@@ -40,7 +52,7 @@ export function fileStore(
   };
 }
 
-function place(body: Body, path: string, tempDir: string, isPrivate: boolean): void {
+function place(body: Body, { path, tempDir, isPrivate }: Placement): void {
   const { spool } = body;
   if (!spool)
     return writeWhole(path, tempDir, (temp) => writeFileSync(temp, body.bytes()), isPrivate);
@@ -68,7 +80,7 @@ export interface BodyStore {
   /** Keeps a body, whole or not at all, and emits the name that it is kept under. */
   save(page: StoredBody): Observable<string>;
   /** @internal The same, on the second thread where that pays. */
-  saveOn?(thread: PageThread | undefined, page: StoredBody): Observable<string>;
+  saveWith?(write: Writer | undefined, page: StoredBody): Observable<string>;
   /** @internal The body that is kept under a name; undefined if it is no longer there. */
   find?(name: string): Body | undefined;
   /** @internal Makes what it holds, and all that follows, readable by its owner only. */

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Sqlite from '@photostructure/sqlite';
-import { FatalError, messageOf } from '../errors.js';
+import { codeOf, FatalError, messageOf } from '../errors.js';
+import { shielded } from '../threads.js';
 
 export type SqlValue = string | number | Uint8Array | null;
 
@@ -11,24 +12,49 @@ export interface Format {
   readonly migrations: readonly string[];
 }
 
-const DAMAGE =
-  /is malformed|malformed database|not a database|corrupt|fts5 file format|vtable constructor|unsupported file format/;
+/** SQLite's result codes, by their numbers. */
+const CODES: Readonly<Record<number, string>> = {
+  5: 'SQLITE_BUSY',
+  10: 'SQLITE_IOERR',
+  11: 'SQLITE_CORRUPT',
+  13: 'SQLITE_FULL',
+  26: 'SQLITE_CORRUPT',
+};
 
-const IF_DAMAGED = '. It is damaged: restore it from a copy, or use another folder';
-
-/** It goes by the message, which is all that an error keeps on its way from another thread. */
-export const isDamage = (error: unknown): boolean => messageOf(error).endsWith(IF_DAMAGED);
-
-const ADVICE: readonly (readonly [symptom: RegExp, advice: string])[] = [
-  [/disk is full|disk I\/O/, '. If the disk is full, make room and run the same command again'],
-  [DAMAGE, IF_DAMAGED],
+/** The driver's `all` and `iterate` drop the code, and SQLite has only its general one for a damaged header. */
+const WORDS: readonly (readonly [RegExp, string])[] = [
+  [/^database is locked/, 'SQLITE_BUSY'],
+  [/^disk I\/O/, 'SQLITE_IOERR'],
+  [/disk is full/, 'SQLITE_FULL'],
+  [
+    /malformed$|^malformed database|not a database|corrupt|file format|vtable constructor/,
+    'SQLITE_CORRUPT',
+  ],
 ];
+
+const resultCodeOf = (error: unknown): string | undefined =>
+  CODES[(error as { errcode: number }).errcode & 0xff] ??
+  WORDS.find(([words]) => words.test(messageOf(error)))?.[1];
+
+const IF_FULL = '. If the disk is full, make room and run the same command again';
+
+const ADVICE: Readonly<Record<string, string>> = {
+  SQLITE_FULL: IF_FULL,
+  SQLITE_IOERR: IF_FULL,
+  SQLITE_CORRUPT: '. It is damaged: restore it from a copy, or use another folder',
+};
+
+export const isDamage = (error: unknown): boolean => codeOf(error) === 'SQLITE_CORRUPT';
+
+/** The path of the connection that met the damage, if the error is such. */
+export const damagedFile = (error: unknown): string | undefined =>
+  isDamage(error) ? (error as { path: string }).path : undefined;
 
 /** SQLite takes no host in a URI, so that of a share (`\\server\share`) goes in the path. */
 export const readOnlyUri = ({ host, pathname }: URL): string =>
   `file://${host && `//${host}`}${pathname}?mode=ro`;
 
-/** A SQLite file whose statements are prepared once, and whose errors say what is wrong. */
+/** A SQLite file whose statements are prepared once, and whose errors say what is wrong and have a `code`. */
 export class Database {
   private readonly connection: Sqlite.DatabaseSyncInstance;
   private readonly statements = new Map<string, Sqlite.StatementSyncInstance>();
@@ -41,9 +67,8 @@ export class Database {
     { readOnly = false, wait = 10_000, uri = path } = {},
   ) {
     // Loaded here, so that a crawl in memory never pays for the native module.
-    const { DatabaseSync } = createRequire(import.meta.url)(
-      '@photostructure/sqlite',
-    ) as typeof Sqlite;
+    const load = (): unknown => createRequire(import.meta.url)('@photostructure/sqlite');
+    const { DatabaseSync } = shielded(load) as typeof Sqlite;
     this.connection = this.attempt(() => new DatabaseSync(uri, { readOnly, timeout: wait }));
   }
 
@@ -84,7 +109,7 @@ export class Database {
   /** Reads a table, or else the whole file, and throws if that is damaged. */
   verify(table?: string): void {
     if (this.value(`PRAGMA main.quick_check(${table ?? 1})`) !== 'ok')
-      throw this.explain(new Error('database disk image is malformed'));
+      throw this.explain(new Error('database disk image is malformed'), 'SQLITE_CORRUPT');
   }
 
   exec(sql: string): void {
@@ -105,9 +130,12 @@ export class Database {
     const statement = this.attempt(() => this.connection.prepare(sql));
     this.streaming.add(statement);
     try {
-      yield* statement.iterate(...values) as Iterable<Row>;
-    } catch (error) {
-      throw this.explain(error);
+      const rows = this.attempt(() => statement.iterate(...values)) as Generator<Row>;
+      const guarded: Iterator<Row> = {
+        next: () => this.attempt(() => rows.next()),
+        return: () => this.attempt(() => rows.return(undefined)),
+      };
+      yield* { [Symbol.iterator]: () => guarded };
     } finally {
       this.streaming.delete(statement);
     }
@@ -150,6 +178,10 @@ export class Database {
 
   /** Drops what is not committed. */
   close(): void {
+    shielded(() => this.closeNow());
+  }
+
+  private closeNow(): void {
     if (!this.connection.isOpen) return;
     // The driver keeps a connection alive until its statements are garbage collected. So what
     // closing should do is done here: free the write lock, and move the log into the main file.
@@ -171,15 +203,15 @@ export class Database {
 
   private attempt<Result>(work: () => Result): Result {
     try {
-      return work();
+      return shielded(work);
     } catch (error) {
       throw this.explain(error);
     }
   }
 
-  private explain(cause: unknown): FatalError {
-    const message = messageOf(cause);
-    const advice = ADVICE.find(([symptom]) => symptom.test(message))?.[1] ?? '';
-    return new FatalError(`cannot use ${this.path}: ${message}${advice}`, { cause });
+  private explain(cause: unknown, code = resultCodeOf(cause)): FatalError {
+    const { path } = this;
+    const message = `cannot use ${path}: ${messageOf(cause)}${ADVICE[code ?? ''] ?? ''}`;
+    return Object.assign(new FatalError(message, { cause }), { code, path });
   }
 }

@@ -170,5 +170,4 @@ function lock(dir: string): Database {
   }
 }
 
-const isHeld = (error: unknown): boolean =>
-  error instanceof FatalError && error.message.includes('is locked');
+const isHeld = (error: unknown): boolean => codeOf(error) === 'SQLITE_BUSY';

@@ -1,29 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { Piscina } from 'piscina';
 import { expect, test } from 'vitest';
-import { endPool } from '../../src/analysis/end-pool.js';
 import { rxcrawl } from '../support/cli.js';
 import { wideSite } from '../support/folder.js';
 import { pdf } from '../support/pdf.js';
-import { folderOf, scratch } from '../support/scratch.js';
+import { scratch } from '../support/scratch.js';
 import { file, serve } from '../support/server.js';
-
-test('a pool that is ended while a result is on its way says nothing of it', async () => {
-  const dir = folderOf({
-    'worker.mjs':
-      'export default (done) => { if (done) setImmediate(() => { done[0] = 1; Atomics.notify(done, 0); }); return "page text"; }',
-  });
-  const filename = pathToFileURL(join(dir, 'worker.mjs')).href;
-  const pool = new Piscina({ filename, maxThreads: 1, atomics: 'disabled' });
-  await pool.run(undefined);
-  const done = new Int32Array(new SharedArrayBuffer(4));
-  const result = pool.run(done).catch(() => 'dropped');
-  Atomics.wait(done, 0, 0, 20_000);
-  await endPool(pool);
-  expect(await result).toBe('dropped');
-});
 
 test.skipIf(process.platform === 'win32')(
   'a full disk during the first search gives one line, and the next carries on',
@@ -40,12 +22,12 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
-/** Makes every wait for the PDF reader seem to have taken minutes. */
+/** Makes each PDF seem to have taken minutes as soon as it is handed to its reader. */
 const BUSY = `
-  const { wait } = Atomics, now = performance.now.bind(performance);
+  const every = setInterval, now = performance.now.bind(performance);
   let lost = 0;
   performance.now = () => now() + lost;
-  Atomics.wait = (...args) => args[3] === 50 ? ((lost += 200_000), 'timed-out') : wait(...args);`;
+  globalThis.setInterval = (look, time) => (time === 50 && ((lost += 200_000), queueMicrotask(look)), every(look, time));`;
 
 async function withPdf() {
   const { origin } = await serve({ '/': file('application/pdf', pdf([[[10, 700, 'Steep it']]])) });

@@ -11,7 +11,7 @@ import { Crowd } from '../../src/text/similarity/crowd.js';
 import { cosine as cosineOf, shinglesOf } from '../../src/text/similarity/shingles.js';
 import { mayReach, sketchOf } from '../../src/text/similarity/sketch.js';
 import { documentOf, putDocument, removeDocument } from '../../src/analysis/documents.js';
-import { NO_TEXT } from '../../src/web/html/page-text.js';
+import { NO_TEXT } from '../../src/web/page-text.js';
 import { listedProducts } from '../support/listings.js';
 import { seededRandom } from '../support/random.js';
 import { libraryOf } from '../support/text-library.js';

@@ -1,9 +1,10 @@
+import { lastValueFrom, of, pipe, tap, toArray } from 'rxjs';
 import { expect, test } from 'vitest';
 import { pdfContent } from '../../src/text/pdf-content.js';
 import { rxcrawl } from '../support/cli.js';
 import { pdf } from '../support/pdf.js';
 import { scratch } from '../support/scratch.js';
-import { file, links, serve, type Route } from '../support/server.js';
+import { file, links, reply, serve, type Route } from '../support/server.js';
 
 const served = (bytes: Buffer) => file('application/pdf', bytes);
 
@@ -38,6 +39,7 @@ test('a PDF joins search, exports and changes, and one with no text to read gets
   const { origin } = await serve(pages);
   const cwd = scratch();
   const run = (...args: string[]) => rxcrawl(args, { cwd });
+  expect((await run('get', `${origin}/guide`, '--as', 'text')).stdout).toContain('Steep for two');
   await run('crawl', origin);
   expect((await run('export')).lines().slice(1)).toMatchObject([
     {
@@ -59,6 +61,32 @@ test('a PDF joins search, exports and changes, and one with no text to read gets
   pages['/guide'] = guide('five');
   await run('recrawl', '--all');
   expect((await run('changes')).stdout).toMatch(/-\s*Steep for two.*\+\s*Steep for five/s);
+});
+
+test('a library crawl keeps fetching while a 2,000-page PDF is read', async () => {
+  // The built library, since a worker cannot run TypeScript.
+  const built = new URL('../../dist/index.js', import.meta.url).href;
+  const { crawl, extractLinks, extractText, fetchPage } = await import(built);
+  const book = pdf(Array.from({ length: 2000 }, (_, at) => [[10, 700, `Leaf ${at + 1}`]]));
+  // The other page leads on only once the PDF is about to be read.
+  let beginReading!: () => void;
+  const reading = new Promise<void>((resolve) => (beginReading = resolve));
+  const { origin } = await serve({
+    '/': links('book', 'held'),
+    '/book': served(book),
+    '/held': (...exchange) => void reading.then(() => reply(200, links('next'))(...exchange)),
+    '/next': '<p>More',
+  });
+  const pipeline = pipe(
+    fetchPage(),
+    tap(({ url }: any) => url.endsWith('book') && beginReading()),
+    extractText(),
+    extractLinks(),
+  );
+  const events: any[] = await lastValueFrom(of(origin).pipe(crawl(pipeline), toArray()));
+
+  expect(events.map(({ url }) => new URL(url).pathname)).toEqual(['/', '/held', '/next', '/book']);
+  expect(events[3].result.mainText).toMatch(/^Leaf 1\n.*Leaf 2000$/s);
 });
 
 const contentOf = (lines: string[]) => {

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { firstValueFrom } from 'rxjs';
 import { expect, test } from 'vitest';
 import { compare } from '../../src/recrawl/compare.js';
 import { memoryBody, spooledBody } from '../../src/web/http/body.js';
@@ -18,9 +19,10 @@ function onDisk(last: string) {
   });
 }
 
-test('files on disk are compared to their last byte, and never read whole', () => {
+test('files on disk are compared to their last byte, and never read whole', async () => {
+  const compared = (page, previous) => firstValueFrom(compare(page, previous, 'UTF-8'));
   const previous = { ...onDisk('a'), keep: () => {} };
-  expect(compare(onDisk('a'), previous, 'UTF-8')).toEqual({ isSame: true });
-  const { version } = compare(sourceOf(memoryBody(bytesEnding('b'))), undefined, 'UTF-8');
-  expect(compare(onDisk('b'), previous, 'UTF-8')).toEqual({ isSame: false, version });
+  expect(await compared(onDisk('a'), previous)).toEqual({ isSame: true });
+  const { version } = await compared(sourceOf(memoryBody(bytesEnding('b'))), undefined);
+  expect(await compared(onDisk('b'), previous)).toEqual({ isSame: false, version });
 });

@@ -1,6 +1,6 @@
-import { UsageError } from '../../errors.js';
 import type { Accuracy } from '../../text/bayes/accuracy.js';
 import { evaluate, train, type Example, type Training } from '../../text/bayes/train.js';
+import { offer } from '../../threads.js';
 
 export interface TrainingJob {
   readonly examples: readonly Example[];
@@ -12,13 +12,9 @@ export interface Trained {
   readonly accuracy: Accuracy | undefined;
 }
 
-/** A refusal is returned, since an error loses its class on its way to another thread. */
-export default function run({ examples, tests }: TrainingJob): Trained | string {
-  try {
+export const jobs = offer({
+  train({ examples, tests }: TrainingJob): Trained {
     const training = train(examples);
     return { training, accuracy: tests && evaluate(training.model, tests) };
-  } catch (error) {
-    if (error instanceof UsageError) return error.message;
-    throw error;
-  }
-}
+  },
+});

@@ -18,10 +18,10 @@ const TONES = { error: 'error', warning: 'redirect' };
 
 /** Shows the last audit, and says so if a later one is to come. */
 function withAudit(
-  { catalog, auditor }: Sources,
+  { catalog, background }: Sources,
   show: (audit: Audit) => Content,
 ): Pick<View, 'body' | 'isLive'> {
-  const { result, isCurrent } = auditor.stateAt(crawlVersion(catalog));
+  const { result, isCurrent } = background.auditAt(crawlVersion(catalog));
   const words = result
     ? 'The crawl has changed since this audit, and a new one will show here.'
     : 'Auditing the crawl. The findings will show here.';

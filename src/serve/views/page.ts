@@ -1,6 +1,6 @@
 import { byteSize, count } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
-import { hasText } from '../../web/html/page-text.js';
+import { hasText } from '../../web/page-text.js';
 import {
   idOfUrl,
   pageById,

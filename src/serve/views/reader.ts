@@ -5,7 +5,7 @@ import { savedPagesOf } from '../../store/saved-pages.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { MAX_QUERY_LENGTH, parseQuery } from '../../text/search/query.js';
 import { highlighter } from '../../text/search/snippet.js';
-import { hasText } from '../../web/html/page-text.js';
+import { hasText } from '../../web/page-text.js';
 import { redirectChain } from '../../web/url/redirect-chain.js';
 import { parseUrl, requestUrl } from '../../web/url/url.js';
 import { copyOf } from '../catalog/copy.js';
@@ -125,7 +125,7 @@ export const reader: Tab = async (sources, page, url) => {
     mark: markIn(url),
   };
   const from = numberIn(searchParams, 'after');
-  const reading = await sources.readers.run({ saved, copy, target, from }).catch(messageOf);
+  const reading = await sources.readers.run('read', { saved, copy, target, from }).catch(messageOf);
   return {
     body:
       typeof reading === 'string'

@@ -1,11 +1,10 @@
-import type { Piscina } from 'piscina';
 import type { Analyser } from '../../analysis/analyser.js';
 import type { Database } from '../../store/database.js';
 import type { Content } from '../../text/format/markup.js';
-import type { Auditor } from '../auditor.js';
+import type { Threads } from '../../threads.js';
 import type { Background } from '../background.js';
 import type { Page } from '../catalog/page.js';
-import type { PagePart, ReaderJob } from '../reader-worker.js';
+import type { jobs } from '../reader-worker.js';
 import type { RecordTable } from '../record-table.js';
 
 /** What the views read. */
@@ -16,9 +15,8 @@ export interface Sources {
   readonly catalog: Database;
   readonly library: Database;
   readonly background: Background;
-  readonly auditor: Auditor;
   readonly recordTable: RecordTable;
-  readonly readers: Piscina<ReaderJob, PagePart>;
+  readonly readers: Threads<typeof jobs>;
   /** Only to ask how far the analysis has come. */
   readonly analyser: Pick<Analyser, 'isUpToDate'>;
 }

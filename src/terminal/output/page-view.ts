@@ -1,3 +1,4 @@
+import { firstValueFrom } from 'rxjs';
 import { FatalError, messageOf } from '../../errors.js';
 import { oneLine, printable } from '../../text/format/printable.js';
 import type { TextOptions } from '../../text/main-text/selectors.js';
@@ -7,6 +8,7 @@ import { linkReader, MAX_LINKS } from '../../web/html/page-links.js';
 import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
 import { warn } from './messages.js';
 import { withoutSecretHeaders } from '../../web/http/secrets.js';
+import { PdfReader } from '../../web/pdf/pdf-reader.js';
 
 export const PAGE_VIEWS = ['raw', 'text', 'markdown', 'links', 'headers'] as const;
 
@@ -53,12 +55,16 @@ async function prose(
   selectors: TextOptions,
 ): Promise<string> {
   const { url, contentType } = page;
-  const { hasText, pageMarkdown, pageText } = await import('../../web/html/page-text.js');
+  const { hasText, pageMarkdown, pageText } = await import('../../web/page-text.js');
+  const reading = { selectors, pdfs: new PdfReader() };
   try {
     if (!hasText(contentType)) throw new Error(`it is ${contentType || 'of no known type'}`);
-    return view === 'text' ? pageText(page, selectors).text : pageMarkdown(page, url, selectors);
+    if (view === 'text') return (await firstValueFrom(pageText(page, reading))).text;
+    return await firstValueFrom(pageMarkdown(page, url, reading));
   } catch (error) {
     throw new FatalError(`no text from ${url}: ${messageOf(error)}`);
+  } finally {
+    await reading.pdfs.close();
   }
 }
 

@@ -28,18 +28,12 @@ export interface HttpRequest {
   readonly onSent?: () => void;
   /** @internal Called when the host's name is being looked up. What it returns is called afterwards. */
   readonly onLookup?: () => () => void;
-  /** @internal Where the transport counts a body of declared length. */
-  readonly download?: Download;
+  /** @internal Called with the size on the wire of each piece of a body of declared length. */
+  readonly onBytes?: (count: number) => void;
   /** @internal Called with each stretch of time that a healthy download is given past its timeout. */
   readonly onOvertime?: (milliseconds: number) => void;
   /** @internal Made for another site's page, so it gets neither the user's secrets nor cookies. */
   readonly anonymous?: boolean;
-}
-
-/** @internal */
-export interface Download {
-  /** One number: the bytes so far, on the wire. In this form, another thread can keep it. */
-  arrived?: Float64Array;
 }
 
 export interface HttpResponse {

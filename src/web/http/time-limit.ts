@@ -1,6 +1,6 @@
 import { Observable, type SchedulerLike, type Subscription } from 'rxjs';
 import { PageError } from '../../errors.js';
-import type { Download, HttpStep } from './http.js';
+import type { HttpStep } from './http.js';
 
 /** Bytes a millisecond that keep a download going: a little under 4 KB a second, as they come unevenly. */
 const LEAST_RATE = 3.5;
@@ -16,8 +16,7 @@ export function timeLimit(limit: number, scheduler: SchedulerLike): HttpStep {
   const message = `no whole response within ${limit / 1000} s`;
   return (next) => (request) =>
     new Observable((subscriber) => {
-      const download: Download = {};
-      let counted = 0;
+      let arrived = 0;
       let left = limit;
       let since = 0;
       let timer: Subscription;
@@ -28,9 +27,8 @@ export function timeLimit(limit: number, scheduler: SchedulerLike): HttpStep {
       };
       const runOut = (): void => {
         timer.unsubscribe();
-        const arrived = download.arrived?.[0] ?? 0;
-        left = Math.min((arrived - counted) / LEAST_RATE, limit);
-        counted = arrived;
+        left = Math.min(arrived / LEAST_RATE, limit);
+        arrived = 0;
         if (left < LEAST_OVERTIME)
           return subscriber.error(new PageError('timeout', message, { remedy: 'timeout' }));
         request.onOvertime?.(left);
@@ -41,7 +39,8 @@ export function timeLimit(limit: number, scheduler: SchedulerLike): HttpStep {
         left -= scheduler.now() - since;
         return run;
       };
+      const onBytes = (count: number): void => void (arrived += count);
       run();
-      return next({ ...request, onLookup, download }).subscribe(subscriber);
+      return next({ ...request, onLookup, onBytes }).subscribe(subscriber);
     });
 }

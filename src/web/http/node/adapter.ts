@@ -3,11 +3,10 @@ import { from, Observable, type Subscriber } from 'rxjs';
 import { PageError } from '../../../errors.js';
 import { isWebUrl, parseUrl } from '../../url/url.js';
 import type { Http, HttpResponse, LookUp, Proxies } from '../http.js';
-import { connector, guarded, withoutLookup } from './connect.js';
+import { connector, withoutLookup } from './connect.js';
 import { NameCache, type Resolver } from './dns.js';
 import { exchange, type Transport } from './exchange.js';
 import { addressGuard } from './guard.js';
-import { handover, type ThreadFetch } from './handover.js';
 import { socketPool } from './pool.js';
 import { proxyChooser, type Proxy } from './proxy.js';
 import { endpointOf } from './socket.js';
@@ -26,7 +25,6 @@ export interface NodeHttpOptions {
    * whether private addresses are allowed. Without it, every address is.
    */
   readonly guard?: ReadonlySet<string>;
-  readonly onThread?: ThreadFetch;
 }
 
 interface NodeHttp {
@@ -49,14 +47,12 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
     return (isHidden ? withoutLookup : names.resolve)(hostname);
   };
   const guard = options.guard && addressGuard(options.guard, resolveSeed);
-  const { onThread, insecure = false, spoolDir = tmpdir() } = options;
+  const { insecure = false, spoolDir = tmpdir() } = options;
   const transport: Transport = {
     pool: socketPool(),
     connect: connector(names.resolve, guard, insecure),
     spoolDir,
   };
-  const handOver =
-    onThread && handover(onThread, guarded(names.resolve, guard), { insecure, spoolDir });
   const inFlight = new Set<Subscriber<HttpResponse>>();
 
   const http: Http = (request) =>
@@ -67,13 +63,11 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
       }
       const site = endpointOf(url);
       const route = { site, proxy: proxyFor(site, request) };
-      const handed = handOver?.(request, route)?.subscribe(subscriber);
-      if (handed) request.onSent?.();
-      const release = handed ? undefined : exchange(request, route, transport, subscriber);
+      const release = exchange(request, route, transport, subscriber);
       inFlight.add(subscriber);
       return () => {
         inFlight.delete(subscriber);
-        release?.();
+        release();
       };
     });
 

@@ -31,11 +31,8 @@ export function readBody(wire: Readable, job: BodyJob): () => void {
   if (declared > maxSize && firstBytes > maxSize) throw tooLarge(maxSize);
   if (wire.errored) throw bodyFailure(wire.errored);
 
-  if (declared > 0 && request.download) {
-    const arrived = (request.download.arrived ??= new Float64Array(1));
-    // Paused, or the listener would start the flow before a decoder reads it.
-    wire.pause().on('data', (chunk: Buffer) => (arrived[0]! += chunk.length));
-  }
+  // Paused, or the listener would start the flow before a decoder reads it.
+  if (declared > 0) wire.pause().on('data', (chunk: Buffer) => request.onBytes?.(chunk.length));
   const transferred = decoded(wire, headers['transfer-encoding'], maxSize);
   const source = job.isArchive
     ? asPublished(transferred, maxSize)

@@ -1,18 +1,13 @@
-import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 // package.json holds unpdf at 1.7, as later versions need Node 22.
 import { getDocumentProxy } from 'unpdf';
 import { messageOf } from '../../errors.js';
-import type { Pdf, TextRun } from '../../text/pdf-content.js';
-
-export interface Channel {
-  readonly port: MessagePort;
-  /** Set to 1 once the answer is on the port. */
-  readonly isAnswered: Int32Array;
-}
+import type { MainContent } from '../../text/main-text/index.js';
+import { pdfContent, type Pdf, type TextRun } from '../../text/pdf-content.js';
+import { offer } from '../../threads.js';
 
 const MAX_PAGES = 5000;
 
-async function read(bytes: Uint8Array): Promise<Pdf> {
+async function runsOf(bytes: Uint8Array): Promise<Pdf> {
   const pdf = await getDocumentProxy(bytes, { verbosity: 0 });
   try {
     if (pdf.numPages > MAX_PAGES)
@@ -42,21 +37,14 @@ async function read(bytes: Uint8Array): Promise<Pdf> {
   }
 }
 
-function problemOf(error: unknown): string {
-  if (error instanceof RangeError) return error.message;
-  return (error as Error).name === 'PasswordException'
-    ? 'the PDF is locked with a password'
-    : `the PDF is broken (${messageOf(error)})`;
+function refuse(error: unknown): never {
+  if (error instanceof RangeError) throw error;
+  const isLocked = (error as Error).name === 'PasswordException';
+  throw new Error(
+    isLocked ? 'the PDF is locked with a password' : `the PDF is broken (${messageOf(error)})`,
+  );
 }
 
-const { port, isAnswered } = workerData as Channel;
-
-parentPort?.on('message', (bytes: Uint8Array) => {
-  void read(bytes)
-    .catch(problemOf)
-    .then((answer) => {
-      port.postMessage(answer);
-      Atomics.store(isAnswered, 0, 1);
-      Atomics.notify(isAnswered, 0);
-    });
+export const jobs = offer({
+  read: (bytes: Uint8Array): Promise<MainContent> => runsOf(bytes).then(pdfContent, refuse),
 });
