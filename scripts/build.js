@@ -12,6 +12,7 @@ const BUNDLED = [
   'encoding-sniffer',
   'entities',
   'fastest-levenshtein',
+  'http-link-header',
   'ignore',
   'lru-cache',
   'ms',

@@ -39,7 +39,7 @@ const WORKER = `
 
 function started(most = 1) {
   const dir = folderOf({ 'worker.mjs': WORKER, 'notes.db': 'some notes '.repeat(100) });
-  const threads = new Threads<any>(() => pathToFileURL(join(dir, 'worker.mjs')), most);
+  const threads = new Threads(() => pathToFileURL(join(dir, 'worker.mjs')), most);
   onTestFinished(() => threads.end());
   const failure = (name: string, input?: unknown) => threads.run(name, input).catch((e) => e);
   const begin = (name: string, input?: unknown) =>

@@ -9,7 +9,7 @@ import {
 import type { MainContent } from '../text/main-text/index.js';
 import { hasText, NO_TEXT, pageContent, PROSE } from '../web/page-text.js';
 import { isHtml } from '../web/http/content-type.js';
-import { PdfReader } from '../web/pdf/pdf-reader.js';
+import type { PdfReader } from '../web/pdf/pdf-reader.js';
 import { blocksOfMarkdown, blocksOfPlainText } from '../text/corpus/plain-blocks.js';
 
 export interface SavedContent extends MainContent {

@@ -9,7 +9,7 @@ import type { Http } from '../web/http/http.js';
 import type { SecretKeeper } from '../web/http/secret-keeper.js';
 import type { Link } from '../web/url/link.js';
 import type { Fact } from './facts.js';
-import { PdfReader } from '../web/pdf/pdf-reader.js';
+import type { PdfReader } from '../web/pdf/pdf-reader.js';
 
 /** A URL on its way into the pipeline. */
 export interface Task<Data = unknown> {

@@ -10,7 +10,7 @@ import { checkedHeaders, type HttpStep } from '../web/http/http.js';
 import { SCOPE_MODES } from '../web/url/scope.js';
 import type { CrawlOptions } from './options.js';
 import { checkLogin } from './steps/log-in.js';
-import { PdfReader } from '../web/pdf/pdf-reader.js';
+import type { PdfReader } from '../web/pdf/pdf-reader.js';
 
 /** What a feature that is built on the crawl hands the engine, for one run. */
 export interface Job {

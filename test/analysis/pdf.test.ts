@@ -79,11 +79,11 @@ test('a library crawl keeps fetching while a 2,000-page PDF is read', async () =
   });
   const pipeline = pipe(
     fetchPage(),
-    tap(({ url }: any) => url.endsWith('book') && beginReading()),
+    tap(({ url }) => url.endsWith('book') && beginReading()),
     extractText(),
     extractLinks(),
   );
-  const events: any[] = await lastValueFrom(of(origin).pipe(crawl(pipeline), toArray()));
+  const events = await lastValueFrom(of(origin).pipe(crawl(pipeline), toArray()));
 
   expect(events.map(({ url }) => new URL(url).pathname)).toEqual(['/', '/held', '/next', '/book']);
   expect(events[3].result.mainText).toMatch(/^Leaf 1\n.*Leaf 2000$/s);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readHtmlHead } from '../../src/web/html/head.js';
+import { canonicalInHeader, readHtmlHead } from '../../src/web/html/head.js';
 import { metadataIn } from '../../src/web/html/metadata.js';
 
 const metadata = (html: string) => metadataIn(readHtmlHead(html, 'https://a.test/'));
@@ -26,4 +26,15 @@ test('JSON-LD is read though a string holds a raw line break', () => {
 test('an author that JSON-LD escapes for HTML is plain text', () => {
   const html = '<script type="application/ld+json">{"author":{"name":"A &amp; B"}}</script>';
   expect(metadata(html).author).toBe('A & B');
+});
+
+test.each([
+  ['</a>; rel=canonical', '/a'],
+  ['</f>; rel=preload; crossorigin, </a,b>; REL="alternate Canonical"', '/a,b'],
+  ['no link, </a>; rel="canonical"', '/a'],
+  ['</a>; title="x; rel=canonical"; rel=next', undefined],
+  ['</a>; rel=canonical-feed', undefined],
+  ['', undefined],
+])('the canonical in the Link header %s is %s', (header, path) => {
+  expect(canonicalInHeader(header, 'https://a.test/')?.pathname).toBe(path);
 });

@@ -1,4 +1,5 @@
 import { decodeHTML } from 'entities/decode';
+import LinkHeader from 'http-link-header';
 import { baseOf, resolveHref } from '../url/resolve.js';
 import { parseUrl } from '../url/url.js';
 import { htmlReferences, type HtmlReferences } from './references.js';
@@ -74,12 +75,19 @@ export function readHtmlHead(
 export const hasRelation = (tag: Tag, relation: string): boolean =>
   (tag.attribute('rel') ?? '').toLowerCase().split(/\s+/).includes(relation);
 
-const IN_HEADER = /<([^<>]*)>[^<]*?;\s*rel\s*=\s*(?:"[^"<]*)?\bcanonical\b/i;
+/** The parser's time grows with the square of one link's length. */
+const MAX_HEADER_LINK = 4096;
 
-/** The URL that a Link header calls canonical. */
-export function canonicalInHeader(link: string, url: string): URL | undefined {
-  const href = IN_HEADER.exec(link)?.[1];
-  return href === undefined ? undefined : parseUrl(href, url);
+/** The URL that a Link header calls canonical. Each link is read by itself, so a malformed one spoils no other. */
+export function canonicalInHeader(header: string, url: string): URL | undefined {
+  const [canonical] = header.split(/,(?=\s*<)/).flatMap((link) => {
+    try {
+      return link.length > MAX_HEADER_LINK ? [] : LinkHeader.parse(link).rel('canonical');
+    } catch {
+      return [];
+    }
+  });
+  return canonical && parseUrl(canonical.uri, url);
 }
 
 /** Old pages hide a script's text from older browsers in a comment or a CDATA section. It throws if invalid. */

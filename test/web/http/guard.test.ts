@@ -10,7 +10,10 @@ import { rawHead, serveRaw } from '../../support/raw-server.js';
 const PUBLIC = '93.184.216.34';
 const LOOPBACK = ['127.0.0.1'];
 const resolve = names({ 'public.test': [PUBLIC], 'inner.test': LOOPBACK, 'wiki.test': LOOPBACK });
-const refusal = { kind: 'private-address', message: expect.stringContaining('--allow-private') };
+const refusal = {
+  kind: 'private-address',
+  message: expect.stringContaining('is a private address'),
+};
 const target = () => serveRaw(`${rawHead('200 OK', 'Connection: close')}inside`);
 
 describe('an address', () => {

@@ -28,11 +28,12 @@ async function sites() {
 }
 
 describe('HTTPS', () => {
-  it('refuses an untrusted certificate, and names the flag', async () => {
+  it('refuses an untrusted certificate, and has the remedy', async () => {
     const { origin } = await serveTls((_request, response) => response.end());
     await expect(client().get(`${origin}/`)).rejects.toMatchObject({
       kind: 'tls',
-      message: expect.stringMatching(/self.signed.*--insecure/),
+      message: expect.stringMatching(/self.signed/),
+      remedy: 'insecure',
     });
   });
 
@@ -139,7 +140,7 @@ describe('a proxy', () => {
 
   it.each(['ftp://me:secret@proxy.test', 'http://me:12/secret@proxy.test', 'me:secret@'])(
     'is refused when it is %s',
-    (proxy) => expect(() => client({ proxy })).toThrow(/^--proxy must(?!.*secret)/),
+    (proxy) => expect(() => client({ proxy })).toThrow(/^The proxy must(?!.*secret)/),
   );
 
   it.each(['http', 'https', 'socks5'])('that is silent over %s is let go', async (scheme) => {

@@ -82,7 +82,11 @@ describe('codings', () => {
 });
 
 describe('the size limit', () => {
-  const tooLarge = { kind: 'too-large', message: expect.stringContaining('--max-size') };
+  const tooLarge = {
+    kind: 'too-large',
+    message: expect.stringContaining('larger than'),
+    remedy: 'maxSize',
+  };
 
   it('is exact', async () => {
     const url = await urlOf(reply(200, '12345'));

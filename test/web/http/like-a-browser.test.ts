@@ -112,7 +112,10 @@ describe('TLS', () => {
       (socket) => socket.writable && socket.end(Buffer.from(hello, 'hex')),
     );
     const url = `https://127.0.0.1:${port}/`;
-    await expect(client().get(url)).rejects.toThrow(/legacy renegotiation.*--insecure/);
+    await expect(client().get(url)).rejects.toMatchObject({
+      message: expect.stringContaining('legacy renegotiation'),
+      remedy: 'insecure',
+    });
     await expect(client({ insecure: true }).get(url)).rejects.toThrow(
       /closed the connection during/,
     );
@@ -128,7 +131,10 @@ describe('TLS', () => {
       createServer({ ...(await certificate()), ...old }, reply(200, 'Hello')),
     );
     const url = `https://127.0.0.1:${port}/`;
-    await expect(client().get(url)).rejects.toThrow(/outdated form of TLS.*--insecure/);
+    await expect(client().get(url)).rejects.toMatchObject({
+      message: expect.stringContaining('outdated form of TLS'),
+      remedy: 'insecure',
+    });
     expect(await client({ insecure: true }).text(url)).toBe('Hello');
   });
 
