@@ -1,10 +1,18 @@
-import { crawl, fetchPage, extractLinks, recrawl, savePage, sqliteFrontier } from 'rxcrawl';
-import type { CrawlEvent, RecrawlOptions } from 'rxcrawl';
+import {
+  crawl,
+  extractLinks,
+  fetchPage,
+  recrawl,
+  savePage,
+  sqliteFrontier,
+  type CrawlEvent,
+  type RecrawlOptions,
+} from 'rxcrawl';
 import { fakeWeb, type FakePage } from 'rxcrawl/testing';
 import { asyncScheduler, EMPTY, of, pipe } from 'rxjs';
 import { TestScheduler } from 'rxjs/testing';
 import { expect, test } from 'vitest';
-import { countEach } from '../src/text/count-each.js';
+import { countEach } from '../src/group-by.js';
 import { query, savedPages } from '../test/support/folder.js';
 import { scratch } from '../test/support/scratch.js';
 import { names } from './timeline.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { variantText } from '../../src/analysis/categories/training-report.js';
+import { variantText } from '../../src/analysis/categories/report.js';
 import { classifierOf } from '../../src/text/bayes/classifier.js';
 import { train, type Example } from '../../src/text/bayes/train.js';
 import { readJsonl } from './data.js';

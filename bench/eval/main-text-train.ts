@@ -2,9 +2,9 @@
 //   npx tsx bench/eval/main-text-train.ts DATA_DIR [--write]
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import type { Page } from '../../src/text/main-text/measure.js';
+import type { Measurements } from '../../src/text/main-text/measure.js';
 import { outlineOf } from '../../src/text/main-text/outline.js';
-import { columnsOf, pageOf } from '../../src/text/main-text/select.js';
+import { columnsOf, measurementsOf } from '../../src/text/main-text/select.js';
 import { chooseBlocks } from '../../src/text/main-text/choose.js';
 import { predict, type Tree } from '../../src/text/main-text/decision-trees.js';
 import { boost, type Example, type Settings } from './main-text-boost.js';
@@ -19,13 +19,13 @@ const SET_WEIGHT = { articles: 2, chinese: 2, mixed: 1 } as const;
 interface Labelled extends Example {
   readonly set: SetName;
   readonly fold: number;
-  readonly page: Page;
+  readonly page: Measurements;
   readonly wanted: string;
 }
 
 function labelled(dataDir: string, set: SetName): Labelled[] {
   return readSet(dataDir, set).map(({ html, text }, index) => {
-    const page = pageOf(outlineOf(html));
+    const page = measurementsOf(outlineOf(html));
     const { labels, weights } = labelsFor(page.blocks, text);
     // A page whose wanted text is not in its markup would teach that content is to be dropped.
     const scale = labels.some((label) => label > 0.5) ? SET_WEIGHT[set] : 0;

@@ -14,7 +14,7 @@ import {
 import { storedSelectors } from '../store/selectors.js';
 import { readingOf, type TextOptions } from '../text/main-text/selectors.js';
 import { UNREAD_FILE } from './library.js';
-import { noteProvenance } from './provenance.js';
+import { lastRevision, noteProvenance } from './provenance.js';
 import { AnalysisPool } from './analysis-pool.js';
 
 interface Pending extends SavedFile {
@@ -172,8 +172,7 @@ export class Analyser {
 
   /** The crawl's last revision, and the last that is analysed. */
   private get state(): string {
-    const latest = this.db.value<number>('SELECT max(revision) FROM crawl.urls WHERE revision > 0');
-    return `${latest ?? 0} ${this.reached}`;
+    return `${lastRevision(this.db)} ${this.reached}`;
   }
 
   /** The `state` at the last conclusion. */

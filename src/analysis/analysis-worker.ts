@@ -5,7 +5,7 @@ import { pathOf, ShortFileError, type SavedFile, type SavedPages } from '../stor
 import { NO_TEXT } from '../web/page-text.js';
 import { PdfReader, UnfinishedPdfError } from '../web/pdf/pdf-reader.js';
 import { documentOf, type Document } from './documents.js';
-import { packBlocks } from './stored-blocks.js';
+import { packBlocks } from './library.js';
 import { savedContent } from './saved-content.js';
 import { offer } from '../threads.js';
 

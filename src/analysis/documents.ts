@@ -2,18 +2,17 @@ import type { Database } from '../store/database.js';
 import type { MainText } from '../text/main-text/index.js';
 import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
 import { fingerprintOf } from '../text/similarity/fingerprint.js';
-import type { Shingles } from '../text/similarity/shingles.js';
+import { DEFAULT_THRESHOLD, type Shingles } from '../text/similarity/shingles.js';
 import { sketchOf } from '../text/similarity/sketch.js';
-import { DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
-import { readLinkTexts } from '../web/html/link-texts.js';
+import { readLinkTexts } from '../web/html/labels.js';
 import { metadataIn, type Metadata } from '../web/html/metadata.js';
 import { UNREAD_FILE } from './library.js';
-import { searchEntryOf, type SearchEntry } from './search/entry.js';
-import { putEntry, removeEntry } from './search/indexing.js';
+import { indexedPageOf, type IndexedPage } from './search/indexed-page.js';
+import { addToIndex, removeFromIndex } from './search/indexing.js';
 
 /** All that the library keeps of a page. */
 export interface Document extends MainText {
-  readonly entry: SearchEntry;
+  readonly indexed: IndexedPage;
   readonly metadata?: Metadata;
   /** The page's Markdown, as `packBlocks` gives it. */
   readonly markdown?: Uint8Array;
@@ -40,14 +39,14 @@ export function documentOf(main: MainText, source?: Source): Document {
   const { title, description, language, text } = main;
   const { hash, signature, shingles } = fingerprintOf(main.text) ?? {};
   const head = source && readLinkTexts(source.html, source.url);
-  const entry = searchEntryOf(main, source?.blocks ?? [], head?.links ?? [], source?.url ?? '');
+  const indexed = indexedPageOf(main, source?.blocks ?? [], head?.links ?? [], source?.url ?? '');
   const metadata = head && metadataIn(head);
   return {
     title,
     description,
     language,
     text,
-    entry,
+    indexed,
     metadata,
     hash,
     signature,
@@ -59,7 +58,7 @@ export const storedSketch = (shingles: Shingles): Uint8Array =>
   new Uint8Array(sketchOf(shingles, DEFAULT_THRESHOLD).buffer);
 
 export function removeDocument(db: Database, id: number): void {
-  removeEntry(db, id);
+  removeFromIndex(db, id);
   for (const table of ['documents', 'texts', 'markdown']) {
     db.stage(`DELETE FROM ${table} WHERE rowid = ?`, id);
   }
@@ -115,5 +114,5 @@ export function putDocument(
   );
   if (document.markdown)
     db.stage('INSERT INTO markdown (id, blocks) VALUES (?, ?)', id, document.markdown);
-  if (!noindex) putEntry(db, id, url, document.entry);
+  if (!noindex) addToIndex(db, id, url, document.indexed);
 }

@@ -1,5 +1,7 @@
 import type { Database } from '../store/database.js';
 import { openDerived, type DerivedFormat, type Opening } from './derived.js';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
 
 /**
  * library.db, as docs/reference/folder.md describes it: what is worked out from the saved pages. It is a file
@@ -75,3 +77,15 @@ export const UNREAD_FILE = 1;
 
 export const openLibrary = (dir: string, opening?: Opening): Database =>
   openDerived(dir, LIBRARY_FORMAT, opening);
+
+/** A page's Markdown as the library keeps it, so that no export parses the page again. */
+export function packBlocks(blocks: readonly ContentBlock[]): Uint8Array {
+  // A block's plain text is needed only if it names a section, so that of the others is dropped.
+  const slim = blocks.map((block) =>
+    (block.heading ?? block.term) ? block : { ...block, text: '' },
+  );
+  return deflateRawSync(JSON.stringify(slim), { level: 2 });
+}
+
+export const unpackBlocks = (packed: Uint8Array): ContentBlock[] =>
+  JSON.parse(inflateRawSync(packed).toString()) as ContentBlock[];

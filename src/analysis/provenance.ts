@@ -21,6 +21,9 @@ const OUTCOMES = 'SELECT id, url, revision, bytes, elapsed_ms FROM crawl.urls';
 
 const crawlId = (db: Database): string => db.value('SELECT id FROM crawl.identity') ?? '';
 
+export const lastRevision = (db: Database): number =>
+  db.value<number>('SELECT max(revision) FROM crawl.urls WHERE revision > 0') ?? 0;
+
 export const hasProvenance = (db: Database): boolean => noteOf(db, 'provenance') !== undefined;
 
 /** Stages the note. It belongs in each commit that takes in more of the crawl. */

@@ -1,4 +1,3 @@
-import { decodeHTML } from 'entities/decode';
 import { messageOf } from '../errors.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
 import type { Tag } from '../text/html/tag.js';
@@ -28,12 +27,10 @@ const FRAMES = new Set(['iframe', 'frame']);
 
 export function factsOf(html: string, url: string, headers: Headers): PageFacts {
   const [alternates, images]: [string[], string[]] = [[], []];
-  let title: string | undefined;
   let policies = headers['content-security-policy'] ?? '';
-  let [isInTitle, hasH1] = [false, false];
-  const { canonical, metas, jsonLdTexts, references, resolve } = readHtmlHead(html, url, {
+  let hasH1 = false;
+  const { title, canonical, metas, jsonLdTexts, references, resolve } = readHtmlHead(html, url, {
     onTag(tag) {
-      isInTitle = tag.name === 'title' && tag.namespace === 'html' && !tag.closing;
       if (tag.closing) return;
       // A frameset has no body that could hold an h1, so it is not asked for one.
       hasH1 ||=
@@ -48,9 +45,6 @@ export function factsOf(html: string, url: string, headers: Headers): PageFacts 
       )
         policies += `;${tag.attribute('content')}`;
       if (tag.name === 'img' && lacksAlt(tag)) images.push(tag.attribute('src') ?? '');
-    },
-    onText(start, end) {
-      if (isInTitle) title ??= decodeHTML(html.slice(start, end));
     },
   });
   const absolute = (hrefs: readonly string[]): string[] => [

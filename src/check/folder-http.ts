@@ -7,7 +7,7 @@ import { lookup } from 'mime-types';
 import { defer, map, of } from 'rxjs';
 import { messageOf, PageError } from '../errors.js';
 import { hasLinks } from '../frontier/rules/policy.js';
-import { countEach } from '../text/count-each.js';
+import { countEach } from '../group-by.js';
 import { memoryBody } from '../web/http/body.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';

@@ -1,7 +1,7 @@
 import { decodeHTML } from 'entities/decode';
 import GithubSlugger from 'github-slugger';
 import type { Nodes } from 'mdast';
-import { FRONT_MATTER } from '../text/format/front-matter.js';
+import { FRONT_MATTER } from '../text/corpus/plain-blocks.js';
 import { parseMarkdown } from '../text/format/markdown.js';
 import { escapeMarkup, markup } from '../text/format/markup.js';
 import { htmlReferences } from '../web/html/references.js';

@@ -6,7 +6,7 @@ import { isHtml, mediaTypeOf } from '../web/http/content-type.js';
 import { decodeAs, encodingOf } from '../web/http/decode.js';
 import type { Link } from '../web/url/link.js';
 import { baseOf, detached, linkCache } from '../web/url/resolve.js';
-import { Labels } from './labels.js';
+import { Labels } from '../web/html/labels.js';
 import { schemeMistake } from './scheme-mistakes.js';
 import { withSign } from '../web/html/action-marks.js';
 

@@ -7,7 +7,7 @@ import { DIR_FLAG, valuesOf, withDefault, OUTPUT_FLAG } from '../terminal/flags/
 import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { print } from '../terminal/output/stdout.js';
 import { jsonOf } from '../text/format/printable.js';
-import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/threshold.js';
+import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/shingles.js';
 
 const FLAGS = {
   dir: DIR_FLAG,

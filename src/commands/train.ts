@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.js';
-import { trainingText } from '../analysis/categories/training-report.js';
+import { trainingText } from '../analysis/categories/report.js';
 import { trainInterruptibly } from '../analysis/categories/training-thread.js';
 import type { Command } from '../terminal/command.js';
 import { DIR_FLAG, optional, valuesOf } from '../terminal/flags/flags.js';

@@ -1,5 +1,5 @@
 import { interruptible } from '../interruption.js';
-import { unpackBlocks } from '../analysis/stored-blocks.js';
+import { unpackBlocks } from '../analysis/library.js';
 import type { Database } from '../store/database.js';
 import { chunksOfPage } from '../text/corpus/chunks.js';
 import { jsonOf } from '../text/format/printable.js';

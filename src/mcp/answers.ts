@@ -1,25 +1,18 @@
 import { UsageError } from '../errors.js';
-import { savedContent } from '../analysis/saved-content.js';
-import { sectionAt } from '../analysis/section-at.js';
+import { savedContent, sectionAt } from '../analysis/saved-content.js';
 import { correctionsLine } from '../analysis/search/report.js';
 import { search } from '../analysis/search/search.js';
 import { changesSince, diffOf } from '../recrawl/changes.js';
-import type { Database } from '../store/database.js';
 import { IS_ONLY_EMBEDDED } from '../store/roles.js';
-import {
-  FORWARDS_TO,
-  HAS_CONTENT,
-  SAVED_FILE_COLUMNS,
-  type SavedFile,
-} from '../store/saved-pages.js';
+import { HAS_CONTENT } from '../store/saved-pages.js';
 import { storedSeeds } from '../store/seeds.js';
 import { linkTo, markdownIn } from '../text/corpus/sections.js';
 import { plural } from '../text/format/figures.js';
 import { cutEnd, startOf } from '../text/format/printable.js';
 import { hasText } from '../web/page-text.js';
-import { redirectChain } from '../web/url/redirect-chain.js';
-import { parseUrl, requestUrl, normalizeEscapes } from '../web/url/url.js';
+import { parseUrl, requestUrl } from '../web/url/url.js';
 import type { OpenLibrary } from './followed-library.js';
+import { savedPageAt } from '../analysis/page-at.js';
 
 // What each tool answers, as text for a language model. Every answer is bounded.
 
@@ -104,30 +97,6 @@ function portionOf(text: string): string {
 function spellingsOf(url: string): string[] {
   const folder = url.replace(/\/(index\.html)?$/, '');
   return [url, folder, `${folder}/`, `${folder}/index.html`];
-}
-
-type Hop = SavedFile & { readonly hasContent: number | null; readonly location?: string | null };
-
-/** The saved page that a URL leads to, through the redirects that the crawl met. */
-function savedPageAt(db: Database, start: string): SavedFile | undefined {
-  const hopAt = (url: string): Hop | undefined =>
-    db.get<Hop>(
-      `SELECT ${SAVED_FILE_COLUMNS}, ${HAS_CONTENT} AS hasContent, coalesce(location, ${FORWARDS_TO}) AS location
-       FROM crawl.urls LEFT JOIN crawl.responses USING (id) WHERE coalesce(key, url) = ?`,
-      normalizeEscapes(url),
-    ) ??
-    // A page that was queued under a key of its own is found by the URL that the library has for it.
-    db.get<Hop>(
-      `SELECT ${SAVED_FILE_COLUMNS}, 1 AS hasContent FROM documents CROSS JOIN crawl.urls USING (id)
-       LEFT JOIN crawl.responses USING (id) WHERE documents.url = ? AND ${HAS_CONTENT}`,
-      url,
-    );
-  const { end } = redirectChain(
-    start,
-    hopAt,
-    ({ hasContent, location }) => !hasContent && location,
-  );
-  return end?.hasContent ? end : undefined;
 }
 
 /** In SQL, a URL from the slash after its host. The search for that starts past "https://". */

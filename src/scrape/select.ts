@@ -4,7 +4,7 @@ import { messageOf, PageError, UsageError } from '../errors.js';
 import type { Page } from '../operators/task.js';
 import { count } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
-import { loadDom } from '../web/html/dom.js';
+import { loadDom } from '../text/html/dom.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isPageStatus } from '../web/http/http.js';
 import { parseUrl } from '../web/url/url.js';

@@ -1,4 +1,4 @@
-import { names } from '../text/html/names.js';
+import { names } from '../text/html/characters.js';
 
 /** As much of a DOM node as its text needs. */
 interface DomNode {

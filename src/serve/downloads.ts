@@ -6,7 +6,7 @@ import { openForReading } from '../store/folder.js';
 import { isWhole, pathOf } from '../store/saved-pages.js';
 import { BYTE_ORDER_MARK, spreadsheetRow } from '../text/format/csv.js';
 import { crawlVersion } from './catalog/catalog.js';
-import { pageById } from './catalog/page.js';
+import { detailsById } from './catalog/details.js';
 import { numberIn, type Sources } from './views/view.js';
 
 /** What is sent for a request. */
@@ -36,7 +36,7 @@ export async function recordsCsv({ dir, catalog, recordTable }: Sources): Promis
 
 /** A saved image, for the reader. An SVG that is opened by itself may run and load nothing. */
 export function savedImage(sources: Sources, url: URL): Answer | undefined {
-  const page = pageById(sources.catalog, numberIn(url.searchParams, 'id'));
+  const page = detailsById(sources.catalog, numberIn(url.searchParams, 'id'));
   if (page?.kind !== 'ok' || !page.file || !/^image\/[\w.+-]+$/.test(page.type)) return undefined;
   if (!isWhole(sources, { file: page.file, bytes: page.bytes })) return undefined;
   const headers = {

@@ -1,6 +1,5 @@
 import type { Root } from 'mdast';
-import { savedContent } from '../analysis/saved-content.js';
-import { sectionAt } from '../analysis/section-at.js';
+import { savedContent, sectionAt } from '../analysis/saved-content.js';
 import type { SavedFile, SavedPages } from '../store/saved-pages.js';
 import { cutBlock, packed } from '../text/corpus/cut.js';
 import { sectionsOf, type Section } from '../text/corpus/sections.js';

@@ -1,4 +1,4 @@
-import { runInterruptibly, type Steps } from '../interruption.js';
+import { interruptible } from '../interruption.js';
 import { recordsOfCrawl, type ScrapedRecord } from '../scrape/records.js';
 import { withFolder } from '../store/folder.js';
 
@@ -7,8 +7,6 @@ interface Shape {
   readonly names: readonly string[];
   readonly total: number;
 }
-
-const RECORDS_A_STEP = 500;
 
 /** The scraped records, read in short steps and on a connection of their own, so that no other request waits. */
 export class RecordTable {
@@ -35,15 +33,13 @@ export class RecordTable {
 
   /** Goes through the records before number `end`, and tells how many there were. */
   private visit(end: number, see: (record: ScrapedRecord, at: number) => void): Promise<number> {
-    function* steps(records: Iterable<ScrapedRecord>): Steps<number> {
+    return withFolder(this.dir, async (db) => {
       let at = 0;
-      for (const record of records) {
+      for await (const record of interruptible(recordsOfCrawl(db))) {
         see(record, at);
         if (++at === end) break;
-        if (at % RECORDS_A_STEP === 0) yield;
       }
       return at;
-    }
-    return withFolder(this.dir, (db) => runInterruptibly(steps(recordsOfCrawl(db))));
+    });
   }
 }

@@ -1,6 +1,5 @@
 import type { CheerioAPI } from 'cheerio';
-import { checkSize } from '../text/dom-limits.js';
-import { lazyDom, loadDom } from './html/dom.js';
+import { checkSize, lazyDom, loadDom } from '../text/html/dom.js';
 import { answerOf } from './http/answer.js';
 import type { Body } from './http/body.js';
 import { contentTypeOf, isHtml } from './http/content-type.js';

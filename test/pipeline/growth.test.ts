@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { GrowthWatch } from '../../src/terminal/summary/growth.js';
-import { loadDom } from '../../src/web/html/dom.js';
+import { loadDom } from '../../src/text/html/dom.js';
 import { isTrap } from '../../src/web/url/traps.js';
 import { rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';

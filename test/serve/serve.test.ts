@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { load } from 'cheerio';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { openCatalog, type Entry } from '../../src/serve/catalog/catalog.js';
+import { openCatalog, type UrlRow } from '../../src/serve/catalog/catalog.js';
 import { Cataloguer } from '../../src/serve/catalog/cataloguer.js';
-import { listEntries, SORTS, type Listing } from '../../src/serve/catalog/listing.js';
+import { listUrls, SORTS, type Listing } from '../../src/serve/catalog/listing.js';
 import { depthsOf, rateOf, totalsOf } from '../../src/serve/catalog/overview.js';
 import { pagesLinking } from '../../src/serve/catalog/referrers.js';
 import { openForWriting } from '../../src/store/folder.js';
@@ -148,8 +148,8 @@ describe('browse.db', () => {
 
   test('paging gives each match once and in order, whether they are few or many', () => {
     const { db } = catalogued(10_500);
-    const all = db.all<Entry>('SELECT * FROM entries');
-    const cases: [Listing['filters'], (entry: Entry) => boolean][] = [
+    const all = db.all<UrlRow>('SELECT * FROM entries');
+    const cases: [Listing['filters'], (row: UrlRow) => boolean][] = [
       [{ kind: 'ok' }, ({ id }) => id % 50 > 0],
       [{ text: '%_', depth: '1' }, ({ id }) => id % 300 === 100],
     ];
@@ -161,11 +161,11 @@ describe('browse.db', () => {
           .sort((a, b) => (a[sort] < b[sort] ? -1 : a[sort] > b[sort] ? 1 : a.id - b.id));
         if (isDescending) expected.reverse();
         const limit = Math.ceil(expected.length / 4);
-        const seen: Entry[] = [];
+        const seen: UrlRow[] = [];
         for (let page = 0; page < 5; page++) {
           const last = seen.at(-1);
           const after = last && { id: last.id, value: String(last[sort]) };
-          seen.push(...listEntries(db, { filters, sort, isDescending, after, limit }));
+          seen.push(...listUrls(db, { filters, sort, isDescending, after, limit }));
         }
         expect(seen.map(({ id }) => id).join()).toBe(expected.map(({ id }) => id).join());
       }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { mainContent, mainMarkdown, mainText } from '../../src/text/main-text/index.js';
 import { outlineOf } from '../../src/text/main-text/outline.js';
-import { pageOf } from '../../src/text/main-text/select.js';
+import { measurementsOf } from '../../src/text/main-text/select.js';
 import { chooseBlocks } from '../../src/text/main-text/choose.js';
 
 const URL = 'https://a.test/';
@@ -189,7 +189,7 @@ describe('the choice of content', () => {
     ['a thread', 'website', [PROSE, MORE], true],
   ])('decides on the comments below %s, however likely they seem', (_, type, own, areKept) => {
     const design = Array.from({ length: 70 }, (_, at) => `<div class=c${at}></div>`).join('');
-    const page = pageOf(
+    const page = measurementsOf(
       outlineOf(`<meta property=og:type content=${type}>${design}<h1>Harbour</h1><p>${own.join('<p>')}
         <div id=comments><p>I was on that ferry, and it was not full at all.</div>`),
     );

@@ -5,7 +5,7 @@ import type { Database } from '../../store/database.js';
 import { noteOf } from '../../store/notes.js';
 import { classifierOf, withTitle, type Classifier } from '../../text/bayes/classifier.js';
 import { checkModel, type Model } from '../../text/bayes/model.js';
-import type { PageText } from '../page-at.js';
+import type { TitledText } from '../page-at.js';
 
 interface CategoryCount {
   readonly category: string;
@@ -32,7 +32,7 @@ export function* categorize(db: Database): Steps {
   );
   // All ids are read first, since the updates change the index that the query walks.
   for (const id of Array.from(pending)) {
-    const page = db.get<PageText>(
+    const page = db.get<TitledText>(
       'SELECT title, text FROM documents JOIN texts USING (id) WHERE id = ?',
       id,
     );

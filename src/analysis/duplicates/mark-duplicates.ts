@@ -2,10 +2,12 @@ import { deflateSync, inflateSync } from 'node:zlib';
 import { map, type OperatorFunction } from 'rxjs';
 import { banding } from '../../text/similarity/bands.js';
 import { fingerprintOf } from '../../text/similarity/fingerprint.js';
-import { NearIndex } from '../../text/similarity/near-index.js';
-import { originalOf } from '../../text/similarity/originals.js';
-import { cachedShingles } from '../../text/similarity/shingles.js';
-import { checkedThreshold, DEFAULT_THRESHOLD } from '../../text/similarity/threshold.js';
+import { NearIndex, originalOf } from '../../text/similarity/near-index.js';
+import {
+  cachedShingles,
+  checkedThreshold,
+  DEFAULT_THRESHOLD,
+} from '../../text/similarity/shingles.js';
 
 /**
  * Adds `duplicateOf`: the URL of the first earlier original whose main text is near this page's.

@@ -1,12 +1,16 @@
 import TinyQueue from 'tinyqueue';
 import type { Steps } from '../../interruption.js';
 import type { Database } from '../../store/database.js';
-import { originalsOf } from '../../text/similarity/originals.js';
-import { cachedShingles, cosine, type Shingles } from '../../text/similarity/shingles.js';
+import { originalsOf } from '../../text/similarity/near-index.js';
+import {
+  cachedShingles,
+  cosine,
+  DEFAULT_THRESHOLD,
+  type Shingles,
+} from '../../text/similarity/shingles.js';
 import { mayReach, type Sketch } from '../../text/similarity/sketch.js';
-import { DEFAULT_THRESHOLD } from '../../text/similarity/threshold.js';
 import { storedSketch } from '../documents.js';
-import { copiesIn, corpusOf, textIn } from './corpus.js';
+import { copiesIn, corpusOf, textIn } from './duplicates.js';
 
 /** Each changed text is compared with every sketch. Past this many changes, it is quicker to index all texts afresh. */
 const MAX_CHANGES = 2000;

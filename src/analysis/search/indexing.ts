@@ -1,6 +1,6 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 import type { Database } from '../../store/database.js';
-import { SECTION_BITS, targetKey, type Place, type SearchEntry } from './entry.js';
+import { SECTION_BITS, targetKey, type Place, type IndexedPage } from './indexed-page.js';
 
 // Each insert here writes one row. Before a statement that may write several, FTS5 flushes its buffers, which is slow.
 
@@ -17,18 +17,23 @@ function putWords(db: Database, words: readonly string[]): void {
   }
 }
 
-export function putEntry(db: Database, id: number, url: string, entry: SearchEntry): void {
-  db.stage('INSERT INTO search (rowid, title, text) VALUES (?, ?, ?)', id, entry.title, entry.text);
-  db.stage('INSERT INTO search_titles (rowid, title) VALUES (?, ?)', id, entry.title);
-  for (const [at, columns] of entry.sections.entries()) {
+export function addToIndex(db: Database, id: number, url: string, indexed: IndexedPage): void {
+  db.stage(
+    'INSERT INTO search (rowid, title, text) VALUES (?, ?, ?)',
+    id,
+    indexed.title,
+    indexed.text,
+  );
+  db.stage('INSERT INTO search_titles (rowid, title) VALUES (?, ?)', id, indexed.title);
+  for (const [at, columns] of indexed.sections.entries()) {
     db.stage(
       'INSERT INTO search_sections (rowid, heading, text, defines, lists, uses) VALUES (?, ?, ?, ?, ?, ?)',
       firstRowOf(id) + at,
       ...columns,
     );
   }
-  putWords(db, entry.words);
-  const labels = entry.labels.map(([target, hash, text]) => {
+  putWords(db, indexed.words);
+  const labels = indexed.labels.map(([target, hash, text]) => {
     const known = db.get<{ id: number }>(
       'SELECT id FROM labels WHERE target = ? AND hash = ?',
       target,
@@ -46,11 +51,11 @@ export function putEntry(db: Database, id: number, url: string, entry: SearchEnt
     id,
     targetKey(url),
     JSON.stringify(labels),
-    deflateSync(JSON.stringify(entry.places)),
+    deflateSync(JSON.stringify(indexed.places)),
   );
 }
 
-export function removeEntry(db: Database, id: number): void {
+export function removeFromIndex(db: Database, id: number): void {
   const own = 'SELECT value FROM entries, json_each(labels) WHERE entries.id = ?';
   db.stage(`UPDATE labels SET uses = uses - 1 WHERE id IN (${own})`, id);
   for (const label of db.all<{ id: number }>(

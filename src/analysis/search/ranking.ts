@@ -1,6 +1,6 @@
 import type { Database } from '../../store/database.js';
 import type { Phrase, Query } from '../../text/search/query.js';
-import { SECTION_BITS } from './entry.js';
+import { SECTION_BITS } from './indexed-page.js';
 import { inDefinitions, inLabels, inPages, inSections, inTitles, phrasesOf } from './matches.js';
 
 interface Ranked {

@@ -1,6 +1,7 @@
 import { plural } from '../../text/format/figures.js';
 import { cutEnd, noPaint, oneLine, type Paint } from '../../text/format/printable.js';
 import type { SearchHit } from './search.js';
+import { cutAtHighlights } from '../../text/search/snippet.js';
 
 const MAX_HEADING = 80;
 
@@ -23,12 +24,9 @@ export function* hitsText(hits: readonly SearchHit[], paint: Paint): Iterable<st
     const heading = title.includes(section.heading)
       ? ''
       : ` › ${oneLine(cutEnd(section.heading, MAX_HEADING))}`;
-    let marked = '';
-    let at = 0;
-    for (const [start, end] of highlights) {
-      marked += oneLine(snippet.slice(at, start)) + mark(oneLine(snippet.slice(start, end)));
-      at = end;
-    }
+    const marked = cutAtHighlights(snippet, highlights).map(([piece, isMarked]) =>
+      isMarked ? mark(oneLine(piece)) : oneLine(piece),
+    );
     const notes = [
       near && '(near match)',
       category && `[${oneLine(category)}]`,
@@ -37,7 +35,7 @@ export function* hitsText(hits: readonly SearchHit[], paint: Paint): Iterable<st
     yield [
       `${index > 0 ? '\n' : ''}${paint('bold', oneLine(title || url))}${heading}`,
       `  ${[paint('cyan', oneLine(section.url)), ...notes.filter(Boolean)].join('  ')}`,
-      `  ${marked}${oneLine(snippet.slice(at))}\n`,
+      `  ${marked.join('')}\n`,
     ].join('\n');
   }
 }

@@ -1,9 +1,7 @@
 import { createHash } from 'node:crypto';
-import { groupBy } from '../../group-by.js';
-import { countEach } from '../../text/count-each.js';
-import { readAsset, readStyle } from '../../text/format/assets.js';
+import { countEach, groupBy } from '../../group-by.js';
+import { markup, readAsset, readStyle, scriptJson, type Markup } from '../../text/format/markup.js';
 import { count } from '../../text/format/figures.js';
-import { markup, scriptJson, type Markup } from '../../text/format/markup.js';
 import { byText } from '../../text/format/printable.js';
 
 const SCRIPT = readAsset('assets/script.js', import.meta.url);

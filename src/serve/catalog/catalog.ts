@@ -81,7 +81,7 @@ export const CATALOG_FORMAT: DerivedFormat = {
 
 type Kind = 'ok' | 'redirect' | 'error' | 'failed' | 'skipped' | 'queued' | 'sitemap';
 
-export interface Entry {
+export interface UrlRow {
   readonly id: number;
   readonly url: string;
   readonly kind: Kind;
@@ -96,8 +96,8 @@ export interface Entry {
   readonly at: number;
 }
 
-/** An `Entry`, for `FROM crawl.urls`. */
-export const ENTRY_COLUMNS = `urls.id, urls.url,
+/** A `UrlRow`, for `FROM crawl.urls`. */
+export const URL_ROW_COLUMNS = `urls.id, urls.url,
   CASE WHEN ${IS_READ_SITEMAP} THEN 'sitemap' WHEN state != 'fetched' THEN state
     WHEN status >= 400 THEN 'error' WHEN status >= 300 THEN 'redirect' ELSE 'ok' END AS kind,
   coalesce(CASE state WHEN 'fetched' THEN CAST(status AS TEXT) WHEN 'failed' THEN error_kind

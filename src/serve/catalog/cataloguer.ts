@@ -1,7 +1,7 @@
-import { noteProvenance } from '../../analysis/provenance.js';
+import { lastRevision, noteProvenance } from '../../analysis/provenance.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import { crawlVersion, ENTRY_COLUMNS, IS_BAD } from './catalog.js';
+import { crawlVersion, URL_ROW_COLUMNS, IS_BAD } from './catalog.js';
 import { isLinked, LINK_WORDS } from './referrers.js';
 
 const ROWS_A_STEP = 20_000;
@@ -12,7 +12,7 @@ const COPIED = ['kind', 'outcome', 'failure', 'type', 'depth', 'bytes', 'elapsed
 const OURS = `(${COPIED.join()})`;
 const THEIRS = `(${COPIED.map((column) => `excluded.${column}`).join()})`;
 const copy = (where: string): string =>
-  `INSERT INTO entries SELECT ${ENTRY_COLUMNS}, file NOT NULL, false FROM crawl.urls WHERE ${where}
+  `INSERT INTO entries SELECT ${URL_ROW_COLUMNS}, file NOT NULL, false FROM crawl.urls WHERE ${where}
    ON CONFLICT DO UPDATE SET ${OURS} = ${THEIRS} WHERE ${OURS} != ${THEIRS}`;
 
 const BY_ID = 'id > ? AND id <= ?';
@@ -24,8 +24,6 @@ const LINK = `INSERT OR REPLACE INTO backlinks (rowid, targets) SELECT id, ${LIN
   FROM crawl.urls AS source LEFT JOIN crawl.responses USING (id) WHERE ${BY_REVISION} ORDER BY +id`;
 
 const lastId = (db: Database): number => db.value<number>('SELECT max(id) FROM crawl.urls') ?? 0;
-const lastRevision = (db: Database): number =>
-  db.value<number>('SELECT max(revision) FROM crawl.urls WHERE revision > 0') ?? 0;
 const reached = (db: Database, note: string): number => Number(noteOf(db, note) ?? 0);
 
 /** The share of the crawl that is in the list of URLs, or in the index of links. */

@@ -1,5 +1,5 @@
 import type { Database, SqlValue } from '../../store/database.js';
-import { ENTRY_COLUMNS, type Entry } from './catalog.js';
+import { URL_ROW_COLUMNS, type UrlRow } from './catalog.js';
 import { conditionOf, GROUPS, isTallied, type Filters } from './filters.js';
 
 export const SORTS = ['id', 'outcome', 'url', 'type', 'depth', 'bytes', 'elapsed', 'at'] as const;
@@ -17,19 +17,19 @@ export interface Listing {
 /** Up to this many matches are quicker to sort than to look for along the order's index. */
 const FEW = 10_000;
 
-export function countEntries(db: Database, filters: Filters): number {
+export function countUrls(db: Database, filters: Filters): number {
   const [matches, ...values] = conditionOf(filters);
   const total = isTallied(filters) ? 'sum(urls) FROM tallies' : 'count(*) FROM entries';
   return db.value<number>(`SELECT ${total} WHERE ${matches}`, ...values) ?? 0;
 }
 
 /** One page of URLs. It starts from a row, not from an offset, so the last costs what the first does. */
-export function listEntries(db: Database, listing: Listing): Entry[] {
+export function listUrls(db: Database, listing: Listing): UrlRow[] {
   const { filters, sort, isDescending, after, limit } = listing;
   let [matches, ...values] = conditionOf(filters);
   let index = sort === 'id' ? 'NOT INDEXED' : `INDEXED BY entries_${sort}`;
   if (Object.keys(filters).length > 0 && sort !== 'id') {
-    const few = db.all<Pick<Entry, 'id'>>(
+    const few = db.all<Pick<UrlRow, 'id'>>(
       `SELECT id FROM entries WHERE ${matches} LIMIT ${FEW}`,
       ...values,
     );
@@ -40,7 +40,7 @@ export function listEntries(db: Database, listing: Listing): Entry[] {
   }
 
   const [direction, beyond] = isDescending ? ['DESC', '<'] : ['ASC', '>'];
-  const take = (most: number, where: string, ...bounds: SqlValue[]): Entry[] =>
+  const take = (most: number, where: string, ...bounds: SqlValue[]): UrlRow[] =>
     db.all(
       `SELECT * FROM entries ${index} WHERE ${matches} AND ${where} ORDER BY ${sort} ${direction}, id ${direction} LIMIT ?`,
       ...values,
@@ -58,5 +58,5 @@ export const brokenIds = (db: Database): number[] =>
   db.ids(`SELECT id FROM entries INDEXED BY entries_broken WHERE ${GROUPS.broken[1]}`);
 
 /** It reads crawl.db, so it works before browse.db has caught up. */
-export const entryById = (db: Database, id: number): Entry =>
-  db.get(`SELECT ${ENTRY_COLUMNS} FROM crawl.urls WHERE id = ?`, id) as Entry;
+export const urlRowById = (db: Database, id: number): UrlRow =>
+  db.get(`SELECT ${URL_ROW_COLUMNS} FROM crawl.urls WHERE id = ?`, id) as UrlRow;

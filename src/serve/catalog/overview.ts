@@ -1,5 +1,5 @@
 import type { Database } from '../../store/database.js';
-import type { Entry } from './catalog.js';
+import type { UrlRow } from './catalog.js';
 import { GROUPS, type Group } from './filters.js';
 
 // Everything here reads running totals, so its cost does not grow with the crawl.
@@ -22,7 +22,7 @@ export function totalsOf(db: Database): Totals {
   };
 }
 
-export const outcomesOf = (db: Database): (Pick<Entry, 'kind' | 'outcome'> & { urls: number })[] =>
+export const outcomesOf = (db: Database): (Pick<UrlRow, 'kind' | 'outcome'> & { urls: number })[] =>
   db.all(`SELECT kind, outcome, sum(urls) AS urls FROM tallies WHERE kind NOT IN ('sitemap', 'queued')
     GROUP BY 1, 2 HAVING sum(urls) > 0 ORDER BY 3 DESC`);
 

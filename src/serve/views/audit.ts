@@ -1,11 +1,11 @@
 import type { Audit } from '../../audit/audit.js';
 import { auditSummary, notRunLines } from '../../audit/report.js';
 import { RULES } from '../../audit/rules.js';
-import { countEach } from '../../text/count-each.js';
+import { countEach } from '../../group-by.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { crawlVersion } from '../catalog/catalog.js';
-import { idOfUrl } from '../catalog/page.js';
+import { idOfUrl } from '../catalog/details.js';
 import { barChart } from './charts.js';
 import { pageOf } from './paging.js';
 import { badge, note, notice, table, card } from './parts.js';

@@ -2,13 +2,12 @@ import { tookAssets } from '../../store/notes.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { shareDone } from '../catalog/cataloguer.js';
-import { brokenIds, entryById } from '../catalog/listing.js';
+import { brokenIds, urlRowById } from '../catalog/listing.js';
 import { totalsOf } from '../catalog/overview.js';
-import { pageById, visitsOf, type Page } from '../catalog/page.js';
+import { detailsById, visitsOf, type UrlDetails } from '../catalog/details.js';
 import { aliasesOf, countPagesLinking, pagesLinking } from '../catalog/referrers.js';
 import { pageOfIds } from './paging.js';
-import { linksNotice, note, pageLink, statusBadge, table } from './parts.js';
-import { via, whyGiven } from './referrers.js';
+import { linksNotice, note, pageLink, statusBadge, table, via, whyGiven } from './parts.js';
 import { href, type Sources, type View } from './view.js';
 
 const LINKS_A_PAGE = 50;
@@ -24,7 +23,7 @@ function referrers(sources: Sources, id: number): Content {
   return [
     first.map(
       (page) =>
-        markup`<div><a href="${href('/page', { id: page })}">${entryById(catalog, page).url}</a>${via(sources, page, aliases)}</div>`,
+        markup`<div><a href="${href('/page', { id: page })}">${urlRowById(catalog, page).url}</a>${via(sources, page, aliases)}</div>`,
     ),
     more > 0 &&
       markup`<a class="soft" href="${href('/page', { id, tab: 'in' })}">and ${count(more)} more</a>`,
@@ -59,7 +58,7 @@ export function brokenView(sources: Sources, url: URL): View {
   const ids = brokenIds(catalog);
   const [shown, pager] = pageOfIds(url, ids, LINKS_A_PAGE);
   const rows = shown.map((id) => {
-    const page = pageById(catalog, id) as Page;
+    const page = detailsById(catalog, id) as UrlDetails;
     const error = page.failure ? visitsOf(catalog, id)[0]?.error : page.error;
     return markup`<tr>
       <td class="outcome">${statusBadge(page)}</td>

@@ -1,7 +1,7 @@
 import { changesSince, diffOf, type ChangeRecord } from '../../recrawl/changes.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
-import { visitsOf, type Visit } from '../catalog/page.js';
+import { visitsOf, type Visit } from '../catalog/details.js';
 import { pageOf } from './paging.js';
 import { badge, clock, note } from './parts.js';
 import type { Tab } from './view.js';

@@ -2,17 +2,25 @@ import { messageOf } from '../../errors.js';
 import { savedPagesOf } from '../../store/saved-pages.js';
 import { byteSize, plural } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
-import { copyOf, sourceOf } from '../catalog/copy.js';
-import { entryById } from '../catalog/listing.js';
-import { duplicatesOf, linksOut } from '../catalog/page.js';
+import { copyOf, duplicatesOf, linksOut, sourceOf } from '../catalog/details.js';
+import { urlRowById } from '../catalog/listing.js';
 import { aliasesOf, pagesLinking } from '../catalog/referrers.js';
-import { noCopy, whyNoPage } from './absence.js';
+import {
+  analysisNotice,
+  linksNotice,
+  noCopy,
+  note,
+  pageLink,
+  statusBadge,
+  table,
+  via,
+  whyGiven,
+  whyNoPage,
+} from './parts.js';
 import { findingsTab } from './audit.js';
 import { history } from './history.js';
 import { pageOf, pageOfIds } from './paging.js';
-import { analysisNotice, linksNotice, note, pageLink, statusBadge, table } from './parts.js';
 import { reader } from './reader.js';
-import { via, whyGiven } from './referrers.js';
 import type { Sources, Tab } from './view.js';
 
 const MAX_SOURCE_BYTES = 1024 * 1024;
@@ -25,9 +33,9 @@ function linkTable(
   remarkOn: (id: number) => Content = (id) => id < 0 && markup`<span class="soft">embedded</span>`,
 ): Content {
   const rows = ids.map((id) => {
-    const entry = entryById(catalog, Math.abs(id));
-    return markup`<tr><td class="outcome">${statusBadge(entry)}</td>
-      <td class="url">${pageLink(entry)} ${remarkOn(id)}</td><td class="type">${entry.type}</td></tr>`;
+    const row = urlRowById(catalog, Math.abs(id));
+    return markup`<tr><td class="outcome">${statusBadge(row)}</td>
+      <td class="url">${pageLink(row)} ${remarkOn(id)}</td><td class="type">${row.type}</td></tr>`;
   });
   return [
     rows.length > 0 &&

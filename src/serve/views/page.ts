@@ -3,19 +3,23 @@ import { markup, type Content } from '../../text/format/markup.js';
 import { hasText } from '../../web/page-text.js';
 import {
   idOfUrl,
-  pageById,
+  detailsById,
   summaryOf,
   visitsOf,
-  type Page,
+  type UrlDetails,
   type Summary,
-} from '../catalog/page.js';
+} from '../catalog/details.js';
 import { TABS } from './page-tabs.js';
 import { badge, clock, notice, outsideLink, pageLink, shortened, tabs } from './parts.js';
 import { href, numberIn, type Sources, type View } from './view.js';
 
 type TabName = keyof typeof TABS;
 
-function facts({ catalog, adviceFor }: Sources, page: Page, summary: Summary | undefined): Content {
+function facts(
+  { catalog, adviceFor }: Sources,
+  page: UrlDetails,
+  summary: Summary | undefined,
+): Content {
   const { location, bytes, elapsed, at, attempts, dueAt } = page;
   const target = location === null ? undefined : idOfUrl(catalog, location);
   const lastVisit = page.failure ? visitsOf(catalog, page.id)[0] : undefined;
@@ -44,7 +48,10 @@ function facts({ catalog, adviceFor }: Sources, page: Page, summary: Summary | u
 }
 
 /** Says so if the saved copy is not what the site gives now. */
-function staleness({ catalog }: Sources, { id, kind, outcome, failure, file, at }: Page): Content {
+function staleness(
+  { catalog }: Sources,
+  { id, kind, outcome, failure, file, at }: UrlDetails,
+): Content {
   if (failure) {
     const error = visitsOf(catalog, id)[0]?.error;
     return notice(
@@ -59,13 +66,13 @@ function staleness({ catalog }: Sources, { id, kind, outcome, failure, file, at 
   );
 }
 
-function usualTab({ kind, type, file }: Page): TabName {
+function usualTab({ kind, type, file }: UrlDetails): TabName {
   if (!file) return kind === 'ok' ? 'out' : 'in';
   return kind !== 'ok' || hasText(type) || type.startsWith('image/') ? 'text' : 'source';
 }
 
 export async function pageView(sources: Sources, url: URL): Promise<View | undefined> {
-  const page = pageById(sources.catalog, numberIn(url.searchParams, 'id'));
+  const page = detailsById(sources.catalog, numberIn(url.searchParams, 'id'));
   if (!page) return undefined;
   const asked = url.searchParams.get('tab') ?? '';
   const current = Object.hasOwn(TABS, asked) ? (asked as TabName) : usualTab(page);

@@ -1,19 +1,22 @@
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { cutEnd } from '../../text/format/printable.js';
-import type { Snippet } from '../../text/search/snippet.js';
-import type { Entry } from '../catalog/catalog.js';
+import { cutAtHighlights, type Snippet } from '../../text/search/snippet.js';
+import type { UrlRow } from '../catalog/catalog.js';
 import { shareDone } from '../catalog/cataloguer.js';
 import { href, type Sources } from './view.js';
+import type { UrlDetails } from '../catalog/details.js';
+import { urlRowById } from '../catalog/listing.js';
+import { givenAs, targetIn } from '../catalog/referrers.js';
 
 export const badge = (tone: string, text: string): Markup =>
   markup`<span class="badge ${tone}">${text}</span>`;
 
-export const statusBadge = ({ kind, outcome, failure }: Entry): Markup =>
+export const statusBadge = ({ kind, outcome, failure }: UrlRow): Markup =>
   failure
     ? markup`${badge('error', failure)} <span class="soft">copy kept</span>`
     : badge(kind, outcome);
 
-export const pageLink = ({ id, url }: Pick<Entry, 'id' | 'url'>): Markup =>
+export const pageLink = ({ id, url }: Pick<UrlRow, 'id' | 'url'>): Markup =>
   markup`<a data-row href="${href('/page', { id })}">${url}</a>`;
 
 /** A link out of the crawl. A skipped URL can have any scheme, and only the web's are safe to follow. */
@@ -51,13 +54,10 @@ export const tabs = (
       markup`<a href="${link}" aria-current="${isCurrent ? 'page' : 'false'}">${text}</a>`,
   )}</nav>`;
 
-export const highlighted = (text: string, highlights: Snippet['highlights']): Content => [
-  highlights.map(([start, end], at) => [
-    text.slice(highlights[at - 1]?.[1] ?? 0, start),
-    markup`<mark>${text.slice(start, end)}</mark>`,
-  ]),
-  text.slice(highlights.at(-1)?.[1] ?? 0),
-];
+export const highlighted = (text: string, highlights: Snippet['highlights']): Content =>
+  cutAtHighlights(text, highlights).map(([piece, isMarked]) =>
+    isMarked ? markup`<mark>${piece}</mark>` : piece,
+  );
 
 /** Asks for the reverse link index. Until that is whole, gives a notice that says so. */
 export function linksNotice({ catalog, background }: Sources): Markup | undefined {
@@ -76,3 +76,43 @@ export const analysisNotice = ({ analyser }: Sources): Markup | undefined =>
 
 export const card = (title: string, content: Content): Markup =>
   markup`<section class="card"><h2>${title}</h2>${content}</section>`;
+
+/** Why a URL gave no page. Undefined if it gave one. */
+export function whyNoPage({ kind, outcome }: UrlRow): string | undefined {
+  const reasons: Partial<Record<UrlRow['kind'], string>> = {
+    queued: 'It is not fetched yet',
+    skipped: 'It was skipped, and so never fetched',
+    failed: 'The request for it failed',
+    redirect: 'It is a redirect',
+    error: `It answers ${outcome}`,
+  };
+  return reasons[kind];
+}
+
+export function noCopy(page: UrlDetails): Markup {
+  const why = whyNoPage(page);
+  return note(
+    why
+      ? `${why}. There is no page to show.`
+      : markup`It was fetched but not saved, as with <code>--no-save</code> or <code>--keep</code>.`,
+  );
+}
+
+const GIVEN = {
+  seed: 'It is a seed of the crawl.',
+  listed: 'A sitemap lists it.',
+  sitemap: 'It was taken for a sitemap.',
+};
+
+/** Why the crawl has a URL, other than for a link. `aliases` are as `aliasesOf` gives them. */
+export function whyGiven({ catalog }: Sources, aliases: readonly number[]): string | undefined {
+  const role = givenAs(catalog, aliases);
+  return role && GIVEN[role];
+}
+
+/** The redirect that a page links to, if it does not link to the URL itself. */
+export function via({ catalog }: Sources, page: number, aliases: readonly number[]): Content {
+  const id = aliases.length > 1 ? targetIn(catalog, page, aliases) : undefined;
+  if (id === undefined || id === aliases[0]) return undefined;
+  return markup`<div class="soft">by way of <a href="${href('/page', { id })}">${urlRowById(catalog, id).url}</a></div>`;
+}

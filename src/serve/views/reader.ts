@@ -8,13 +8,11 @@ import { highlighter } from '../../text/search/snippet.js';
 import { hasText } from '../../web/page-text.js';
 import { redirectChain } from '../../web/url/redirect-chain.js';
 import { parseUrl, requestUrl } from '../../web/url/url.js';
-import { copyOf } from '../catalog/copy.js';
-import { idOfUrl, pageById, summaryOf, type Page } from '../catalog/page.js';
+import { copyOf, idOfUrl, detailsById, summaryOf, type UrlDetails } from '../catalog/details.js';
 import type { PagePart } from '../reader-worker.js';
-import { noCopy } from './absence.js';
+import { highlighted, noCopy, note, outsideLink, shortened } from './parts.js';
 import { rendered, type Leaves } from './markdown.js';
 import { pager } from './paging.js';
-import { highlighted, note, outsideLink, shortened } from './parts.js';
 import { href, numberIn, type QueryChanges, type Sources, type Tab } from './view.js';
 
 /** The id of the section that a link leads to, which may have no anchor of its own. */
@@ -35,8 +33,9 @@ export function hitLink(id: number | undefined, hit: SearchHit, words: string): 
 }
 
 /** Where a link ends in the crawl, after any redirects and forwarding pages. Undefined if the crawl did not go there. */
-function pageAt({ catalog }: Sources, link: URL): Page | undefined {
-  const lookUp = (url: string): Page | undefined => pageById(catalog, idOfUrl(catalog, url) ?? 0);
+function pageAt({ catalog }: Sources, link: URL): UrlDetails | undefined {
+  const lookUp = (url: string): UrlDetails | undefined =>
+    detailsById(catalog, idOfUrl(catalog, url) ?? 0);
   // A fragment may be a route, and so a part of the page's URL.
   const start = link.hash && lookUp(link.href) ? link.href : requestUrl(link);
   const { end } = redirectChain(
@@ -50,7 +49,12 @@ function pageAt({ catalog }: Sources, link: URL): Page | undefined {
 const markIn = ({ searchParams }: URL): string =>
   (searchParams.get('mark') ?? '').slice(0, MAX_QUERY_LENGTH);
 
-function leavesOf(sources: Sources, page: Page, { sections }: PagePart, mark: string): Leaves {
+function leavesOf(
+  sources: Sources,
+  page: UrlDetails,
+  { sections }: PagePart,
+  mark: string,
+): Leaves {
   const highlightsIn = highlighter(parseQuery(mark).wanted.flat());
   const anchors = new Set(sections.map(({ anchor }) => anchor));
   const definitions = sections
@@ -82,7 +86,7 @@ function leavesOf(sources: Sources, page: Page, { sections }: PagePart, mark: st
   };
 }
 
-function article(sources: Sources, page: Page, reading: PagePart, url: URL): Content {
+function article(sources: Sources, page: UrlDetails, reading: PagePart, url: URL): Content {
   const { sections, starts, part } = reading;
   if (sections.length === 0) return note('It has no main text.');
   const leaves = leavesOf(sources, page, reading, markIn(url));

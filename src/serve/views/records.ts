@@ -3,7 +3,7 @@ import { plural } from '../../text/format/figures.js';
 import { markup } from '../../text/format/markup.js';
 import { cutEnd } from '../../text/format/printable.js';
 import { crawlVersion } from '../catalog/catalog.js';
-import { idOfUrl } from '../catalog/page.js';
+import { idOfUrl } from '../catalog/details.js';
 import { pagerAt, ROWS_A_PAGE } from './paging.js';
 import { note, pageLink, table } from './parts.js';
 import { numberIn, type Sources, type View } from './view.js';

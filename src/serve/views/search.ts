@@ -3,7 +3,7 @@ import { matchesOf, type Match, type SearchHit } from '../../analysis/search/sea
 import { isBeingWritten } from '../../store/folder.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
-import { idOfDocument } from '../catalog/page.js';
+import { idOfDocument } from '../catalog/details.js';
 import { pageOf } from './paging.js';
 import { analysisNotice, badge, highlighted, note, shortened, tabs } from './parts.js';
 import { hitLink } from './reader.js';

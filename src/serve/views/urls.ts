@@ -1,14 +1,14 @@
 import { byteSize, count, plural } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
-import type { Entry } from '../catalog/catalog.js';
+import type { UrlRow } from '../catalog/catalog.js';
 import { shareDone } from '../catalog/cataloguer.js';
 import { GROUPS, isTallied } from '../catalog/filters.js';
-import { countEntries, listEntries, SORTS, type Listing, type Sort } from '../catalog/listing.js';
+import { countUrls, listUrls, SORTS, type Listing, type Sort } from '../catalog/listing.js';
 import { FIRST_PAGE, pager, ROWS_A_PAGE } from './paging.js';
 import { clock, note, pageLink, statusBadge, table } from './parts.js';
 import { href, numberIn, type QueryChanges, type Sources, type View } from './view.js';
 
-const COLUMNS: Record<Sort, readonly [name: string, cell: (entry: Entry) => Content]> = {
+const COLUMNS: Record<Sort, readonly [name: string, cell: (row: UrlRow) => Content]> = {
   id: ['#', ({ id }) => id],
   outcome: ['Status', statusBadge],
   url: ['URL', pageLink],
@@ -86,13 +86,13 @@ export function urlsView(sources: Sources, url: URL): View {
   const { catalog } = sources;
   const listing = listingOf(sources, url.searchParams);
   const { filters, sort, isDescending, after } = listing;
-  const found = listEntries(catalog, listing);
+  const found = listUrls(catalog, listing);
   const shown = found.slice(0, ROWS_A_PAGE);
-  const following = (entry: Entry | undefined): QueryChanges =>
-    entry ? { after: entry.id, from: String(entry[sort]) } : {};
+  const following = (row: UrlRow | undefined): QueryChanges =>
+    row ? { after: row.id, from: String(row[sort]) } : {};
   // The page before ends at the row that this one follows.
   const earlier =
-    after && listEntries(catalog, { ...listing, isDescending: !isDescending, limit: ROWS_A_PAGE });
+    after && listUrls(catalog, { ...listing, isDescending: !isDescending, limit: ROWS_A_PAGE });
 
   const head = SORTS.map((column) => {
     const order = column !== sort ? 'none' : isDescending ? 'descending' : 'ascending';
@@ -104,10 +104,10 @@ export function urlsView(sources: Sources, url: URL): View {
     return markup`<th class="${column}" aria-sort="${order}"><a href="${link}">${COLUMNS[column][0]}</a></th>`;
   });
   const rows = shown.map(
-    (entry) =>
-      markup`<tr>${SORTS.map((column) => markup`<td class="${column}">${COLUMNS[column][1](entry)}</td>`)}</tr>`,
+    (row) =>
+      markup`<tr>${SORTS.map((column) => markup`<td class="${column}">${COLUMNS[column][1](row)}</td>`)}</tr>`,
   );
-  const total = after || found.length > ROWS_A_PAGE ? countEntries(catalog, filters) : found.length;
+  const total = after || found.length > ROWS_A_PAGE ? countUrls(catalog, filters) : found.length;
   const isFiltered = Object.keys(filters).length > 0;
   const body = markup`<h1>URLs</h1>${filterForm(url.searchParams)}
     ${note([total > 0 ? `${plural(total, 'URL')}.` : 'No URL matches.', isFiltered && markup` <a href="/urls">Show all</a>`])}

@@ -3,7 +3,7 @@ import type { Database } from '../../store/database.js';
 import type { Content } from '../../text/format/markup.js';
 import type { Threads } from '../../threads.js';
 import type { Background } from '../background.js';
-import type { Page } from '../catalog/page.js';
+import type { UrlDetails } from '../catalog/details.js';
 import type { jobs } from '../reader-worker.js';
 import type { RecordTable } from '../record-table.js';
 
@@ -32,7 +32,7 @@ export interface View {
 type Panel = Pick<View, 'body' | 'isLive'>;
 
 /** One tab of the view of a URL. */
-export type Tab = (sources: Sources, page: Page, url: URL) => Panel | Promise<Panel>;
+export type Tab = (sources: Sources, page: UrlDetails, url: URL) => Panel | Promise<Panel>;
 
 /** New values for the parameters of a query. An undefined one removes its parameter. */
 export type QueryChanges = Readonly<Record<string, string | number | undefined>>;

@@ -2,7 +2,7 @@ import { UsageError } from '../../errors.js';
 import { pageAt } from '../../analysis/page-at.js';
 import { withTitle } from '../../text/bayes/classifier.js';
 import type { Example } from '../../text/bayes/train.js';
-import { countEach } from '../../text/count-each.js';
+import { countEach } from '../../group-by.js';
 import { plural } from '../../text/format/figures.js';
 import { requestUrl } from '../../web/url/url.js';
 import { warn } from '../output/messages.js';

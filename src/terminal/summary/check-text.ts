@@ -1,6 +1,5 @@
-import { groupBy } from '../../group-by.js';
+import { countEach, groupBy } from '../../group-by.js';
 import { adviceFor } from './advice.js';
-import { countEach } from '../../text/count-each.js';
 import { count } from '../../text/format/figures.js';
 import { byText, cutEnd, groupText, oneLine, type Paint } from '../../text/format/printable.js';
 import { isProblem, type CheckedLink, type Referrer } from '../../check/result.js';

@@ -2,7 +2,7 @@ import { fetchedPages, holdsPages } from '../../scrape/fetched-pages.js';
 import type { Database } from '../../store/database.js';
 import { readSavedText, savedMarkup, savedPagesOf } from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
-import { loadDom } from '../../web/html/dom.js';
+import { loadDom } from '../../text/html/dom.js';
 import { isHtml } from '../../web/http/content-type.js';
 import type { CommandPipeline } from '../crawl-pipeline.js';
 

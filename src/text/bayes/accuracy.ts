@@ -1,4 +1,4 @@
-import { countEach } from '../count-each.js';
+import { countEach } from '../../group-by.js';
 
 export interface Guess {
   readonly label: string;

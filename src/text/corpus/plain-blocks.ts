@@ -1,9 +1,9 @@
-import { FRONT_MATTER } from '../format/front-matter.js';
 import type { ContentBlock } from '../main-text/markdown/blocks.js';
 import { fenceFor } from '../main-text/markdown/escape.js';
 import { lineRunsOf } from './cut.js';
 
-// Files that are no HTML, as blocks of Markdown.
+// Files that are no HTML, as blocks of Markdown. They are parted by their lines, since a file may have
+// 32 MB, and a tree from mdast takes seconds and over 100 MB for each megabyte.
 
 /** Plain text stays text in a fence longer than any run of backticks in it. */
 export function blocksOfPlainText(text: string): ContentBlock[] {
@@ -42,3 +42,6 @@ function headingOf(markdown: string): Pick<ContentBlock, 'text' | 'heading'> | u
   const [, text, isTop] = UNDERLINED.exec(markdown) ?? [];
   return text ? { text, heading: { level: isTop ? 1 : 2 } } : undefined;
 }
+
+/** The YAML or TOML settings at the top of a Markdown file whose lines end in LF. */
+export const FRONT_MATTER = /^(---|\+\+\+) *\n(?=[\w"-]+ *[:=])[^]*?\n\1 *(?=\n|$)/;

@@ -1,5 +1,6 @@
 import { escapeUTF8 } from 'entities/escape';
 import { printable, toJson } from './printable.js';
+import { readFileSync } from 'node:fs';
 
 /** With the controls that `printable` takes out, all that XML cannot hold even as a reference. */
 const NOT_XML = /[\p{Surrogate}\ufffe\uffff]/gu;
@@ -28,3 +29,11 @@ function htmlOf(content: Content): string {
 export const markup = (parts: TemplateStringsArray, ...values: Content[]): Markup => ({
   html: parts.map((part, at) => part + htmlOf(values[at])).join(''),
 });
+
+/** Reads a file that ships with the package. Line ends become LF, as in an HTML parser, or a CSP hash would not match. */
+export const readAsset = (path: string, base: string): string =>
+  readFileSync(new URL(path, base), 'utf8').replaceAll('\r\n', '\n');
+
+/** A page's own style sheet, after the rules that all pages share. */
+export const readStyle = (path: string, base: string): string =>
+  readAsset('theme.css', import.meta.url) + readAsset(path, base);

@@ -33,3 +33,6 @@ export function decodeValue(source: string): string {
   const value = source.includes('&') ? decodeHTMLAttribute(source) : source;
   return value.includes('\0') ? value.replaceAll('\0', '\ufffd') : value;
 }
+
+/** A set of tag, attribute or role names, from a list with white space between them. */
+export const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));

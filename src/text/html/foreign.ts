@@ -1,4 +1,4 @@
-import { names } from './names.js';
+import { names } from './characters.js';
 import type { Namespace, Tag } from './tag.js';
 
 /** HTML start tags that end the SVG or MathML around them. */

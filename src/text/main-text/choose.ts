@@ -1,6 +1,6 @@
 import { isAside, kindOf, type Feature } from './features.js';
 import { withoutComments, withoutFeed } from './feed.js';
-import type { Measured, Page } from './measure.js';
+import type { Measured, Measurements } from './measure.js';
 import { plainContent } from './plain.js';
 
 // On a plain page, a block with this chance is enough to widen the container.
@@ -39,7 +39,7 @@ function withSiblings(
 }
 
 /** Turns each block's chance of being main text into a choice. A page with text keeps some. */
-export function chooseBlocks(page: Page, predict: () => Float64Array): readonly Measured[] {
+export function chooseBlocks(page: Measurements, predict: () => Float64Array): readonly Measured[] {
   let chances: Float64Array | undefined;
   const chance: Feature = ({ at }) => (chances ??= predict())[at] ?? 0;
   const least = (): number => threshold(page.blocks, chance);

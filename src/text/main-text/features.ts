@@ -1,4 +1,4 @@
-import { countEach } from '../count-each.js';
+import { countEach } from '../../group-by.js';
 import { MARK, type Box } from './box.js';
 import { HINTS } from './hints.js';
 import {
@@ -12,7 +12,7 @@ import {
   within,
   isHeading,
   type Measured,
-  type Page,
+  type Measurements,
 } from './measure.js';
 import { inherit, sumUp } from './per-box.js';
 
@@ -39,7 +39,7 @@ export const isAside = (block: Measured): boolean =>
 export const kindOf = ({ line, groups }: Measured): string =>
   `${line.label}<${line.parent?.label}<${groups[0].label}`;
 
-function textFeatures({ blocks, title, meta }: Page): Features {
+function textFeatures({ blocks, title, meta }: Measurements): Features {
   const summary = (meta.get('description') ?? meta.get('og:description') ?? '').slice(0, 40);
   const titleWords = new Set(title.toLowerCase().match(/[a-z]{4,}|[\u4e00-\u9fff]/g));
   const firstWith = new Map(blocks.toReversed().map((block) => [block.text, block.at]));
@@ -89,7 +89,7 @@ function textFeatures({ blocks, title, meta }: Page): Features {
   };
 }
 
-function placeFeatures(page: Page): Features {
+function placeFeatures(page: Measurements): Features {
   const { blocks, boxes, root, headline } = page;
   const size = running(blocks, (block) => block.size);
   const linked = running(blocks, (block) => block.linked);
@@ -154,7 +154,7 @@ function placeFeatures(page: Page): Features {
   };
 }
 
-function containerFeatures(page: Page): Features {
+function containerFeatures(page: Measurements): Features {
   const { boxes, blocks, root, count, size, linked, prose } = page;
   const names = boxes.map((box) => (count(box) > 1 ? `${box.depth} ${box.label}` : ''));
   const twins = countEach(names);
@@ -184,6 +184,6 @@ function containerFeatures(page: Page): Features {
 }
 
 /** What the model knows of a block. model.json asks for features by name, so changing one means training it again. */
-export function blockFeatures(page: Page): Features {
+export function blockFeatures(page: Measurements): Features {
   return { ...textFeatures(page), ...placeFeatures(page), ...containerFeatures(page) };
 }

@@ -1,6 +1,6 @@
 import type { Box } from './box.js';
 import { AFTERWORD, isAside } from './features.js';
-import { within, isHeading, type Measured, type Page } from './measure.js';
+import { within, isHeading, type Measured, type Measurements } from './measure.js';
 import { sumUp, insideAny } from './per-box.js';
 
 const MIN_STORIES = 4;
@@ -24,7 +24,7 @@ function leadsAway(titles: readonly Measured[]): boolean {
 }
 
 /** The largest run of like elements after the headline that each tease another story. */
-function storiesOf(page: Page): readonly Box[] {
+function storiesOf(page: Measurements): readonly Box[] {
   const { boxes, blocks, headline } = page;
   const titles = sumUp(boxes, blocks, (block) => +isStoryTitle(block));
   const headings = sumUp(boxes, blocks, (block) => +isHeading(block));
@@ -50,7 +50,7 @@ function storiesOf(page: Page): readonly Box[] {
  * A short article has less text than the feed of other stories below it, which then passes for the
  * content. The article is what stands with the headline, in an element that the feed is outside of.
  */
-export function withoutFeed(page: Page, chosen: readonly Measured[]): readonly Measured[] {
+export function withoutFeed(page: Measurements, chosen: readonly Measured[]): readonly Measured[] {
   const { boxes, blocks } = page;
   const headline = blocks[page.headline];
   const stories = new Set(headline ? storiesOf(page) : []);
@@ -106,7 +106,10 @@ export function withoutFeed(page: Page, chosen: readonly Measured[]): readonly M
  * Readers' comments can outweigh a short article too. They stay on a page that does not call itself
  * an article, or says too little without them, as they may be a thread.
  */
-export function withoutComments(page: Page, chosen: readonly Measured[]): readonly Measured[] {
+export function withoutComments(
+  page: Measurements,
+  chosen: readonly Measured[],
+): readonly Measured[] {
   if (page.meta.get('og:type') !== 'article') return chosen;
   const inComments = insideAny(page.boxes, (box) => COMMENTS.test(`${box.label} ${box.roleId}`));
   const own = chosen.filter(({ box }) => !inComments(box));

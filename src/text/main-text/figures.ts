@@ -1,5 +1,5 @@
 import type { Box } from './box.js';
-import type { Measured, Page } from './measure.js';
+import type { Measured, Measurements } from './measure.js';
 import type { Block } from './outline.js';
 import { nearest, sumUp } from './per-box.js';
 import { isNamedClutter } from './plain.js';
@@ -8,7 +8,7 @@ const CAPTIONED = /figure|caption|image|photo/i;
 const DECORATION = /logo|avatar|\bicon\b/i;
 
 /** The images and rules that stand in an element whose text is mostly chosen. */
-export function figuresAmong(page: Page, chosen: readonly Measured[]): readonly Block[] {
+export function figuresAmong(page: Measurements, chosen: readonly Measured[]): readonly Block[] {
   const { boxes, figures, root } = page;
   if (figures.length === 0 || page.blocks.length === 0) return figures;
   const chosenSize = sumUp(boxes, chosen, (block) => block.size);

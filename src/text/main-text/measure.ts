@@ -19,7 +19,7 @@ export interface Measured extends Block {
   readonly groups: readonly [Box, Box, Box];
 }
 
-export interface Page {
+export interface Measurements {
   readonly boxes: readonly Box[];
   readonly root: Box;
   readonly blocks: readonly Measured[];
@@ -82,7 +82,7 @@ function headlineOf(blocks: readonly Block[], title: string): number {
   return best;
 }
 
-function hintFinder(boxes: readonly Box[]): Page['hinted'] {
+function hintFinder(boxes: readonly Box[]): Measurements['hinted'] {
   // This is worked out at the first call, since a plain page never asks for hints.
   let nearest: (readonly (Box | undefined)[])[] | undefined;
   function findAll(): NonNullable<typeof nearest> {
@@ -98,7 +98,7 @@ function hintFinder(boxes: readonly Box[]): Page['hinted'] {
   return (box, hint) => (nearest ??= findAll())[box.index]?.[hint];
 }
 
-export function measure(outline: Outline, shown: readonly Block[]): Page {
+export function measure(outline: Outline, shown: readonly Block[]): Measurements {
   const candidates = shown.filter((block) => block.text);
   const { boxes, root, meta } = outline;
   const title = outline.title || (meta.get('og:title') ?? '');
@@ -164,11 +164,11 @@ export function densestRun(
 }
 
 /** The element with the highest score; of equals, the innermost. */
-export function bestBox({ boxes, root }: Page, score: (box: Box) => number): Box {
+export function bestBox({ boxes, root }: Measurements, score: (box: Box) => number): Box {
   return boxes.reduce((best, box) => (score(box) >= score(best) ? box : best), root);
 }
 
-export function within({ boxes }: Page, container: Box): PerBox {
+export function within({ boxes }: Measurements, container: Box): PerBox {
   return insideAny(boxes, (box) => box === container);
 }
 

@@ -1,4 +1,4 @@
-import { names } from '../html/names.js';
+import { names } from '../html/characters.js';
 import { boxOf, lineOf, MARK, type Box } from './box.js';
 import { PERMALINK } from './conventions/convention.js';
 import { applyConventions } from './conventions/index.js';

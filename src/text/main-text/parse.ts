@@ -1,6 +1,6 @@
 import { decodeHTML } from 'entities/decode';
 import { withoutControls } from '../format/printable.js';
-import { names } from '../html/names.js';
+import { names } from '../html/characters.js';
 import { RAW_TEXT } from '../html/raw-text.js';
 import type { Tag } from '../html/tag.js';
 import { scanTags } from '../html/tokenizer.js';

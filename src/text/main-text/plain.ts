@@ -1,8 +1,8 @@
-import { names } from '../html/names.js';
+import { names } from '../html/characters.js';
 import { MARK, type Box } from './box.js';
 import { PERMALINK } from './conventions/convention.js';
 import { isOwnHeadline } from './furniture.js';
-import { ratio, within, isHeading, type Measured, type Page } from './measure.js';
+import { ratio, within, isHeading, type Measured, type Measurements } from './measure.js';
 import { sumUp, insideAny } from './per-box.js';
 
 // A page is plain if it has fewer different labels (a tag with its classes) than this. A commercial page commonly has hundreds.
@@ -29,7 +29,7 @@ const isEntry = ({ line }: Measured): boolean => ENTRY.has(line.tag) || line.lin
 const isText = (block: Measured): boolean => block.linked < block.size / 2;
 
 /** The `<article>` or `<main>` that holds the content, or else the smallest element around it. */
-function containerOf(page: Page, findLikely: () => readonly Measured[]): Box {
+function containerOf(page: Measurements, findLikely: () => readonly Measured[]): Box {
   const { boxes, blocks, root } = page;
   const headline = blocks[page.headline] ?? blocks.find(isHeading);
   const hasHeadline = sumUp(boxes, headline ? [headline] : [], () => 1);
@@ -59,7 +59,11 @@ function containerOf(page: Page, findLikely: () => readonly Measured[]): Box {
   );
 }
 
-function isPlain({ labels, meta }: Page, container: Box, blocks: readonly Measured[]): boolean {
+function isPlain(
+  { labels, meta }: Measurements,
+  container: Box,
+  blocks: readonly Measured[],
+): boolean {
   if (MANUAL_GENERATOR.test(meta.get('generator') ?? '')) return true;
   const permalinks = blocks.filter(({ line }) => line.attributes.has(PERMALINK)).length;
   if (permalinks >= (container.inContent ? 1 : MANUAL_PERMALINKS)) return true;
@@ -71,7 +75,7 @@ function isPlain({ labels, meta }: Page, container: Box, blocks: readonly Measur
 }
 
 /** The page's own headline and summary, where they stand just before its container. */
-function headerBefore(page: Page, content: readonly Measured[]): readonly Measured[] {
+function headerBefore(page: Measurements, content: readonly Measured[]): readonly Measured[] {
   const { blocks, headline, title } = page;
   const start = content[0]?.at ?? 0;
   const header = blocks.slice(headline, start);
@@ -81,7 +85,7 @@ function headerBefore(page: Page, content: readonly Measured[]): readonly Measur
 }
 
 /** Where a table lays out the page, its menu is a cell of links beside the cell with the text. */
-function isMenuCell({ count, linked, size, prose, root }: Page, box: Box): boolean {
+function isMenuCell({ count, linked, size, prose, root }: Measurements, box: Box): boolean {
   return (
     box.tag === 'td' &&
     !box.inContent &&
@@ -111,7 +115,10 @@ function withoutLinkBars(blocks: readonly Measured[], container: Box): readonly 
  * The whole content of a manual or of a page with simple markup, or nothing for other pages. There,
  * short lines and lists of links are content, which a model fitted on commercial pages would doubt.
  */
-export function plainContent(page: Page, likely: () => readonly Measured[]): readonly Measured[] {
+export function plainContent(
+  page: Measurements,
+  likely: () => readonly Measured[],
+): readonly Measured[] {
   const container = containerOf(page, likely);
   const inside = within(page, container);
   const blocks = page.blocks.filter((block) => inside(block.box));

@@ -1,7 +1,7 @@
 import { blockFeatures } from './features.js';
 import { figuresAmong } from './figures.js';
 import { withoutFurniture } from './furniture.js';
-import { measure, type Page } from './measure.js';
+import { measure, type Measurements } from './measure.js';
 import model from './model.json' with { type: 'json' };
 import type { Block, Outline } from './outline.js';
 import { CHOSEN } from './tags.js';
@@ -9,9 +9,10 @@ import { chooseBlocks } from './choose.js';
 import { inherit } from './per-box.js';
 import { predict, type Columns, type Tree } from './decision-trees.js';
 
-export const pageOf = (outline: Outline): Page => measure(outline, withoutFurniture(outline));
+export const measurementsOf = (outline: Outline): Measurements =>
+  measure(outline, withoutFurniture(outline));
 
-export function columnsOf(page: Page): Columns {
+export function columnsOf(page: Measurements): Columns {
   const { blocks } = page;
   const features = Object.entries(blockFeatures(page));
   const values = new Float32Array(features.length * blocks.length);
@@ -37,7 +38,7 @@ function namedContent({ boxes, blocks, hasChosen }: Outline): readonly Block[] |
 export function mainBlocks(outline: Outline): readonly Block[] {
   const named = namedContent(outline);
   if (named) return named;
-  const page = pageOf(outline);
+  const page = measurementsOf(outline);
   const trees = model.trees as unknown as Tree[];
   const chosen = chooseBlocks(page, () => predict(trees, columnsOf(page), page.blocks.length));
   const kept = new Set([...chosen, ...figuresAmong(page, chosen)].map((block) => block.spans));

@@ -1,6 +1,5 @@
 import { messageOf, UsageError } from '../../errors.js';
-import { cheerio, treeAdapter } from '../../on-demand.cjs';
-import { limited } from '../dom-limits.js';
+import { loadDom } from '../html/dom.js';
 import { CHOSEN } from './tags.js';
 
 /** CSS selectors that overrule the extractor. */
@@ -14,7 +13,7 @@ export interface TextOptions {
 /** The page without what is to be dropped, and with its content marked. */
 export function withSelectors(html: string, { content, drop }: TextOptions): string {
   if (!content && !drop) return html;
-  const $ = cheerio().load(html, { treeAdapter: limited(treeAdapter().adapter) });
+  const $ = loadDom(html);
   // Marked first, as a selector may rest on an element that is dropped.
   const chosen = content ? $.root().find(content) : undefined;
   const dropped = drop ? $.root().find(drop) : undefined;
@@ -29,7 +28,7 @@ export function withSelectors(html: string, { content, drop }: TextOptions): str
 export function checkSelector(selector: string): string {
   try {
     if (/[>+~,]\s*$/.test(selector)) throw new Error('it ends too soon');
-    if (selector) cheerio().load('<p>').root().find(selector);
+    if (selector) loadDom('<p>').root().find(selector);
     return selector;
   } catch (error) {
     throw new UsageError(`"${selector}" is not a CSS selector: ${messageOf(error).trim()}`);

@@ -1,4 +1,4 @@
-import { names } from '../html/names.js';
+import { names } from '../html/characters.js';
 
 /** Elements that start a new line. */
 export const BLOCK = names(`address article aside blockquote body caption center dd details dialog

@@ -31,6 +31,16 @@ export function highlighter(phrases: readonly Phrase[]): (text: string) => Snipp
     ).filter(([start, end]) => end > start);
 }
 
+/** A text in pieces, each of which is a highlight or lies between two. */
+export const cutAtHighlights = (
+  text: string,
+  highlights: Snippet['highlights'],
+): [piece: string, isMarked: boolean][] =>
+  [0, ...highlights.flat()].map((start, at, cuts) => [
+    text.slice(start, cuts[at + 1]),
+    at % 2 === 1,
+  ]);
+
 /** Makes a function that finds the passage of a text that holds the most of these phrases. */
 export function snippetMaker(phrases: readonly Phrase[]): (text: string) => Snippet {
   const patterns = phrases.map(patternOf);

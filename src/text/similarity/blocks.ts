@@ -1,5 +1,5 @@
 import type { Steps } from '../../interruption.js';
-import { NearIndex, type Entry } from './near-index.js';
+import { NearIndex, type BandedText } from './near-index.js';
 import { overlap, type Shingles } from './shingles.js';
 
 /** Texts of which every two are near. */
@@ -19,12 +19,12 @@ const SMALLEST = 64;
  * other. That saves comparing their pairs, which takes quadratic time. No text is in two blocks.
  */
 export function* blocksOf(
-  entries: readonly Entry[],
+  texts: readonly BandedText[],
   threshold: number,
   shinglesOf: ShinglesOf,
 ): Steps<Group[]> {
   const blocks: Group[] = [];
-  for (let rest of yield* familiesOf(entries, threshold, shinglesOf)) {
+  for (let rest of yield* familiesOf(texts, threshold, shinglesOf)) {
     while (rest.length >= SMALLEST) {
       const [block] = centresOf(rest, shinglesOf)
         .map((centre) => blockAround(centre, rest, threshold, shinglesOf))
@@ -41,17 +41,17 @@ export function* blocksOf(
 
 /** Each original with its copies. Originals that have a copy in common are one family. */
 function* familiesOf(
-  entries: readonly Entry[],
+  texts: readonly BandedText[],
   threshold: number,
   shinglesOf: ShinglesOf,
 ): Steps<Set<number[]>> {
   const originals = new NearIndex(threshold, shinglesOf);
   const families = new Map<number, number[]>();
-  for (const entry of entries) {
-    const near = new Set(Array.from(originals.matches(entry), ({ id }) => families.get(id)!));
-    if (near.size === 0) originals.add(entry);
+  for (const text of texts) {
+    const near = new Set(Array.from(originals.matches(text), ({ id }) => families.get(id)!));
+    if (near.size === 0) originals.add(text);
     const [largest = [], ...others] = [...near].sort((a, b) => b.length - a.length);
-    for (const id of [...others.flat(), entry.id]) {
+    for (const id of [...others.flat(), text.id]) {
       largest.push(id);
       families.set(id, largest);
     }

@@ -1,8 +1,7 @@
 import { UsageError } from '../../errors.js';
 import type { Steps } from '../../interruption.js';
 import { blocksOf, type Group } from './blocks.js';
-import { NearIndex, type Entry } from './near-index.js';
-import { entriesOf, type Corpus } from './originals.js';
+import { bandedTextsOf, NearIndex, type Corpus, type BandedText } from './near-index.js';
 import { cachedShingles, cosine, type Shingles } from './shingles.js';
 
 interface Pair {
@@ -23,11 +22,11 @@ const MAX_PAIRS = 3_000_000;
 /** Groups in which every two texts are near, and which between them hold every near pair. */
 export function* groupsOf(corpus: Corpus, threshold: number): Steps<Group[]> {
   const shinglesOf = cachedShingles(corpus.textOf);
-  const entries = [...entriesOf(corpus, threshold)];
-  const blocks = yield* blocksOf(entries, threshold, shinglesOf);
+  const texts = [...bandedTextsOf(corpus, threshold)];
+  const blocks = yield* blocksOf(texts, threshold, shinglesOf);
   const blockOf = new Map(blocks.flatMap((block) => block.ids.map((id) => [id, block] as const)));
   const graph: Graph = { threshold, shinglesOf, blockOf, pairs: new Map() };
-  yield* findPairs(graph, entries, blocks);
+  yield* findPairs(graph, texts, blocks);
 
   const groups = blocks.map((block) =>
     grow(graph, block, graph.pairs.get(block.ids[0]!)?.keys() ?? []),
@@ -52,22 +51,22 @@ export function* groupsOf(corpus: Corpus, threshold: number): Steps<Group[]> {
   return groups;
 }
 
-function* findPairs(graph: Graph, entries: readonly Entry[], blocks: readonly Group[]): Steps {
+function* findPairs(graph: Graph, texts: readonly BandedText[], blocks: readonly Group[]): Steps {
   const { threshold, shinglesOf, blockOf, pairs } = graph;
   const index = new NearIndex(threshold, shinglesOf);
-  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const byId = new Map(texts.map((text) => [text.id, text]));
   const link = (from: number, to: number, pair: Pair): void => {
     pairs.set(from, (pairs.get(from) ?? new Map<number, Pair>()).set(to, pair));
   };
   let count = 0;
   const batches = [
-    ...entries.filter(({ id }) => !blockOf.has(id)).map((entry) => [entry]),
+    ...texts.filter(({ id }) => !blockOf.has(id)).map((text) => [text]),
     ...blocks.map(({ ids }) => ids.map((id) => byId.get(id)!)),
   ];
   // A block is looked up before any of it is added, so its texts never meet each other.
   for (const batch of batches) {
-    for (const entry of batch) {
-      for (const { id, similarity } of index.matches(entry)) {
+    for (const text of batch) {
+      for (const { id, similarity } of index.matches(text)) {
         if (++count > MAX_PAIRS) {
           throw new UsageError(
             `over ${MAX_PAIRS / 1e6} million pairs of pages reach ${threshold} without forming ` +
@@ -75,12 +74,12 @@ function* findPairs(graph: Graph, entries: readonly Entry[], blocks: readonly Gr
           );
         }
         const pair = { similarity, isInGroup: false };
-        link(id, entry.id, pair);
-        link(entry.id, id, pair);
+        link(id, text.id, pair);
+        link(text.id, id, pair);
       }
       yield;
     }
-    if (batch !== batches.at(-1)) for (const entry of batch) index.add(entry);
+    if (batch !== batches.at(-1)) for (const text of batch) index.add(text);
   }
 }
 

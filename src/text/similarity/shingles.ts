@@ -1,4 +1,6 @@
+import { LRUCache } from 'lru-cache';
 import { tokensOf } from '../tokens.js';
+import { UsageError } from '../../errors.js';
 
 /**
  * The different runs of three words in a text, as 52-bit hashes in rising order. Two texts are
@@ -65,24 +67,24 @@ export const cosine = (a: Shingles, b: Shingles): number =>
   overlap(a, b) / Math.sqrt(a.length * b.length);
 
 const CACHE_BYTES = 96 * 2 ** 20;
-const bytesOf = (shingles: Shingles): number => shingles.byteLength + 256;
 
 /** Gives a text's shingles by id, and keeps those lately used. */
 export function cachedShingles(textOf: (id: number) => string): (id: number) => Shingles {
-  let recent = new Map<number, Shingles>();
-  let older = new Map<number, Shingles>();
-  let bytes = 0;
-  return (id) => {
-    const known = recent.get(id);
-    if (known) return known;
-    if (bytes > CACHE_BYTES / 2) {
-      older = recent;
-      recent = new Map();
-      bytes = 0;
-    }
-    const shingles = older.get(id) ?? shinglesOf(textOf(id));
-    recent.set(id, shingles);
-    bytes += bytesOf(shingles);
-    return shingles;
-  };
+  const cache = new LRUCache<number, Shingles>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: (shingles) => shingles.byteLength + 256,
+    memoMethod: (id) => shinglesOf(textOf(id)),
+  });
+  return (id) => cache.get(id) ?? cache.memo(id);
+}
+
+export const DEFAULT_THRESHOLD = 0.9;
+
+/** Below this, the signatures miss more than one pair in a hundred. */
+const LOWEST = 0.5;
+
+export function checkedThreshold(given: number | string): number {
+  const threshold = Number(given);
+  if (threshold >= LOWEST && threshold <= 1) return threshold;
+  throw new UsageError(`"${given}" is not a threshold from ${LOWEST} to 1, such as 0.9`);
 }

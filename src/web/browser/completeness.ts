@@ -1,6 +1,6 @@
 import { PageError } from '../../errors.js';
 import type { Fetch } from '../fetch.js';
-import { loadDom } from '../html/dom.js';
+import { loadDom } from '../../text/html/dom.js';
 import { sameDomain } from '../url/scope.js';
 
 /** A script or data that a page asked for, and did not get. */

@@ -8,6 +8,7 @@ import { INERT_RUN, type Scan } from '../../text/html/tokenizer.js';
 
 /** The tags that metadata is read from, as they are written. */
 export interface HtmlHead {
+  readonly title: string | undefined;
   readonly canonical: URL | undefined;
   /** The first content of each `<meta>`, by its name, property or itemprop in lower case. */
   readonly metas: ReadonlyMap<string, string>;
@@ -27,6 +28,7 @@ export function readHtmlHead(
     const key = name?.trim().toLowerCase();
     if (key && value?.trim() && !metas.has(key)) metas.set(key, value.trim());
   };
+  let title: string | undefined;
   let canonical: string | undefined;
   let isInBody = false;
   let onNextText: ((text: string) => unknown) | undefined;
@@ -42,6 +44,8 @@ export function readHtmlHead(
       if (name === 'meta') {
         for (const key of ['name', 'property', 'itemprop'])
           note(tag.attribute(key), tag.attribute('content'));
+      } else if (name === 'title' && tag.namespace === 'html') {
+        onNextText = (text) => (title ??= decodeHTML(text));
       } else if (name === 'time') {
         note(tag.attribute('itemprop'), tag.attribute('datetime'));
       } else if (
@@ -64,6 +68,7 @@ export function readHtmlHead(
   const from = baseOf(url, base?.href, 'UTF-8');
   const resolve = (href: string): URL | undefined => resolveHref(href, from);
   return {
+    title,
     canonical: canonical === undefined ? undefined : resolve(canonical),
     metas,
     jsonLdTexts,

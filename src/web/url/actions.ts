@@ -1,6 +1,6 @@
 // Links that act on a site when they are requested, as far as their URLs tell.
 import { unescape } from 'node:querystring';
-import { names } from '../../text/html/names.js';
+import { names } from '../../text/html/characters.js';
 import { targetOf } from './url.js';
 import { extname } from 'node:path/posix';
 import { mimeTypes } from '../../on-demand.cjs';

@@ -1,4 +1,4 @@
-import { names } from '../../html/names.js';
+import { names } from '../../html/characters.js';
 import {
   attribute,
   become,

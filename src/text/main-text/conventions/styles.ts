@@ -1,4 +1,4 @@
-import { names } from '../../html/names.js';
+import { names } from '../../html/characters.js';
 import { attribute, byTagAndClass, classOf, create, find, type Element } from '../element.js';
 import { BLOCK, HEADING } from '../tags.js';
 import { hasLayoutClass, spaceOut } from './spacing.js';

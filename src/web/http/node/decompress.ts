@@ -2,8 +2,7 @@ import { pipeline, Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
 import { codeOf } from '../../../errors.js';
 import { badResponse, tooLarge } from './failure.js';
-import { holdsGzip } from './gzip-file.js';
-import { gunzipBeforeJunk } from './gzip-junk.js';
+import { gunzipBeforeJunk, holdsGzip } from './gzip.js';
 
 const ACCEPT_ENCODING = 'gzip, deflate, br';
 

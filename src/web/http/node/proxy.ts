@@ -93,7 +93,7 @@ function parseProxy(text: string, source: string): Proxy {
   };
 }
 
-/** An entry of no_proxy: `*`, an address, a CIDR range, or a domain with its subdomains. */
+/** An entry of no_proxy, as curl reads it: `*`, an address, a CIDR range, or a domain with its subdomains. */
 function covers(entry: string, { hostname, port }: Endpoint): boolean {
   const host = withoutBrackets(hostname);
   if (entry === '*' || entry === host) return true;

@@ -5,7 +5,8 @@ import { isHtml, mediaTypeOf } from '../content-type.js';
 import type { Headers, HttpRequest } from '../http.js';
 import { asPublished, decoded } from './decompress.js';
 import { bodyFailure, tooLarge } from './failure.js';
-import { openSpoolFile, type SpoolFile } from './spool.js';
+import { createWriteStream, openSync, rmSync, type WriteStream } from 'node:fs';
+import { join } from 'node:path';
 
 /** A larger body goes to disk, unless it is HTML, which is about to be scanned anyway. */
 const MAX_MEMORY_BYTES = 4 * 1024 * 1024;
@@ -40,14 +41,16 @@ export function readBody(wire: Readable, job: BodyJob): () => void {
   let memoryLimit = MAX_MEMORY_BYTES;
   let chunks: Buffer[] = [];
   let size = 0;
-  let file: SpoolFile | undefined;
+  let file: WriteStream | undefined;
+  let path = '';
   let state: 'reading' | 'flushing' | 'over' = 'reading';
 
   function cancel(): void {
     if (state === 'over') return;
     state = 'over';
     source.destroy();
-    file?.discard();
+    file?.destroy();
+    if (file) rmSync(path, { force: true });
   }
 
   function fail(error: Error): void {
@@ -67,19 +70,20 @@ export function readBody(wire: Readable, job: BodyJob): () => void {
     if (state !== 'reading') return;
     if (!file) return deliver(memoryBody(joined(chunks, size)));
     state = 'flushing';
-    const { path, stream } = file;
-    stream.end().on('close', () => deliver(spooledBody(path, size)));
+    file.end().on('close', () => deliver(spooledBody(path, size)));
   }
 
   function moveToDisk(): void {
+    path = join(spoolDir, `rxcrawl-${crypto.randomUUID()}.part`);
     try {
-      file = openSpoolFile(spoolDir);
+      // Opened at once: a file that came into being after an abort would be left behind.
+      file = createWriteStream(path, { fd: openSync(path, 'wx'), highWaterMark: 2 ** 20 });
     } catch (error) {
       return fail(diskError(spoolDir, error));
     }
-    file.stream.on('error', (error) => fail(diskError(spoolDir, error)));
-    file.stream.on('drain', () => source.resume());
-    for (const chunk of chunks.splice(0)) file.stream.write(chunk);
+    file.on('error', (error) => fail(diskError(spoolDir, error)));
+    file.on('drain', () => source.resume());
+    for (const chunk of chunks.splice(0)) file.write(chunk);
   }
 
   source.on('data', (whole: Buffer) => {
@@ -88,7 +92,7 @@ export function readBody(wire: Readable, job: BodyJob): () => void {
     size += chunk.length;
     if (size > maxSize) return fail(tooLarge(maxSize));
     if (!file) chunks.push(chunk);
-    else if (!file.stream.write(chunk)) source.pause();
+    else if (!file.write(chunk)) source.pause();
     if (size > memoryLimit) {
       memoryLimit = Infinity;
       if (!isHtml(mediaTypeOf(headers['content-type']))) moveToDisk();

@@ -1,8 +1,8 @@
+import { cheerio, htmlParser, treeAdapter } from '../../on-demand.cjs';
 import { getHeapStatistics } from 'node:v8';
-import type { CheerioOptions } from 'cheerio';
-import { PageError } from '../errors.js';
-import { count } from './format/figures.js';
-import { htmlParser } from '../on-demand.cjs';
+import type { CheerioAPI, CheerioOptions } from 'cheerio';
+import { PageError } from '../../errors.js';
+import { count } from '../format/figures.js';
 
 // A DOM takes many times the memory of its source, and cheerio walks it by recursion.
 
@@ -52,7 +52,7 @@ class Gauge {
 }
 
 /** Builds an HTML tree, and throws as soon as it passes a limit. The parser makes up elements too. */
-export function limited(adapter: TreeAdapter): TreeAdapter {
+function limited(adapter: TreeAdapter): TreeAdapter {
   const gauge = new Gauge();
   return {
     ...adapter,
@@ -70,7 +70,7 @@ export function limited(adapter: TreeAdapter): TreeAdapter {
 }
 
 /** Throws if an XML tree would pass a limit. cheerio has no way into the building of one. */
-export function checkXml(markup: string): void {
+function checkXml(markup: string): void {
   const gauge = new Gauge();
   const add = (): void => gauge.add(0, 1);
   const handlers = {
@@ -86,4 +86,24 @@ export function checkXml(markup: string): void {
   };
   const { Parser } = htmlParser();
   new Parser(handlers, { xmlMode: true }).end(markup);
+}
+
+/** Throws for markup that is past a limit, or whose DOM this process has no room for. */
+export function loadDom(markup: string, options?: CheerioOptions): CheerioAPI {
+  if (options?.xml) checkXml(markup);
+  return cheerio().load(markup, { ...options, treeAdapter: limited(treeAdapter().adapter) });
+}
+
+/** A `$` that builds its DOM when first used. Unlike a getter, it stays lazy when a page is spread. */
+export function lazyDom(build: () => CheerioAPI): CheerioAPI {
+  let built: CheerioAPI | undefined;
+  const dom = (): CheerioAPI => (built ??= build());
+  const query = (...args: Parameters<CheerioAPI>): unknown => dom()(...args);
+  return new Proxy(query, {
+    // What any function has, and what JSON.stringify and loggers probe for, is no use of the DOM.
+    get: (target, name) =>
+      typeof name === 'symbol' || name in target || name === 'toJSON'
+        ? (Reflect.get(target, name) as unknown)
+        : (Reflect.get(dom(), name) as unknown),
+  }) as CheerioAPI;
 }

@@ -14,13 +14,13 @@ import {
 import { isSpelled } from '../../text/search/near.js';
 import { termsOf } from '../../text/search/terms.js';
 import { hashOf } from '../../text/similarity/shingles.js';
-import type { LinkText } from '../../web/html/link-texts.js';
+import type { LinkText } from '../../web/html/labels.js';
 
 /** Where a section is in its page's text. It ends where the next begins. */
 export type Place = readonly [start: number, heading: string, anchor: string | null];
 
 /** A page as the search index takes it. Each text is terms with spaces between them. */
-export interface SearchEntry {
+export interface IndexedPage {
   readonly title: string;
   readonly text: string;
   readonly places: readonly Place[];
@@ -43,12 +43,12 @@ export const SECTION_BITS = 16;
 const MAX_HEADING = 300;
 const MAX_LABEL_TERMS = 12;
 
-export function searchEntryOf(
+export function indexedPageOf(
   { title, text }: MainText,
   blocks: readonly ContentBlock[],
   links: readonly LinkText[],
   url: string,
-): SearchEntry {
+): IndexedPage {
   const places = placesIn(text, blocks);
   const words = new Set(termsOf(title));
   const pageNames = namesOfPage(url);
@@ -79,8 +79,8 @@ export function searchEntryOf(
   };
 }
 
-function labelsOf(links: readonly LinkText[]): SearchEntry['labels'] {
-  const labels = new Map<number, SearchEntry['labels'][number]>();
+function labelsOf(links: readonly LinkText[]): IndexedPage['labels'] {
+  const labels = new Map<number, IndexedPage['labels'][number]>();
   for (const link of links) {
     const terms = termsOf(link.text);
     if (terms.length === 0 || terms.length > MAX_LABEL_TERMS) continue;

@@ -1,12 +1,15 @@
 import type { Database } from '../../store/database.js';
-import { FORWARDS_TO } from '../../store/saved-pages.js';
+import { FORWARDS_TO, pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
 import { VISIT_FAILURE } from '../../store/status.js';
 import { normalizeEscapes } from '../../web/url/url.js';
-import { ENTRY_COLUMNS, type Entry } from './catalog.js';
+import { URL_ROW_COLUMNS, type UrlRow } from './catalog.js';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { mimeTypes } from '../../on-demand.cjs';
+import { decodeText } from '../../web/http/decode.js';
 
 // What there is to know of one URL. `db` is browse.db and `library` is library.db.
 
-export interface Page extends Entry {
+export interface UrlDetails extends UrlRow {
   readonly error: string | null;
   /** Where it redirects or forwards to. */
   readonly location: string | null;
@@ -21,14 +24,14 @@ export interface Page extends Entry {
   readonly headers: Readonly<Record<string, string>>;
 }
 
-export function pageById(db: Database, id: number): Page | undefined {
-  const row = db.get<Omit<Page, 'headers'> & { headers: string | null }>(
-    `SELECT ${ENTRY_COLUMNS}, error, coalesce(location, ${FORWARDS_TO}) AS location, file, attempts,
+export function detailsById(db: Database, id: number): UrlDetails | undefined {
+  const row = db.get<Omit<UrlDetails, 'headers'> & { headers: string | null }>(
+    `SELECT ${URL_ROW_COLUMNS}, error, coalesce(location, ${FORWARDS_TO}) AS location, file, attempts,
        noindex, nofollow, unread, due_at AS dueAt, status_text AS statusText, headers
      FROM crawl.urls LEFT JOIN crawl.responses USING (id) LEFT JOIN crawl.plans USING (id) WHERE id = ?`,
     id,
   );
-  return row && { ...row, headers: JSON.parse(row.headers ?? '{}') as Page['headers'] };
+  return row && { ...row, headers: JSON.parse(row.headers ?? '{}') as UrlDetails['headers'] };
 }
 
 export const idOfUrl = (db: Database, url: string): number | undefined =>
@@ -74,3 +77,30 @@ export const visitsOf = (db: Database, id: number): Visit[] =>
     `SELECT at, ${VISIT_FAILURE} AS failure, error FROM crawl.visits WHERE url_id = ? ORDER BY rowid DESC`,
     id,
   );
+
+/** A URL's saved file. If the page is gone, its row describes the error, so the type and size come from the file. */
+export function copyOf(saved: SavedPages, page: UrlDetails): SavedFile | undefined {
+  const { url, file, kind, type, bytes, headers } = page;
+  if (file === null) return undefined;
+  if (kind === 'ok' || kind === 'sitemap')
+    return { url, file, bytes, mediaType: type, contentType: headers['content-type'] || type };
+  const mediaType = mimeTypes().lookup(file) || '';
+  const size = statSync(pathOf(saved, file), { throwIfNoEntry: false })?.size ?? 0;
+  return { url, file, bytes: size, mediaType, contentType: mediaType };
+}
+
+/** The first bytes of a saved file, as text. */
+export function sourceOf(
+  saved: SavedPages,
+  { file, contentType }: SavedFile,
+  most: number,
+): string {
+  const descriptor = openSync(pathOf(saved, file), 'r');
+  try {
+    const buffer = Buffer.alloc(most);
+    const bytes = buffer.subarray(0, readSync(descriptor, buffer));
+    return decodeText(bytes, { contentType, defaultEncoding: saved.defaultEncoding });
+  } finally {
+    closeSync(descriptor);
+  }
+}

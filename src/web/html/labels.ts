@@ -1,7 +1,9 @@
 import { decodeHTML } from 'entities/decode';
-import { startOf } from '../text/format/printable.js';
-import type { Tag } from '../text/html/tag.js';
-import { INERT_TAG } from '../text/html/tokenizer.js';
+import { startOf } from '../../text/format/printable.js';
+import type { Tag } from '../../text/html/tag.js';
+import { INERT_TAG } from '../../text/html/tokenizer.js';
+import { isWebUrl } from '../url/url.js';
+import { readHtmlHead, type HtmlHead } from './head.js';
 
 const MAX_TEXT = 200;
 
@@ -13,6 +15,10 @@ const spaceFor = (tag: string): string => (/^<(p|div|li)[ >]/.test(tag) ? ' ' : 
 const PREVIEW = /^(og:(image|audio|video)(:url|:secure_url)?|twitter:image(:src)?)$/i;
 
 const NAMED_BY_ATTRIBUTE = new Set(['a', 'area', 'img', 'input', 'iframe', 'frame']);
+
+/** The names by which a fragment can lead to an element. */
+export const anchorsOf = (tag: Tag): string[] =>
+  [tag.attribute('id') ?? '', (tag.name === 'a' && tag.attribute('name')) || ''].filter(Boolean);
 
 /** Gathers anchors and link texts while a page is scanned. */
 export class Labels {
@@ -36,10 +42,7 @@ export class Labels {
     this.lastTag = tag.closing ? '' : tag.name;
     if (tag.name === 'a') this.open = undefined;
     if (tag.closing) return;
-    const id = tag.attribute('id');
-    const name = tag.name === 'a' ? tag.attribute('name') : undefined;
-    if (id) this.anchors.push(id);
-    if (name) this.anchors.push(name);
+    this.anchors.push(...anchorsOf(tag));
     const isPreview =
       tag.name === 'meta' && PREVIEW.test(tag.attribute('property') ?? tag.attribute('name') ?? '');
     const href = isPreview && tag.attribute('content')?.trim();
@@ -71,4 +74,29 @@ export class Labels {
     const text = (bare.includes('&') ? decodeHTML(bare) : bare).trim() || fallback.trim();
     return startOf(text.replace(/\s{2,}|[^\S ]/g, ' '), MAX_TEXT);
   }
+}
+
+export interface LinkText {
+  /** Without a fragment. */
+  readonly url: string;
+  readonly text: string;
+}
+
+/** The text of each link to another page, and the page's head, from one pass. */
+export function readLinkTexts(
+  html: string,
+  url: string,
+): HtmlHead & { readonly links: LinkText[] } {
+  const labels = new Labels(html);
+  const head = readHtmlHead(html, url, labels);
+  const targets = new Map<string, URL | undefined>();
+  const links = head.references.flatMap(({ element, kind, href, tagStart }) => {
+    const [address = ''] = href.split('#', 1);
+    if (element !== 'a' || kind !== 'page' || !address) return [];
+    if (!targets.has(address)) targets.set(address, head.resolve(address));
+    const target = targets.get(address);
+    const isOther = target && isWebUrl(target) && target.href !== url;
+    return isOther ? [{ url: target.href, text: labels.of(tagStart) }] : [];
+  });
+  return { ...head, links };
 }

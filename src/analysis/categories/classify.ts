@@ -1,5 +1,10 @@
 import { map, type OperatorFunction } from 'rxjs';
-import { classifierOf, withTitle, type Classified } from '../../text/bayes/classifier.js';
+import {
+  classifierOf,
+  withTitle,
+  type Classified,
+  type Classifier,
+} from '../../text/bayes/classifier.js';
 import { checkModel } from '../../text/bayes/model.js';
 
 /**
@@ -21,4 +26,18 @@ export function classifyPage<P extends { readonly title: string; readonly mainTe
       ? { ...page, category: undefined, confidence: undefined }
       : { ...page, ...classify(withTitle(page.title, page.mainText)) },
   );
+}
+
+/** Each model's classifier is kept, since it can take a second to load and a crawl may ask about every link. */
+const classifiers = new WeakMap<object, Classifier>();
+
+/**
+ * One text's category.
+ *
+ * @param model From `trainModel`, or the parsed JSON of a file that `rxcrawl train` wrote.
+ */
+export function classifyText(model: unknown, text: string): Classified {
+  const classify = classifiers.get(model as object) ?? classifierOf(checkModel(model));
+  classifiers.set(model as object, classify);
+  return classify(text);
 }
