@@ -72,6 +72,8 @@ export default defineConfig({
     // Most tests wait for a command or a server, so there are more workers than cores.
     maxWorkers: availableParallelism() + 2,
     isolate: false,
+    // Node itself loads the built command.
+    server: { deps: { external: [/\/dist\//] } },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -19,6 +19,7 @@ const FEATURES = [
 /** From the top down. Each may import from its own line and from those below it. */
 const LAYERS = [
   ['cli.ts', 'index.ts', 'testing.ts'],
+  ['main.ts'],
   ['commands'],
   ['terminal'],
   FEATURES,

@@ -1,7 +1,19 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-/** The command line aborts this on Ctrl-C or SIGTERM, unless the command stops in a way of its own. */
-export const interruption = new AbortController();
+const signals = new AsyncLocalStorage<AbortSignal>();
+const NEVER = new AbortController().signal;
+
+/** Runs some work, with a signal that stops it at any checkpoint, however deep. */
+export const withInterruption = <T>(signal: AbortSignal, work: () => T): T =>
+  signals.run(signal, work);
+
+export const interruption = {
+  /** The signal of the work that is running. */
+  get signal(): AbortSignal {
+    return signals.getStore() ?? NEVER;
+  },
+};
 
 const TURN_EVERY = 20;
 let lastTurn = 0;

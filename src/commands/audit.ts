@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { audit, type Audit, type RuleName } from '../audit/audit.js';
 import { AUDIT_FORMATS, auditReport, auditSummary, notRunLines } from '../audit/report.js';
 import { RULES } from '../audit/rules.js';
@@ -6,50 +5,48 @@ import { Site } from '../audit/site.js';
 import { FatalError } from '../errors.js';
 import { withFolder } from '../store/folder.js';
 import { savedPagesOf } from '../store/saved-pages.js';
-import { refuseWords, type Command } from '../terminal/command.js';
-import { choice, DIR_FLAG, optional, repeated, valuesOf } from '../terminal/flags/flags.js';
+import { choice, DIR_FLAG, optional, repeated } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';
-import { paintFor, warn } from '../terminal/output/messages.js';
-import { print } from '../terminal/output/stdout.js';
+import { defineCommand, FOUND_FAULTS } from '../terminal/command.js';
 
-const FOUND_FAULTS = 1;
-
-const FLAGS = {
-  dir: DIR_FLAG,
-  against: optional('An earlier crawl folder, to find pages that are lost or newly noindex', text),
-  format: choice('Report', AUDIT_FORMATS),
-  ignore: repeated('A rule to leave out', rulesIn),
-  'fail-on': choice('Exit 1 on a finding of this severity or worse', ['error', 'warning', 'never']),
-};
-
-export const command: Command = {
-  usage: '[options]',
-  flags: FLAGS,
+export const command = defineCommand({
+  flags: {
+    dir: DIR_FLAG,
+    against: optional(
+      'An earlier crawl folder, to find pages that are lost or newly noindex',
+      text,
+    ),
+    format: choice('Report', AUDIT_FORMATS),
+    ignore: repeated('A rule to leave out', rulesIn),
+    'fail-on': choice('Exit 1 on a finding of this severity or worse', [
+      'error',
+      'warning',
+      'never',
+    ]),
+  },
   examples: [
     ['--format html > audit.html', 'A report to browse'],
     ['--ignore missing-description --fail-on warning', 'For CI'],
     ['-o new --against old', 'After a relaunch'],
   ],
 
-  async run(given) {
-    refuseWords(given);
+  async run({ dir, against, format, ignore, 'fail-on': failOn }, terminal) {
     // Left to itself, V8 lets the garbage of parsed pages grow to several times what is in use.
-    setFlagsFromString('--heap-growing-percent=50');
-    const { dir, against, format, ignore, 'fail-on': failOn } = valuesOf(FLAGS, given.texts);
+    terminal.setV8Flags?.('--heap-growing-percent=50');
     const result = await withSite(dir, (site) => {
       if (site.pages.length === 0)
         throw new FatalError(`nothing to audit: ${dir} holds no HTML page`);
-      const run = (earlier?: Site): Promise<Audit> => audit(site, earlier, ignore.flat(), warn);
+      const run = (earlier?: Site): Promise<Audit> =>
+        audit(site, earlier, ignore.flat(), terminal.warn);
       return against === undefined ? run() : withSite(against, run);
     });
-    await print(auditReport(format, result, dir, paintFor(process.stdout)));
-    if (format !== 'text')
-      process.stderr.write(`${[...notRunLines(result), auditSummary(result)].join('\n')}\n`);
+    await terminal.print(auditReport(format, result, dir, terminal.paintFor('stdout')));
+    if (format !== 'text') terminal.tell(...notRunLines(result), auditSummary(result));
     const { errors, warnings } = result.summary;
     const failing = { error: errors, warning: errors + warnings, never: 0 }[failOn];
     return failing > 0 ? FOUND_FAULTS : 0;
   },
-};
+});
 
 const withSite = (dir: string, use: (site: Site) => Promise<Audit>): Promise<Audit> =>
   withFolder(dir, (db) => use(new Site(db, savedPagesOf(dir, db, 'main'))));

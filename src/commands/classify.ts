@@ -2,36 +2,31 @@ import { runInterruptibly } from '../interruption.js';
 import { applyModel, countCategories } from '../analysis/categories/categories.js';
 import { categoriesText } from '../analysis/categories/report.js';
 import { withLibrary } from '../terminal/analysis.js';
-import { refuseWords, type Command } from '../terminal/command.js';
-import { DIR_FLAG, valuesOf, OUTPUT_FLAG } from '../terminal/flags/flags.js';
-import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
+import { DIR_FLAG, OUTPUT_FLAG } from '../terminal/flags/flags.js';
 import { modelFlag, readModel } from '../terminal/input/model-file.js';
-import { print } from '../terminal/output/stdout.js';
 import { toJson } from '../text/format/printable.js';
+import { defineTextCommand } from '../terminal/flags/selector-flags.js';
 
-const FLAGS = {
-  model: modelFlag('A model file from "rxcrawl train"'),
-  dir: DIR_FLAG,
-  format: OUTPUT_FLAG,
-};
-
-export const command: Command = withSelectorFlags({
-  usage: '--model <file> [options]',
-  flags: FLAGS,
+export const command = defineTextCommand({
+  usage: '--model <file>',
+  flags: {
+    model: modelFlag('A model file from "rxcrawl train"'),
+    dir: DIR_FLAG,
+    format: OUTPUT_FLAG,
+  },
   examples: [['--model topics.json', 'Give each page in ./crawl a category']],
 
-  async run(given) {
-    refuseWords(given);
-    const { model: path, dir, format } = valuesOf(FLAGS, given.texts);
+  async run({ model: path, dir, format }, terminal) {
     const model = readModel(path);
     const counts = await withLibrary(
       dir,
+      terminal,
       async (db) => {
         await runInterruptibly(applyModel(db, model));
         return countCategories(db);
       },
       'write',
     );
-    await print([format !== 'text' ? `${toJson(counts)}\n` : categoriesText(counts)]);
+    await terminal.print([format !== 'text' ? `${toJson(counts)}\n` : categoriesText(counts)]);
   },
 });

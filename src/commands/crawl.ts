@@ -10,18 +10,17 @@ import { holdsCrawl, readFolder, withFolder } from '../store/folder.js';
 import { seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
 import { storeSelectors } from '../store/selectors.js';
 import { analyseBeside, withLibrary } from '../terminal/analysis.js';
-import { INTERRUPTED, type Command } from '../terminal/command.js';
+import { defineCommand, INTERRUPTED } from '../terminal/command.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
 import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
-import { valuesOf, type Texts, type Values } from '../terminal/flags/flags.js';
+import type { Texts, Values } from '../terminal/flags/flags.js';
 import { heldFlags, heldLine, withForgotten } from '../terminal/flags/held-flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
-import { flagNotes, meanings, sharedFlags } from '../terminal/flags/stored-flags.js';
+import { flagNotes, meanings, sharedFlags, withStored } from '../terminal/flags/stored-flags.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
 import { carryOnScraping } from '../terminal/folder-scrape.js';
 import { givenSeeds, seedStream } from '../terminal/input/given-seeds.js';
-import { warn } from '../terminal/output/messages.js';
 import { deadSeeds } from '../terminal/summary/seeds.js';
 import { unmatchedInFolder } from '../terminal/summary/unmatched.js';
 import type { Verdict } from '../terminal/summary/verdict.js';
@@ -30,15 +29,18 @@ import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 import { oneLine } from '../text/format/printable.js';
 import { absoluteUrl } from '../web/url/url.js';
 import { crawl } from '../crawl/crawl.js';
+import { Terminal } from '../terminal/terminal.js';
 
 /** The seeds are undefined when a crawl carries on from those that it has stored. */
 type Seeds = Iterable<string> | undefined;
 
-const ALL_FLAGS = { ...CRAWL_FLAGS, ...SELECTOR_FLAGS, ...WORKER_FLAGS };
+const FLAGS = { ...CRAWL_FLAGS, ...SELECTOR_FLAGS, ...WORKER_FLAGS };
+type CrawlFlags = Values<typeof FLAGS>;
 
-export const command: Command = {
-  usage: '[url…] [options]',
-  flags: ALL_FLAGS,
+export const command = defineCommand({
+  usage: '[url…]',
+  takesWords: true,
+  flags: FLAGS,
   examples: [
     ['https://example.com/docs/', 'Save all under /docs/'],
     ['example.com -d 2 --delay 1s', 'Two links deep, gently'],
@@ -49,49 +51,50 @@ export const command: Command = {
     ['example.com --cluster postgres://db/crawls', 'Share it between machines'],
   ],
 
-  async run(given) {
-    const { dir, input } = valuesOf(
-      { dir: CRAWL_FLAGS.dir, input: CRAWL_FLAGS.input },
-      given.texts,
-    );
-    // A bad selector is refused before anything is stored.
-    selectorsOf(given.texts);
+  async run(flags, terminal, given) {
+    const { dir, input } = flags;
     const typed = withForgotten(given.texts);
     const place = clusterPlace(given.texts, WORKER_FLAGS);
-    const seeds = await givenSeeds(given, input);
-    if (place) return crawlOnCluster(place, typed, seeds);
+    const seeds = await givenSeeds(given, input, terminal.io);
+    if (place) return crawlOnCluster(place, flags, typed, seeds, terminal);
     if (!seeds && !holdsCrawl(dir)) {
       throw new UsageError(
         `name a URL to crawl, or a list with --input; ${dir} holds no crawl yet`,
       );
     }
-    return runOnFolder('crawl', dir, seeds, (run) => crawlInFolder(dir, run, typed, seeds));
+    return runOnFolder('crawl', dir, seeds, terminal, (run) =>
+      crawlInFolder(run, flags, typed, seeds, terminal),
+    );
   },
-};
+});
 
 async function crawlInFolder(
-  dir: string,
   run: FolderRun,
+  own: CrawlFlags,
   typed: Texts,
   seeds: Seeds,
+  terminal: Terminal,
 ): Promise<Verdict> {
+  const { dir } = own;
   const { share, stored, wasCutShort } = run;
   const hasRecords = holdsCrawl(dir) && readFolder(dir, (db) => holdsRecords(db, share));
   const held = seeds ? heldFlags(stored, typed, hasRecords) : stored;
   const texts = { ...held, ...typed };
-  const flags = valuesOf(CRAWL_FLAGS, texts);
+  const flags = withStored(own, texts);
   if (flags.index && flags['no-save'])
     throw new UsageError('--index needs the pages that --no-save drops');
+  // These two throw on bad flags, before anything is stored.
+  fetchOptions(flags, terminal);
   const pipeline = crawlPipeline(flags);
-  storeSelectors(dir, selectorsOf(typed));
+  storeSelectors(dir, selectorsOf(flags));
   const line = heldLine(held, typed);
-  if (line) process.stderr.write(`${oneLine(line)}\n`);
+  if (line) terminal.tell(oneLine(line));
   const noted = { ...share, notes: { ...share.notes, ...flagNotes(texts) } };
   const { assets } = flags;
   const earlier = await carryOnScraping({ dir, share: noted, pipeline, stored, texts, assets });
   const frontier = folderFrontier(dir, noted);
   const retries = { 'retry-failed': flags['retry-failed'] || wasCutShort };
-  const crawling = runCrawl({ ...flags, ...retries }, seeds, frontier, {
+  const crawling = runCrawl({ ...flags, ...retries }, seeds, frontier, terminal, {
     pipeline,
     earlier,
     figures: (tally) => tally.figures(dir),
@@ -104,20 +107,26 @@ async function crawlInFolder(
               seedEnds(db, seeds),
               dir,
               ending.tally.hasPages || (flags.sitemap && holdsPages(db, share)),
+              terminal.warn,
             ),
             unmatched: unmatchedInFolder(dir, db, share, pipeline),
           })),
   });
-  const [verdict] = await Promise.all([crawling, flags.index && analyseBeside(dir, crawling)]);
+  const [verdict] = await Promise.all([
+    crawling,
+    flags.index && analyseBeside(dir, crawling, terminal),
+  ]);
   // Opening the library analyses the pages that came in after the last look.
-  if (flags.index && verdict.code !== INTERRUPTED) await withLibrary(dir, () => undefined);
+  if (flags.index && verdict.code !== INTERRUPTED)
+    await withLibrary(dir, terminal, () => undefined);
   return verdict;
 }
 
 function runCrawl(
-  flags: Values<typeof CRAWL_FLAGS>,
+  flags: CrawlFlags,
   seeds: Seeds,
   frontier: Frontier,
+  terminal: Terminal,
   summary: Pick<CrawlView, 'figures' | 'facts' | 'pipeline' | 'earlier'>,
 ): Promise<Verdict> {
   const { pipeline } = summary;
@@ -130,13 +139,13 @@ function runCrawl(
     maxTime: flags['max-time'],
   };
   const options: EngineOptions = {
-    ...fetchOptions(flags),
+    ...fetchOptions(flags, terminal),
     retryFailed: flags['retry-failed'],
     force: flags.force,
     ...pipeline.options,
     frontier,
   };
-  return watchCrawl(view, (controls) => {
+  return watchCrawl(view, terminal, (controls) => {
     const paused = combineLatest([isSeeding, controls.paused]).pipe(
       map((reasons) => reasons.includes(true)),
     );
@@ -148,17 +157,23 @@ function runCrawl(
 }
 
 /** Starts or joins a shared crawl, and works until that has drained. */
-async function crawlOnCluster(place: ClusterPlace, typed: Texts, seeds: Seeds): Promise<number> {
-  const own = valuesOf(ALL_FLAGS, typed);
+async function crawlOnCluster(
+  place: ClusterPlace,
+  own: CrawlFlags,
+  typed: Texts,
+  seeds: Seeds,
+  terminal: Terminal,
+): Promise<number> {
   if (own.index) throw new UsageError('--index needs a crawl folder, which "rxcrawl pull" makes');
   if (typed.content || typed.drop) {
     throw new UsageError(
       '--content and --drop belong to a crawl folder, which "rxcrawl pull" makes',
     );
   }
-  if (typed.dir) warn('--dir is not used: a cluster saves to its database, until "rxcrawl pull"');
+  if (typed.dir)
+    terminal.warn('--dir is not used: a cluster saves to its database, until "rxcrawl pull"');
   // These two throw on bad flags, which must not be stored for other workers.
-  settingsOf(fetchOptions(own));
+  settingsOf(fetchOptions(own, terminal));
   crawlPipeline(own);
 
   const cluster = await import('../cluster/index.js');
@@ -167,19 +182,19 @@ async function crawlOnCluster(place: ClusterPlace, typed: Texts, seeds: Seeds): 
     flags: sharedFlags(typed),
     hasSeeds: !!seeds,
     meanings,
-    warn,
+    warn: terminal.warn,
   });
-  const flags = valuesOf(ALL_FLAGS, { ...typed, ...sharedFlags(shared) });
+  const flags = withStored(own, { ...typed, ...sharedFlags(shared) });
   const frontier = cluster.clusterFrontier(place.url, {
     name: place.name,
     lockDuration: own['lock-time'],
     bodies: flags.bodies,
   });
   const pipeline = crawlPipeline(flags);
-  const { code } = await runCrawl(flags, seeds, frontier, {
+  const { code } = await runCrawl(flags, seeds, frontier, terminal, {
     pipeline,
     figures: (tally) => tally.figures(label),
-    facts: (ending) => workerFacts(place, seeds, pipeline, ending),
+    facts: (ending) => workerFacts(place, seeds, pipeline, ending, terminal.warn),
   });
   return code;
 }

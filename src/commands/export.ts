@@ -1,8 +1,7 @@
 import { UsageError } from '../errors.js';
 import { Scraper } from '../scrape/select.js';
-import { holdsCrawl, readFolder } from '../store/folder.js';
+import { holdsCrawl, withFolder } from '../store/folder.js';
 import { isPrivate } from '../store/owner-only.js';
-import { refuseWords, type Command } from '../terminal/command.js';
 import { SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
 import {
   choice,
@@ -10,44 +9,48 @@ import {
   optional,
   repeated,
   toggle,
-  valuesOf,
   withDefault,
 } from '../terminal/flags/flags.js';
-import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { moment, pattern, text, wholeNumber } from '../terminal/flags/values.js';
 import {
   checkDestination,
   explainForeignFiles,
   formatsFor,
+  writerTo,
 } from '../terminal/output/export-target.js';
-import { exportRecords, EXPORTS, type ExportFormat } from '../terminal/output/exports.js';
-import type { TableFormat } from '../terminal/output/spreadsheet.js';
 import { CHUNK_SIZE } from '../text/corpus/chunks.js';
 import { plural } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
+import { Database } from '../store/database.js';
+import { EXPORTS, recordsAs, TABLE_FORMATS, type ExportFormat } from '../export/formats.js';
+import { STDOUT } from '../export/destination.js';
+import { defineTextCommand } from '../terminal/flags/selector-flags.js';
+import { savedPagesOf } from '../store/saved-pages.js';
+import { settingsOf } from '../pipeline/settings.js';
+import { spreadsheetWriter } from '../terminal/output/spreadsheet.js';
+import { storedFlags } from '../terminal/flags/stored-flags.js';
+import { withLibrary } from '../terminal/analysis.js';
 
-const FLAGS = {
-  dir: DIR_FLAG,
-  format: choice('Format', Object.keys(EXPORTS) as [ExportFormat, ...ExportFormat[]]),
-  to: optional('The file or folder to write; a one-file format goes to stdout without it', text),
-  records: toggle("The records that the crawl's --select made"),
-  ...SELECT_FLAGS,
-  keep: repeated('For records and files: only URLs that match', pattern),
-  since: optional(
-    'Only pages that are new or changed since a date, or a time ago such as 7d',
-    moment,
-  ),
-  'chunk-size': withDefault('The most characters in a chunk', wholeNumber(20), String(CHUNK_SIZE)),
-  excel: toggle('Write CSV for Excel: with a byte order mark, and long cells cut'),
-  force: toggle('Overwrite files in the folder that no export wrote'),
-};
-
-const isTable = (format: ExportFormat): format is TableFormat =>
-  ['jsonl', 'json', 'csv'].includes(format);
-
-export const command: Command = withSelectorFlags({
-  usage: '[options]',
-  flags: FLAGS,
+export const command = defineTextCommand({
+  flags: {
+    dir: DIR_FLAG,
+    format: choice('Format', Object.keys(EXPORTS) as [ExportFormat, ...ExportFormat[]]),
+    to: optional('The file or folder to write; a one-file format goes to stdout without it', text),
+    records: toggle("The records that the crawl's --select made"),
+    ...SELECT_FLAGS,
+    keep: repeated('For records and files: only URLs that match', pattern),
+    since: optional(
+      'Only pages that are new or changed since a date, or a time ago such as 7d',
+      moment,
+    ),
+    'chunk-size': withDefault(
+      'The most characters in a chunk',
+      wholeNumber(20),
+      String(CHUNK_SIZE),
+    ),
+    excel: toggle('Write CSV for Excel: with a byte order mark, and long cells cut'),
+    force: toggle('Overwrite files in the folder that no export wrote'),
+  },
   examples: [
     ['> pages.jsonl', "Each page's main text and facts"],
     ['--records --format csv --to items.csv', 'What the crawl scraped'],
@@ -59,41 +62,61 @@ export const command: Command = withSelectorFlags({
     ['--format warc --to site.warc.gz', 'A web archive'],
   ],
 
-  async run(given) {
-    refuseWords(given);
-    const flags = valuesOf(FLAGS, given.texts);
-    const { dir } = flags;
-    const to = flags.to === '-' ? undefined : flags.to;
-    const format = (given.texts.format ? undefined : formatsFor(to ?? '')[0]) ?? flags.format;
+  async run(flags, terminal, { texts }) {
+    const { dir, to = STDOUT, since, keep, force, excel } = flags;
+    const format = (texts.format ? undefined : formatsFor(to)[0]) ?? flags.format;
     if (/\.(csv|jsonl?|xml|warc|gz|md|txt)$/i.test(dir) && !holdsCrawl(dir)) {
       throw new UsageError(`-o names the crawl folder to read. To write ${dir}, use --to ${dir}`);
     }
-    if (to !== undefined) checkDestination(dir, to, format);
+    if (to !== STDOUT) checkDestination(dir, to, format, terminal);
 
     const scraper = Scraper.of(flags);
     const isRecords = flags.records || scraper !== undefined;
-    if (flags.since !== undefined && (isRecords || !(isTable(format) || format === 'chunks'))) {
+    const table = TABLE_FORMATS.find((each) => each === format);
+    if (since !== undefined && (isRecords || !(table || format === 'chunks'))) {
       throw new UsageError('--since goes with pages as jsonl, json, csv or chunks');
     }
-    if (flags.keep.length > 0 && !isRecords && format !== 'files') {
+    if (keep.length > 0 && !isRecords && format !== 'files') {
       throw new UsageError('--keep goes with --records, --select or --format files');
     }
-    if (isRecords && !isTable(format))
+    if (isRecords && !table)
       throw new UsageError(`records come as jsonl, json or csv, not as ${format}`);
+    const { library, isFolder, isPacked, write } =
+      isRecords && table ? recordsAs(table, scraper) : EXPORTS[format];
+    if (isFolder && to === STDOUT)
+      throw new UsageError('this format is a folder: name it with --to');
+    if (isPacked && to === STDOUT && terminal.io.stdout.isTTY) {
+      throw new UsageError('a WARC file is binary: name it with --to, or redirect the output');
+    }
 
-    const request = {
-      ...flags,
-      to,
-      isPrivate: holdsCrawl(dir) && readFolder(dir, (db) => isPrivate(db, 'main')),
-    };
-    const result =
-      isRecords && isTable(format)
-        ? await exportRecords(request, format, scraper)
-        : await EXPORTS[format](request).catch(explainForeignFiles);
-    if (to === undefined) return;
+    const { warn } = terminal;
+    const stored = storedFlags(dir);
+    if (format === 'mirror' && !stored.assets)
+      warn('this crawl has no images, styles or scripts. To get them, crawl again with --assets');
+    function run(db: Database): ReturnType<typeof write> {
+      const schema = library ? 'crawl' : 'main';
+      const privacy = { isPrivate: isPrivate(db, schema) };
+      return write({
+        db,
+        saved: savedPagesOf(dir, db, schema),
+        to,
+        since,
+        chunkSize: flags['chunk-size'],
+        keep,
+        stripParam: settingsOf({ stripParams: stored['strip-param']?.map(pattern) }).stripParam,
+        force,
+        ...privacy,
+        write: writerTo(to, { ...privacy, isPacked }, terminal),
+        csvRow: spreadsheetWriter(terminal, { isFile: to !== STDOUT || undefined, excel }),
+        warn,
+      }).catch(explainForeignFiles);
+    }
+    const result = await (library
+      ? withLibrary(dir, terminal, run, library)
+      : withFolder(dir, run));
+    scraper?.unmatched.forEach(warn);
+    if (to === STDOUT) return;
     const pages = typeof result === 'number' ? `${plural(result, 'page')} to ` : '';
-    process.stderr.write(
-      `${oneLine(typeof result === 'string' ? result : `Wrote ${pages}${to}`)}\n`,
-    );
+    terminal.tell(oneLine(typeof result === 'string' ? result : `Wrote ${pages}${to}`));
   },
 });

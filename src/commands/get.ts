@@ -6,34 +6,33 @@ import { fetchPage } from '../operators/fetch-page.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import { adviceFor } from '../terminal/summary/advice.js';
 import { Scraper } from '../scrape/select.js';
-import type { Command } from '../terminal/command.js';
 import { REQUEST_FLAGS, requestOptions, SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
-import { choice, toggle, valuesOf } from '../terminal/flags/flags.js';
+import { choice, toggle } from '../terminal/flags/flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
 import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
-import { interrupt } from '../terminal/interrupt.js';
-import { warn } from '../terminal/output/messages.js';
 import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
-import { printsToNewFile, recordLines } from '../terminal/output/spreadsheet.js';
-import { print } from '../terminal/output/stdout.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
 import { memoryBody } from '../web/http/body.js';
 import { isSuccess } from '../web/http/http.js';
 import { crawl } from '../crawl/crawl.js';
+import { Terminal } from '../terminal/terminal.js';
+import { defineCommand } from '../terminal/command.js';
+import { jsonOf } from '../text/format/printable.js';
+import { recordRows } from '../scrape/record-rows.js';
+import { spreadsheetWriter } from '../terminal/output/spreadsheet.js';
 
-const FLAGS = {
-  as: choice('What to print', PAGE_VIEWS),
-  assets: toggle('With --as links, list what the page embeds too'),
-  ...SELECT_FLAGS,
-  format: choice('With --select', ['jsonl', 'csv', 'json']),
-  ...SELECTOR_FLAGS,
-  ...REQUEST_FLAGS,
-};
-
-export const command: Command = {
-  usage: 'URL|FILE [options]',
-  flags: FLAGS,
+export const command = defineCommand({
+  usage: 'URL|FILE',
+  takesWords: true,
+  flags: {
+    as: choice('What to print', PAGE_VIEWS),
+    assets: toggle('With --as links, list what the page embeds too'),
+    ...SELECT_FLAGS,
+    format: choice('With --select', ['jsonl', 'csv', 'json']),
+    ...SELECTOR_FLAGS,
+    ...REQUEST_FLAGS,
+  },
   examples: [
     ['https://example.com/ > page.html', 'The bytes, as they came'],
     ['example.com --as markdown', 'Its main text, as Markdown'],
@@ -42,11 +41,10 @@ export const command: Command = {
     ['example.com --as headers', 'Its status and headers'],
   ],
 
-  async run({ words, texts }) {
-    const flags = valuesOf(FLAGS, texts);
+  async run(flags, terminal, { words }) {
     const [target] = words;
     if (target === undefined || words.length > 1) throw new UsageError('name one URL or file');
-    const options = requestOptions(flags);
+    const options = requestOptions(flags, terminal);
     const defaultEncoding = flags['default-encoding'];
     const scraper = Scraper.of(flags);
     if (flags.format === 'csv' && !scraper)
@@ -60,19 +58,23 @@ export const command: Command = {
         const records = scraper
           .recordsAmong(scraper.scrape({ ...page, url }))
           .map((fields) => ({ url, fields }));
-        await print(recordLines(records, () => scraper.names, flags.format, printsToNewFile()));
-        return scraper.unmatched.forEach(warn);
+        await terminal.print(
+          flags.format === 'csv'
+            ? [...recordRows(records, scraper.names)].map(spreadsheetWriter(terminal))
+            : jsonOf(records, flags.format),
+        );
+        return scraper.unmatched.forEach(terminal.warn);
       }
       const viewOptions = {
         assets: flags.assets,
         defaultEncoding,
         routes: !!options.render,
-        selectors: selectorsOf(texts),
+        selectors: selectorsOf(flags),
       };
-      return print(await viewPage(flags.as, { ...page, url }, viewOptions));
+      return terminal.print(await viewPage(flags.as, { ...page, url }, viewOptions, terminal));
     }
 
-    if (!looksLikePath(target)) return fetchOne(parseSeed(target), options, show);
+    if (!looksLikePath(target)) return fetchOne(parseSeed(target), options, terminal, show);
     if (options.render) throw new UsageError('--render needs a URL, not a file');
     const { href } = pathToFileURL(target);
     const body = memoryBody(readUserFile(target));
@@ -82,12 +84,13 @@ export const command: Command = {
       fetchOf(href, { status: 200, statusText: 'OK', headers, body }, defaultEncoding),
     );
   },
-};
+});
 
 /** One page that a person asks for is no crawl, so robots.txt is not consulted. */
 async function fetchOne(
   seed: string,
   options: CrawlOptions,
+  terminal: Terminal,
   show: (url: string, page: Fetch) => Promise<void>,
 ): Promise<void> {
   const pipeline = pipe(
@@ -96,16 +99,15 @@ async function fetchOne(
     mergeMap((page) => show(page.url, page)),
   );
   const anywhere = { scope: 'all', robots: false, deadline: Infinity } as const;
-  const stop = interrupt();
   const last = await lastValueFrom(
     of({ url: seed }).pipe(
       crawl(pipeline, { ...options, ...anywhere }),
       filter((event) => event.type !== 'fetched' || event.location === undefined),
-      takeUntil(stop.signal),
+      takeUntil(terminal.stop),
     ),
     { defaultValue: undefined },
   );
-  if (stop.happened) throw new InterruptedError('interrupted');
+  if (terminal.isInterrupted) throw new InterruptedError('interrupted');
   if (last?.type === 'failed')
     throw new FatalError(`${last.url} failed: ${last.error.message}`, { cause: last.error });
   if (last?.type === 'skipped')

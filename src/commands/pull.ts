@@ -2,37 +2,31 @@ import { placeLabel, withCluster } from '../cluster/database/crawls.js';
 import { pull } from '../cluster/pull/pull.js';
 import { pullSummary } from '../terminal/summary/status.js';
 import { UsageError } from '../errors.js';
-import { INTERRUPTED, refuseWords, type Command } from '../terminal/command.js';
+import { defineCommand, INTERRUPTED } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
-import { DIR_FLAG, valuesOf } from '../terminal/flags/flags.js';
+import { DIR_FLAG } from '../terminal/flags/flags.js';
 import { flagNotes } from '../terminal/flags/stored-flags.js';
-import { interrupt } from '../terminal/interrupt.js';
 
-const FLAGS = { ...CLUSTER_FLAGS, dir: DIR_FLAG };
-
-export const command: Command = {
-  usage: '--cluster URL [options]',
-  flags: FLAGS,
+export const command = defineCommand({
+  usage: '--cluster URL',
+  flags: { ...CLUSTER_FLAGS, dir: DIR_FLAG },
   examples: [
     ['--cluster postgres://db/crawls', 'Into ./crawl; run again for what is new'],
     ['--cluster postgres://db/crawls --name docs -o docs', 'Another crawl, into another folder'],
   ],
 
-  async run(given) {
-    const place = clusterPlace(given.texts);
+  async run({ dir }, terminal, { texts }) {
+    const place = clusterPlace(texts);
     if (!place) throw new UsageError('name the database with --cluster postgres://…');
-    refuseWords(given);
-    const { dir } = valuesOf(FLAGS, given.texts);
-    const stop = interrupt();
     const pulled = await withCluster(place, async (pool) => {
-      // While the signal has a subscriber, Ctrl-C only sets `happened`, and the pull stops cleanly.
-      const listening = stop.signal.subscribe();
+      // While the signal has a subscriber, Ctrl-C only sets `isInterrupted`, and the pull stops cleanly.
+      const listening = terminal.stop.subscribe();
       return pull(pool, place, dir, {
-        isStopped: () => stop.happened,
+        isStopped: () => terminal.isInterrupted,
         notesFor: flagNotes,
       }).finally(() => listening.unsubscribe());
     });
-    process.stderr.write(pullSummary(pulled, placeLabel(place), dir, stop.happened));
-    return stop.happened ? INTERRUPTED : 0;
+    terminal.tell(...pullSummary(pulled, placeLabel(place), dir, terminal.isInterrupted));
+    return terminal.isInterrupted ? INTERRUPTED : 0;
   },
-};
+});

@@ -5,7 +5,6 @@ import { scheduleOf, nextDueText } from '../recrawl/schedule.js';
 import { ChangeTally } from '../terminal/summary/changes.js';
 import { readFolder } from '../store/folder.js';
 import { storedSelectors } from '../store/selectors.js';
-import type { Command } from '../terminal/command.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import {
   CRAWL_FLAGS,
@@ -13,22 +12,17 @@ import {
   fetchOptions,
   RESUME_FLAGS,
 } from '../terminal/flags/crawl-flags.js';
-import {
-  optional,
-  toggle,
-  valuesOf,
-  namedSeeds,
-  DIR_FLAG,
-  type Texts,
-} from '../terminal/flags/flags.js';
+import { DIR_FLAG, namedSeeds, optional, toggle, type Values } from '../terminal/flags/flags.js';
 import { withForgotten } from '../terminal/flags/held-flags.js';
-import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
 import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
 import { EarlierRows } from '../terminal/output/earlier-rows.js';
 import type { Verdict } from '../terminal/summary/verdict.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
+import { withStored, type StoredValues } from '../terminal/flags/stored-flags.js';
+import { Terminal } from '../terminal/terminal.js';
+import { defineTextCommand } from '../terminal/flags/selector-flags.js';
 
 const FLAGS = {
   dir: DIR_FLAG,
@@ -43,8 +37,9 @@ const FLAGS = {
   'max-pages': optional('Fetch only the pages that buy the most freshness', wholeNumber(0)),
 };
 
-export const command: Command = withSelectorFlags({
-  usage: '[options]',
+export const command = defineTextCommand({
+  usage: '[url…]',
+  takesWords: true,
   flags: FLAGS,
   examples: [
     ['', 'Fetch what is due, with the scope and politeness of the crawl'],
@@ -52,25 +47,30 @@ export const command: Command = withSelectorFlags({
     ['--watch --min-interval 15m', 'Keep it fresh'],
   ],
 
-  run(given) {
+  run(flags, terminal, given) {
     const typed = withForgotten(given.texts);
-    const { dir, watch } = valuesOf({ dir: DIR_FLAG, watch: FLAGS.watch }, typed);
+    const { dir, watch } = flags;
     // Opening the folder refuses one that holds no crawl, which seeds would otherwise start.
     readFolder(dir, () => undefined);
     // A seed's password is never stored, so naming the seed is the only way to give it again.
     const urls = namedSeeds(given).map(parseSeed);
-    const run = (part: FolderRun): Promise<Verdict> => recrawlShare(dir, part, urls, typed);
-    return runOnFolder('recrawl', dir, urls.length > 0 ? urls : undefined, run, watch);
+    const run = (part: FolderRun): Promise<Verdict> =>
+      recrawlShare(withStored(flags, { ...part.stored, ...typed }), part, urls, terminal);
+    return runOnFolder('recrawl', dir, urls.length > 0 ? urls : undefined, terminal, run, watch);
   },
 });
 
 /** Recrawls one group of the folder's sites, with the flags that are stored for that group. */
-function recrawlShare(dir: string, run: FolderRun, urls: string[], typed: Texts): Promise<Verdict> {
-  const flags = valuesOf({ ...CRAWL_FLAGS, ...FLAGS }, { ...run.stored, ...typed });
-  const { all, watch, 'min-interval': minInterval, 'max-interval': maxInterval } = flags;
+function recrawlShare(
+  flags: Values<typeof FLAGS> & StoredValues,
+  run: FolderRun,
+  urls: string[],
+  terminal: Terminal,
+): Promise<Verdict> {
+  const { dir, all, watch, 'min-interval': minInterval, 'max-interval': maxInterval } = flags;
   const pipeline = crawlPipeline(flags);
   const options = {
-    ...fetchOptions(flags),
+    ...fetchOptions(flags, terminal),
     all,
     watch,
     force: flags.force,
@@ -98,7 +98,7 @@ function recrawlShare(dir: string, run: FolderRun, urls: string[], typed: Texts)
       hasNoBudget: flags['max-pages'] === 0,
     }),
   };
-  return watchCrawl(view, (controls) =>
+  return watchCrawl(view, terminal, (controls) =>
     from(urls).pipe(
       recrawl(pipeline.operator, { ...options, ...controls }),
       tap((event) => changes.count(event)),

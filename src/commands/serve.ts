@@ -6,38 +6,33 @@ import { codeOf, FatalError, messageOf } from '../errors.js';
 import { ServedFolder } from '../serve/served-folder.js';
 import { crawlServer } from '../serve/server.js';
 import { FollowedFolder } from '../store/followed-folder.js';
-import { refuseWords, type Command } from '../terminal/command.js';
-import { DIR_FLAG, valuesOf, withDefault } from '../terminal/flags/flags.js';
-import { withSelectorFlags } from '../terminal/flags/selector-flags.js';
+import { DIR_FLAG, withDefault } from '../terminal/flags/flags.js';
 import { wholeNumber } from '../terminal/flags/values.js';
-import { interrupt } from '../terminal/interrupt.js';
-import { warn } from '../terminal/output/messages.js';
-import { print } from '../terminal/output/stdout.js';
 import { adviceFor } from '../terminal/summary/advice.js';
+import { defineTextCommand } from '../terminal/flags/selector-flags.js';
 
 const ADDRESS = '127.0.0.1';
 
-const FLAGS = {
-  dir: DIR_FLAG,
-  port: withDefault(`The port on ${ADDRESS}; 0 takes any free one`, wholeNumber(0, 65_535), '7927'),
-};
-
-export const command: Command = withSelectorFlags({
-  usage: '[options]',
-  flags: FLAGS,
+export const command = defineTextCommand({
+  flags: {
+    dir: DIR_FLAG,
+    port: withDefault(
+      `The port on ${ADDRESS}; 0 takes any free one`,
+      wholeNumber(0, 65_535),
+      '7927',
+    ),
+  },
   examples: [
     ['', 'Show ./crawl, finished or still running'],
     ['--dir docs --port 0', 'Another folder, on any free port'],
   ],
 
-  async run(given) {
-    refuseWords(given);
-    const { dir, port } = valuesOf(FLAGS, given.texts);
-    const folder = new FollowedFolder(dir, () => new ServedFolder(dir, warn, adviceFor));
+  async run({ dir, port }, terminal) {
+    const folder = new FollowedFolder(dir, () => new ServedFolder(dir, terminal.warn, adviceFor));
     const server = crawlServer(folder);
     try {
       const url = await listen(server, port);
-      await Promise.all([firstValueFrom(interrupt().signal), print([`${url}\n`])]);
+      await Promise.all([firstValueFrom(terminal.stop), terminal.print([`${url}\n`])]);
     } finally {
       server.close().closeAllConnections();
       await folder.close();

@@ -4,35 +4,29 @@ import { scheduleOf, dueText } from '../recrawl/schedule.js';
 import { failingText } from '../terminal/summary/changes.js';
 import { readFolder } from '../store/folder.js';
 import { failingOf, statusOf } from '../store/status.js';
-import { refuseWords, type Command } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
-import { DIR_FLAG, valuesOf, OUTPUT_FLAG } from '../terminal/flags/flags.js';
-import { print } from '../terminal/output/stdout.js';
+import { DIR_FLAG, OUTPUT_FLAG } from '../terminal/flags/flags.js';
 import { toJson } from '../text/format/printable.js';
+import { defineCommand } from '../terminal/command.js';
 
-const FLAGS = {
-  dir: DIR_FLAG,
-  format: OUTPUT_FLAG,
-  ...CLUSTER_FLAGS,
-};
-
-export const command: Command = {
-  usage: '[options]',
-  flags: FLAGS,
+export const command = defineCommand({
+  flags: {
+    dir: DIR_FLAG,
+    format: OUTPUT_FLAG,
+    ...CLUSTER_FLAGS,
+  },
   examples: [
     ['', 'The crawl in ./crawl, even while it runs'],
     ['-o docs --format json', 'Another folder, for a script'],
     ['--cluster postgres://db/crawls', 'A shared crawl, and its workers'],
   ],
 
-  async run(given) {
-    refuseWords(given);
-    const { dir, format } = valuesOf(FLAGS, given.texts);
-    const place = clusterPlace(given.texts);
+  async run({ dir, format }, terminal, { texts }) {
+    const place = clusterPlace(texts);
     const [status, text] = place ? await ofCluster(place) : ofFolder(dir);
-    await print([format !== 'text' ? `${toJson(status)}\n` : text]);
+    await terminal.print([format !== 'text' ? `${toJson(status)}\n` : text]);
   },
-};
+});
 
 type Report = readonly [status: object, text: string];
 

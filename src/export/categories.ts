@@ -1,25 +1,19 @@
 import { constants, copyFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { categoriesIn } from '../analysis/categories/categories.js';
-import type { Database } from '../store/database.js';
 import { labelFolder } from '../store/file-name.js';
-import { leftOut, wholePathOf, type SavedPages } from '../store/saved-pages.js';
-import { withinPages } from './destination.js';
-import { ExportFolder, type FolderOptions } from './export-folder.js';
+import { leftOut, wholePathOf } from '../store/saved-pages.js';
+import { withinPages, type ExportJob } from './destination.js';
+import { ExportFolder } from './export-folder.js';
 import { isEarlierVersion } from './own-files.js';
 import { exportedPages } from './pages.js';
 
 /** Copies each page that has a category into that category's folder. Returns how many. */
-export async function exportCategories(
-  saved: SavedPages,
-  library: Database,
-  to: string,
-  options: FolderOptions,
-  warn: (message: string) => void,
-): Promise<number> {
+export async function exportCategories(job: ExportJob): Promise<number> {
+  const { saved, db: library, to, warn } = job;
   const labels = categoriesIn(library);
   const folders = new Map(labels.map((label) => [label, labelFolder(label, labels)]));
-  const out = new ExportFolder(to, options, { recognises: isEarlierVersion(library) });
+  const out = new ExportFolder(to, job, { recognises: isEarlierVersion(library) });
   /** The folder that each page has gone to, by the rest of its name. */
   const placed = new Map<string, string>();
   for (const page of exportedPages(library)) {

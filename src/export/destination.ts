@@ -7,15 +7,34 @@ import { codeOf, diskError } from '../errors.js';
 import { interruptible } from '../interruption.js';
 import { OWNER_ONLY } from '../store/owner-only.js';
 import { pathOf, type SavedPages } from '../store/saved-pages.js';
+import type { Cell } from '../text/format/csv.js';
 import { moveFile, partialFileIn, removePartials } from '../store/write-whole.js';
+import { Database } from '../store/database.js';
 
 export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
-/** Where a one-file format goes. Without a path, that is standard output. */
-export interface Destination {
-  readonly path: string | undefined;
+/** One export: what it reads, what was asked for, and where it goes. */
+export interface ExportJob {
+  /** library.db for a format that needs the pages' text, and otherwise crawl.db. */
+  readonly db: Database;
+  readonly saved: SavedPages;
+  /** A folder, a file, or `STDOUT`. */
+  readonly to: string;
+  readonly since: number | undefined;
+  readonly chunkSize: number;
+  readonly keep: readonly RegExp[];
+  /** The query parameters that the crawl dropped. */
+  readonly stripParam: RegExp | undefined;
+  /** Overwrite files that no export wrote. */
+  readonly force: boolean;
+  readonly isPrivate: boolean;
+  /** Writes a one-file format to `to`. */
   readonly write: (chunks: Chunks) => Promise<void>;
+  readonly csvRow: (cells: readonly Cell[]) => string;
+  readonly warn: (message: string) => void;
 }
+
+export const STDOUT = '-';
 
 /**
  * Writes a file whole or not at all. One that it replaces keeps any link to it, and its permissions

@@ -15,18 +15,13 @@ import { OWNER_ONLY, shutOutOthers } from '../store/owner-only.js';
 import { moveFile, partialFileIn, removePartials } from '../store/write-whole.js';
 import { plural } from '../text/format/figures.js';
 import { digestOfFile, Manifest } from './manifest.js';
+import type { ExportJob } from './destination.js';
 
 /** An export has written all but some files, in whose places it found others. */
 export class ForeignFilesError extends FatalError {
   constructor(readonly paths: readonly string[]) {
     super(`${plural(paths.length, 'file')} that no export wrote stood in the way`);
   }
-}
-
-export interface FolderOptions {
-  /** Overwrite files that no export wrote. */
-  readonly force: boolean;
-  readonly isPrivate: boolean;
 }
 
 /** How a format knows its own files without the manifest, which the first release did not write. */
@@ -47,7 +42,7 @@ export class ExportFolder {
 
   constructor(
     readonly path: string,
-    private readonly options: FolderOptions,
+    private readonly options: Pick<ExportJob, 'force' | 'isPrivate'>,
     private readonly ownership: Ownership = {},
   ) {
     removePartials(path);

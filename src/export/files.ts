@@ -1,15 +1,17 @@
 import { copyFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { unescape } from 'node:querystring';
-import type { Database } from '../store/database.js';
 import { DEVICE } from '../store/file-name.js';
-import { leftOut, wholePathOf, type SavedPages } from '../store/saved-pages.js';
+import { leftOut, wholePathOf } from '../store/saved-pages.js';
 import type { Headers } from '../web/http/http.js';
 import { offeredName } from '../web/http/offered-name.js';
 import { targetOf } from '../web/url/url.js';
-import { ExportFolder, type FolderOptions } from './export-folder.js';
+import { ExportFolder } from './export-folder.js';
 import { isEarlierVersion } from './own-files.js';
 import { storedResponses } from './responses.js';
+import type { ExportJob } from './destination.js';
+import { isKept } from '../scrape/keep.js';
+import { plural } from '../text/format/figures.js';
 
 const MAX_STEM_BYTES = 200;
 /** The extensions of media types that servers give to many kinds of file, as they give `text/plain` to CSV. */
@@ -17,23 +19,17 @@ const VAGUE = /^\.(?:bin|txt|zip|gz|xls|xml|json)$/;
 /** Endings of a URL that say nothing of what it gave: a server's script, or a number. */
 const NO_KIND = /^\.(?:php\d?|as[hmp]x?|jspx?|cfm|cgi|pl|do|action|html?|\d+)$/i;
 
-/** Copies saved files into one flat folder, under their own names. Returns how many. */
-export async function exportFiles(
-  saved: SavedPages,
-  crawl: Database,
-  to: string,
-  options: FolderOptions,
-  isWanted: (url: string, name: string) => boolean,
-  warn: (message: string) => void,
-): Promise<number> {
+/** Copies saved files into one flat folder, under their own names. */
+export async function exportFiles(job: ExportJob): Promise<string> {
+  const { saved, db: crawl, to, keep, warn } = job;
   // The last number that was added to each name. Names are compared in lower case, as some disks do.
   const taken = new Map<string, number>();
-  const out = new ExportFolder(to, options, { recognises: isEarlierVersion(crawl) });
+  const out = new ExportFolder(to, job, { recognises: isEarlierVersion(crawl) });
   let count = 0;
   for (const { url, file, bytes, headers } of storedResponses(crawl)) {
     if (file === null) continue;
     const [stem, extension] = ownName(url, JSON.parse(headers) as Headers, extname(file));
-    if (!isWanted(url, stem + extension)) continue;
+    if (!isKept(keep, { url, name: stem + extension })) continue;
     const wanted = folded(stem + extension);
     let [name, number] = [stem + extension, taken.get(wanted) ?? 1];
     while (taken.has(folded(name))) name = `${stem}-${++number}${extension}`;
@@ -50,7 +46,7 @@ export async function exportFiles(
     count++;
   }
   out.close();
-  return count;
+  return `Wrote ${plural(count, 'file')} to ${to}`;
 }
 
 const folded = (name: string): string => name.normalize().toLowerCase();

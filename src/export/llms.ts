@@ -7,10 +7,11 @@ import { markdownIn } from '../text/corpus/sections.js';
 import { plural } from '../text/format/figures.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
 import { escapeLineStart, escapeText } from '../text/main-text/markdown/escape.js';
-import { ExportFolder, type FolderOptions } from './export-folder.js';
-import type { MarkdownPage } from './markdown-pages.js';
+import { ExportFolder } from './export-folder.js';
 import { headOf } from './own-files.js';
 import type { ExportedPage } from './pages.js';
+import type { ExportJob } from './destination.js';
+import { markdownPages } from './markdown-pages.js';
 
 const MAX_NOTE = 200;
 const FULL_HEAD = /^# .*\n\nSource: https?:\/\/\S+\n\n/;
@@ -18,18 +19,14 @@ const FULL_HEAD = /^# .*\n\nSource: https?:\/\/\S+\n\n/;
 const SAME_EXPORT = 10_000;
 
 /** Writes llms.txt, a list of the pages, and llms-full.txt, all of their Markdown. Returns how many. */
-export async function exportLlms(
-  pages: AsyncIterable<MarkdownPage>,
-  to: string,
-  options: FolderOptions,
-  warn: (message: string) => void,
-): Promise<number> {
-  const out = new ExportFolder(to, options, { recognises: ofEarlierExport(to) });
+export async function exportLlms(job: ExportJob): Promise<number> {
+  const { to, warn } = job;
+  const out = new ExportFolder(to, job, { recognises: ofEarlierExport(to) });
   const listed: Listed[] = [];
   const replaced = new Set<string>();
   let unlisted = 0;
   async function* whole(): AsyncIterable<string> {
-    for await (const [page, blocks] of pages) {
+    for await (const [page, blocks] of markdownPages(job)) {
       unlisted += page.noindex;
       if (page.noindex || blocks.length === 0) continue;
       // A duplicate is listed in place of an original that says noindex, as a print view may.

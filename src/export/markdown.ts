@@ -12,17 +12,16 @@ import { dirname, extname, join, relative } from 'node:path';
 import { mimeTypes } from '../on-demand.cjs';
 import type { Database } from '../store/database.js';
 import { fileNameOf } from '../store/file-name.js';
-import type { SavedPages } from '../store/saved-pages.js';
 import { markdownIn } from '../text/corpus/sections.js';
 import { count, plural } from '../text/format/figures.js';
 import { toJson } from '../text/format/printable.js';
 import { originOf, parseUrl } from '../web/url/url.js';
-import { withinPages } from './destination.js';
-import { ExportFolder, type FolderOptions } from './export-folder.js';
+import { withinPages, type ExportJob } from './destination.js';
+import { ExportFolder } from './export-folder.js';
 import { goneAmong } from './gone.js';
-import type { MarkdownPage } from './markdown-pages.js';
 import { recordOf } from './page-fields.js';
 import { hash } from 'node:crypto';
+import { markdownPages } from './markdown-pages.js';
 
 const FRONT_MATTER = [
   'url',
@@ -38,18 +37,13 @@ const OWN_HEAD =
   /^---\nurl: ("https?:[^"\\\n]*(?:\\["\\][^"\\\n]*)*")\n(?:\w+: [^\n]*\n)*fetchedAt: ".*"\n---\n/;
 
 /** Brings a folder of Markdown files in step with the pages. Returns a line on what that took. */
-export async function exportMarkdown(
-  saved: SavedPages,
-  library: Database,
-  pages: AsyncIterable<MarkdownPage>,
-  to: string,
-  options: FolderOptions,
-): Promise<string> {
+export async function exportMarkdown(job: ExportJob): Promise<string> {
+  const { saved, db: library, to } = job;
   const recognises = (path: string): boolean => isUntouched(readFileSync(path, 'utf8'));
-  const out = new ExportFolder(to, options, { recognises, isSelfEvident: true });
+  const out = new ExportFolder(to, job, { recognises, isSelfEvident: true });
   const current = new Set<string>();
   let written = 0;
-  for await (const [page, blocks] of pages) {
+  for await (const [page, blocks] of markdownPages(job)) {
     const record = recordOf(page);
     // A JSON value is a YAML value too.
     const head = FRONT_MATTER.filter((name) => record[name]).map(

@@ -2,6 +2,7 @@ import { textHash } from '../text/corpus/chunks.js';
 import type { Cell } from '../text/format/csv.js';
 import { NO_METADATA, withLinkHeader, type Metadata } from '../web/html/metadata.js';
 import type { ExportedPage } from './pages.js';
+import { toJson } from '../text/format/printable.js';
 
 const FIELDS: Readonly<Record<string, (page: ExportedPage) => Cell>> = {
   url: (page) => page.url,
@@ -24,7 +25,11 @@ const FIELDS: Readonly<Record<string, (page: ExportedPage) => Cell>> = {
 export const recordOf = (page: ExportedPage): Record<string, Cell> =>
   Object.fromEntries(Object.entries(FIELDS).map(([name, valueOf]) => [name, valueOf(page)]));
 
-export function* pageObjects(pages: Iterable<ExportedPage>): Iterable<object> {
+const NAMES = [...Object.keys(FIELDS), 'hash', ...Object.keys(NO_METADATA)];
+
+export function* pageObjects(
+  pages: Iterable<ExportedPage>,
+): Iterable<Record<string, Cell | object>> {
   for (const page of pages) {
     const metadata = page.metadata === null ? NO_METADATA : (JSON.parse(page.metadata) as Metadata);
     const hash = textHash(page.text || (page.digest ?? ''));
@@ -32,7 +37,10 @@ export function* pageObjects(pages: Iterable<ExportedPage>): Iterable<object> {
   }
 }
 
+/** The same fields as rows under a header. One that holds a list or an object is written as JSON. */
 export function* pageRows(pages: Iterable<ExportedPage>): Iterable<Cell[]> {
-  yield Object.keys(FIELDS);
-  for (const page of pages) yield Object.values(recordOf(page));
+  const cellOf = (value: Cell | object): Cell =>
+    typeof value === 'object' && value !== null ? toJson(value) : value;
+  yield NAMES;
+  for (const fields of pageObjects(pages)) yield NAMES.map((name) => cellOf(fields[name]));
 }

@@ -1,17 +1,16 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { UsageError } from '../errors.js';
-import type { Database } from '../store/database.js';
 import { readSavedText, type SavedPages } from '../store/saved-pages.js';
 import { plural } from '../text/format/figures.js';
 import { escapeMarkup } from '../text/format/markup.js';
 import { canonicalInHeader, readHtmlHead } from '../web/html/head.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isWebUrl, normalizeEscapes, requestUrl } from '../web/url/url.js';
-import type { Destination } from './destination.js';
-import { ExportFolder, type FolderOptions } from './export-folder.js';
+import { ExportFolder } from './export-folder.js';
 import { headOf } from './own-files.js';
 import { listablePages, type ListablePage } from './pages.js';
+import { STDOUT, type ExportJob } from './destination.js';
 
 /** The protocol's limits for one file, less room for the lines around the entries. */
 const MAX_URLS = 50_000;
@@ -38,19 +37,14 @@ const xmlOf = (root: string, entries: readonly string[]): string[] => [
  * the others beside it. One that is too large for a file becomes an index of parts. Returns how many
  * pages they list.
  */
-export async function exportSitemap(
-  saved: SavedPages,
-  crawl: Database,
-  { path: to, write }: Destination,
-  options: FolderOptions,
-  warn: (message: string) => void,
-): Promise<number> {
-  const pages = canonicalPages(saved, listablePages(crawl), warn);
-  if (to === undefined) return printSitemap(pages, write, warn);
+export async function exportSitemap(job: ExportJob): Promise<number> {
+  const { saved, db, to, write, warn } = job;
+  const pages = canonicalPages(saved, listablePages(db), warn);
+  if (to === STDOUT) return printSitemap(pages, job);
 
   // The user has named one file. Those beside it are the export's to write only if they are its own.
   const recognises = (file: string): boolean => OWN_HEAD.test(headOf(file));
-  const out = new ExportFolder(dirname(to), options, { recognises, isSelfEvident: true });
+  const out = new ExportFolder(dirname(to), job, { recognises, isSelfEvident: true });
   const put = (file: string, xml: string[]): Promise<void> =>
     file === to ? write(xml) : out.write(basename(file), (temp) => writeFile(temp, xml));
   let total = 0;
@@ -79,8 +73,7 @@ export async function exportSitemap(
 
 async function printSitemap(
   pages: Iterable<ListablePage>,
-  write: Destination['write'],
-  warn: (message: string) => void,
+  { write, warn }: ExportJob,
 ): Promise<number> {
   const hosts = new Set<string>();
   function* asOfOneHost(): Iterable<ListablePage> {

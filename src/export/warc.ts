@@ -2,15 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { basename } from 'node:path';
 import { FatalError } from '../errors.js';
-import type { Database } from '../store/database.js';
-import { leftOut, wholePathOf, type SavedPages } from '../store/saved-pages.js';
+import { leftOut, wholePathOf } from '../store/saved-pages.js';
 import { version } from '../version.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { NOTE, type Headers } from '../web/http/http.js';
 import type { QueuedRequest } from '../web/http/queued-request.js';
 import { withoutSecretHeaders } from '../web/http/secrets.js';
 import { routeOf, withoutRoute, originOf, pageUrl, parseUrl, targetOf } from '../web/url/url.js';
-import type { Destination } from './destination.js';
 import { storedResponses, type StoredResponse } from './responses.js';
 import { snapshotOf } from './snapshot.js';
 import {
@@ -22,6 +20,7 @@ import {
   type Fields,
   type Payload,
 } from './warc-record.js';
+import { STDOUT, type ExportJob } from './destination.js';
 
 const CHUNK_BYTES = 256 * 1024;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -31,16 +30,12 @@ const NOTES = new Set<string>(Object.values(NOTE));
 const DIGESTS = /^(content-md5|(content-|repr-)?digest)$/i;
 
 /** Writes each saved body and each redirect as a WARC response record. Returns how many. */
-export async function exportWarc(
-  saved: SavedPages,
-  crawl: Database,
-  { path, write }: Destination,
-  warn: (message: string) => void,
-): Promise<number> {
+export async function exportWarc(job: ExportJob): Promise<number> {
+  const { saved, db: crawl, to, write, warn } = job;
   let count = 0;
   async function* records(): AsyncIterable<Uint8Array> {
     const infoId = recordId();
-    yield* infoRecord(infoId, path);
+    yield* infoRecord(infoId, to);
     for (const response of storedResponses(crawl)) {
       const { url, file, bytes } = response;
       let opened: OpenFile | undefined;
@@ -99,9 +94,9 @@ function openFile(path: string): OpenFile {
   return { descriptor, size: stats.size, chunks };
 }
 
-function infoRecord(id: string, path: string | undefined): ReturnType<typeof gzippedRecord> {
+function infoRecord(id: string, to: string): ReturnType<typeof gzippedRecord> {
   const fields: Fields = [
-    ...(path ? [['WARC-Filename', basename(path)] as const] : []),
+    ...(to === STDOUT ? [] : [['WARC-Filename', basename(to)] as const]),
     ['WARC-Date', new Date().toISOString()],
     ['WARC-Type', 'warcinfo'],
     ['WARC-Record-ID', id],

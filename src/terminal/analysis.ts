@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FatalError, messageOf } from '../errors.js';
-import { interruption } from '../interruption.js';
 import { Analyser } from '../analysis/analyser.js';
 import { canUpdate, openIfUsable } from '../analysis/derived.js';
 import { LIBRARY_FORMAT, openLibrary } from '../analysis/library.js';
 import { isDamage, type Database } from '../store/database.js';
 import { holdsCrawl } from '../store/folder.js';
 import { plural } from '../text/format/figures.js';
-import { warn } from './output/messages.js';
-import { progressBar } from './output/progress.js';
+import { Terminal } from './terminal.js';
 
 const PROBLEMS_TO_SHOW = 5;
 const LOOK_EVERY = 300;
@@ -25,6 +23,7 @@ type Use = 'query' | 'stream' | 'write';
 /** Analyses the pages that are not analysed yet, then calls `use` with the open library.db. */
 export async function withLibrary<T>(
   dir: string,
+  terminal: Terminal,
   use: (db: Database) => T | Promise<T>,
   kind: Use = 'query',
 ): Promise<T> {
@@ -36,24 +35,30 @@ export async function withLibrary<T>(
   }
   const runOn = (db: Database): Promise<T> =>
     withAnalyser(dir, db, async (analyser) => {
-      await catchUp(dir, db, analyser.retrySlowPages());
+      await catchUp(dir, db, analyser.retrySlowPages(), terminal);
       if (kind === 'stream') for (const table of ['documents', 'texts']) db.verify(table);
       return use(db);
     });
   const isUpToDate = (db: Database): boolean => new Analyser(dir, db).retrySlowPages().isUpToDate;
   // A read-only library is copied in order to be updated, which one that is current can be spared.
   const asItIs = isReadOnly && openIfUsable(dir, LIBRARY_FORMAT, isUpToDate);
-  const db = asItIs || openLibrary(dir, { onRebuild: warn });
+  const db = asItIs || openLibrary(dir, { onRebuild: terminal.warn });
   try {
     return await runOn(db);
   } catch (error) {
     if (!isDamage(error)) throw error;
-    return runOn(openLibrary(dir, { isDamaged: true, onRebuild: warn }));
+    return runOn(openLibrary(dir, { isDamaged: true, onRebuild: terminal.warn }));
   }
 }
 
-async function catchUp(dir: string, db: Database, analyser: Analyser): Promise<void> {
-  const named = analyser.pending > 0 ? await analyseWithProgress(analyser) : 0;
+async function catchUp(
+  dir: string,
+  db: Database,
+  analyser: Analyser,
+  terminal: Terminal,
+): Promise<void> {
+  const { warn } = terminal;
+  const named = analyser.pending > 0 ? await analyseWithProgress(analyser, terminal) : 0;
   await analyser.conclude();
   const { unread, textless } = analyser;
   if (unread > 0) {
@@ -83,18 +88,27 @@ async function withAnalyser<T>(
 }
 
 /** Resolves to the number of pages whose problems it has named. */
-async function analyseWithProgress(analyser: Analyser): Promise<number> {
-  const { signal } = interruption;
-  const bar = await progressBar('Analysing', analyser.pending);
+async function analyseWithProgress(
+  analyser: Analyser,
+  { signal, warn, io }: Terminal,
+): Promise<number> {
+  const { SingleBar, Presets } = (await import('cli-progress')).default;
+  const format = 'Analysing {bar} {value}/{total}, {eta_formatted} left';
+  // It shows only on a terminal.
+  const bar = new SingleBar(
+    { format, stream: io.stderr, clearOnComplete: true, linewrap: true },
+    Presets.shades_classic,
+  );
+  bar.start(analyser.pending, 0);
   const problems: string[] = [];
   try {
     await analyser.analyse({
       signal,
-      onPages: (count) => bar.advance(count),
+      onPages: (count) => bar.increment(count),
       onProblem: (url, problem) => problems.push(`no text from ${url}: ${problem}`),
     });
   } finally {
-    bar.close();
+    bar.stop();
   }
   signal.throwIfAborted();
   problems.slice(0, PROBLEMS_TO_SHOW).forEach(warn);
@@ -102,7 +116,11 @@ async function analyseWithProgress(analyser: Analyser): Promise<number> {
 }
 
 /** Analyses pages as a crawl in this process saves them, until `crawling` settles. */
-export async function analyseBeside(dir: string, crawling: Promise<unknown>): Promise<void> {
+export async function analyseBeside(
+  dir: string,
+  crawling: Promise<unknown>,
+  terminal: Terminal,
+): Promise<void> {
   const over = new AbortController();
   const { signal } = over;
   void crawling.catch(() => {}).then(() => over.abort());
@@ -111,11 +129,11 @@ export async function analyseBeside(dir: string, crawling: Promise<unknown>): Pr
   await pause();
   if (signal.aborted || !holdsCrawl(dir)) return;
   try {
-    await withAnalyser(dir, openLibrary(dir, { onRebuild: warn }), async (analyser) => {
+    await withAnalyser(dir, openLibrary(dir, { onRebuild: terminal.warn }), async (analyser) => {
       for (; !signal.aborted; await pause()) await analyser.analyse({ signal });
     });
   } catch (error) {
     // The crawl is worth finishing all the same.
-    warn(`analysis stopped: ${messageOf(error)}`);
+    terminal.warn(`analysis stopped: ${messageOf(error)}`);
   }
 }

@@ -1,22 +1,21 @@
-import { UsageError } from '../errors.js';
-import type { Flags, Given } from './flags/flags.js';
+import type { Flags, Given, Values } from './flags/flags.js';
+import type { Terminal } from './terminal.js';
 
-export interface Command {
-  /** What follows the command's name. */
-  readonly usage: string;
-  readonly flags: Flags;
+export interface Command<F extends Flags = Flags> {
+  /** What the command needs after its name, for the help. */
+  readonly usage?: string;
+  /** Whether it takes arguments that are no flags. */
+  readonly takesWords?: boolean;
+  readonly flags: F;
   readonly examples: readonly (readonly [args: string, purpose: string])[];
   /** Resolves to the exit code, if that is not 0. */
-  run(given: Given): Promise<number | void>;
+  run(flags: Values<F>, terminal: Terminal, given: Given): Promise<number | void>;
 }
+
+/** Lets the types of the values follow from the flags. */
+export const defineCommand = <F extends Flags>(command: Command<F>): Command => command;
 
 export const FOUND_FAULTS = 1;
+export const MISUSED = 2;
 export const FAILED = 3;
 export const INTERRUPTED = 130;
-
-/** For a command that takes no words besides its flags. */
-export function refuseWords({ words }: Given): void {
-  if (words.length > 0) {
-    throw new UsageError(`unexpected argument "${words[0]}"; a crawl folder is named with --dir`);
-  }
-}

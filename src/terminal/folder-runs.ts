@@ -11,9 +11,9 @@ import { plural } from '../text/format/figures.js';
 import { INTERRUPTED } from './command.js';
 import type { Texts } from './flags/flags.js';
 import { parseStoredFlags } from './flags/stored-flags.js';
-import { warn } from './output/messages.js';
 import type { Ending, RunFacts } from './summary/facts.js';
 import type { Verdict } from './summary/verdict.js';
+import { Terminal } from './terminal.js';
 
 const SITES_TO_NAME = 3;
 
@@ -37,6 +37,7 @@ export async function runOnFolder(
   job: 'crawl' | 'recrawl',
   dir: string,
   seeds: Iterable<string> | undefined,
+  terminal: Terminal,
   run: (part: FolderRun) => Promise<Verdict>,
   isEndless = false,
 ): Promise<number> {
@@ -65,7 +66,7 @@ export async function runOnFolder(
   const all = groups();
   if (seeds || isEndless) {
     const share = shareOf(all, seeds ? groupsWith(all, seeds) : all.slice(-1));
-    warnOfOtherSites(dir, [...share.setAside]);
+    if (share.setAside.size > 0) terminal.warn(otherSites(dir, [...share.setAside]));
     return runOn(share);
   }
   let worst = 0;
@@ -77,11 +78,8 @@ export async function runOnFolder(
   return worst;
 }
 
-function warnOfOtherSites(dir: string, sites: readonly string[]): void {
-  if (sites.length === 0) return;
+function otherSites(dir: string, sites: readonly string[]): string {
   const unnamed = sites.length - SITES_TO_NAME;
   const more = unnamed > 0 ? ` and ${plural(unnamed, 'more site')}` : '';
-  warn(
-    `${dir} also holds ${sites.slice(0, SITES_TO_NAME).join(', ')}${more}, which this run leaves as it was. --dir gives a site a folder of its own`,
-  );
+  return `${dir} also holds ${sites.slice(0, SITES_TO_NAME).join(', ')}${more}, which this run leaves as it was. --dir gives a site a folder of its own`;
 }

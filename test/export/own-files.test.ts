@@ -128,7 +128,7 @@ test('the next export removes what a killed one left, but not what a running one
   const left = [cwd, out, dirname(green), join(dirname(green), 'gone')].map((dir) =>
     join(dir, dead),
   );
-  const kept = [`.partial-${process.pid}-0`, '.partial-notes'].map((name) => join(out, name));
+  const kept = [`.partial-${process.ppid}-0`, '.partial-notes'].map((name) => join(out, name));
   for (const path of [...left, ...kept]) writeFileSync(path, 'half');
   await again();
   await run('export', '--to', 'pages.jsonl');

@@ -2,9 +2,8 @@ import { createHash, randomBytes } from 'node:crypto';
 import { createReadStream, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { WARCParser } from 'warcio';
-import { command } from '../../src/commands/export.js';
 import { Database } from '../../src/store/database.js';
 import { rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
@@ -82,10 +81,6 @@ test('a reader gets back every body, under headers that match it', async () => {
 });
 
 test('it is not written to a terminal', async () => {
-  const { isTTY } = process.stdout;
-  onTestFinished(() => void (process.stdout.isTTY = isTTY));
-  process.stdout.isTTY = true;
-  await expect(command.run({ words: [], seeds: [], texts: { format: ['warc'] } })).rejects.toThrow(
-    /binary: name it with --to/,
-  );
+  const { stderr } = await rxcrawl(['export', '--format', 'warc'], { tty: { isTTY: true } });
+  expect(stderr).toMatch(/binary: name it with --to/);
 });

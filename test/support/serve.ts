@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { start } from './cli.js';
+import { call, start } from './cli.js';
 
 /** Runs `rxcrawl serve` on a free port until the test ends. */
 export async function startServe(dir: string, under?: string[]) {
-  const running = start(['serve', '--dir', dir, '--port', '0'], { under });
+  const args = ['serve', '--dir', dir, '--port', '0'];
+  const running = under?.length ? start(args, { under }) : call(args);
   const [line] = await Promise.race([
     once(running.child.stdout!, 'data'),
     running.done.then(({ stderr }) => Promise.reject(new Error(stderr))),

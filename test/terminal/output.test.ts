@@ -9,19 +9,15 @@ const GREEN = '\x1b[32m';
 
 /** Crawls with standard output and error posing as a colour terminal. */
 async function screenOf(columns: number, env = {}): Promise<string> {
-  const pose = `import { WriteStream } from 'node:tty';
-    const { hasColors } = WriteStream.prototype;
-    for (const stream of [process.stdout, process.stderr])
-      Object.assign(stream, { isTTY: true, columns: ${columns}, rows: 24, hasColors });
-    for (const name of ['CI', 'FORCE_COLOR', ${'NO_COLOR' in env ? '' : "'NO_COLOR'"}]) delete process.env[name];`;
-  const NODE_OPTIONS = `--import "data:text/javascript,${encodeURIComponent(pose)}"`;
+  const tty = { isTTY: true, columns, rows: 24, hasColors: (env) => !env.NO_COLOR };
   const { origin } = await serve({
     '/': links(LONG),
     [LONG]: file('application/vnd.a-long-type', 'x'),
   });
   const { stdout, stderr } = await rxcrawl(['crawl', origin, '--delay', '250ms'], {
     cwd: scratch(),
-    env: { NODE_OPTIONS, TERM: 'xterm-256color', ...env },
+    env: { TERM: 'xterm-256color', NO_COLOR: '', ...env },
+    tty,
   });
   expect(stdout).toBe('');
   return stderr;

@@ -10,16 +10,15 @@ import {
 import { writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { FatalError } from '../../errors.js';
-import type { Database } from '../../store/database.js';
-import { isWhole, leftOut, pathOf, wholePathOf, type SavedPages } from '../../store/saved-pages.js';
+import { isWhole, leftOut, pathOf, wholePathOf } from '../../store/saved-pages.js';
 import { storedSeeds } from '../../store/seeds.js';
 import { markup } from '../../text/format/markup.js';
 import { isHtml } from '../../web/http/content-type.js';
 import { decodeAs, encodingOf } from '../../web/http/decode.js';
 import { baseOf } from '../../web/url/resolve.js';
 import { pageUrl, parseUrl, requestUrl } from '../../web/url/url.js';
-import { withinPages } from '../destination.js';
-import { ExportFolder, type FolderOptions } from '../export-folder.js';
+import { withinPages, type ExportJob } from '../destination.js';
+import { ExportFolder } from '../export-folder.js';
 import { Manifest } from '../manifest.js';
 import { headOf } from '../own-files.js';
 import { localCopyOf, savedFiles, type LocalCopy, type MirroredFile } from '../responses.js';
@@ -37,14 +36,8 @@ const INDEX_HEAD =
   '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Mirror</title>\n<h1>Mirror</h1>\n<ul>\n';
 
 /** Writes a copy of the saved files that browses from disk. Returns how many. */
-export async function exportMirror(
-  saved: SavedPages,
-  crawl: Database,
-  to: string,
-  options: FolderOptions,
-  stripParam: RegExp | undefined,
-  warn: (message: string) => void,
-): Promise<number> {
+export async function exportMirror(job: ExportJob): Promise<number> {
+  const { saved, db: crawl, to, stripParam, warn } = job;
   const known = new Map<string, LocalCopy | undefined>();
   /** A style sheet or script that names no encoding has that of the page that loads it. This holds those that are not UTF-8. */
   const inherited = new Map<string, string>();
@@ -103,7 +96,7 @@ export async function exportMirror(
     });
   }
 
-  const out = new ExportFolder(to, options, { recognises: ofEarlierMirror(to) });
+  const out = new ExportFolder(to, job, { recognises: ofEarlierMirror(to) });
   let count = 0;
   for (const page of savedFiles(crawl)) {
     let text: string | undefined;

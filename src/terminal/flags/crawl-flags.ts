@@ -6,7 +6,6 @@ import { isEncoding } from '../../web/http/decode.js';
 import { SCOPE_MODES } from '../../web/url/scope.js';
 import { parseSeed } from '../input/seed-url.js';
 import { readUserText } from '../input/user-file.js';
-import { warn } from '../output/messages.js';
 import {
   choice,
   DIR_FLAG,
@@ -27,6 +26,7 @@ import {
   text,
   wholeNumber,
 } from './values.js';
+import { Terminal } from '../terminal.js';
 
 function encoding(label: string): string {
   if (!isEncoding(label)) throw new Error(`"${label}" is not an encoding that browsers know`);
@@ -136,7 +136,7 @@ export const CRAWL_FLAGS = {
   ...RESUME_FLAGS,
 };
 
-export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): EngineOptions {
+export function fetchOptions(flags: Values<typeof FETCH_FLAGS>, terminal: Terminal): EngineOptions {
   return {
     followsLogout: flags['follow-logout'],
     depth: flags.depth,
@@ -154,16 +154,25 @@ export function fetchOptions(flags: Values<typeof FETCH_FLAGS>): EngineOptions {
     hostConcurrency: flags['host-concurrency'],
     delay: flags.delay,
     outageWait: flags['outage-wait'],
-    ...requestOptions(flags),
+    ...requestOptions(flags, terminal),
   };
 }
 
-export function requestOptions(flags: Values<typeof REQUEST_FLAGS>): EngineOptions {
+export function requestOptions(
+  flags: Values<typeof REQUEST_FLAGS>,
+  { warn, io }: Terminal,
+): EngineOptions {
   const { render, 'wait-for': waitFor, chromium, click, scroll, timeout, login, field } = flags;
   if ((login === undefined) !== (field.length === 0)) {
     throw new UsageError(
       '--login and --field go together: --login URL --field username=me --field password=env:PASSWORD',
     );
+  }
+  function filled([name, value]: [string, string]): [string, string] {
+    const variable = /^env:(.*)/s.exec(value)?.[1];
+    const found = variable === undefined ? value : io.env[variable];
+    if (found !== undefined) return [name, found];
+    throw new UsageError(`--field: the environment has no variable ${variable}, for "${name}"`);
   }
   const act =
     click !== undefined || scroll ? untilGrown({ click, scroll, timeout, warn }) : undefined;
@@ -176,7 +185,10 @@ export function requestOptions(flags: Values<typeof REQUEST_FLAGS>): EngineOptio
     userAgent: flags['user-agent'],
     headers: Object.fromEntries(flags.header),
     cookies: flags.cookies,
-    login: login === undefined ? undefined : { url: login, fields: Object.fromEntries(field) },
+    login:
+      login === undefined
+        ? undefined
+        : { url: login, fields: Object.fromEntries(field.map(filled)) },
     proxy: flags.proxy.length > 0 ? flags.proxy : undefined,
     insecure: flags.insecure,
     allowPrivate: flags['allow-private'],

@@ -1,8 +1,8 @@
 import { holdsCrawl } from '../../store/folder.js';
 import { storeSelectors } from '../../store/selectors.js';
 import { checkSelector, type TextOptions } from '../../text/main-text/selectors.js';
-import type { Command } from '../command.js';
-import { DIR_FLAG, repeated, valuesOf, type Texts } from './flags.js';
+import { defineCommand, type Command } from '../command.js';
+import { DIR_FLAG, repeated, type Values } from './flags.js';
 
 const selector = (text: string): string => checkSelector(text.trim());
 
@@ -12,22 +12,23 @@ export const SELECTOR_FLAGS = {
 };
 
 /** A flag that is not given is undefined, and keeps the stored selector. Given as '', it clears that. */
-export function selectorsOf(texts: Texts): TextOptions {
-  const { content, drop } = valuesOf(SELECTOR_FLAGS, texts);
+export function selectorsOf({ content, drop }: Values<typeof SELECTOR_FLAGS>): TextOptions {
   const list = (all: string[]): string | undefined =>
     all.length > 0 ? all.filter(Boolean).join(', ') : undefined;
   return { content: list(content), drop: list(drop) };
 }
 
-/** Gives a command on a crawl folder `--content` and `--drop`, which the folder remembers. */
-export const withSelectorFlags = (command: Command): Command => ({
-  ...command,
-  flags: { ...command.flags, ...SELECTOR_FLAGS },
-  run(given) {
-    const { dir } = valuesOf({ dir: DIR_FLAG }, given.texts);
-    const selectors = selectorsOf(given.texts);
-    const isGiven = selectors.content !== undefined || selectors.drop !== undefined;
-    if (isGiven && holdsCrawl(dir)) storeSelectors(dir, selectors);
-    return command.run(given);
-  },
-});
+/** A command that reads a crawl folder's main texts. It gets `--content` and `--drop`, which the folder remembers. */
+export const defineTextCommand = <F extends { dir: typeof DIR_FLAG }>(
+  command: Command<F>,
+): Command =>
+  defineCommand({
+    ...command,
+    flags: { ...command.flags, ...SELECTOR_FLAGS },
+    run(flags, terminal, given) {
+      const { dir, content, drop } = flags as Values<typeof SELECTOR_FLAGS> & { dir: string };
+      if (content.length + drop.length > 0 && holdsCrawl(dir))
+        storeSelectors(dir, selectorsOf({ content, drop }));
+      return command.run(flags, terminal, given);
+    },
+  });

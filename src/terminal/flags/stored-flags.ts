@@ -3,7 +3,7 @@ import { noteOf } from '../../store/notes.js';
 import { withoutCredentials } from '../../web/url/url.js';
 import { WORKER_FLAGS } from './cluster-flags.js';
 import { CRAWL_FLAGS, FETCH_FLAGS } from './crawl-flags.js';
-import { valuesOf, type Texts } from './flags.js';
+import { valuesOf, type Texts, type Values } from './flags.js';
 
 /**
  * The first four hold secrets, and the two limits are for one run. `--chromium` names a program, which
@@ -19,9 +19,11 @@ const NEVER_STORED = new Set([
   'chromium',
 ]);
 
+const OF_PIPELINE = ['no-save', 'select', 'each', 'keep'] as const;
+export type StoredValues = Pick<Values<typeof CRAWL_FLAGS>, (typeof OF_PIPELINE)[number]>;
+
 const isStored = (name: string): boolean =>
-  ['no-save', 'select', 'each', 'keep'].includes(name) ||
-  (name in FETCH_FLAGS && !NEVER_STORED.has(name));
+  OF_PIPELINE.some((each) => each === name) || (name in FETCH_FLAGS && !NEVER_STORED.has(name));
 
 /** Each worker has its own concurrency and proxy, while the page limit counts for the whole crawl. */
 const isShared = (name: string): boolean =>
@@ -50,6 +52,14 @@ export const parseStoredFlags = (note: string | undefined): Texts =>
 /** The flags of a folder's last crawl. */
 export const storedFlags = (dir: string): Texts =>
   parseStoredFlags(readFolder(dir, (db) => noteOf(db, 'flags')));
+
+/** A crawl's values, with those that can be stored read anew from `texts`. The others may name a pipe, which can be read only once. */
+export function withStored<V>(values: V, texts: Texts): V & StoredValues {
+  const flags = Object.entries({ ...CRAWL_FLAGS, ...WORKER_FLAGS }).filter(
+    ([name]) => isStored(name) || isShared(name),
+  );
+  return { ...values, ...(valuesOf(Object.fromEntries(flags), texts) as StoredValues) };
+}
 
 /** Each flag's value in a form that can be compared, in which `1s` equals `1000ms`, and the order of patterns does not count. */
 export function meanings(texts: Texts): Map<string, string> {

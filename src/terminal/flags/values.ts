@@ -69,12 +69,7 @@ export function formField(field: string): [name: string, value: string] {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(field) ?? [];
   if (name === undefined || value === undefined)
     throw new Error('write it as NAME=VALUE, or NAME=env:VAR');
-  if (!value.startsWith('env:')) return [name, value];
-  const variable = value.slice('env:'.length);
-  const found = process.env[variable];
-  if (found === undefined)
-    throw new Error(`the environment has no variable ${variable}, for "${name}"`);
-  return [name, found];
+  return [name, value];
 }
 
 /** Reads a list of codes and ranges, such as `403,500-599` or `4xx`. */

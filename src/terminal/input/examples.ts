@@ -5,10 +5,10 @@ import type { Example } from '../../text/bayes/train.js';
 import { countEach } from '../../group-by.js';
 import { plural } from '../../text/format/figures.js';
 import { requestUrl } from '../../web/url/url.js';
-import { warn } from '../output/messages.js';
 import { readRows } from './examples-files.js';
 import type { Row } from './examples-rows.js';
 import { describeFault, seedOrFault } from './seed-url.js';
+import { Terminal } from '../terminal.js';
 
 /**
  * The examples in a file or a folder. URLs name pages in the crawl folder `dir`. Labels that differ
@@ -17,8 +17,13 @@ import { describeFault, seedOrFault } from './seed-url.js';
 export async function readExamples(
   path: string,
   dir: string,
+  terminal: Terminal,
   earlier: readonly Example[] = [],
 ): Promise<Example[]> {
+  function warnOf(rows: readonly Row[], fault: string): void {
+    if (rows[0])
+      terminal.warn(`${plural(rows.length, 'example')} ${fault}, first at ${rows[0].place}`);
+  }
   const all = await readRows(path);
   const garbled = all.find(({ label }) => label.includes('\ufffd'));
   if (garbled) throw new UsageError(`${garbled.place}: the label is not UTF-8. Save it as UTF-8`);
@@ -30,6 +35,7 @@ export async function readExamples(
   const labelled = await withPages(
     all.filter(({ label }) => label !== ''),
     dir,
+    terminal,
   );
   const rows = labelled.filter(({ text }) => text !== '');
   warnOf(unlabelled, 'left out for want of a label');
@@ -55,16 +61,16 @@ function spellingsOf(examples: readonly Example[]): Map<string, string> {
   return new Map(rising.map(([label]) => [labelKey(label), label]));
 }
 
-function warnOf(rows: readonly Row[], fault: string): void {
-  if (rows[0]) warn(`${plural(rows.length, 'example')} ${fault}, first at ${rows[0].place}`);
-}
-
 /** Fills in the text of each example that has only a URL, from the crawl folder. */
-async function withPages(rows: readonly Row[], dir: string): Promise<readonly Row[]> {
+async function withPages(
+  rows: readonly Row[],
+  dir: string,
+  terminal: Terminal,
+): Promise<readonly Row[]> {
   const needsPage = ({ text, url }: Row): boolean => text === '' && Boolean(url);
   if (!rows.some(needsPage)) return rows;
   const { withLibrary } = await import('../analysis.js');
-  return withLibrary(dir, (db) =>
+  return withLibrary(dir, terminal, (db) =>
     rows.map((row) => {
       if (!needsPage(row)) return row;
       const { place, url: typed = '' } = row;

@@ -3,15 +3,17 @@ import { defer, EMPTY, repeat, type Observable } from 'rxjs';
 import { namedSeeds, type Given } from '../flags/flags.js';
 import { parseSeed } from './seed-url.js';
 import { readSeeds } from './seeds.js';
+import type { Io } from '../terminal.js';
 
 /** The seeds on the command line (or else in the config file) and in `--input`; undefined if none. */
 export async function givenSeeds(
   given: Given,
   input: string | undefined,
+  io: Io,
 ): Promise<Iterable<string> | undefined> {
   const typed = namedSeeds(given).map(parseSeed);
   if (input === undefined) return typed.length > 0 ? typed : undefined;
-  const listed = await readSeeds(input);
+  const listed = await readSeeds(input, io);
   return {
     *[Symbol.iterator]() {
       yield* typed;

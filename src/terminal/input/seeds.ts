@@ -6,6 +6,7 @@ import { interruption } from '../../interruption.js';
 import { decodeText } from '../../web/http/decode.js';
 import { describeFault, seedOrFault } from './seed-url.js';
 import { readUserText, unfenced } from './user-file.js';
+import type { Io } from '../terminal.js';
 
 const MAX_TITLE_LINES = 5;
 const MAX_LINE = 65_536;
@@ -19,9 +20,9 @@ const WRAPPED = /^(?:"(.*)"|'(.*)'|<(.*)>|`(.*)`|[“„](.*)[”“]|‘(.*)’
  * The URLs of a list or of a spreadsheet export; `-` is standard input. Every line is checked
  * before the promise resolves, and the result can be iterated any number of times.
  */
-export async function readSeeds(path: string): Promise<Iterable<string>> {
+export async function readSeeds(path: string, io: Io): Promise<Iterable<string>> {
   const name = path === '-' ? 'standard input' : path;
-  const text = unfenced(await readText(path, name));
+  const text = unfenced(await readText(path, name, io));
   const batches: Buffer[] = [];
   const batch: string[] = [];
 
@@ -54,10 +55,10 @@ const iterableOver = (batches: readonly Buffer[]): Iterable<string> => ({
 const lineError = (name: string, line: number, message: string): UsageError =>
   new UsageError(`${name}, line ${line}: ${message}`);
 
-async function readText(path: string, name: string): Promise<string> {
+async function readText(path: string, name: string, io: Io): Promise<string> {
   const text =
     path === '-'
-      ? decodeText(await buffer(addAbortSignal(interruption.signal, process.stdin)))
+      ? decodeText(await buffer(addAbortSignal(interruption.signal, io.stdin)))
       : readUserText(path);
   if (!text.includes('\0')) return text;
   throw new UsageError(`${name} is not text. Save it as UTF-8 text or CSV`);

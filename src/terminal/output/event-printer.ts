@@ -3,7 +3,8 @@ import type { CrawlEvent } from '../../frontier/events.js';
 import { recordCells, recordHeadings } from '../../scrape/record-rows.js';
 import type { CommandPipeline } from '../crawl-pipeline.js';
 import { jsonLines, textLine, type Extras } from './event-line.js';
-import { printsToNewFile, spreadsheetWriter } from './spreadsheet.js';
+import { spreadsheetWriter } from './spreadsheet.js';
+import { Terminal } from '../terminal.js';
 
 export type EventFormat = 'text' | 'jsonl' | 'json' | 'csv';
 
@@ -16,6 +17,7 @@ export interface EventPrinter {
 export function eventPrinter(
   format: EventFormat,
   { scraper, keeps }: CommandPipeline,
+  terminal: Terminal,
 ): EventPrinter {
   if (format !== 'csv') {
     const lineOf = format === 'text' ? textLine : jsonLines;
@@ -28,7 +30,7 @@ export function eventPrinter(
       '--format csv prints records, so it needs --select, such as --select title=h1',
     );
   const { names } = scraper;
-  const write = spreadsheetWriter(printsToNewFile());
+  const write = spreadsheetWriter(terminal);
   return {
     heading: write(recordHeadings(names)),
     linesOf: ({ url, results }) =>

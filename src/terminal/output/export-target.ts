@@ -3,14 +3,12 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import { codeOf, FatalError, UsageError } from '../../errors.js';
-import { streamToFile, type Chunks, type Destination } from '../../export/destination.js';
+import { STDOUT, streamToFile, type Chunks, type ExportJob } from '../../export/destination.js';
 import { ForeignFilesError } from '../../export/export-folder.js';
 import { OWN_FILES } from '../../store/folder.js';
 import { OWNER_ONLY } from '../../store/owner-only.js';
 import { plural } from '../../text/format/figures.js';
-import { warn } from './messages.js';
-import { printsToNewFile } from './spreadsheet.js';
-import { print } from './stdout.js';
+import { Terminal } from '../terminal.js';
 
 const FILES_TO_NAME = 5;
 
@@ -26,7 +24,12 @@ export const formatsFor = (to: string): readonly (typeof ENDINGS)[number][1][num
   ENDINGS.find(([ending]) => ending.test(to))?.[1] ?? [];
 
 /** Refuses a `--to` that would overwrite the crawl, and warns of a name that belies its contents. */
-export function checkDestination(dir: string, to: string, format: string): void {
+export function checkDestination(
+  dir: string,
+  to: string,
+  format: string,
+  { warn }: Terminal,
+): void {
   const [top = ''] = relative(realPath(dir), realPath(to)).split(sep);
   if (top === '' || OWN_FILES.test(top)) {
     throw new UsageError(`--to: ${to} is part of the crawl itself; name another place`);
@@ -37,29 +40,30 @@ export function checkDestination(dir: string, to: string, format: string): void 
 }
 
 /**
- * The file that `--to` names, packed or not as its name says, or else standard output.
+ * Writes to the file that `--to` names, packed or not as its name says, or else to standard output.
  *
  * @param isPacked The format comes gzipped.
  */
-export function destinationOf(
-  { to, isPrivate }: { readonly to: string | undefined; readonly isPrivate: boolean },
-  isPacked = false,
-): Destination {
-  if (to === undefined) {
-    if (isPrivate && printsToNewFile()) shutStdout();
-    return { path: to, write: print };
+export function writerTo(
+  to: string,
+  { isPrivate, isPacked = false }: { readonly isPrivate: boolean; readonly isPacked?: boolean },
+  terminal: Terminal,
+): ExportJob['write'] {
+  if (to === STDOUT) {
+    if (isPrivate && terminal.printsToNewFile) shut(terminal.io.stdout.fd!);
+    return (chunks) => terminal.print(chunks);
   }
   const recode = isPacked ? /\.warc$/i.test(to) && createGunzip : /\.gz$/i.test(to) && createGzip;
   // An error on the way destroys the stream, and so reaches whoever reads it.
   const asNamed = (chunks: Chunks): Chunks =>
     recode ? pipeline(Readable.from(chunks), recode(), () => {}) : chunks;
-  return { path: to, write: (chunks) => streamToFile(to, asNamed(chunks), isPrivate) };
+  return (chunks) => streamToFile(to, asNamed(chunks), isPrivate);
 }
 
 /** The shell has made the file after `>` with its usual permissions. */
-function shutStdout(): void {
+function shut(fd: number): void {
   try {
-    fchmodSync(process.stdout.fd, OWNER_ONLY.file);
+    fchmodSync(fd, OWNER_ONLY.file);
   } catch (error) {
     // It is another user's, or on a disk without permissions.
     if (!codeOf(error)) throw error;

@@ -1,11 +1,11 @@
-import { cutEnd } from '../../text/format/printable.js';
-import { paintFor, printWarningsWith } from './messages.js';
+import { cutEnd, type Paint } from '../../text/format/printable.js';
+import { Terminal } from '../terminal.js';
 
 const ROWS = 10;
 const REDRAW_EVERY = 100;
 
 /** Makes a row that is no wider than `width`. */
-type Row = (width: number) => string;
+type Row = (width: number, paint: Paint) => string;
 
 export interface LiveList {
   /** Adds a row to the latest few. It is made only if it is still among them when they are drawn. */
@@ -16,31 +16,35 @@ export interface LiveList {
 }
 
 /** The latest rows above a progress line, redrawn on standard error. Undefined off a terminal. */
-export async function liveList(progress: () => string): Promise<LiveList | undefined> {
-  const terminal = process.stderr;
-  if (!terminal.isTTY || process.env.TERM === 'dumb') return undefined;
+export async function liveList(
+  terminal: Terminal,
+  progress: () => string,
+): Promise<LiveList | undefined> {
+  const { stderr, env } = terminal.io;
+  if (!stderr.isTTY || env.TERM === 'dumb') return undefined;
   const { createLogUpdate } = await import('log-update');
   // To hide the cursor, log-update would install signal handlers, and a kill would leave it hidden.
-  const screen = createLogUpdate(terminal, { showCursor: true });
+  const screen = createLogUpdate(stderr, { showCursor: true });
+  const paint = terminal.paintFor('stderr');
   const rows: Row[] = [];
   // The window can be resized at any time. The last column stays empty, as some terminals wrap there.
-  const width = (): number => (terminal.columns || 80) - 1;
-  const latest = (): string[] => rows.map((row) => row(width()));
+  const width = (): number => (stderr.columns || 80) - 1;
+  const latest = (): string[] => rows.map((row) => row(width(), paint));
   const draw = (): void =>
-    screen([...latest(), paintFor(terminal)('bold', cutEnd(progress(), width()))].join('\n'));
+    screen([...latest(), paint('bold', cutEnd(progress(), width()))].join('\n'));
   const timer = setInterval(draw, REDRAW_EVERY).unref();
   const keep = (row: Row): void => {
-    screen.persist(row(width()));
+    screen.persist(row(width(), paint));
     draw();
   };
-  printWarningsWith((line) => keep(() => line));
+  terminal.printAbove = (line) => keep(() => line);
   return {
     show(row) {
       if (rows.push(row) > ROWS) rows.shift();
     },
     keep,
     close() {
-      printWarningsWith(undefined);
+      terminal.printAbove = undefined;
       clearInterval(timer);
       screen(latest().join('\n'));
       if (rows.length === 0) screen.clear();

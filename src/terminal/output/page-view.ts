@@ -6,9 +6,9 @@ import type { Fetch } from '../../web/fetch.js';
 import { upToLimit } from '../../web/html/link-limit.js';
 import { linkReader, MAX_LINKS } from '../../web/html/page-links.js';
 import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
-import { warn } from './messages.js';
 import { withoutSecretHeaders } from '../../web/http/secrets.js';
 import { PdfReader } from '../../web/pdf/pdf-reader.js';
+import type { Terminal } from '../terminal.js';
 
 export const PAGE_VIEWS = ['raw', 'text', 'markdown', 'links', 'headers'] as const;
 
@@ -26,9 +26,10 @@ export async function viewPage(
   view: (typeof PAGE_VIEWS)[number],
   page: Fetch & { readonly url: string },
   { assets, defaultEncoding, routes, selectors }: ViewOptions,
+  { io, warn }: Terminal,
 ): Promise<Iterable<string> | AsyncIterable<Uint8Array>> {
   const { url, status, statusText, headers, contentType, body } = page;
-  if (view === 'raw') return process.stdout.isTTY ? [printable(page.text())] : body.stream();
+  if (view === 'raw') return io.stdout.isTTY ? [printable(page.text())] : body.stream();
   if (view === 'text' || view === 'markdown')
     return [`${printable(await prose(view, page, selectors)).trimEnd()}\n`];
   if (view === 'headers') {

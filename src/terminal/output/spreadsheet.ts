@@ -1,6 +1,3 @@
-import { fstatSync } from 'node:fs';
-import { recordRows } from '../../scrape/record-rows.js';
-import type { ScrapedRecord } from '../../scrape/records.js';
 import {
   BYTE_ORDER_MARK,
   fitted,
@@ -9,21 +6,17 @@ import {
   type Cell,
 } from '../../text/format/csv.js';
 import { count } from '../../text/format/figures.js';
-import { jsonOf } from '../../text/format/printable.js';
-import { warn } from './messages.js';
+import { Terminal } from '../terminal.js';
 
-/** Whether standard output is the start of a file, as after `> out.csv`, and not a pipe or a screen. */
-export function printsToNewFile(): boolean {
-  const stats = fstatSync(process.stdout.fd);
-  return stats.isFile() && stats.size === 0;
-}
-
-/** Gives a function that writes each row, and warns once of a cell that is too long for Excel. */
+/**
+ * Gives a function that writes each row of a CSV, and warns once of a cell that is too long for Excel.
+ * A file starts with a byte order mark, and a pipe does not.
+ */
 export function spreadsheetWriter(
-  isFile: boolean,
-  cuts = false,
+  { printsToNewFile, warn }: Terminal,
+  { isFile = printsToNewFile, excel: cuts = false } = {},
 ): (cells: readonly Cell[]) => string {
-  let start = isFile ? BYTE_ORDER_MARK : '';
+  let start = isFile || cuts ? BYTE_ORDER_MARK : '';
   let hasWarned = false;
   return (cells) => {
     if (!hasWarned && cells.some((cell) => fitted(cell) !== cell)) {
@@ -40,26 +33,3 @@ export function spreadsheetWriter(
     return row;
   };
 }
-
-export function* spreadsheet(
-  rows: Iterable<readonly Cell[]>,
-  isFile: boolean,
-  cuts = false,
-): Iterable<string> {
-  const write = spreadsheetWriter(isFile, cuts);
-  for (const row of rows) yield write(row);
-}
-
-export type TableFormat = 'jsonl' | 'json' | 'csv';
-
-/** @param names Called only for CSV, since finding the columns can take a pass over all the records. */
-export const recordLines = (
-  records: Iterable<ScrapedRecord>,
-  names: () => readonly string[],
-  format: TableFormat,
-  isFile: boolean,
-  cuts = false,
-): Iterable<string> =>
-  format === 'csv'
-    ? spreadsheet(recordRows(records, names()), isFile, cuts)
-    : jsonOf(records, format);

@@ -1,7 +1,6 @@
 import { UsageError } from '../../errors.js';
 import { adviceFor } from './advice.js';
 import type { SeedEnd } from '../../store/seeds.js';
-import { warn } from '../output/messages.js';
 
 const SEEDS_TO_EXPLAIN = 5;
 /** Once a seed has answered, no more than this many are looked up. */
@@ -13,6 +12,7 @@ export async function deadSeeds(
   place: string,
   /** Whether the crawl fetched any page. A sitemap can supply pages although the seed answers 404. */
   hasPages: boolean,
+  warn: (message: string) => void,
 ): Promise<string[] | undefined> {
   const problems: string[] = [];
   let answered = false;

@@ -63,12 +63,17 @@ function workerLines(workers: readonly WorkerStatus[]): string[] {
   });
 }
 
-export function pullSummary(pulled: Pulled, label: string, dir: string, stopped: boolean): string {
+export function pullSummary(
+  pulled: Pulled,
+  label: string,
+  dir: string,
+  stopped: boolean,
+): string[] {
   const { urls, outcomes, saved, bytes } = pulled;
   const added = `${plural(urls, 'new URL')}, ${plural(outcomes, 'outcome')} and ${plural(saved, 'page')} (${byteSize(bytes)})`;
   const line =
     urls + outcomes > 0 || stopped
       ? `Pulled ${added} from ${label} into ${dir}`
       : `${dir} is up to date with ${label}`;
-  return `${oneLine(line)}\n${stopped ? 'Interrupted: the same command carries on\n' : ''}`;
+  return [oneLine(line), ...(stopped ? ['Interrupted: the same command carries on'] : [])];
 }

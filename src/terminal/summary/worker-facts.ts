@@ -11,6 +11,7 @@ export async function workerFacts(
   seeds: Iterable<string> | undefined,
   pipeline: CommandPipeline,
   { tally, interrupted }: Ending,
+  warn: (message: string) => void,
 ): Promise<Omit<RunFacts, keyof Ending>> {
   const cluster = await import('../../cluster/index.js');
   const own = { job: 'worker', place: cluster.placeLabel(place) } as const;
@@ -22,7 +23,7 @@ export async function workerFacts(
     const facts = {
       ...own,
       wholeCrawl,
-      deadSeeds: await deadSeeds(ends, own.place, tally.hasPages),
+      deadSeeds: await deadSeeds(ends, own.place, tally.hasPages, warn),
     };
     if (!scraper && keep.length === 0) return facts;
     const { hasSaved, records } = await cluster.resultsOf(pool, place);

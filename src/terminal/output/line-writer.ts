@@ -1,27 +1,7 @@
-import { fstatSync } from 'node:fs';
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import type { Writable } from 'node:stream';
 import { BehaviorSubject, ReplaySubject } from 'rxjs';
-import { codeOf, diskError } from '../../errors.js';
-import type { Chunks } from '../../export/destination.js';
-import { interruptible } from '../../interruption.js';
-
-const isClosedPipe = (error: unknown): boolean =>
-  ['EPIPE', 'ERR_STREAM_DESTROYED', 'ERR_STREAM_PREMATURE_CLOSE'].includes(codeOf(error) ?? '');
-
-/** Whether standard output can end up on the screen, as after `| jq`, where a redraw would erase it. */
-export const mayReachScreen = (): boolean =>
-  process.stdout.isTTY || fstatSync(process.stdout.fd).isFIFO();
-
-/** Writes to standard output at the reader's pace. A closed pipe ends it quietly. */
-export async function print(chunks: Chunks): Promise<void> {
-  try {
-    await pipeline(Readable.from(interruptible(chunks)), process.stdout, { end: false });
-  } catch (error) {
-    if (isClosedPipe(error)) return;
-    throw codeOf(error) === 'ENOSPC' ? diskError('standard output', error) : error;
-  }
-}
+import { diskError } from '../../errors.js';
+import { isClosedPipe } from '../terminal.js';
 
 /** With more bytes than this waiting for the reader, the crawl is paused. */
 const MAX_UNREAD = 256 * 1024;
@@ -34,6 +14,8 @@ export class LineWriter {
   private error: unknown;
   private pending = '';
   private written: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly stdout: Writable) {}
 
   get isClosed(): boolean {
     return this.error !== undefined;
@@ -63,7 +45,7 @@ export class LineWriter {
     this.pending = '';
     if (text === '' || this.isClosed) return;
     this.written = new Promise<void>((resolve) => {
-      process.stdout.write(text, (error) => {
+      this.stdout.write(text, (error) => {
         if (error) this.close(error);
         this.report();
         resolve();
@@ -78,7 +60,7 @@ export class LineWriter {
   }
 
   private report(): void {
-    const isCongested = !this.isClosed && process.stdout.writableLength > MAX_UNREAD;
+    const isCongested = !this.isClosed && this.stdout.writableLength > MAX_UNREAD;
     if (isCongested !== this.congested.value) this.congested.next(isCongested);
   }
 }
