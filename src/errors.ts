@@ -11,7 +11,18 @@ export type Remedy =
   | 'credentials'
   | 'startCrawl'
   | 'emptyFolder'
+  | 'wholeCrawl'
+  | 'savePages'
+  | 'recrawlAll'
+  | 'assets'
+  | 'sitemap'
+  | 'earlierCrawl'
+  | 'records'
+  | 'allReferrers'
   | 'crawlName';
+
+/** The words for each remedy. The command line hands them to the reports that name one. */
+export type Remedies = Readonly<Record<Remedy, string>>;
 
 export interface ErrorDetails extends ErrorOptions {
   readonly remedy?: Remedy;

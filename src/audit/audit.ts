@@ -1,7 +1,7 @@
 import { Subject } from 'rxjs';
 import { markDuplicates } from '../analysis/duplicates/mark-duplicates.js';
 import { mainText } from '../text/main-text/index.js';
-import { shortfallsOf } from './needs.js';
+import { NEEDS, type Shortfall } from './needs.js';
 import { RULES, type Rule } from './rules.js';
 import type { Site } from './site.js';
 
@@ -20,7 +20,7 @@ export interface Audit {
   /** Grouped by rule: errors before warnings, and then the rules with the most findings first. */
   readonly findings: readonly Finding[];
   /** Rules that could not run, or not on everything. */
-  readonly notRun: readonly { readonly rule: RuleName; readonly reason: string }[];
+  readonly notRun: readonly (Shortfall & { readonly rule: RuleName })[];
 }
 
 export async function audit(
@@ -38,9 +38,10 @@ export async function audit(
     ([rule]) => !ignored.includes(rule),
   );
   const groups = rules.map(([rule, { severity, needs, find }]) => {
-    const { canRun, reasons } = shortfallsOf(needs, evidence);
-    notRun.push(...reasons.map((reason) => ({ rule, reason })));
-    return (canRun ? find(evidence) : []).flatMap(([{ url }, fault]): Finding[] => {
+    const unmet = needs.flatMap((need): Shortfall | [] => NEEDS[need](evidence) || []);
+    const blocker = unmet.find(({ stopsRule }) => stopsRule);
+    notRun.push(...(blocker ? [blocker] : unmet).map((shortfall) => ({ rule, ...shortfall })));
+    return (blocker ? [] : find(evidence)).flatMap(([{ url }, fault]): Finding[] => {
       if (!fault) return [];
       const [message, related] = typeof fault === 'string' ? [fault, []] : fault;
       return [{ rule, severity, url, message, related }];

@@ -1,9 +1,9 @@
-import { FIRST_FEW } from '../check/report/report.js';
-import { tablePage } from '../check/report/table-page.js';
+import type { Remedies } from '../errors.js';
 import { groupBy } from '../group-by.js';
 import { csvRows } from '../text/format/csv.js';
-import { count, plural } from '../text/format/figures.js';
-import { groupText, jsonOf, oneLine, toJson, type Paint } from '../text/format/printable.js';
+import { plural } from '../text/format/figures.js';
+import { jsonOf, oneLine, toJson } from '../text/format/printable.js';
+import { tablePage } from '../text/format/table-page/table-page.js';
 import type { Audit } from './audit.js';
 import { RULES } from './rules.js';
 
@@ -15,48 +15,30 @@ const totals = ({ summary }: Audit): string =>
 export const auditSummary = (audit: Audit): string =>
   `${plural(audit.summary.pages, 'page')}: ${totals(audit)}`;
 
+const notRunOf = ({ notRun }: Audit, remedies: Remedies): { rule: string; reason: string }[] =>
+  notRun.map(({ rule, reason, remedy }) => ({
+    rule,
+    reason: remedy ? `${reason}. ${remedies[remedy]}` : reason,
+  }));
+
 /** A line for each reason. */
-export const notRunLines = ({ notRun }: Audit): string[] =>
-  [...groupBy(notRun, ({ reason }) => reason)].map(
+export const notRunLines = (audit: Audit, remedies: Remedies): string[] =>
+  [...groupBy(notRunOf(audit, remedies), ({ reason }) => reason)].map(
     ([reason, rules]) =>
       `Not checked (${rules.map(({ rule }) => rule).join(', ')}): ${oneLine(reason)}`,
   );
 
-function* auditText(audit: Audit, paint: Paint): Iterable<string> {
-  for (const [name, found] of groupBy(audit.findings, ({ rule }) => rule)) {
-    const { severity, advice } = RULES[name];
-    const examples = found
-      .slice(0, FIRST_FEW)
-      .map(
-        ({ url, message, related: [other] }) =>
-          `${url} ${message}${other && !message.includes(other) ? ` (see ${other})` : ''}`,
-      );
-    const more =
-      found.length > FIRST_FEW
-        ? [`and ${count(found.length - FIRST_FEW)} more, which --format csv, json and html list`]
-        : [];
-    yield groupText(
-      `${paint(severity === 'error' ? 'red' : 'yellow', severity)}  ${paint('bold', name)} (${count(found.length)}): ${advice}`,
-      [...examples, ...more],
-    );
-  }
-  for (const line of notRunLines(audit)) yield `${paint('dim', line)}\n`;
-  yield `${paint(audit.summary.errors > 0 ? 'red' : 'green', auditSummary(audit))}\n`;
-}
-
 export function auditReport(
-  format: (typeof AUDIT_FORMATS)[number],
+  format: Exclude<(typeof AUDIT_FORMATS)[number], 'text'>,
   audit: Audit,
   dir: string,
-  paint: Paint,
+  remedies: Remedies,
 ): Iterable<string> {
-  const { summary, findings, notRun } = audit;
+  const { summary, findings } = audit;
   switch (format) {
-    case 'text':
-      return auditText(audit, paint);
     case 'json':
       return [
-        `{"summary":${toJson(summary)},"notRun":${toJson(notRun)},"findings":`,
+        `{"summary":${toJson(summary)},"notRun":${toJson(notRunOf(audit, remedies))},"findings":`,
         ...jsonOf(findings, format),
         '}\n',
       ];
@@ -78,7 +60,7 @@ export function auditReport(
         kind: 'Audit',
         subject: dir,
         title: totals(audit),
-        notes: [plural(summary.pages, 'page'), ...notRunLines(audit)],
+        notes: [plural(summary.pages, 'page'), ...notRunLines(audit, remedies)],
         noun: 'finding',
         severities: ['error', 'warning'],
         columns: { rank: 'Severity', status: 'Rule', url: 'URL', places: 'Related' },

@@ -1,4 +1,3 @@
-import { REFUSALS } from '../check/verdict.js';
 import { interruptible } from '../interruption.js';
 import type { Database } from '../store/database.js';
 import { tookAssets } from '../store/notes.js';
@@ -13,9 +12,9 @@ import {
 } from '../store/saved-pages.js';
 import { LAST_FAILURE } from '../store/status.js';
 import { byteSize } from '../text/format/figures.js';
-import { MAX_TEXT_BYTES } from '../web/page-text.js';
 import { isHtml } from '../web/http/content-type.js';
-import { isPageStatus, type Headers } from '../web/http/http.js';
+import { isPageStatus, REFUSALS, type Headers } from '../web/http/http.js';
+import { MAX_TEXT_BYTES } from '../web/page-text.js';
 import { redirectChain, type RedirectChain } from '../web/url/redirect-chain.js';
 import { normalizeEscapes, originOf, targetOf } from '../web/url/url.js';
 import { factsOf, type PageFacts } from './page-facts.js';

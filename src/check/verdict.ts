@@ -1,8 +1,8 @@
+import { codeOf } from '../errors.js';
 import type { CrawlEvent } from '../frontier/events.js';
-import { isSuccess } from '../web/http/http.js';
+import { isSuccess, REFUSALS } from '../web/http/http.js';
 import type { CheckedLink, Warning } from './result.js';
 import { schemeMistake } from './scheme-mistakes.js';
-import { codeOf } from '../errors.js';
 
 /** What a check keeps of a response until the crawl has ended. */
 export interface Facts extends Pick<
@@ -20,9 +20,6 @@ export interface Facts extends Pick<
 }
 
 export type Judgement = Pick<CheckedLink, 'verdict' | 'reason' | 'message'>;
-
-/** These turn a robot away, and say nothing of what a visitor gets. 999 is no HTTP status, but some sites send it. */
-export const REFUSALS = new Set([401, 403, 407, 429, 451, 999]);
 
 export const NOT_REACHED: Judgement = {
   verdict: 'skipped',

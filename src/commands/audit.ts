@@ -8,6 +8,8 @@ import { savedPagesOf } from '../store/saved-pages.js';
 import { choice, DIR_FLAG, optional, repeated } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';
 import { defineCommand, FOUND_FAULTS } from '../terminal/command.js';
+import { auditText } from '../terminal/summary/audit-text.js';
+import { REMEDIES } from '../terminal/hints.js';
 
 export const command = defineCommand({
   flags: {
@@ -40,8 +42,12 @@ export const command = defineCommand({
         audit(site, earlier, ignore.flat(), terminal.warn);
       return against === undefined ? run() : withSite(against, run);
     });
-    await terminal.print(auditReport(format, result, dir, terminal.paintFor('stdout')));
-    if (format !== 'text') terminal.tell(...notRunLines(result), auditSummary(result));
+    await terminal.print(
+      format === 'text'
+        ? auditText(result, terminal.paintFor('stdout'))
+        : auditReport(format, result, dir, REMEDIES),
+    );
+    if (format !== 'text') terminal.tell(...notRunLines(result, REMEDIES), auditSummary(result));
     const { errors, warnings } = result.summary;
     const failing = { error: errors, warning: errors + warnings, never: 0 }[failOn];
     return failing > 0 ? FOUND_FAULTS : 0;

@@ -21,6 +21,7 @@ import { siteOf } from '../web/url/scope.js';
 import { GrowthWatch } from '../terminal/summary/growth.js';
 import { Terminal } from '../terminal/terminal.js';
 import { defineCommand } from '../terminal/command.js';
+import { REMEDIES } from '../terminal/hints.js';
 
 export const command = defineCommand({
   usage: 'URL|FOLDER…',
@@ -77,11 +78,12 @@ export const command = defineCommand({
       elapsed: performance.now() - start,
       isInterrupted: terminal.isInterrupted,
       allReferrers: flags['all-referrers'],
+      remedies: REMEDIES,
       unreadMarkdown: targets.unreadMarkdown,
     };
     // A report of no broken links would mislead where nothing was read.
     if (gap?.kind !== 'seeds') {
-      await terminal.print(await checkReport(flags.format, report, terminal.paintFor('stdout')));
+      await terminal.print(checkReport(flags.format, report, terminal.paintFor('stdout')));
       if (flags.format !== 'text') terminal.tell(checkSummary(report));
       if (!flags['base-url']) hintAtBase(targets, results, terminal);
     }

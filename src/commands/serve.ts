@@ -10,6 +10,7 @@ import { DIR_FLAG, withDefault } from '../terminal/flags/flags.js';
 import { wholeNumber } from '../terminal/flags/values.js';
 import { adviceFor } from '../terminal/summary/advice.js';
 import { defineTextCommand } from '../terminal/flags/selector-flags.js';
+import { REMEDIES } from '../terminal/hints.js';
 
 const ADDRESS = '127.0.0.1';
 
@@ -28,7 +29,8 @@ export const command = defineTextCommand({
   ],
 
   async run({ dir, port }, terminal) {
-    const folder = new FollowedFolder(dir, () => new ServedFolder(dir, terminal.warn, adviceFor));
+    const wording = { adviceFor, remedies: REMEDIES };
+    const folder = new FollowedFolder(dir, () => new ServedFolder(dir, terminal.warn, wording));
     const server = crawlServer(folder);
     try {
       const url = await listen(server, port);

@@ -6,7 +6,7 @@ import { damagedFile } from '../store/database.js';
 import { Background } from './background.js';
 import { openCatalog } from './catalog/catalog.js';
 import { RecordTable } from './record-table.js';
-import type { Sources } from './views/view.js';
+import type { Sources, Wording } from './views/view.js';
 import { Threads } from '../threads.js';
 
 /** What the views read. A derived file that turns out to be damaged is made again, once. */
@@ -19,7 +19,7 @@ export class ServedFolder {
   constructor(
     private readonly dir: string,
     private readonly warn: (message: string) => void,
-    private readonly adviceFor: Sources['adviceFor'],
+    private readonly wording: Wording,
   ) {
     this.open();
   }
@@ -57,7 +57,7 @@ export class ServedFolder {
     });
     this.sources = {
       dir,
-      adviceFor: this.adviceFor,
+      ...this.wording,
       library,
       catalog,
       background,

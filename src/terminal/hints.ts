@@ -1,5 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { messageOf, remedyOf, type Remedy } from '../errors.js';
+import { messageOf, remedyOf, type Remedies } from '../errors.js';
 import { withoutCredentials } from '../web/url/url.js';
 import { storedSeedUrl } from '../web/http/secret-keeper.js';
 
@@ -29,7 +29,7 @@ export function flagHint(message: string, flags: readonly string[]): string {
   return meant ? `. Did you mean --${meant}?` : '';
 }
 
-const REMEDIES: Record<Remedy, string> = {
+export const REMEDIES: Remedies = {
   timeout: 'See --timeout',
   maxSize: 'Raise --max-size to fetch it',
   insecure: 'Pass --insecure to accept it',
@@ -41,6 +41,14 @@ const REMEDIES: Record<Remedy, string> = {
   credentials: 'They are --header, --cookies, --login, or a secret in a seed',
   startCrawl: 'Start one with "rxcrawl crawl URL", or name another folder with --dir',
   emptyFolder: 'Name an empty folder with --dir',
+  wholeCrawl: 'Finish it, without --depth or --max-pages',
+  savePages: 'Crawl without --keep or --no-save',
+  recrawlAll: 'Run recrawl --all',
+  assets: 'Crawl with --assets',
+  sitemap: 'If the site has one, crawl with --sitemap',
+  earlierCrawl: 'Give its folder with --against',
+  records: '"rxcrawl crawl URL --each .item --select name=h2" makes them',
+  allReferrers: '--all-referrers lists them',
   crawlName: '--name chooses a crawl',
 };
 

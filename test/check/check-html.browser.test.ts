@@ -32,7 +32,7 @@ async function newPage() {
 /** `trouble` gathers errors, breaches of the content policy, and requests for anything else. */
 async function open(report: CheckReport) {
   const file = pathToFileURL(join(scratch(), 'report.html'));
-  writeFileSync(file, await render('html', report));
+  writeFileSync(file, render('html', report));
   const page = await newPage();
   const trouble: string[] = [];
   page.on('pageerror', (error) => trouble.push(error.message));

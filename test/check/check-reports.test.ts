@@ -23,7 +23,7 @@ const records = (csv: string) => parse<Record<string, string>>(csv, { columns: t
 
 describe('reports', () => {
   test('text groups problems by page, in the order of their lines', async () => {
-    expect(await render('text', SAMPLE)).toBe(`Incomplete: the check stopped with 1 link not checked
+    expect(render('text', SAMPLE)).toBe(`Incomplete: the check stopped with 1 link not checked
 
 Seeds and sitemap entries
   broken   https://site.test/listed
@@ -50,21 +50,21 @@ Skipped 1 (limit): not reached before the check stopped
 
   test('a clean check is one line', async () => {
     const report = reportOf([link('dist/index.html')]);
-    expect(await render('text', report)).toBe('1 link in 1.2 s: 1 ok, 0 broken\n');
+    expect(render('text', report)).toBe('1 link in 1.2 s: 1 ok, 0 broken\n');
   });
 
   test('JSON has every field, and marks as known only what is still broken', async () => {
-    expect(JSON.parse(await render('json', SAMPLE))).toEqual({
+    expect(JSON.parse(render('json', SAMPLE))).toEqual({
       summary: { ok: 2, broken: 3, blocked: 1, skipped: 1 },
       links: SAMPLE.links.map((each) =>
         each.url === `${SITE}/old` ? { ...each, known: true } : each,
       ),
     });
-    expect(JSON.parse(await render('json', reportOf([]))).links).toEqual([]);
+    expect(JSON.parse(render('json', reportOf([]))).links).toEqual([]);
   });
 
   test('CSV has a row for each URL and referrer', async () => {
-    const rows = records(await render('csv', SAMPLE));
+    const rows = records(render('csv', SAMPLE));
     expect(rows).toHaveLength(8);
     expect(rows.slice(1, 5)).toMatchObject([
       { url: `${SITE}/gone`, status: '404', referrer: `${SITE}/b`, line: '3', known: 'false' },
@@ -77,13 +77,13 @@ Skipped 1 (limit): not reached before the check stopped
   test.each(['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', '=a,"b"\nc'])(
     'CSV keeps %j as text',
     async (text) => {
-      const [row] = records(await render('csv', reportWith(text)));
+      const [row] = records(render('csv', reportWith(text)));
       expect(row).toMatchObject({ url: `'${text}`, text: `'${text}`, statusText: `'${text}` });
     },
   );
 
   test('JUnit fails on new breakage only', async () => {
-    const $ = load(await render('junit', SAMPLE), { xml: true });
+    const $ = load(render('junit', SAMPLE), { xml: true });
     const names = (tag: string) =>
       $(tag)
         .toArray()
@@ -97,7 +97,7 @@ Skipped 1 (limit): not reached before the check stopped
   });
 
   test.each(CHECK_FORMATS)('%s lets no terminal escape through', async (format) => {
-    const output = await render(format, reportWith('a\x1b[2J\x9b1m\x07\r\u202ez'));
+    const output = render(format, reportWith('a\x1b[2J\x9b1m\x07\r\u202ez'));
     expect(output).toContain('[2J');
     for (const control of '\x1b\x9b\x07\r\u202e') expect(output).not.toContain(control);
   });
@@ -122,7 +122,7 @@ describe('baseline', () => {
     ['UTF-8 with a BOM', (json: string) => `\ufeff${json}`],
     ['UTF-16', (json: string) => Buffer.from(`\ufeff${json.replaceAll('\n', '\r\n')}`, 'utf16le')],
   ])('is read from %s', async (_name, encode) => {
-    const json = await render('json', reportOf([...SAMPLE.links, link('dist/é.html', NOT_FOUND)]));
+    const json = render('json', reportOf([...SAMPLE.links, link('dist/é.html', NOT_FOUND)]));
     expect([...readBaseline(saved(encode(json)))]).toEqual([
       `${SITE}/gone`,
       `${SITE}/old`,

@@ -5,6 +5,7 @@ import {
   type CheckReport,
 } from '../../src/terminal/output/check-reports.js';
 import { noPaint } from '../../src/text/format/printable.js';
+import { REMEDIES } from '../../src/terminal/hints.js';
 
 export const SITE = 'https://site.test';
 
@@ -39,6 +40,7 @@ export const reportOf = (links: CheckedLink[], known: string[] = []): CheckRepor
   links,
   known: new Set(known),
   elapsed: 1234,
+  remedies: REMEDIES,
 });
 
 /** One link of each severity. The baseline also has a link that has since been mended. */
@@ -93,5 +95,5 @@ export const reportWith = (text: string): CheckReport => ({
   targets: [text],
 });
 
-export const render = async (format: CheckFormat, report: CheckReport): Promise<string> =>
-  [...(await checkReport(format, report, noPaint))].join('');
+export const render = (format: CheckFormat, report: CheckReport): string =>
+  [...checkReport(format, report, noPaint)].join('');

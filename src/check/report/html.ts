@@ -1,5 +1,6 @@
 import { count, plural, timeSpan } from '../../text/format/figures.js';
 import { oneLine, byText } from '../../text/format/printable.js';
+import { tablePage, type Row } from '../../text/format/table-page/table-page.js';
 import type { CheckedLink } from '../result.js';
 import {
   findingOf,
@@ -10,7 +11,6 @@ import {
   unreadNote,
   type CheckReport,
 } from './report.js';
-import { tablePage, type Row } from './table-page.js';
 
 const COLUMNS = {
   rank: 'Verdict',
@@ -40,6 +40,7 @@ function rowOf(link: CheckedLink, report: CheckReport): Row {
     modified: link.lastModified && oneLine(link.lastModified),
     referrers: listed.map(({ url, line, text }) => [oneLine(url), line, oneLine(text)]),
     pages,
+    rest: pages ? report.remedies.allReferrers : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
+import type { Remedies } from '../../errors.js';
 import { count, plural, timeSpan } from '../../text/format/figures.js';
-import { byText } from '../../text/format/printable.js';
+import { byText, FIRST_FEW } from '../../text/format/printable.js';
 import type { CheckedLink, Referrer, Verdict } from '../result.js';
 
 export interface CheckReport {
@@ -11,6 +12,7 @@ export interface CheckReport {
   readonly elapsed: number;
   readonly isInterrupted?: boolean;
   readonly allReferrers?: boolean;
+  readonly remedies: Remedies;
   readonly unreadMarkdown?: number;
 }
 
@@ -74,7 +76,6 @@ export function incompleteNote({ links, isInterrupted }: CheckReport): string | 
 
 /** Past this many pages, or warnings of one kind, a report gives a count and the first few. */
 export const MANY = 10;
-export const FIRST_FEW = 5;
 
 /** The referrers to list, in order. If that is not all, `pages` is how many pages hold the link. */
 export function listedReferrers(
@@ -88,5 +89,5 @@ export function listedReferrers(
     : { listed };
 }
 
-export const onPages = (pages: number): string =>
-  `on ${plural(pages, 'page')}; --all-referrers lists them`;
+export const onPages = (pages: number, { remedies }: CheckReport): string =>
+  `on ${plural(pages, 'page')}; ${remedies.allReferrers}`;

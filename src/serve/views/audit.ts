@@ -41,7 +41,7 @@ const details = (sources: Sources, message: string, related: readonly string[]):
   markup`${message}${related.slice(0, RELATED).map((other) => markup`<div>${linkTo(sources, other)}</div>`)}
     ${related.length > RELATED && markup`<div class="soft">and ${count(related.length - RELATED)} more</div>`}`;
 
-function byRule(audit: Audit): Content {
+function byRule({ remedies }: Sources, audit: Audit): Content {
   const counts = countEach(audit.findings.map(({ rule }) => rule));
   const bars = [...counts].map(([rule, value]) => ({
     label: rule,
@@ -53,7 +53,7 @@ function byRule(audit: Audit): Content {
     note(`${auditSummary(audit)}.`),
     bars.length > 0 && card('Findings by rule', barChart(bars)),
     audit.notRun.length > 0 &&
-      markup`<section class="card untested"><ul>${notRunLines(audit).map((line) => markup`<li>${line}.</li>`)}</ul></section>`,
+      markup`<section class="card untested"><ul>${notRunLines(audit, remedies).map((line) => markup`<li>${line}.</li>`)}</ul></section>`,
   ];
 }
 
@@ -79,7 +79,7 @@ export function auditView(sources: Sources, url: URL): View | undefined {
   if (rule && !Object.hasOwn(RULES, rule)) return undefined;
   const title = rule ? `Audit: ${rule}` : 'Audit';
   const { body, isLive } = withAudit(sources, (audit) =>
-    rule ? ofRule(sources, audit, rule, url) : byRule(audit),
+    rule ? ofRule(sources, audit, rule, url) : byRule(sources, audit),
   );
   return { title, body: markup`<h1>${title}</h1>${body}`, isLive };
 }

@@ -31,13 +31,12 @@ function referrers(sources: Sources, id: number): Content {
 }
 
 /** Names what the list does not cover, so that an empty list is not taken for a clean site. */
-function notCovered({ catalog }: Sources): Content {
+function notCovered({ catalog, remedies }: Sources): Content {
   const { skipped, queued, unlinked } = totalsOf(catalog);
   const list = (kind: string, text: string): Content =>
     markup`<a href="${href('/urls', { kind })}">${text}</a>`;
   const untested = [
-    !tookAssets(catalog, 'crawl') &&
-      markup`Images, styles and scripts, which <code>rxcrawl crawl --assets</code> fetches.`,
+    !tookAssets(catalog, 'crawl') && `Images, styles and scripts. ${remedies.assets}.`,
     skipped > 0 &&
       markup`${list('skipped', plural(skipped, 'skipped URL'))}. <code>rxcrawl check</code> tests such links, and anchors too.`,
     queued > 0 && markup`${list('queued', plural(queued, 'queued URL'))}.`,

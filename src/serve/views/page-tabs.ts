@@ -44,10 +44,10 @@ function linkTable(
   ];
 }
 
-const source: Tab = ({ dir, catalog }, page) => {
-  const saved = savedPagesOf(dir, catalog, 'crawl');
+const source: Tab = (sources, page) => {
+  const saved = savedPagesOf(sources.dir, sources.catalog, 'crawl');
   const copy = copyOf(saved, page);
-  if (!copy) return { body: noCopy(page) };
+  if (!copy) return { body: noCopy(sources, page) };
   if (!TEXTUAL.test(copy.mediaType))
     return { body: note(`It is not text. The file is ${copy.file}.`) };
   try {

@@ -3,10 +3,9 @@ import { cutEnd } from '../../text/format/printable.js';
 import { cutAtHighlights, type Snippet } from '../../text/search/snippet.js';
 import type { UrlRow } from '../catalog/catalog.js';
 import { shareDone } from '../catalog/cataloguer.js';
-import { href, type Sources } from './view.js';
-import type { UrlDetails } from '../catalog/details.js';
 import { urlRowById } from '../catalog/listing.js';
 import { givenAs, targetIn } from '../catalog/referrers.js';
+import { href, type Sources } from './view.js';
 
 export const badge = (tone: string, text: string): Markup =>
   markup`<span class="badge ${tone}">${text}</span>`;
@@ -89,13 +88,10 @@ export function whyNoPage({ kind, outcome }: UrlRow): string | undefined {
   return reasons[kind];
 }
 
-export function noCopy(page: UrlDetails): Markup {
+export function noCopy({ remedies }: Sources, page: UrlRow): Markup {
   const why = whyNoPage(page);
-  return note(
-    why
-      ? `${why}. There is no page to show.`
-      : markup`It was fetched but not saved, as with <code>--no-save</code> or <code>--keep</code>.`,
-  );
+  const unsaved = `It was fetched but not saved. ${remedies.savePages}.`;
+  return note(why ? `${why}. There is no page to show.` : unsaved);
 }
 
 const GIVEN = {

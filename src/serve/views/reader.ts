@@ -115,7 +115,7 @@ export const reader: Tab = async (sources, page, url) => {
   const { searchParams } = url;
   const saved = savedPagesOf(sources.dir, sources.catalog, 'crawl');
   const copy = copyOf(saved, page);
-  if (!copy) return { body: noCopy(page) };
+  if (!copy) return { body: noCopy(sources, page) };
   if (page.kind === 'ok' && copy.mediaType.startsWith('image/'))
     return {
       body: markup`<article class="card"><img src="${href('/image', { id: page.id })}" alt=""></article>`,

@@ -11,7 +11,8 @@ import { numberIn, type Sources, type View } from './view.js';
 /** The table cuts a cell at this many characters. The download has more of it. */
 const MAX_CELL_LENGTH = 500;
 
-export async function recordsView({ catalog, recordTable }: Sources, url: URL): Promise<View> {
+export async function recordsView(sources: Sources, url: URL): Promise<View> {
+  const { catalog, recordTable, remedies } = sources;
   const from = numberIn(url.searchParams, 'after');
   const { names, total } = await recordTable.shapeAt(crawlVersion(catalog));
   const shown = await recordTable.slice(from, from + ROWS_A_PAGE);
@@ -25,9 +26,7 @@ export async function recordsView({ catalog, recordTable }: Sources, url: URL): 
   const head = recordHeadings(names).map((name) => markup`<th>${name}</th>`);
   const content =
     total === 0
-      ? note(
-          markup`This crawl has no records. <code>rxcrawl crawl URL --each .item --select name=h2</code> makes them.`,
-        )
+      ? note(`This crawl has no records. ${remedies.records}.`)
       : markup`<p class="note spread">${plural(total, 'record')}. <a class="button" href="/records.csv" download>Download CSV</a></p>
         ${table(head, rows, 'records')}${pagerAt(url, from, ROWS_A_PAGE, total)}`;
   return { title: 'Records', body: markup`<h1>Records</h1>${content}` };

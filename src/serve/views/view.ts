@@ -1,4 +1,5 @@
 import type { Analyser } from '../../analysis/analyser.js';
+import type { Remedies } from '../../errors.js';
 import type { Database } from '../../store/database.js';
 import type { Content } from '../../text/format/markup.js';
 import type { Threads } from '../../threads.js';
@@ -7,11 +8,16 @@ import type { UrlDetails } from '../catalog/details.js';
 import type { jobs } from '../reader-worker.js';
 import type { RecordTable } from '../record-table.js';
 
-/** What the views read. */
-export interface Sources {
-  readonly dir: string;
+/** What only the command line can say, since it knows the flags. */
+export interface Wording {
+  readonly remedies: Remedies;
   /** Why a URL was skipped, and the flag that would take it in. */
   readonly adviceFor: (reason: string, pronoun: 'it') => string;
+}
+
+/** What the views read. */
+export interface Sources extends Wording {
+  readonly dir: string;
   readonly catalog: Database;
   readonly library: Database;
   readonly background: Background;

@@ -1,5 +1,8 @@
 import type { Paint } from '../../text/format/printable.js';
 import type { CheckReport } from '../../check/report/report.js';
+import { csvReport, jsonLinesReport, jsonReport, junitReport } from '../../check/report/formats.js';
+import { htmlReport } from '../../check/report/html.js';
+import { textReport } from '../summary/check-text.js';
 
 export { checkSummary, type CheckReport } from '../../check/report/report.js';
 
@@ -8,13 +11,13 @@ export type CheckFormat = (typeof CHECK_FORMATS)[number];
 
 type Writer = (report: CheckReport, paint: Paint) => Iterable<string>;
 
-const WRITERS: Record<CheckFormat, () => Promise<Writer>> = {
-  text: async () => (await import('../summary/check-text.js')).textReport,
-  json: async () => (await import('../../check/report/json.js')).jsonReport,
-  jsonl: async () => (await import('../../check/report/json.js')).jsonLinesReport,
-  csv: async () => (await import('../../check/report/csv.js')).csvReport,
-  junit: async () => (await import('../../check/report/junit.js')).junitReport,
-  html: async () => (await import('../../check/report/html.js')).htmlReport,
+const WRITERS: Record<CheckFormat, Writer> = {
+  text: textReport,
+  json: jsonReport,
+  jsonl: jsonLinesReport,
+  csv: csvReport,
+  junit: junitReport,
+  html: htmlReport,
 };
 
 const CHUNK_LENGTH = 64 * 1024;
@@ -32,11 +35,8 @@ function* joined(pieces: Iterable<string>): Iterable<string> {
 }
 
 /** The report in chunks, each made when it is asked for. Only `text` is painted. */
-export async function checkReport(
+export const checkReport = (
   format: CheckFormat,
   report: CheckReport,
   paint: Paint,
-): Promise<Iterable<string>> {
-  const write = await WRITERS[format]();
-  return joined(write(report, paint));
-}
+): Iterable<string> => joined(WRITERS[format](report, paint));

@@ -1,12 +1,18 @@
 import { countEach, groupBy } from '../../group-by.js';
 import { adviceFor } from './advice.js';
 import { count } from '../../text/format/figures.js';
-import { byText, cutEnd, groupText, oneLine, type Paint } from '../../text/format/printable.js';
+import {
+  byText,
+  cutEnd,
+  groupText,
+  oneLine,
+  FIRST_FEW,
+  type Paint,
+} from '../../text/format/printable.js';
 import { isProblem, type CheckedLink, type Referrer } from '../../check/result.js';
 import {
   checkSummary,
   findingOf,
-  FIRST_FEW,
   incompleteNote,
   listedReferrers,
   MANY,
@@ -109,7 +115,7 @@ export function* textReport(report: CheckReport, paint: Paint): Iterable<string>
     const { listed, pages = 0 } = listedReferrers(link, report);
     const label = labelOf(link, report);
     yield groupText(`${paint(STYLES[label], label)}  ${paint('bold', oneLine(link.url))}`, [
-      `${findingOf(link)}, ${onPages(pages)}`,
+      `${findingOf(link)}, ${onPages(pages, report)}`,
       ...listed.map(placeText),
     ]);
   }
@@ -123,7 +129,7 @@ export function* textReport(report: CheckReport, paint: Paint): Iterable<string>
           `${link.url}  ${findingOf(link)}${link.referrers[0] ? ` (${placeText(link.referrers[0])})` : ''}`,
       );
     yield groupText(
-      `${paint('yellow', 'warning')}  ${paint('bold', kind)}, for ${count(links.length)} links; --all-referrers lists them`,
+      `${paint('yellow', 'warning')}  ${paint('bold', kind)}, for ${count(links.length)} links; ${report.remedies.allReferrers}`,
       examples,
     );
   }

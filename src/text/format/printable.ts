@@ -60,6 +60,9 @@ export function* jsonOf(values: Iterable<unknown>, format: 'json' | 'jsonl'): It
   else for (const value of values) yield `${toJson(value)}\n`;
 }
 
+/** How many examples a report gives of something that it has many of. */
+export const FIRST_FEW = 5;
+
 /** A heading, with lines of plain text under it. */
 export const groupText = (heading: string, lines: readonly string[]): string =>
   `${[heading, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n')}\n\n`;

@@ -67,6 +67,9 @@ export const NOTE = {
   rendered: 'rxcrawl-rendered',
 } as const;
 
+/** These turn a robot away, and say nothing of what a visitor gets. 999 is no HTTP status, but some sites send it. */
+export const REFUSALS = new Set([401, 403, 407, 429, 451, 999]);
+
 export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 
 /** Whether the body is what the URL names. 204 and 205 say that there is none. */

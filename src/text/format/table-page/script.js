@@ -59,7 +59,7 @@ function placeList(row) {
       '',
       element('summary', '', figure(row.pages) + ' pages'),
       ...row.referrers.map(place),
-      note('--all-referrers lists the rest'),
+      note(row.rest),
     );
   const list = element('div');
   const more = element('button', '', 'Show more');

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { countEach, groupBy } from '../../group-by.js';
-import { markup, readAsset, readStyle, scriptJson, type Markup } from '../../text/format/markup.js';
-import { count } from '../../text/format/figures.js';
-import { byText } from '../../text/format/printable.js';
+import { countEach, groupBy } from '../../../group-by.js';
+import { markup, readAsset, readStyle, scriptJson, type Markup } from '../markup.js';
+import { count } from '../figures.js';
+import { byText } from '../printable.js';
 
-const SCRIPT = readAsset('assets/script.js', import.meta.url);
-const STYLE = readStyle('assets/style.css', import.meta.url);
+const SCRIPT = readAsset('script.js', import.meta.url);
+const STYLE = readStyle('style.css', import.meta.url);
 
 const hash = (source: string): string =>
   `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
@@ -23,8 +23,9 @@ export interface Row {
   readonly url: string;
   readonly finding: string;
   readonly referrers: readonly (readonly [url: string, line?: number, text?: string])[];
-  /** How many pages refer to it, if only the first are listed. */
+  /** How many pages refer to it, if only the first are listed, and how to see the rest. */
   readonly pages?: number;
+  readonly rest?: string;
   readonly hops?: readonly string[];
   readonly type?: string | null;
   readonly size?: number | null;
