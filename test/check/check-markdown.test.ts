@@ -10,6 +10,7 @@ import { handshakeFailure } from '../../src/web/http/node/failure.js';
 import { rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { links } from '../support/server.js';
+import { failureOf } from '../../src/frontier/events.js';
 
 function folderOf(files: Record<string, string>) {
   const cwd = scratch();
@@ -109,7 +110,7 @@ test('a missing intermediate certificate is a warning on another site, and broke
   const end = {
     type: 'failed',
     url: 'https://a.test/',
-    error: handshakeFailure(error, 'a.test', true),
+    error: failureOf(handshakeFailure(error, 'a.test', true)),
   } as unknown as CrawlEvent;
   expect(
     [true, false].map((isExternal) => doubtAbout(end.url, end, () => isExternal)?.kind),

@@ -7,7 +7,7 @@ import { readBaseline } from '../../src/terminal/input/baseline.js';
 import { UsageError } from '../../src/errors.js';
 import { CHECK_FORMATS, checkReport } from '../../src/terminal/output/check-reports.js';
 import { noPaint } from '../../src/text/format/printable.js';
-import { findChromium } from '../../src/web/browser/launch.js';
+import { findChromium } from '../../src/web/browser/find.js';
 import {
   link,
   NOT_FOUND,

@@ -72,7 +72,8 @@ const checkGap: Trouble = ({ gap, tally }) => {
       ? `${url} redirects to ${leavesFor}, on another domain. To check that, give it as a seed`
       : `${url}: ${message}`;
   });
-  return withRemedy(`nothing could be checked: ${problems.join('; ')}`, tally.firstFailure);
+  const cause = first.reason === 'robots' ? { remedy: 'ignoreRobots' } : tally.firstFailure;
+  return withRemedy(`nothing could be checked: ${problems.join('; ')}`, cause);
 };
 
 /** What the site did to a crawl, a recrawl or a worker. The first that holds is the one that is told. */
