@@ -15,9 +15,9 @@ export { follow } from './operators/follow.js';
 export { retryPage, type RetryVerdict } from './operators/retry-page.js';
 export { savePage } from './operators/save-page.js';
 
-export { classifyPage } from './analysis/categories/classify.js';
-export { classifyText } from './analysis/categories/classify.js';
-export { trainModel } from './analysis/categories/train-model.js';
+export { classifyPage } from './analysis/categories/operators.js';
+export { classifyText } from './analysis/categories/operators.js';
+export { trainModel } from './analysis/categories/operators.js';
 export { markDuplicates } from './analysis/duplicates/mark-duplicates.js';
 export { indexPage } from './analysis/search/search-index.js';
 export { searchIndex, type SearchIndex } from './analysis/search/search-index.js';

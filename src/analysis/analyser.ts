@@ -145,7 +145,7 @@ export class Analyser {
     ]);
     db.begin();
     const gone = `SELECT id FROM crawl.urls CROSS JOIN documents USING (id) WHERE ${NEWER} AND ${HAS_CONTENT} IS NOT TRUE`;
-    for (const { id } of db.all<{ id: number }>(gone, parseInt(concluded))) removeDocument(db, id);
+    for (const id of db.ids(gone, parseInt(concluded))) removeDocument(db, id);
     await runInterruptibly(regroup(db));
     await runInterruptibly(categorize(db));
     // It is noted, as the count takes a pass over all the pages and each command tells it.

@@ -11,14 +11,13 @@ import { offer } from '../threads.js';
 
 // What the worker threads do. An error becomes that page's result, and stops no other page.
 
-interface Batch {
-  readonly saved: SavedPages;
-  readonly pages: readonly SavedFile[];
-}
-
 const pdfs = new PdfReader();
 
-async function analyse({ saved, pages }: Batch): Promise<Document[]> {
+async function analyse(job: {
+  saved: SavedPages;
+  pages: readonly SavedFile[];
+}): Promise<Document[]> {
+  const { saved, pages } = job;
   const documents: Document[] = [];
   for (const page of pages) {
     try {

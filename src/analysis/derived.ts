@@ -12,7 +12,7 @@ import {
   temporaryPath,
   uriForReading,
 } from '../store/read-only.js';
-import { belongsToCrawl, hasProvenance, noteProvenance } from './provenance.js';
+import { belongsToCrawl, noteProvenance } from './provenance.js';
 
 /** A kind of file beside crawl.db whose contents can be worked out from the crawl again. */
 export interface DerivedFormat extends Format {
@@ -61,7 +61,7 @@ export function openDerived(dir: string, format: DerivedFormat, opening: Opening
     }
     if (isPrivate(db, 'crawl')) filesOf(db.path).forEach(shutOutOthers);
     for (const [name, value] of kept) setNote(db, name, value);
-    if (!hasProvenance(db)) noteProvenance(db);
+    if (noteOf(db, 'provenance') === undefined) noteProvenance(db);
     db.commit();
     return db;
   } catch (error) {

@@ -1,12 +1,12 @@
 import type { Database } from '../store/database.js';
 import type { MainText } from '../text/main-text/index.js';
-import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
 import { fingerprintOf } from '../text/similarity/fingerprint.js';
 import { DEFAULT_THRESHOLD, type Shingles } from '../text/similarity/shingles.js';
 import { sketchOf } from '../text/similarity/sketch.js';
 import { readLinkTexts } from '../web/html/labels.js';
 import { metadataIn, type Metadata } from '../web/html/metadata.js';
 import { UNREAD_FILE } from './library.js';
+import type { SavedContent } from './saved-content.js';
 import { indexedPageOf, type IndexedPage } from './search/indexed-page.js';
 import { addToIndex, removeFromIndex } from './search/indexing.js';
 
@@ -27,12 +27,8 @@ export interface Document extends MainText {
   readonly unread?: 'unreadable' | 'short' | 'slow';
 }
 
-interface Source {
-  readonly url: string;
-  /** Empty for a file of another type. */
-  readonly html: string;
-  readonly blocks: readonly ContentBlock[];
-}
+/** `html` is empty for a file of another type. */
+type Source = Pick<SavedContent, 'html' | 'blocks'> & { readonly url: string };
 
 /** @param source What the text was read from, for its sections, links and metadata. */
 export function documentOf(main: MainText, source?: Source): Document {

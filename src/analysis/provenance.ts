@@ -24,8 +24,6 @@ const crawlId = (db: Database): string => db.value('SELECT id FROM crawl.identit
 export const lastRevision = (db: Database): number =>
   db.value<number>('SELECT max(revision) FROM crawl.urls WHERE revision > 0') ?? 0;
 
-export const hasProvenance = (db: Database): boolean => noteOf(db, 'provenance') !== undefined;
-
 /** Stages the note. It belongs in each commit that takes in more of the crawl. */
 export function noteProvenance(db: Database): void {
   const outcome = db.get<Outcome>(`${OUTCOMES} WHERE revision > 0 ORDER BY revision DESC LIMIT 1`);

@@ -13,13 +13,14 @@ import type { CrawlEvent } from '../frontier/events.js';
 import { hasLinks } from '../frontier/rules/policy.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import { offerLinks, type Page, type Task } from '../operators/task.js';
+import { runJob } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
 import { settingsOf, type JobFactory, type Settings } from '../pipeline/settings.js';
 import { upToLimit } from '../web/html/link-limit.js';
 import { contentTypeOf } from '../web/http/content-type.js';
 import { challengerOf } from '../web/http/false-answers.js';
-import { isSuccess, NOTE, type HttpStep } from '../web/http/http.js';
+import { isSuccess, NOTE } from '../web/http/http.js';
 import { SecretKeeper } from '../web/http/secret-keeper.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
@@ -27,13 +28,12 @@ import { detached } from '../web/url/resolve.js';
 import { siteOf } from '../web/url/scope.js';
 import { originOf, stripParams } from '../web/url/url.js';
 import { Findings } from './findings.js';
-import { packAnchors } from './fragments.js';
+import { emptyWeb, folderHttp } from './folder-http.js';
 import { MAX_MENTIONS, mentionReader } from './mentions.js';
+import { mountOf, type Mount } from './mounts.js';
 import type { CheckedLink } from './result.js';
 import { checkConditions, checkRules } from './rules.js';
-import { schemeMistake } from './scheme-mistakes.js';
-import type { Facts } from './verdict.js';
-import { runJob } from '../pipeline/crawl.js';
+import { packAnchors, schemeMistake, type Facts } from './verdict.js';
 
 /** No site has a page of this name, so the answer to it shows what a missing page looks like there. */
 const PROBE_NAME = 'rxcrawl-probe-for-soft-404';
@@ -46,14 +46,8 @@ export interface CheckOptions extends Omit<
   readonly external?: boolean;
   /** Status codes that count as ok, besides 2xx. */
   readonly accept?: readonly number[];
-  /** @internal Whether a URL is external although it is on a seed's host, as those outside a checked folder are. */
-  readonly isForeign?: (url: string) => boolean;
-  /** @internal Answers requests in the web's place, as a checked folder does. */
-  readonly standIn?: HttpStep;
-  /** @internal Whether a URL is on a site that `standIn` answers for. */
-  readonly standsInFor?: (url: string) => boolean;
-  /** @internal Whether a page was made from Markdown, whose anchors are matched more loosely. */
-  readonly isMarkdown?: (url: string) => boolean;
+  /** @internal Folders that answer in the web's place. */
+  readonly mounts?: readonly Mount[];
   /** @internal Gets each event as it happens, since the results come only at the end. */
   readonly onEvent?: (event: CrawlEvent) => void;
 }
@@ -63,21 +57,21 @@ export interface CheckOptions extends Omit<
  * missing fragment. The results come when the crawl ends, as only then is every referrer known.
  */
 export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, CheckedLink> {
-  const {
-    external = true,
-    accept = [],
-    isForeign = () => false,
-    isMarkdown = () => false,
-    onEvent,
-    standIn,
-    standsInFor,
-    ...rest
-  } = options;
+  const { external = true, accept = [], mounts = [], onEvent, ...rest } = options;
+  const mounted = new Set(mounts.map(({ url }) => siteOf(url)));
+  const standsInFor = (url: string): boolean => mounted.has(siteOf(url));
+  // A URL outside the checked folder is external, although it is on the folder's host.
+  const isForeign = (url: string): boolean => standsInFor(url) && !mountOf(mounts, url);
   const crawlOptions = { ...rest, assets: true, frontier: undefined };
   const job: JobFactory = (rules) => ({
     strategy: checkRules(rules, external),
     conditions: checkConditions(rules),
-    standIn,
+    // Without `external`, links that leave the folder are skipped. The crawl may still look for a
+    // sitemap on the real host, and that request must not go out either.
+    standIn: (web) =>
+      folderHttp(mounts, (request) =>
+        (!external && isForeign(request.url) ? emptyWeb : web)(request),
+      ),
     standsInFor,
   });
   const settings = settingsOf(crawlOptions);
@@ -92,7 +86,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
         new Set(accept),
         (url) => !sites.has(siteOf(url)) || isForeign(url),
       );
-      const read = pageReader(findings, settings, isMarkdown);
+      const read = pageReader(findings, settings, mounts);
       const pipeline = pipe(
         filter((task: Task) => external || !isForeign(task.url)),
         fetchPage(),
@@ -138,7 +132,7 @@ function headerFacts({ statusText, contentType, headers, body }: Page): Facts {
 function pageReader(
   findings: Findings,
   settings: Settings,
-  isMarkdown: (url: string) => boolean,
+  mounts: readonly Mount[],
 ): (page: Page) => Partial<Facts> {
   const { defaultEncoding, stripParam, maxPages } = settings;
   const readMentions = mentionReader(settings.render !== undefined);
@@ -156,7 +150,7 @@ function pageReader(
     // The answer to the probe is an error page, so its links are not checked.
     if (url.includes(PROBE_NAME)) return { shape: shape && detached(shape) };
 
-    const all = upToLimit(found, MAX_MENTIONS, url, page.crawl.context().services.warn);
+    const all = upToLimit(found, MAX_MENTIONS, url, services.warn);
     const mentions = all.map((one) => {
       const hidden = services.secrets.hide(one.link.url);
       const url = stripParam ? stripParams(hidden, stripParam) : hidden;
@@ -170,7 +164,7 @@ function pageReader(
     // With a page limit there is no probe, since it would count against that limit.
     if (anchors && maxPages === Infinity) offerLinks(page, probeFor(url, findings));
     return {
-      anchors: anchors && packAnchors(anchors, isMarkdown(url)),
+      anchors: anchors && packAnchors(anchors, mountOf(mounts, url)?.forge !== undefined),
       shape: shape && detached(shape),
     };
   };

@@ -4,10 +4,10 @@ import { groupBy } from '../group-by.js';
 import { isSuccess } from '../web/http/http.js';
 import { redirectChain } from '../web/url/redirect-chain.js';
 import { originOf } from '../web/url/url.js';
-import { fragmentJudge } from './fragments.js';
 import { MentionIndex } from './mention-index.js';
 import { isProblem, type CheckedLink, type Referrer, type Warning } from './result.js';
 import {
+  fragmentJudge,
   doubtAbout,
   judgeEnd,
   NOT_REACHED,
@@ -88,6 +88,10 @@ export class Findings {
       : end
         ? judgeEnd(end, this.isExternal(end.url), this.accepted)
         : NOT_REACHED;
+    const hasNoOthers = doubt !== undefined || judgement.verdict === 'broken';
+    const warnings = hasNoOthers
+      ? [doubt]
+      : [this.permanentRedirect(chain), this.soft404(url, chain, isSeed)];
     const answered = end?.type === 'fetched' ? end : undefined;
     const facts = answered?.result;
     return {
@@ -103,18 +107,8 @@ export class Findings {
         status: hop.status,
         location: hop.location ?? '',
       })),
-      warnings: doubt
-        ? [doubt]
-        : judgement.verdict === 'broken'
-          ? []
-          : this.warningsFor(url, chain, isSeed),
+      warnings: warnings.filter((warning) => warning !== undefined),
     };
-  }
-
-  private warningsFor(url: string, chain: Chain, isSeed: boolean): Warning[] {
-    return [this.permanentRedirect(chain), this.soft404(url, chain, isSeed)].filter(
-      (warning) => warning !== undefined,
-    );
   }
 
   /** Only the permanent redirects at the start count: a link must not be changed to pass a temporary one. */

@@ -3,11 +3,11 @@ import { STATUS_CODES } from 'node:http';
 import { join, relative, resolve, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { setImmediate } from 'node:timers/promises';
-import { lookup } from 'mime-types';
 import { defer, map, of } from 'rxjs';
 import { messageOf, PageError } from '../errors.js';
 import { hasLinks } from '../frontier/rules/policy.js';
 import { countEach } from '../group-by.js';
+import { mimeTypes } from '../on-demand.cjs';
 import { memoryBody } from '../web/http/body.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';
@@ -78,7 +78,7 @@ function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
 
 /** A forge shows HTML and CSS as source, in which nothing is a link. */
 function typeOf(path: string, { forge }: Mount): string {
-  const type = lookup(path) || 'application/octet-stream';
+  const type = mimeTypes().lookup(path) || 'application/octet-stream';
   if (!forge) return type;
   return isMarkdownFile(path)
     ? 'text/html; charset=utf-8'

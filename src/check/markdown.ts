@@ -1,11 +1,11 @@
 import { decodeHTML } from 'entities/decode';
-import GithubSlugger from 'github-slugger';
 import type { Nodes } from 'mdast';
 import { FRONT_MATTER } from '../text/corpus/plain-blocks.js';
-import { parseMarkdown } from '../text/format/markdown.js';
+import { parseMarkdown, definitionsIn } from '../text/format/markdown.js';
 import { escapeMarkup, markup } from '../text/format/markup.js';
 import { htmlReferences } from '../web/html/references.js';
 import { parseUrl } from '../web/url/url.js';
+import GithubSlugger from 'github-slugger';
 
 /** A forge shows these tags as text. Left in, they would swallow what follows or move every link. */
 const FILTERED_TAG =
@@ -35,14 +35,7 @@ export function markdownAsHtml(source: string, root: string | undefined, isMdx: 
     .replace(/\r\n?/g, '\n')
     .replace(FRONT_MATTER, (head) => head.replace(/.+/g, ''));
   const nodes = nodesOf(parseMarkdown(text), (node) => isFormula(node, text));
-  // Of two definitions with one name, the first counts.
-  const definitions = new Map(
-    nodes
-      .toReversed()
-      .flatMap((node) =>
-        node.type === 'definition' ? [[node.identifier, node.url] as const] : [],
-      ),
-  );
+  const definitions = definitionsIn(nodes);
   const slugger = new GithubSlugger();
   const anchor = (id: string | undefined): string =>
     id ? markup`<span id="${id}"></span>`.html : '';

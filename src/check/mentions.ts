@@ -1,14 +1,14 @@
 import { INERT_RUN } from '../text/html/tokenizer.js';
+import { withSign } from '../web/html/action-marks.js';
 import { cssReferences } from '../web/html/css.js';
+import { Labels } from '../web/html/labels.js';
 import { MAX_LINKS, refreshLinks, type LinkSource } from '../web/html/page-links.js';
 import { htmlReferences } from '../web/html/references.js';
 import { isHtml, mediaTypeOf } from '../web/http/content-type.js';
 import { decodeAs, encodingOf } from '../web/http/decode.js';
 import type { Link } from '../web/url/link.js';
 import { baseOf, detached, linkCache } from '../web/url/resolve.js';
-import { Labels } from '../web/html/labels.js';
-import { schemeMistake } from './scheme-mistakes.js';
-import { withSign } from '../web/html/action-marks.js';
+import { schemeMistake } from './verdict.js';
 
 /** One place where a page or a style sheet names a URL. Its strings may point into the page. */
 export interface LinkMention {

@@ -1,8 +1,10 @@
+import { unescape } from 'node:querystring';
+import { distance } from 'fastest-levenshtein';
 import { codeOf } from '../errors.js';
 import type { CrawlEvent } from '../frontier/events.js';
 import { isSuccess, REFUSALS } from '../web/http/http.js';
+import { parseUrl } from '../web/url/url.js';
 import type { CheckedLink, Warning } from './result.js';
-import { schemeMistake } from './scheme-mistakes.js';
 
 /** What a check keeps of a response until the crawl has ended. */
 export interface Facts extends Pick<
@@ -105,4 +107,51 @@ export function judgeEnd(
     return { verdict: 'ok', reason: null, message: null };
   const verdict = isExternal && (REFUSALS.has(status) || result?.challenged) ? 'blocked' : 'broken';
   return { verdict, reason: 'status', message: `${status} ${result?.statusText ?? ''}`.trim() };
+}
+
+/** Real schemes that are spelled so much like http that they would pass for typos. */
+const KNOWN_NEAR_HTTP = new Set([
+  'http',
+  'https',
+  'ftp',
+  'ftps',
+  'sftp',
+  'smtp',
+  'nntp',
+  'rtsp',
+  'itms',
+  'otp',
+]);
+
+/** Why a link with a scheme other than http is probably a mistake. `mailto:` and the like are none. */
+export function schemeMistake(href: string): string | undefined {
+  const scheme = /^\s*([a-z][a-z\d+.-]{0,9}):/i.exec(href)?.[1]?.toLowerCase();
+  if (scheme === undefined || KNOWN_NEAR_HTTP.has(scheme)) return undefined;
+  if (scheme === 'file' || /^\s*[a-z]:[\\/]/i.test(href))
+    return "it names a file on the author's disk, which visitors cannot open";
+  const isNear =
+    ['http', 'https'].some((meant) => distance(scheme, meant) <= 2) && href.includes(':/');
+  return isNear ? `"${scheme}:" looks like a slip for "https:"` : undefined;
+}
+
+/** A page's anchors in one string, which takes a fraction of a Set's memory until it is needed. */
+export const packAnchors = (anchors: readonly string[], isMarkdown: boolean): string =>
+  JSON.stringify([anchors, isMarkdown]);
+
+/** Judges fragments against a page's anchors, by the HTML standard's "indicated part" rules. */
+export function fragmentJudge(packed: string): (fragment: string) => 'found' | 'missing' | 'route' {
+  const [list, isMarkdown] = JSON.parse(packed) as [string[], boolean];
+  // A forge ignores letter case, and also knows each anchor by the id that it really gives it.
+  const fold = (name: string): string =>
+    isMarkdown ? name.toLowerCase().replace(/^user-content-/, '') : name;
+  const anchors = new Set([...list.map(fold), ...(isMarkdown ? ['readme'] : [])]);
+  return (written) => {
+    if (written === '' || anchors.has(written)) return 'found';
+    // What follows `:~:` is a directive to the browser, such as text to scroll to.
+    const fragment = parseUrl(`x:#${written}`)?.hash.slice(1).split(':~:', 1)[0] ?? '';
+    const decoded = unescape(fragment);
+    if (anchors.has(fragment) || anchors.has(fold(decoded)) || /^(top)?$/i.test(decoded))
+      return 'found';
+    return /^[/!]/.test(fragment) ? 'route' : 'missing';
+  };
 }

@@ -1,9 +1,8 @@
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { checkLinks, type CheckOptions } from '../check/check.js';
 import { gapOf } from '../check/completeness.js';
-import { placeOf, withPaths } from '../check/file-paths.js';
-import { emptyWeb, folderHttp, likelyBase } from '../check/folder-http.js';
-import { mountOf } from '../check/mounts.js';
+import { placeOf, withPaths, mountOf } from '../check/mounts.js';
+import { likelyBase } from '../check/folder-http.js';
 import { CHECK_FORMATS, checkReport, checkSummary } from '../terminal/output/check-reports.js';
 import type { CheckedLink } from '../check/result.js';
 import { UsageError } from '../errors.js';
@@ -17,7 +16,6 @@ import { liveRow } from '../terminal/output/event-line.js';
 import { liveList } from '../terminal/output/live.js';
 import { Tally } from '../terminal/summary/tally.js';
 import { verdictOn } from '../terminal/summary/verdict.js';
-import { siteOf } from '../web/url/scope.js';
 import { GrowthWatch } from '../terminal/summary/growth.js';
 import { Terminal } from '../terminal/terminal.js';
 import { defineCommand } from '../terminal/command.js';
@@ -111,20 +109,9 @@ async function runCheck(
   let queued = 0;
   const live = await liveList(terminal, () => tally.progress(queued));
   const growth = new GrowthWatch(new Date().getFullYear());
-  const mounted = new Set(mounts.map(({ url }) => siteOf(url)));
-  const isForeign = (url: string): boolean => mounted.has(siteOf(url)) && !mountOf(mounts, url);
   const check = checkLinks({
     ...options,
-    isForeign,
-    isMarkdown: (url) => mountOf(mounts, url)?.forge !== undefined,
-    standsInFor: (url) => mounted.has(siteOf(url)),
-    standIn(web) {
-      // With --no-external, links that leave the folder are skipped. The crawl may still look for a
-      // sitemap on the real host, and that request must not go out either.
-      return folderHttp(mounts, (request) =>
-        (!options.external && isForeign(request.url) ? emptyWeb : web)(request),
-      );
-    },
+    mounts,
     progress: (counts) => void (queued = counts.queued + counts.inFlight),
     onEvent(event) {
       tally.count(event);

@@ -1,6 +1,5 @@
 import { runInterruptibly } from '../interruption.js';
-import { duplicateGroups } from '../analysis/duplicates/duplicates.js';
-import { duplicatesText } from '../analysis/duplicates/report.js';
+import { duplicateGroups, duplicatesText } from '../analysis/duplicates/duplicates.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { DIR_FLAG, OUTPUT_FLAG, withDefault } from '../terminal/flags/flags.js';
 import { jsonOf } from '../text/format/printable.js';

@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.js';
 import { trainingText } from '../analysis/categories/report.js';
-import { trainInterruptibly } from '../analysis/categories/training-thread.js';
+import { trainInterruptibly } from '../analysis/categories/categories.js';
 import { DIR_FLAG, optional } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';
 import { readExamples } from '../terminal/input/examples.js';

@@ -1,7 +1,9 @@
-import { UsageError } from '../errors.js';
+import type { Analyser } from '../analysis/analyser.js';
+import { savedPageAt } from '../analysis/page-at.js';
 import { savedContent, sectionAt } from '../analysis/saved-content.js';
 import { correctionsLine } from '../analysis/search/report.js';
 import { search } from '../analysis/search/search.js';
+import { UsageError } from '../errors.js';
 import { changesSince, diffOf } from '../recrawl/changes.js';
 import { IS_ONLY_EMBEDDED } from '../store/roles.js';
 import { HAS_CONTENT } from '../store/saved-pages.js';
@@ -11,8 +13,7 @@ import { plural } from '../text/format/figures.js';
 import { cutEnd, startOf } from '../text/format/printable.js';
 import { hasText } from '../web/page-text.js';
 import { parseUrl, requestUrl } from '../web/url/url.js';
-import type { OpenLibrary } from './followed-library.js';
-import { savedPageAt } from '../analysis/page-at.js';
+import type { FollowedLibrary } from './followed-library.js';
 
 // What each tool answers, as text for a language model. Every answer is bounded.
 
@@ -22,26 +23,26 @@ const CHANGES_A_LIST = 20;
 const MAX_DIFF = 800;
 const MAX_TITLE = 150;
 
-const partial = (pending: number): string[] =>
-  pending > 0
-    ? [
-        `These results are partial: ${plural(pending, 'page')} still to be analysed. Ask again shortly for more.`,
-      ]
-    : [];
+const partial = ({ pending }: Analyser): string | false =>
+  pending > 0 &&
+  `These results are partial: ${plural(pending, 'page')} still to be analysed. Ask again shortly for more.`;
 
 export function searchAnswer(
-  { db, pending, unread }: OpenLibrary,
+  { db, analyser }: FollowedLibrary,
   query: string,
   limit: number,
   offset: number,
 ): string {
+  // Asked first, or another command could end the analysis in between, and a part pass for the whole.
+  const caveat = partial(analyser);
+  const unread = analyser.unread + analyser.textless;
   const found = search(db, query, { limit: offset + limit + 1 });
   const hits = found.slice(offset, offset + limit).map(({ title, section, snippet, near }, at) => {
     const names = [...new Set([title, section.heading])].map((name) => cutEnd(name, MAX_TITLE));
     return `${offset + at + 1}. ${names.join(' › ')}${near ? ' (near match)' : ''}\n${section.url}\n${snippet}`;
   });
   return paragraphs([
-    ...partial(pending),
+    caveat,
     correctionsLine(found),
     hits.length === 0 && 'No page matches.',
     ...hits,
@@ -51,7 +52,7 @@ export function searchAnswer(
 }
 
 export async function readAnswer(
-  { db, saved, pdfs }: OpenLibrary,
+  { db, saved, pdfs }: FollowedLibrary,
   url: string,
   offset: number,
 ): Promise<string> {
@@ -102,7 +103,12 @@ function spellingsOf(url: string): string[] {
 /** In SQL, a URL from the slash after its host. The search for that starts past "https://". */
 const URL_PATH = `substr(urls.url, 8 + instr(substr(urls.url, 9), '/'))`;
 
-export function listAnswer({ db, pending }: OpenLibrary, prefix: string, offset: number): string {
+export function listAnswer(
+  { db, analyser }: FollowedLibrary,
+  prefix: string,
+  offset: number,
+): string {
+  const caveat = partial(analyser);
   const pages = db.all<{ url: string; title: string | null }>(
     `SELECT urls.url, title FROM crawl.urls LEFT JOIN documents USING (id)
      WHERE ${HAS_CONTENT} AND NOT ${IS_ONLY_EMBEDDED}
@@ -116,13 +122,13 @@ export function listAnswer({ db, pending }: OpenLibrary, prefix: string, offset:
     .slice(0, PAGES_A_LIST)
     .map(({ url, title }) => `${url} ${cutEnd(title ?? '', MAX_TITLE)}`.trimEnd());
   return paragraphs([
-    ...partial(pending),
+    caveat,
     lines.join('\n') || 'No page matches.',
     pages.length > PAGES_A_LIST && more(offset + PAGES_A_LIST),
   ]);
 }
 
-export function changesAnswer({ db }: OpenLibrary, since: number, offset: number): string {
+export function changesAnswer({ db }: FollowedLibrary, since: number, offset: number): string {
   const shown: string[] = [];
   let at = 0;
   for (const record of changesSince(db, since)) {

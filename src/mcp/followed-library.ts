@@ -11,9 +11,9 @@ const PATIENCE = 500;
 
 /** A crawl folder's library, which catches up with the crawl in the background whenever it is read. */
 export class FollowedLibrary {
-  private readonly db: Database;
-  private readonly analyser: Analyser;
-  private readonly pdfs = new PdfReader();
+  readonly db: Database;
+  readonly analyser: Analyser;
+  readonly pdfs = new PdfReader();
   private readonly closing = new AbortController();
   private answering: Promise<void> | undefined;
   private catchingUp: Promise<void> | undefined;
@@ -27,18 +27,13 @@ export class FollowedLibrary {
     void this.catchUp();
   }
 
-  read<T>(use: (library: OpenLibrary) => T | Promise<T>): Promise<T> {
-    const { db, dir, analyser, pdfs } = this;
-    const answer = Promise.race([this.catchUp(), sleep(PATIENCE, undefined, { ref: false })]).then(
-      () =>
-        use({
-          db,
-          pdfs,
-          saved: savedPagesOf(dir, db, 'crawl'),
-          pending: analyser.pending,
-          unread: analyser.unread + analyser.textless,
-        }),
-    );
+  get saved(): SavedPages {
+    return savedPagesOf(this.dir, this.db, 'crawl');
+  }
+
+  read<T>(use: (library: this) => T | Promise<T>): Promise<T> {
+    const patience = sleep(PATIENCE, undefined, { ref: false });
+    const answer = Promise.race([this.catchUp(), patience]).then(() => use(this));
     this.answering = Promise.allSettled([this.answering, answer]).then(() => {});
     return answer;
   }
@@ -60,14 +55,4 @@ export class FollowedLibrary {
       .catch((error: unknown) => this.warn(`analysis stopped: ${messageOf(error)}`))
       .finally(() => (this.catchingUp = undefined)));
   }
-}
-
-export interface OpenLibrary {
-  readonly db: Database;
-  readonly saved: SavedPages;
-  readonly pdfs: PdfReader;
-  /** Saved pages that are not analysed yet. */
-  readonly pending: number;
-  /** Saved pages that could not be read. */
-  readonly unread: number;
 }

@@ -5,7 +5,7 @@ import type { FollowedFolder } from '../store/followed-folder.js';
 import { printable } from '../text/format/printable.js';
 import { version } from '../version.js';
 import { changesAnswer, listAnswer, readAnswer, searchAnswer } from './answers.js';
-import type { FollowedLibrary, OpenLibrary } from './followed-library.js';
+import type { FollowedLibrary } from './followed-library.js';
 
 const MAX_HITS = 50;
 
@@ -30,7 +30,7 @@ export function mcpServer(
     },
   );
   const answer = async (
-    textOf: (library: OpenLibrary) => string | Promise<string>,
+    textOf: (library: FollowedLibrary) => string | Promise<string>,
   ): Promise<CallToolResult> => ({
     content: [{ type: 'text', text: printable(await folder.current().read(textOf)) }],
   });

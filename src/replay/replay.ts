@@ -65,7 +65,7 @@ const NOT_FOUND: HttpResponse = {
 };
 
 /** A URL's last outcome, as crawl.db has it. */
-export interface StoredAnswer extends EntryRow {
+interface StoredAnswer extends EntryRow {
   readonly bytes: number | null;
   readonly error_kind: FailureKind | null;
   readonly error: string | null;
@@ -73,11 +73,11 @@ export interface StoredAnswer extends EntryRow {
   readonly headers: string | null;
 }
 
-export const SELECT_ANSWERS = `SELECT ${ENTRY_COLUMNS}, bytes, error_kind, error, status_text, headers
+const SELECT_ANSWERS = `SELECT ${ENTRY_COLUMNS}, bytes, error_kind, error, status_text, headers
   FROM urls LEFT JOIN responses USING (id)`;
 
 /** The response that a row stands for, with its body if that was saved. It throws if the file is lost. */
-export function responseIn(dir: string, row: StoredAnswer): HttpResponse {
+function responseIn(dir: string, row: StoredAnswer): HttpResponse {
   const { status, status_text: statusText, file, content_type: type } = row;
   const stored = JSON.parse(row.headers ?? '{}') as Headers;
   // If the server named no type, the one that was sniffed is put in, since a body on disk is not sniffed again.

@@ -3,28 +3,23 @@ import { savedContent, sectionAt } from '../analysis/saved-content.js';
 import type { SavedFile, SavedPages } from '../store/saved-pages.js';
 import { cutBlock, packed } from '../text/corpus/cut.js';
 import { sectionsOf, type Section } from '../text/corpus/sections.js';
-import { parseMarkdown } from '../text/format/markdown.js';
+import { parseMarkdown, definitionsIn } from '../text/format/markdown.js';
 import { cutEnd } from '../text/format/printable.js';
 import { parseQuery } from '../text/search/query.js';
 import { highlighter } from '../text/search/snippet.js';
-import { PdfReader } from '../web/pdf/pdf-reader.js';
 import { offer } from '../threads.js';
+import { PdfReader } from '../web/pdf/pdf-reader.js';
 
 // A large page takes long to read, so this is done on a thread of its own.
-
-/** Where in a page a link leads. */
-interface Target {
-  readonly anchor: string | undefined;
-  /** The section's heading. A long one may have been shortened by `cutEnd`. */
-  readonly heading: string | undefined;
-  /** A query for the words that are marked. */
-  readonly mark: string;
-}
 
 interface ReaderJob {
   readonly saved: SavedPages;
   readonly copy: SavedFile;
-  readonly target: Target;
+  /** With `heading`, the section that a link leads to. A long heading may have been shortened by `cutEnd`. */
+  readonly anchor: string | undefined;
+  readonly heading: string | undefined;
+  /** A query for the words that are marked. */
+  readonly mark: string;
   readonly from: number;
 }
 
@@ -39,6 +34,7 @@ interface ReadSection {
 export interface PagePart {
   /** A long page is shown in parts. These are the sections of one part. */
   readonly sections: readonly ReadSection[];
+  readonly definitions: ReadonlyMap<string, string>;
   /** The number of the first piece of each part. */
   readonly starts: readonly number[];
   /** The index in `starts` of this part. */
@@ -58,9 +54,8 @@ interface Piece {
 }
 
 /** Reads the part of a page that holds the piece numbered `from`, or if that is 0, the part that holds the target. */
-async function read(job: ReaderJob): Promise<PagePart> {
-  const { anchor, heading, mark } = job.target;
-  const content = await savedContent(job.saved, job.copy, pdfs);
+async function read({ saved, copy, anchor, heading, mark, from }: ReaderJob): Promise<PagePart> {
+  const content = await savedContent(saved, copy, pdfs);
   const all = sectionsOf(content.blocks, true);
   const pieces = all.flatMap(piecesOf);
   const starts = partStarts(pieces);
@@ -71,7 +66,7 @@ async function read(job: ReaderJob): Promise<PagePart> {
     pieces.filter(({ section }) => section === named),
     mark,
   );
-  const wanted = job.from || (target ? pieces.indexOf(target) : 0);
+  const wanted = from || (target ? pieces.indexOf(target) : 0);
   const part = Math.max(
     0,
     starts.findLastIndex((start) => start <= wanted),
@@ -84,7 +79,8 @@ async function read(job: ReaderJob): Promise<PagePart> {
     isDefinition: piece.section.blocks[0]?.term !== undefined,
     markdown: trees[at]!,
   }));
-  return { sections, starts, part };
+  const definitions = definitionsIn(trees.flatMap(({ children }) => children));
+  return { sections, definitions, starts, part };
 }
 
 function piecesOf(section: Section): Piece[] {

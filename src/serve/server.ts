@@ -3,7 +3,6 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf, UsageError } from '../errors.js';
 import type { FollowedFolder } from '../store/followed-folder.js';
 import { markup, readAsset, readStyle, type Markup } from '../text/format/markup.js';
-import { recordsCsv, savedImage, type Answer } from './downloads.js';
 import type { ServedFolder } from './served-folder.js';
 import { auditView } from './views/audit.js';
 import { brokenView } from './views/broken.js';
@@ -11,10 +10,11 @@ import { layout, pulse } from './views/layout.js';
 import { overviewView } from './views/overview.js';
 import { pageView } from './views/page.js';
 import { note } from './views/parts.js';
-import { recordsView } from './views/records.js';
+import { savedImage } from './views/reader.js';
+import { recordsCsv, recordsView } from './views/records.js';
 import { searchView } from './views/search.js';
 import { urlsView } from './views/urls.js';
-import type { Sources, View } from './views/view.js';
+import type { Answer, Sources, View } from './views/view.js';
 
 type Reply = View | Answer | undefined;
 

@@ -9,11 +9,11 @@ import { lastValueFrom, of, pipe } from 'rxjs';
 import { expect, onTestFinished, test } from 'vitest';
 import { WARCParser } from 'warcio';
 import { csvRow } from '../../src/text/format/csv.js';
-import { mainMarkdown } from '../../src/text/main-text/index.js';
 import { CLI, rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { file, links, redirect, reply, serve, type Route } from '../support/server.js';
 import { filesIn } from '../support/web.js';
+import { mainMarkdown } from '../support/main-markdown.js';
 
 async function crawled(pages: Record<string, Route>) {
   const { origin } = await serve(pages);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { firstValueFrom, of } from 'rxjs';
 import { expect, test } from 'vitest';
-import { classifyPage } from '../../src/analysis/categories/classify.js';
+import { classifyPage } from '../../src/analysis/categories/operators.js';
 import { calibrate, confidenceOf } from '../../src/text/bayes/calibration.js';
 import { classifierOf } from '../../src/text/bayes/classifier.js';
 import { checkModel } from '../../src/text/bayes/model.js';

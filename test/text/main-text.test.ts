@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { mainMarkdown, mainText } from '../../src/text/main-text/index.js';
+import { mainText } from '../../src/text/main-text/index.js';
+import { mainMarkdown } from '../support/main-markdown.js';
 
 const PARAGRAPHS = [
   'The harbour reopened on Monday, three weeks after the storm tore away its northern wall.',

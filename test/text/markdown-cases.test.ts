@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { mainContent, mainMarkdown, mainText } from '../../src/text/main-text/index.js';
+import { mainContent, mainText } from '../../src/text/main-text/index.js';
 import { outlineOf } from '../../src/text/main-text/outline.js';
 import { measurementsOf } from '../../src/text/main-text/select.js';
 import { chooseBlocks } from '../../src/text/main-text/choose.js';
+import { mainMarkdown } from '../support/main-markdown.js';
 
 const URL = 'https://a.test/';
 const markdown = (html) => mainMarkdown(`<main>${html}</main>`, URL).trimEnd();

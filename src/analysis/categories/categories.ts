@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import { UsageError } from '../../errors.js';
-import type { Steps } from '../../interruption.js';
+import { interruption, type Steps } from '../../interruption.js';
 import type { Database } from '../../store/database.js';
 import { noteOf } from '../../store/notes.js';
 import { classifierOf, withTitle, type Classifier } from '../../text/bayes/classifier.js';
 import { checkModel, type Model } from '../../text/bayes/model.js';
+import { Threads } from '../../threads.js';
 import type { TitledText } from '../page-at.js';
+import type { jobs } from './training-worker.js';
 
 interface CategoryCount {
   readonly category: string;
@@ -27,11 +29,9 @@ const loaded = new WeakMap<Database, { hash: string; classify: Classifier }>();
 export function* categorize(db: Database): Steps {
   const hash = noteOf(db, 'model-hash');
   if (hash === undefined) return;
-  const pending = db.values<number>(
-    `SELECT id FROM documents JOIN texts USING (id) WHERE category IS NULL AND text <> ''`,
-  );
+  const pending = `SELECT id FROM documents JOIN texts USING (id) WHERE category IS NULL AND text <> ''`;
   // All ids are read first, since the updates change the index that the query walks.
-  for (const id of Array.from(pending)) {
+  for (const id of db.ids(pending)) {
     const page = db.get<TitledText>(
       'SELECT title, text FROM documents JOIN texts USING (id) WHERE id = ?',
       id,
@@ -84,4 +84,15 @@ function storedClassifier(db: Database, hash: string): Classifier {
   const classify = classifierOf(checkModel(JSON.parse(json), `the model in ${db.path}`));
   loaded.set(db, { hash, classify });
   return classify;
+}
+
+type Train = typeof jobs.train;
+
+/** Trains on another thread, so that this one is free to see Ctrl-C. */
+export async function trainInterruptibly(job: Parameters<Train>[0]): Promise<ReturnType<Train>> {
+  const { signal } = interruption;
+  const thread = new Threads<typeof jobs>(() => new URL('training-worker.js', import.meta.url));
+  signal.throwIfAborted();
+  signal.addEventListener('abort', () => void thread.end());
+  return thread.run('train', job).finally(() => thread.end());
 }

@@ -1,8 +1,7 @@
+import type { Accuracy, Training } from '../../text/bayes/train.js';
 import { count, plural } from '../../text/format/figures.js';
 import { cutEnd, oneLine } from '../../text/format/printable.js';
 import type { CategoryCounts } from './categories.js';
-import type { Accuracy } from '../../text/bayes/accuracy.js';
-import type { Training } from '../../text/bayes/train.js';
 
 export function categoriesText({ categories, withoutText }: CategoryCounts): string {
   const classified = categories.reduce((sum, { pages }) => sum + pages, 0);

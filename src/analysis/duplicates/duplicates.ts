@@ -1,6 +1,8 @@
 import { groupBy } from '../../group-by.js';
 import type { Steps } from '../../interruption.js';
 import type { Database } from '../../store/database.js';
+import { plural } from '../../text/format/figures.js';
+import { oneLine } from '../../text/format/printable.js';
 import { groupsOf } from '../../text/similarity/groups.js';
 import type { Corpus } from '../../text/similarity/near-index.js';
 
@@ -35,14 +37,12 @@ export function* duplicateGroups(db: Database, threshold: number): Steps<Duplica
 
 /** For each exact copy, by rising id, the first document with its hash. */
 export function copiesIn(db: Database): Map<number, number> {
-  const copies = new Map<number, number>();
   const rows = db.rows<{ id: number; first: number }>(
     `SELECT id, first FROM (
        SELECT id, min(id) OVER (PARTITION BY hash) AS first FROM documents WHERE hash IS NOT NULL
      ) WHERE id > first ORDER BY id`,
   );
-  for (const { id, first } of rows) copies.set(id, first);
-  return copies;
+  return new Map(Array.from(rows, ({ id, first }) => [id, first]));
 }
 
 export function corpusOf(db: Database, copies: ReadonlyMap<number, number>): Corpus {
@@ -62,3 +62,22 @@ export const textIn =
   (db: Database) =>
   (id: number): string =>
     db.value<string>('SELECT text FROM texts WHERE id = ?', id) ?? '';
+
+export function* duplicatesText(
+  groups: Iterable<DuplicateGroup>,
+  threshold: number,
+): Generator<string> {
+  const pages = new Set<string>();
+  let total = 0;
+  for (const { urls, similarity } of groups) {
+    // Rounded down, so that 1 is never shown for texts that differ.
+    const shown = Math.floor(similarity * 1000 + 1e-9) / 1000;
+    yield `${plural(urls.length, 'page')}, similarity ${shown}\n`;
+    yield `${urls.map((url) => `  ${oneLine(url)}\n`).join('')}\n`;
+    for (const url of urls) pages.add(url);
+    total++;
+  }
+  yield total === 0
+    ? `No two pages have a similarity of ${threshold} or more\n`
+    : `${plural(pages.size, 'page')} in ${plural(total, 'group')}\n`;
+}

@@ -25,7 +25,7 @@ const MARK = 'UPDATE documents SET duplicate_of = ? WHERE id = ?';
 /** Points each copy's `duplicate_of` at the first original that it is near. The caller commits. */
 export function* regroup(db: Database): Steps {
   db.begin();
-  const unsettled = [...db.values<number>(UNSETTLED)];
+  const unsettled = db.ids(UNSETTLED);
   if (unsettled.length === 0) return;
   const isDone = unsettled.length <= MAX_CHANGES && (yield* regroupChanged(db, unsettled));
   if (!isDone) yield* regroupAll(db);
@@ -104,7 +104,7 @@ function* regroupChanged(db: Database, unsettled: readonly number[]): Steps<bool
 /** All texts, by rising id. A library of format 1 has no sketches, so those that are missing are made first. */
 function* textsIn(db: Database, shinglesOf: (id: number) => Shingles): Steps<Text[]> {
   const lacking = 'SELECT id FROM documents WHERE sketch IS NULL AND signature IS NOT NULL';
-  for (const id of Array.from(db.values<number>(lacking))) {
+  for (const id of db.ids(lacking)) {
     db.stage('UPDATE documents SET sketch = ? WHERE id = ?', storedSketch(shinglesOf(id)), id);
     yield;
   }

@@ -12,8 +12,8 @@ import {
   pageNameTerm,
 } from '../../text/search/names.js';
 import { isSpelled } from '../../text/search/near.js';
-import { termsOf } from '../../text/search/terms.js';
 import { hashOf } from '../../text/similarity/shingles.js';
+import { termsOf } from '../../text/tokens.js';
 import type { LinkText } from '../../web/html/labels.js';
 
 /** Where a section is in its page's text. It ends where the next begins. */

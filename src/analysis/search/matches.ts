@@ -1,6 +1,6 @@
 import { memberOf, nameOf, pageNameTerm } from '../../text/search/names.js';
 import type { Phrase, Query } from '../../text/search/query.js';
-import { termsOf } from '../../text/search/terms.js';
+import { termsOf } from '../../text/tokens.js';
 
 // A query in FTS5's syntax, for each table. Terms hold no quotes, so nothing typed is read as syntax.
 

@@ -47,25 +47,15 @@ export interface Match {
 }
 
 /** The best pages for a query as a person typed it, with one hit for a group of duplicates. */
-export function search(
-  db: Database,
-  text: string,
-  { limit = 10, category, exact = false }: SearchOptions = {},
-): SearchHit[] {
-  return matchesOf(db, text, { limit, category, nearLimit: exact ? 0 : limit }).map(({ hit }) =>
-    hit(),
-  );
-}
+export const search = (db: Database, text: string, options?: SearchOptions): SearchHit[] =>
+  matchesOf(db, text, options).map(({ hit }) => hit());
 
 /** @param nearLimit Near matches fill the list up to this length. */
 export function matchesOf(
   db: Database,
   text: string,
-  {
-    limit,
-    category,
-    nearLimit,
-  }: { limit: number; category: string | undefined; nearLimit: number },
+  { limit = 10, category, exact }: SearchOptions = {},
+  nearLimit = exact ? 0 : limit,
 ): Match[] {
   if (text.length > MAX_QUERY_LENGTH) {
     throw new UsageError(`a query may have at most ${MAX_QUERY_LENGTH} characters`);
@@ -116,9 +106,7 @@ function* attempts(
   }
   if (found() >= nearLimit) return;
 
-  const corrections = new Map(
-    correctionsFor(db, keywords).map(({ typed, meant }) => [typed, meant]),
-  );
+  const corrections = correctionsFor(db, keywords);
   const meant = reworded(keywords, (term) => corrections.get(term) ?? term);
   const marks = {
     near: true as const,

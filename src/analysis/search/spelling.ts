@@ -5,13 +5,8 @@ import type { Query } from '../../text/search/query.js';
 /** Each correction takes a pass over the whole vocabulary. */
 const MAX_CORRECTIONS = 5;
 
-export interface Correction {
-  readonly typed: string;
-  readonly meant: string;
-}
-
 /** For each word that is found nowhere, the nearest word of the index; of several, the commonest. */
-export function correctionsFor(db: Database, query: Query): Correction[] {
+export function correctionsFor(db: Database, query: Query): Map<string, string> {
   const isFound = (term: string): boolean =>
     db.value('SELECT 1 FROM search WHERE search MATCH ?', `"${term}"`) !== undefined;
   const pagesWith = (term: string): number =>
@@ -23,7 +18,8 @@ export function correctionsFor(db: Database, query: Query): Correction[] {
     (term) => isSpelled(term) && typosAllowed(term) > 0 && !isFound(term),
   );
 
-  return unknown.slice(0, MAX_CORRECTIONS).flatMap((typed) => {
+  const corrections = new Map<string, string>();
+  for (const typed of unknown.slice(0, MAX_CORRECTIONS)) {
     const allowed = typosAllowed(typed);
     const words = db.value<string>(
       `SELECT group_concat(word, ' ') FROM words WHERE abs(length(word) - ?) <= ?`,
@@ -36,6 +32,7 @@ export function correctionsFor(db: Database, query: Query): Correction[] {
       // The vocabulary keeps the words of pages that are gone.
       .filter(({ pages }) => pages > 0)
       .sort((a, b) => a.typos - b.typos || b.pages - a.pages);
-    return best ? [{ typed, meant: best.word }] : [];
-  });
+    if (best) corrections.set(typed, best.word);
+  }
+  return corrections;
 }

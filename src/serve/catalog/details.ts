@@ -1,11 +1,12 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { mimeTypes } from '../../on-demand.cjs';
 import type { Database } from '../../store/database.js';
 import { FORWARDS_TO, pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
 import { VISIT_FAILURE } from '../../store/status.js';
+import { decodeText } from '../../web/http/decode.js';
+import type { Headers } from '../../web/http/http.js';
 import { normalizeEscapes } from '../../web/url/url.js';
 import { URL_ROW_COLUMNS, type UrlRow } from './catalog.js';
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { mimeTypes } from '../../on-demand.cjs';
-import { decodeText } from '../../web/http/decode.js';
 
 // What there is to know of one URL. `db` is browse.db and `library` is library.db.
 
@@ -21,7 +22,9 @@ export interface UrlDetails extends UrlRow {
   readonly unread: number;
   readonly dueAt: number | null;
   readonly statusText: string | null;
-  readonly headers: Readonly<Record<string, string>>;
+  readonly headers: Headers;
+  /** The visit that `failure` is of. */
+  readonly failedVisit: Visit | undefined;
 }
 
 export function detailsById(db: Database, id: number): UrlDetails | undefined {
@@ -31,7 +34,8 @@ export function detailsById(db: Database, id: number): UrlDetails | undefined {
      FROM crawl.urls LEFT JOIN crawl.responses USING (id) LEFT JOIN crawl.plans USING (id) WHERE id = ?`,
     id,
   );
-  return row && { ...row, headers: JSON.parse(row.headers ?? '{}') as UrlDetails['headers'] };
+  const failedVisit = row?.failure ? visitsOf(db, id)[0] : undefined;
+  return row && { ...row, failedVisit, headers: JSON.parse(row.headers ?? '{}') as Headers };
 }
 
 export const idOfUrl = (db: Database, url: string): number | undefined =>

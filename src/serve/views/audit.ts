@@ -5,10 +5,9 @@ import { countEach } from '../../group-by.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { crawlVersion } from '../catalog/catalog.js';
-import { idOfUrl } from '../catalog/details.js';
 import { barChart } from './charts.js';
 import { pageOf } from './paging.js';
-import { badge, note, notice, table, card } from './parts.js';
+import { badge, note, notice, table, card, urlLink } from './parts.js';
 import { href, type Sources, type Tab, type View } from './view.js';
 
 type Finding = Audit['findings'][number];
@@ -30,15 +29,8 @@ function withAudit(
   return { body: [!isCurrent && notice(words), shown], isLive: !isCurrent };
 }
 
-function linkTo({ catalog }: Sources, url: string, tab?: string): Content {
-  const id = idOfUrl(catalog, url);
-  return id
-    ? markup`<a ${tab && markup`data-row`} href="${href('/page', { id, tab })}">${url}</a>`
-    : url;
-}
-
 const details = (sources: Sources, message: string, related: readonly string[]): Markup =>
-  markup`${message}${related.slice(0, RELATED).map((other) => markup`<div>${linkTo(sources, other)}</div>`)}
+  markup`${message}${related.slice(0, RELATED).map((other) => markup`<div>${urlLink(sources, other, false)}</div>`)}
     ${related.length > RELATED && markup`<div class="soft">and ${count(related.length - RELATED)} more</div>`}`;
 
 function byRule({ remedies }: Sources, audit: Audit): Content {
@@ -62,7 +54,7 @@ function ofRule(sources: Sources, { findings }: Audit, rule: Finding['rule'], ur
   const found = findings.filter((finding) => finding.rule === rule);
   const [shown, pager] = pageOf(url, found);
   const rows = shown.map(
-    (finding) => markup`<tr><td class="half">${linkTo(sources, finding.url, 'audit')}</td>
+    (finding) => markup`<tr><td class="half">${urlLink(sources, finding.url, true, 'audit')}</td>
       <td class="half">${details(sources, finding.message, finding.related)}</td></tr>`,
   );
   return [
@@ -96,7 +88,7 @@ export const findingsTab: Tab = (sources, page, url) =>
       const what =
         subject === page.url
           ? details(sources, message, related)
-          : [linkTo(sources, subject), `: ${message}`];
+          : [urlLink(sources, subject, false), `: ${message}`];
       return markup`<tr><td class="outcome"><a data-row href="${href('/audit', { rule })}">${badge(TONES[severity], rule)}</a></td>
         <td class="url">${what}<div class="soft">${RULES[rule].advice}</div></td></tr>`;
     });

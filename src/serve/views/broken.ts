@@ -2,9 +2,9 @@ import { tookAssets } from '../../store/notes.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { shareDone } from '../catalog/cataloguer.js';
+import { detailsById, type UrlDetails } from '../catalog/details.js';
 import { brokenIds, urlRowById } from '../catalog/listing.js';
 import { totalsOf } from '../catalog/overview.js';
-import { detailsById, visitsOf, type UrlDetails } from '../catalog/details.js';
 import { aliasesOf, countPagesLinking, pagesLinking } from '../catalog/referrers.js';
 import { pageOfIds } from './paging.js';
 import { linksNotice, note, pageLink, statusBadge, table, via, whyGiven } from './parts.js';
@@ -58,7 +58,7 @@ export function brokenView(sources: Sources, url: URL): View {
   const [shown, pager] = pageOfIds(url, ids, LINKS_A_PAGE);
   const rows = shown.map((id) => {
     const page = detailsById(catalog, id) as UrlDetails;
-    const error = page.failure ? visitsOf(catalog, id)[0]?.error : page.error;
+    const error = page.failure ? page.failedVisit?.error : page.error;
     return markup`<tr>
       <td class="outcome">${statusBadge(page)}</td>
       <td class="half">${pageLink(page)}<div class="soft">${error}</div></td>

@@ -65,7 +65,7 @@ const source: Tab = (sources, page) => {
 const headers: Tab = (_sources, page) => {
   const rows = Object.entries(page.headers).map(
     ([name, value]) =>
-      markup`<tr><td class="name">${name}</td><td class="url"><code>${String(value)}</code></td></tr>`,
+      markup`<tr><td class="name">${name}</td><td class="url"><code>${value}</code></td></tr>`,
   );
   return {
     body:

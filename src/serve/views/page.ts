@@ -1,34 +1,21 @@
 import { byteSize, count } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { hasText } from '../../web/page-text.js';
-import {
-  idOfUrl,
-  detailsById,
-  summaryOf,
-  visitsOf,
-  type UrlDetails,
-  type Summary,
-} from '../catalog/details.js';
+import { detailsById, summaryOf, type UrlDetails, type Summary } from '../catalog/details.js';
 import { TABS } from './page-tabs.js';
-import { badge, clock, notice, outsideLink, pageLink, shortened, tabs } from './parts.js';
+import { badge, clock, notice, outsideLink, shortened, tabs, urlLink } from './parts.js';
 import { href, numberIn, type Sources, type View } from './view.js';
 
 type TabName = keyof typeof TABS;
 
-function facts(
-  { catalog, adviceFor }: Sources,
-  page: UrlDetails,
-  summary: Summary | undefined,
-): Content {
-  const { location, bytes, elapsed, at, attempts, dueAt } = page;
-  const target = location === null ? undefined : idOfUrl(catalog, location);
-  const lastVisit = page.failure ? visitsOf(catalog, page.id)[0] : undefined;
+function facts(sources: Sources, page: UrlDetails, summary: Summary | undefined): Content {
+  const { location, bytes, elapsed, at, attempts, dueAt, failedVisit: lastVisit } = page;
   const category = summary?.category;
   const all: Record<string, Content> = {
     'Last visit': lastVisit && markup`${badge('error', page.failure)} ${clock(lastVisit.at)}`,
     [lastVisit ? 'Kept copy' : 'Status']:
-      markup`${badge(page.kind, page.outcome)} ${page.kind === 'skipped' ? adviceFor(page.outcome, 'it') : (page.error ?? page.statusText)}`,
-    'Redirects to': location && (target ? pageLink({ id: target, url: location }) : location),
+      markup`${badge(page.kind, page.outcome)} ${page.kind === 'skipped' ? sources.adviceFor(page.outcome, 'it') : (page.error ?? page.statusText)}`,
+    'Redirects to': location && urlLink(sources, location),
     Type: page.type,
     Size: bytes >= 0 && byteSize(bytes),
     Depth: String(page.depth),
@@ -48,14 +35,10 @@ function facts(
 }
 
 /** Says so if the saved copy is not what the site gives now. */
-function staleness(
-  { catalog }: Sources,
-  { id, kind, outcome, failure, file, at }: UrlDetails,
-): Content {
+function staleness({ kind, outcome, failure, failedVisit, file, at }: UrlDetails): Content {
   if (failure) {
-    const error = visitsOf(catalog, id)[0]?.error;
     return notice(
-      `The last visit failed (${error ?? failure}). What is shown here was fetched on ${clock(at)}.`,
+      `The last visit failed (${failedVisit?.error ?? failure}). What is shown here was fetched on ${clock(at)}.`,
     );
   }
   const change = { error: 'is gone', redirect: 'has moved' }[kind as string];
@@ -83,7 +66,7 @@ export async function pageView(sources: Sources, url: URL): Promise<View | undef
   const summary = summaryOf(sources.library, page.id);
   const title = shortened(summary?.title || page.url);
   const body = markup`<h1>${title}</h1><p class="address">${outsideLink(page.url, page.url)}</p>
-    ${staleness(sources, page)}<dl class="card facts">${facts(sources, page, summary)}</dl>
+    ${staleness(page)}<dl class="card facts">${facts(sources, page, summary)}</dl>
     ${tabs('About this page', links)}${tab.body}`;
   return { title, body, isLive: tab.isLive };
 }

@@ -3,6 +3,7 @@ import { cutEnd } from '../../text/format/printable.js';
 import { cutAtHighlights, type Snippet } from '../../text/search/snippet.js';
 import type { UrlRow } from '../catalog/catalog.js';
 import { shareDone } from '../catalog/cataloguer.js';
+import { idOfUrl } from '../catalog/details.js';
 import { urlRowById } from '../catalog/listing.js';
 import { givenAs, targetIn } from '../catalog/referrers.js';
 import { href, type Sources } from './view.js';
@@ -17,6 +18,13 @@ export const statusBadge = ({ kind, outcome, failure }: UrlRow): Markup =>
 
 export const pageLink = ({ id, url }: Pick<UrlRow, 'id' | 'url'>): Markup =>
   markup`<a data-row href="${href('/page', { id })}">${url}</a>`;
+
+/** A URL, as a link to its view if the crawl has it. Only a link that `isRow` is a stop for the keys j and k. */
+export function urlLink({ catalog }: Sources, url: string, isRow = true, tab?: string): Content {
+  const id = idOfUrl(catalog, url);
+  const link = href('/page', { id, tab });
+  return id ? markup`<a ${isRow && markup`data-row`} href="${link}">${url}</a>` : url;
+}
 
 /** A link out of the crawl. A skipped URL can have any scheme, and only the web's are safe to follow. */
 export const outsideLink = (url: string, text: Content): Content =>

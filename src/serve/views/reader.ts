@@ -1,7 +1,8 @@
+import { createReadStream } from 'node:fs';
 import { unescape } from 'node:querystring';
-import { messageOf } from '../../errors.js';
 import type { SearchHit } from '../../analysis/search/search.js';
-import { savedPagesOf } from '../../store/saved-pages.js';
+import { messageOf } from '../../errors.js';
+import { savedPagesOf, isWhole, pathOf } from '../../store/saved-pages.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { MAX_QUERY_LENGTH, parseQuery } from '../../text/search/query.js';
 import { highlighter } from '../../text/search/snippet.js';
@@ -10,10 +11,10 @@ import { redirectChain } from '../../web/url/redirect-chain.js';
 import { parseUrl, requestUrl } from '../../web/url/url.js';
 import { copyOf, idOfUrl, detailsById, summaryOf, type UrlDetails } from '../catalog/details.js';
 import type { PagePart } from '../reader-worker.js';
-import { highlighted, noCopy, note, outsideLink, shortened } from './parts.js';
 import { rendered, type Leaves } from './markdown.js';
 import { pager } from './paging.js';
-import { href, numberIn, type QueryChanges, type Sources, type Tab } from './view.js';
+import { highlighted, noCopy, note, outsideLink, shortened } from './parts.js';
+import { href, numberIn, type QueryChanges, type Sources, type Tab, type Answer } from './view.js';
 
 /** The id of the section that a link leads to, which may have no anchor of its own. */
 const TARGET = 'found';
@@ -52,19 +53,13 @@ const markIn = ({ searchParams }: URL): string =>
 function leavesOf(
   sources: Sources,
   page: UrlDetails,
-  { sections }: PagePart,
+  { sections, definitions }: PagePart,
   mark: string,
 ): Leaves {
   const highlightsIn = highlighter(parseQuery(mark).wanted.flat());
   const anchors = new Set(sections.map(({ anchor }) => anchor));
-  const definitions = sections
-    .flatMap(({ markdown }) => markdown.children)
-    .filter((node) => node.type === 'definition');
   return {
-    // Of two with one label, the first counts.
-    definitions: new Map(
-      definitions.map(({ identifier, url }) => [identifier, url] as const).toReversed(),
-    ),
+    definitions,
     text: (text) => highlighted(text, highlightsIn(text)),
     link(url, text) {
       const link = parseUrl(url, page.url);
@@ -79,7 +74,7 @@ function leavesOf(
     image(url, alt) {
       const link = parseUrl(url, page.url);
       const image = link && pageAt(sources, link);
-      return image?.kind === 'ok' && image.file && image.type.startsWith('image/')
+      return isSavedImage(image)
         ? markup`<img src="${href('/image', { id: image.id })}" alt="${alt}" loading="lazy">`
         : markup`<span class="picture" title="Not saved: ${url.slice(0, 200)}">${alt || 'Image'}</span>`;
     },
@@ -123,13 +118,15 @@ export const reader: Tab = async (sources, page, url) => {
   if (!hasText(copy.mediaType))
     return { body: note(`It is ${copy.mediaType || 'of no known type'}, which has no main text.`) };
 
-  const target = {
+  const job = {
+    saved,
+    copy,
     anchor: searchParams.get('anchor') ?? undefined,
     heading: searchParams.get('heading') ?? undefined,
     mark: markIn(url),
+    from: numberIn(searchParams, 'after'),
   };
-  const from = numberIn(searchParams, 'after');
-  const reading = await sources.readers.run('read', { saved, copy, target, from }).catch(messageOf);
+  const reading = await sources.readers.run('read', job).catch(messageOf);
   return {
     body:
       typeof reading === 'string'
@@ -137,3 +134,16 @@ export const reader: Tab = async (sources, page, url) => {
         : article(sources, page, reading, url),
   };
 };
+
+const isSavedImage = (page: UrlDetails | undefined): page is UrlDetails & { file: string } =>
+  page?.kind === 'ok' && page.file !== null && /^image\/[\w.+-]+$/.test(page.type);
+
+/** A saved image, for the reader. An SVG that is opened by itself may run and load nothing. */
+export function savedImage(sources: Sources, url: URL): Answer | undefined {
+  const page = detailsById(sources.catalog, numberIn(url.searchParams, 'id'));
+  if (!isSavedImage(page) || !isWhole(sources, page)) return undefined;
+  const headers = {
+    'content-security-policy': "sandbox; default-src 'none'; style-src 'unsafe-inline'",
+  };
+  return { type: page.type, body: createReadStream(pathOf(sources, page.file)), headers };
+}

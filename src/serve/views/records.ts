@@ -1,12 +1,15 @@
-import { recordCells, recordHeadings } from '../../scrape/record-rows.js';
+import { interruptible } from '../../interruption.js';
+import { recordRows, recordCells, recordHeadings } from '../../scrape/record-rows.js';
+import { recordsOfCrawl } from '../../scrape/records.js';
+import { openForReading } from '../../store/folder.js';
+import { BYTE_ORDER_MARK, spreadsheetRow } from '../../text/format/csv.js';
 import { plural } from '../../text/format/figures.js';
 import { markup } from '../../text/format/markup.js';
 import { cutEnd } from '../../text/format/printable.js';
 import { crawlVersion } from '../catalog/catalog.js';
-import { idOfUrl } from '../catalog/details.js';
 import { pagerAt, ROWS_A_PAGE } from './paging.js';
-import { note, pageLink, table } from './parts.js';
-import { numberIn, type Sources, type View } from './view.js';
+import { note, table, urlLink } from './parts.js';
+import { numberIn, type Sources, type View, type Answer } from './view.js';
 
 /** The table cuts a cell at this many characters. The download has more of it. */
 const MAX_CELL_LENGTH = 500;
@@ -17,11 +20,10 @@ export async function recordsView(sources: Sources, url: URL): Promise<View> {
   const { names, total } = await recordTable.shapeAt(crawlVersion(catalog));
   const shown = await recordTable.slice(from, from + ROWS_A_PAGE);
   const rows = shown.map((record) => {
-    const id = idOfUrl(catalog, record.url);
     const cells = recordCells(record, names)
       .slice(1)
       .map((cell) => markup`<td>${cutEnd(cell, MAX_CELL_LENGTH)}</td>`);
-    return markup`<tr><td>${id ? pageLink({ id, url: record.url }) : record.url}</td>${cells}</tr>`;
+    return markup`<tr><td>${urlLink(sources, record.url)}</td>${cells}</tr>`;
   });
   const head = recordHeadings(names).map((name) => markup`<th>${name}</th>`);
   const content =
@@ -30,4 +32,21 @@ export async function recordsView(sources: Sources, url: URL): Promise<View> {
       : markup`<p class="note spread">${plural(total, 'record')}. <a class="button" href="/records.csv" download>Download CSV</a></p>
         ${table(head, rows, 'records')}${pagerAt(url, from, ROWS_A_PAGE, total)}`;
   return { title: 'Records', body: markup`<h1>Records</h1>${content}` };
+}
+
+/** The records, as `export --records --format csv` writes them to a file. */
+export async function recordsCsv({ dir, catalog, recordTable }: Sources): Promise<Answer> {
+  const { names } = await recordTable.shapeAt(crawlVersion(catalog));
+  function* lines(): Iterable<string> {
+    // A connection of its own, as a slow download would keep the others from seeing the crawl move on.
+    const db = openForReading(dir);
+    try {
+      yield BYTE_ORDER_MARK;
+      for (const row of recordRows(recordsOfCrawl(db), names)) yield spreadsheetRow(row);
+    } finally {
+      db.close();
+    }
+  }
+  const headers = { 'content-disposition': 'attachment; filename="records.csv"' };
+  return { type: 'text/csv; charset=utf-8', body: interruptible(lines()), headers };
 }

@@ -39,11 +39,7 @@ export function searchView(sources: Sources, url: URL): View {
   const category = searchParams.get('category') || undefined;
   // This is asked before the search. Otherwise the analysis could end in between, and partial results pass for whole.
   const partial = words ? analysisNotice(sources) : undefined;
-  const hits = matchesOf(sources.library, words, {
-    category,
-    limit: MAX_HITS,
-    nearLimit: HITS_A_PAGE,
-  });
+  const hits = matchesOf(sources.library, words, { category, limit: MAX_HITS }, HITS_A_PAGE);
   const [matches, pager] = pageOf(url, hits, HITS_A_PAGE);
   const shown = matches.map(({ hit }) => hit());
 

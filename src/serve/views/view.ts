@@ -56,3 +56,11 @@ export function href(path: string, changes: QueryChanges, base?: URLSearchParams
 /** A query parameter as a whole number. It is 0 if the parameter is missing or anything else. */
 export const numberIn = (query: URLSearchParams, name: string): number =>
   Number(/^\d{1,15}$/.exec(query.get(name) ?? '')?.[0] ?? 0);
+
+/** What is sent for a request. */
+export interface Answer {
+  readonly status?: number;
+  readonly type: string;
+  readonly body: string | AsyncIterable<Buffer | string>;
+  readonly headers?: Readonly<Record<string, string>>;
+}

@@ -42,14 +42,8 @@ export function checkModel(json: unknown, name = 'the model'): Model {
   }
   const { scale, power, ceiling } = fieldsOf(calibration);
   need('version', version === MODEL_VERSION);
-  need(
-    'kind',
-    KINDS.some((known) => known === kind),
-  );
-  need(
-    'weighting',
-    WEIGHTINGS.some((known) => known === weighting),
-  );
+  need('kind', KINDS.includes(kind as Model['kind']));
+  need('weighting', WEIGHTINGS.includes(weighting as Model['weighting']));
   need('smoothing', isWithin(smoothing, 1e-3, 1e3));
   need('calibration', isWithin(scale, 0, 1e6) && isWithin(power, 0, 1) && isWithin(ceiling, 0, 1));
   need('labels', Array.isArray(labels) && labels.length > 1 && labels.every(isLabel));

@@ -1,7 +1,7 @@
 import { groupBy } from '../../group-by.js';
 import type { Trial } from './calibration.js';
-import { selectorOf, type Variant } from './fit.js';
 import { bestOf, scorerOf } from './scorer.js';
+import { selectorOf, type Variant } from './selection.js';
 import { total, type Groups } from './table.js';
 import { isPair, type Bag } from './terms.js';
 

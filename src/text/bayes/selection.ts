@@ -1,5 +1,6 @@
-import { sumOf, total, type Table } from './table.js';
-import { isPair, type Bag } from './terms.js';
+import type { Formula } from './scorer.js';
+import { sumOf, tabulate, total, type Groups, type Table } from './table.js';
+import { isPair, rarityOf, weigh, type Bag, type Weighting } from './terms.js';
 
 const TELLING_WORDS = 8;
 /** A term's score and id are packed into one number, since a typed array sorts fast only without a comparer. */
@@ -15,7 +16,7 @@ const UNSPACED_PAIR =
   /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}] [\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]$/u;
 
 /** Ranks terms by falling chi-squared against the labels. `presence` counts the examples that hold each term. */
-export function rankTerms(presence: Table): Int32Array {
+function rankTerms(presence: Table): Int32Array {
   const { starts, labels, sums, sizes } = presence;
   const examples = total(sizes);
   const keys = new Float64Array(starts.length - 1);
@@ -37,7 +38,7 @@ export function rankTerms(presence: Table): Int32Array {
 const times = (value: number, factor: number): number => Math.imul(value, factor) & (ID_RANGE - 1);
 
 /** Returns a function that drops all but the chosen terms from a bag, and numbers those from 0. */
-export function keepOnly(chosen: readonly number[], terms: number): (bag: Bag) => Bag {
+function keepOnly(chosen: readonly number[], terms: number): (bag: Bag) => Bag {
   const places = new Int32Array(terms).fill(-1);
   chosen.forEach((id, place) => (places[id] = place));
   return (bag) => {
@@ -74,4 +75,50 @@ export function tellingWords(presence: Table, terms: readonly string[]): string[
       .slice(0, TELLING_WORDS)
       .map(({ word }) => word),
   );
+}
+
+/** Which terms a model keeps. */
+interface Selection {
+  readonly pairs: boolean;
+  /** At most this many, the best by chi-squared. */
+  readonly keep: number;
+}
+
+export interface Variant extends Formula, Selection {}
+
+/** Examples cut down to a selection of terms. */
+interface Selected {
+  /** The kept terms' numbers in the whole vocabulary. */
+  readonly ids: readonly number[];
+  /** How many examples hold each of them. */
+  readonly holders: readonly number[];
+  /** Cuts another bag down in the same way. */
+  readonly narrow: (bag: Bag) => Bag;
+  readonly weighed: (weighting: Weighting) => { table: Table; weigh: (bag: Bag) => Bag };
+}
+
+/** Ranks the examples' terms once, for any number of selections. */
+export function selectorOf(
+  groups: Groups,
+  terms: readonly string[],
+): { presence: Table; select: (selection: Selection) => Selected } {
+  const presence = tabulate(groups, terms.length, (bag) => weigh(bag, 'binary', []));
+  const examples = total(presence.sizes);
+  const ranked = rankTerms(presence);
+  let words: Int32Array | undefined;
+
+  function select({ pairs, keep }: Selection): Selected {
+    const allowed = pairs ? ranked : (words ??= ranked.filter((id) => !isPair(terms[id]!)));
+    const ids = Array.from(allowed.subarray(0, keep));
+    const holders = ids.map((id) => sumOf(presence, id));
+    const rarity = holders.map((count) => rarityOf(count, examples));
+    const narrow = keepOnly(ids, terms.length);
+    const narrowed = groups.map((bags) => bags.map(narrow));
+    const weighed: Selected['weighed'] = (weighting) => {
+      const apply = (bag: Bag): Bag => weigh(bag, weighting, rarity);
+      return { table: tabulate(narrowed, ids.length, apply), weigh: apply };
+    };
+    return { ids, holders, narrow, weighed };
+  }
+  return { presence, select };
 }

@@ -1,12 +1,11 @@
 import { UsageError } from '../../errors.js';
-import { accuracyOf, type Accuracy } from './accuracy.js';
+import { countEach } from '../../group-by.js';
 import { calibrate } from './calibration.js';
 import { classifierOf } from './classifier.js';
-import { selectorOf, type Variant } from './fit.js';
 import { MODEL_FORMAT, MODEL_VERSION, type Model, type TermRow } from './model.js';
 import { bestOf } from './scorer.js';
 import { chooseVariant } from './search.js';
-import { tellingWords } from './selection.js';
+import { selectorOf, tellingWords, type Variant } from './selection.js';
 import { total } from './table.js';
 import { bagOf, MAX_CHARACTERS, type Bag } from './terms.js';
 
@@ -105,4 +104,30 @@ function numbered(
   const wordless = names.find((_name, label) => groups[label]!.every((bag) => !bag.ids.length));
   if (wordless !== undefined) throw new UsageError(`the examples of "${wordless}" hold no words`);
   return { groups, terms: [...ids.keys()] };
+}
+
+interface LabelFigures {
+  /** Undefined for a label that was never guessed. */
+  readonly precision: number | undefined;
+  /** Undefined for a label that no example has. */
+  readonly recall: number | undefined;
+}
+
+export interface Accuracy {
+  readonly examples: number;
+  readonly right: number;
+  readonly labels: ReadonlyMap<string, LabelFigures>;
+}
+
+function accuracyOf(guesses: readonly { label: string; guess: string }[]): Accuracy {
+  const hits = guesses.filter(({ label, guess }) => label === guess);
+  const right = countEach(hits.map(({ label }) => label));
+  const given = countEach(guesses.map(({ label }) => label));
+  const guessed = countEach(guesses.map(({ guess }) => guess));
+  const share = (label: string, whole: Map<string, number>): number | undefined =>
+    whole.has(label) ? (right.get(label) ?? 0) / whole.get(label)! : undefined;
+  const labels = [...given.keys(), ...guessed.keys()].map(
+    (label) => [label, { precision: share(label, guessed), recall: share(label, given) }] as const,
+  );
+  return { examples: guesses.length, right: hits.length, labels: new Map(labels) };
 }

@@ -1,7 +1,10 @@
+import type { Box } from './box.js';
 import { isAside, kindOf, type Feature } from './features.js';
 import { withoutComments, withoutFeed } from './feed.js';
 import type { Measured, Measurements } from './measure.js';
-import { plainContent } from './plain.js';
+import type { Block } from './outline.js';
+import { nearest, sumUp } from './per-box.js';
+import { isNamedClutter, plainContent } from './plain.js';
 
 // On a plain page, a block with this chance is enough to widen the container.
 const POSSIBLE = 0.25;
@@ -47,4 +50,26 @@ export function chooseBlocks(page: Measurements, predict: () => Float64Array): r
     withSiblings(page.blocks, (block) => chance(block) >= limit);
   const plain = plainContent(page, () => from(Math.min(least(), POSSIBLE)));
   return withoutFeed(page, plain.length > 0 ? plain : withoutComments(page, from(least())));
+}
+
+const CAPTIONED = /figure|caption|image|photo/i;
+const DECORATION = /logo|avatar|\bicon\b/i;
+
+/** The images and rules that stand in an element whose text is mostly chosen. */
+export function figuresAmong(page: Measurements, chosen: readonly Measured[]): readonly Block[] {
+  const { boxes, figures, root } = page;
+  if (figures.length === 0 || page.blocks.length === 0) return figures;
+  const chosenSize = sumUp(boxes, chosen, (block) => block.size);
+  // A figure may be wanted though its caption is not.
+  const hasText = (box: Box): boolean =>
+    chosenSize(box) > 0 ||
+    (page.size(box) > 0 && !(page.count(box) < 3 && CAPTIONED.test(box.label)));
+  const deciderOf = nearest(boxes, (box) => hasText(box) || isNamedClutter(box));
+  const isStated = chosen.every(({ box }) => box.inContent);
+  return figures.filter(({ box }) => {
+    if (!box.inContent && (isStated || DECORATION.test(`${box.label} ${box.parent?.label}`)))
+      return false;
+    const decider = deciderOf(box) ?? root;
+    return chosenSize(decider) > page.size(decider) / 2;
+  });
 }

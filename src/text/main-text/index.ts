@@ -4,8 +4,7 @@ import { markdownOf, type ContentBlock } from './markdown/blocks.js';
 import { outlineOf, type Outline } from './outline.js';
 import { mainBlocks } from './select.js';
 import { withSelectors, type TextOptions } from './selectors.js';
-import { placesInTables } from './tables.js';
-import { textOfBlocks } from './text.js';
+import { placesInTables, textOfBlocks } from './tables.js';
 
 // A page's main text is found in these steps:
 //
@@ -13,7 +12,7 @@ import { textOfBlocks } from './text.js';
 // 2. outline.ts cuts the text into blocks, such as paragraphs, and describes each element as a `Box`.
 // 3. furniture.ts drops the site's navigation, header and footer, and measure.ts counts what is left.
 // 4. choose.ts picks the content: by rules on a plain page, and otherwise with the decision trees of model.json.
-// 5. text.ts or markdown/ writes the chosen blocks out.
+// 5. tables.ts or markdown/ writes the chosen blocks out.
 
 export interface MainText {
   readonly title: string;
@@ -61,6 +60,3 @@ export function mainContent(html: string, url: string, options: TextOptions = {}
 
 export const wholeMarkdown = ({ blocks }: MainContent): string =>
   blocks.map((block) => `${block.markdown}\n`).join('\n');
-
-export const mainMarkdown = (html: string, url: string, options: TextOptions = {}): string =>
-  wholeMarkdown(mainContent(html, url, options));

@@ -1,13 +1,12 @@
+import { figuresAmong, chooseBlocks } from './choose.js';
+import { predict, type Columns, type Tree } from './decision-trees.js';
 import { blockFeatures } from './features.js';
-import { figuresAmong } from './figures.js';
 import { withoutFurniture } from './furniture.js';
 import { measure, type Measurements } from './measure.js';
-import model from './model.json' with { type: 'json' };
 import type { Block, Outline } from './outline.js';
-import { CHOSEN } from './tags.js';
-import { chooseBlocks } from './choose.js';
 import { inherit } from './per-box.js';
-import { predict, type Columns, type Tree } from './decision-trees.js';
+import { CHOSEN } from './tags.js';
+import model from './model.json' with { type: 'json' };
 
 export const measurementsOf = (outline: Outline): Measurements =>
   measure(outline, withoutFurniture(outline));

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
+import { isUnspaced, termsOf } from '../tokens.js';
 import { memberOf } from './names.js';
 import type { Phrase, Query } from './query.js';
-import { isUnspaced, termsOf } from './terms.js';
 
 // How a query is loosened when too few pages have all its words.
 

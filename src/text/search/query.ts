@@ -1,4 +1,4 @@
-import { isUnspaced, termsOf } from './terms.js';
+import { isUnspaced, termsOf } from '../tokens.js';
 
 /** Terms that must stand in a row. */
 export interface Phrase {

@@ -1,5 +1,5 @@
+import { isUnspaced, unaccented } from '../tokens.js';
 import type { Phrase } from './query.js';
-import { isUnspaced, unaccented } from './terms.js';
 
 export interface Snippet {
   readonly snippet: string;

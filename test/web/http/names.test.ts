@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { checkLinks } from 'rxcrawl';
 import { lastValueFrom, of } from 'rxjs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { folderHttp } from '../../../src/check/folder-http.js';
 import { SystemResolver } from '../../../src/web/http/node/system-resolver.js';
 import { rxcrawl } from '../../support/cli.js';
 import { serveSocks } from '../../support/proxy-server.js';
@@ -81,8 +80,7 @@ test('the name that a folder stands in for is not looked up', async () => {
   const resolve = vi.fn(names({}));
   const check = checkLinks({
     resolve,
-    standIn: (web) => folderHttp(mounts, web),
-    standsInFor: () => true,
+    mounts,
   });
   expect(await lastValueFrom(of('https://site.test/').pipe(check))).toMatchObject({
     verdict: 'ok',

@@ -1,9 +1,8 @@
 import type { Box } from '../box.js';
 import type { Block, Outline } from '../outline.js';
 import { groupAdjacent } from '../spans.js';
-import type { Place } from '../tables.js';
+import { textOfBlocks, type Place } from '../tables.js';
 import { HEADING } from '../tags.js';
-import { textOfBlocks } from '../text.js';
 import { destination } from './escape.js';
 import { leavesOf, withKind, type Leaf } from './leaves.js';
 import { Nesting } from './nesting.js';

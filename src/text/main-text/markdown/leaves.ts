@@ -1,11 +1,10 @@
 import { MARK, type Box } from '../box.js';
 import { CALLOUT, LANGUAGE, TITLE } from '../conventions/convention.js';
 import type { Block } from '../outline.js';
-import type { Place } from '../tables.js';
+import type { Cell, Table, Place } from '../tables.js';
 import { HEADING } from '../tags.js';
 import { fenceFor } from './escape.js';
 import { inlineMarkdown } from './inline.js';
-import { cellMarkdown, tableMarkdown } from './table.js';
 
 /** A paragraph, heading, code block, table or rule, before it is set in its lists and quotes. */
 export interface Leaf {
@@ -78,4 +77,40 @@ export function withKind(markdown: string, { blocks: [first] }: Leaf, callout: B
   if (!kind || first.text.slice(0, 40).toLowerCase().includes(kind.toLowerCase())) return markdown;
   const isTitle = first.line.attributes.has(TITLE) && /^\*\*[\p{L}\p{N}]/u.test(markdown);
   return isTitle ? `**${kind}: ${markdown.slice(2)}` : `**${kind}**\n\n${markdown}`;
+}
+
+// A longer value that spans rows is written in the first of them only.
+const MAX_REPEATED_LENGTH = 200;
+
+function cellMarkdown(cell: Cell | undefined, base: string, ignored = 0): string {
+  const lines = (cell?.blocks ?? []).flatMap(({ spans, line }) => {
+    const bullet = line.tag === 'li' ? '• ' : '';
+    return inlineMarkdown(spans, base, ignored).map((text, at) => (at ? text : bullet + text));
+  });
+  // No block can start in a cell, so the start of a line needs no escape there.
+  return lines.map((line) => line.replace(/^\\(?=[#>+=:-])|(?<=^\d+)\\(?=[.)])/, '')).join('<br>');
+}
+
+/** A row is split at its bars before code spans are read, so those inside code need escaping too. */
+const escapeBars = (markdown: string): string =>
+  markdown.replace(/\\[^]|\|/g, (mark) => (mark === '|' ? '\\|' : mark));
+
+/** A GFM table. That must have a header, which stays empty rather than take a row of values. */
+function tableMarkdown({ rows, hasHeader }: Table, base: string): string {
+  const known = new Map<Cell | undefined, string>();
+  const lines = rows.map((row, at) =>
+    row.map((cell) => {
+      const repeated = known.get(cell);
+      if (repeated !== undefined) return repeated.length > MAX_REPEATED_LENGTH ? '' : repeated;
+      const markdown = escapeBars(cellMarkdown(cell, base, hasHeader && !at ? MARK.strong : 0));
+      known.set(cell, markdown);
+      return markdown;
+    }),
+  );
+  const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
+  const stated = hasHeader ? lines.shift() : undefined;
+  const header = Array.from({ length: width }, (_, column) => stated?.[column] ?? '');
+  return [header, header.map(() => '---'), ...lines]
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
 }

@@ -1,11 +1,12 @@
-import { map, type OperatorFunction } from 'rxjs';
+import { map, pipe, toArray, type OperatorFunction } from 'rxjs';
 import {
   classifierOf,
   withTitle,
   type Classified,
   type Classifier,
 } from '../../text/bayes/classifier.js';
-import { checkModel } from '../../text/bayes/model.js';
+import { checkModel, type Model } from '../../text/bayes/model.js';
+import { train, type Example } from '../../text/bayes/train.js';
 
 /**
  * Adds `category` and `confidence`. Both are undefined for a page without text.
@@ -41,3 +42,18 @@ export function classifyText(model: unknown, text: string): Classified {
   classifiers.set(model as object, classify);
   return classify(text);
 }
+
+/**
+ * Learns categories from all the examples, and emits the model when they complete. The model is
+ * plain JSON, for `classifyPage`, `classifyText` and `rxcrawl classify`.
+ *
+ * ```text
+ * examples  -a-b-c|
+ * model     ------(m|)
+ * ```
+ */
+export const trainModel = (): OperatorFunction<Example, Model> =>
+  pipe(
+    toArray(),
+    map((examples) => train(examples).model),
+  );
