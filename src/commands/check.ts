@@ -30,7 +30,6 @@ export const command = defineCommand({
     accept: repeated('Status codes that count as ok, such as 403,500-599', statusCodes),
     baseline: optional('An earlier JSON report; fail only on what it lacks', readBaseline),
     'base-url': optional('The URL that a folder will be served at', text),
-    markdown: toggle('Also read the Markdown files of a folder that has HTML'),
     'all-referrers': toggle('List every page that holds a widely broken link'),
     input: CRAWL_FLAGS.input,
     ...FETCH_FLAGS,
@@ -49,7 +48,7 @@ export const command = defineCommand({
     const listed = flags.input === undefined ? [] : await readSeeds(flags.input, terminal.io);
     const named = [...namedSeeds(given), ...listed];
     if (named.length === 0) throw new UsageError('name a URL or a folder to check');
-    const targets = await targetsOf(named, flags['base-url'], flags.markdown);
+    const targets = await targetsOf(named, flags['base-url']);
 
     // A Markdown file may link to a heading of any other on the disk, so all must be in scope.
     const readsWholeDisk =
@@ -77,7 +76,6 @@ export const command = defineCommand({
       isInterrupted: terminal.isInterrupted,
       allReferrers: flags['all-referrers'],
       remedies: REMEDIES,
-      unreadMarkdown: targets.unreadMarkdown,
     };
     // A report of no broken links would mislead where nothing was read.
     if (gap?.kind !== 'seeds') {

@@ -77,14 +77,13 @@ test('in a folder, / is that folder, links may leave it, and .gitignore holds', 
   expect(await broken('docs')).toEqual(['docs/README.md:3 README.md#nowhere']);
 });
 
-test('Markdown beside HTML is counted, and read with --markdown; another type of file is refused', async () => {
+test('Markdown beside HTML is read; another type of file is refused', async () => {
   const { check, broken } = folderOf({
-    'index.html': 'Tea',
+    'index.html': links('lost'),
     'notes.md': '[a](none)',
     'notes.rst': '',
   });
-  expect((await check('.')).stdout).toContain('1 Markdown file not read');
-  expect(await broken('.', '--markdown')).toEqual(['notes.md:1 none']);
+  expect(await broken('.')).toEqual(['index.html:1 lost', 'notes.md:1 none']);
   expect(await check('notes.rst')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('cannot read links from notes.rst'),

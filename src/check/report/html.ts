@@ -8,7 +8,6 @@ import {
   listedReferrers,
   SEVERITIES,
   severityOf,
-  unreadNote,
   type CheckReport,
 } from './report.js';
 
@@ -64,7 +63,7 @@ export function htmlReport(report: CheckReport): Iterable<string> {
     title: incomplete ? `Incomplete: ${found} so far` : found,
     notes: [
       ...(incomplete ? [incomplete] : []),
-      `${plural(rows.length, 'link')} in ${timeSpan(report.elapsed)}: ${totals.join(', ')}${unreadNote(report)}`,
+      `${plural(rows.length, 'link')} in ${timeSpan(report.elapsed)}: ${totals.join(', ')}`,
     ],
     noun: 'link',
     severities: SEVERITIES,

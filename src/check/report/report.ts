@@ -13,7 +13,6 @@ export interface CheckReport {
   readonly isInterrupted?: boolean;
   readonly allReferrers?: boolean;
   readonly remedies: Remedies;
-  readonly unreadMarkdown?: number;
 }
 
 /** The verdicts, with known breakage and warnings set apart, from the worst to the best. */
@@ -59,13 +58,8 @@ export function checkSummary(report: CheckReport): string {
   if (blocked > 0) parts.push(`${count(blocked)} blocked`);
   if (skipped > 0) parts.push(`${count(skipped)} skipped`);
   const tail = warnings > 0 ? `; ${plural(warnings, 'warning')}` : '';
-  return `${plural(links.length, 'link')} in ${timeSpan(report.elapsed)}: ${parts.join(', ')}${tail}${unreadNote(report)}`;
+  return `${plural(links.length, 'link')} in ${timeSpan(report.elapsed)}: ${parts.join(', ')}${tail}`;
 }
-
-export const unreadNote = ({ unreadMarkdown = 0 }: CheckReport): string =>
-  unreadMarkdown > 0
-    ? `; ${plural(unreadMarkdown, 'Markdown file')} not read (see --markdown)`
-    : '';
 
 /** The note that heads the report of a check that did not reach every link. */
 export function incompleteNote({ links, isInterrupted }: CheckReport): string | undefined {

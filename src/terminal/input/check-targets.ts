@@ -15,15 +15,12 @@ export interface Targets {
   readonly mounts: readonly Mount[];
   /** Whether all of them are on disk. */
   readonly areLocal: boolean;
-  /** Markdown files that were passed over, as their folders hold HTML. */
-  readonly unreadMarkdown: number;
 }
 
 /** Reads `URL|FOLDER…`. Every page in a folder is a seed, so those that nothing links to count. */
 export async function targetsOf(
   words: readonly string[],
   baseUrl: string | undefined,
-  withMarkdown: boolean,
 ): Promise<Targets> {
   const mounts = new Map<string, Mount>();
   const mount = (
@@ -36,7 +33,6 @@ export async function targetsOf(
     return found;
   };
   const seeds: string[][] = [];
-  let unreadMarkdown = 0;
 
   for (const word of words) {
     if (!isPath(word)) {
@@ -48,8 +44,7 @@ export async function targetsOf(
       const site = mount(`site ${dir}`, { dir }, baseUrl && absoluteUrl(parseSeed(baseUrl)));
       seeds.push(pages.map((path) => urlIn(site, path)));
     }
-    if (pages.length > 0 && !withMarkdown) unreadMarkdown += markdown.length;
-    else if (markdown.length > 0) {
+    if (markdown.length > 0) {
       const { markdownAsHtml: render } = await import('../../check/markdown.js');
       const repository = mount(`forge ${root}`, {
         dir: parse(resolve(root)).root,
@@ -69,7 +64,6 @@ export async function targetsOf(
     seeds: seeds.flat(),
     mounts: [...mounts.values()],
     areLocal: words.every(isPath),
-    unreadMarkdown,
   };
 }
 
