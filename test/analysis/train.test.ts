@@ -61,7 +61,7 @@ test('examples are read from sub-folders', async () => {
 
 test.each([
   ['label,text\na,b\na,b,c', /line 3: more cells/],
-  ['label,text\na,b\na,"b', /line 2, or below: Quote Not Closed/],
+  ['label,text\na,b\na,"b', /line 3, or below: Quote Not Closed/],
   ['a,b\nc,d', /header row/],
   ['{"label":"a","text":"b"}\n{"label"', /line 2: not valid JSON/],
   ['{"label":["a"],"text":"b"}', /"label" must be one string/],

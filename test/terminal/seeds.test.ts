@@ -64,6 +64,8 @@ describe('readSeeds', () => {
     ['a URL column first', 'url,name\nhttps://a.test/,A\n"b.test/x,y",B'],
     ['an unknown header', 'Adresse;Titel\nhttps://a.test/;A\nb.test/x,y;B'],
     ['no header', 'A site\ta.test\nB site\tb.test/x,y'],
+    ['a title that names a site', 'Site,Acme\nurl,name\na.test,A\n"b.test/x,y",B'],
+    ['a stray quote in a title', '"My list\nurl;name\na.test;A\nb.test/x,y;B'],
     ['sep=', 'sep=;\nhttps://a.test/;1\nb.test/x,y;2'],
   ])('reads a list with %s, any number of times', async (_, content) => {
     const seeds = await read(content);

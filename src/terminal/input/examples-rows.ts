@@ -1,6 +1,5 @@
-import { parse } from 'csv-parse/sync';
 import { messageOf, UsageError } from '../../errors.js';
-import { cellsOf, declaredDelimiter, DELIMITERS, headLines } from './table-head.js';
+import { eachRow, findHeader, headsOf } from './table.js';
 import { unfenced } from './user-file.js';
 
 /** An example as its file has it. A field that it lacks is empty. */
@@ -57,9 +56,18 @@ function jsonRow(item: unknown, place: string): Row {
 }
 
 function tableRows(text: string, name: string): Row[] {
-  const { delimiter, line, header, columns } = findHeader(text, name);
+  const heads = headsOf(text);
+  const table = findHeader(heads, columnsOf);
+  if (!table) {
+    throw new UsageError(
+      `${name} is neither JSON Lines nor CSV with a header row that names "label", and "text" or "url"`,
+    );
+  }
+  const { delimiter, skipped, columns } = table;
+  const header = heads.find((head) => head.delimiter === delimiter)!.rows[skipped - 1]!;
   const rows: Row[] = [];
-  function add(cells: readonly string[], place: string): void {
+  eachRow(text, table, name, (cells, line) => {
+    const place = `${name}, line ${line}`;
     // Files that were concatenated repeat the header.
     if (header.every((title, column) => title === (cells[column]?.trim() ?? ''))) return;
     if (cells.slice(header.length).some((cell) => cell.trim() !== '')) {
@@ -68,44 +76,8 @@ function tableRows(text: string, name: string): Row[] {
       );
     }
     rows.push(rowOf(place, columns, (column) => cells[column] ?? ''));
-  }
-  try {
-    // The lines down to the header are cut off, not skipped, since a stray quote there would upset the parser.
-    parse(text.split('\n').slice(line).join('\n'), {
-      delimiter,
-      ltrim: delimiter !== '\t',
-      relax_column_count: true,
-      relax_quotes: true,
-      skip_records_with_empty_values: true,
-      on_record(cells: string[], { lines }) {
-        add(cells, `${name}, line ${line + lines}`);
-        return null;
-      },
-    });
-  } catch (error) {
-    if (error instanceof UsageError) throw error;
-    const cause = messageOf(error).replace(/ at line \d+/, '');
-    throw new UsageError(`${rows.at(-1)?.place ?? name}, or below: ${cause}`);
-  }
+  });
   return rows;
-}
-
-function findHeader(
-  text: string,
-  name: string,
-): { delimiter: string; line: number; header: string[]; columns: Columns } {
-  const lines = headLines(text);
-  const declared = declaredDelimiter(lines);
-  for (const [index, line] of lines.entries()) {
-    for (const delimiter of declared ? [declared] : DELIMITERS) {
-      const header = cellsOf(line, delimiter).map((cell) => cell.replace(/^"(.*)"$/, '$1'));
-      const columns = columnsOf(header);
-      if (columns) return { delimiter, line: index + 1, header, columns };
-    }
-  }
-  throw new UsageError(
-    `${name} is neither JSON Lines nor CSV with a header row that names "label", and "text" or "url"`,
-  );
 }
 
 function columnsOf(header: readonly string[]): Columns | undefined {

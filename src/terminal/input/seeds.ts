@@ -32,10 +32,9 @@ export async function readSeeds(path: string, io: Io): Promise<Iterable<string>>
     if (batch.push(seed.href) === BATCH) batches.push(pack(batch.splice(0)));
   }
 
-  const { findTable, eachCell } = await import('./seed-table.js');
-  const table = findTable(text, name);
-  if (table) eachCell(text, table, name, (cell, line) => add(unwrap(cell), line));
-  else eachEntry(text, name, add);
+  const { eachCell } = await import('./seed-table.js');
+  const isTable = eachCell(text, name, (cell, line) => add(unwrap(cell), line));
+  if (!isTable) eachEntry(text, name, add);
 
   if (batch.length > 0) batches.push(pack(batch));
   if (batches.length === 0) throw new UsageError(`${name} holds no URL`);
