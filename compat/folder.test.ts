@@ -99,8 +99,9 @@ describe.each(RELEASES)('a crawl folder of %s', (release) => {
   });
 
   test.each(['malty', '"five pounds"', '龙井', 'marsh -white'])('finds %s', async (query) => {
+    // The changelog lists `--exact` as the way to the earlier result.
     const [before, now] = await fromBoth(async (cli, dir) =>
-      byUrl(await cli.json('search', query, '--dir', dir)),
+      byUrl(await cli.json('search', query, '--dir', dir, ...(cli === today ? ['--exact'] : []))),
     );
     // Ranking and snippets are free to improve.
     const free = {

@@ -12,6 +12,9 @@ const EXAMPLES_NEED = ['rxjs', 'sirv', 'vitest'];
 
 const COMPILER_OPTIONS = { strict: true, module: 'nodenext', target: 'es2023', types: ['node'] };
 
+/** Flags that are gone, each with its upgrade step in the changelog. */
+const REMOVED_FLAGS = ['search --near', 'check --markdown', 'check --assets', 'check --asset-host'];
+
 const manifestOf = (dir: string) => JSON.parse(fs.readFileSync(join(dir, 'package.json'), 'utf8'));
 
 const needsArguments = (example: string): boolean =>
@@ -79,8 +82,11 @@ describe.each(RELEASES)('programs written for %s', (release) => {
       const flagsOf = async (cli: Cli) =>
         (await cli.run(command, '--help')).match(/(?<=^ +(-\w, )?)--?\w[\w-]*/gm)!;
       const [before, now] = await Promise.all([flagsOf(released), flagsOf(today)]);
-      expect(now, command).toEqual(expect.arrayContaining(before));
+      const kept = before.filter((flag) => !REMOVED_FLAGS.includes(`${command} ${flag}`));
+      expect(now, command).toEqual(expect.arrayContaining(kept));
     }
+    const changelog = fs.readFileSync(join(ROOT, 'CHANGELOG.md'), 'utf8');
+    for (const removed of REMOVED_FLAGS) expect(changelog).toContain(`\`${removed}\``);
   });
 
   test("pass that release's own tests of its examples, on today's build", () => {

@@ -33,8 +33,6 @@ export const command = defineCommand({
     'all-referrers': toggle('List every page that holds a widely broken link'),
     input: CRAWL_FLAGS.input,
     ...FETCH_FLAGS,
-    assets: toggle('Has no effect: assets are always checked'),
-    'asset-host': repeated('Has no effect', text),
   },
   examples: [
     ['https://example.com/docs/', 'All under /docs/, and all it links to'],
@@ -57,7 +55,7 @@ export const command = defineCommand({
     const start = performance.now();
     const tally = new Tally();
     const results = await runCheck(targets, tally, terminal, {
-      ...fetchOptions({ ...flags, 'asset-host': [] }, terminal),
+      ...fetchOptions(flags, terminal),
       ...(readsWholeDisk && { scope: 'host' }),
       allowPrivate: flags['allow-private'] || targets.areLocal,
       external: !flags['no-external'],

@@ -107,7 +107,7 @@ export const command = defineTextCommand({
         force,
         ...privacy,
         write: writerTo(to, { ...privacy, isPacked }, terminal),
-        csvRow: spreadsheetWriter(terminal, { isFile: to !== STDOUT || undefined, excel }),
+        csvRow: spreadsheetWriter(terminal, { to, excel }),
         warn,
       }).catch(explainForeignFiles);
     }

@@ -7,6 +7,7 @@ import { readFolder } from '../store/folder.js';
 import { storedSelectors } from '../store/selectors.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import {
+  ASSET_FLAGS,
   CRAWL_FLAGS,
   FETCH_FLAGS,
   fetchOptions,
@@ -32,6 +33,7 @@ const FLAGS = {
   force: CRAWL_FLAGS.force,
   'min-interval': optional('Least time between visits to a page (default: 1h)', positiveDuration),
   'max-interval': optional('Most time between visits to a page (default: 90d)', positiveDuration),
+  ...ASSET_FLAGS,
   ...FETCH_FLAGS,
   ...RESUME_FLAGS,
   'max-pages': optional('Fetch only the pages that buy the most freshness', wholeNumber(0)),

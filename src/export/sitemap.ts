@@ -131,8 +131,7 @@ function* canonicalPages(
   let others = 0;
   for (const page of pages) {
     const named =
-      canonicalInHeader(page.link ?? '', page.url) ??
-      readHtmlHead(htmlOf(saved, page), page.url).canonical;
+      (page.link && canonicalInHeader(page.link, page.url)) || canonicalInFile(saved, page);
     const isOther =
       named &&
       isWebUrl(named) &&
@@ -143,12 +142,14 @@ function* canonicalPages(
   if (others > 0) warn(`left out ${plural(others, 'page')} whose canonical URL is another`);
 }
 
-function htmlOf(saved: SavedPages, { file, ...page }: ListablePage): string {
+function canonicalInFile(saved: SavedPages, page: ListablePage): URL | undefined {
+  const { file, url, mediaType } = page;
+  if (file === null || !isHtml(mediaType)) return undefined;
   try {
-    return file !== null && isHtml(page.mediaType) ? readSavedText(saved, { ...page, file }) : '';
+    return readHtmlHead(readSavedText(saved, { ...page, file }), url).canonical;
   } catch {
     // A page whose file is lost is still a page of the site.
-    return '';
+    return undefined;
   }
 }
 

@@ -77,8 +77,6 @@ export const FETCH_FLAGS = {
   exclude: repeated('No URL that matches this regular expression', pattern),
   always: repeated('Take URLs that match, even if they look like actions or traps', pattern),
   'strip-param': repeated('Drop the query parameters whose name matches', pattern),
-  assets: toggle('Also fetch images, styles, scripts and fonts'),
-  'asset-host': repeated('Take assets from other hosts that match', pattern),
   sitemap: toggle("Also take URLs from the sites' sitemaps"),
   'follow-logout': toggle('Take logout links too, though logged in'),
   concurrency: withDefault('Requests at once', wholeNumber(1), `${DEFAULTS.concurrency}`, {
@@ -96,6 +94,12 @@ export const FETCH_FLAGS = {
     `${DEFAULTS.outageWait / 60_000}m`,
   ),
   ...REQUEST_FLAGS,
+};
+
+/** `check` has no use for these, as it checks every asset. */
+export const ASSET_FLAGS = {
+  assets: toggle('Also fetch images, styles, scripts and fonts'),
+  'asset-host': repeated('Take assets from other hosts that match', pattern),
 };
 
 /** What is scraped from each page. */
@@ -132,11 +136,15 @@ export const CRAWL_FLAGS = {
   index: toggle('Analyse pages for search and the rest as they come'),
   'retry-failed': toggle('Fetch again what failed in earlier runs'),
   force: toggle('Take a change of a whole site as real, and not as an outage'),
+  ...ASSET_FLAGS,
   ...FETCH_FLAGS,
   ...RESUME_FLAGS,
 };
 
-export function fetchOptions(flags: Values<typeof FETCH_FLAGS>, terminal: Terminal): EngineOptions {
+export function fetchOptions(
+  flags: Values<typeof FETCH_FLAGS> & Partial<Values<typeof ASSET_FLAGS>>,
+  terminal: Terminal,
+): EngineOptions {
   return {
     followsLogout: flags['follow-logout'],
     depth: flags.depth,

@@ -2,7 +2,7 @@ import { readFolder } from '../../store/folder.js';
 import { noteOf } from '../../store/notes.js';
 import { withoutCredentials } from '../../web/url/url.js';
 import { WORKER_FLAGS } from './cluster-flags.js';
-import { CRAWL_FLAGS, FETCH_FLAGS } from './crawl-flags.js';
+import { ASSET_FLAGS, CRAWL_FLAGS, FETCH_FLAGS } from './crawl-flags.js';
 import { valuesOf, type Texts, type Values } from './flags.js';
 
 /**
@@ -23,7 +23,9 @@ const OF_PIPELINE = ['no-save', 'select', 'each', 'keep'] as const;
 export type StoredValues = Pick<Values<typeof CRAWL_FLAGS>, (typeof OF_PIPELINE)[number]>;
 
 const isStored = (name: string): boolean =>
-  OF_PIPELINE.some((each) => each === name) || (name in FETCH_FLAGS && !NEVER_STORED.has(name));
+  OF_PIPELINE.some((each) => each === name) ||
+  name in ASSET_FLAGS ||
+  (name in FETCH_FLAGS && !NEVER_STORED.has(name));
 
 /** Each worker has its own concurrency and proxy, while the page limit counts for the whole crawl. */
 const isShared = (name: string): boolean =>

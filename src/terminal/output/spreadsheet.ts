@@ -1,3 +1,5 @@
+import { existsSync, statSync } from 'node:fs';
+import { STDOUT } from '../../export/destination.js';
 import {
   BYTE_ORDER_MARK,
   fitted,
@@ -14,8 +16,9 @@ import { Terminal } from '../terminal.js';
  */
 export function spreadsheetWriter(
   { printsToNewFile, warn }: Terminal,
-  { isFile = printsToNewFile, excel: cuts = false } = {},
+  { to = STDOUT, excel: cuts = false } = {},
 ): (cells: readonly Cell[]) => string {
+  const isFile = to === STDOUT ? printsToNewFile : !existsSync(to) || statSync(to).isFile();
   let start = isFile || cuts ? BYTE_ORDER_MARK : '';
   let hasWarned = false;
   return (cells) => {
