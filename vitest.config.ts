@@ -68,6 +68,7 @@ export default defineConfig({
   test: {
     include: ['{marbles,test,examples}/**/*.test.ts'],
     exclude: [...configDefaults.exclude, ...unmet.map(({ files }) => files)],
+    globalSetup: ['test/support/global-setup.ts'],
     setupFiles: ['test/support/setup.ts'],
     // Most tests wait for a command or a server, so there are more workers than cores.
     maxWorkers: availableParallelism() + 2,

@@ -133,10 +133,11 @@ test("a focused crawl needs a quarter of breadth-first's requests, and resumes i
   expect(whole.length).toBeGreaterThanOrEqual(50);
   expect(whole.every(isTea)).toBe(true);
   const focused = site.paths();
-  await crawlWeb([site.origin]);
-  expect(requestsFor50(focused)).toBeLessThanOrEqual(
-    requestsFor50(site.paths().slice(focused.length)) / 4,
-  );
+  const maxPages = 4 * requestsFor50(focused) - 1;
+  await crawlWeb([site.origin], { maxPages });
+  const breadthFirst = site.paths().slice(focused.length);
+  expect(breadthFirst).toHaveLength(maxPages);
+  expect(breadthFirst.filter(isTea).length).toBeLessThan(50);
 
   const dir = scratch();
   const resumed = [...(await pathsOf(dir, 5)), ...(await pathsOf(dir, 45))];

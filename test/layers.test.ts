@@ -49,12 +49,15 @@ test('each layer may import the next one down, and not the next one up', () => {
   );
 });
 
-test.each(FORMS)('%s counts as an import', (form) => {
-  const to = (path: string): string => form.replace('PATH', path);
-  expect(brokenBy({ 'web/url/a.ts': to('../../store/b.js') })).toEqual(['direction']);
-  expect(brokenBy({ 'web/a.ts': to('./b.js'), 'web/b.ts': to('./a.js') })).toEqual([
-    'no-file-cycle',
-  ]);
+test('every form of import counts', () => {
+  const inEachForm = (file: string, path: string) =>
+    Object.fromEntries(
+      FORMS.map((form, at) => [`web/form${at}/${file}`, form.replace('PATH', path)]),
+    );
+  expect(brokenBy(inEachForm('a.ts', '../../store/b.js'))).toEqual(FORMS.map(() => 'direction'));
+  expect(brokenBy({ ...inEachForm('a.ts', './b.js'), ...inEachForm('b.ts', './a.js') })).toEqual(
+    FORMS.map(() => 'no-file-cycle'),
+  );
 });
 
 test('the package’s own name is an entry point', () => {

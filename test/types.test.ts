@@ -32,7 +32,8 @@ function declaredPackage(...flags: string[]): string {
     files: ['index', 'testing'].map((entry) => join(root, `src/${entry}.ts`)),
   };
   writeFileSync(join(dir, 'build.json'), JSON.stringify(build));
-  const output = ['--emitDeclarationOnly', '--outDir', join(dir, 'dist'), ...flags];
+  // The build has checked src/ already.
+  const output = ['--emitDeclarationOnly', '--noCheck', '--outDir', join(dir, 'dist'), ...flags];
   expect(tsc('-p', join(dir, 'build.json'), ...output)).toEqual(clean);
   return dir;
 }

@@ -52,7 +52,7 @@ async function manual() {
 
 test('a hit lands on the section that defines an identifier, for the command and the library alike', async () => {
   const { hits, origin, dir } = await manual();
-  const found = await hits('jobs.gather');
+  const found = await hits('jobs.gather', '--exact');
   expect(found[0]).toMatchObject({
     url: `${origin}/tasks`,
     section: { heading: 'jobs.gather(items)', url: `${origin}/tasks#jobs.gather` },
@@ -61,7 +61,7 @@ test('a hit lands on the section that defines an identifier, for the command and
   const index = searchIndex(join(dir, 'library.db'));
   onTestFinished(() => index.close());
   expect(index.search('jobs.gather', { exact: true })).toEqual(found);
-  expect(index.search('sleep speed')).toEqual(await hits('sleep speed', '--near'));
+  expect(index.search('sleep speed')).toEqual(await hits('sleep speed'));
 });
 
 test('a name that only a URL or an anchor spells out finds its page and its definition', async () => {
@@ -95,10 +95,10 @@ test('a name that only a URL or an anchor spells out finds its page and its defi
   expect(found('util* appends')).toEqual([]);
 });
 
-test('near matches follow the pages with all the words, and JSON has them only if asked', async () => {
+test('near matches follow the pages with all the words, unless the search is exact', async () => {
   const { hits, run, origin } = await manual();
   const marks = async (query: string) =>
-    (await hits(query, '--near')).map(({ url, near }) => [url.slice(origin.length), near]);
+    (await hits(query)).map(({ url, near }) => [url.slice(origin.length), near]);
   expect(await marks('gather speed')).toEqual([
     ['/news', undefined],
     ['/tasks', true],
@@ -107,8 +107,8 @@ test('near matches follow the pages with all the words, and JSON has them only i
   expect(await marks('"gather speed" seconds')).toEqual([['/news', true]]);
   expect((await marks('how do I read a table file'))[0]).toEqual(['/tables', true]);
 
-  expect(await hits('colelcts')).toEqual([]);
-  expect(await hits('colelcts', '--near')).toMatchObject([
+  expect(await hits('colelcts', '--exact')).toEqual([]);
+  expect(await hits('colelcts')).toMatchObject([
     { near: true, corrections: { colelcts: 'collects' } },
   ]);
   expect((await run('search', 'colelcts')).stdout).toMatch(/corrected to "collects".*near match/s);

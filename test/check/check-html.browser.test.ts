@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import type { CheckReport } from '../../src/terminal/output/check-reports.js';
-import { launchBrowser } from '../support/browser.js';
+import { sharedBrowser } from '../support/shared.js';
 import {
   link,
   NOT_FOUND,
@@ -19,7 +19,7 @@ import { scratch } from '../support/scratch.js';
 
 let browser: Browser;
 beforeAll(async () => {
-  browser = await launchBrowser();
+  browser = await sharedBrowser();
 });
 afterAll(() => browser.close());
 

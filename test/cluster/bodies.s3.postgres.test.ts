@@ -8,22 +8,21 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { clusterStatusOf } from '../../src/cluster/status.js';
 import { rxcrawl, start } from '../support/cli.js';
 import { contentsOf } from '../support/cluster-chaos.js';
-import { findPostgres, startPostgres, type Postgres } from '../support/postgres.js';
+import { findPostgres } from '../support/postgres.js';
+import { newDatabase } from '../support/shared.js';
 import { listen } from '../support/raw-server.js';
 import { startS3 } from '../support/s3.js';
 import { scratch } from '../support/scratch.js';
 import { file, links, reply, serve } from '../support/server.js';
 
-let postgres: Postgres;
+const database = await newDatabase();
 let s3: Awaited<ReturnType<typeof startS3>>;
-beforeAll(
-  async () => void ([postgres, s3] = await Promise.all([startPostgres(), startS3('pages')])),
-);
-afterAll(() => Promise.all([postgres.stop(), s3.stop()]));
+beforeAll(async () => void (s3 = await startS3('pages')));
+afterAll(() => s3.stop());
 
-const at = (name: string) => ['--cluster', postgres.url, '--name', name];
+const at = (name: string) => ['--cluster', database, '--name', name];
 const run = (args: string[], env = {}) => rxcrawl(args, { env: { ...s3.env, ...env } });
-const savedIn = async (name: string) => (await clusterStatusOf({ url: postgres.url, name })).saved;
+const savedIn = async (name: string) => (await clusterStatusOf({ url: database, name })).saved;
 const keysUnder = async (Prefix: string) =>
   (await s3.client.listObjectsV2({ Bucket: 'pages', Prefix })).Contents ?? [];
 
@@ -76,7 +75,7 @@ test('bodies go to the bucket, for a joiner too, and a pull reads them from eith
   expect(await keysUnder('茶 1/')).toHaveLength(3);
   expect(contentsOf(pulled).join('\n') === contentsOf(alone).join('\n')).toBe(true);
 
-  const dump = execFileSync(join(findPostgres()!, 'pg_dump'), [postgres.url]);
+  const dump = execFileSync(join(findPostgres()!, 'pg_dump'), [database]);
   expect(dump.length).toBeLessThan(2 ** 20);
   const everything = [JSON.stringify(ends), dump, readFileSync(join(pulled, 'crawl.db'))].join();
   expect(everything).not.toContain(s3.env.AWS_ACCESS_KEY_ID);

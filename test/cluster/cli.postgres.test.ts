@@ -2,25 +2,24 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { clusterStatusOf } from '../../src/cluster/status.js';
 import { readFolder } from '../../src/store/folder.js';
 import { rxcrawl, start } from '../support/cli.js';
 import { contentsOf } from '../support/cluster-chaos.js';
 import { PASSWORD, serveWithLogin } from '../support/login-site.js';
-import { findPostgres, startPostgres, type Postgres } from '../support/postgres.js';
+import { findPostgres } from '../support/postgres.js';
+import { newDatabase } from '../support/shared.js';
 import { scratch } from '../support/scratch.js';
 import { file, links, redirect, reply, serve, type Handler } from '../support/server.js';
 
-let postgres: Postgres;
-beforeAll(async () => void (postgres = await startPostgres()));
-afterAll(() => postgres.stop());
+const database = await newDatabase();
 
-const at = (name: string) => ['--cluster', postgres.url, '--name', name];
+const at = (name: string) => ['--cluster', database, '--name', name];
 const statusOf = async (...place: string[]) =>
   JSON.parse((await rxcrawl(['status', ...place, '--format', 'json'])).stdout);
 /** Without a process, for a test that waits. */
-const progressOf = (name: string) => clusterStatusOf({ url: postgres.url, name });
+const progressOf = (name: string) => clusterStatusOf({ url: database, name });
 
 /** A page that is not answered until `open` is called. */
 function gate(body: string) {
@@ -195,15 +194,15 @@ test('what cannot be done is said, with the exit code of a folder crawl', async 
 test('no password is shown or stored', async () => {
   const site = await serve({ '/': 'Hello' });
   const closed = await serveWithLogin({ '/': 'Members only' });
-  const { username, password, host } = new URL(postgres.url);
-  const bare = `postgres://${username}@${host}/postgres`;
+  const { username, password, host, pathname } = new URL(database);
+  const bare = `postgres://${username}@${host}${pathname}`;
   const seed = site.origin.replace('//', '//me:hush1@');
   const cases: [code: number, args: string[], env?: Record<string, string>][] = [
     [0, ['crawl', seed, '-H', 'X-Key: hush2', '--cluster', `${bare}?password=${password}`]],
     [0, ['crawl', site.origin, '--name', 'env', '--cluster', bare], { PGPASSWORD: password }],
-    [3, ['status', '--cluster', postgres.url.replace(password, 'hush3')]],
-    [2, ['status', '--cluster', postgres.url.replace(password, '12/hush4')]],
-    [2, ['status', postgres.url]],
+    [3, ['status', '--cluster', database.replace(password, 'hush3')]],
+    [2, ['status', '--cluster', database.replace(password, '12/hush4')]],
+    [2, ['status', database]],
     [3, ['status', '--cluster', bare], { PGPASSWORD: '' }],
     [
       0,
@@ -224,8 +223,8 @@ test('no password is shown or stored', async () => {
   expect(ends[5].stderr).toContain('Give one in PGPASSWORD');
   expect([closed.state.logins, (await progressOf('login')).saved]).toEqual([1, 1]);
   const dir = scratch();
-  ends.push(await rxcrawl(['pull', '--cluster', postgres.url, '-o', dir]));
-  const dump = execFileSync(join(findPostgres()!, 'pg_dump'), [postgres.url], {
+  ends.push(await rxcrawl(['pull', '--cluster', database, '-o', dir]));
+  const dump = execFileSync(join(findPostgres()!, 'pg_dump'), [database], {
     maxBuffer: 2 ** 27,
   });
   const everything = [JSON.stringify(ends), dump, readFileSync(join(dir, 'crawl.db'))].join();

@@ -12,6 +12,7 @@ import { generate } from 'selfsigned';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connectCluster } from '../../src/cluster/database/connection.js';
 import { findPostgres, startPostgres, type Postgres } from '../support/postgres.js';
+import { newDatabase } from '../support/shared.js';
 
 const certificateFor = (ip: string) =>
   generate([{ name: 'commonName', value: ip }], {
@@ -22,7 +23,7 @@ const certificateFor = (ip: string) =>
 
 /** Its certificate names 127.0.0.1. The database `secure` takes only TLS, and `plain` takes none. */
 let postgres: Postgres;
-let withoutTls: Postgres;
+let withoutTls: string;
 let db: Pool;
 const home = mkdtempSync(join(tmpdir(), 'rxcrawl-tls-'));
 
@@ -39,13 +40,13 @@ beforeAll(async () => {
     'postgresql.auto.conf': 'ssl = on',
     'pg_hba.conf': rules.map((rule) => `${rule} all 127.0.0.0/8 scram-sha-256\n`).join(''),
   };
-  [postgres, withoutTls] = await Promise.all([startPostgres({ files }), startPostgres()]);
+  [postgres, withoutTls] = await Promise.all([startPostgres({ files }), newDatabase()]);
   db = await connectCluster(postgres.url);
   for (const name of ['secure', 'plain']) await db.query(`CREATE DATABASE ${name}`);
 });
 afterAll(async () => {
   await db.end();
-  await Promise.all([postgres.stop(), withoutTls.stop()]);
+  await postgres.stop();
   rmSync(home, { recursive: true });
 });
 afterEach(() => void vi.unstubAllEnvs());
@@ -83,7 +84,7 @@ describe('sslmode means what it means to psql', () => {
     vi.stubEnv('HOME', home);
     const urls = [
       ...['postgres', 'secure', 'plain'].map((name) => new URL(name, postgres.url).href),
-      withoutTls.url,
+      withoutTls,
       `${postgres.url}?sslrootcert=${home}/own`,
       `${postgres.url}?sslrootcert=${home}/other`,
       `${postgres.url.replace('127.0.0.1', 'localhost')}?sslrootcert=${home}/own`,

@@ -2,16 +2,14 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { rxcrawl } from '../support/cli.js';
 import { startWeb } from '../support/cluster.js';
 import { startPgBouncer } from '../support/pgbouncer.js';
-import { startPostgres, type Postgres } from '../support/postgres.js';
+import { newDatabase } from '../support/shared.js';
 import { scratch } from '../support/scratch.js';
 
-let postgres: Postgres;
 let pooler: Awaited<ReturnType<typeof startPgBouncer>>;
 beforeAll(async () => {
-  postgres = await startPostgres();
-  pooler = await startPgBouncer(postgres.url);
+  pooler = await startPgBouncer(await newDatabase());
 });
-afterAll(() => Promise.all([pooler.stop(), postgres.stop()]));
+afterAll(() => pooler.stop());
 
 test('two workers and a pull go through PgBouncer in session mode', async () => {
   const web = await startWeb({ hosts: 1, pagesPerHost: 40, latency: 5 });

@@ -30,9 +30,9 @@ const filesIn = (dir: string): Record<string, string> =>
 /** A write past 256 KB fails, as on a disk that has filled up. */
 const SMALL_DISK = ['bash', '-c', 'trap "" XFSZ; ulimit -f 256; exec "$@"', '-'];
 
-/** Makes a crawl of three pages look like one of 40,000, which takes a while to export. */
-function multiply(dir: string): void {
-  const ids = 'WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 40000)';
+/** Makes a crawl of three pages look like a large one, which takes a while to export. */
+function multiply(dir: string, pages: number): void {
+  const ids = `WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < ${pages})`;
   const [crawl, library] = [join(dir, 'crawl.db'), join(dir, 'library.db')];
   runSql(
     crawl,
@@ -51,7 +51,7 @@ function multiply(dir: string): void {
 describe.skipIf(process.platform === 'win32')('an output file', () => {
   test('stays as it was after SIGTERM or a full disk, in every one-file format', async () => {
     const { dir } = await classified();
-    multiply(dir);
+    multiply(dir, 20_000);
     for (const format of ['jsonl', 'csv', 'sitemap', 'warc']) {
       const out = scratch();
       writeFileSync(join(out, 'export'), 'earlier');
@@ -87,7 +87,7 @@ describe.skipIf(process.platform === 'win32')('an output file', () => {
     expect(Object.keys(filesIn(join(cwd, 'out')))).toEqual(Object.keys(before));
     expect(readFileSync(green, 'latin1')).toBe(before[green]);
 
-    multiply(dir);
+    multiply(dir, 5000);
     const out = scratch();
     const { child, done } = start(['export', '--format', format, '--to', out], { cwd });
     await expect.poll(() => readdirSync(out), { timeout: 20_000 }).not.toEqual([]);
@@ -114,6 +114,20 @@ describe.skipIf(process.platform === 'win32')('an output file', () => {
       readFile(join(cwd, 'pipe'), 'utf8'),
     ]);
     expect(piped).toBe(stdout);
+
+    const csv = ['export', '--format', 'csv'];
+    const [, table] = await Promise.all([
+      run(...csv, '--to', 'pipe'),
+      readFile(join(cwd, 'pipe'), 'utf8'),
+    ]);
+    await run(...csv, '--to', 'link');
+    expect([(await run(...csv)).stdout, readFileSync(real, 'utf8')]).toEqual([
+      table,
+      `\ufeff${table}`,
+    ]);
+    expect(table.split('\n', 1)[0].split(',')).toEqual(
+      Object.keys(JSON.parse(stdout.split('\n')[0])),
+    );
   });
 
   test('of a model stays as it was on a full disk', async () => {

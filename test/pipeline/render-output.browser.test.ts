@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { WARCParser } from 'warcio';
 import { expect, onTestFinished, test } from 'vitest';
 import { findChromium } from '../../src/web/browser/find.js';
-import { launchBrowser } from '../support/browser.js';
+import { sharedBrowser } from '../support/shared.js';
 import { rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { file, redirect, reply, serve, type Route } from '../support/server.js';
@@ -56,7 +56,7 @@ test('a WARC and a mirror show a rendered site as it was, styles and routes incl
   }
   const replay = await serve(archive);
 
-  const browser = await launchBrowser();
+  const browser = await sharedBrowser();
   onTestFinished(() => browser.close());
   const tab = await browser.newPage();
   await tab.route(`${origin}/**`, (route) => route.abort());

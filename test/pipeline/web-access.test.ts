@@ -96,9 +96,7 @@ describe('connections', () => {
   it('need a good certificate, unless insecure', async () => {
     const { origin } = await serveTls((_request, response) => response.end());
     const { events } = await crawlWeb([`${origin}/`]);
-    expect(events).toMatchObject([
-      { error: { kind: 'tls', message: expect.stringContaining('--insecure') } },
-    ]);
+    expect(events).toMatchObject([{ error: { kind: 'tls', cause: { remedy: 'insecure' } } }]);
     expect((await crawlWeb([`${origin}/`], { insecure: true })).outcomes).toEqual({ '/': 200 });
   });
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { launchBrowser } from '../support/browser.js';
+import { sharedBrowser } from '../support/shared.js';
 import { start } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { startServe } from '../support/serve.js';
@@ -26,7 +26,7 @@ test('follows a live crawl, by keyboard, and shows a page as text', async () => 
     '/last': (...exchange) => last.opened.then(() => reply(404)(...exchange)),
   });
   const dir = scratch();
-  const browser = await launchBrowser();
+  const browser = await sharedBrowser();
   onTestFinished(() => browser.close());
   const crawl = start(['crawl', site.origin, '--dir', dir, '--timeout', '60s']);
   await asked.opened;

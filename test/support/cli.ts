@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { PassThrough, type Readable } from 'node:stream';
@@ -44,8 +44,13 @@ export function start(
 ): { child: ChildProcess; done: Promise<Ran> } {
   const [program, ...rest] = [...under, process.execPath, CLI, ...args];
   const child = spawn(program, rest, { cwd, env: { ...process.env, ...lent?.hidden, ...env } });
-  onTestFinished(() => void child.kill('SIGKILL'));
   child.stdin.on('error', () => {}).end(input);
+  return watched(child);
+}
+
+/** Collects a process's output, and kills it when the test ends. */
+export function watched(child: ChildProcessWithoutNullStreams) {
+  onTestFinished(() => void child.kill('SIGKILL'));
   const ended = once(child, 'close').then(([code]) => code);
   return { child, done: outputOf([child.stdout, child.stderr], ended) };
 }

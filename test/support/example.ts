@@ -3,17 +3,22 @@ import { cpSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { buildSync } from 'esbuild';
+import { onTestFinished } from 'vitest';
 import { scratch } from './scratch.js';
+
+let folder: string | undefined;
 
 /** The examples as JavaScript, beside the built package. tsx would take longer to load them than they run. */
 function compiled(): string {
+  if (folder) return folder;
   const dir = scratch();
+  onTestFinished(() => (folder = undefined));
   for (const name of ['examples', 'package.json'])
     cpSync(name, join(dir, name), { recursive: true });
   for (const name of ['dist', 'node_modules'])
     symlinkSync(resolve(name), join(dir, name), 'junction');
   buildSync({ entryPoints: ['examples/**/*.ts'], outdir: join(dir, 'examples') });
-  return join(dir, 'examples');
+  return (folder = join(dir, 'examples'));
 }
 
 /** Runs a program of examples/ against the built package. */

@@ -1,10 +1,9 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync, spawn } from 'node:child_process';
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { serveDemo } from '../../examples/demo/server.js';
-import { CLI } from './cli.js';
+import { begin, CLI, watched } from './cli.js';
 import { scratch } from './scratch.js';
 
 const DEMO = 'http://127.0.0.1:8642/';
@@ -34,23 +33,25 @@ export async function followGuide(path: string): Promise<void> {
   });
   const env = { ...process.env, NO_COLOR: '1', PATH: bin + delimiter + process.env.PATH };
 
+  function run(line: string) {
+    // The shell only splits the words of a line that has no pipe or redirection.
+    if (/^rxcrawl (?:[^|<>&;'"]|'[^']*'|"[^"]*")*$/.test(line)) {
+      const words = execFileSync('sh', ['-c', `printf '%s\\0' ${line}`], { cwd, encoding: 'utf8' });
+      return begin(words.split('\0').slice(1, -1), { cwd });
+    }
+    // npx needs the project's packages, and those commands write nothing.
+    return watched(spawn('sh', ['-c', line], { cwd: line.startsWith('npx') ? '.' : cwd, env }));
+  }
+
   const steps = blocksIn(readFileSync(path, 'utf8'), 'console').flatMap((block) =>
     block.split(/^\$ /m).slice(1),
   );
   expect(steps).not.toEqual([]);
   for (const [command, ...shown] of steps.map((step) => step.trimEnd().split('\n'))) {
-    const isServer = command.startsWith('rxcrawl serve');
-    const line = `${isServer ? 'exec ' : ''}${command.replaceAll(DEMO, site.url)}`;
-    // npx needs the project's packages, and those commands write nothing.
-    const child = spawn('sh', ['-c', line], { cwd: command.startsWith('npx') ? '.' : cwd, env });
-    onTestFinished(() => void child.kill('SIGKILL'));
-    const printed = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr'] as const)
-      child[name].setEncoding('utf8').on('data', (text) => (printed[name] += text));
-    if (isServer) child.stdout.once('data', () => child.kill('SIGINT'));
-    const [code] = await once(child, 'close');
-
-    const output = `${printed.stdout}\n${printed.stderr}`;
+    const { child, done } = run(command.replaceAll(DEMO, site.url));
+    if (command.startsWith('rxcrawl serve')) child.stdout!.once('data', () => child.kill('SIGINT'));
+    const { code, stdout, stderr } = await done;
+    const output = `${stdout}\n${stderr}`;
     expect(
       /^rxcrawl (check|audit)/.test(command) ? [0, 1] : [0],
       `${command}\n${output}`,

@@ -1,13 +1,13 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import { launchBrowser } from './browser.js';
+import { sharedBrowser } from './shared.js';
 import { query } from './folder.js';
 import { startServe } from './serve.js';
 
 /** Shares a browser among a file's tests. Gives a function that serves a crawl folder and opens it. */
 export function withBrowser() {
   let browser: Browser;
-  beforeAll(async () => void (browser = await launchBrowser()));
+  beforeAll(async () => void (browser = await sharedBrowser()));
   afterAll(() => browser.close());
 
   return async (dir: string, viewport = { width: 1280, height: 720 }) => {

@@ -4,6 +4,9 @@ import { running } from './loopback.js';
 
 beforeEach((context) => void (running.test = context));
 
+// Node makes a few errors for each request, and vitest would have each collect 100 frames.
+Error.stackTraceLimit = 10;
+
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
 
 // Node reads these certificates at every start, which would be a tenth of a command's time.
