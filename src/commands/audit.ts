@@ -5,11 +5,11 @@ import { Site } from '../audit/site.js';
 import { FatalError } from '../errors.js';
 import { withFolder } from '../store/folder.js';
 import { savedPagesOf } from '../store/saved-pages.js';
+import { defineCommand, FOUND_FAULTS } from '../terminal/command.js';
 import { choice, DIR_FLAG, optional, repeated } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';
-import { defineCommand, FOUND_FAULTS } from '../terminal/command.js';
-import { auditText } from '../terminal/summary/audit-text.js';
 import { REMEDIES } from '../terminal/hints.js';
+import { auditText } from '../terminal/summary/audit-text.js';
 
 export const command = defineCommand({
   flags: {

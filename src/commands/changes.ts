@@ -1,9 +1,9 @@
 import { changeObjects, changesSince, changesText } from '../recrawl/changes.js';
 import { withFolder } from '../store/folder.js';
+import { defineCommand } from '../terminal/command.js';
 import { DIR_FLAG, optional, OUTPUT_FLAG } from '../terminal/flags/flags.js';
 import { moment } from '../terminal/flags/values.js';
 import { jsonOf } from '../text/format/printable.js';
-import { defineCommand } from '../terminal/command.js';
 
 export const command = defineCommand({
   flags: {

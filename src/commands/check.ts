@@ -1,25 +1,26 @@
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { checkLinks, type CheckOptions } from '../check/check.js';
 import { gapOf } from '../check/completeness.js';
-import { placeOf, withPaths, mountOf } from '../check/mounts.js';
 import { likelyBase } from '../check/folder-http.js';
-import { CHECK_FORMATS, checkReport, checkSummary } from '../terminal/output/check-reports.js';
+import { mountOf, placeOf, withPaths } from '../check/mounts.js';
+import { checkSummary } from '../check/report/report.js';
 import type { CheckedLink } from '../check/result.js';
 import { UsageError } from '../errors.js';
+import { defineCommand } from '../terminal/command.js';
 import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
 import { choice, namedSeeds, optional, repeated, toggle } from '../terminal/flags/flags.js';
 import { statusCodes, text } from '../terminal/flags/values.js';
+import { REMEDIES } from '../terminal/hints.js';
 import { readBaseline } from '../terminal/input/baseline.js';
 import { targetsOf, type Targets } from '../terminal/input/check-targets.js';
 import { readSeeds } from '../terminal/input/seeds.js';
+import { CHECK_FORMATS, checkReport } from '../terminal/output/check-reports.js';
 import { liveRow } from '../terminal/output/event-line.js';
 import { liveList } from '../terminal/output/live.js';
+import { GrowthWatch } from '../terminal/summary/growth.js';
 import { Tally } from '../terminal/summary/tally.js';
 import { verdictOn } from '../terminal/summary/verdict.js';
-import { GrowthWatch } from '../terminal/summary/growth.js';
-import { Terminal } from '../terminal/terminal.js';
-import { defineCommand } from '../terminal/command.js';
-import { REMEDIES } from '../terminal/hints.js';
+import type { Terminal } from '../terminal/terminal.js';
 
 export const command = defineCommand({
   usage: 'URL|FOLDER…',

@@ -1,11 +1,11 @@
-import { runInterruptibly } from '../interruption.js';
 import { applyModel, countCategories } from '../analysis/categories/categories.js';
 import { categoriesText } from '../analysis/categories/report.js';
+import { runInterruptibly } from '../interruption.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { DIR_FLAG, OUTPUT_FLAG } from '../terminal/flags/flags.js';
+import { defineTextCommand } from '../terminal/flags/selector-flags.js';
 import { modelFlag, readModel } from '../terminal/input/model-file.js';
 import { toJson } from '../text/format/printable.js';
-import { defineTextCommand } from '../terminal/flags/selector-flags.js';
 
 export const command = defineTextCommand({
   usage: '--model <file>',

@@ -1,5 +1,6 @@
 import { BehaviorSubject, combineLatest, map, tap } from 'rxjs';
 import type { ClusterPlace } from '../cluster/database/crawls.js';
+import { crawl } from '../crawl/crawl.js';
 import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
@@ -15,21 +16,25 @@ import { crawlPipeline } from '../terminal/crawl-pipeline.js';
 import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
 import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
 import type { Texts, Values } from '../terminal/flags/flags.js';
-import { heldFlags, heldLine, withForgotten } from '../terminal/flags/held-flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
-import { flagNotes, meanings, sharedFlags, withStored } from '../terminal/flags/stored-flags.js';
+import {
+  flagNotes,
+  heldFlags,
+  heldLine,
+  meanings,
+  sharedFlags,
+  withForgotten,
+  withStored,
+} from '../terminal/flags/stored-flags.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
 import { carryOnScraping } from '../terminal/folder-scrape.js';
-import { givenSeeds, seedStream } from '../terminal/input/given-seeds.js';
-import { deadSeeds } from '../terminal/summary/seeds.js';
-import { unmatchedInFolder } from '../terminal/summary/unmatched.js';
+import { givenSeeds, seedStream } from '../terminal/input/seeds.js';
 import type { Verdict } from '../terminal/summary/verdict.js';
-import { workerFacts } from '../terminal/summary/worker-facts.js';
+import { deadSeeds, unmatchedInFolder, workerFacts } from '../terminal/summary/whole-crawl.js';
+import type { Terminal } from '../terminal/terminal.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 import { oneLine } from '../text/format/printable.js';
 import { absoluteUrl } from '../web/url/url.js';
-import { crawl } from '../crawl/crawl.js';
-import { Terminal } from '../terminal/terminal.js';
 
 /** The seeds are undefined when a crawl carries on from those that it has stored. */
 type Seeds = Iterable<string> | undefined;

@@ -1,10 +1,10 @@
-import { runInterruptibly } from '../interruption.js';
 import { duplicateGroups, duplicatesText } from '../analysis/duplicates/duplicates.js';
+import { runInterruptibly } from '../interruption.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { DIR_FLAG, OUTPUT_FLAG, withDefault } from '../terminal/flags/flags.js';
+import { defineTextCommand } from '../terminal/flags/selector-flags.js';
 import { jsonOf } from '../text/format/printable.js';
 import { checkedThreshold, DEFAULT_THRESHOLD } from '../text/similarity/shingles.js';
-import { defineTextCommand } from '../terminal/flags/selector-flags.js';
 
 export const command = defineTextCommand({
   flags: {

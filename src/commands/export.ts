@@ -1,7 +1,13 @@
 import { UsageError } from '../errors.js';
+import { STDOUT } from '../export/destination.js';
+import { EXPORTS, recordsAs, TABLE_FORMATS, type ExportFormat } from '../export/formats.js';
+import { settingsOf } from '../pipeline/settings.js';
 import { Scraper } from '../scrape/select.js';
+import type { Database } from '../store/database.js';
 import { holdsCrawl, withFolder } from '../store/folder.js';
 import { isPrivate } from '../store/owner-only.js';
+import { savedPagesOf } from '../store/saved-pages.js';
+import { withLibrary } from '../terminal/analysis.js';
 import { SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
 import {
   choice,
@@ -11,6 +17,8 @@ import {
   toggle,
   withDefault,
 } from '../terminal/flags/flags.js';
+import { defineTextCommand } from '../terminal/flags/selector-flags.js';
+import { storedFlags } from '../terminal/flags/stored-flags.js';
 import { moment, pattern, text, wholeNumber } from '../terminal/flags/values.js';
 import {
   checkDestination,
@@ -18,18 +26,10 @@ import {
   formatsFor,
   writerTo,
 } from '../terminal/output/export-target.js';
+import { spreadsheetWriter } from '../terminal/output/spreadsheet.js';
 import { CHUNK_SIZE } from '../text/corpus/chunks.js';
 import { plural } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
-import { Database } from '../store/database.js';
-import { EXPORTS, recordsAs, TABLE_FORMATS, type ExportFormat } from '../export/formats.js';
-import { STDOUT } from '../export/destination.js';
-import { defineTextCommand } from '../terminal/flags/selector-flags.js';
-import { savedPagesOf } from '../store/saved-pages.js';
-import { settingsOf } from '../pipeline/settings.js';
-import { spreadsheetWriter } from '../terminal/output/spreadsheet.js';
-import { storedFlags } from '../terminal/flags/stored-flags.js';
-import { withLibrary } from '../terminal/analysis.js';
 
 export const command = defineTextCommand({
   flags: {

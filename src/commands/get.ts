@@ -1,26 +1,26 @@
 import { pathToFileURL } from 'node:url';
 import { lookup } from 'mime-types';
 import { filter, lastValueFrom, mergeMap, of, pipe, takeUntil } from 'rxjs';
+import { crawl } from '../crawl/crawl.js';
 import { FatalError, InterruptedError, UsageError } from '../errors.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import type { CrawlOptions } from '../pipeline/options.js';
-import { adviceFor } from '../terminal/summary/advice.js';
+import { recordRows } from '../scrape/records.js';
 import { Scraper } from '../scrape/select.js';
+import { defineCommand } from '../terminal/command.js';
 import { REQUEST_FLAGS, requestOptions, SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
 import { choice, toggle } from '../terminal/flags/flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
 import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
 import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
+import { spreadsheetWriter } from '../terminal/output/spreadsheet.js';
+import { adviceFor } from '../terminal/summary/advice.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { jsonOf } from '../text/format/printable.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
 import { memoryBody } from '../web/http/body.js';
 import { isSuccess } from '../web/http/http.js';
-import { crawl } from '../crawl/crawl.js';
-import { Terminal } from '../terminal/terminal.js';
-import { defineCommand } from '../terminal/command.js';
-import { jsonOf } from '../text/format/printable.js';
-import { recordRows } from '../scrape/record-rows.js';
-import { spreadsheetWriter } from '../terminal/output/spreadsheet.js';
 
 export const command = defineCommand({
   usage: 'URL|FILE',

@@ -4,9 +4,9 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { FollowedLibrary } from '../mcp/followed-library.js';
 import { mcpServer } from '../mcp/server.js';
 import { FollowedFolder } from '../store/followed-folder.js';
+import { defineCommand } from '../terminal/command.js';
 import { DIR_FLAG } from '../terminal/flags/flags.js';
 import { moment } from '../terminal/flags/values.js';
-import { defineCommand } from '../terminal/command.js';
 
 export const command = defineCommand({
   flags: { dir: DIR_FLAG },

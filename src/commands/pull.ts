@@ -1,11 +1,11 @@
 import { placeLabel, withCluster } from '../cluster/database/crawls.js';
 import { pull } from '../cluster/pull/pull.js';
-import { pullSummary } from '../terminal/summary/status.js';
 import { UsageError } from '../errors.js';
 import { defineCommand, INTERRUPTED } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
 import { DIR_FLAG } from '../terminal/flags/flags.js';
 import { flagNotes } from '../terminal/flags/stored-flags.js';
+import { pullSummary } from '../terminal/summary/status.js';
 
 export const command = defineCommand({
   usage: '--cluster URL',

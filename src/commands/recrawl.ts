@@ -1,8 +1,7 @@
 import { from, tap } from 'rxjs';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
 import { recrawl } from '../recrawl/recrawl.js';
-import { scheduleOf, nextDueText } from '../recrawl/schedule.js';
-import { ChangeTally } from '../terminal/summary/changes.js';
+import { nextDueText, scheduleOf } from '../recrawl/schedule.js';
 import { readFolder } from '../store/folder.js';
 import { storedSelectors } from '../store/selectors.js';
 import { crawlPipeline } from '../terminal/crawl-pipeline.js';
@@ -14,16 +13,16 @@ import {
   RESUME_FLAGS,
 } from '../terminal/flags/crawl-flags.js';
 import { DIR_FLAG, namedSeeds, optional, toggle, type Values } from '../terminal/flags/flags.js';
-import { withForgotten } from '../terminal/flags/held-flags.js';
+import { defineTextCommand } from '../terminal/flags/selector-flags.js';
+import { withForgotten, withStored, type StoredValues } from '../terminal/flags/stored-flags.js';
 import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
+import { EarlierRows } from '../terminal/folder-scrape.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
-import { EarlierRows } from '../terminal/output/earlier-rows.js';
+import { ChangeTally } from '../terminal/summary/changes.js';
 import type { Verdict } from '../terminal/summary/verdict.js';
+import type { Terminal } from '../terminal/terminal.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
-import { withStored, type StoredValues } from '../terminal/flags/stored-flags.js';
-import { Terminal } from '../terminal/terminal.js';
-import { defineTextCommand } from '../terminal/flags/selector-flags.js';
 
 const FLAGS = {
   dir: DIR_FLAG,

@@ -1,14 +1,14 @@
-import { UsageError } from '../errors.js';
 import { categoriesIn } from '../analysis/categories/categories.js';
 import { hitsText } from '../analysis/search/report.js';
 import { search } from '../analysis/search/search.js';
+import { UsageError } from '../errors.js';
 import type { Database } from '../store/database.js';
 import { withLibrary } from '../terminal/analysis.js';
 import { DIR_FLAG, optional, OUTPUT_FLAG, toggle, withDefault } from '../terminal/flags/flags.js';
-import { text, wholeNumber } from '../terminal/flags/values.js';
-import { jsonOf, toJson } from '../text/format/printable.js';
-import { Terminal } from '../terminal/terminal.js';
 import { defineTextCommand } from '../terminal/flags/selector-flags.js';
+import { text, wholeNumber } from '../terminal/flags/values.js';
+import type { Terminal } from '../terminal/terminal.js';
+import { jsonOf, toJson } from '../text/format/printable.js';
 
 export const command = defineTextCommand({
   usage: 'QUERY',

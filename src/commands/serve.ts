@@ -7,10 +7,10 @@ import { ServedFolder } from '../serve/served-folder.js';
 import { crawlServer } from '../serve/server.js';
 import { FollowedFolder } from '../store/followed-folder.js';
 import { DIR_FLAG, withDefault } from '../terminal/flags/flags.js';
-import { wholeNumber } from '../terminal/flags/values.js';
-import { adviceFor } from '../terminal/summary/advice.js';
 import { defineTextCommand } from '../terminal/flags/selector-flags.js';
+import { wholeNumber } from '../terminal/flags/values.js';
 import { REMEDIES } from '../terminal/hints.js';
+import { adviceFor } from '../terminal/summary/advice.js';
 
 const ADDRESS = '127.0.0.1';
 

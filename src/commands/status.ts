@@ -1,13 +1,13 @@
 import type { ClusterPlace } from '../cluster/database/crawls.js';
-import { clusterStatusText, statusText } from '../terminal/summary/status.js';
-import { scheduleOf, dueText } from '../recrawl/schedule.js';
-import { failingText } from '../terminal/summary/changes.js';
+import { dueText, scheduleOf } from '../recrawl/schedule.js';
 import { readFolder } from '../store/folder.js';
 import { failingOf, statusOf } from '../store/status.js';
+import { defineCommand } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
 import { DIR_FLAG, OUTPUT_FLAG } from '../terminal/flags/flags.js';
+import { failingText } from '../terminal/summary/changes.js';
+import { clusterStatusText, statusText } from '../terminal/summary/status.js';
 import { toJson } from '../text/format/printable.js';
-import { defineCommand } from '../terminal/command.js';
 
 export const command = defineCommand({
   flags: {

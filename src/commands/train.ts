@@ -1,11 +1,11 @@
-import { UsageError } from '../errors.js';
-import { trainingText } from '../analysis/categories/report.js';
 import { trainInterruptibly } from '../analysis/categories/categories.js';
+import { trainingText } from '../analysis/categories/report.js';
+import { UsageError } from '../errors.js';
+import { defineCommand } from '../terminal/command.js';
 import { DIR_FLAG, optional } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';
 import { readExamples } from '../terminal/input/examples.js';
 import { modelFlag, refuseOtherFile, writeModel } from '../terminal/input/model-file.js';
-import { defineCommand } from '../terminal/command.js';
 
 export const command = defineCommand({
   usage: '<file|folder> --model <file>',

@@ -5,11 +5,11 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, diskError } from '../errors.js';
 import { interruptible } from '../interruption.js';
+import type { Database } from '../store/database.js';
 import { OWNER_ONLY } from '../store/owner-only.js';
 import { pathOf, type SavedPages } from '../store/saved-pages.js';
-import type { Cell } from '../text/format/csv.js';
 import { moveFile, partialFileIn, removePartials } from '../store/write-whole.js';
-import { Database } from '../store/database.js';
+import type { Cell } from '../text/format/csv.js';
 
 export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 

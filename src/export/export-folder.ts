@@ -1,8 +1,11 @@
+import { createHash } from 'node:crypto';
 import {
+  appendFileSync,
   chmodSync,
   existsSync,
   lstatSync,
   mkdirSync,
+  readFileSync,
   realpathSync,
   rmSync,
   statSync,
@@ -12,9 +15,9 @@ import { dirname, join, sep } from 'node:path';
 import { codeOf, diskError, FatalError } from '../errors.js';
 import { checkpoint } from '../interruption.js';
 import { OWNER_ONLY, shutOutOthers } from '../store/owner-only.js';
-import { moveFile, partialFileIn, removePartials } from '../store/write-whole.js';
+import { moveFile, partialFileIn, removePartials, writeWhole } from '../store/write-whole.js';
 import { plural } from '../text/format/figures.js';
-import { digestOfFile, Manifest } from './manifest.js';
+import { chunksOf, spooledBody } from '../web/http/body.js';
 import type { ExportJob } from './destination.js';
 
 /** An export has written all but some files, in whose places it found others. */
@@ -22,13 +25,6 @@ export class ForeignFilesError extends FatalError {
   constructor(readonly paths: readonly string[]) {
     super(`${plural(paths.length, 'file')} that no export wrote stood in the way`);
   }
-}
-
-/** How a format knows its own files without the manifest, which the first release did not write. */
-export interface Ownership {
-  readonly recognises?: (path: string) => boolean;
-  /** It knows them all, so its folder needs no manifest. */
-  readonly isSelfEvident?: boolean;
 }
 
 /**
@@ -40,13 +36,14 @@ export class ExportFolder {
   private readonly swept = new Set<string>();
   private readonly foreign: string[] = [];
 
+  /** @param recognises For a format whose files show that they are its own, and so need no manifest. */
   constructor(
     readonly path: string,
     private readonly options: Pick<ExportJob, 'force' | 'isPrivate'>,
-    private readonly ownership: Ownership = {},
+    private readonly recognises?: (path: string) => boolean,
   ) {
     removePartials(path);
-    this.manifest = ownership.isSelfEvident ? undefined : new Manifest(path, options.isPrivate);
+    this.manifest = recognises ? undefined : new Manifest(path, options.isPrivate);
   }
 
   /**
@@ -118,7 +115,7 @@ export class ExportFolder {
     const written = this.manifest?.digestsOf(name) ?? [];
     // A power cut can leave a file empty.
     if (written.length > 0) return written.includes(digest) || size === 0;
-    return this.ownership.recognises?.(join(this.path, name)) ?? false;
+    return this.recognises?.(join(this.path, name)) ?? false;
   }
 
   /** An earlier export may have made a file and its subfolders before the crawl had credentials. */
@@ -135,3 +132,64 @@ export class ExportFolder {
     removePartials(join(this.path, top), { recursive: true });
   }
 }
+
+const FILE = '.rxcrawl-export';
+const LINE = /^([\w-]{22}) (.+)$/gm;
+
+function digestOfFile(path: string): string {
+  const hash = createHash('sha256');
+  for (const chunk of chunksOf(spooledBody(path, statSync(path).size))) hash.update(chunk);
+  return hash.digest('base64url').slice(0, 22);
+}
+
+/**
+ * What exports have written into a folder: a line for each file, with its digest and its name. The
+ * line is added before the file is put in place, so that a kill leaves no file unaccounted for.
+ */
+class Manifest {
+  private readonly path: string;
+  private readonly digests = new Map<string, string[]>();
+  private hasGrown = false;
+
+  constructor(
+    folder: string,
+    private readonly isPrivate: boolean,
+  ) {
+    this.path = join(folder, FILE);
+    const text = existsSync(this.path) ? readFileSync(this.path, 'utf8') : '';
+    for (const [, digest, name] of text.matchAll(LINE))
+      this.digests.set(name!, [...this.digestsOf(name!), digest!]);
+  }
+
+  digestsOf(name: string): readonly string[] {
+    return this.digests.get(portable(name)) ?? [];
+  }
+
+  names(): string[] {
+    return Array.from(this.digests.keys(), (name) => name.replaceAll('/', sep));
+  }
+
+  /** @param place Puts the file there. Until it has, the one that it replaces counts as well. */
+  add(name: string, digest: string, place: () => void): void {
+    if (!this.digestsOf(name).includes(digest)) {
+      const mode = this.isPrivate ? OWNER_ONLY.file : undefined;
+      // The line end comes first, as the last line may have been cut off.
+      appendFileSync(this.path, `\n${digest} ${portable(name)}`, { mode });
+      this.hasGrown = true;
+    }
+    place();
+    this.digests.set(portable(name), [digest]);
+  }
+
+  /** Writes the list anew, without the lines that later ones have outdated. */
+  close(): void {
+    if (!this.hasGrown && !(this.isPrivate && this.digests.size > 0)) return;
+    const lines = [...this.digests].flatMap(([name, all]) =>
+      all.map((each) => `${each} ${name}\n`),
+    );
+    const write = (temp: string): void => writeFileSync(temp, lines.join(''));
+    writeWhole(this.path, dirname(this.path), write, this.isPrivate);
+  }
+}
+
+const portable = (name: string): string => name.replaceAll(sep, '/');

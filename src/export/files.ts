@@ -1,17 +1,18 @@
-import { copyFileSync } from 'node:fs';
-import { extname } from 'node:path';
+import { constants, copyFileSync } from 'node:fs';
+import { extname, join, sep } from 'node:path';
 import { unescape } from 'node:querystring';
-import { DEVICE } from '../store/file-name.js';
-import { leftOut, wholePathOf } from '../store/saved-pages.js';
+import { categoriesIn } from '../analysis/categories/categories.js';
+import { isKept } from '../scrape/keep.js';
+import { DEVICE, labelFolder } from '../store/file-name.js';
+import { leftOut, wholePathOf, type SavedFile } from '../store/saved-pages.js';
+import { plural } from '../text/format/figures.js';
 import type { Headers } from '../web/http/http.js';
 import { offeredName } from '../web/http/offered-name.js';
 import { targetOf } from '../web/url/url.js';
+import { withinPages, type ExportJob } from './destination.js';
 import { ExportFolder } from './export-folder.js';
-import { isEarlierVersion } from './own-files.js';
+import { exportedPages } from './pages.js';
 import { storedResponses } from './responses.js';
-import type { ExportJob } from './destination.js';
-import { isKept } from '../scrape/keep.js';
-import { plural } from '../text/format/figures.js';
 
 const MAX_STEM_BYTES = 200;
 /** The extensions of media types that servers give to many kinds of file, as they give `text/plain` to CSV. */
@@ -21,10 +22,10 @@ const NO_KIND = /^\.(?:php\d?|as[hmp]x?|jspx?|cfm|cgi|pl|do|action|html?|\d+)$/i
 
 /** Copies saved files into one flat folder, under their own names. */
 export async function exportFiles(job: ExportJob): Promise<string> {
-  const { saved, db: crawl, to, keep, warn } = job;
+  const { db: crawl, to, keep } = job;
   // The last number that was added to each name. Names are compared in lower case, as some disks do.
   const taken = new Map<string, number>();
-  const out = new ExportFolder(to, job, { recognises: isEarlierVersion(crawl) });
+  const out = new ExportFolder(to, job);
   let count = 0;
   for (const { url, file, bytes, headers } of storedResponses(crawl)) {
     if (file === null) continue;
@@ -35,18 +36,28 @@ export async function exportFiles(job: ExportJob): Promise<string> {
     while (taken.has(folded(name))) name = `${stem}-${++number}${extension}`;
     taken.set(folded(name), 1).set(wanted, number);
     // A file that is lost has taken its name all the same, so that the others keep theirs.
-    let source: string;
-    try {
-      source = wholePathOf(saved, { file, bytes });
-    } catch (error) {
-      warn(leftOut(url, file, error));
-      continue;
-    }
-    await out.write(name, (path) => copyFileSync(source, path));
-    count++;
+    if (await copy(job, out, { url, file, bytes }, name)) count++;
   }
   out.close();
   return `Wrote ${plural(count, 'file')} to ${to}`;
+}
+
+/** False, with a warning, if the saved file cannot be read. */
+async function copy(
+  { saved, warn }: ExportJob,
+  out: ExportFolder,
+  page: Pick<SavedFile, 'url' | 'file' | 'bytes'>,
+  name: string,
+): Promise<boolean> {
+  let source: string;
+  try {
+    source = wholePathOf(saved, page);
+  } catch (error) {
+    warn(leftOut(page.url, page.file, error));
+    return false;
+  }
+  await out.write(name, (path) => copyFileSync(source, path, constants.COPYFILE_FICLONE));
+  return true;
 }
 
 const folded = (name: string): string => name.normalize().toLowerCase();
@@ -75,4 +86,27 @@ function ownName(url: string, headers: Headers, byType: string): [stem: string, 
     { stream: true },
   );
   return [DEVICE.test(stem) ? `_${stem}` : stem || 'index', keepsOwn ? own : byType];
+}
+
+/** Copies each page that has a category into that category's folder. Returns how many. */
+export async function exportCategories(job: ExportJob): Promise<number> {
+  const { saved, db: library, to } = job;
+  const labels = categoriesIn(library);
+  const folders = new Map(labels.map((label) => [label, labelFolder(label, labels)]));
+  const out = new ExportFolder(to, job);
+  /** The folder that each page has gone to, by the rest of its name. */
+  const placed = new Map<string, string>();
+  for (const page of exportedPages(library)) {
+    const folder = page.category === null ? undefined : folders.get(page.category);
+    if (folder === undefined) continue;
+    const name = withinPages(saved, page.file);
+    if (await copy(job, out, page, join(folder, name))) placed.set(name, folder);
+  }
+  // A page whose category has changed would otherwise be in both folders.
+  out.remove((name) => {
+    const [folder, ...rest] = name.split(sep);
+    return (placed.get(rest.join(sep)) ?? folder) !== folder;
+  });
+  out.close();
+  return placed.size;
 }

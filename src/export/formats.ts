@@ -1,27 +1,24 @@
-import type { Cell } from '../text/format/csv.js';
-import { jsonOf } from '../text/format/printable.js';
-import type { ExportJob } from './destination.js';
+import { isKept } from '../scrape/keep.js';
 import {
   namesIn,
+  recordRows,
   recordsOfCrawl,
   recordsOfPages,
   withRepeatsNamed,
   type ScrapedRecord,
 } from '../scrape/records.js';
-import { Scraper } from '../scrape/select.js';
-import { chunkLines } from './markdown-pages.js';
-import { exportCategories } from './categories.js';
-import { exportFiles } from './files.js';
+import type { Scraper } from '../scrape/select.js';
+import { savedMarkup } from '../store/saved-pages.js';
+import type { Cell } from '../text/format/csv.js';
+import { jsonOf } from '../text/format/printable.js';
+import type { ExportJob } from './destination.js';
+import { exportCategories, exportFiles } from './files.js';
 import { exportLlms } from './llms.js';
 import { exportMarkdown } from './markdown.js';
 import { exportMirror } from './mirror/mirror.js';
+import { chunkLines, exportedPages, pageObjects, pageRows } from './pages.js';
 import { exportSitemap } from './sitemap.js';
 import { exportWarc } from './warc.js';
-import { exportedPages } from './pages.js';
-import { isKept } from '../scrape/keep.js';
-import { pageObjects, pageRows } from './page-fields.js';
-import { recordRows } from '../scrape/record-rows.js';
-import { savedMarkup } from '../store/saved-pages.js';
 
 interface Format {
   /** How it uses library.db, if it does: `stream` cannot take its output back, should the file prove damaged. */

@@ -1,27 +1,20 @@
-import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { groupBy } from '../group-by.js';
 import { markdownIn } from '../text/corpus/sections.js';
 import { plural } from '../text/format/figures.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
 import { escapeLineStart, escapeText } from '../text/main-text/markdown/escape.js';
-import { ExportFolder } from './export-folder.js';
-import { headOf } from './own-files.js';
-import type { ExportedPage } from './pages.js';
 import type { ExportJob } from './destination.js';
-import { markdownPages } from './markdown-pages.js';
+import { ExportFolder } from './export-folder.js';
+import { markdownPages, type ExportedPage } from './pages.js';
 
 const MAX_NOTE = 200;
-const FULL_HEAD = /^# .*\n\nSource: https?:\/\/\S+\n\n/;
-/** The most time between the ends of the two files of one export. */
-const SAME_EXPORT = 10_000;
 
 /** Writes llms.txt, a list of the pages, and llms-full.txt, all of their Markdown. Returns how many. */
 export async function exportLlms(job: ExportJob): Promise<number> {
   const { to, warn } = job;
-  const out = new ExportFolder(to, job, { recognises: ofEarlierExport(to) });
+  const out = new ExportFolder(to, job);
   const listed: Listed[] = [];
   const replaced = new Set<string>();
   let unlisted = 0;
@@ -48,13 +41,6 @@ export async function exportLlms(job: ExportJob): Promise<number> {
   if (unlisted > 0) warn(`left out ${plural(unlisted, 'page')} marked noindex`);
   out.close();
   return listed.length;
-}
-
-/** llms.txt has no sign of its own, so it is known by having been written with an llms-full.txt that has. */
-function ofEarlierExport(to: string): (path: string) => boolean {
-  const full = join(to, 'llms-full.txt');
-  const writtenAt = FULL_HEAD.test(headOf(full)) ? statSync(full).mtimeMs : NaN;
-  return (path) => Math.abs(statSync(path).mtimeMs - writtenAt) < SAME_EXPORT;
 }
 
 type Listed = Pick<ExportedPage, 'url' | 'title' | 'description' | 'category' | 'depth'>;

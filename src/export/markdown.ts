@@ -1,6 +1,6 @@
+import { hash } from 'node:crypto';
 import {
   existsSync,
-  opendirSync,
   readdirSync,
   readFileSync,
   rmdirSync,
@@ -9,19 +9,20 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, extname, join, relative } from 'node:path';
+import { codeOf } from '../errors.js';
+import { isGone } from '../frontier/rules/copy.js';
 import { mimeTypes } from '../on-demand.cjs';
 import type { Database } from '../store/database.js';
 import { fileNameOf } from '../store/file-name.js';
+import { FORWARDS_TO } from '../store/saved-pages.js';
 import { markdownIn } from '../text/corpus/sections.js';
 import { count, plural } from '../text/format/figures.js';
 import { toJson } from '../text/format/printable.js';
-import { originOf, parseUrl } from '../web/url/url.js';
+import { isPageStatus } from '../web/http/http.js';
+import { normalizeEscapes, originOf, parseUrl } from '../web/url/url.js';
 import { withinPages, type ExportJob } from './destination.js';
 import { ExportFolder } from './export-folder.js';
-import { goneAmong } from './gone.js';
-import { recordOf } from './page-fields.js';
-import { hash } from 'node:crypto';
-import { markdownPages } from './markdown-pages.js';
+import { markdownPages, recordOf } from './pages.js';
 
 const FRONT_MATTER = [
   'url',
@@ -40,7 +41,7 @@ const OWN_HEAD =
 export async function exportMarkdown(job: ExportJob): Promise<string> {
   const { saved, db: library, to } = job;
   const recognises = (path: string): boolean => isUntouched(readFileSync(path, 'utf8'));
-  const out = new ExportFolder(to, job, { recognises, isSelfEvident: true });
+  const out = new ExportFolder(to, job, recognises);
   const current = new Set<string>();
   let written = 0;
   for await (const [page, blocks] of markdownPages(job)) {
@@ -110,9 +111,11 @@ function removeGone(library: Database, to: string, current: ReadonlySet<string>)
   const gone = goneAmong(library, leftOver);
   for (const { path } of gone) {
     rmSync(path);
-    for (let folder = dirname(path); relative(to, folder) !== ''; folder = dirname(folder)) {
-      if (!isEmpty(folder)) break;
-      rmdirSync(folder);
+    try {
+      for (let folder = dirname(path); relative(to, folder) !== ''; folder = dirname(folder))
+        rmdirSync(folder);
+    } catch (error) {
+      if (!['ENOTEMPTY', 'EEXIST'].includes(codeOf(error) ?? '')) throw error;
     }
   }
   return gone.length;
@@ -124,16 +127,6 @@ const filesIn = (folder: string): string[] =>
     return entry.isDirectory() ? filesIn(path) : entry.isFile() ? [path] : [];
   });
 
-/** It reads one entry and not the whole list, since it is asked after every file that is removed. */
-function isEmpty(folder: string): boolean {
-  const entries = opendirSync(folder);
-  try {
-    return entries.readSync() === null;
-  } finally {
-    entries.closeSync();
-  }
-}
-
 /** A file is one of ours if it has our front matter, and the very name that we give the URL there. */
 function urlOfOwnFile(to: string, path: string): string | undefined {
   const content = path.endsWith('.md') ? readFileSync(path, 'utf8') : '';
@@ -144,4 +137,41 @@ function urlOfOwnFile(to: string, path: string): string | undefined {
   return url && types.some((each) => join(to, markdownName(fileNameOf(url, each))) === path)
     ? url
     : undefined;
+}
+
+/** A URL is `unanswered` if the crawl has it but could not read it, and `unknown` if the crawl never met it. */
+type Fate = 'there' | 'gone' | 'unanswered' | 'unknown';
+
+function fateOf(library: Database, url: string): Fate {
+  const known = library.get<{ status: number | null; target: string | null }>(
+    `SELECT status, ${FORWARDS_TO} AS target FROM crawl.urls WHERE coalesce(key, url) = ?`,
+    normalizeEscapes(url),
+  );
+  if (!known) return 'unknown';
+  const status = known.status ?? 0;
+  if (isPageStatus(status)) return known.target === null ? 'there' : 'gone';
+  return isGone(status) ? 'gone' : 'unanswered';
+}
+
+/**
+ * Of the pages of an earlier export, those that the crawl shows to be gone. A crawl that was made
+ * afresh has never heard of a page that nothing links to any more. That proves nothing if the crawl
+ * is unfinished, or could not read one of the other pages, which may hold the link.
+ */
+function goneAmong<Page extends { readonly url: string }>(
+  library: Database,
+  pages: readonly Page[],
+): Page[] {
+  const prefixes = [...library.values<string>('SELECT url FROM crawl.roots')].map(
+    (root) => new URL('.', root).href,
+  );
+  const isBelowSeed = ({ url }: Page): boolean => prefixes.some((each) => url.startsWith(each));
+  const fates = pages.map(({ url }) => fateOf(library, url));
+  const isThorough =
+    library.value('SELECT 1 FROM crawl.urls WHERE todo IS NOT NULL') === undefined &&
+    !pages.some((page, at) => fates[at] === 'unanswered' && isBelowSeed(page));
+  return pages.filter(
+    (page, at) =>
+      fates[at] === 'gone' || (fates[at] === 'unknown' && isThorough && isBelowSeed(page)),
+  );
 }

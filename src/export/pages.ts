@@ -1,6 +1,15 @@
+import { unpackBlocks } from '../analysis/library.js';
+import { interruptible } from '../interruption.js';
 import type { Database } from '../store/database.js';
 import { IS_ONLY_EMBEDDED, IS_SITEMAP } from '../store/roles.js';
 import { FORWARDS_TO, IS_SAVED, SAVED_FILE_COLUMNS, type SavedFile } from '../store/saved-pages.js';
+import { chunksOfPage, textHash } from '../text/corpus/chunks.js';
+import type { Cell } from '../text/format/csv.js';
+import { jsonOf, toJson } from '../text/format/printable.js';
+import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
+import { NO_METADATA, withLinkHeader, type Metadata } from '../web/html/metadata.js';
+import { hasText } from '../web/page-text.js';
+import type { ExportJob } from './destination.js';
 
 /** A saved page, with all that the library knows of it. */
 export interface ExportedPage extends SavedFile {
@@ -68,3 +77,62 @@ export const listablePages = (crawl: Database): Iterable<ListablePage> =>
       headers ->> 'last-modified' AS lastModified, headers ->> 'link' AS link
     FROM urls JOIN responses USING (id) WHERE ${IS_LISTABLE}
     ORDER BY min(id) OVER (PARTITION BY host), id`);
+
+const FIELDS: Readonly<Record<string, (page: ExportedPage) => Cell>> = {
+  url: (page) => page.url,
+  status: (page) => page.status,
+  contentType: (page) => page.mediaType,
+  title: (page) => page.title,
+  text: (page) => page.text,
+  category: (page) => page.category,
+  duplicateOf: (page) => page.duplicateOf,
+  fetchedAt: (page) => new Date(page.fetchedAt).toISOString(),
+  nextFetchAt: (page) => (page.dueAt === null ? null : new Date(page.dueAt).toISOString()),
+  file: (page) => page.file,
+  depth: (page) => page.depth,
+  description: (page) => page.description,
+  language: (page) => page.language,
+  confidence: (page) => page.confidence,
+  problem: (page) => page.problem,
+};
+
+export const recordOf = (page: ExportedPage): Record<string, Cell> =>
+  Object.fromEntries(Object.entries(FIELDS).map(([name, valueOf]) => [name, valueOf(page)]));
+
+const NAMES = [...Object.keys(FIELDS), 'hash', ...Object.keys(NO_METADATA)];
+
+export function* pageObjects(
+  pages: Iterable<ExportedPage>,
+): Iterable<Record<string, Cell | object>> {
+  for (const page of pages) {
+    const metadata = page.metadata === null ? NO_METADATA : (JSON.parse(page.metadata) as Metadata);
+    const hash = textHash(page.text || (page.digest ?? ''));
+    yield { ...recordOf(page), hash, ...withLinkHeader(metadata, page.link, page.url) };
+  }
+}
+
+/** The same fields as rows under a header. One that holds a list or an object is written as JSON. */
+export function* pageRows(pages: Iterable<ExportedPage>): Iterable<Cell[]> {
+  const cellOf = (value: Cell | object): Cell =>
+    typeof value === 'object' && value !== null ? toJson(value) : value;
+  yield NAMES;
+  for (const fields of pageObjects(pages)) yield NAMES.map((name) => cellOf(fields[name]));
+}
+
+type MarkdownPage = readonly [ExportedPage, readonly ContentBlock[]];
+
+/** Each page that has text, with its Markdown. */
+export async function* markdownPages({ db, since, warn }: ExportJob): AsyncIterable<MarkdownPage> {
+  for await (const page of interruptible(exportedPages(db, since))) {
+    if (!hasText(page.mediaType) || page.problem) continue;
+    const packed = db.value<Uint8Array>('SELECT blocks FROM markdown WHERE id = ?', page.id);
+    // An older library has only the text of a page whose file has since been lost.
+    if (packed) yield [page, unpackBlocks(packed)];
+    else warn(`left out ${page.url}: ${page.file} cannot be read`);
+  }
+}
+
+export async function* chunkLines(job: ExportJob): AsyncIterable<string> {
+  for await (const [page, blocks] of markdownPages(job))
+    yield [...jsonOf(chunksOfPage(page, blocks, job.chunkSize), 'jsonl')].join('');
+}

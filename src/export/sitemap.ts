@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { UsageError } from '../errors.js';
@@ -7,10 +8,9 @@ import { escapeMarkup } from '../text/format/markup.js';
 import { canonicalInHeader, readHtmlHead } from '../web/html/head.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isWebUrl, normalizeEscapes, requestUrl } from '../web/url/url.js';
-import { ExportFolder } from './export-folder.js';
-import { headOf } from './own-files.js';
-import { listablePages, type ListablePage } from './pages.js';
 import { STDOUT, type ExportJob } from './destination.js';
+import { ExportFolder } from './export-folder.js';
+import { listablePages, type ListablePage } from './pages.js';
 
 /** The protocol's limits for one file, less room for the lines around the entries. */
 const MAX_URLS = 50_000;
@@ -43,8 +43,8 @@ export async function exportSitemap(job: ExportJob): Promise<number> {
   if (to === STDOUT) return printSitemap(pages, job);
 
   // The user has named one file. Those beside it are the export's to write only if they are its own.
-  const recognises = (file: string): boolean => OWN_HEAD.test(headOf(file));
-  const out = new ExportFolder(dirname(to), job, { recognises, isSelfEvident: true });
+  const recognises = (file: string): boolean => OWN_HEAD.test(readFileSync(file, 'latin1'));
+  const out = new ExportFolder(dirname(to), job, recognises);
   const put = (file: string, xml: string[]): Promise<void> =>
     file === to ? write(xml) : out.write(basename(file), (temp) => writeFile(temp, xml));
   let total = 0;

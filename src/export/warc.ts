@@ -8,7 +8,8 @@ import { mediaTypeOf } from '../web/http/content-type.js';
 import { NOTE, type Headers } from '../web/http/http.js';
 import type { QueuedRequest } from '../web/http/queued-request.js';
 import { withoutSecretHeaders } from '../web/http/secrets.js';
-import { routeOf, withoutRoute, originOf, pageUrl, parseUrl, targetOf } from '../web/url/url.js';
+import { originOf, pageUrl, parseUrl, routeOf, targetOf, withoutRoute } from '../web/url/url.js';
+import { STDOUT, type ExportJob } from './destination.js';
 import { storedResponses, type StoredResponse } from './responses.js';
 import { snapshotOf } from './snapshot.js';
 import {
@@ -20,7 +21,6 @@ import {
   type Fields,
   type Payload,
 } from './warc-record.js';
-import { STDOUT, type ExportJob } from './destination.js';
 
 const CHUNK_BYTES = 256 * 1024;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;

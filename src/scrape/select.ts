@@ -4,11 +4,11 @@ import { messageOf, PageError, UsageError } from '../errors.js';
 import type { Page } from '../operators/task.js';
 import { count } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
+import { names } from '../text/html/characters.js';
 import { loadDom } from '../text/html/dom.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isPageStatus } from '../web/http/http.js';
 import { parseUrl } from '../web/url/url.js';
-import { shownText } from './shown-text.js';
 
 export type Fields = Readonly<Record<string, readonly string[]>>;
 
@@ -153,4 +153,31 @@ function checkedCss(css: string, flag: string): string {
   } catch (error) {
     throw new UsageError(`${flag}: "${css}" is not a CSS selector (${messageOf(error)})`);
   }
+}
+
+/** As much of a DOM node as its text needs. */
+interface DomNode {
+  readonly type: string;
+  readonly name?: string;
+  readonly data?: string;
+  readonly children?: readonly DomNode[];
+}
+
+const UNSHOWN = new Set(['script', 'style', 'template', 'noscript']);
+
+const BREAKS = names(`address article aside blockquote br caption dd details div dl dt fieldset
+  figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section
+  summary table td th title tr ul`);
+
+/** An element's text on one line, with a space where a browser would start a new line or cell. */
+const shownText = (element: DomNode): string => innerText(element).replace(/\s+/g, ' ');
+
+/** A script that is selected for itself still gives its text. */
+const innerText = ({ children = [] }: DomNode): string => children.map(outerText).join('');
+
+function outerText(node: DomNode): string {
+  const { type, name = '', data = '' } = node;
+  if (type === 'text') return data;
+  if (UNSHOWN.has(name)) return '';
+  return BREAKS.has(name) ? ` ${innerText(node)} ` : innerText(node);
 }

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FatalError, messageOf } from '../errors.js';
 import { Analyser } from '../analysis/analyser.js';
 import { canUpdate, openIfUsable } from '../analysis/derived.js';
 import { LIBRARY_FORMAT, openLibrary } from '../analysis/library.js';
+import { FatalError, messageOf } from '../errors.js';
 import { isDamage, type Database } from '../store/database.js';
 import { holdsCrawl } from '../store/folder.js';
 import { plural } from '../text/format/figures.js';
-import { Terminal } from './terminal.js';
+import type { Terminal } from './terminal.js';
 
 const PROBLEMS_TO_SHOW = 5;
 const LOOK_EVERY = 300;

@@ -5,14 +5,22 @@ import { savePage } from '../operators/save-page.js';
 import type { Page, Task } from '../operators/task.js';
 import type { EngineOptions } from '../pipeline/settings.js';
 import { isKept, isPageKept } from '../scrape/keep.js';
-import { Scraper, type Selectors } from '../scrape/select.js';
+import { Scraper, type Fields, type Selectors } from '../scrape/select.js';
 import { fetchOf } from '../web/fetch.js';
 import { isPageStatus } from '../web/http/http.js';
-import type { Extras } from './output/event-line.js';
 
 interface PipelineFlags extends Selectors {
   readonly 'no-save': boolean;
   readonly keep: readonly RegExp[];
+}
+
+/** What a command's pipeline adds to a URL's line. */
+export interface Extras {
+  /** False for what `--keep` leaves out. */
+  readonly isKept: boolean;
+  readonly scraped?: readonly Fields[];
+  /** What was scraped takes the place of the page's stored records. */
+  readonly hasRecords?: boolean;
 }
 
 export interface CommandPipeline {

@@ -11,9 +11,8 @@ import { plural } from '../text/format/figures.js';
 import { INTERRUPTED } from './command.js';
 import type { Texts } from './flags/flags.js';
 import { parseStoredFlags } from './flags/stored-flags.js';
-import type { Ending, RunFacts } from './summary/facts.js';
-import type { Verdict } from './summary/verdict.js';
-import { Terminal } from './terminal.js';
+import type { Ending, RunFacts, Verdict } from './summary/verdict.js';
+import type { Terminal } from './terminal.js';
 
 const SITES_TO_NAME = 3;
 

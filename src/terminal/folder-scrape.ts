@@ -1,10 +1,11 @@
+import type { CrawlEvent } from '../frontier/events.js';
+import { fetchedPages, type FetchedPage } from '../scrape/fetched-pages.js';
 import { rescrape } from '../scrape/rescrape.js';
-import { holdsCrawl, openForWriting } from '../store/folder.js';
+import { holdsCrawl, openForReading, openForWriting } from '../store/folder.js';
 import { setNote } from '../store/notes.js';
 import type { Share } from '../store/site-groups.js';
-import type { CommandPipeline } from './crawl-pipeline.js';
+import type { CommandPipeline, Extras } from './crawl-pipeline.js';
 import type { Texts } from './flags/flags.js';
-import { EarlierRows } from './output/earlier-rows.js';
 
 const selectionOf = ({ select = [], each = [] }: Texts): string =>
   JSON.stringify([select, each.at(-1)]);
@@ -36,4 +37,53 @@ export async function carryOnScraping(scrape: Scrape): Promise<EarlierRows | und
   }
   const turnsAssetsOn = scrape.assets && share.notes.assets === 'false';
   return new EarlierRows(dir, share, keep, turnsAssetsOn ? 'true' : `(${saves} AND file IS NULL)`);
+}
+
+/**
+ * The records that earlier runs stored, as the events that printed them then. With these, a scrape
+ * that is repeated or carried on prints all the crawl's rows, each once.
+ */
+export class EarlierRows {
+  /** Pages that the run may fetch again, and has not so far. */
+  private readonly awaited = new Set<string>();
+
+  /** @param mayRefetch SQL on `urls`: the pages that this run's flags may have it fetch again. */
+  constructor(
+    private readonly dir: string,
+    private readonly share: Share,
+    private readonly keep: readonly RegExp[],
+    private readonly mayRefetch: string,
+  ) {}
+
+  /** The pages that the run will leave as they are. */
+  *before(): Iterable<CrawlEvent<Extras>> {
+    const isOpen = `(todo IS NOT NULL OR unread OR state != 'fetched' OR ${this.mayRefetch})`;
+    for (const { url } of this.pages(isOpen)) this.awaited.add(url);
+    for (const page of this.pages(`NOT ${isOpen}`)) yield eventOf(page);
+  }
+
+  see(event: CrawlEvent<Extras>): void {
+    if (event.type === 'fetched' && event.result?.hasRecords) this.awaited.delete(event.url);
+  }
+
+  /** The pages that it did not scrape again after all. */
+  *after(): Iterable<CrawlEvent<Extras>> {
+    for (const page of this.awaited.size > 0 ? this.pages('true') : [])
+      if (this.awaited.has(page.url)) yield eventOf(page);
+  }
+
+  private *pages(condition: string): Iterable<FetchedPage> {
+    if (!holdsCrawl(this.dir)) return;
+    const db = openForReading(this.dir);
+    try {
+      yield* fetchedPages(db, this.share, this.keep, `fields != '[]' AND ${condition}`);
+    } finally {
+      db.close();
+    }
+  }
+}
+
+function eventOf(page: FetchedPage): CrawlEvent<Extras> {
+  const result = { isKept: true, scraped: page.records };
+  return { ...page, type: 'fetched', data: undefined, result, results: [result] };
 }

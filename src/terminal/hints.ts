@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { messageOf, remedyOf, type Remedies } from '../errors.js';
-import { withoutCredentials } from '../web/url/url.js';
 import { storedSeedUrl } from '../web/http/secret-keeper.js';
+import { withoutCredentials } from '../web/url/url.js';
 
 /** The known name that a mistyped word most likely means, if any is near. */
 function nearest(word: string, names: readonly string[]): string | undefined {

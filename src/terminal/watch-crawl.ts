@@ -2,18 +2,16 @@ import { merge, type Observable } from 'rxjs';
 import type { CrawlEvent } from '../frontier/events.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import { cutEnd, oneLine, type Paint } from '../text/format/printable.js';
-import type { CommandPipeline } from './crawl-pipeline.js';
-import type { EarlierRows } from './output/earlier-rows.js';
-import { liveRow, type Extras } from './output/event-line.js';
-import { eventPrinter, type EventFormat } from './output/event-printer.js';
-import { liveList } from './output/live.js';
-import { LineWriter } from './output/line-writer.js';
-import type { Ending, RunFacts } from './summary/facts.js';
-import { Tally } from './summary/tally.js';
-import { verdictOn, type Verdict } from './summary/verdict.js';
+import type { CommandPipeline, Extras } from './crawl-pipeline.js';
+import type { EarlierRows } from './folder-scrape.js';
 import { explain } from './hints.js';
+import { eventPrinter, liveRow, type EventFormat } from './output/event-line.js';
+import { LineWriter } from './output/line-writer.js';
+import { liveList } from './output/live.js';
 import { GrowthWatch } from './summary/growth.js';
-import { Terminal } from './terminal.js';
+import { Tally } from './summary/tally.js';
+import { verdictOn, type Ending, type RunFacts, type Verdict } from './summary/verdict.js';
+import type { Terminal } from './terminal.js';
 
 export interface CrawlView {
   /** The lines of the summary that come before the verdict. */

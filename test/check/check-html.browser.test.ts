@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import type { CheckReport } from '../../src/terminal/output/check-reports.js';
+import type { CheckReport } from '../../src/check/report/report.js';
 import { sharedBrowser } from '../support/shared.js';
 import {
   link,
@@ -137,9 +137,9 @@ test('JUnit is well-formed to a strict parser, whatever the text', async () => {
     fc.constantFrom('<', '&', '"', ']]>', '\0', '\x0b', '\ud800', '\udc00', '\ufffe', '\uffff'),
     fc.string({ unit: 'binary', maxLength: 2 }),
   );
-  const reports = await Promise.all(
-    fc.sample(fc.string({ unit }), 200).map((text) => render('junit', reportWith(text))),
-  );
+  const reports = fc
+    .sample(fc.string({ unit }), 200)
+    .map((text) => render('junit', reportWith(text)));
   expect(reports.filter((xml) => /\p{Surrogate}/u.test(xml))).toEqual([]);
   const page = await newPage();
   const refused = await page.evaluate(

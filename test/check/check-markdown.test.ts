@@ -172,12 +172,13 @@ test('a symbolic link to Markdown is read where the file lies', async () => {
   expect(await broken('docs')).toEqual(['README.md:1 none']);
 });
 
-test('ignored HTML hides no Markdown, unless it is at the top of the folder', async () => {
+test('ignored HTML is not read, unless it is at the top of the folder', async () => {
   const files = { '.gitignore': '*.html', 'README.md': '[a](none)' };
   expect(await folderOf({ ...files, 'coverage/index.html': links('dead') }).broken('.')).toEqual([
     'README.md:1 none',
   ]);
   expect(await folderOf({ ...files, 'index.html': links('dead') }).broken('.')).toEqual([
+    'README.md:1 none',
     'index.html:1 dead',
   ]);
 });

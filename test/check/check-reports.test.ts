@@ -104,7 +104,7 @@ Skipped 1 (limit): not reached before the check stopped
 
   test.each(CHECK_FORMATS)('%s comes in chunks, with every link', async (format) => {
     const links = Array.from({ length: 3000 }, (_, n) => link(`${SITE}/page-${n}`, NOT_FOUND));
-    const chunks = [...(await checkReport(format, reportOf(links), noPaint))];
+    const chunks = [...checkReport(format, reportOf(links), noPaint)];
     expect(chunks.length).toBeGreaterThan(1);
     expect(new Set(chunks.join('').match(/page-\d+/g)).size).toBe(3000);
   });

@@ -13,7 +13,7 @@ import { expect, test } from 'vitest';
 import { rxcrawl } from '../support/cli.js';
 import { classified, runSql } from '../support/library.js';
 import { scratch } from '../support/scratch.js';
-import { file, serve } from '../support/server.js';
+import { serve } from '../support/server.js';
 
 const pathsIn = (dir: string) =>
   readdirSync(dir, { recursive: true, encoding: 'utf8' })
@@ -69,24 +69,13 @@ test('an identical file becomes the export’s own, and one that the user has ch
   expect([(await again()).code, readFileSync(green, 'utf8')]).toEqual([3, 'With my remarks']);
 });
 
-test.each(['mirror', 'llms'])('a %s folder from before manifests is updated', async (format) => {
+test.each(['mirror', 'llms'])('a %s folder without a manifest needs force once', async (format) => {
   const { again, green, change, manifest } = await exported(format);
   rmSync(manifest);
   await change();
-  expect((await again()).code).toBe(0);
+  expect((await again()).code).toBe(3);
+  expect([(await again('--force')).code, (await again()).code]).toEqual([0, 0]);
   expect(readFileSync(green, 'utf8')).toContain('Steamed green leaves');
-});
-
-test('so is a file that the crawl knows as an earlier version', async () => {
-  const pages = { '/data.csv': file('text/csv', 'a,1') };
-  const { origin } = await serve(pages);
-  const cwd = scratch();
-  await rxcrawl(['crawl', `${origin}/data.csv`], { cwd });
-  writeFileSync(join(cwd, 'data.csv'), 'a,1');
-  pages['/data.csv'] = file('text/csv', 'a,2');
-  await rxcrawl(['recrawl', '--all'], { cwd });
-  await rxcrawl(['export', '--format', 'files', '--to', '.'], { cwd });
-  expect(readFileSync(join(cwd, 'data.csv'), 'utf8')).toBe('a,2');
 });
 
 test('a page whose category has changed leaves its earlier folder', async () => {

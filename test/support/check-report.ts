@@ -1,10 +1,7 @@
 import type { CheckedLink } from '../../src/check/result.js';
-import {
-  checkReport,
-  type CheckFormat,
-  type CheckReport,
-} from '../../src/terminal/output/check-reports.js';
+import { checkReport, type CheckFormat } from '../../src/terminal/output/check-reports.js';
 import { noPaint } from '../../src/text/format/printable.js';
+import type { CheckReport } from '../../src/check/report/report.js';
 import { REMEDIES } from '../../src/terminal/hints.js';
 
 export const SITE = 'https://site.test';

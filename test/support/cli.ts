@@ -74,7 +74,8 @@ export function call(args: string[], { input, tty }: Pick<Setting, 'input' | 'tt
   const io = Object.assign(new EventEmitter(), { env: process.env, stdin, stdout, stderr });
   const ended = (loading ??= builtMain()).then(async (main) => {
     const code = await main(args, Object.assign(io, { pid: 0, kill() {} }));
-    await Promise.all([stdout, stderr].map((each) => each.destroyed || once(each.end(), 'end')));
+    const open = [stdout, stderr].filter((each) => !each.destroyed);
+    await Promise.all(open.map((each) => once(each.end(), 'end')));
     return code;
   });
   const child = { stdout, stderr, kill: (signal = 'SIGTERM') => io.emit(signal) };

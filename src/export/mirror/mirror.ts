@@ -1,14 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import {
-  accessSync,
-  constants,
-  copyFileSync,
-  readFileSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { accessSync, constants, copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { FatalError } from '../../errors.js';
 import { isWhole, leftOut, pathOf, wholePathOf } from '../../store/saved-pages.js';
 import { storedSeeds } from '../../store/seeds.js';
@@ -19,12 +12,10 @@ import { baseOf } from '../../web/url/resolve.js';
 import { pageUrl, parseUrl, requestUrl } from '../../web/url/url.js';
 import { withinPages, type ExportJob } from '../destination.js';
 import { ExportFolder } from '../export-folder.js';
-import { Manifest } from '../manifest.js';
-import { headOf } from '../own-files.js';
 import { localCopyOf, savedFiles, type LocalCopy, type MirroredFile } from '../responses.js';
 import { snapshotOf } from '../snapshot.js';
-import { rewriteCss, type Localise } from './rewrite.js';
 import { rewriteHtml } from './rewrite-html.js';
+import { rewriteCss, type Localise } from './rewrite.js';
 
 /** A file on disk has no header to name its encoding, and a byte order mark outranks any declaration in it. */
 const BOM = '\ufeff';
@@ -96,7 +87,7 @@ export async function exportMirror(job: ExportJob): Promise<number> {
     });
   }
 
-  const out = new ExportFolder(to, job, { recognises: ofEarlierMirror(to) });
+  const out = new ExportFolder(to, job);
   let count = 0;
   for (const page of savedFiles(crawl)) {
     let text: string | undefined;
@@ -118,17 +109,6 @@ export async function exportMirror(job: ExportJob): Promise<number> {
   await out.write('index.html', (path) => writeFile(path, index));
   out.close();
   return count;
-}
-
-/**
- * A mirror without a manifest wrote its index last, so a file there that has not changed since is its
- * own. Beside a manifest, that holds only until the index has been written again.
- */
-function ofEarlierMirror(to: string): (path: string) => boolean {
-  const index = join(to, 'index.html');
-  const isUnlisted = new Manifest(to, false).digestsOf('index.html').length === 0;
-  const endedAt = isUnlisted && headOf(index).startsWith(INDEX_HEAD) && statSync(index).mtimeMs;
-  return (path) => endedAt !== false && statSync(path).mtimeMs <= endedAt;
 }
 
 const hrefBetween = (from: string, to: string): string =>

@@ -1,6 +1,6 @@
 import { cssReferences } from '../../web/html/css.js';
 import { resolveHref, type Base } from '../../web/url/resolve.js';
-import { parseUrl, isWebUrl } from '../../web/url/url.js';
+import { isWebUrl, parseUrl } from '../../web/url/url.js';
 
 /** The relative href of the local copy of a URL, with its fragment; undefined if there is none. */
 export type Localise = (url: URL) => string | undefined;

@@ -1,6 +1,5 @@
 import { interruptible } from '../../interruption.js';
-import { recordRows, recordCells, recordHeadings } from '../../scrape/record-rows.js';
-import { recordsOfCrawl } from '../../scrape/records.js';
+import { recordCells, recordHeadings, recordRows, recordsOfCrawl } from '../../scrape/records.js';
 import { openForReading } from '../../store/folder.js';
 import { BYTE_ORDER_MARK, spreadsheetRow } from '../../text/format/csv.js';
 import { plural } from '../../text/format/figures.js';
@@ -9,7 +8,7 @@ import { cutEnd } from '../../text/format/printable.js';
 import { crawlVersion } from '../catalog/catalog.js';
 import { pagerAt, ROWS_A_PAGE } from './paging.js';
 import { note, table, urlLink } from './parts.js';
-import { numberIn, type Sources, type View, type Answer } from './view.js';
+import { numberIn, type Answer, type Sources, type View } from './view.js';
 
 /** The table cuts a cell at this many characters. The download has more of it. */
 const MAX_CELL_LENGTH = 500;

@@ -6,6 +6,7 @@ import { isEncoding } from '../../web/http/decode.js';
 import { SCOPE_MODES } from '../../web/url/scope.js';
 import { parseSeed } from '../input/seed-url.js';
 import { readUserText } from '../input/user-file.js';
+import type { Terminal } from '../terminal.js';
 import {
   choice,
   DIR_FLAG,
@@ -26,7 +27,6 @@ import {
   text,
   wholeNumber,
 } from './values.js';
-import { Terminal } from '../terminal.js';
 
 function encoding(label: string): string {
   if (!isEncoding(label)) throw new Error(`"${label}" is not an encoding that browsers know`);

@@ -1,12 +1,15 @@
-import { parse, resolve } from 'node:path';
-import { isMarkdownFile } from '../../check/markdown-files.js';
+import { existsSync, lstatSync, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
+import { dirname, isAbsolute, join, parse, relative, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { gitIgnoreUnder, isMarkdownFile, upToRepository } from '../../check/markdown-files.js';
 import { urlIn, type Mount } from '../../check/mounts.js';
-import { UsageError } from '../../errors.js';
-import { absoluteUrl } from '../../web/url/url.js';
-import { filesAt } from './check-files.js';
-import { seedOrFault, parseSeed } from './seed-url.js';
-import { looksLikePath } from './user-file.js';
+import { FatalError, messageOf, UsageError } from '../../errors.js';
+import { byText } from '../../text/format/printable.js';
 import { storedSeedUrl } from '../../web/http/secret-keeper.js';
+import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
+import { absoluteUrl } from '../../web/url/url.js';
+import { parseSeed, seedOrFault } from './seed-url.js';
+import { looksLikePath } from './user-file.js';
 
 export interface Targets {
   /** The targets as a report shows them, without passwords. */
@@ -72,3 +75,97 @@ const isPath = (word: string): boolean =>
   looksLikePath(word) ||
   (isMarkdownFile(word) && !word.includes(':') && !/^[\w-]+\.[^/]+\//.test(word)) ||
   (/^[\w-]+(\/.*)?$/.test(word) && typeof seedOrFault(word) === 'string');
+
+interface LocalFiles {
+  /** The folder that a link to `/` leads to from the HTML pages. */
+  readonly dir: string;
+  /** The folder that a link to `/` leads to from the Markdown files. */
+  readonly root: string;
+  readonly pages: readonly string[];
+  readonly markdown: readonly string[];
+}
+
+/** The files to check, for a file or a folder that the user named. */
+function filesAt(word: string): LocalFiles {
+  if (!existsSync(word)) {
+    const hint = /^[\w-]+$/.test(word)
+      ? `. Build the site first, or for a host of that name, write http://${word}`
+      : '';
+    throw new UsageError(`cannot read ${word}: there is no such file or folder${hint}`);
+  }
+  return statSync(word).isDirectory() ? wholeFolder(word) : singleFile(word);
+}
+
+function wholeFolder(word: string): LocalFiles {
+  const dir = join(word, '.');
+  const tracked = [...filesIn(dir, gitIgnoreUnder(dir))];
+  const markdown = tracked.filter(isMarkdownFile).map(linkTarget);
+  // HTML in an ignored subfolder, such as a coverage report, does not make a repository a site.
+  const isSource =
+    markdown.length > 0 &&
+    !tracked.some(isHtmlFile) &&
+    !entriesOf(dir).some(({ name }) => isHtmlFile(name));
+  const pages = isSource ? [] : [...filesIn(dir, () => false)].filter(isHtmlFile);
+  if (pages.length + markdown.length === 0)
+    throw new FatalError(`nothing to check: ${word} holds no HTML file, and no Markdown`);
+  return { dir, root: dir, pages, markdown };
+}
+
+function singleFile(word: string): LocalFiles {
+  const dir = dirname(word);
+  if (isMarkdownFile(word)) {
+    const top =
+      upToRepository(dir).at(-1) ??
+      (relative('.', dir).startsWith('..') ? resolve(dir) : resolve('.'));
+    return {
+      dir,
+      root: isAbsolute(word) ? top : relative('.', top) || '.',
+      pages: [],
+      markdown: [linkTarget(word)],
+    };
+  }
+  if (
+    isHtmlFile(word) ||
+    /\.css$/i.test(word) ||
+    isSitemapUrl(pathToFileURL(word).href.replace('file://', 'http://folder.invalid'))
+  ) {
+    return { dir, root: dir, pages: [word], markdown: [] };
+  }
+  throw new UsageError(
+    `cannot read links from ${word}: check reads HTML, Markdown, CSS and sitemaps. For a list of URLs, use --input`,
+  );
+}
+
+/** Follows a symbolic link to a Markdown file, since the file's links were written for its real folder. */
+function linkTarget(path: string): string {
+  if (!lstatSync(path).isSymbolicLink() || !existsSync(path)) return path;
+  const target = join(dirname(path), relative(realpathSync(dirname(path)), realpathSync(path)));
+  return isMarkdownFile(target) && existsSync(target) ? target : path;
+}
+
+const isHtmlFile = (path: string): boolean => /\.x?html?$/i.test(path);
+
+function entriesOf(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch (error) {
+    throw new FatalError(`cannot read the folder ${dir}: ${messageOf(error)}`);
+  }
+}
+
+function* filesIn(
+  dir: string,
+  isIgnored: (path: string, isFolder: boolean) => boolean,
+): Iterable<string> {
+  for (const entry of entriesOf(dir).sort((a, b) => byText(a.name, b.name))) {
+    const path = join(dir, entry.name);
+    if (
+      entry.name === 'node_modules' ||
+      entry.name === '.git' ||
+      isIgnored(path, entry.isDirectory())
+    )
+      continue;
+    if (entry.isDirectory()) yield* filesIn(path, isIgnored);
+    else yield path;
+  }
+}

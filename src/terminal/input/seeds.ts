@@ -1,12 +1,15 @@
 import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { deflateSync, inflateSync } from 'node:zlib';
+import { defer, EMPTY, repeat, type Observable } from 'rxjs';
 import { UsageError } from '../../errors.js';
 import { interruption } from '../../interruption.js';
 import { decodeText } from '../../web/http/decode.js';
-import { describeFault, seedOrFault } from './seed-url.js';
-import { readUserText, unfenced } from './user-file.js';
+import { namedSeeds, type Given } from '../flags/flags.js';
 import type { Io } from '../terminal.js';
+import { describeFault, parseSeed, seedOrFault } from './seed-url.js';
+import { readUserText, unfenced } from './user-file.js';
 
 const MAX_TITLE_LINES = 5;
 const MAX_LINE = 65_536;
@@ -104,3 +107,33 @@ function unwrap(entry: string): string {
 /** Words above the list, as opposed to a URL with a mistake in it. */
 const isTitle = (entry: string): boolean =>
   !/:\/|\/\/|^\S*\w\.[a-z]/i.test(entry) && typeof seedOrFault(entry) === 'string';
+
+/** The seeds on the command line (or else in the config file) and in `--input`; undefined if none. */
+export async function givenSeeds(
+  given: Given,
+  input: string | undefined,
+  io: Io,
+): Promise<Iterable<string> | undefined> {
+  const typed = namedSeeds(given).map(parseSeed);
+  if (input === undefined) return typed.length > 0 ? typed : undefined;
+  const listed = await readSeeds(input, io);
+  return {
+    *[Symbol.iterator]() {
+      yield* typed;
+      yield* listed;
+    },
+  };
+}
+
+const SEEDS_AT_ONCE = 1000;
+
+/** The seeds, with a turn for the event loop between batches. A short list is given at once. */
+export function seedStream(seeds: Iterable<string>): Observable<string> {
+  const rest = seeds[Symbol.iterator]();
+  let next = rest.next();
+  function* batch(): Iterable<string> {
+    for (let left = SEEDS_AT_ONCE; left > 0 && !next.done; left--, next = rest.next())
+      yield next.value;
+  }
+  return defer(batch).pipe(repeat({ delay: () => (next.done ? EMPTY : nextTurn()) }));
+}

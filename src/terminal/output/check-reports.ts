@@ -1,10 +1,27 @@
-import type { Paint } from '../../text/format/printable.js';
-import type { CheckReport } from '../../check/report/report.js';
 import { csvReport, jsonLinesReport, jsonReport, junitReport } from '../../check/report/formats.js';
 import { htmlReport } from '../../check/report/html.js';
-import { textReport } from '../summary/check-text.js';
-
-export { checkSummary, type CheckReport } from '../../check/report/report.js';
+import {
+  checkSummary,
+  findingOf,
+  incompleteNote,
+  listedReferrers,
+  MANY,
+  onPages,
+  severityOf,
+  type CheckReport,
+} from '../../check/report/report.js';
+import { isProblem, type CheckedLink, type Referrer } from '../../check/result.js';
+import { countEach, groupBy } from '../../group-by.js';
+import { count } from '../../text/format/figures.js';
+import {
+  byText,
+  cutEnd,
+  FIRST_FEW,
+  groupText,
+  oneLine,
+  type Paint,
+} from '../../text/format/printable.js';
+import { adviceFor } from '../summary/advice.js';
 
 export const CHECK_FORMATS = ['text', 'json', 'jsonl', 'csv', 'junit', 'html'] as const;
 export type CheckFormat = (typeof CHECK_FORMATS)[number];
@@ -40,3 +57,120 @@ export const checkReport = (
   report: CheckReport,
   paint: Paint,
 ): Iterable<string> => joined(WRITERS[format](report, paint));
+
+const STYLES = { broken: 'red', known: 'dim', blocked: 'cyan', warning: 'yellow' } as const;
+const LABEL_WIDTH = 7;
+const TEXT_WIDTH = 60;
+
+const SKIPS: Record<string, string> = {
+  external: 'on other hosts, which --no-external leaves alone',
+  forge: 'pages of a forge, such as ../../issues, which are no files',
+  limit: 'not reached before the check stopped',
+  route: 'fragments that only a script can resolve',
+};
+
+interface Problem {
+  readonly link: CheckedLink;
+  readonly label: keyof typeof STYLES;
+  readonly referrer: Referrer | undefined;
+}
+
+const lineOf = (problem: Problem): number => problem.referrer?.line ?? 0;
+
+function labelOf(link: CheckedLink, report: CheckReport): Problem['label'] {
+  const severity = severityOf(link, report);
+  return severity === 'ok' || severity === 'skipped' ? 'warning' : severity;
+}
+
+/** Pages in the order of their URLs. What no page links to comes first, under the empty name. */
+function problemsByPage(links: readonly CheckedLink[], report: CheckReport): [string, Problem[]][] {
+  const problems = links.flatMap((link): Problem[] => {
+    const label = labelOf(link, report);
+    const referrers = link.referrers.length > 0 ? link.referrers : [undefined];
+    return referrers.map((referrer) => ({ link, referrer, label }));
+  });
+  return [...groupBy(problems, ({ referrer }) => referrer?.url ?? '')].sort(([a], [b]) =>
+    byText(a, b),
+  );
+}
+
+function* pageLines(page: string, problems: Problem[], paint: Paint): Iterable<string> {
+  problems.sort((a, b) => lineOf(a) - lineOf(b) || byText(a.link.url, b.link.url));
+  const places = problems.map(({ referrer }) => (referrer ? `line ${referrer.line}  ` : ''));
+  const width = places.at(-1)?.length ?? 0;
+  const indent = ' '.repeat(width + LABEL_WIDTH + 4);
+
+  yield `${paint('bold', oneLine(page) || 'Seeds and sitemap entries')}\n`;
+  for (const [index, { link, label, referrer }] of problems.entries()) {
+    const place = paint('dim', (places[index] ?? '').padEnd(width));
+    const text = cutEnd(oneLine(referrer?.text ?? '').trim(), TEXT_WIDTH);
+    const quoted = text && paint('dim', `  "${text}"`);
+    yield `  ${place}${paint(STYLES[label], label.padEnd(LABEL_WIDTH))}  ${oneLine(link.url)}${quoted}\n`;
+    yield `${indent}${oneLine(findingOf(link))}\n`;
+  }
+  yield '\n';
+}
+
+const placeText = ({ url, line }: Referrer): string => `${url}, line ${line}`;
+
+/** The kinds of warning that so many links have that they are reported together, each with its links. */
+function commonWarnings(
+  links: readonly CheckedLink[],
+  report: CheckReport,
+): Map<string, CheckedLink[]> {
+  const kinds = groupBy(
+    links.filter((link) => !report.allReferrers && severityOf(link, report) === 'warning'),
+    ({ warnings }) => warnings.map(({ kind }) => kind).join(' and '),
+  );
+  return new Map([...kinds].filter(([, ofKind]) => ofKind.length > MANY));
+}
+
+function* skipLines(links: readonly CheckedLink[], paint: Paint): Iterable<string> {
+  const counts = countEach(
+    links
+      .filter(({ verdict, warnings }) => verdict === 'skipped' && warnings.length === 0)
+      .map(({ reason }) => reason ?? ''),
+  );
+  for (const [reason, total] of [...counts].sort(([a, m], [b, n]) => n - m || byText(a, b))) {
+    const advice = SKIPS[reason] ?? adviceFor(reason);
+    yield `${paint('dim', `Skipped ${count(total)} (${reason})${advice && `: ${advice}`}`)}\n`;
+  }
+}
+
+function* textReport(report: CheckReport, paint: Paint): Iterable<string> {
+  const incomplete = incompleteNote(report);
+  if (incomplete) yield `${paint('yellow', incomplete)}\n\n`;
+  const problems = report.links.filter(isProblem).sort((a, b) => byText(a.url, b.url));
+  const kinds = commonWarnings(problems, report);
+  const grouped = new Set([...kinds.values()].flat());
+  const widespread = new Set(
+    problems.filter((link) => !grouped.has(link) && listedReferrers(link, report).pages),
+  );
+  const others = problems.filter((link) => !grouped.has(link) && !widespread.has(link));
+
+  for (const link of widespread) {
+    const { listed, pages = 0 } = listedReferrers(link, report);
+    const label = labelOf(link, report);
+    yield groupText(`${paint(STYLES[label], label)}  ${paint('bold', oneLine(link.url))}`, [
+      `${findingOf(link)}, ${onPages(pages, report)}`,
+      ...listed.map(placeText),
+    ]);
+  }
+  for (const [page, ofPage] of problemsByPage(others, report))
+    yield* pageLines(page, ofPage, paint);
+  for (const [kind, links] of kinds) {
+    const examples = links
+      .slice(0, FIRST_FEW)
+      .map(
+        (link) =>
+          `${link.url}  ${findingOf(link)}${link.referrers[0] ? ` (${placeText(link.referrers[0])})` : ''}`,
+      );
+    yield groupText(
+      `${paint('yellow', 'warning')}  ${paint('bold', kind)}, for ${count(links.length)} links; ${report.remedies.allReferrers}`,
+      examples,
+    );
+  }
+  yield* skipLines(report.links, paint);
+  const hasFailed = report.links.some((link) => severityOf(link, report) === 'broken');
+  yield `${paint(hasFailed ? 'red' : incomplete ? 'yellow' : 'green', checkSummary(report))}\n`;
+}

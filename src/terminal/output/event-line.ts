@@ -1,24 +1,54 @@
+import { UsageError } from '../../errors.js';
 import type { CrawlEvent } from '../../frontier/events.js';
-import type { Fields } from '../../scrape/select.js';
+import { recordCells, recordHeadings } from '../../scrape/records.js';
 import { byteSize } from '../../text/format/figures.js';
 import { cutEnd, noPaint, oneLine, toJson, type Paint } from '../../text/format/printable.js';
+import type { CommandPipeline, Extras } from '../crawl-pipeline.js';
 import { explain } from '../hints.js';
+import type { Terminal } from '../terminal.js';
+import { spreadsheetWriter } from './spreadsheet.js';
+
+export type EventFormat = 'text' | 'jsonl' | 'json' | 'csv';
+
+/** What a crawl prints before its first event, and for each. */
+interface EventPrinter {
+  readonly heading: string;
+  readonly linesOf: (event: CrawlEvent<Extras>) => string;
+}
+
+export function eventPrinter(
+  format: EventFormat,
+  { scraper, keeps }: CommandPipeline,
+  terminal: Terminal,
+): EventPrinter {
+  if (format !== 'csv') {
+    const lineOf = format === 'text' ? textLine : jsonLines;
+    const isKept = (event: CrawlEvent<Extras>): boolean =>
+      event.results.at(-1)?.isKept ?? keeps(event.url);
+    return { heading: '', linesOf: (event) => (isKept(event) ? `${lineOf(event)}\n` : '') };
+  }
+  if (!scraper)
+    throw new UsageError(
+      '--format csv prints records, so it needs --select, such as --select title=h1',
+    );
+  const { names } = scraper;
+  const write = spreadsheetWriter(terminal);
+  return {
+    heading: write(recordHeadings(names)),
+    linesOf: ({ url, results }) =>
+      scraper
+        .recordsAmong(results.at(-1)?.scraped ?? [])
+        .map((fields) => write(recordCells({ url, fields }, names)))
+        .join(''),
+  };
+}
 
 const KIND_WIDTH = 16;
 /** In a narrower window, `text/html` is shortened to `html`. */
 const ROOMY = 80;
 
-/** What a command's pipeline adds to a URL's line. */
-export interface Extras {
-  /** False for what `--keep` leaves out. */
-  readonly isKept: boolean;
-  readonly scraped?: readonly Fields[];
-  /** What was scraped takes the place of the page's stored records. */
-  readonly hasRecords?: boolean;
-}
-
 /** An event as a line of JSON. With `--each`, every item of the page gets a line. */
-export function jsonLines(event: CrawlEvent<Extras>): string {
+function jsonLines(event: CrawlEvent<Extras>): string {
   const { type, url, depth } = event;
   const redirects = event.redirects.length > 0 ? event.redirects : undefined;
   if (event.type === 'skipped')
@@ -31,7 +61,7 @@ export function jsonLines(event: CrawlEvent<Extras>): string {
 }
 
 /** Status, depth, type and size in columns, then the URL, and below it any fields. */
-export function textLine(event: CrawlEvent<Extras>): string {
+function textLine(event: CrawlEvent<Extras>): string {
   const line = `${columns(event, kindOf(event).padEnd(KIND_WIDTH), noPaint)}${oneLine(event.url)}`;
   if (event.type === 'skipped') return line;
   if (event.type === 'failed') return `${line} (${oneLine(explain(event.error))})`;

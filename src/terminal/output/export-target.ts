@@ -8,7 +8,7 @@ import { ForeignFilesError } from '../../export/export-folder.js';
 import { OWN_FILES } from '../../store/folder.js';
 import { OWNER_ONLY } from '../../store/owner-only.js';
 import { plural } from '../../text/format/figures.js';
-import { Terminal } from '../terminal.js';
+import type { Terminal } from '../terminal.js';
 
 const FILES_TO_NAME = 5;
 

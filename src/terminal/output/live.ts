@@ -1,5 +1,5 @@
 import { cutEnd, type Paint } from '../../text/format/printable.js';
-import { Terminal } from '../terminal.js';
+import type { Terminal } from '../terminal.js';
 
 const ROWS = 10;
 const REDRAW_EVERY = 100;

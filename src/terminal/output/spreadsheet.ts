@@ -8,7 +8,7 @@ import {
   type Cell,
 } from '../../text/format/csv.js';
 import { count } from '../../text/format/figures.js';
-import { Terminal } from '../terminal.js';
+import type { Terminal } from '../terminal.js';
 
 /**
  * Gives a function that writes each row of a CSV, and warns once of a cell that is too long for Excel.

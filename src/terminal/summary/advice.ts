@@ -1,8 +1,8 @@
+import { resolve } from 'node:path';
 import type { SkipReason } from '../../frontier/events.js';
 import { count } from '../../text/format/figures.js';
-import { isErrorStatus } from '../../web/http/http.js';
-import { resolve } from 'node:path';
 import { oneLine } from '../../text/format/printable.js';
+import { isErrorStatus } from '../../web/http/http.js';
 
 const ADVICE: Record<SkipReason, string> = {
   scope:

@@ -1,8 +1,8 @@
 import type { Change, CrawlEvent } from '../../frontier/events.js';
-import { breakdown, commandOn, total } from './advice.js';
 import { count } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
+import { breakdown, commandOn, total } from './advice.js';
 
 const URLS_TO_LIST = 20;
 

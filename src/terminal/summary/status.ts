@@ -1,10 +1,10 @@
+import { placeLabel, type ClusterPlace } from '../../cluster/database/crawls.js';
+import type { Pulled } from '../../cluster/pull/copier.js';
+import type { ClusterStatus, WorkerStatus } from '../../cluster/status.js';
 import type { CrawlStatus } from '../../store/status.js';
 import { byteSize, count, plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { breakdown, commandOn, shortfall } from './advice.js';
-import { placeLabel, type ClusterPlace } from '../../cluster/database/crawls.js';
-import type { Pulled } from '../../cluster/pull/copier.js';
-import type { ClusterStatus, WorkerStatus } from '../../cluster/status.js';
 
 export function statusText(place: string, status: CrawlStatus): string {
   const advice = status.queued > 0 ? `${commandOn(place, 'crawl')} carries on` : '';

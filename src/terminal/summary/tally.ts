@@ -1,9 +1,9 @@
+import { LRUCache } from 'lru-cache';
 import type { CrawlEvent, Failed, Failure } from '../../frontier/events.js';
-import { breakdown, shortfall } from './advice.js';
 import { byteSize, count, plural, timeSpan } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isErrorStatus, isPageStatus } from '../../web/http/http.js';
-import { LRUCache } from 'lru-cache';
+import { breakdown, shortfall } from './advice.js';
 
 const REMEMBERED = 1000;
 
