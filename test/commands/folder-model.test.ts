@@ -1,8 +1,7 @@
-import type { ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { rxcrawl, start } from '../support/cli.js';
+import { begin, rxcrawl, start } from '../support/cli.js';
 import { savedIn } from '../support/saved.js';
 import { scratch } from '../support/scratch.js';
 import { links, reply, serve, type Handler } from '../support/server.js';
@@ -50,11 +49,15 @@ const step = fc.oneof(
   { weight: 1, arbitrary: fc.record({ toggle: fc.constantFrom(...LEAVES) }) },
   { weight: 1, arbitrary: fc.record({ read: fc.constantFrom(['search', 'tea'], ['export']) }) },
 );
-const numRuns = Number(process.env.MODEL_RUNS ?? 3);
+const numRuns = Number(process.env.MODEL_RUNS ?? 30);
+
+/** Only a kill needs a process. */
+const launch = (args: string[], cwd: string, isKilled: boolean) =>
+  (isKilled ? start : begin)(args, { cwd });
 
 test(
   'no run loses a good copy, and undisturbed ones end where a fresh crawl does',
-  { timeout: numRuns * 60_000 },
+  { timeout: numRuns * 30_000 },
   () =>
     fc.assert(
       fc.asyncProperty(fc.array(step, { minLength: 6, maxLength: 10 }), async (steps) => {
@@ -64,7 +67,7 @@ test(
         const site: Handler = (request, response) => {
           const path = request.url!;
           if (disturb(request, response)) return;
-          if (removed.has(path)) return reply(404)(request, response);
+          if (removed.has(path) || !PAGES.includes(path)) return reply(404)(request, response);
           const etag = `"${versions[path]}"`;
           const status = request.headers['if-none-match'] === etag ? 304 : 200;
           const type = path.endsWith('.png') ? 'image/png' : 'text/html';
@@ -94,27 +97,27 @@ test(
               SITE_WIDE_FAULTS[each.fault](request, response);
               return true;
             };
-            const { child, done } = start(['recrawl', '--all'], { cwd });
+            const { child, done } = launch(['recrawl', '--all'], cwd, each.killedAfter !== null);
             const { code } = await done;
             disturb = () => false;
             mayBeTorn ||= code === null;
             if (each.after === 0) expect(code ?? 3).toBe(3);
           } else {
             const { command, flags, trouble, after } = each;
-            let [child, asked]: [ChildProcess | undefined, number] = [undefined, 0];
+            let asked = 0;
             disturb = (request, response) => {
               if (!trouble || asked++ < after) return false;
               if (trouble in TROUBLES) TROUBLES[trouble](request, response);
-              else if (asked === after + 1) child?.kill(trouble as NodeJS.Signals);
+              else if (asked === after + 1) child.kill(trouble as NodeJS.Signals);
               return true;
             };
             const words =
               command === 'crawl'
                 ? [origin, ...flags]
                 : ['--all', ...flags.filter((flag) => flag !== '--no-save')];
-            const started = start([command, ...words, '--retries=1', '--outage-wait=0'], { cwd });
-            child = started.child;
-            await started.done;
+            const args = [command, ...words, '--retries=1', '--outage-wait=0'];
+            const { child, done } = launch(args, cwd, trouble === 'SIGKILL');
+            await done;
             disturb = () => false;
             mayBeTorn ||= trouble === 'SIGKILL';
           }
@@ -130,18 +133,18 @@ test(
           }
         }
 
-        const fresh = scratch();
+        const fresh = join(cwd, 'fresh');
         const [crawled] = await Promise.all(
-          [cwd, fresh].map((cwd) =>
-            rxcrawl(['crawl', origin, '--assets', '--no-exclude'], { cwd }),
+          [dir, fresh].map((each) =>
+            rxcrawl(['crawl', origin, '--assets', '--no-exclude', '-o', each], { cwd }),
           ),
         );
         const recrawled = await rxcrawl(['recrawl', '--all'], { cwd });
         expect([crawled.code, recrawled.code]).toEqual([0, 0]);
-        expect(savedIn(dir)).toEqual(savedIn(join(fresh, 'crawl')));
+        expect(savedIn(dir)).toEqual(savedIn(fresh));
         const [ours, theirs] = await Promise.all(
-          [cwd, fresh].map(async (cwd) =>
-            (await rxcrawl(['export'], { cwd }))
+          [dir, fresh].map(async (each) =>
+            (await rxcrawl(['export', '-o', each], { cwd }))
               .lines()
               .map(({ url, text }) => [url, text].join())
               .sort(),
