@@ -21,6 +21,8 @@ export interface DerivedFormat extends Format {
   readonly urlTable: string;
   /** Notes that cannot be worked out, and so are saved from a damaged file if they can be read. */
   readonly keptNotes: readonly string[];
+  /** Run on each connection that writes. */
+  readonly pragmas?: string;
 }
 
 export interface Opening {
@@ -102,10 +104,11 @@ export const locationOf = (db: Database): Location => ({
 });
 
 /** Another connection to what `openDerived` has opened. */
-export function openAt({ path, crawl }: Location, format: Format): Database {
+export function openAt({ path, crawl }: Location, format: DerivedFormat): Database {
   const db = new Database(path, { wait: 120_000 });
   try {
     db.migrate(format);
+    if (format.pragmas) db.exec(format.pragmas);
     attach(db, crawl);
     return db;
   } catch (error) {

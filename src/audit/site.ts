@@ -7,6 +7,7 @@ import {
   FORWARDS_TO,
   readSavedText,
   SAVED_FILE_COLUMNS,
+  savedPagesOf,
   type SavedFile,
   type SavedPages,
 } from '../store/saved-pages.js';
@@ -62,6 +63,7 @@ const ROWS = `SELECT id, ${SAVED_FILE_COLUMNS}, roles, state, reason, status, co
 
 /** A crawl as the rules see it. */
 export class Site {
+  readonly saved: SavedPages;
   readonly urls: readonly SiteUrl[];
   /** The HTML pages that answered 2xx. */
   readonly pages: readonly SiteUrl[];
@@ -73,9 +75,10 @@ export class Site {
   private readonly byUrl = new Map<string, SiteUrl>();
 
   constructor(
+    dir: string,
     private readonly db: Database,
-    readonly saved: SavedPages,
   ) {
+    this.saved = savedPagesOf(dir, db, 'main');
     for (const row of db.rows<Row>(ROWS)) {
       const url = {
         ...row,

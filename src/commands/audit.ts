@@ -4,7 +4,6 @@ import { RULES } from '../audit/rules.js';
 import { Site } from '../audit/site.js';
 import { FatalError } from '../errors.js';
 import { withFolder } from '../store/folder.js';
-import { savedPagesOf } from '../store/saved-pages.js';
 import { defineCommand, FOUND_FAULTS } from '../terminal/command.js';
 import { choice, DIR_FLAG, optional, repeated } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';
@@ -55,7 +54,7 @@ export const command = defineCommand({
 });
 
 const withSite = (dir: string, use: (site: Site) => Promise<Audit>): Promise<Audit> =>
-  withFolder(dir, (db) => use(new Site(db, savedPagesOf(dir, db, 'main'))));
+  withFolder(dir, (db) => use(new Site(dir, db)));
 
 function rulesIn(list: string): RuleName[] {
   const names = list

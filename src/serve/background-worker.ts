@@ -6,9 +6,8 @@ import { LIBRARY_FORMAT } from '../analysis/library.js';
 import type { Audit } from '../audit/audit.js';
 import { noteOf } from '../store/notes.js';
 import { changeMark, openReadOnly } from '../store/read-only.js';
-import { savedPagesOf } from '../store/saved-pages.js';
 import { offer } from '../threads.js';
-import { CATALOG_FORMAT, withLargeCache } from './catalog/catalog.js';
+import { CATALOG_FORMAT } from './catalog/catalog.js';
 import { Cataloguer, isRecrawled } from './catalog/cataloguer.js';
 
 export interface Analysis {
@@ -27,7 +26,7 @@ let needsLinks = false;
 
 /** Keeps browse.db up to date. Links are indexed only once a view has asked for them, or after a recrawl. */
 async function catalogue(location: Location): Promise<never> {
-  const db = withLargeCache(openAt(location, CATALOG_FORMAT));
+  const db = openAt(location, CATALOG_FORMAT);
   const cataloguer = new Cataloguer(db);
   try {
     for (;;) {
@@ -79,7 +78,7 @@ async function auditOf({ dir, crawl }: Folder): Promise<Audit> {
   ]);
   const db = openReadOnly(crawl);
   try {
-    return await audit(new Site(db, savedPagesOf(dir, db, 'main')), undefined, [], () => {});
+    return await audit(new Site(dir, db), undefined, [], () => {});
   } finally {
     db.close();
   }

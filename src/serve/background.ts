@@ -4,13 +4,6 @@ import { InterruptedError, messageOf } from '../errors.js';
 import { Threads } from '../threads.js';
 import type { Analysis, jobs } from './background-worker.js';
 
-interface AuditState {
-  /** The last finished audit, or the reason why it failed. */
-  readonly result: Audit | string | undefined;
-  /** The crawl has not changed since. */
-  readonly isCurrent: boolean;
-}
-
 /** The pause after an audit, as a multiple of the time that it took. Without it, a running crawl would be audited nonstop. */
 const REST = 3;
 
@@ -29,12 +22,13 @@ export class Background {
 
   constructor(
     private readonly dir: string,
-    private readonly locations: Record<'catalog' | 'library', Location>,
+    private readonly catalog: Location,
+    library: Location,
     private readonly onError: (error: unknown) => void,
   ) {
     const onNews = (news: Partial<Analysis>): void => void Object.assign(this.analysis, news);
-    this.watch(this.threads.catalog.run('catalogue', locations.catalog));
-    this.watch(this.threads.library.run('analyse', { dir, ...locations.library }, { onNews }));
+    this.watch(this.threads.catalog.run('catalogue', catalog));
+    this.watch(this.threads.library.run('analyse', { dir, ...library }, { onNews }));
   }
 
   /** Starts the reverse link index, which is kept current from then on. */
@@ -43,8 +37,8 @@ export class Background {
     this.needsLinks = true;
   }
 
-  /** What is known so far. It starts an audit if the crawl has another `version` than at the last. */
-  auditAt(version: string): AuditState {
+  /** The last audit, or why it failed. It starts another if the crawl has another `version` since. */
+  auditAt(version: string): { result?: Audit | string; isCurrent: boolean } {
     const isCurrent = this.audited.version === version;
     if (!isCurrent && performance.now() >= this.nextAuditAt) void this.audit(version);
     return { result: this.audited.result, isCurrent };
@@ -57,7 +51,7 @@ export class Background {
   private async audit(version: string): Promise<void> {
     const began = performance.now();
     this.nextAuditAt = Infinity;
-    const job = { dir: this.dir, ...this.locations.catalog };
+    const job = { dir: this.dir, ...this.catalog };
     this.audited = { result: await this.threads.audit.run('audit', job).catch(messageOf), version };
     this.nextAuditAt = performance.now() + REST * (performance.now() - began);
   }

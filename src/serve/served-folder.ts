@@ -51,8 +51,7 @@ export class ServedFolder {
     const { dir, warn } = this;
     const library = openLibrary(dir, { isDamaged: damaged === 'library', onRebuild: warn });
     const catalog = openCatalog(dir, { isDamaged: damaged === 'catalog', onRebuild: warn });
-    const locations = { library: locationOf(library), catalog: locationOf(catalog) };
-    const background = new Background(dir, locations, (error) => {
+    const background = new Background(dir, locationOf(catalog), locationOf(library), (error) => {
       if (!this.mend(error)) warn(`indexing stopped: ${messageOf(error)}`);
     });
     this.sources = {

@@ -25,6 +25,7 @@ export const CATALOG_FORMAT: DerivedFormat = {
   name: 'browse.db',
   urlTable: 'entries',
   keptNotes: [],
+  pragmas: 'PRAGMA cache_size = -64000; PRAGMA temp_store = MEMORY',
   applicationId: 0x72786362, // "rxcb"
   migrations: [
     // Nothing of format 1 is kept, since all can be worked out again.
@@ -110,9 +111,4 @@ export const URL_ROW_COLUMNS = `urls.id, urls.url,
 export const crawlVersion = (db: Database): string => changeMark(db, 'crawl');
 
 export const openCatalog = (dir: string, opening?: Opening): Database =>
-  withLargeCache(openDerived(dir, CATALOG_FORMAT, opening));
-
-export function withLargeCache(catalog: Database): Database {
-  catalog.exec('PRAGMA cache_size = -64000; PRAGMA temp_store = MEMORY');
-  return catalog;
-}
+  openDerived(dir, CATALOG_FORMAT, opening);
