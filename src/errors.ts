@@ -19,6 +19,7 @@ export type Remedy =
   | 'earlierCrawl'
   | 'records'
   | 'allReferrers'
+  | 'overwrite'
   | 'crawlName';
 
 /** The words for each remedy. The command line hands them to the reports that name one. */

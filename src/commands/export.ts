@@ -20,12 +20,7 @@ import {
 import { defineTextCommand } from '../terminal/flags/selector-flags.js';
 import { storedFlags } from '../terminal/flags/stored-flags.js';
 import { moment, pattern, text, wholeNumber } from '../terminal/flags/values.js';
-import {
-  checkDestination,
-  explainForeignFiles,
-  formatsFor,
-  writerTo,
-} from '../terminal/output/export-target.js';
+import { checkDestination, formatsFor, writerTo } from '../terminal/output/export-target.js';
 import { spreadsheetWriter } from '../terminal/output/spreadsheet.js';
 import { CHUNK_SIZE } from '../text/corpus/chunks.js';
 import { plural } from '../text/format/figures.js';
@@ -109,7 +104,7 @@ export const command = defineTextCommand({
         write: writerTo(to, { ...privacy, isPacked }, terminal),
         csvRow: spreadsheetWriter(terminal, { to, excel }),
         warn,
-      }).catch(explainForeignFiles);
+      });
     }
     const result = await (library
       ? withLibrary(dir, terminal, run, library)

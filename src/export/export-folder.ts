@@ -20,12 +20,7 @@ import { plural } from '../text/format/figures.js';
 import { chunksOf, spooledBody } from '../web/http/body.js';
 import type { ExportJob } from './destination.js';
 
-/** An export has written all but some files, in whose places it found others. */
-export class ForeignFilesError extends FatalError {
-  constructor(readonly paths: readonly string[]) {
-    super(`${plural(paths.length, 'file')} that no export wrote stood in the way`);
-  }
-}
+const FILES_TO_NAME = 5;
 
 /**
  * A folder that an export writes into. It touches only its own files: those that an export wrote and
@@ -91,7 +86,15 @@ export class ExportFolder {
   /** Ends the export. It throws if files were left out because others stood in their places. */
   close(): void {
     this.manifest?.close();
-    if (this.foreign.length > 0) throw new ForeignFilesError(this.foreign);
+    const { foreign } = this;
+    if (foreign.length === 0) return;
+    const more = foreign.length - FILES_TO_NAME;
+    const named =
+      foreign.slice(0, FILES_TO_NAME).join(', ') + (more > 0 ? ` and ${more} more` : '');
+    throw new FatalError(
+      `kept ${plural(foreign.length, 'file')} that no export wrote, or that changed since: ${named}. The rest is exported`,
+      { remedy: 'overwrite' },
+    );
   }
 
   private place(name: string, temp: string): void {

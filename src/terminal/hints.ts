@@ -49,6 +49,7 @@ export const REMEDIES: Remedies = {
   earlierCrawl: 'Give its folder with --against',
   records: '"rxcrawl crawl URL --each .item --select name=h2" makes them',
   allReferrers: '--all-referrers lists them',
+  overwrite: '--force overwrites such files',
   crawlName: '--name chooses a crawl',
 };
 

@@ -2,15 +2,11 @@ import { existsSync, fchmodSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
-import { codeOf, FatalError, UsageError } from '../../errors.js';
+import { codeOf, UsageError } from '../../errors.js';
 import { STDOUT, streamToFile, type Chunks, type ExportJob } from '../../export/destination.js';
-import { ForeignFilesError } from '../../export/export-folder.js';
 import { OWN_FILES } from '../../store/folder.js';
 import { OWNER_ONLY } from '../../store/owner-only.js';
-import { plural } from '../../text/format/figures.js';
 import type { Terminal } from '../terminal.js';
-
-const FILES_TO_NAME = 5;
 
 /** What a file's ending leads its reader to expect, with the likeliest format first. */
 const ENDINGS = [
@@ -68,17 +64,6 @@ function shut(fd: number): void {
     // It is another user's, or on a disk without permissions.
     if (!codeOf(error)) throw error;
   }
-}
-
-/** Names the files that an export has left alone, and the flag that would overwrite them. */
-export function explainForeignFiles(error: unknown): never {
-  if (!(error instanceof ForeignFilesError)) throw error;
-  const { paths } = error;
-  const more = paths.length - FILES_TO_NAME;
-  const named = paths.slice(0, FILES_TO_NAME).join(', ') + (more > 0 ? ` and ${more} more` : '');
-  throw new FatalError(
-    `kept ${plural(paths.length, 'file')} that no export wrote, or that changed since: ${named}. The rest is exported; --force overwrites such files`,
-  );
 }
 
 /** Where a path really leads, past symbolic links, whether or not its end exists yet. */

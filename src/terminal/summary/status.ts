@@ -12,12 +12,7 @@ export function statusText(place: string, status: CrawlStatus): string {
 }
 
 /** @param advice Goes beside the number of queued URLs. */
-export function countLines(
-  place: string,
-  status: CrawlStatus,
-  advice: string,
-  retry: string,
-): string[] {
+function countLines(place: string, status: CrawlStatus, advice: string, retry: string): string[] {
   const { fetched, failed, skipped, queued, saved, bytes, lastFetchAt } = status;
   const width = count(Math.max(fetched, failed, skipped, queued)).length;
   const row = (name: string, value: number, note = ''): string =>
