@@ -180,5 +180,7 @@ test('findings are shown by rule and on each page, and records as a table and as
   const [download] = await Promise.all([page.waitForEvent('download'), page.click('[download]')]);
   const exported = join(scratch(), 'records.csv');
   await rxcrawl(['export', '--records', '--format', 'csv', '--to', exported, '--dir', dir]);
-  expect(readFileSync(await download.path(), 'utf8')).toBe(readFileSync(exported, 'utf8'));
+  const downloaded = join(scratch(), 'downloaded.csv');
+  await download.saveAs(downloaded);
+  expect(readFileSync(downloaded, 'utf8')).toBe(readFileSync(exported, 'utf8'));
 });
