@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs';
 import { PassThrough, type Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import type { main as Main } from '../../src/main.js';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
@@ -56,7 +57,7 @@ export function watched(child: ChildProcessWithoutNullStreams) {
 }
 
 /** The bundle's own copy, as that is what users run, and it finds the compiled workers. */
-async function builtMain(): Promise<typeof import('../../src/main.js').main> {
+async function builtMain(): Promise<typeof Main> {
   const chunks = new URL('../../dist/chunks/', import.meta.url);
   for (const name of readdirSync(chunks).filter((each) => each.startsWith('main-'))) {
     const { main } = await import(new URL(name, chunks).href);

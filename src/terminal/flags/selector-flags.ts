@@ -2,7 +2,7 @@ import { holdsCrawl } from '../../store/folder.js';
 import { storeSelectors } from '../../store/selectors.js';
 import { checkSelector, type TextOptions } from '../../text/main-text/selectors.js';
 import { defineCommand, type Command } from '../command.js';
-import { DIR_FLAG, repeated, type Values } from './flags.js';
+import { repeated, type DIR_FLAG, type Values } from './flags.js';
 
 const selector = (text: string): string => checkSelector(text.trim());
 
