@@ -8,15 +8,17 @@ import { analysis } from './analysis.js';
 import { CONTENDERS } from './contenders.js';
 import { latency } from './latency.js';
 import { links } from './links.js';
+import { APPS, living } from './living.js';
 import { parse, type Options } from './options.js';
 import { peers } from './peers.js';
 import { scale, SCENARIOS } from './scale.js';
 import { start } from './start.js';
 
 const USAGE =
-  'usage: npm run bench -- [part…] [--site DIR] [--runs N] [--slow-runs N] [--only NAME…] [--pages N]';
+  'usage: npm run bench -- [part…] [--site DIR] [--apps PROGRAM] [--runs N] [--slow-runs N] [--only NAME…] [--pages N]';
 const PARTS: Record<string, (options: Options) => unknown> = {
   peers,
+  living,
   latency,
   analysis,
   links,
@@ -49,7 +51,15 @@ async function main({ parts, ...options }: Options & { parts: string[] }): Promi
 try {
   const names = CONTENDERS.map(({ name }) => name);
   await main(
-    parse({ peers: names, latency: [], analysis: [], links: [], scale: SCENARIOS, start: [] }),
+    parse({
+      peers: names,
+      living: APPS,
+      latency: [],
+      analysis: [],
+      links: [],
+      scale: SCENARIOS,
+      start: [],
+    }),
   );
 } catch (error) {
   console.error(`${(error as Error).message}\n${USAGE}`);

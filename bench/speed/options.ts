@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 
 export interface Options {
   readonly site: string | undefined;
+  readonly apps: string | undefined;
   readonly runs: number;
   readonly slowRuns: number;
   readonly pages: number;
@@ -22,6 +23,7 @@ export function parse(choices: Record<string, readonly string[]>): Options & { p
     allowPositionals: true,
     options: {
       site: { type: 'string' },
+      apps: { type: 'string' },
       runs: { type: 'string', default: '5' },
       'slow-runs': { type: 'string', default: '1' },
       pages: { type: 'string', default: '1000000' },
@@ -41,10 +43,13 @@ export function parse(choices: Record<string, readonly string[]>): Options & { p
   if (unknown !== undefined) {
     throw new Error(`--only has no "${unknown}"; there are ${known.join(', ') || 'no names here'}`);
   }
+  // npm runs scripts in the package's folder, wherever it was called.
+  const path = (typed?: string): string | undefined =>
+    typed && resolve(process.env.INIT_CWD ?? '.', typed);
   return {
     parts: named.length > 0 ? named : all.filter((p) => !values.only || choices[p]!.some(wants)),
-    // npm runs scripts in the package's folder, wherever it was called.
-    site: values.site && resolve(process.env.INIT_CWD ?? '.', values.site),
+    site: path(values.site),
+    apps: path(values.apps),
     runs: count('runs', values.runs, 1),
     slowRuns: count('slow-runs', values['slow-runs'], 1),
     pages: count('pages', values.pages, 1000),

@@ -29,7 +29,7 @@ export interface Setting {
 }
 
 /** A proxy would take the requests off loopback. */
-const env = Object.fromEntries(
+export const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/_proxy$/i.test(name)),
 );
 

@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import { join } from 'node:path';
 import { runInterruptibly } from '../interruption.js';
+import { stagingHosts } from '../store/corpus.js';
 import type { Database } from '../store/database.js';
 import { noteOf, setNote } from '../store/notes.js';
 import { hasAccess } from '../store/read-only.js';
@@ -20,7 +21,9 @@ import { AnalysisPool } from './analysis-pool.js';
 interface Pending extends SavedFile {
   readonly id: number;
   readonly revision: number;
+  readonly host: string;
   readonly noindex: number;
+  readonly link: string | null;
 }
 
 export interface Progress {
@@ -33,15 +36,15 @@ export interface Progress {
  * Raise this with any change to what is worked out from a page's text: its terms or fingerprint.
  * Each library then analyses its pages again, and keeps its model.
  */
-const ANALYSIS_VERSION = '2';
+const ANALYSIS_VERSION = '3';
 
 /** How many commands try a page that is too slow to read. Some files hold endless work. */
 const MAX_TRIES = 3;
 
-const versionWith = (selectors: TextOptions): string =>
-  `${ANALYSIS_VERSION} ${readingOf(selectors)}`;
+const versionWith = (selectors: TextOptions, staging: readonly string[]): string =>
+  [ANALYSIS_VERSION, readingOf(selectors), ...staging].join(' ');
 
-const PENDING = `SELECT id, revision, noindex, ${SAVED_FILE_COLUMNS}
+const PENDING = `SELECT id, revision, host, noindex, headers ->> 'link' AS link, ${SAVED_FILE_COLUMNS}
   FROM crawl.urls LEFT JOIN crawl.responses USING (id) WHERE ${HAS_CONTENT}`;
 
 /** `revision > 0` lets SQLite use the partial index. */
@@ -58,6 +61,7 @@ export class Analyser {
   private readonly pool = new AnalysisPool();
   /** The ids of the slow pages that are still to be tried again. */
   private readonly retries = new Set<number>();
+  private staging: { readonly revision: number; readonly hosts: readonly string[] } | undefined;
 
   constructor(
     private readonly dir: string,
@@ -98,7 +102,7 @@ export class Analyser {
     // This is slow to load, and most commands find nothing to analyse.
     const { putDocument } = await import('./documents.js');
     const saved = savedPagesOf(this.dir, db, 'crawl');
-    const version = versionWith(saved.selectors);
+    const version = versionWith(saved.selectors, this.stagingHosts);
     for await (const batch of this.pool.analyse(saved, this.pendingPages())) {
       // Another command has changed the selectors, and analyses the pages with them.
       if (this.version !== version) return;
@@ -117,7 +121,10 @@ export class Analyser {
           db.value('SELECT 1 FROM documents WHERE id = ?', page.id)
         ) {
           db.stage('UPDATE documents SET is_unread = ? WHERE id = ?', UNREAD_FILE, page.id);
-        } else putDocument(db, page, document);
+        } else {
+          const isHidden = !!page.noindex && !this.stagingHosts.includes(page.host);
+          putDocument(db, { ...page, isHidden }, document);
+        }
         latest = Math.max(latest, page.revision);
         if (document.problem) onProblem?.(page.url, document.problem);
       }
@@ -161,7 +168,14 @@ export class Analyser {
   }
 
   private get version(): string {
-    return versionWith(storedSelectors(this.dir));
+    return versionWith(storedSelectors(this.dir), this.stagingHosts);
+  }
+
+  private get stagingHosts(): readonly string[] {
+    const revision = lastRevision(this.db);
+    if (this.staging?.revision !== revision)
+      this.staging = { revision, hosts: stagingHosts(this.db) };
+    return this.staging.hosts;
   }
 
   /** The last revision that is analysed. It is 0 if that was done by another version or with other selectors. */

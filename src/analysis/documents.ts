@@ -4,8 +4,9 @@ import { fingerprintOf } from '../text/similarity/fingerprint.js';
 import { DEFAULT_THRESHOLD, type Shingles } from '../text/similarity/shingles.js';
 import { sketchOf } from '../text/similarity/sketch.js';
 import { readLinkTexts } from '../web/html/labels.js';
-import { metadataIn, type Metadata } from '../web/html/metadata.js';
-import { UNREAD_FILE } from './library.js';
+import { metadataIn, NO_METADATA, withLinkHeader, type Metadata } from '../web/html/metadata.js';
+import { absoluteUrl, normalizeEscapes } from '../web/url/url.js';
+import { Standing, UNREAD_FILE } from './library.js';
 import type { SavedContent } from './saved-content.js';
 import { indexedPageOf, type IndexedPage } from './search/indexed-page.js';
 import { addToIndex, removeFromIndex } from './search/indexing.js';
@@ -65,26 +66,42 @@ interface EarlierRow {
   readonly duplicate_of: number | null;
   readonly is_grouped: number;
   readonly is_unread: number;
+  readonly standing: number;
 }
 
-/** Stages a document in place of any earlier one. A `noindex` page is kept out of search. */
-export function putDocument(
-  db: Database,
-  page: { readonly id: number; readonly url: string; readonly noindex: boolean | number },
-  document: Document,
-): void {
-  const { id, url, noindex } = page;
+interface Placed {
+  readonly id: number;
+  readonly url: string;
+  /** It says `noindex`, on a site where that tells pages apart. */
+  readonly isHidden: boolean;
+  /** The Link header. */
+  readonly link?: string | null;
+}
+
+function standingOf({ url, isHidden, link }: Placed, { metadata = NO_METADATA }: Document): number {
+  if (isHidden) return Standing.hidden;
+  const { canonical } = withLinkHeader(metadata, link, url);
+  if (canonical === null) return Standing.silent;
+  const isOwn = normalizeEscapes(absoluteUrl(canonical)) === normalizeEscapes(url);
+  return isOwn ? Standing.canonical : Standing.namesAnother;
+}
+
+/** Stages a document in place of any earlier one. A hidden page is kept out of search. */
+export function putDocument(db: Database, page: Placed, document: Document): void {
+  const { id, url } = page;
+  const standing = standingOf(page, document);
   const { title, description, language, text, hash, signature, sketch, problem, unread } = document;
   const earlier = db.get<EarlierRow>(
-    'SELECT hash, duplicate_of, is_grouped, is_unread FROM documents WHERE id = ?',
+    'SELECT hash, duplicate_of, is_grouped, is_unread, standing FROM documents WHERE id = ?',
     id,
   );
   if (earlier) removeDocument(db, id);
   // A page whose words have not changed stays in its group of duplicates.
-  const alike = earlier?.hash === (hash ?? null) ? earlier : undefined;
+  const alike =
+    earlier?.hash === (hash ?? null) && earlier.standing === standing ? earlier : undefined;
   db.stage(
     `INSERT INTO documents (id, url, title, description, language, problem, hash, signature,
-       sketch, is_unread, duplicate_of, is_grouped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       sketch, is_unread, duplicate_of, is_grouped, standing) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     id,
     url,
     title,
@@ -101,6 +118,7 @@ export function putDocument(
         : 0,
     alike?.duplicate_of ?? null,
     alike?.is_grouped ?? 0,
+    standing,
   );
   db.stage(
     'INSERT INTO texts (id, text, metadata) VALUES (?, ?, ?)',
@@ -110,5 +128,5 @@ export function putDocument(
   );
   if (document.markdown)
     db.stage('INSERT INTO markdown (id, blocks) VALUES (?, ?)', id, document.markdown);
-  if (!noindex) addToIndex(db, id, url, document.indexed);
+  if (!page.isHidden) addToIndex(db, id, url, document.indexed);
 }

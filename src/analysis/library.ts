@@ -1,3 +1,4 @@
+import { clutterOf } from '../store/corpus.js';
 import type { Database } from '../store/database.js';
 import { openDerived, type DerivedFormat, type Opening } from './derived.js';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
@@ -69,8 +70,20 @@ export const LIBRARY_FORMAT: DerivedFormat = {
       text, content = '', contentless_delete = 1, tokenize = "porter ascii tokenchars '+#'"
     );
     `,
+    `
+    ALTER TABLE documents ADD COLUMN standing INTEGER NOT NULL DEFAULT 1;
+    CREATE INDEX documents_copies
+      ON documents (hash, standing, (length(url) + 10000 * (length(url) - length(replace(url, '=', '')))));
+    `,
   ],
 };
+
+/** A page's claim to be the original among its duplicates, best first. A hidden one says `noindex`. */
+export const Standing = { canonical: 0, silent: 1, namesAnother: 2, hidden: 3 } as const;
+
+/** SQL for the order of those claims among the rows of `documents`, under that name or another. */
+export const originalsFirst = (table = 'documents'): string =>
+  `${table}.standing, ${clutterOf(`${table}.url`)}, ${table}.id`;
 
 /** `is_unread` of a page whose file could not be read. For one that was too slow, each try adds 1 to this. */
 export const UNREAD_FILE = 1;

@@ -25,6 +25,7 @@ function pairs(site: Site, earlier: Site | undefined): [old: SiteUrl, now: SiteU
 const isUnread = ({ state, status, reason }: SiteUrl): boolean =>
   state === 'failed' ||
   reason === 'robots' ||
+  reason === 'barren' ||
   (status !== null && status >= 400 && !isGone(status));
 
 export function lostPages(site: Site, earlier: Site | undefined): UrlFault[] {

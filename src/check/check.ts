@@ -10,7 +10,7 @@ import {
 } from 'rxjs';
 import { keyOf } from '../frontier/candidate.js';
 import type { CrawlEvent } from '../frontier/events.js';
-import { hasLinks } from '../frontier/rules/policy.js';
+import { asLinked, hasLinks } from '../frontier/rules/policy.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import { offerLinks, type Page, type Task } from '../operators/task.js';
 import { runJob } from '../pipeline/crawl.js';
@@ -26,7 +26,7 @@ import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
 import { detached } from '../web/url/resolve.js';
 import { siteOf } from '../web/url/scope.js';
-import { originOf, stripParams } from '../web/url/url.js';
+import { originOf } from '../web/url/url.js';
 import { Findings } from './findings.js';
 import { emptyWeb, folderHttp } from './folder-http.js';
 import { MAX_MENTIONS, mentionReader } from './mentions.js';
@@ -134,11 +134,11 @@ function pageReader(
   settings: Settings,
   mounts: readonly Mount[],
 ): (page: Page) => Partial<Facts> {
-  const { defaultEncoding, stripParam, maxPages } = settings;
+  const { defaultEncoding, maxPages } = settings;
   const readMentions = mentionReader(settings.render !== undefined);
   return (page) => {
     const { url, status, contentType, body } = page;
-    const { lease, services } = page.crawl.context();
+    const { lease, services, facts } = page.crawl.context();
     if (!isSuccess(status) || !hasLinks(lease.mode, contentType)) return {};
     const source = {
       url,
@@ -146,14 +146,19 @@ function pageReader(
       refresh: page.headers.refresh,
       defaultEncoding,
     };
-    const { mentions: found, anchors, shape } = readMentions({ ...source, bytes: body.bytes() });
+    const {
+      mentions: found,
+      robots = [],
+      anchors,
+      shape,
+    } = readMentions({ ...source, bytes: body.bytes() });
     // The answer to the probe is an error page, so its links are not checked.
     if (url.includes(PROBE_NAME)) return { shape: shape && detached(shape) };
 
+    facts.push({ type: 'tagged', metaTags: robots });
     const all = upToLimit(found, MAX_MENTIONS, url, services.warn);
     const mentions = all.map((one) => {
-      const hidden = services.secrets.hide(one.link.url);
-      const url = stripParam ? stripParams(hidden, stripParam) : hidden;
+      const url = asLinked(services.secrets.hide(one.link.url), services.rules);
       return url === one.link.url ? one : { ...one, link: { ...one.link, url } };
     });
     findings.mentions.add(url, mentions);

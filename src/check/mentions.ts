@@ -21,6 +21,8 @@ export interface LinkMention {
 
 export interface Mentions {
   readonly mentions: readonly LinkMention[];
+  /** The content of its robots meta tags. */
+  readonly robots?: readonly string[];
   /** What a fragment can point to; undefined if this is no HTML. */
   readonly anchors?: readonly string[];
   /** The page's tag count and title. Error pages that one template made have the same shape. */
@@ -53,7 +55,7 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
       return { mentions };
     }
     const labels = new Labels(text);
-    const { references, base, signOf } = htmlReferences(text, {
+    const { references, base, metas, signOf } = htmlReferences(text, {
       xml: mediaType !== 'text/html',
       skip: INERT_RUN,
       onTag: (tag) => labels.onTag(tag),
@@ -71,7 +73,8 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
       add(link && withSign(link, signOf(reference)), href, start, labels.of(tagStart));
     }
     for (const { href, start } of labels.previews) add(embedded(href), href, start, '');
-    return { mentions, anchors: labels.anchors, shape: labels.shape };
+    const robots = metas.flatMap(({ name, content }) => (name === 'robots' ? content : []));
+    return { mentions, robots, anchors: labels.anchors, shape: labels.shape };
   };
 }
 

@@ -10,9 +10,13 @@ import { isSuccess, type HttpStep } from '../web/http/http.js';
 import { robotsUrl } from '../web/robots/robots.js';
 import { harmOf } from '../frontier/rules/actions.js';
 import { THIS_RUN } from '../frontier/rules/budget.js';
+import { Role } from '../store/roles.js';
 
 export const STATIC_FILE =
   /^[^?]*\.(png|jpe?g|gif|svg|webp|avif|ico|m?js|json|txt|pdf|epub|zip|[tx]?gz|xz|bz2|7z|tar|jar|exe|msi|dmg|deb|rpm|iso|mp[34]|webm|og[gv]|wav|mov|woff2?|[ot]tf|docx?|xlsx?|pptx?|csv)(\?|$)/i;
+
+/** Marks what a barren page embeds, and what it links to if it says `nofollow`. Only a real page gets those checked. */
+const UNWANTED = 'unwanted';
 
 /** Another site that asks for a longer pause is not worth the wait. */
 const MAX_EXTERNAL_WAIT = 10_000;
@@ -37,7 +41,10 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
     budget: THIS_RUN,
     wantsPages: false,
     judge(candidate) {
-      const verdict = crawl.judge(candidate);
+      if (!candidate.roles && candidate.data === UNWANTED) return { skip: 'barren' };
+      const verdict = crawl.judge(
+        candidate.roles ? candidate : { ...candidate, roles: Role.linked },
+      );
       if (verdict.skip === 'invalid-url') return verdict;
       if (isOffLimits(candidate.url)) return { skip: 'external' };
       if (verdict.mode) return verdict;
@@ -45,6 +52,14 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
       if (harm) return { skip: harm };
       return matches(crawl.exclude, candidate.url) ? { skip: 'excluded' } : { mode: 'status' };
     },
+    // Every link of a real page is tested. Those that only barren pages have get no role.
+    judgeParked: ({ roles }) => (roles ? { mode: 'parked' } : { skip: 'barren' }),
+    linksOfBarren: ({ found, nofollow }) =>
+      found.map((link) => {
+        if (link.roles !== Role.linked && link.roles !== Role.embedded) return link;
+        const data = nofollow || link.roles === Role.embedded ? UNWANTED : undefined;
+        return { ...link, roles: 0, data, intakeKey: undefined };
+      }),
     isOffLimits,
     obeysNofollow: false,
     mayBecomePage: (url) => scope.contains(url),

@@ -45,6 +45,7 @@ const SKIPS: Readonly<Record<string, string>> = {
   external: 'on another host',
   excluded: 'excluded by a pattern',
   action: 'would change something on the site',
+  barren: 'linked only from pages that bring nothing new',
   logout: 'would end the session',
   robots: 'forbidden by robots.txt',
   'private-address': 'on a private address',

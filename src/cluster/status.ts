@@ -1,4 +1,5 @@
 import type { Pool, PoolClient } from 'pg';
+import { IS_PARKED, parkedShapes, type ParkedShape } from '../store/parked.js';
 import { IS_READ_SITEMAP, IS_SEED } from '../store/roles.js';
 import { GROUP_COLUMNS, statusFrom, type CrawlStatus, type Group } from '../store/status.js';
 import { hasWork } from './database/host-table.js';
@@ -35,6 +36,7 @@ export interface ClusterStatus extends CrawlStatus {
   readonly lastMinute: number;
   /** All hosts, and those with URLs left. */
   readonly hosts: { readonly known: number; readonly open: number };
+  readonly parked: readonly ParkedShape[];
   /** All that are working, and the latest others. */
   readonly workers: readonly WorkerStatus[];
 }
@@ -70,9 +72,14 @@ async function readStatus(db: PoolClient, place: ClusterPlace): Promise<ClusterS
   const { id } = await crawlAt(db, place);
   const { groups, ...counts } = (await db.query<Counts>(COUNTS, [id])).rows[0] as Counts;
   const workers = await db.query<WorkerRow>(WORKERS, [id]);
+  const parked = await db.query<{ url: string }>(
+    `SELECT url FROM rxcrawl.urls WHERE crawl_id = $1 AND ${IS_PARKED} ORDER BY id`,
+    [id],
+  );
   return {
     ...statusFrom(groups),
     ...counts,
+    parked: parkedShapes(parked.rows.map(({ url }) => url)),
     name: place.name,
     workers: workers.rows.map((worker) => ({
       ...worker,
@@ -95,7 +102,7 @@ export async function resultsOf(pool: Pool, place: ClusterPlace): Promise<Shared
   const { id } = await crawlAt(pool, place);
   const { rows } = await pool.query<SharedResults>(
     `SELECT EXISTS (SELECT FROM rxcrawl.urls WHERE crawl_id = $1 AND file IS NOT NULL) AS "hasSaved",
-       ARRAY(SELECT records FROM rxcrawl.urls WHERE crawl_id = $1 AND records != '[]'
+       ARRAY(SELECT records FROM rxcrawl.urls WHERE crawl_id = $1 AND records NOT LIKE '{"items":[]%'
          ORDER BY records LIKE '%["%' DESC LIMIT ${PAGES_OF_RECORDS}) AS records`,
     [id],
   );

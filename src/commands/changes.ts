@@ -1,7 +1,7 @@
-import { changeObjects, changesSince, changesText } from '../recrawl/changes.js';
+import { changeObjects, changesOf, changesText } from '../recrawl/changes.js';
 import { withFolder } from '../store/folder.js';
 import { defineCommand } from '../terminal/command.js';
-import { DIR_FLAG, optional, OUTPUT_FLAG } from '../terminal/flags/flags.js';
+import { DIR_FLAG, optional, OUTPUT_FLAG, toggle } from '../terminal/flags/flags.js';
 import { moment } from '../terminal/flags/values.js';
 import { jsonOf } from '../text/format/printable.js';
 
@@ -13,17 +13,18 @@ export const command = defineCommand({
       moment,
     ),
     format: OUTPUT_FLAG,
+    'all-pages': toggle('Also pages that say noindex, and exact copies'),
   },
   examples: [
     ['--since 7d', "The last week's, with diffs"],
     ['--since 2026-03-01 --format jsonl', 'For a script'],
   ],
 
-  async run({ dir, since = 0, format }, terminal) {
+  async run({ dir, since, format, 'all-pages': allPages }, terminal) {
     await withFolder(dir, (db) => {
-      const changes = changesSince(db, since);
+      const changes = changesOf(db, { since, allPages });
       if (format !== 'text') return terminal.print(jsonOf(changeObjects(changes), format));
-      const [first] = changesSince(db, since);
+      const [first] = changesOf(db, { since, allPages });
       if (!first) terminal.tell('No changes. "rxcrawl recrawl" looks for them.');
       return terminal.print(changesText(changes, terminal.paintFor('stdout')));
     });

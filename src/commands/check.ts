@@ -17,7 +17,6 @@ import { readSeeds } from '../terminal/input/seeds.js';
 import { CHECK_FORMATS, checkReport } from '../terminal/output/check-reports.js';
 import { liveRow } from '../terminal/output/event-line.js';
 import { liveList } from '../terminal/output/live.js';
-import { GrowthWatch } from '../terminal/summary/growth.js';
 import { Tally } from '../terminal/summary/tally.js';
 import { verdictOn } from '../terminal/summary/verdict.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -105,15 +104,12 @@ async function runCheck(
 ): Promise<CheckedLink[]> {
   let queued = 0;
   const live = await liveList(terminal, () => tally.progress(queued));
-  const growth = new GrowthWatch(new Date().getFullYear());
   const check = checkLinks({
     ...options,
     mounts,
     progress: (counts) => void (queued = counts.queued + counts.inFlight),
     onEvent(event) {
       tally.count(event);
-      const warning = growth.see(event);
-      if (warning) terminal.warn(warning);
       if (event.type === 'skipped') return;
       const shown = { ...event, url: placeOf(mounts, event.url) };
       live?.show((width, paint) => liveRow(shown, width, paint));

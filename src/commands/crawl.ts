@@ -8,7 +8,7 @@ import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
 import { holdsPages, holdsRecords } from '../scrape/fetched-pages.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, readFolder, withFolder } from '../store/folder.js';
-import { seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
+import { isStuckAtSeeds, seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
 import { storeSelectors } from '../store/selectors.js';
 import { analyseBeside, withLibrary } from '../terminal/analysis.js';
 import { defineCommand, INTERRUPTED } from '../terminal/command.js';
@@ -34,6 +34,7 @@ import { deadSeeds, unmatchedInFolder, workerFacts } from '../terminal/summary/w
 import type { Terminal } from '../terminal/terminal.js';
 import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 import { oneLine } from '../text/format/printable.js';
+import { siteOf } from '../web/url/scope.js';
 import { absoluteUrl } from '../web/url/url.js';
 
 /** The seeds are undefined when a crawl carries on from those that it has stored. */
@@ -114,6 +115,7 @@ async function crawlInFolder(
               ending.tally.hasPages || (flags.sitemap && holdsPages(db, share)),
               terminal.warn,
             ),
+            isStuckAtSeeds: isStuckAtSeeds(db, (host) => !share.setAside.has(siteOf(`${host}/`))),
             unmatched: unmatchedInFolder(dir, db, share, pipeline),
           })),
   });

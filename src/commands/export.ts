@@ -43,6 +43,7 @@ export const command = defineTextCommand({
       wholeNumber(20),
       String(CHUNK_SIZE),
     ),
+    'all-pages': toggle('Keep in a corpus the pages that say noindex, and exact copies'),
     excel: toggle('Write CSV for Excel: with a byte order mark, and long cells cut'),
     force: toggle('Overwrite files in the folder that no export wrote'),
   },
@@ -98,6 +99,8 @@ export const command = defineTextCommand({
         since,
         chunkSize: flags['chunk-size'],
         keep,
+        allPages: flags['all-pages'],
+        onCorpus: (leftOut) => terminal.tell(...leftOutLines(leftOut)),
         stripParam: settingsOf({ stripParams: stored['strip-param']?.map(pattern) }).stripParam,
         force,
         ...privacy,
@@ -115,3 +118,11 @@ export const command = defineTextCommand({
     terminal.tell(oneLine(typeof result === 'string' ? result : `Wrote ${pages}${to}`));
   },
 });
+
+function leftOutLines({ hidden, copies }: { hidden: number; copies: number }): string[] {
+  const parts = [
+    hidden > 0 && `${plural(hidden, 'page')} marked noindex`,
+    copies > 0 && `${plural(copies, 'page')} whose text is exactly another's`,
+  ].filter(Boolean);
+  return parts.length > 0 ? [`Left out ${parts.join(', and ')}; --all-pages keeps them`] : [];
+}

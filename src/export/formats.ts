@@ -4,7 +4,6 @@ import {
   recordRows,
   recordsOfCrawl,
   recordsOfPages,
-  withRepeatsNamed,
   type ScrapedRecord,
 } from '../scrape/records.js';
 import type { Scraper } from '../scrape/select.js';
@@ -76,7 +75,7 @@ export const recordsAs = (format: TableFormat, scraper: Scraper | undefined): Fo
           : `${saved.dir} holds no records. Crawl with --select, or give it here to use the saved pages`,
       );
     }
-    const all = withRepeatsNamed(records(), warn);
+    const all = records();
     if (format !== 'csv') return job.write(jsonOf(all, format));
     return job.write(csvOf(job, recordRows(all, scraper?.names ?? namesIn(records()))));
   },

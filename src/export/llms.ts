@@ -2,7 +2,6 @@ import { writeFile } from 'node:fs/promises';
 import { unescape } from 'node:querystring';
 import { groupBy } from '../group-by.js';
 import { markdownIn } from '../text/corpus/sections.js';
-import { plural } from '../text/format/figures.js';
 import { cutEnd, oneLine } from '../text/format/printable.js';
 import { escapeLineStart, escapeText } from '../text/main-text/markdown/escape.js';
 import type { ExportJob } from './destination.js';
@@ -13,19 +12,12 @@ const MAX_NOTE = 200;
 
 /** Writes llms.txt, a list of the pages, and llms-full.txt, all of their Markdown. Returns how many. */
 export async function exportLlms(job: ExportJob): Promise<number> {
-  const { to, warn } = job;
+  const { to } = job;
   const out = new ExportFolder(to, job);
   const listed: Listed[] = [];
-  const replaced = new Set<string>();
-  let unlisted = 0;
   async function* whole(): AsyncIterable<string> {
     for await (const [page, blocks] of markdownPages(job)) {
-      unlisted += page.noindex;
-      if (page.noindex || blocks.length === 0) continue;
-      // A duplicate is listed in place of an original that says noindex, as a print view may.
-      const original = page.originalNoindex ? page.duplicateOf : null;
-      if (page.duplicateOf !== null && (original === null || replaced.has(original))) continue;
-      if (original !== null) replaced.add(original);
+      if (blocks.length === 0 || (page.duplicateOf !== null && !job.allPages)) continue;
       const { url, title, description, category, depth } = page;
       listed.push({ url, title, description, category, depth });
       const [first, ...rest] = blocks;
@@ -38,7 +30,6 @@ export async function exportLlms(job: ExportJob): Promise<number> {
   }
   await out.write('llms-full.txt', (path) => writeFile(path, whole()));
   await out.write('llms.txt', (path) => writeFile(path, contents(listed)));
-  if (unlisted > 0) warn(`left out ${plural(unlisted, 'page')} marked noindex`);
   out.close();
   return listed.length;
 }

@@ -43,8 +43,9 @@ export async function exportMarkdown(job: ExportJob): Promise<string> {
   const recognises = (path: string): boolean => isUntouched(readFileSync(path, 'utf8'));
   const out = new ExportFolder(to, job, recognises);
   const current = new Set<string>();
+  const leftOut = new Set<string>();
   let written = 0;
-  for await (const [page, blocks] of markdownPages(job)) {
+  for await (const [page, blocks] of markdownPages(job, (url) => leftOut.add(url))) {
     const record = recordOf(page);
     // A JSON value is a YAML value too.
     const head = FRONT_MATTER.filter((name) => record[name]).map(
@@ -63,7 +64,7 @@ export async function exportMarkdown(job: ExportJob): Promise<string> {
     await out.write(name, (temp) => writeFileSync(temp, content));
     written++;
   }
-  const removed = removeGone(library, to, current);
+  const removed = removeGone(library, to, current, leftOut);
   out.close();
   const more = [
     [current.size - written, 'unchanged'],
@@ -92,8 +93,13 @@ function isUntouched(content: string): boolean {
   return !!head && (!checksum || checksum === checksumOf(content));
 }
 
-/** Removes the files of pages that are gone, and the folders that this leaves empty. */
-function removeGone(library: Database, to: string, current: ReadonlySet<string>): number {
+/** Removes the files of pages that are gone or left out, and the folders that this leaves empty. */
+function removeGone(
+  library: Database,
+  to: string,
+  current: ReadonlySet<string>,
+  leftOut: ReadonlySet<string>,
+): number {
   const hosts = new Set(
     [
       ...library.values<string>(
@@ -108,7 +114,7 @@ function removeGone(library: Database, to: string, current: ReadonlySet<string>)
       const url = current.has(path) ? undefined : urlOfOwnFile(to, path);
       return url === undefined ? [] : [{ path, url }];
     });
-  const gone = goneAmong(library, leftOver);
+  const gone = [...goneAmong(library, leftOver), ...leftOver.filter(({ url }) => leftOut.has(url))];
   for (const { path } of gone) {
     rmSync(path);
     try {
@@ -156,7 +162,7 @@ function fateOf(library: Database, url: string): Fate {
 /**
  * Of the pages of an earlier export, those that the crawl shows to be gone. A crawl that was made
  * afresh has never heard of a page that nothing links to any more. That proves nothing if the crawl
- * is unfinished, or could not read one of the other pages, which may hold the link.
+ * is unfinished, or has parked or could not read one of the other pages, which may hold the link.
  */
 function goneAmong<Page extends { readonly url: string }>(
   library: Database,
@@ -168,8 +174,8 @@ function goneAmong<Page extends { readonly url: string }>(
   const isBelowSeed = ({ url }: Page): boolean => prefixes.some((each) => url.startsWith(each));
   const fates = pages.map(({ url }) => fateOf(library, url));
   const isThorough =
-    library.value('SELECT 1 FROM crawl.urls WHERE todo IS NOT NULL') === undefined &&
-    !pages.some((page, at) => fates[at] === 'unanswered' && isBelowSeed(page));
+    library.value(`SELECT 1 FROM crawl.urls WHERE todo IS NOT NULL OR reason = 'barren'`) ===
+      undefined && !pages.some((page, at) => fates[at] === 'unanswered' && isBelowSeed(page));
   return pages.filter(
     (page, at) =>
       fates[at] === 'gone' || (fates[at] === 'unknown' && isThorough && isBelowSeed(page)),

@@ -1,4 +1,4 @@
-import { unpackBlocks } from '../analysis/library.js';
+import { originalsFirst, Standing, unpackBlocks } from '../analysis/library.js';
 import { interruptible } from '../interruption.js';
 import type { Database } from '../store/database.js';
 import { IS_ONLY_EMBEDDED, IS_SITEMAP } from '../store/roles.js';
@@ -27,8 +27,10 @@ export interface ExportedPage extends SavedFile {
   readonly confidence: number | null;
   readonly duplicateOf: string | null;
   readonly noindex: number;
-  /** Whether the page that it is a duplicate of says `noindex`. */
-  readonly originalNoindex: number | null;
+  /** It says `noindex`, on a site where that tells pages apart. */
+  readonly isHidden: number;
+  /** The page with a better claim whose text is exactly the same. */
+  readonly copyOf: string | null;
   /** Of its words, or of the bytes of a file that has none. */
   readonly digest: string | null;
   /** JSON. */
@@ -40,6 +42,12 @@ export interface ExportedPage extends SavedFile {
 const IS_NEW_OR_CHANGED = `(coalesce(first_fetched_at, fetched_at) >= ?1
   OR EXISTS (SELECT 1 FROM crawl.visits WHERE url_id = page.id AND change IN ('new', 'changed') AND at >= ?1))`;
 
+/** The hash is of the words alone, so the texts are compared too. */
+const COPY_OF = `iif(page.duplicate_of IS NULL, NULL, (
+  SELECT other.url FROM documents AS other CROSS JOIN texts AS its USING (id) CROSS JOIN crawl.urls USING (id)
+  WHERE other.hash = page.hash AND (${originalsFirst('other')}) < (${originalsFirst('page')})
+    AND its.text = texts.text AND NOT ${IS_ONLY_EMBEDDED} ORDER BY ${originalsFirst('other')} LIMIT 1))`;
+
 /** Streams the library's pages in the order in which they were found. Assets are no pages. */
 export const exportedPages = (library: Database, since = 0): Iterable<ExportedPage> =>
   library.rows(
@@ -47,7 +55,7 @@ export const exportedPages = (library: Database, since = 0): Iterable<ExportedPa
     SELECT page.id, ${SAVED_FILE_COLUMNS}, status, depth, fetched_at AS fetchedAt, due_at AS dueAt, text,
       page.title, page.description, page.language, page.problem, page.category, page.confidence,
       original.url AS duplicateOf, page.hash AS digest, metadata, headers ->> 'link' AS link,
-      noindex, (SELECT noindex FROM crawl.urls AS own WHERE own.id = original.id) AS originalNoindex
+      noindex, page.standing = ${Standing.hidden} AS isHidden, ${COPY_OF} AS copyOf
     FROM documents AS page
     CROSS JOIN crawl.urls USING (id) LEFT JOIN crawl.responses USING (id) LEFT JOIN texts USING (id)
     LEFT JOIN crawl.plans USING (id)
@@ -94,6 +102,8 @@ const FIELDS: Readonly<Record<string, (page: ExportedPage) => Cell>> = {
   language: (page) => page.language,
   confidence: (page) => page.confidence,
   problem: (page) => page.problem,
+  noindex: (page) => !!page.noindex,
+  copyOf: (page) => page.copyOf,
 };
 
 export const recordOf = (page: ExportedPage): Record<string, Cell> =>
@@ -121,15 +131,29 @@ export function* pageRows(pages: Iterable<ExportedPage>): Iterable<Cell[]> {
 
 type MarkdownPage = readonly [ExportedPage, readonly ContentBlock[]];
 
-/** Each page that has text, with its Markdown. */
-export async function* markdownPages({ db, since, warn }: ExportJob): AsyncIterable<MarkdownPage> {
+/**
+ * Each page of the corpus, with its Markdown: those that have text, but for hidden pages and exact copies.
+ *
+ * @param onLeftOut Is told the URL of each of those.
+ */
+export async function* markdownPages(
+  { db, since, allPages, warn, onCorpus }: ExportJob,
+  onLeftOut?: (url: string) => void,
+): AsyncIterable<MarkdownPage> {
+  const leftOut = { hidden: 0, copies: 0 };
   for await (const page of interruptible(exportedPages(db, since))) {
     if (!hasText(page.mediaType) || page.problem) continue;
+    if (!allPages && (page.isHidden || page.copyOf)) {
+      leftOut[page.isHidden ? 'hidden' : 'copies']++;
+      onLeftOut?.(page.url);
+      continue;
+    }
     const packed = db.value<Uint8Array>('SELECT blocks FROM markdown WHERE id = ?', page.id);
     // An older library has only the text of a page whose file has since been lost.
     if (packed) yield [page, unpackBlocks(packed)];
     else warn(`left out ${page.url}: ${page.file} cannot be read`);
   }
+  onCorpus(leftOut);
 }
 
 export async function* chunkLines(job: ExportJob): AsyncIterable<string> {

@@ -8,6 +8,7 @@ import {
 } from '../store/saved-pages.js';
 import { NOTE } from '../web/http/http.js';
 import { redirectChain } from '../web/url/redirect-chain.js';
+import { withoutTracking } from '../web/url/shape.js';
 import { normalizeEscapes, parseUrl, stripParams } from '../web/url/url.js';
 
 const IS_REDIRECT = `(urls.location IS NOT NULL AND urls.status BETWEEN 300 AND 399)`;
@@ -81,7 +82,7 @@ export function localCopyOf(
   const { hops, end } = redirectChain(
     start,
     // A seed and the target of a redirect keep their parameters.
-    (url) => hopAt(url) ?? (stripParam && hopAt(stripParams(url, stripParam))),
+    (url) => hopAt(url) ?? hopAt(withoutTracking(stripParam ? stripParams(url, stripParam) : url)),
     ({ file, location }) => file === null && location,
   );
   if (!end?.file) return undefined;

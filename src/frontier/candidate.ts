@@ -15,6 +15,8 @@ export interface Candidate {
   readonly priority?: number;
   readonly request?: QueuedRequest;
   readonly redirects?: readonly string[];
+  /** The page on which it was first found. */
+  readonly referrer?: string;
   /** When a sitemap says that it last changed. */
   readonly modifiedAt?: number;
   /** The result of `intakeKey()`, kept for a link that many pages repeat. */

@@ -8,6 +8,7 @@ export type SkipReason =
   | 'robots'
   | 'nofollow'
   | 'trap'
+  | 'barren'
   | 'stripped'
   | 'action'
   | 'logout'

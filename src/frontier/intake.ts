@@ -6,11 +6,12 @@ import { improvement, keyOf, linkCandidate, type Candidate } from './candidate.j
 import type { SkipReason } from './events.js';
 import type { Outcome } from './lease.js';
 import { redirectTarget } from './outcome.js';
-import { fingerprint, provisionalSkips } from './rules/policy.js';
+import { fingerprint, obeysNofollowAt, provisionalSkips } from './rules/policy.js';
 import { endOfChain } from './rules/redirects.js';
 import { toRefetch } from './rules/copy.js';
 import type { Rules } from './rules/rules.js';
 import { isUnderWay, type Entry, type UrlStore, type UrlTable } from './storage/url-store.js';
+import { shapeOf } from '../web/url/shape.js';
 
 export interface IntakeListener {
   /** A host's queue has changed. */
@@ -141,10 +142,20 @@ export class Intake {
     if (!skipped.todo) this.listener.skipped(skipped);
   }
 
+  /** Queues a host's parked URLs again that have one of these queries, as a sample has brought something. */
+  revive(host: string, queries: readonly string[]): void {
+    for (const entry of this.urls.entries({ passedOver: true, host }))
+      if (entry.reason === 'barren' && queries.includes(shapeOf(entry.url).query))
+        this.requeue(entry);
+  }
+
   /** Offers a URL again without the query parameters that this run drops. */
-  addStripped({ url: given, depth, roles, data, priority, request }: Entry): void {
+  addStripped({ url: given, depth, roles, data, priority, request, referrer }: Entry): void {
     const url = stripParams(given, this.rules.stripParam!);
-    this.add({ url, key: keyOf({ url }, request), depth, roles, data, priority, request });
+    this.add(
+      { url, key: keyOf({ url }, request), depth, roles, data, priority, request },
+      referrer,
+    );
   }
 
   requeue(before: Entry, entry = before): Entry {
@@ -204,6 +215,7 @@ export class Intake {
       priority,
       request,
       redirects,
+      referrer: seen.referrer ?? page,
       state,
       reason: skip,
       todo,
@@ -218,7 +230,11 @@ export class Intake {
   private rejudge(before: Entry, entry: Entry, newRun = false): Entry {
     const { reason, unread } = entry;
     // Only another run can change the mind of the host or of the pipeline.
-    const isFinal = reason === 'robots' || reason === 'private-address' || reason === 'filtered';
+    const isFinal =
+      reason === 'robots' ||
+      reason === 'private-address' ||
+      reason === 'filtered' ||
+      (reason === 'barren' && entry.roles === before.roles);
     if (unread || (reason && (newRun || !isFinal))) {
       const { mode, skip } = this.rules.judge(entry);
       if (unread ? mode === 'page' : mode) return this.requeue(before, entry);
@@ -234,7 +250,7 @@ export class Intake {
   private *linksOf(entry: Entry): Iterable<Candidate> {
     for (const link of this.urls.linksOf(entry.id)) {
       const { url, key, roles } = this.urls.get(Math.abs(link));
-      const nofollow = entry.nofollow && this.rules.robots;
+      const nofollow = entry.nofollow && obeysNofollowAt(entry.url, this.rules);
       const action = roles === Role.action;
       yield linkCandidate({ url, key, embedded: link < 0, action }, entry.depth, nofollow);
     }

@@ -1,3 +1,4 @@
+import type { PageRecords } from '../store/records.js';
 import type { Answer } from '../web/http/answer.js';
 import { isSuccess, type HttpRequest, type HttpStep } from '../web/http/http.js';
 import { headersOf } from '../web/http/queued-request.js';
@@ -37,6 +38,7 @@ export interface LeasedRequest extends HttpRequest {
 export interface Attempt {
   readonly lease: Lease;
   readonly answer?: Answer;
+  readonly answeredAt?: number;
   readonly error?: Failure;
   /** How long `retryPage` asks to wait, in place of the usual back-off. */
   readonly retryAfter?: number;
@@ -49,10 +51,11 @@ export interface Visit extends Attempt {
   readonly found: readonly Candidate[];
   readonly results: readonly unknown[];
   readonly file?: string;
-  /** JSON that is to be stored with the outcome. */
-  readonly records?: string;
+  readonly records?: PageRecords;
   readonly noindex?: boolean;
   readonly nofollow?: boolean;
+  /** The queries of the parked shapes that it has brought back. */
+  readonly revived?: readonly string[];
 }
 
 /** A visit, or a refusal to make one. */

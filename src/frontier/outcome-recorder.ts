@@ -60,6 +60,7 @@ export class OutcomeRecorder {
       this.intake.settleRoot(lease, answer.location);
     for (const link of newLinks) this.intake.add(link, lease.url);
     if (isProbe(lease)) return;
+    if (visit.revived?.length) this.intake.revive(lease.host, visit.revived);
 
     const before = this.urls.get(lease.id);
     const retry = this.rules.retryOf(visit);

@@ -38,6 +38,7 @@ export function settledEntry(
     counted: isPage && (!location || error?.kind === 'redirect-loop'),
     unread:
       lease?.mode !== 'page' &&
+      lease?.mode !== 'parked' &&
       !!answer &&
       isPageStatus(answer.status) &&
       isHtml(answer.contentType),
@@ -123,6 +124,7 @@ export function redirectTarget(source: Entry, url: string, status = source.statu
     depth: source.depth,
     roles: isSeed && !widens ? roles & ~Role.seed : roles,
     data: source.data,
+    referrer: source.referrer,
     redirects: [...(source.redirects ?? []), source.url],
     root: widens ? 'derived' : undefined,
   };

@@ -4,7 +4,7 @@ import { savedContent, sectionAt } from '../analysis/saved-content.js';
 import { correctionsLine } from '../analysis/search/report.js';
 import { search } from '../analysis/search/search.js';
 import { UsageError } from '../errors.js';
-import { changesSince, diffOf } from '../recrawl/changes.js';
+import { changesOf, diffOf } from '../recrawl/changes.js';
 import { IS_ONLY_EMBEDDED } from '../store/roles.js';
 import { HAS_CONTENT } from '../store/saved-pages.js';
 import { storedSeeds } from '../store/seeds.js';
@@ -131,7 +131,7 @@ export function listAnswer(
 export function changesAnswer({ db }: FollowedLibrary, since: number, offset: number): string {
   const shown: string[] = [];
   let at = 0;
-  for (const record of changesSince(db, since)) {
+  for (const record of changesOf(db, { since })) {
     if (at++ < offset) continue;
     if (shown.length === CHANGES_A_LIST)
       return paragraphs([...shown, more(offset + CHANGES_A_LIST)]);

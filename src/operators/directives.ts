@@ -12,8 +12,7 @@ export function directivesOf(
 ): { readonly noindex: boolean; readonly nofollow: boolean } {
   const header = headers?.['x-robots-tag'];
   const values = header ? [header, ...metaTags] : metaTags;
-  const { noindex, nofollow } = robotsTags(rules.robots ? values : [], agent);
-  return { noindex, nofollow: nofollow && rules.obeysNofollow };
+  return robotsTags(rules.robotsMeta ? values : [], agent);
 }
 
 /** Scans the page for its meta tags, unless an earlier stage has. */

@@ -1,15 +1,17 @@
 import type { Failure } from '../frontier/events.js';
+import type { PageRecords } from '../store/records.js';
 import type { Answer } from '../web/http/answer.js';
 import type { Robots } from '../web/robots/robots.js';
 import type { SitemapEntry } from '../web/sitemap/sitemap.js';
 import type { Link } from '../web/url/link.js';
+import type { Body } from '../web/http/body.js';
 
 /** What a stage tells the engine as it runs, so that a later `filter` or `map` hides nothing. */
 export type Fact =
   | { readonly type: 'requested' }
   /** A healthy download was given this much time past its timeout. */
   | { readonly type: 'extended'; readonly time: number }
-  | { readonly type: 'answered'; readonly answer: Answer }
+  | { readonly type: 'answered'; readonly answer: Answer; readonly body: Body; readonly at: number }
   | { readonly type: 'failed'; readonly error: Failure }
   /** `retryPage` has turned the answer down. */
   | { readonly type: 'rejected'; readonly after: number | undefined }
@@ -21,20 +23,21 @@ export type Fact =
   | { readonly type: 'ruled'; readonly robots: Robots | undefined }
   /** A stage may have changed the body before it was saved, so the size is the file's. */
   | { readonly type: 'saved'; readonly file: string; readonly bytes: number }
-  /** JSON that is to be stored with the outcome. */
-  | { readonly type: 'scraped'; readonly records: string }
+  | { readonly type: 'scraped'; readonly records: PageRecords }
   | { readonly type: 'emitted'; readonly value: unknown };
 
 /** What the facts of a visit add up to. */
 export interface Learned {
   answer?: Answer;
+  body?: Body;
+  answeredAt?: number;
   /** The first, as it is the likely cause of any other. */
   error?: Failure;
   rejection?: { readonly after: number | undefined };
   metaTags?: readonly string[];
   robots?: Robots;
   file?: string;
-  records?: string;
+  records?: PageRecords;
   overtime: number;
   links: readonly Link[];
   listed: readonly SitemapEntry[];
@@ -45,7 +48,8 @@ export function fold(facts: readonly Fact[]): Readonly<Learned> {
   const sum: Learned = { overtime: 0, links: [], listed: [], results: [] };
   for (const fact of facts) {
     if (fact.type === 'extended') sum.overtime += fact.time;
-    else if (fact.type === 'answered') sum.answer = fact.answer;
+    else if (fact.type === 'answered')
+      [sum.answer, sum.body, sum.answeredAt] = [fact.answer, fact.body, fact.at];
     else if (fact.type === 'failed') sum.error ??= fact.error;
     else if (fact.type === 'rejected') sum.rejection = fact;
     else if (fact.type === 'tagged') sum.metaTags = fact.metaTags;

@@ -23,7 +23,7 @@ export interface CrawlOptions {
   readonly include?: readonly RegExp[];
   /** No URL that matches one of these. Seeds always pass. */
   readonly exclude?: readonly RegExp[];
-  /** Take URLs that match even if they look like an action or a trap. Scope and robots.txt still hold. */
+  /** Take URLs that match even if they look like an action or a trap, or are barren. Scope and robots.txt still hold. */
   readonly always?: readonly RegExp[];
   /** Query parameters to drop from links. A pattern must match the whole name. */
   readonly stripParams?: readonly RegExp[];
@@ -35,10 +35,12 @@ export interface CrawlOptions {
   readonly sitemap?: boolean;
   /** Obey robots.txt, robots meta tags and X-Robots-Tag. Default true. */
   readonly robots?: boolean;
+  /** False ignores robots meta tags and X-Robots-Tag, but still obeys robots.txt. */
+  readonly robotsMeta?: boolean;
 
   /** Requests at once. Default 16. */
   readonly concurrency?: number;
-  /** Requests at once to one host. Default 4. */
+  /** The most requests at once to one host, which gets fewer if it is busy. Default 4. */
   readonly hostConcurrency?: number;
   /** Least time between the starts of two requests to one host. Default 0. */
   readonly delay?: number;

@@ -20,7 +20,11 @@ const MAX_TABLE = 20_000;
 const table = new Map<string, number>();
 let readLinks: ReturnType<typeof linkReader> | undefined;
 
-function scan(job: { options: LinkOptions; source: Omit<LinkSource, 'bytes'>; bytes: ArrayBuffer }): Scan {
+function scan(job: {
+  options: LinkOptions;
+  source: Omit<LinkSource, 'bytes'>;
+  bytes: ArrayBuffer;
+}): Scan {
   readLinks ??= linkReader(job.options);
   const { links, robots } = readLinks({ ...job.source, bytes: Buffer.from(job.bytes) });
   if (table.size > MAX_TABLE) table.clear();

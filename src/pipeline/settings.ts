@@ -112,6 +112,7 @@ export function settingsOf(options: CrawlOptions): Settings {
     until: NEVER,
     scheduler: asyncScheduler,
     ...given,
+    robotsMeta: (given.robots ?? true) && (given.robotsMeta ?? true),
     timeout,
     deadline: Math.min(given.deadline ?? deadline, LONGEST_TIMER),
     include: stateless(given.include),

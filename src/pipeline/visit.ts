@@ -25,7 +25,7 @@ import { failureOf, type Failure } from '../frontier/events.js';
 import type { Lease, Visit } from '../frontier/lease.js';
 import { directivesOf } from '../operators/directives.js';
 import { taskOf, visitContext, type Services, type Task } from '../operators/task.js';
-import { discardBody } from '../web/http/body.js';
+import { discardBody, NO_BODY } from '../web/http/body.js';
 import { NOTE } from '../web/http/http.js';
 import { kindNamedBy } from '../web/http/own-client.js';
 import { withoutSecretHeaders } from '../web/http/secrets.js';
@@ -38,6 +38,7 @@ import { asOffered } from '../frontier/rules/actions.js';
 import { fold, type Fact, type Learned } from '../operators/facts.js';
 import type { Fetch } from '../web/fetch.js';
 import type { Answer } from '../web/http/answer.js';
+import { asLinked } from '../frontier/rules/policy.js';
 
 const REJECTED: Failure = { kind: 'rejected', message: 'retryPage() rejected every attempt' };
 
@@ -68,7 +69,12 @@ export function visit(
   // The engine hears the response for itself, so no stage can hide a failure or hold up a retry.
   const retried = response.pipe(
     tap((page) => {
-      facts.push({ type: 'answered', answer: storedAnswerOf(page, run) });
+      facts.push({
+        type: 'answered',
+        answer: storedAnswerOf(page, run),
+        body: page.body,
+        at: run.rules.scheduler.now(),
+      });
       lifetime.add(() => discardBody(page.body));
     }),
     catchError((error) => noteFailure(failureOf(error, kindNamedBy(error) ?? 'pipeline'))),
@@ -86,7 +92,11 @@ export function visit(
     catchError((error) => noteFailure(failureOf(error, 'pipeline'))),
     defaultIfEmpty(undefined),
     map(() => {
-      const visited = visitOf(lease, fold(facts), run);
+      const learned = fold(facts);
+      const visited = run.frontier.hosts.learn(
+        visitOf(lease, learned, run),
+        learned.body ?? NO_BODY,
+      );
       run.meter?.ended(visited);
       return visited;
     }),
@@ -144,12 +154,29 @@ function visitOf(lease: Lease, learned: Learned, services: Services): Visit {
   const linked = links.map((named) => {
     const link = secrets.hideInLink(named);
     if (link.data !== undefined) warnOfLossyData(link.data, warn);
-    const url = stripParam ? stripParams(link.url, stripParam) : link.url;
+    const url = link.isFollowed
+      ? stripParam
+        ? stripParams(link.url, stripParam)
+        : link.url
+      : asLinked(link.url, rules);
     const offered = asOffered(url === link.url ? link : { ...link, url }, rules);
-    return linkCandidate(offered, lease.depth, nofollow);
+    return linkCandidate(offered, lease.depth, nofollow && rules.obeysNofollow);
   });
   const entries = listed.map((entry) => ({ ...entry, url: secrets.hide(entry.url) }));
   const found =
     listed.length > 0 ? linked.concat(sitemapCandidates(lease, entries, stripParam)) : linked;
-  return { lease, answer, error, robots, found, results, file, records, noindex, nofollow };
+  const { answeredAt } = learned;
+  return {
+    lease,
+    answer,
+    answeredAt,
+    error,
+    robots,
+    found,
+    results,
+    file,
+    records,
+    noindex,
+    nofollow,
+  };
 }

@@ -1,6 +1,8 @@
 import { inflateSync } from 'node:zlib';
+import { clutterOf, stagingHosts } from '../store/corpus.js';
 import type { Database } from '../store/database.js';
 import { structuredPatch } from 'diff';
+import { IS_SEED } from '../store/roles.js';
 import { oneLine, printable, type Paint } from '../text/format/printable.js';
 
 export interface ChangeRecord {
@@ -16,12 +18,39 @@ interface Row extends Pick<ChangeRecord, 'url' | 'at' | 'change'> {
   readonly id: number;
 }
 
-/** Streams the changes that recrawls have found since a time, oldest first; of one URL, or of all. */
-export function* changesSince(db: Database, since: number, urlId?: number): Iterable<ChangeRecord> {
+/** A URL's version before a time, and as of that time. */
+const digestOf = (id: string, until: string): string =>
+  `(SELECT digest FROM versions WHERE url_id = ${id} AND at ${until} ORDER BY rowid DESC LIMIT 1)`;
+
+/** A plainer URL has gone from the same text to the same text, or is there with the text of this new one. */
+const IS_COPY = `change != 'gone' AND EXISTS (
+  SELECT 1 FROM versions AS other CROSS JOIN urls AS its ON its.id = other.url_id
+  WHERE other.digest = ${digestOf('urls.id', '<= visits.at')} AND its.noindex <= urls.noindex
+    AND (${clutterOf('its.url')}, its.id) < (${clutterOf('urls.url')}, urls.id)
+    AND (change = 'new' OR ${digestOf('its.id', '< other.at')} = ${digestOf('urls.id', '< visits.at')}))`;
+
+/** A seed is watched whatever it says of itself. */
+const IS_HIDDEN = `noindex AND NOT ${IS_SEED} AND host NOT IN (SELECT value FROM json_each(?3))`;
+
+interface Selection {
+  readonly since?: number;
+  readonly urlId?: number;
+  /** Also those of pages that say `noindex`, and of exact copies. */
+  readonly allPages?: boolean;
+}
+
+/** Streams the changes that recrawls have found in a corpus's pages, oldest first. */
+export function* changesOf(
+  db: Database,
+  { since = 0, urlId, allPages }: Selection,
+): Iterable<ChangeRecord> {
   const rows = db.rows<Row>(
     `SELECT id, url, at, change FROM visits CROSS JOIN urls ON id = url_id
-     WHERE change != 'unchanged' AND at >= ? ${urlId === undefined ? '' : 'AND url_id = ?'} ORDER BY at, id`,
-    ...(urlId === undefined ? [since] : [since, urlId]),
+     WHERE change != 'unchanged' AND at >= ?1 ${urlId === undefined ? '' : 'AND url_id = ?2'}
+       AND (?3 IS NULL OR NOT (${IS_HIDDEN} OR ${IS_COPY})) ORDER BY at, id`,
+    since,
+    urlId ?? null,
+    allPages ? null : JSON.stringify(stagingHosts(db)),
   );
   for (const { id, url, at, change } of rows) {
     const [after, before] = db

@@ -21,9 +21,13 @@ export interface FetchedPage {
   readonly headers: Headers;
   /** Undefined if it was never scraped. */
   readonly records: readonly Fields[] | undefined;
+  readonly digest: string | null;
 }
 
-type Row = Pick<FetchedPage, 'id' | 'url' | 'depth' | 'status' | 'contentType' | 'bytes'> &
+type Row = Pick<
+  FetchedPage,
+  'id' | 'url' | 'depth' | 'status' | 'contentType' | 'bytes' | 'digest'
+> &
   Record<'redirects' | 'file' | 'location' | 'headers' | 'fields', string | null>;
 
 /**
@@ -38,7 +42,7 @@ export function* fetchedPages(
   condition = 'true',
 ): Iterable<FetchedPage> {
   const rows = db.rows<Row>(
-    `SELECT id, url, depth, redirects, status, content_type AS contentType, bytes, file, location, headers, fields
+    `SELECT id, url, depth, redirects, status, content_type AS contentType, bytes, file, location, headers, fields, digest
      FROM urls LEFT JOIN responses USING (id) LEFT JOIN records USING (id)
      WHERE ${HAS_PAGE_STATUS} AND (${condition}) ORDER BY id`,
   );

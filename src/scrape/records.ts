@@ -1,16 +1,12 @@
 import { hash } from 'node:crypto';
 import { DEFAULTS } from '../defaults.js';
 import type { Database } from '../store/database.js';
-import {
-  leftOut,
-  storedRecords,
-  wholePathOf,
-  type SavedFile,
-  type SavedPages,
-} from '../store/saved-pages.js';
-import { count } from '../text/format/figures.js';
+import { storedRecords, type PageRecords } from '../store/records.js';
+import { leftOut, wholePathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
+import { mainText } from '../text/main-text/index.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
 import { spooledBody } from '../web/http/body.js';
+import { isHtml } from '../web/http/content-type.js';
 import type { Fields, Scraper } from './select.js';
 
 /** What was scraped from one item, or from one page. */
@@ -48,54 +44,39 @@ export function* recordsOfPages(
   scraper: Scraper,
   warn: (message: string) => void,
 ): Iterable<ScrapedRecord> {
+  const isRepeat = repeatFinder();
   for (const page of pages) {
     const { url, file } = page;
-    let scraped: Fields[] = [];
+    let records: readonly Fields[] = [];
     try {
-      scraped = scraper.scrape({ ...savedFetch(saved, page), url });
+      const fetch = savedFetch(saved, page);
+      const scraped = scraper.recordsAmong(scraper.scrape({ ...fetch, url }));
+      if (!isRepeat(url, recordsOfPage(fetch, scraped).digest)) records = scraped;
     } catch (error) {
       warn(leftOut(url, file, error));
     }
-    for (const fields of scraper.recordsAmong(scraped)) yield { url, fields };
+    for (const fields of records) yield { url, fields };
   }
 }
 
-/**
- * Passes records on, and warns at the end if a page listed just what another did, as `/list` and
- * `/list?page=1` do. Only the user can tell whether those rows are wanted.
- */
-export function* withRepeatsNamed(
-  records: Iterable<ScrapedRecord>,
-  warn: (message: string) => void,
-): Iterable<ScrapedRecord> {
+/** The records of a page, with the digest by which another that repeats it is known. */
+export function recordsOfPage(
+  page: Pick<Fetch, 'contentType' | 'text'>,
+  items: readonly object[],
+): PageRecords {
+  if (items.length === 0) return { items };
+  const text = (isHtml(page.contentType) && mainText(page.text()).text) || page.text();
+  return { items, digest: hash('md5', JSON.stringify(items) + text, 'base64url') };
+}
+
+/** Tells of each page in turn whether an earlier one had the same text and records. */
+export function repeatFinder(): (url: string, digest: string | undefined) => boolean {
   const firstWith = new Map<string, string>();
-  let example: string | undefined;
-  let repeats = 0;
-  for (const page of byPage(records)) {
-    yield* page;
-    if (page.length < 2) continue;
-    const { url } = page[0]!;
-    const digest = hash('md5', JSON.stringify(page.map(({ fields }) => fields)));
-    const first = firstWith.get(digest);
-    if (first === undefined) firstWith.set(digest, url);
-    else {
-      example ??= `${url} lists the same items as ${first}`;
-      repeats += page.length;
-    }
-  }
-  if (example)
-    warn(
-      `${count(repeats)} records are repeats: ${example}. Crawl with --exclude, or export with --keep, to leave them out`,
-    );
-}
-
-function* byPage(records: Iterable<ScrapedRecord>): Iterable<ScrapedRecord[]> {
-  const page: ScrapedRecord[] = [];
-  for (const record of records) {
-    if (page[0] && page[0].url !== record.url) yield page.splice(0);
-    page.push(record);
-  }
-  yield page;
+  return (url, digest) => {
+    if (digest === undefined) return false;
+    if (!firstWith.has(digest)) firstWith.set(digest, url);
+    return firstWith.get(digest) !== url;
+  };
 }
 
 /** A field that is itself named `url` gets another heading, so that readers by name see both. */

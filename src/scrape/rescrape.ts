@@ -1,10 +1,11 @@
 import { checkpoint } from '../interruption.js';
 import type { Database } from '../store/database.js';
-import { putRecords, savedPagesOf } from '../store/saved-pages.js';
+import { putRecords, type PageRecords } from '../store/records.js';
+import { savedPagesOf } from '../store/saved-pages.js';
 import type { Share } from '../store/site-groups.js';
 import { fetchedPages, type FetchedPage } from './fetched-pages.js';
 import { isPageKept } from './keep.js';
-import { savedFetch } from './records.js';
+import { recordsOfPage, savedFetch } from './records.js';
 import { isMarkup, type Scraper } from './select.js';
 
 interface Selection {
@@ -26,17 +27,20 @@ export async function rescrape(
 ): Promise<void> {
   const saved = savedPagesOf(dir, db, 'main');
   const names = scraper.names.toSorted().join();
-  const isCurrent = ({ records }: FetchedPage): boolean =>
-    !isNew && !!records && (!records[0] || Object.keys(records[0]).sort().join() === names);
+  const isCurrent = ({ records, digest, file }: FetchedPage): boolean =>
+    !isNew &&
+    !!records &&
+    (!records[0] || (Object.keys(records[0]).sort().join() === names && (!!digest || !file)));
 
-  function recordsOf(page: FetchedPage): string | undefined {
+  function recordsOf(page: FetchedPage): PageRecords | undefined {
     const { url, file, bytes, headers, status, location } = page;
-    if (!isMarkup(page)) return '[]';
+    if (!isMarkup(page)) return { items: [] };
     if (file === undefined) return undefined;
     try {
       const contentType = headers['content-type'] || page.contentType;
       const fetch = savedFetch(saved, { url, file, bytes, contentType });
-      return JSON.stringify(
+      return recordsOfPage(
+        fetch,
         scraper.recordsAmong(scraper.scrape({ ...fetch, url, status, location })),
       );
     } catch {
@@ -51,9 +55,9 @@ export async function rescrape(
       if (page.records) db.stage('DELETE FROM records WHERE id = ?', page.id);
       continue;
     }
-    const json = recordsOf(page);
-    if (json === undefined) db.stage(FETCH_AGAIN, page.id);
-    else putRecords(db, page.id, json);
+    const records = recordsOf(page);
+    if (records === undefined) db.stage(FETCH_AGAIN, page.id);
+    else putRecords(db, page.id, records);
     await checkpoint();
   }
 }

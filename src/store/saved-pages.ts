@@ -108,14 +108,3 @@ export const savedMarkup = (crawl: Database): Iterable<SavedFile> =>
 /** The warning for a saved file that cannot be read. The work goes on without it. */
 export const leftOut = (url: string, file: string, error: unknown): string =>
   `left out ${url}: ${codeOf(error) === 'ENOENT' ? `${file} is missing` : messageOf(error)}`;
-
-/** @param json A list with the fields of each record of one page. */
-export function putRecords(db: Database, id: number, json: string): void {
-  db.stage('INSERT OR REPLACE INTO records (id, fields) VALUES (?, ?)', id, json);
-}
-
-/** The stored records of each page that is still there, in the order in which the pages were found. */
-export const storedRecords = (db: Database): Iterable<{ url: string; fields: string }> =>
-  db.rows(
-    `SELECT url, fields FROM records CROSS JOIN urls USING (id) WHERE ${HAS_PAGE_STATUS} ORDER BY id`,
-  );

@@ -89,5 +89,20 @@ export const CRAWL_FORMAT: Format = {
     -- A crawl that is older than this table has the empty id, as its derived files know of none.
     CREATE TABLE identity AS SELECT iif(EXISTS (SELECT 1 FROM urls), '', hex(randomblob(16))) AS id;
     `,
+    `
+    DROP INDEX urls_queue;
+    CREATE INDEX urls_queue ON urls (todo, host, priority DESC, depth, (length(url) - length(replace(url, '=', ''))))
+      WHERE todo IS NOT NULL;
+    CREATE TABLE hosts (origin TEXT PRIMARY KEY, experience TEXT NOT NULL);
+    CREATE TABLE seen (hash INTEGER PRIMARY KEY);
+    CREATE INDEX urls_hidden_seeds ON urls (host) WHERE noindex AND (roles & 8 > 0);
+    ALTER TABLE urls ADD COLUMN referrer TEXT;
+    UPDATE urls SET referrer = first.source
+      FROM (SELECT target_id, source, min(source_id) FROM links WHERE source_id < target_id GROUP BY 1) AS first
+      WHERE id = target_id AND roles & 8 = 0;
+    ALTER TABLE records ADD COLUMN digest TEXT;
+    CREATE INDEX records_digest ON records (digest) WHERE digest IS NOT NULL;
+    CREATE INDEX versions_digest ON versions (digest);
+    `,
   ],
 };

@@ -2,7 +2,7 @@ import { storedSeedUrl } from '../web/http/secret-keeper.js';
 import { redirectChain, type RedirectChain } from '../web/url/redirect-chain.js';
 import { normalizeEscapes } from '../web/url/url.js';
 import type { Database } from './database.js';
-import { IS_SEED } from './roles.js';
+import { IS_SEED, Role } from './roles.js';
 
 /** Where a seed ended up, after its redirects. */
 export interface SeedEnd {
@@ -31,4 +31,14 @@ export function seedEnd(db: Database, given: string): SeedEnd | undefined {
   const sql = `SELECT ${SEED_COLUMNS} FROM urls WHERE coalesce(key, url) = ?`;
   const { end } = seedChain(seed, (url) => db.get(sql, normalizeEscapes(url)));
   return end && { ...end, seed };
+}
+
+/** Whether the seeds of some sites have links that `nofollow` has held back, and no other page was fetched. */
+export function isStuckAtSeeds(db: Database, isInRun: (host: string) => boolean): boolean {
+  const isOnAny = (condition: string): boolean =>
+    [...db.values<string>(`SELECT DISTINCT host FROM urls WHERE ${condition}`)].some(isInRun);
+  return (
+    isOnAny(`(state = 'skipped' OR unread) AND reason = 'nofollow'`) &&
+    !isOnAny(`state = 'fetched' AND roles & ${Role.linked} AND NOT ${IS_SEED}`)
+  );
 }

@@ -23,7 +23,7 @@ const DONE = 'secrets-removed';
 export const areSecretsRemoved = (db: Database): boolean => noteOf(db, DONE) !== undefined;
 
 type Row = Record<
-  'key' | 'location' | 'error' | 'redirects' | 'request' | 'file',
+  'key' | 'location' | 'error' | 'redirects' | 'request' | 'file' | 'referrer',
   string | null
 > & {
   readonly url: string;
@@ -84,11 +84,12 @@ function cleanUrl(db: Database, id: number, secrets: SecretKeeper, dir: string |
     request.headers && headersAfterRedirect(request.headers, redirects?.[0] ?? url, url);
   const referrer = request.referrer && secrets.hide(request.referrer);
   db.stage(
-    'UPDATE urls SET url = ?, key = ?, location = ?, error = ?, redirects = ?, request = ?, file = ? WHERE id = ?',
+    'UPDATE urls SET url = ?, key = ?, location = ?, error = ?, referrer = ?, redirects = ?, request = ?, file = ? WHERE id = ?',
     url,
     hide(row.key),
     hide(row.location),
     hide(row.error),
+    hide(row.referrer),
     JSON.stringify(redirects) ?? null,
     row.request && JSON.stringify({ ...request, headers, referrer }),
     dir !== undefined && url !== row.url ? renamed(dir, row, url, request) : row.file,

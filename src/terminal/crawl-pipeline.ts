@@ -5,6 +5,7 @@ import { savePage } from '../operators/save-page.js';
 import type { Page, Task } from '../operators/task.js';
 import type { EngineOptions } from '../pipeline/settings.js';
 import { isKept, isPageKept } from '../scrape/keep.js';
+import { recordsOfPage } from '../scrape/records.js';
 import { Scraper, type Fields, type Selectors } from '../scrape/select.js';
 import { fetchOf } from '../web/fetch.js';
 import { isPageStatus } from '../web/http/http.js';
@@ -21,6 +22,7 @@ export interface Extras {
   readonly scraped?: readonly Fields[];
   /** What was scraped takes the place of the page's stored records. */
   readonly hasRecords?: boolean;
+  readonly digest?: string;
 }
 
 export interface CommandPipeline {
@@ -54,11 +56,10 @@ export function crawlPipeline(flags: PipelineFlags): CommandPipeline {
     if (!keepsPage(page)) return { isKept: false };
     const scraped = scraper?.scrape({ ...page, $: passingDom(page) });
     const hasRecords = !!scraper && !!scraped && isPageStatus(page.status);
-    if (hasRecords) {
-      const records = JSON.stringify(scraper.recordsAmong(scraped));
-      page.crawl.context().facts.push({ type: 'scraped', records });
-    }
-    return { isKept: true, scraped, hasRecords };
+    if (!hasRecords) return { isKept: true, scraped };
+    const records = recordsOfPage(page, scraper.recordsAmong(scraped));
+    page.crawl.context().facts.push({ type: 'scraped', records });
+    return { isKept: true, scraped, hasRecords, digest: records.digest };
   }
 
   return {

@@ -3,6 +3,7 @@ import { fetchedPages, type FetchedPage } from '../scrape/fetched-pages.js';
 import { rescrape } from '../scrape/rescrape.js';
 import { holdsCrawl, openForReading, openForWriting } from '../store/folder.js';
 import { setNote } from '../store/notes.js';
+import { IS_REPEAT } from '../store/records.js';
 import type { Share } from '../store/site-groups.js';
 import type { CommandPipeline, Extras } from './crawl-pipeline.js';
 import type { Texts } from './flags/flags.js';
@@ -76,7 +77,12 @@ export class EarlierRows {
     if (!holdsCrawl(this.dir)) return;
     const db = openForReading(this.dir);
     try {
-      yield* fetchedPages(db, this.share, this.keep, `fields != '[]' AND ${condition}`);
+      yield* fetchedPages(
+        db,
+        this.share,
+        this.keep,
+        `fields != '[]' AND NOT ${IS_REPEAT} AND ${condition}`,
+      );
     } finally {
       db.close();
     }
@@ -84,6 +90,6 @@ export class EarlierRows {
 }
 
 function eventOf(page: FetchedPage): CrawlEvent<Extras> {
-  const result = { isKept: true, scraped: page.records };
+  const result = { isKept: true, scraped: page.records, digest: page.digest ?? undefined };
   return { ...page, type: 'fetched', data: undefined, result, results: [result] };
 }

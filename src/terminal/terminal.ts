@@ -76,7 +76,7 @@ export class Terminal {
 
   /** Writes lines to standard error. */
   tell(...lines: readonly string[]): void {
-    this.io.stderr.write(`${lines.join('\n')}\n`);
+    for (const line of lines) this.io.stderr.write(`${line}\n`);
   }
 
   readonly warn = (message: string): void => {

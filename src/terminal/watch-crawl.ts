@@ -8,7 +8,6 @@ import { explain } from './hints.js';
 import { eventPrinter, liveRow, type EventFormat } from './output/event-line.js';
 import { LineWriter } from './output/line-writer.js';
 import { liveList } from './output/live.js';
-import { GrowthWatch } from './summary/growth.js';
 import { Tally } from './summary/tally.js';
 import { verdictOn, type Ending, type RunFacts, type Verdict } from './summary/verdict.js';
 import type { Terminal } from './terminal.js';
@@ -52,7 +51,6 @@ export async function watchCrawl(
     isLiveOnly || !terminal.mayReachScreen
       ? await liveList(terminal, () => tally.progress(queued))
       : undefined;
-  const growth = new GrowthWatch(new Date().getFullYear());
   async function printStored(events: Iterable<CrawlEvent<Extras>> = []): Promise<void> {
     for (const event of events) {
       if (output.isClosed) return;
@@ -70,8 +68,6 @@ export async function watchCrawl(
       until: merge(terminal.stop, output.closed),
     }).forEach((event) => {
       tally.count(event);
-      const warning = growth.see(event);
-      if (warning) terminal.warn(warning);
       view.earlier?.see(event);
       if (!isLiveOnly || !live) output.write(printer.linesOf(event));
       if (event.type === 'skipped') return;

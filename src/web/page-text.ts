@@ -59,11 +59,18 @@ export const pageText = (source: TextSource, { pdfs, selectors }: Reading): Obse
   read(source, pdfs, (html) => mainText(html, selectors));
 
 /** The same, with the blocks of Markdown that HTML or a PDF comes to. */
-export const pageContent = (source: TextSource, url: string, { pdfs, selectors }: Reading): Observable<MainContent> =>
-  read(source, pdfs, (html) => mainContent(html, url, selectors));
+export const pageContent = (
+  source: TextSource,
+  url: string,
+  { pdfs, selectors }: Reading,
+): Observable<MainContent> => read(source, pdfs, (html) => mainContent(html, url, selectors));
 
 /** The same as one text. Plain text stays as it is. */
-export const pageMarkdown = (source: TextSource, url: string, reading: Reading): Observable<string> =>
+export const pageMarkdown = (
+  source: TextSource,
+  url: string,
+  reading: Reading,
+): Observable<string> =>
   pageContent(source, url, reading).pipe(
     map((content) => (PROSE.has(source.contentType) ? content.text : wholeMarkdown(content))),
   );

@@ -12,7 +12,7 @@ const page = (title: string, body: string) =>
 
 const SITE = {
   '/green': page('Green tea', '<h1>Sencha</h1><p>Steamed leaves, <b>brewed</b> cool.</p>'),
-  '/copy': page('Green again', '<h1>Sencha</h1><p>Steamed leaves, <b>brewed</b> cool.</p>'),
+  '/green-copy': page('Green again', '<h1>Sencha</h1><p>Steamed leaves, <b>brewed</b> cool.</p>'),
   '/odd?a=1&b=2': page('=1+1 "x": \u001b[31m', '<p>A kettle &lt;script&gt; \u001b[2J boils.</p>'),
   '/notes.txt': file('text/plain', 'A plain kettle note'),
   '/hidden': '<meta name="robots" content="noindex"><p>A hidden kettle',
@@ -103,7 +103,7 @@ test('export gives records, Markdown files and a sitemap', async () => {
   const listed = $('urlset > url > loc')
     .toArray()
     .map((loc) => $(loc).text().replace(site.origin, ''));
-  expect(listed).toEqual(['/', '/green', '/copy', '/odd?a=1&b=2']);
+  expect(listed).toEqual(['/', '/green', '/green-copy', '/odd?a=1&b=2']);
 });
 
 test('categories become folders, whatever they are called, and narrow a search', async () => {

@@ -212,7 +212,7 @@ test('one changed listing page makes only a few texts be read, and gets the mark
   const db = library(texts);
   const before = marks(db);
   const put = (text) =>
-    putDocument(db, { id: 2099, url: '', noindex: 0 }, documentOf({ ...NO_TEXT, text }));
+    putDocument(db, { id: 2099, url: '2099', noindex: 0 }, documentOf({ ...NO_TEXT, text }));
   put(`${texts[0]} more`);
   expect(marks(db)).toEqual(before.with(2099, 0));
   put(texts[2099]);

@@ -56,14 +56,13 @@ describe('records', () => {
     expect(readFileSync(join(cwd, 'stdout.csv'))).toEqual(readFileSync(join(cwd, 'items.csv')));
   });
 
-  test('a listing that two URLs give is named', async () => {
+  test('a listing that two URLs give has one set of rows', async () => {
     const list = item('a') + item('b') + links('?page=1');
     const site = await serve({ '/': list, '/?page=1': list });
     const { run } = inFolder();
     await run('crawl', site.origin, ...FIELDS);
     const exported = await run('export', '--records');
-    expect(exported.lines()).toHaveLength(4);
-    expect(exported.stderr).toContain(`2 records are repeats: ${site.origin}/?page=1 lists`);
+    expect(exported.lines().map(({ url }) => url)).toEqual([`${site.origin}/`, `${site.origin}/`]);
   });
 
   test('each is there once after a kill, with no saved page', async () => {

@@ -95,7 +95,7 @@ test('llms.txt leaves out pages that say noindex, but not a copy of one that doe
     '/guide': text,
   });
   expect((await run('export', '--format', 'llms', '--to', '.')).stderr).toContain(
-    'left out 2 pages',
+    'Left out 2 pages marked noindex',
   );
   const read = (name: string) => readFileSync(join(cwd, name), 'utf8');
   const listed = [`${origin}/`, `${origin}/guide`];

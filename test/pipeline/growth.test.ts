@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { GrowthWatch } from '../../src/terminal/summary/growth.js';
 import { loadDom } from '../../src/text/html/dom.js';
 import { isTrap } from '../../src/web/url/traps.js';
 import { rxcrawl } from '../support/cli.js';
@@ -13,19 +12,7 @@ async function crawl(site: Site, ...flags: string[]) {
     '*': (request, response) =>
       reply(200, links(...site(new URL(request.url!, origin))))(request, response),
   });
-  const run = (...more: string[]) =>
-    rxcrawl([
-      'crawl',
-      origin,
-      '--no-save',
-      '--format',
-      'jsonl',
-      '-o',
-      scratch(),
-      ...flags,
-      ...more,
-    ]);
-  return { run, ...(await run()) };
+  return rxcrawl(['crawl', origin, '--no-save', '--format', 'jsonl', '-o', scratch(), ...flags]);
 }
 
 describe('a URL space that feeds on itself ends', () => {
@@ -75,74 +62,6 @@ describe('a URL space that feeds on itself ends', () => {
     '/search?q=why????&off=100%25',
   ])('but %s is no trap', (target) => {
     expect(isTrap(`https://a.test${target}`)).toBe(false);
-  });
-});
-
-describe('a warning names the pattern that grows, and its flag ends the crawl', () => {
-  const CHOICES = 'red blue green small large wool silk sale new kids mens sport'.split(' ');
-  const month = (at: number): string => `${Math.floor(at / 12)}/${(at % 12) + 1}`;
-  const others = (chosen: string): string[] => CHOICES.filter((choice) => !chosen.includes(choice));
-  test.each<[string, Site]>([
-    [
-      'calendar',
-      ({ pathname }) => {
-        const [year = 2020, number = 1] = pathname.match(/\d+/g)?.map(Number) ?? [];
-        return [-2, 0].map((step) => `/events/${month(year * 12 + number + step)}`);
-      },
-    ],
-    [
-      'calendar',
-      ({ searchParams }) => [`/diary.php?day=${Number(searchParams.get('day')) + 1}&amp;view=list`],
-    ],
-    [
-      'facets',
-      ({ search }) =>
-        others(search).map(
-          (choice) =>
-            `/shop?${[...search.slice(1).split('&').filter(Boolean), `${choice}=on`].sort().join('&amp;')}`,
-        ),
-    ],
-    [
-      'facets',
-      ({ pathname }) =>
-        others(pathname).map((choice) => `${pathname === '/' ? '/shop' : pathname}/${choice}`),
-    ],
-  ])('%s %#', async (kind, site) => {
-    const { stderr, run } = await crawl(site, '--max-pages', '600');
-    expect(stderr.match(/warning:.*/g)).toEqual([expect.stringContaining(kind)]);
-    const again = await run('--exclude', /--exclude '(.*)'/.exec(stderr)![1]!);
-    expect(again.stderr).not.toMatch(/warning|still queued/);
-  });
-
-  const warnings = (count: number, page: (at: number) => [target: string, depth: number]) => {
-    const watch = new GrowthWatch(2026);
-    return Array.from({ length: count }, (_, at) => page(at)).flatMap(
-      ([target, depth]) =>
-        watch.see({ type: 'fetched', status: 200, url: `https://a.test${target}`, depth }) ?? [],
-    );
-  };
-
-  test('a calendar with a page a day is named once it is years ahead', () => {
-    const day = (at: number) => new Date(Date.UTC(2026, 0, at)).toISOString().slice(0, 10);
-    expect(warnings(2300, (at) => [`/on/${day(at)}`, 1 + Math.floor(at / 30)])).toEqual([
-      expect.stringContaining('up to 2032'),
-    ]);
-  });
-
-  test.each<[string, (at: number) => [string, number]]>([
-    ['a catalogue', (at) => [`/item/${200_000 + at}`, 1 + (at % 40)]],
-    ['a forum', (at) => [`/view.php?f=${at % 9}&t=${at >> 1}&start=${at % 2}`, 1 + (at % 30)]],
-    ['an archive', (at) => [`/${2000 + (at % 26)}/${1 + (at % 12)}/${at}`, 1 + (at % 50)]],
-    [
-      'docs in many languages and versions',
-      (at) => [`/docs/l${at % 10}/v${Math.floor(at / 10) % 20}/page${Math.floor(at / 200)}`, 3],
-    ],
-    [
-      'a book that is read by its next links',
-      (at) => [`/${at.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[+digit]!)}.html`, at],
-    ],
-  ])('but not %s', (_, page) => {
-    expect(warnings(10_000, page)).toEqual([]);
   });
 });
 

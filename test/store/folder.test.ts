@@ -56,7 +56,7 @@ test('crawl.db answers plain SQL, and holds no secret', async () => {
   const dir = scratch();
   const seed = origin.replace('//', '//me:SECRET@');
   const ran = await rxcrawl(['crawl', seed, '-o', dir, '--assets', '-H', 'X-Key: SECRET']);
-  expect(query(dir, 'PRAGMA user_version')).toEqual([{ user_version: 2 }]);
+  expect(query(dir, 'PRAGMA user_version')).toEqual([{ user_version: 3 }]);
   expect(
     query(
       dir,

@@ -23,7 +23,8 @@ test.each([
   [['crawl', SEED, '--select', 'h1'], '--select: "h1"'],
   [['crawl', '--input', 'seeds.txt'], 'seeds.txt: there is no such file'],
   [['get', 'page.html'], 'page.html: there is no such file'],
-  [['status', 'help'], 'unexpected argument "help"'],
+  [['status', 'help'], '"help" is not a URL'],
+  [['serve', 'help'], 'unexpected argument "help"'],
 ])('%j is wrong usage, and makes no folder', async (args, cause) => {
   const cwd = scratch();
   const { code, stdout, stderr } = await rxcrawl(args, { cwd });

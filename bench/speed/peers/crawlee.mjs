@@ -3,8 +3,7 @@ import { CheerioCrawler, Configuration, log, LogLevel } from '@crawlee/cheerio';
 log.setLevel(LogLevel.OFF);
 const crawler = new CheerioCrawler(
   {
-    minConcurrency: 16,
-    maxConcurrency: 16,
+    ...(!process.env.AT_DEFAULTS && { minConcurrency: 16, maxConcurrency: 16 }),
     // A body of a refused type is left unread, which keeps the process alive for 30 s.
     additionalMimeTypes: ['*/*'],
     async requestHandler({ contentType, enqueueLinks }) {

@@ -1,3 +1,4 @@
+import os
 import sys
 from urllib.parse import urljoin
 
@@ -24,11 +25,11 @@ class Site(Spider):
                     yield Request(link.url)
 
 
+PACE = {"CONCURRENT_REQUESTS": 16, "CONCURRENT_REQUESTS_PER_DOMAIN": 16, "DOWNLOAD_DELAY": 0}
+
 process = CrawlerProcess(
     {
-        "CONCURRENT_REQUESTS": 16,
-        "CONCURRENT_REQUESTS_PER_DOMAIN": 16,
-        "DOWNLOAD_DELAY": 0,
+        **({} if "AT_DEFAULTS" in os.environ else PACE),
         "LOG_ENABLED": False,
         "LOG_LEVEL": "CRITICAL",
         "TELNETCONSOLE_ENABLED": False,

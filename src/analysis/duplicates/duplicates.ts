@@ -5,19 +5,20 @@ import { plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { groupsOf } from '../../text/similarity/groups.js';
 import type { Corpus } from '../../text/similarity/near-index.js';
+import { originalsFirst } from '../library.js';
 
 export interface DuplicateGroup {
-  /** In the order in which the crawl found them. */
+  /** The canonical or plainest first. */
   readonly urls: readonly string[];
   readonly similarity: number;
 }
 
 /** The groups of near copies, largest first. Every two pages of a group reach the threshold, so a page may be in several. */
 export function* duplicateGroups(db: Database, threshold: number): Steps<DuplicateGroup[]> {
-  const copies = copiesIn(db);
+  const { corpus, copies, ids: idAt } = lineUp(db);
   // Only the first of each set of exact copies is compared. The others join its groups afterwards.
   const copiesOf = groupBy(copies.keys(), (id) => copies.get(id)!);
-  const near = yield* groupsOf(corpusOf(db, copies), threshold);
+  const near = yield* groupsOf(corpus, threshold);
   const grouped = new Set(near.flatMap(({ ids }) => ids));
   const exact = [...copiesOf.keys()].filter((id) => !grouped.has(id));
   const groups = [...near, ...exact.map((id) => ({ ids: [id], similarity: 1 }))]
@@ -29,33 +30,44 @@ export function* duplicateGroups(db: Database, threshold: number): Steps<Duplica
   const urls = new Map<number, string>();
   const urlOf = (id: number): string => {
     if (!urls.has(id))
-      urls.set(id, db.value<string>('SELECT url FROM documents WHERE id = ?', id)!);
+      urls.set(id, db.value<string>('SELECT url FROM documents WHERE id = ?', idAt[id]!)!);
     return urls.get(id)!;
   };
   return groups.map(({ ids, similarity }) => ({ urls: ids.map(urlOf), similarity }));
 }
 
-/** For each exact copy, by rising id, the first document with its hash. */
-export function copiesIn(db: Database): Map<number, number> {
-  const rows = db.rows<{ id: number; first: number }>(
-    `SELECT id, first FROM (
-       SELECT id, min(id) OVER (PARTITION BY hash) AS first FROM documents WHERE hash IS NOT NULL
-     ) WHERE id > first ORDER BY id`,
-  );
-  return new Map(Array.from(rows, ({ id, first }) => [id, first]));
+/** The documents, each under its place in the order of their claims to be the original. */
+interface LineUp {
+  readonly ids: readonly number[];
+  /** For each exact copy, the first with its hash. */
+  readonly copies: ReadonlyMap<number, number>;
+  /** All but those copies. */
+  readonly corpus: Corpus;
 }
 
-export function corpusOf(db: Database, copies: ReadonlyMap<number, number>): Corpus {
-  return {
-    most: db.value<number>('SELECT count(*) FROM documents') ?? 0,
+export function lineUp(db: Database): LineUp {
+  const ids: number[] = [];
+  const copies = new Map<number, number>();
+  const rows = db.rows<{ id: number; first: number | null }>(
+    `SELECT id, iif(hash IS NULL, NULL, min(place) OVER (PARTITION BY hash)) AS first FROM (
+       SELECT id, hash, row_number() OVER (ORDER BY ${originalsFirst()}) - 1 AS place FROM documents
+     ) ORDER BY place`,
+  );
+  for (const { id, first } of rows) {
+    if (first !== null && first < ids.length) copies.set(ids.length, first);
+    ids.push(id);
+  }
+  const corpus: Corpus = {
+    most: ids.length,
     *signatures() {
-      const rows = db.rows<{ id: number; signature: Uint8Array }>(
-        'SELECT id, signature FROM documents WHERE signature IS NOT NULL ORDER BY id',
-      );
-      for (const row of rows) if (!copies.has(row.id)) yield row;
+      for (const [place, id] of ids.entries()) {
+        const signature = db.value<Uint8Array>('SELECT signature FROM documents WHERE id = ?', id);
+        if (signature && !copies.has(place)) yield { id: place, signature };
+      }
     },
-    textOf: textIn(db),
+    textOf: (place) => textIn(db)(ids[place]!),
   };
+  return { ids, copies, corpus };
 }
 
 export const textIn =

@@ -10,7 +10,8 @@ import {
 } from '../../text/similarity/shingles.js';
 import { mayReach, type Sketch } from '../../text/similarity/sketch.js';
 import { storedSketch } from '../documents.js';
-import { copiesIn, corpusOf, textIn } from './duplicates.js';
+import { originalsFirst } from '../library.js';
+import { lineUp, textIn } from './duplicates.js';
 
 /** Each changed text is compared with every sketch. Past this many changes, it is quicker to index all texts afresh. */
 const MAX_CHANGES = 2000;
@@ -33,9 +34,10 @@ export function* regroup(db: Database): Steps {
 }
 
 function* regroupAll(db: Database): Steps {
-  const copies = copiesIn(db);
-  const originals = yield* originalsOf(corpusOf(db, copies), DEFAULT_THRESHOLD);
-  for (const [id, first] of copies) originals.set(id, originals.get(first) ?? first);
+  const { ids, copies, corpus } = lineUp(db);
+  const places = yield* originalsOf(corpus, DEFAULT_THRESHOLD);
+  for (const [place, first] of copies) places.set(place, places.get(first) ?? first);
+  const originals = new Map(Array.from(places, ([copy, first]) => [ids[copy]!, ids[first]!]));
   const marked = db.all<{ id: number; original: number }>(
     'SELECT id, duplicate_of AS original FROM documents WHERE duplicate_of IS NOT NULL',
   );
@@ -48,6 +50,8 @@ function* regroupAll(db: Database): Steps {
 
 interface Text {
   readonly id: number;
+  /** Its place in the order of claims to be the original. */
+  readonly place: number;
   readonly hash: string | null;
   /** A file without words has none, and matches by its hash alone. */
   readonly sketch: Sketch | undefined;
@@ -56,7 +60,7 @@ interface Text {
 }
 
 /**
- * Goes through the unsettled texts by rising id. What becomes of one can unsettle only later ones:
+ * Goes through the unsettled texts by their places. What becomes of one can unsettle only later ones:
  * its copies if it is no original any more, and those near it if it has become one. Returns false
  * if that spreads too far.
  */
@@ -71,14 +75,15 @@ function* regroupChanged(db: Database, unsettled: readonly number[]): Steps<bool
     mayBeNear(a, b) &&
     (a.hash === b.hash || cosine(shinglesOf(a.id), shinglesOf(b.id)) >= DEFAULT_THRESHOLD);
 
+  const placeOf = new Map<number | null, number>(texts.map(({ id, place }) => [id, place]));
   const queued = new Set(unsettled);
   const queue = new TinyQueue(
     texts.filter(({ id }) => queued.has(id)),
-    (a, b) => a.id - b.id,
+    (a, b) => a.place - b.place,
   );
   for (let text = queue.pop(); text; text = queue.pop()) {
     if (queued.size > MAX_CHANGES) return false;
-    const { id, original: before, isChanged } = text;
+    const { id, place, original: before, isChanged } = text;
     const first = texts.find(
       (other) => other === text || (other.original === null && isNear(other, text)),
     );
@@ -89,9 +94,9 @@ function* regroupChanged(db: Database, unsettled: readonly number[]): Steps<bool
     const isOriginal = text.original === null;
     if (!isChanged && isOriginal === (before === null)) continue;
     for (const other of texts) {
-      if (other.id <= id) continue;
+      if (other.place <= place) continue;
       const isAffected = isOriginal
-        ? (other.original ?? Infinity) > id && mayBeNear(text, other)
+        ? (placeOf.get(other.original) ?? Infinity) > place && mayBeNear(text, other)
         : other.original === id;
       if (!isAffected || queued.has(other.id)) continue;
       queued.add(other.id);
@@ -101,7 +106,7 @@ function* regroupChanged(db: Database, unsettled: readonly number[]): Steps<bool
   return true;
 }
 
-/** All texts, by rising id. A library of format 1 has no sketches, so those that are missing are made first. */
+/** All texts, by their places. A library of format 1 has no sketches, so those that are missing are made first. */
 function* textsIn(db: Database, shinglesOf: (id: number) => Shingles): Steps<Text[]> {
   const lacking = 'SELECT id FROM documents WHERE sketch IS NULL AND signature IS NOT NULL';
   for (const id of db.ids(lacking)) {
@@ -110,9 +115,12 @@ function* textsIn(db: Database, shinglesOf: (id: number) => Shingles): Steps<Tex
   }
   const rows = db.rows<
     Pick<Text, 'id' | 'hash' | 'original'> & { sketch: Uint8Array | null; is_grouped: number }
-  >('SELECT id, hash, sketch, duplicate_of AS original, is_grouped FROM documents ORDER BY id');
-  return Array.from(rows, ({ id, hash, sketch, original, is_grouped }) => ({
+  >(
+    `SELECT id, hash, sketch, duplicate_of AS original, is_grouped FROM documents ORDER BY ${originalsFirst()}`,
+  );
+  return Array.from(rows, ({ id, hash, sketch, original, is_grouped }, place) => ({
     id,
+    place,
     hash,
     sketch: sketch ? new Int32Array(Uint8Array.from(sketch).buffer) : undefined,
     isChanged: !is_grouped,

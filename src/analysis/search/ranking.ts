@@ -2,6 +2,7 @@ import type { Database } from '../../store/database.js';
 import type { Phrase, Query } from '../../text/search/query.js';
 import { SECTION_BITS } from './indexed-page.js';
 import { inDefinitions, inLabels, inPages, inSections, inTitles, phrasesOf } from './matches.js';
+import { sourcesFirst } from './quotes.js';
 
 interface Ranked {
   readonly id: number;
@@ -68,7 +69,7 @@ export function* rankedPages(
       : terms.length === 1 && db.value(IS_COMMON, `"${terms[0]}"`) !== undefined;
   const sectionMatch = inSections(query, isCommon);
 
-  yield* withSections(first, 1);
+  yield* sourcesFirst(db, withSections(first, 1));
   if (first.length < PAGES_A_ROUND) return;
   const rest = db.all<Ranked>(PAGES, ...matches, -1, PAGES_A_ROUND);
   // In later rounds the best section adds nothing to the score, or a page could outscore those above it.

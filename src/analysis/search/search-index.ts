@@ -30,7 +30,7 @@ export function searchIndex(path = ':memory:'): SearchIndex {
     put(url, document, noindex) {
       const known = db.value<number>('SELECT id FROM documents WHERE url = ?', url);
       const id = known ?? 1 + (db.value<number>('SELECT max(id) FROM documents') ?? 0);
-      putDocument(db, { id, url, noindex }, document);
+      putDocument(db, { id, url, isHidden: noindex }, document);
       setNote(db, 'grouped', 'false');
       db.commit();
     },

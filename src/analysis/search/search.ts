@@ -34,8 +34,15 @@ export interface SearchOptions {
 }
 
 interface Row extends Pick<SearchHit, 'url' | 'title' | 'category'> {
+  readonly id: number;
   readonly original: number;
 }
+
+/** An exact copy is shown as its original. */
+const SHOWN = `SELECT shown.id, shown.url, shown.title, shown.category, original.id AS original
+  FROM documents AS page JOIN documents AS original ON original.id = coalesce(page.duplicate_of, page.id)
+  JOIN documents AS shown ON shown.id = iif((original.hash, original.title) = (page.hash, page.title), original.id, page.id)
+  WHERE page.id = ?`;
 
 /** A query to run, and how its hits are marked. */
 type Attempt = readonly [Query, Pick<SearchHit, 'near' | 'corrections'>];
@@ -65,12 +72,9 @@ export function matchesOf(
     const most = marks.near ? nearLimit : limit;
     const snippetOf = snippetMaker(phrasesOf(query));
     for (const ranked of matches.size < most ? rankedPages(db, query, category) : []) {
-      const { original, ...page } = db.get<Row>(
-        'SELECT url, title, category, coalesce(duplicate_of, id) AS original FROM documents WHERE id = ?',
-        ranked.id,
-      ) as Row;
+      const { original, id, ...page } = db.get<Row>(SHOWN, ranked.id) as Row;
       const hit = (): SearchHit => {
-        const { text: passage, ...section } = sectionOf(db, ranked, page, query);
+        const { text: passage, ...section } = sectionOf(db, { ...ranked, id }, page, query);
         const duplicates =
           db.value<number>('SELECT count(*) FROM documents WHERE duplicate_of = ?', original) ?? 0;
         return {

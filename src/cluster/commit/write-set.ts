@@ -7,6 +7,7 @@ import {
   type UrlTable,
   type Selection,
 } from '../../frontier/storage/url-store.js';
+import type { PageRecords } from '../../store/records.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import type { Recorded } from '../database/rows.js';
@@ -105,8 +106,8 @@ export class WriteSet implements UrlTable {
     this.recorded.set(entry.id, { outcome, links, now });
   }
 
-  putRecords(id: number, json: string): void {
-    this.records.set(id, json);
+  putRecords(id: number, records: PageRecords): void {
+    this.records.set(id, JSON.stringify(records));
   }
 
   linksOf(id: number): Iterable<number> {

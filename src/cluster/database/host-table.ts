@@ -11,9 +11,10 @@ export interface HostState {
   readonly token: string;
   /** It takes the host over. */
   readonly isNew: boolean;
-  /** A `Pace` and a `HostHealth`, as JSON. */
+  /** A `Pace`, a `HostHealth` and an `Experience`, as JSON. */
   readonly pace?: string;
   readonly health?: string;
+  readonly experience?: string;
   readonly isSurveyed: boolean;
 }
 
@@ -24,6 +25,7 @@ export interface LoadedHostState {
   readonly survey: boolean;
   readonly pace: string | null;
   readonly health: string | null;
+  readonly experience: string | null;
   /** A few that the host has served, by which to tell later whether it is down. */
   readonly pages: readonly string[];
   /** Since the pace was stored, and since a lease was found never to have been handed back, in ms. */
@@ -44,15 +46,25 @@ export async function saveOwned(
     `UPDATE rxcrawl.hosts SET lease = token, pace = coalesce(own.pace, hosts.pace),
       saved_at = CASE WHEN own.pace IS NULL THEN saved_at ELSE clock_timestamp() END,
       lost_at = CASE WHEN lease <> token THEN clock_timestamp() ELSE lost_at END,
-      health = coalesce(own.health, hosts.health), survey = survey AND NOT "isSurveyed"
-    FROM json_to_recordset($3) AS own (host uuid, token uuid, "isNew" boolean, pace text, health text, "isSurveyed" boolean)
+      health = coalesce(own.health, hosts.health), experience = coalesce(own.experience, hosts.experience),
+      survey = survey AND NOT "isSurveyed"
+    FROM json_to_recordset($3) AS own (host uuid, token uuid, "isNew" boolean, pace text, health text, experience text, "isSurveyed" boolean)
     WHERE crawl_id = $1 AND id = ANY ($2::uuid[]) AND id = host AND ("isNew" OR lease = token)
     RETURNING token, survey, hosts.pace, CASE WHEN "isNew" THEN hosts.health END AS health,
+      CASE WHEN "isNew" THEN hosts.experience END AS experience,
       ${since('saved_at')} AS age, ${since('lost_at')} AS "sinceLoss",
       ARRAY(SELECT url FROM rxcrawl.urls WHERE "isNew" AND crawl_id + 0 = $1 AND host_id = host
         AND status = 200 AND key IS NULL LIMIT ${MAX_WITNESSES}) AS pages`,
     states.map(({ host }) => host),
-    JSON.stringify(states, ['host', 'token', 'isNew', 'pace', 'health', 'isSurveyed']),
+    JSON.stringify(states, [
+      'host',
+      'token',
+      'isNew',
+      'pace',
+      'health',
+      'experience',
+      'isSurveyed',
+    ]),
   );
 }
 

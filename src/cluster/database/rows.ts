@@ -17,7 +17,7 @@ export const entryOf = (row: EntryRow): Entry =>
   entryOfRow({ ...row, key: row.key && (JSON.parse(row.key) as string) });
 
 /** The columns that never change, then those that do as a URL goes through the frontier. */
-export const FIXED = ['id', 'digest', 'host_id', 'url', 'key', 'data', 'request'];
+export const FIXED = ['id', 'digest', 'host_id', 'url', 'key', 'data', 'request', 'referrer'];
 export const CHANGING =
   'depth roles redirects state todo reason location counted unread priority'.split(' ');
 export const OF_OUTCOME = `error_kind error status content_type bytes file noindex nofollow attempts
@@ -34,6 +34,7 @@ export function rowOf(entry: Entry): object {
     key: key === url ? undefined : JSON.stringify(key),
     data: JSON.stringify(entry.data),
     request: JSON.stringify(entry.request),
+    referrer: plain(entry.referrer),
     priority: entry.priority ?? 0,
     depth,
     roles,

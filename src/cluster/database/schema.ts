@@ -183,4 +183,13 @@ export const MIGRATIONS: readonly string[] = [
   -- An s3:// URL, where the gzipped body is there instead.
   ALTER TABLE rxcrawl.bodies ALTER gzip DROP NOT NULL, ADD object text;
   `,
+  `
+  -- As in crawl.db.
+  DROP INDEX rxcrawl.urls_queue;
+  CREATE INDEX urls_queue ON rxcrawl.urls
+    (crawl_id, todo, host_id, priority DESC, depth, (length(url) - length(replace(url, '=', ''))), id) WHERE todo IS NOT NULL;
+  ALTER TABLE rxcrawl.hosts ADD experience text;
+  ALTER TABLE rxcrawl.urls ADD referrer text;
+  UPDATE rxcrawl.urls SET records = '{"items":' || records || '}' WHERE records IS NOT NULL;
+  `,
 ];

@@ -1,5 +1,6 @@
 import type { Database, SqlValue } from '../../store/database.js';
-import { HAS_PAGE_STATUS, putRecords } from '../../store/saved-pages.js';
+import { putRecords, type PageRecords } from '../../store/records.js';
+import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
 import { originOf } from '../../web/url/url.js';
 import { DEFAULTS } from '../../defaults.js';
 import { firstPlan, withBounds } from '../../recrawl/calendar/plan.js';
@@ -27,6 +28,7 @@ export interface KnownUrl extends Readonly<Record<(typeof QUEUE_STATE)[number], 
   readonly key: string | null;
   readonly data: string | null;
   readonly request: string | null;
+  readonly referrer: string | null;
 }
 
 export interface ChangedUrl
@@ -44,7 +46,7 @@ export interface ChangedUrl
 }
 
 /** The driver hands a bigint over as text. */
-export const KNOWN_COLUMNS = `id, revision::float8, url, key, data, request, ${QUEUE_STATE.join()}`;
+export const KNOWN_COLUMNS = `id, revision::float8, url, key, data, request, referrer, ${QUEUE_STATE.join()}`;
 export const CHANGED_COLUMNS = `${KNOWN_COLUMNS}, todo, records, file, status_text, headers, links,
   ${OUTCOME.join().replace(/bytes|fetched_at/g, '$&::float8')}`;
 
@@ -56,8 +58,8 @@ export function addUrl(db: Database, row: KnownUrl): void {
   const state = row.state === 'skipped' ? 'skipped' : 'queued';
   const host = reason === 'invalid-url' ? '' : originOf(url);
   db.stage(
-    `INSERT INTO urls (id, url, key, host, data, depth, roles, redirects, state, reason, priority, request, todo)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO urls (id, url, key, host, data, depth, roles, redirects, state, reason, priority, request, referrer, todo)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     id,
     url,
     key && (JSON.parse(key) as string),
@@ -70,6 +72,7 @@ export function addUrl(db: Database, row: KnownUrl): void {
     reason,
     priority,
     request,
+    row.referrer,
     todoOf(state),
   );
 }
@@ -79,7 +82,7 @@ export const isNewOutcome = (db: Database, { id, fetched_at }: ChangedUrl): bool
   fetched_at !== null && fetched_at !== db.value('SELECT fetched_at FROM urls WHERE id = ?', id);
 
 export function updateUrl(db: Database, row: ChangedUrl): void {
-  if (row.records !== null) putRecords(db, row.id, row.records);
+  if (row.records !== null) putRecords(db, row.id, JSON.parse(row.records) as PageRecords);
   db.stage(
     `UPDATE urls SET ${COPIED.map((column) => `${column} = ?`).join()}, todo = ? WHERE id = ?`,
     ...COPIED.map((column) => row[column]).map((value) =>

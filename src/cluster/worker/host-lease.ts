@@ -26,7 +26,7 @@ export interface LeaseReport extends HostState, Claim {
   readonly isOver: boolean;
 }
 
-type SavedState = Pick<HostState, 'pace' | 'health' | 'isSurveyed'>;
+type SavedState = Pick<HostState, 'pace' | 'health' | 'experience' | 'isSurveyed'>;
 
 /** A redirect's target, then breadth-first. */
 const inOrder = (a: Entry, b: Entry): number =>
@@ -52,6 +52,7 @@ export class HostLease {
   private host: Host | undefined;
   private begunAt = 0;
   private storedHealth: string | undefined;
+  private storedExperience: string | undefined;
   /** What it stored last, once it is over. */
   private last: SavedState | undefined;
 
@@ -91,7 +92,10 @@ export class HostLease {
     return Math.min(Math.max(32, 6 * atOnce), 1000, Math.ceil(PREFETCH_TIME / this.gap) + 1);
   }
 
-  begin({ pace, health, pages, age, sinceLoss }: LoadedHostState, receivedAt: number): void {
+  begin(
+    { pace, health, experience, pages, age, sinceLoss }: LoadedHostState,
+    receivedAt: number,
+  ): void {
     this.pages = pages;
     // The stored times are by another worker's clock. Shifting them to ours errs on the late side.
     const stored = pace === null ? undefined : (JSON.parse(pace) as Pace & { at: number });
@@ -101,6 +105,8 @@ export class HostLease {
     this.storedHealth = health ?? undefined;
     const known = health === null ? undefined : (JSON.parse(health) as HostHealth);
     this.host = this.dispatcher.adopt(this.job.origin, ours, known);
+    Object.assign(this.host.learner.experience, JSON.parse(experience ?? '{}'));
+    this.storedExperience = JSON.stringify(this.host.learner.experience);
     this.begunAt = receivedAt;
     this.phase = 'open';
   }
@@ -170,7 +176,9 @@ export class HostLease {
 
   private savedState(): SavedState {
     if (!this.host) return { isSurveyed: false };
-    const { clock, gate } = this.host;
+    const { clock, gate, learner } = this.host;
+    const [known, experience] = [this.storedExperience, JSON.stringify(learner.experience)];
+    this.storedExperience = experience;
     const { robots, down } = gate.health;
     const health = JSON.stringify(gate.health);
     const isNews = health !== this.storedHealth;
@@ -178,6 +186,7 @@ export class HostLease {
     return {
       pace: JSON.stringify({ ...clock.pace, at: this.rules.scheduler.now() }),
       health: isNews ? health : undefined,
+      experience: experience === known ? undefined : experience,
       isSurveyed: (robots ?? down) !== undefined,
     };
   }

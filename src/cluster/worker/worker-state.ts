@@ -10,6 +10,7 @@ import { withAllLinks, type Batch, type Receipt } from '../commit/committer.js';
 import { HostLease, type LeaseReport } from './host-lease.js';
 import type { HostJob } from './jobs.js';
 import { PackedBodies } from './packed-bodies.js';
+import { HeapMemory } from '../../frontier/barren/memory.js';
 
 /** How many links `distinct` may remember. */
 const REMEMBERED = 50_000;
@@ -34,6 +35,8 @@ export class WorkerState {
   /** The URLs that are being fetched, each with the lease on its host. */
   readonly inFlight = new Map<Lease, HostLease>();
   readonly seeds: Changes['seeds'][number][] = [];
+  /** Only a host's experience goes to other workers. What its pages have said, each learns for itself. */
+  private readonly memory = new HeapMemory();
   private outcomes: PendingOutcome[] = [];
   private bytes = 0;
 
@@ -46,6 +49,7 @@ export class WorkerState {
     onChange: () => void,
   ) {
     const queue: Queue = {
+      memory: this.memory,
       peek: (origin) => this.hostLeases.get(origin)?.queue[0],
       pagesOf: (origin) => this.hostLeases.get(origin)?.pages ?? [],
       put() {},

@@ -7,6 +7,7 @@ import { isWebUrl, parseUrl, stripParams } from '../../web/url/url.js';
 import { keyOf, type Candidate } from '../candidate.js';
 import type { SkipReason } from '../events.js';
 import { harmOf, isAlwaysTaken, type Caution } from './actions.js';
+import { withoutTracking } from '../../web/url/shape.js';
 
 /** Which URLs a crawl takes. robots.txt is the host's to judge, when the URL's turn comes. */
 export interface Policy extends Caution {
@@ -17,11 +18,15 @@ export interface Policy extends Caution {
   readonly assets: boolean;
   readonly assetHosts: readonly RegExp[];
   readonly robots: boolean;
+  readonly robotsMeta: boolean;
   readonly stripParam: RegExp | undefined;
 }
 
-/** What is done with a URL that is taken. An asset leads to no pages, and a `status` to nothing. */
-export type Mode = 'page' | 'asset' | 'status' | 'sitemap';
+/**
+ * What is done with a URL that is taken. An asset leads to no pages, and a `status` to nothing.
+ * A `parked` page is asked for its status too, and is never read later.
+ */
+export type Mode = 'page' | 'asset' | 'status' | 'parked' | 'sitemap';
 
 export const hasLinks = (mode: string, mediaType: string): boolean =>
   mediaType === 'text/css' ? mode !== 'status' : mode === 'page' && isHtml(mediaType);
@@ -61,8 +66,8 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
   // `include` picks pages; what they embed comes with them.
   const included = policy.include.length === 0 || matches(policy.include, url);
   if (!included && !isAsset) return { skip: 'not-included' };
-  if (candidate.roles === 0 && policy.robots) return { skip: 'nofollow' };
   if (candidate.depth > policy.depth) return { skip: 'depth' };
+  if (candidate.roles === 0 && obeysNofollowAt(url, policy)) return { skip: 'nofollow' };
   // Links lose such parameters as they are found, so this was queued by a run without the rule.
   const { stripParam } = policy;
   const isStripped = stripParam && !candidate.redirects && stripParams(url, stripParam) !== url;
@@ -73,11 +78,24 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
   return { mode: isPage ? 'page' : 'asset' };
 }
 
+/** A link as a crawl takes it: without the parameters that the user drops, or that only track a visitor. */
+export function asLinked(url: string, policy: Policy): string {
+  const stripped = policy.stripParam ? stripParams(url, policy.stripParam) : url;
+  const plain = withoutTracking(stripped);
+  return plain === stripped || !policy.scope.hasSite(url) || isAlwaysTaken(url, policy)
+    ? stripped
+    : plain;
+}
+
+/** A site's private pages say `nofollow` to keep search engines out, which a user with credentials is not. */
+export const obeysNofollowAt = (url: string, policy: Policy): boolean =>
+  policy.robotsMeta && !policy.isLoggedInAt(url);
+
 /** Whether a seed's robots.txt is wanted for the sitemaps that it names. */
 export const wantsSurvey = (seed: Candidate, { sitemap }: { readonly sitemap: boolean }): boolean =>
   sitemap && !has(seed, Role.sitemap);
 
-const BY_PATH: readonly SkipReason[] = ['depth', 'nofollow', 'action'];
+const BY_PATH: readonly SkipReason[] = ['depth', 'nofollow', 'action', 'barren'];
 const BY_PATH_OR_ROLE: readonly SkipReason[] = [...BY_PATH, 'scope', 'not-included'];
 
 /** The skips that a link found later may undo. Their events wait for the end of the crawl. */
@@ -92,8 +110,14 @@ export function fingerprint(
   const logout = policy.hasCredentials() && !policy.followsLogout ? [['logout']] : [];
   const always = policy.always.length > 0 ? [['always', ...policy.always]] : [];
   const stripped = policy.stripParam ? [[policy.stripParam]] : [];
-  const patterns = [include, exclude, assetHosts, ...stripped, ...logout, ...always].map((list) =>
-    list.map(String),
-  );
+  const patterns = [
+    include,
+    exclude,
+    assetHosts,
+    ...stripped,
+    ...logout,
+    ...always,
+    ...(robots && !policy.robotsMeta ? [['no meta']] : []),
+  ].map((list) => list.map(String));
   return JSON.stringify([scope.mode, String(depth), patterns, assets, robots, allowPrivate]);
 }

@@ -2,7 +2,7 @@ import type { Observable, SchedulerLike } from 'rxjs';
 import type { LookUp } from '../../web/http/http.js';
 import type { Candidate } from '../candidate.js';
 import type { Change, Failure } from '../events.js';
-import type { Attempt, Lease, Outcome } from '../lease.js';
+import type { Attempt, Lease, Outcome, Visit } from '../lease.js';
 import type { Entry, UrlStore } from '../storage/url-store.js';
 import { judge, type Policy, type Verdict } from './policy.js';
 import { holdTime, retryOf, type Retry } from './retry.js';
@@ -45,6 +45,10 @@ export interface Strategy {
   readonly wantsPages: boolean;
   /** Whether a URL is taken, and as what. */
   readonly judge: (candidate: Candidate) => Verdict;
+  /** What becomes of a page whose shape is parked. */
+  readonly judgeParked: (candidate: Candidate) => Verdict;
+  /** The links of a barren page, as they are offered. */
+  readonly linksOfBarren: (visit: Visit) => readonly Candidate[];
   /** Whether no request at all may go there, not even for robots.txt or by a rendered page. */
   readonly isOffLimits: (url: string) => boolean;
   readonly obeysNofollow: boolean;
@@ -87,6 +91,8 @@ export const crawlRules = (limits: Limits): Rules => ({
   takeQueue: takeBackQueue,
   wantsPages: true,
   judge: (candidate) => judge(candidate, limits),
+  judgeParked: () => ({ skip: 'barren' }),
+  linksOfBarren: ({ found }) => found,
   isOffLimits: () => false,
   obeysNofollow: true,
   mayBecomePage: () => true,

@@ -8,6 +8,8 @@ import type { HostHealth } from './host-gate.js';
 import { Host, SURVEY, type Offer, type Refusal, type Resumption } from './host.js';
 import { Lookups } from './lookups.js';
 import type { SiteGuard } from './site-guard.js';
+import type { Body } from '../../web/http/body.js';
+import { RecentLinks } from '../barren/learner.js';
 
 const byTime = (a: { dueAt: number }, b: { dueAt: number }): number => a.dueAt - b.dueAt;
 
@@ -19,6 +21,8 @@ const isSamePlace = (a: Offer, b: Offer): boolean => a.dueAt === b.dueAt && best
 /** What the requests that a crawl makes on the side share with the frontier. */
 export interface KnownHosts {
   healthOf(origin: string): HostHealth | undefined;
+  /** Learns from a visit which URLs are barren. Gives the visit with what follows from that. */
+  learn(visit: Visit, body: Body): Visit;
   /** Releases none of a host's URLs until then. */
   pause(origin: string, until: number): void;
 }
@@ -37,6 +41,7 @@ export class Dispatcher implements KnownHosts {
   /** Retries and redirect targets, until they are due. */
   private snoozed = new TinyQueue<Resumption>([], byTime);
   private readonly lookups: Lookups;
+  private readonly recent = new RecentLinks();
 
   constructor(
     private readonly rules: Rules,
@@ -62,6 +67,13 @@ export class Dispatcher implements KnownHosts {
     return this.hosts.get(origin)?.gate.health;
   }
 
+  learn(visit: Visit, body: Body): Visit {
+    const lesson = this.hosts.get(visit.lease.host)?.learner.learn(visit, body);
+    if (!lesson) return visit;
+    const found = lesson.isBarren ? this.rules.linksOfBarren(visit) : visit.found;
+    return { ...visit, found, revived: lesson.revived };
+  }
+
   pause(origin: string, until: number): void {
     const host = this.hosts.get(origin);
     if (!host || until <= host.clock.pace.pausedUntil) return;
@@ -78,7 +90,7 @@ export class Dispatcher implements KnownHosts {
 
   /** Takes a host over from another process, or for the first time. */
   adopt(origin: string, pace?: Pace, health?: HostHealth): Host {
-    const host = new Host(origin, this.rules, this.queue, this.guard, pace, health);
+    const host = new Host(origin, this.rules, this.queue, this.guard, this.recent, pace, health);
     this.hosts.set(origin, host);
     return host;
   }
@@ -171,7 +183,9 @@ export class Dispatcher implements KnownHosts {
   }
 
   /** Uses up an offer. Gives the retry or the redirect that it was for, if it was for one. */
-  private take({ host, fresh, action }: Offer): Resumption | undefined {
+  private take({ host, entry, fresh, action }: Offer): Resumption | undefined {
+    if (fresh && 'mode' in action) host.learner.took(entry, action.mode === 'page');
+    if ('why' in action && action.why === 'barren') host.learner.took(entry, false);
     host.offer = undefined;
     this.changed.add(host);
     if (fresh || 'probe' in action) return undefined;

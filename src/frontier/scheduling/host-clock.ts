@@ -1,6 +1,8 @@
-import type { Attempt, Lease } from '../lease.js';
+import { isProbe, type Attempt, type Lease } from '../lease.js';
 import { isTransient, retryAfter } from '../rules/retry.js';
 import type { Politeness } from '../rules/rules.js';
+import { Throttle } from './throttle.js';
+import { isPageStatus } from '../../web/http/http.js';
 
 const FIRST_PENALTY = 100;
 const MAX_PENALTY = 5_000;
@@ -19,6 +21,8 @@ export interface Pace {
   slowedAt: number;
   /** The penalty at the last Retry-After. Easing is slow near it, as another refusal costs a pause. */
   refusedAt: number;
+  /** How many requests at once the host has been found to bear. */
+  limit?: number;
 }
 
 /** Whether an attempt suggests that the host as a whole is in trouble. */
@@ -43,7 +47,9 @@ function eased({ penalty, recovery, refusedAt }: Pace): number {
 export class HostClock {
   /** The Crawl-delay of its robots.txt. */
   crawlDelay = 0;
-  private running = 0;
+  /** Each request that is out, with how many were out once it had begun. */
+  private readonly running = new Map<Lease, number>();
+  private readonly throttle: Throttle;
   private readonly unsent = new Set<Lease>();
 
   constructor(
@@ -56,7 +62,10 @@ export class HostClock {
       refusedAt: 0,
       slowedAt: Number.MIN_SAFE_INTEGER,
     },
-  ) {}
+  ) {
+    const most = politeness.hostConcurrency;
+    this.throttle = new Throttle(most, Math.min(pace.limit ?? most, most));
+  }
 
   /** A gap counts from when a request really left, so it cannot start until then. */
   get awaitsSend(): boolean {
@@ -65,12 +74,12 @@ export class HostClock {
 
   /** Infinity when only a running request can make room. */
   get dueAt(): number {
-    if (this.running >= this.politeness.hostConcurrency || this.awaitsSend) return Infinity;
+    if (this.running.size >= this.throttle.limit || this.awaitsSend) return Infinity;
     return Math.max(this.pace.lastSent + this.gap, this.pace.pausedUntil);
   }
 
   start(lease: Lease): void {
-    this.running++;
+    this.running.set(lease, this.running.size + 1);
     this.unsent.add(lease);
   }
 
@@ -82,7 +91,12 @@ export class HostClock {
   finish(tried: Attempt, now: number): void {
     const { pace } = this;
     const { lease, answer, error } = tried;
-    this.running--;
+    const atOnce = this.running.get(lease) ?? 0;
+    this.running.delete(lease);
+    if (answer?.status === 503) this.throttle.refused(atOnce);
+    else if (tried.answeredAt !== undefined && isPageStatus(answer?.status) && !isProbe(lease))
+      this.throttle.answered(tried.answeredAt - lease.startedAt, atOnce);
+    pace.limit = this.throttle.limit;
     if (this.unsent.delete(lease) && (answer ?? error)) {
       pace.lastSent = Math.max(pace.lastSent, lease.startedAt);
     }

@@ -6,6 +6,7 @@ import type { Entry, Queue } from '../storage/url-store.js';
 import { HostClock, type Pace } from './host-clock.js';
 import { HostGate, type HostHealth, type Probe } from './host-gate.js';
 import type { SiteGuard } from './site-guard.js';
+import { Learner, type RecentLinks } from '../barren/learner.js';
 
 /** A URL whose turn came, but which is not to be requested. */
 export interface Refusal {
@@ -40,6 +41,7 @@ export const SURVEY: Entry = { id: 0, url: '', key: '', depth: 0, roles: 0, stat
 export class Host {
   readonly clock: HostClock;
   readonly gate: HostGate;
+  readonly learner: Learner;
   readonly ahead: Resumption[] = [];
   /** Its one live item in the dispatcher's heaps; any other item that names this host is stale. */
   offer: Offer | undefined;
@@ -50,11 +52,13 @@ export class Host {
     private readonly rules: Rules,
     private readonly queue: Queue,
     private readonly guard: SiteGuard | undefined,
+    recent: RecentLinks,
     pace?: Pace,
     health?: HostHealth,
   ) {
     this.clock = new HostClock(rules, pace);
     this.gate = new HostGate(origin, rules, health, () => queue.pagesOf(origin));
+    this.learner = new Learner(origin, rules, queue.memory, recent);
     this.clock.crawlDelay = this.gate.crawlDelay;
   }
 
@@ -95,7 +99,12 @@ export class Host {
     if (probe) return offer({ probe }, Math.max(clock.dueAt, probe.dueAt));
     const demand = gate.refusalOf(entry.url) ?? this.demandOfGuard(entry, now);
     if (typeof demand === 'object' && 'url' in demand) return offer({ probe: demand }, clock.dueAt);
-    return demand ? offer({ why: demand }, 0) : mode && offer({ mode }, clock.dueAt);
+    if (demand) return offer({ why: demand }, 0);
+    const isParked = mode === 'page' && ahead.length === 0 && this.learner.parks(entry);
+    const taken = isParked ? this.rules.judgeParked(entry) : { mode, skip };
+    return taken.skip
+      ? offer({ why: taken.skip }, 0)
+      : taken.mode && offer({ mode: taken.mode }, clock.dueAt);
   }
 
   /** A control is held to robots.txt like any URL. */

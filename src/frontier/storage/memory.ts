@@ -18,6 +18,7 @@ import {
 import { MAX_WITNESSES } from '../scheduling/outage-watch.js';
 import { has, Role } from '../../store/roles.js';
 import { isHtml } from '../../web/http/content-type.js';
+import { HeapMemory } from '../barren/memory.js';
 
 /**
  * A frontier that lives in memory. It remembers: a second crawl that is given the same one carries
@@ -37,6 +38,7 @@ const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 class MemoryUrlStore implements UrlStore {
   readonly batchSize = 1;
   readonly cacheSize = Infinity;
+  readonly memory = new HeapMemory();
   private readonly all: Entry[] = [];
   private readonly ids = new Map<string, number>();
   private readonly links = new Map<number, Int32Array>();

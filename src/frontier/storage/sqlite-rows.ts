@@ -3,12 +3,12 @@ import type { QueuedRequest } from '../../web/http/queued-request.js';
 import type { Entry } from './url-store.js';
 
 export const ENTRY_COLUMNS = `id, url, key, depth, roles, data, redirects, state, todo, reason,
-  location, status, content_type, counted, unread, nofollow, file, priority, request`;
+  location, status, content_type, counted, unread, nofollow, file, priority, request, referrer`;
 
 /** SQLite gives a flag as a number, and PostgreSQL as a boolean. */
 export type EntryRow = Pick<Entry, 'id' | 'url' | 'depth' | 'roles' | 'state'> &
   Record<
-    'key' | 'data' | 'redirects' | 'location' | 'content_type' | 'file' | 'request',
+    'key' | 'data' | 'redirects' | 'location' | 'content_type' | 'file' | 'request' | 'referrer',
     string | null
   > &
   Record<'counted' | 'unread' | 'nofollow', number | boolean> & {
@@ -28,6 +28,7 @@ export const entryOf = (row: EntryRow): Entry => ({
   priority: row.priority,
   request: row.request === null ? undefined : (JSON.parse(row.request) as QueuedRequest),
   redirects: row.redirects === null ? undefined : (JSON.parse(row.redirects) as string[]),
+  referrer: row.referrer ?? undefined,
   state: row.state,
   todo: row.todo ?? undefined,
   reason: row.reason ?? undefined,

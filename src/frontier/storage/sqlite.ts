@@ -2,12 +2,8 @@ import type { BodyStore } from '../../store/body-store.js';
 import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import {
-  HAS_PAGE_STATUS,
-  KEEP_FIRST_FETCH,
-  lostPages,
-  putRecords,
-} from '../../store/saved-pages.js';
+import { putRecords, type PageRecords } from '../../store/records.js';
+import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH, lostPages } from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
 import { robotsUrl } from '../../web/robots/robots.js';
 import { originsOf, siteOf, type Root } from '../../web/url/scope.js';
@@ -37,6 +33,7 @@ import {
 } from './sqlite-rows.js';
 import { IS_SEED, Role } from '../../store/roles.js';
 import { isPageStatus, type Headers } from '../../web/http/http.js';
+import { SqliteMemory } from '../barren/memory.js';
 
 /**
  * A frontier in a crawl folder, which is made if need be. The crawl carries on from whatever the
@@ -84,6 +81,7 @@ class SqliteUrlStore implements UrlStore {
   readonly cacheSize = 50_000;
   readonly store: BodyStore;
   readonly db: Database;
+  readonly memory: SqliteMemory;
   private readonly ids = new Map<string, number>();
   private readonly recent = new Map<number, Entry>();
   private revision: number;
@@ -103,6 +101,7 @@ class SqliteUrlStore implements UrlStore {
       );
     }
     this.store = folder.store;
+    this.memory = new SqliteMemory(folder.db);
 
     this.revision = this.db.value<number>('SELECT max(revision) FROM urls WHERE revision > 0') ?? 0;
   }
@@ -152,13 +151,14 @@ class SqliteUrlStore implements UrlStore {
     const { url, key, data, request } = entry;
     const id = this.db.stage(
       `INSERT INTO urls (depth, roles, redirects, state, todo, reason, location, counted, unread,
-        priority, url, key, host, data, request) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        priority, url, key, host, data, request, referrer) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...columnsOf(entry),
       url,
       key === url ? null : key,
       entry.reason === 'invalid-url' ? '' : originOf(url),
       JSON.stringify(data) ?? null,
       JSON.stringify(request) ?? null,
+      entry.referrer ?? null,
     );
     this.remember(key, id);
     return this.keep(entryWith(id, entry));
@@ -218,8 +218,8 @@ class SqliteUrlStore implements UrlStore {
     return { ...copy, body, isFileLost: found?.size !== row.bytes };
   }
 
-  putRecords(id: number, json: string): void {
-    putRecords(this.db, id, json);
+  putRecords(id: number, records: PageRecords): void {
+    putRecords(this.db, id, records);
   }
 
   linksOf(id: number): Iterable<number> {
@@ -274,6 +274,7 @@ class SqliteUrlStore implements UrlStore {
   }
 
   commit(): void {
+    this.memory.flush();
     this.db.commit();
   }
 

@@ -1,4 +1,5 @@
 import type { BodyStore } from '../../store/body-store.js';
+import type { PageRecords } from '../../store/records.js';
 import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
 import { isPageStatus, type Headers } from '../../web/http/http.js';
 import type { Root } from '../../web/url/scope.js';
@@ -7,6 +8,7 @@ import type { CrawlEvent, SkipReason } from '../events.js';
 import type { Visit } from '../lease.js';
 import type { Body } from '../../web/http/body.js';
 import type { Database } from '../../store/database.js';
+import type { Memory } from '../barren/memory.js';
 
 /** What the frontier knows of one URL. */
 export interface Entry extends Candidate {
@@ -44,6 +46,7 @@ export const entryWith = (id: number, fields: Omit<Entry, 'id'>): Entry => ({
   priority: fields.priority,
   request: fields.request,
   redirects: fields.redirects,
+  referrer: fields.referrer,
   state: fields.state,
   todo: fields.todo,
   reason: fields.reason,
@@ -70,6 +73,7 @@ export interface Copy {
 
 /** The queue alone, as the dispatcher needs it. */
 export interface Queue {
+  readonly memory: Memory;
   /** The host's next URL to release. */
   peek(host: string): Entry | undefined;
   put(entry: Entry): void;
@@ -87,7 +91,7 @@ export interface UrlTable {
   /** `put`, with the visit that settled the URL. Links are ids, negative when embedded. */
   record(entry: Entry, outcome: Partial<Visit>, links: readonly number[], now: number): void;
   /** Keeps what was scraped from a page, in place of what was before. */
-  putRecords?(id: number, json: string): void;
+  putRecords?(id: number, records: PageRecords): void;
   linksOf(id: number): Iterable<number>;
   /** Each of these may be changed while it is gone through. */
   entries(which: Selection): Iterable<Entry>;
@@ -152,16 +156,23 @@ export function conditionOf(which: Selection): string {
   return `(state = 'skipped' OR unread)`;
 }
 
-// The order of the queue, in code and in SQL: the highest priority, then the shallowest, then the oldest.
+// The order of the queue, in code and in SQL: the highest priority, then the shallowest, then the
+// one with the fewest parameters, then the oldest.
 
 interface Place {
+  readonly url: string;
   readonly priority?: number;
   readonly depth: number;
   readonly id: number;
 }
 
 export const queueOrder = (a: Place, b: Place): number =>
-  (b.priority ?? 0) - (a.priority ?? 0) || a.depth - b.depth || a.id - b.id;
+  (b.priority ?? 0) - (a.priority ?? 0) ||
+  a.depth - b.depth ||
+  paramsOf(a) - paramsOf(b) ||
+  a.id - b.id;
+
+const paramsOf = ({ url }: Place): number => (url.includes('=') ? url.split('=').length - 1 : 0);
 
 /** Each database has an index in this order. */
-export const QUEUE_ORDER = 'priority DESC, depth, id';
+export const QUEUE_ORDER = `priority DESC, depth, (length(url) - length(replace(url, '=', ''))), id`;

@@ -1,4 +1,4 @@
-import { changesSince, diffOf, type ChangeRecord } from '../../recrawl/changes.js';
+import { changesOf, diffOf, type ChangeRecord } from '../../recrawl/changes.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
 import { visitsOf, type Visit } from '../catalog/details.js';
@@ -32,7 +32,7 @@ export const history: Tab = ({ catalog }, { id, at }, url) => {
   if (at < 0) return { body: note('It has never been fetched.') };
   if (visits.length === 0)
     return { body: note(markup`Not visited again yet. <code>rxcrawl recrawl</code> does that.`) };
-  const changes = [...changesSince(catalog, 0, id)];
+  const changes = [...changesOf(catalog, { urlId: id, allPages: true })];
   const failures = visits.filter(({ failure }) => failure !== null);
   const events = [...changes, ...failures].sort((a, b) => b.at - a.at);
   const [shown, pager] = pageOf(url, events, EVENTS_A_PAGE);

@@ -1,5 +1,8 @@
+import type { Database } from '../../store/database.js';
+import { parkedShapesOf, type ParkedShape } from '../../store/parked.js';
 import { byteSize, count } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
+import { idOfUrl } from '../catalog/details.js';
 import {
   depthsOf,
   failuresOf,
@@ -15,6 +18,16 @@ import { href, type Sources, type View } from './view.js';
 const RATE_COLUMNS = 90;
 /** Greater depths share its bar. */
 const DEEPEST = 15;
+
+const PARKED_SHAPES = 30;
+const parkedAt = new WeakMap<Database, { readonly urls: number; readonly shapes: ParkedShape[] }>();
+
+/** They are counted again only when the number of barren URLs has changed, as the view is live. */
+function parkedIn(catalog: Database, urls: number): ParkedShape[] {
+  if (urls > 0 && parkedAt.get(catalog)?.urls !== urls)
+    parkedAt.set(catalog, { urls, shapes: parkedShapesOf(catalog).slice(0, PARKED_SHAPES) });
+  return urls > 0 ? parkedAt.get(catalog)!.shapes : [];
+}
 
 const barCard = (title: string, bars: readonly Bar[], empty: Content = 'None yet.'): Markup =>
   card(title, bars.length > 0 ? barChart(bars) : note(empty));
@@ -59,6 +72,14 @@ export function overviewView({ catalog, background }: Sources): View {
     tone: 'sitemap',
     link: href('/urls', { category }),
   }));
+  const parked = parkedIn(catalog, skips.find(({ label }) => label === 'barren')?.value ?? 0).map(
+    ({ shape, urls, example }) => ({
+      label: shape,
+      value: urls,
+      tone: 'skipped',
+      link: href('/page', { id: idOfUrl(catalog, example) }),
+    }),
+  );
   const body = markup`<h1>${firstUrl(catalog) ?? 'An empty crawl'}</h1>
     <div class="figures">${figures}</div>
     ${card('Rate', latest ? rateChart(rateOf(catalog, latest, RATE_COLUMNS)) : note('Nothing is fetched yet.'))}
@@ -68,6 +89,7 @@ export function overviewView({ catalog, background }: Sources): View {
       ${barCard('Depths', depths)}
       ${barCard('Categories', categories, markup`None yet. <code>rxcrawl classify</code> gives each page one.`)}
       ${skips.length > 0 && barCard('Reasons for skips', skips)}
+      ${parked.length > 0 && barCard('Parked as barren', parked)}
     </div>`;
   return { title: 'Overview', body, isLive: true };
 }

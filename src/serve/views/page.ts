@@ -1,6 +1,8 @@
+import { trailTo } from '../../store/trail.js';
 import { byteSize, count } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { hasText } from '../../web/page-text.js';
+import { shapeName } from '../../web/url/shape.js';
 import { detailsById, summaryOf, type UrlDetails, type Summary } from '../catalog/details.js';
 import { TABS } from './page-tabs.js';
 import { badge, clock, notice, outsideLink, shortened, tabs, urlLink } from './parts.js';
@@ -8,13 +10,20 @@ import { href, numberIn, type Sources, type View } from './view.js';
 
 type TabName = keyof typeof TABS;
 
+const LONGEST_TRAIL = 10;
+
 function facts(sources: Sources, page: UrlDetails, summary: Summary | undefined): Content {
   const { location, bytes, elapsed, at, attempts, dueAt, failedVisit: lastVisit } = page;
+  const trail = trailTo(sources.catalog, page.url).slice(-LONGEST_TRAIL);
   const category = summary?.category;
   const all: Record<string, Content> = {
     'Last visit': lastVisit && markup`${badge('error', page.failure)} ${clock(lastVisit.at)}`,
     [lastVisit ? 'Kept copy' : 'Status']:
       markup`${badge(page.kind, page.outcome)} ${page.kind === 'skipped' ? sources.adviceFor(page.outcome, 'it') : (page.error ?? page.statusText)}`,
+    'Parked as': page.outcome === 'barren' && shapeName(page.url),
+    'Reached by':
+      trail.length > 0 &&
+      trail.map((url, at) => markup`${at > 0 && ' → '}${urlLink(sources, url)}`),
     'Redirects to': location && urlLink(sources, location),
     Type: page.type,
     Size: bytes >= 0 && byteSize(bytes),

@@ -60,6 +60,7 @@ export const REQUEST_FLAGS = {
   insecure: toggle('Accept any TLS certificate'),
   'allow-private': toggle('Let public seeds lead to private addresses'),
   'no-robots': toggle('Ignore robots.txt, and robots meta tags and headers'),
+  'no-robots-meta': toggle('Ignore robots meta tags and headers, but obey robots.txt'),
   render: toggle("Run each page's scripts in Chromium"),
   'wait-for': optional('Render, and take a page once this CSS selector matches', text),
   click: optional('Render, and click what matches until the page stops growing', text),
@@ -201,6 +202,7 @@ export function requestOptions(
     insecure: flags.insecure,
     allowPrivate: flags['allow-private'],
     robots: !flags['no-robots'],
+    robotsMeta: !flags['no-robots-meta'],
     render: (render || (waitFor ?? act) !== undefined) && { waitFor, chromium, act },
   };
 }

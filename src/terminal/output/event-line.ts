@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
 import type { CrawlEvent } from '../../frontier/events.js';
-import { recordCells, recordHeadings } from '../../scrape/records.js';
+import { recordCells, recordHeadings, repeatFinder } from '../../scrape/records.js';
 import { byteSize } from '../../text/format/figures.js';
 import { cutEnd, noPaint, oneLine, toJson, type Paint } from '../../text/format/printable.js';
 import type { CommandPipeline, Extras } from '../crawl-pipeline.js';
@@ -21,11 +21,19 @@ export function eventPrinter(
   { scraper, keeps }: CommandPipeline,
   terminal: Terminal,
 ): EventPrinter {
+  const isRepeat = repeatFinder();
+  const withoutRepeats = (event: CrawlEvent<Extras>): CrawlEvent<Extras> =>
+    event.type === 'fetched' && isRepeat(event.url, event.result?.digest)
+      ? { ...event, result: undefined, results: [] }
+      : event;
   if (format !== 'csv') {
     const lineOf = format === 'text' ? textLine : jsonLines;
     const isKept = (event: CrawlEvent<Extras>): boolean =>
       event.results.at(-1)?.isKept ?? keeps(event.url);
-    return { heading: '', linesOf: (event) => (isKept(event) ? `${lineOf(event)}\n` : '') };
+    return {
+      heading: '',
+      linesOf: (event) => (isKept(event) ? `${lineOf(withoutRepeats(event))}\n` : ''),
+    };
   }
   if (!scraper)
     throw new UsageError(
@@ -35,10 +43,10 @@ export function eventPrinter(
   const write = spreadsheetWriter(terminal);
   return {
     heading: write(recordHeadings(names)),
-    linesOf: ({ url, results }) =>
+    linesOf: (event) =>
       scraper
-        .recordsAmong(results.at(-1)?.scraped ?? [])
-        .map((fields) => write(recordCells({ url, fields }, names)))
+        .recordsAmong(withoutRepeats(event).results.at(-1)?.scraped ?? [])
+        .map((fields) => write(recordCells({ url: event.url, fields }, names)))
         .join(''),
   };
 }

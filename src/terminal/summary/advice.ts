@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { SkipReason } from '../../frontier/events.js';
-import { count } from '../../text/format/figures.js';
+import type { ParkedShape } from '../../store/parked.js';
+import { count, plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isErrorStatus } from '../../web/http/http.js';
 
@@ -12,8 +13,9 @@ const ADVICE: Record<SkipReason, string> = {
   'not-included': 'not matched by --include',
   robots: 'forbidden by robots.txt; on a site of your own, --no-robots would take them in',
   nofollow:
-    'linked only from nofollow pages; on a site of your own, --no-robots would take them in',
-  trap: 'too long or too repetitive, as in an endless series; a seed is always taken',
+    'linked only from nofollow pages; on a site of your own, --no-robots-meta would take them in',
+  trap: 'too long or too repetitive, as in an endless series; --always RE would take them in',
+  barren: 'of a kind that has brought nothing new; --always RE would take them in',
   action:
     'would change something on the site; if you are sure that some only read, --always RE names those',
   logout: 'would end the session',
@@ -51,7 +53,14 @@ export const errorsAmong = (statuses: Counts): Counts =>
  * @param retry The flag or the command that tries failures again.
  */
 export function shortfall(
-  { statuses, failures, skips }: Readonly<Record<'statuses' | 'failures' | 'skips', Counts>>,
+  {
+    statuses,
+    failures,
+    skips,
+    parked = [],
+  }: Readonly<Record<'statuses' | 'failures' | 'skips', Counts>> & {
+    readonly parked?: readonly ParkedShape[];
+  },
   retry: string,
 ): string[] {
   const retried = (start: string, counts: Counts): string[] =>
@@ -61,10 +70,27 @@ export function shortfall(
   return [
     ...retried('Got an error for', errorsAmong(statuses)),
     ...retried('Failed', failures),
-    ...largestFirst(skips).map(
-      ([reason, value]) => `Skipped ${count(value)} (${reason}): ${adviceFor(reason)}`,
-    ),
+    ...largestFirst(skips).flatMap(([reason, value]) => [
+      `Skipped ${count(value)} (${reason}): ${adviceFor(reason)}`,
+      ...(reason === 'barren' ? parkedLines(parked) : []),
+    ]),
   ];
+}
+
+const SHAPES_TO_NAME = 30;
+
+function parkedLines(parked: readonly ParkedShape[]): string[] {
+  const width = count(parked[0]?.urls ?? 0).length;
+  const lines = parked
+    .slice(0, SHAPES_TO_NAME)
+    .map(
+      ({ shape, urls, example }) =>
+        `  ${count(urls).padStart(width)}  ${oneLine(`${shape}, such as ${example}`)}`,
+    );
+  const more = parked.length - lines.length;
+  return more > 0
+    ? [...lines, `  and ${plural(more, 'more shape')}, which "status --format json" lists`]
+    : lines;
 }
 
 /** A word as a shell must be given it. */

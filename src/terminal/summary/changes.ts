@@ -30,7 +30,9 @@ export class ChangeTally {
         .map(([change, value]) => `${count(value)} ${change}`)
         .join(', '),
       ...lines.toSorted(),
-      ...(more > 0 ? [`  and ${count(more)} more, which ${commandOn(dir, 'changes')} lists`] : []),
+      ...(more > 0
+        ? [`  and ${count(more)} more, which ${commandOn(dir, 'changes --all-pages')} lists`]
+        : []),
     ];
   }
 }

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { CrawlEvent, Failed, Failure } from '../../frontier/events.js';
+import { ParkedShapes } from '../../store/parked.js';
 import { byteSize, count, plural, timeSpan } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isErrorStatus, isPageStatus } from '../../web/http/http.js';
@@ -18,8 +19,11 @@ export class Tally {
   firstLoginFailure: Failed | undefined;
   /** How many of the last answers were 403. */
   refusalsInARow = 0;
+  /** A page was fetched that a link led to. */
+  hasGoneOn = false;
+  readonly skips: Record<string, number> = {};
+  private readonly parked = new ParkedShapes();
   private readonly start = performance.now();
-  private readonly skips: Record<string, number> = {};
   private readonly totals = { fetched: 0, failed: 0, skipped: 0 };
   private bytes = 0;
   /** The latest URLs that ended badly, and how many redirects have led to each of the latest targets. */
@@ -35,7 +39,9 @@ export class Tally {
           ? [this.failures, event.error.kind]
           : [this.skips, event.reason];
     counts[name] = (counts[name] ?? 0) + 1;
+    if (event.type === 'skipped' && event.reason === 'barren') this.parked.add(event.url);
     if (event.type === 'fetched') {
+      this.hasGoneOn ||= event.depth > 0;
       const { location } = event;
       if (location) this.redirects.set(location, (this.redirects.get(location) ?? 0) + 1);
       if (isErrorStatus(event.status)) this.deadEnds.set(event.url, true);
@@ -81,7 +87,15 @@ export class Tally {
     const statuses = fetched > 0 ? ` (${breakdown(this.statuses)})` : '';
     return [
       `Fetched ${plural(fetched, 'page')}${statuses}, ${byteSize(this.bytes)}, in ${time}, into ${oneLine(dir)}`,
-      ...shortfall({ statuses: this.statuses, failures: this.failures, skips: this.skips }, retry),
+      ...shortfall(
+        {
+          statuses: this.statuses,
+          failures: this.failures,
+          skips: this.skips,
+          parked: this.parked.list(),
+        },
+        retry,
+      ),
     ];
   }
 }

@@ -27,6 +27,8 @@ export interface RunFacts extends Ending {
   readonly isSeeding?: boolean;
   /** What became of the seeds, if none led anywhere. */
   readonly deadSeeds?: readonly string[];
+  /** The seeds say `nofollow`, so the crawl has not got past them. */
+  readonly isStuckAtSeeds?: boolean;
   /** The last outcomes of all the crawl's URLs. Needed only of a run that got no page. */
   readonly wholeCrawl?: Outcomes;
   /** The site's trouble cut the run before this one short. */
@@ -152,6 +154,11 @@ const unmatched: Trouble = ({ unmatched: flags = [], queued }) =>
     ? `${flags.join(' and ')} never matched. Run it again with ${flags.length > 1 ? 'others' : 'another'}, or with --render if scripts make that part of the site`
     : undefined;
 
+const nofollow: Trouble = ({ isStuckAtSeeds }) =>
+  isStuckAtSeeds
+    ? 'the seed says nofollow, so none of its links were followed. If you may crawl the site, --no-robots-meta follows them'
+    : undefined;
+
 const checkGap: Trouble = ({ gap, tally }) => {
   if (!gap) return undefined;
   const [first] = gap.links;
@@ -173,7 +180,7 @@ const checkGap: Trouble = ({ gap, tally }) => {
 const SITE_TROUBLES: readonly Trouble[] = [login, ban, siteWide, outage, deadSeeds, mostlyFailed];
 
 /** What leaves a run without its result, though the site may be well. */
-const OTHER_TROUBLES: readonly Trouble[] = [unmatched, checkGap];
+const OTHER_TROUBLES: readonly Trouble[] = [nofollow, unmatched, checkGap];
 
 interface Share {
   readonly failed: number;

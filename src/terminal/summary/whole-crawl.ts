@@ -112,11 +112,12 @@ export async function workerFacts(
     const facts = {
       ...own,
       wholeCrawl,
+      isStuckAtSeeds: tally.hasPages && !tally.hasGoneOn && !!tally.skips.nofollow,
       deadSeeds: await deadSeeds(ends, own.place, tally.hasPages, warn),
     };
     if (!scraper && keep.length === 0) return facts;
     const { hasSaved, records } = await cluster.resultsOf(pool, place);
-    for (const json of records) scraper?.recall(JSON.parse(json) as Fields[]);
+    for (const json of records) scraper?.recall((JSON.parse(json) as { items: Fields[] }).items);
     return { ...facts, unmatched: unmatchedOf(pipeline, hasSaved || !saves) };
   });
 }

@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { printable, cutEnd } from './printable.js';
 
-export type Cell = string | number | null | undefined;
+export type Cell = string | number | boolean | null | undefined;
 
 /**
  * One CSV record with its line end. Text that a spreadsheet would run as a formula gets a `'`. Some
@@ -11,6 +11,7 @@ export const csvRow = (cells: readonly Cell[], isHarmless?: RegExp): string =>
   stringify([cells], {
     quoted_match: /[;\t]/,
     cast: {
+      boolean: String,
       string: (text) => ({ value: printable(text), escape_formulas: !isHarmless?.test(text) }),
     },
   });

@@ -1,0 +1,91 @@
+// Which URLs may be barren at all, and how much a barren one says of the others.
+import { has, Role } from '../../store/roles.js';
+import { isPager, shapeOf, type Shape } from '../../web/url/shape.js';
+import { originOf } from '../../web/url/url.js';
+import type { Candidate } from '../candidate.js';
+import type { Experience, Memory } from './memory.js';
+import { WEIGHT } from './yield.js';
+
+/** A chain of paths soon gets this deep, and a site's own tree seldom does. */
+const CHAIN_DEPTH = 10;
+const GROWING = '/…';
+/** The user or the site has named these, so they are never in doubt. */
+const NAMED = Role.seed | Role.listed | Role.followed | Role.sitemap | Role.embedded;
+
+/** A URL that may be barren, and the names under which its kind is counted. */
+export interface Doubt {
+  readonly shape: Shape;
+  /** Its shape, once for each parameter whose value is new: a new id and a new session are not alike. */
+  readonly names: readonly string[];
+  /** Its parameters wherever on the site they occur, unless they have had luck in this place. */
+  readonly siteWide?: string;
+  /** The one value that tells it from those that were fetched, if there is just one. */
+  readonly id?: string;
+}
+
+/** Rules out the pages of a static site at next to no cost. */
+export const mayBeInDoubt = ({ url, depth }: Candidate, { growing }: Experience): boolean =>
+  url.includes('?') || depth >= CHAIN_DEPTH || growing.length > 0;
+
+/** What is remembered of a URL that was fetched: its path, and then each of its values. */
+export function tracesOf(url: string, { path, params }: Shape): string[] {
+  const base = originOf(url) + path;
+  return [base, ...params.map(([name, value]) => `${base}?${name}=${value}`)];
+}
+
+/** Only another query on a path that was fetched is ever in doubt, or a shape that feeds on itself. */
+export function doubtAbout(
+  link: Candidate,
+  experience: Experience,
+  memory: Memory,
+): Doubt | undefined {
+  if (!mayBeInDoubt(link, experience) || has(link, NAMED) || link.request?.method) return undefined;
+  const shape = shapeOf(link.url);
+  const { path, params, place, query } = shape;
+  if (path.split('/').filter((segment) => experience.growing.includes(segment)).length > 1)
+    return { shape, names: [GROWING] };
+  if (!query)
+    return link.depth >= CHAIN_DEPTH && place.includes('*') ? { shape, names: [place] } : undefined;
+  const [base, ...values] = tracesOf(link.url, shape);
+  if (!memory.has(base!)) return undefined;
+
+  const name = place + query;
+  const isSingle = params.length === 1;
+  const fresh = params.filter((_, at) => isSingle || !memory.has(values[at]!));
+  const names =
+    isSingle || fresh.length === 0 ? [name] : fresh.map(([param]) => `${name} ${param}`);
+  const hasHadLuck = [name, ...names].some((each) => experience.yields[each]?.fruitful);
+  const siteWide = hasHadLuck || isPager(shape) ? undefined : query;
+  return { shape, names, siteWide, id: fresh.length === 1 ? fresh[0]![1] : undefined };
+}
+
+/** In what way a visit was barren. */
+export interface Barrenness {
+  /** It leads on to a new URL of its own kind, as a month of a calendar does. */
+  readonly isChain: boolean;
+  /** It says `noindex`. */
+  readonly isHidden: boolean;
+  readonly isMissing: boolean;
+}
+
+/** @param lastPath That of the last barren visit of its shape. */
+export function weightOf(
+  { shape, names, id }: Doubt,
+  how: Barrenness,
+  lastPath = shape.path,
+): number {
+  if (names[0] === GROWING) return WEIGHT.wary;
+  if (how.isChain) return how.isHidden ? WEIGHT.wary : WEIGHT.patient;
+  // Paths that lead no further have an end.
+  if (!shape.query) return 0;
+  if (id === undefined || lastPath !== shape.path || how.isHidden) return WEIGHT.usual;
+  // So does a list of ids on one path, which may have long gaps, or pages that differ in little but the id.
+  return how.isMissing ? WEIGHT.patient : /^\d+$/.test(id) ? 0 : WEIGHT.wary;
+}
+
+/** The gaps in one list of ids say nothing of other places. */
+export function siteWideWeightOf({ shape, id }: Doubt, how: Barrenness, lastPath?: string): number {
+  if (how.isChain) return 0;
+  if (how.isHidden) return WEIGHT.usual;
+  return id === undefined || lastPath !== shape.path ? WEIGHT.siteWide : 0;
+}
