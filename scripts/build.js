@@ -61,6 +61,8 @@ try {
   process.exit(1);
 }
 fs.cpSync('src', 'dist', { recursive: true, filter: (path) => !/\.c?ts$/.test(path) });
+// All that is needed of a package of 37 MB. Their licence is among them.
+fs.cpSync('node_modules/pdfjs-dist/cmaps', 'dist/web/pdf/cmaps', { recursive: true });
 
 const workers = fs
   .readdirSync('dist', { recursive: true })

@@ -12,6 +12,7 @@ export const DEFAULTS = {
   minInterval: 3_600_000,
   maxInterval: 90 * 24 * 3_600_000,
   scope: 'prefix',
-  defaultEncoding: 'utf-8',
+  /** None, so it is detected. */
+  defaultEncoding: '',
   userAgent: `rxcrawl/${version}`,
 } as const;

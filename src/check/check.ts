@@ -1,9 +1,11 @@
 import {
   concatWith,
   defer,
+  delayWhen,
   filter,
   ignoreElements,
   map,
+  of,
   pipe,
   tap,
   type OperatorFunction,
@@ -11,14 +13,15 @@ import {
 import { keyOf } from '../frontier/candidate.js';
 import type { CrawlEvent } from '../frontier/events.js';
 import { asLinked, hasLinks } from '../frontier/rules/policy.js';
+import { readIfListing } from '../operators/extract-links.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import { offerLinks, type Page, type Task } from '../operators/task.js';
 import { runJob } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
-import { settingsOf, type JobFactory, type Settings } from '../pipeline/settings.js';
+import { asksToRender, settingsOf, type JobFactory, type Settings } from '../pipeline/settings.js';
 import { upToLimit } from '../web/html/link-limit.js';
-import { contentTypeOf } from '../web/http/content-type.js';
+import { linkSourceOf } from '../web/html/page-links.js';
 import { challengerOf } from '../web/http/false-answers.js';
 import { isSuccess, NOTE } from '../web/http/http.js';
 import { SecretKeeper } from '../web/http/secret-keeper.js';
@@ -90,6 +93,7 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
       const pipeline = pipe(
         filter((task: Task) => external || !isForeign(task.url)),
         fetchPage(),
+        delayWhen((page) => readIfListing(page) ?? of(page)),
         tap((page) => page.crawl.context().lease.mode === 'page' && sites.add(siteOf(page.url))),
         map((page): Facts => ({ ...headerFacts(page), ...read(page) })),
       );
@@ -135,17 +139,12 @@ function pageReader(
   mounts: readonly Mount[],
 ): (page: Page) => Partial<Facts> {
   const { defaultEncoding, maxPages } = settings;
-  const readMentions = mentionReader(settings.render !== undefined);
+  const readMentions = mentionReader(asksToRender(settings));
   return (page) => {
     const { url, status, contentType, body } = page;
     const { lease, services, facts } = page.crawl.context();
     if (!isSuccess(status) || !hasLinks(lease.mode, contentType)) return {};
-    const source = {
-      url,
-      contentType: contentTypeOf(page),
-      refresh: page.headers.refresh,
-      defaultEncoding,
-    };
+    const source = linkSourceOf(url, page, defaultEncoding);
     const {
       mentions: found,
       robots = [],

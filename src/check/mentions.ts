@@ -62,7 +62,10 @@ export function mentionReader(routes = false): (source: LinkSource) => Mentions 
       onText: (start, end) => labels.onText(start, end),
     });
     const from = baseOf(source.url, base?.href, encoding);
-    const [linked, embedded] = [resolverFor(from, false), resolverFor(from, true)];
+    const [linked, embedded] = [
+      resolverFor(from, false, source.isRendered),
+      resolverFor(from, true),
+    ];
     const anchors = new Set(labels.anchors);
     for (const href of refreshLinks(source)) add(linked(href), href, 0, '');
     for (const reference of references) {

@@ -4,13 +4,13 @@ import type { Attempt, Lease, LeasedRequest } from '../frontier/lease.js';
 import { hasLinks, matches } from '../frontier/rules/policy.js';
 import { isTransient, retryAfter, type Retry } from '../frontier/rules/retry.js';
 import type { FollowUp, Rules, Strategy } from '../frontier/rules/rules.js';
+import { has, Role } from '../store/roles.js';
 import { NO_BODY } from '../web/http/body.js';
 import { FalseAnswer } from '../web/http/false-answers.js';
 import { isSuccess, type HttpStep } from '../web/http/http.js';
 import { robotsUrl } from '../web/robots/robots.js';
 import { harmOf } from '../frontier/rules/actions.js';
 import { THIS_RUN } from '../frontier/rules/budget.js';
-import { Role } from '../store/roles.js';
 
 export const STATIC_FILE =
   /^[^?]*\.(png|jpe?g|gif|svg|webp|avif|ico|m?js|json|txt|pdf|epub|zip|[tx]?gz|xz|bz2|7z|tar|jar|exe|msi|dmg|deb|rpm|iso|mp[34]|webm|og[gv]|wav|mov|woff2?|[ot]tf|docx?|xlsx?|pptx?|csv)(\?|$)/i;
@@ -96,7 +96,11 @@ export const checkConditions =
   (request: LeasedRequest) => {
     const mode = request.lease?.mode ?? 'status';
     if (mode === 'robots' || mode === 'sitemap') return next(request);
-    return next({ ...request, readsBody: (type) => hasLinks(mode, type || 'text/html') }).pipe(
+    // A seed may be a feed.
+    const isSeed = !!request.lease && has(request.lease, Role.seed);
+    const readsBody = (type: string): boolean =>
+      hasLinks(mode, type || 'text/html') || (isSeed && /xml|rss|^text\//.test(type));
+    return next({ ...request, readsBody }).pipe(
       catchError((error: unknown) => {
         // A crawl refuses such a response, but its status is all that a link needs. Only a robot
         // challenge on the checked site stays a failure, since that page's links go unread.

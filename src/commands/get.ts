@@ -8,7 +8,12 @@ import type { CrawlOptions } from '../pipeline/options.js';
 import { recordRows } from '../scrape/records.js';
 import { Scraper } from '../scrape/select.js';
 import { defineCommand } from '../terminal/command.js';
-import { REQUEST_FLAGS, requestOptions, SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
+import {
+  asksForRender,
+  REQUEST_FLAGS,
+  requestOptions,
+  SELECT_FLAGS,
+} from '../terminal/flags/crawl-flags.js';
 import { choice, toggle } from '../terminal/flags/flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
@@ -34,7 +39,7 @@ export const command = defineCommand({
     ...REQUEST_FLAGS,
   },
   examples: [
-    ['https://example.com/ > page.html', 'The bytes, as they came'],
+    ['https://example.com/ > page.html', 'The page itself'],
     ['example.com --as markdown', 'Its main text, as Markdown'],
     ['example.com --select title=h1', 'Try a selector'],
     ['example.com --as links', 'Where it links to'],
@@ -44,8 +49,10 @@ export const command = defineCommand({
   async run(flags, terminal, { words }) {
     const [target] = words;
     if (target === undefined || words.length > 1) throw new UsageError('name one URL or file');
-    const options = requestOptions(flags, terminal);
-    const defaultEncoding = flags['default-encoding'];
+    // No script changes what the server said.
+    const isAsSent = flags['no-render'] || flags.as === 'headers';
+    const options = requestOptions({ ...flags, 'no-render': isAsSent }, terminal);
+    const defaultEncoding = flags['default-encoding'] ?? '';
     const scraper = Scraper.of(flags);
     if (flags.format === 'csv' && !scraper)
       throw new UsageError('--format csv prints records, so it needs --select');
@@ -65,17 +72,12 @@ export const command = defineCommand({
         );
         return scraper.unmatched.forEach(terminal.warn);
       }
-      const viewOptions = {
-        assets: flags.assets,
-        defaultEncoding,
-        routes: !!options.render,
-        selectors: selectorsOf(flags),
-      };
+      const viewOptions = { assets: flags.assets, defaultEncoding, selectors: selectorsOf(flags) };
       return terminal.print(await viewPage(flags.as, { ...page, url }, viewOptions, terminal));
     }
 
     if (!looksLikePath(target)) return fetchOne(parseSeed(target), options, terminal, show);
-    if (options.render) throw new UsageError('--render needs a URL, not a file');
+    if (asksForRender(flags)) throw new UsageError('--render needs a URL, not a file');
     const { href } = pathToFileURL(target);
     const body = memoryBody(readUserFile(target));
     const headers = { 'content-type': lookup(target) || 'text/html' };

@@ -1,6 +1,6 @@
 import type { Observable } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
-import type { Body } from '../web/http/body.js';
+import type { Copy } from './storage/url-store.js';
 import type { HttpStep } from '../web/http/http.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
@@ -48,6 +48,6 @@ export interface OpenFrontier {
   readonly fence?: HttpStep;
   /** Where `savePage()` puts bodies, if the frontier has a place for them. */
   readonly store?: BodyStore;
-  /** The body that was saved there for a URL before this lease. */
-  savedBody?(lease: Lease): Body | undefined;
+  /** What was kept of a URL before this lease. */
+  savedCopy?(lease: Lease): Copy | undefined;
 }

@@ -1,6 +1,6 @@
 import type { PageRecords } from '../store/records.js';
 import type { Answer } from '../web/http/answer.js';
-import { isSuccess, type HttpRequest, type HttpStep } from '../web/http/http.js';
+import { isSuccess, onlyIf, type HttpRequest, type HttpStep } from '../web/http/http.js';
 import { headersOf } from '../web/http/queued-request.js';
 import { MAX_ROBOTS_BYTES, type Robots } from '../web/robots/robots.js';
 import { originOf } from '../web/url/url.js';
@@ -103,10 +103,5 @@ export const isProbe = ({ mode }: Lease): boolean =>
   mode === 'robots' || mode === 'witness' || mode === 'control';
 
 /** A step that leaves the requests of other leases alone. */
-export const onlyFor =
-  (applies: (lease: Lease) => boolean, step: HttpStep): HttpStep =>
-  (next) => {
-    const stepped = step(next);
-    return (request: LeasedRequest) =>
-      (request.lease && applies(request.lease) ? stepped : next)(request);
-  };
+export const onlyFor = (applies: (lease: Lease) => boolean, step: HttpStep): HttpStep =>
+  onlyIf(({ lease }: LeasedRequest) => !!lease && applies(lease), step);

@@ -1,6 +1,5 @@
 import { asapScheduler, Subject, Subscription, type Observable } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
-import type { Body } from '../web/http/body.js';
 import { originOf } from '../web/url/url.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
@@ -13,7 +12,7 @@ import type { FollowUp, Rules } from './rules/rules.js';
 import { Alarm } from './scheduling/alarm.js';
 import { Dispatcher } from './scheduling/dispatcher.js';
 import { ReleaseChannel, type DueUrl } from './scheduling/release-channel.js';
-import type { Entry, UrlStore } from './storage/url-store.js';
+import type { Copy, Entry, UrlStore } from './storage/url-store.js';
 import { SiteGuard } from './scheduling/site-guard.js';
 import type { HttpStep } from '../web/http/http.js';
 import { markStoredActions } from './storage/stored-actions.js';
@@ -125,8 +124,8 @@ export class LocalFrontier implements OpenFrontier {
     this.pump();
   }
 
-  savedBody({ id }: Lease): Body | undefined {
-    return this.urls.copyOf(id)?.body;
+  savedCopy({ id }: Lease): Copy | undefined {
+    return this.urls.copyOf(id);
   }
 
   releaseDeferred(): boolean {

@@ -59,24 +59,22 @@ export function extractLinks<P extends Page, Data = unknown>(
 
 function linksOf(page: Page): Observable<readonly Link[]> {
   const { lease, facts, services } = page.crawl.context();
-  if (!canHaveLinks(lease, page)) return readIfSitemap(page);
+  const listing = readIfListing(page);
+  if (listing || !canHaveLinks(lease, page)) return listing?.pipe(map(() => [])) ?? of([]);
   return services.scanner.scan(page.url, page).pipe(
-    mergeMap(({ links, robots }) => {
+    map(({ links, robots }) => {
       facts.push({ type: 'tagged', metaTags: robots });
-      return links.length > 0
-        ? of(upToLimit(links, MAX_LINKS, page.url, services.warn))
-        : readIfSitemap(page);
+      return upToLimit(links, MAX_LINKS, page.url, services.warn);
     }),
   );
 }
 
-/** A seed may be a sitemap though its name does not say so. What it lists are no links of a page. */
-function readIfSitemap({ url, status, body, crawl }: Page): Observable<readonly Link[]> {
+/** @internal A seed may be a sitemap or a feed, whatever its name and type. What it lists are no links of a page. */
+export function readIfListing({ url, status, body, crawl }: Page): Observable<unknown> | undefined {
   const { lease, facts, services } = crawl.context();
   const mayBeOne = isSuccess(status) && has(lease, Role.seed | Role.sitemap);
-  if (!mayBeOne || !looksLikeSitemap(body)) return of([]);
+  if (!mayBeOne || !looksLikeSitemap(body)) return undefined;
   return readSitemap(body, url, services.warn).pipe(
     tap((entries) => facts.push({ type: 'listed', entries })),
-    map(() => []),
   );
 }

@@ -58,10 +58,12 @@ export interface CrawlOptions {
   readonly deadline?: number;
   /** For one body, on the wire and decoded. Default 100 MB. */
   readonly maxSize?: number;
-  /** For pages that declare none. Default UTF-8. */
+  /** For pages that declare none. By default it is detected. */
   readonly defaultEncoding?: string;
-  /** Run each page's scripts in Chromium, and take the DOM that they leave for its body. */
-  readonly render?: boolean | RenderOptions;
+  /** Run each page's scripts in Chromium, and take the DOM that they leave for its body. `auto`: of script shells only. */
+  readonly render?: boolean | 'auto' | RenderOptions;
+  /** Whether Chromium must have its sandbox. By default it must, unless root asks for `render: true` or the like. */
+  readonly sandbox?: boolean;
 
   readonly userAgent?: string;
   /** Sent to the seeds' sites only, and never stored. */

@@ -1,14 +1,15 @@
-import { defer, EMPTY, ignoreElements, merge, mergeMap, shareReplay, type Observable } from 'rxjs';
+import { merge, type Observable } from 'rxjs';
 import { UsageError } from '../errors.js';
 import type { OpenFrontier } from '../frontier/frontier.js';
-import { isProbe, onlyFor } from '../frontier/lease.js';
+import type { Copy } from '../frontier/storage/url-store.js';
+import { isProbe, onlyFor, type Lease } from '../frontier/lease.js';
 import { crawlRules } from '../frontier/rules/rules.js';
 import { longTimer } from '../frontier/scheduling/alarm.js';
 import { memoryFrontier } from '../frontier/storage/memory.js';
 import type { Services } from '../operators/task.js';
 import { fileStore } from '../store/body-store.js';
 import { PageThread } from './page-thread.js';
-import { chain, whenReady, type HttpStep, type LookUp } from '../web/http/http.js';
+import { chain, onlyIf, type HttpRequest, type LookUp } from '../web/http/http.js';
 import { rejectFalseAnswers } from '../web/http/false-answers.js';
 import { nodeHttp } from '../web/http/node/adapter.js';
 import { ownClient } from '../web/http/own-client.js';
@@ -18,13 +19,13 @@ import { agentToken } from '../web/robots/robots.js';
 import { Scope } from '../web/url/scope.js';
 import { ProgressMeter } from './progress.js';
 import { Scanner } from './scanner.js';
-import type { JobFactory, Settings } from './settings.js';
+import { asksToRender, type JobFactory, type Settings } from './settings.js';
 import { forwarding } from './steps/forwarding.js';
 import { asStep } from './steps/middleware.js';
 import { pacing } from './steps/pacing.js';
 import { keepingSecrets } from './steps/secrets.js';
 import { sessionWatch, stayingLoggedIn } from './steps/staying-logged-in.js';
-import type { RenderContext } from './steps/subrequests.js';
+import { Rendering } from './steps/rendering.js';
 import { warningsOnce, warnOfUnusedOptions } from './warnings.js';
 import { PdfReader } from '../web/pdf/pdf-reader.js';
 
@@ -33,7 +34,7 @@ export interface Run extends Services {
   readonly settings: Settings;
   readonly frontier: OpenFrontier;
   readonly session: Session;
-  /** Emits when the crawl is to end early. The browser is open for as long as it has a listener. */
+  /** Emits when the crawl is to end early. */
   readonly stop: Observable<unknown>;
   readonly meter: ProgressMeter | undefined;
   /** From now on, what the crawl saves is for its owner only. */
@@ -80,16 +81,12 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
   };
   if (session.isLoggedIn) keepPrivate();
   const meter = settings.progress && new ProgressMeter(frontier, rules, settings.progress);
-  const rendering =
-    settings.render &&
-    loadRendering({
-      settings,
-      rules,
-      agent,
-      hosts,
-      warn,
-      savedBody: (lease) => frontier.savedBody?.(lease),
-    });
+  const savedCopy = (lease: Lease): Copy | undefined => frontier.savedCopy?.(lease);
+  const rendering = new Rendering({ settings, rules, agent, hosts, warn, savedCopy });
+  // The frontier paces its own requests, so this is needed only if a step above adds any. A shell may
+  // turn up at any time, and its first request must wait out the delay since the last one.
+  const needsPacing = ({ paced }: HttpRequest): boolean =>
+    rendering.isStarted || !!login || middleware.length > 0 || (routes && !!paced);
 
   // The one chain that every request passes through, from the top down. The address guard is
   // inside the transport, since it judges the very address that is connected to.
@@ -102,12 +99,11 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
       job.conditions,
       frontier.guard,
       forwarding(defaultEncoding),
-      rendering && whenReady(rendering),
+      rendering.step,
       login && stayingLoggedIn(login, scope, settings),
       session.step,
       onlyFor((lease) => lease.mode !== 'robots', rejectFalseAnswers),
-      // The frontier paces its own requests, so this is needed only if a step above adds any.
-      rendering || login || middleware.length > 0 ? pacing(rules, hosts) : undefined,
+      onlyIf(needsPacing, pacing(rules, hosts)),
       timeLimit(settings.timeout, scheduler),
       frontier.fence,
       keepingSecrets({ secrets, scope, given: settings.headers, onSecret: keepPrivate }),
@@ -130,13 +126,13 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
     maxSize,
     defaultEncoding,
     routes,
-    scanner: new Scanner({ assets, agent, routes }, defaultEncoding, thread),
-    pdfs,
-    stop: merge(
-      settings.until,
-      longTimer(settings.maxTime, scheduler),
-      rendering?.pipe(ignoreElements()) ?? EMPTY,
+    scanner: new Scanner(
+      { assets, agent, routes: asksToRender(settings) },
+      defaultEncoding,
+      thread,
     ),
+    pdfs,
+    stop: merge(settings.until, longTimer(settings.maxTime, scheduler), rendering.failure),
     save(page, dir) {
       const store =
         settings.store ?? (dir === undefined ? frontier.store : fileStore(dir, { isPrivate }));
@@ -147,6 +143,7 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
     },
     close() {
       meter?.close();
+      rendering.close();
       web?.close();
       thread?.close();
       void pdfs.close();
@@ -154,10 +151,3 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
     },
   };
 }
-
-/** Emits once the browser is up, and closes it when the last subscriber has left. */
-const loadRendering = (context: RenderContext): Observable<HttpStep> =>
-  defer(() => import('./steps/rendering.js')).pipe(
-    mergeMap(({ rendering }) => rendering(context)),
-    shareReplay({ bufferSize: 1, refCount: true }),
-  );

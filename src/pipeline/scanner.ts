@@ -1,9 +1,8 @@
 import { of, type Observable } from 'rxjs';
 import type { PageThread } from './page-thread.js';
 import type { Fetch } from '../web/fetch.js';
-import { linkReader, type LinkSource, type PageLinks } from '../web/html/page-links.js';
+import { linkReader, linkSourceOf, type PageLinks } from '../web/html/page-links.js';
 import type { Body } from '../web/http/body.js';
-import { contentTypeOf } from '../web/http/content-type.js';
 import type { LinkOptions } from './page-worker.js';
 
 type Scanned = Pick<Fetch, 'contentType' | 'headers' | 'body'>;
@@ -25,7 +24,8 @@ export class Scanner {
   /** Starts on a page before any stage asks for its links, once the pipeline has shown that it will. */
   begin(url: string, page: Scanned): void {
     const scan =
-      this.isUsed && this.thread?.scan(page.body, this.sourceOf(url, page), this.options);
+      this.isUsed &&
+      this.thread?.scan(page.body, linkSourceOf(url, page, this.defaultEncoding), this.options);
     if (scan) this.begun.set(page.body, scan);
   }
 
@@ -35,16 +35,9 @@ export class Scanner {
   }
 
   scanNow(url: string, page: Scanned): PageLinks {
-    return this.read({ bytes: page.body.bytes(), ...this.sourceOf(url, page) });
-  }
-
-  private sourceOf(url: string, page: Scanned): Omit<LinkSource, 'bytes'> {
-    const { defaultEncoding } = this;
-    return {
-      url,
-      contentType: contentTypeOf(page),
-      refresh: page.headers.refresh,
-      defaultEncoding,
-    };
+    return this.read({
+      bytes: page.body.bytes(),
+      ...linkSourceOf(url, page, this.defaultEncoding),
+    });
   }
 }

@@ -9,6 +9,7 @@ import { isEncoding } from '../web/http/decode.js';
 import { checkedHeaders, type HttpStep } from '../web/http/http.js';
 import { SCOPE_MODES } from '../web/url/scope.js';
 import type { CrawlOptions } from './options.js';
+import type { Warn } from './warnings.js';
 import { checkLogin } from './steps/log-in.js';
 import type { PdfReader } from '../web/pdf/pdf-reader.js';
 
@@ -33,7 +34,7 @@ export interface EngineOptions extends CrawlOptions {
   readonly watchesSession?: boolean;
   readonly followsLogout?: boolean;
   /** Takes the place of Node's warnings. */
-  readonly warn?: (message: string) => void;
+  readonly warn?: Warn;
 }
 
 type Optional =
@@ -45,6 +46,7 @@ type Optional =
   | 'cookies'
   | 'login'
   | 'progress'
+  | 'sandbox'
   | 'warn'
   | 'savesPage'
   | 'watchesSession'
@@ -82,19 +84,17 @@ export function settingsOf(options: CrawlOptions): Settings {
   const timeout = Math.min(given.timeout ?? DEFAULTS.timeout, LONGEST_TIMER);
   const names = stripParams.map(({ source }) => source).join('|');
   const caseBlind = stripParams.some(({ ignoreCase }) => ignoreCase);
-  const render = given.render === true ? {} : given.render || undefined;
-
-  // A page may stand in line for a tab behind all the others that are under way.
-  const rounds = render
-    ? Math.ceil((given.concurrency ?? DEFAULTS.concurrency) / (render.tabs ?? TABS))
-    : 0;
+  const asked = given.render === 'auto' ? ({ when: 'auto' } as const) : given.render;
+  const render: Settings['render'] = asked === true ? {} : asked || undefined;
+  const { concurrency = DEFAULTS.concurrency } = given;
+  // A shell gets this time once it has shown itself to be one.
+  const rendering = asksToRender({ render }) ? renderTime({ render, timeout, concurrency }) : 0;
   // The requests that a step adds wait for their host, for a delay each or for a Retry-After.
   const pacing =
     given.login || given.middleware?.length
       ? MAX_RETRY_AFTER + ADDED_REQUESTS * (timeout + (given.delay ?? 0))
       : 0;
-  const deadline =
-    timeout * (1 + rounds * PACED_TIMEOUTS * (render?.act ? 3 : 1)) + pacing + 60_000;
+  const deadline = timeout + rendering + pacing + 60_000;
   return {
     ...DEFAULTS,
     depth: Infinity,
@@ -123,6 +123,16 @@ export function settingsOf(options: CrawlOptions): Settings {
     headers: checkedHeaders(given.headers ?? {}),
     render,
   };
+}
+
+/** The longest that rendering a page may take. It may stand in line for a tab behind all the others that are under way. */
+export function renderTime({
+  render,
+  timeout,
+  concurrency,
+}: Pick<Settings, 'render' | 'timeout' | 'concurrency'>): number {
+  const rounds = Math.ceil(concurrency / (render?.tabs ?? TABS));
+  return Math.min(timeout * rounds * PACED_TIMEOUTS * (render?.act ? 3 : 1), LONGEST_TIMER);
 }
 
 /** With the `g` or `y` flag, a pattern would remember where its last match ended. */
@@ -163,3 +173,7 @@ function check(options: CrawlOptions): void {
   }
   checkedHeaders({ 'User-Agent': userAgent });
 }
+
+/** Whether rendering was asked for, as against off or left to `auto`. */
+export const asksToRender = ({ render }: Pick<Settings, 'render'>): boolean =>
+  render !== undefined && render.when !== 'auto';

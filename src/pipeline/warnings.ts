@@ -1,6 +1,7 @@
 import type { CrawlOptions } from './options.js';
 
-export type Warn = (message: string) => void;
+/** @param details May name a remedy, as an error does. */
+export type Warn = (message: string, details?: unknown) => void;
 
 /** Node's own warnings are ones that a program can hear or silence. */
 const emitWarning: Warn = (message) => process.emitWarning(message, 'RxcrawlWarning');
@@ -8,8 +9,8 @@ const emitWarning: Warn = (message) => process.emitWarning(message, 'RxcrawlWarn
 /** Tells of each mistake, and of each limit that cuts something, once. */
 export function warningsOnce(tell = emitWarning): Warn {
   const given = new Set<string>();
-  return (message) => {
-    if (!given.has(message)) tell(message);
+  return (message, details) => {
+    if (!given.has(message)) tell(message, details);
     given.add(message);
   };
 }

@@ -5,8 +5,9 @@ import type { Prior } from './calendar/rate.js';
 import type { Change } from '../frontier/events.js';
 import { isProbe, type Lease, type LeasedRequest, type Outcome } from '../frontier/lease.js';
 import type { FollowUp, Strategy } from '../frontier/rules/rules.js';
-import type { Entry, UrlStore } from '../frontier/storage/url-store.js';
-import type { Job, Settings } from '../pipeline/settings.js';
+import type { Copy, Entry, UrlStore } from '../frontier/storage/url-store.js';
+import { asksToRender, type Job, type Settings } from '../pipeline/settings.js';
+import { isShell } from '../web/html/shell.js';
 import { isHtml, sniffMediaType } from '../web/http/content-type.js';
 import { isPageStatus, type HttpStep } from '../web/http/http.js';
 import { originOf } from '../web/url/url.js';
@@ -34,8 +35,13 @@ export function recrawlJob(revisit: Revisit, settings: Settings, how: Reading): 
       return next(request);
     const previous = previousCopy(urls, lease.id, settings.savesPage?.(lease.url));
     // A rendered page is asked for unconditionally: its HTML can stay the same while its scripts show something new.
-    const isShell = settings.render && previous && isHtml(previous.contentType);
-    const headers = isShell ? request.headers : { ...conditionsFor(previous), ...request.headers };
+    const isRendered =
+      previous &&
+      isHtml(previous.contentType) &&
+      (asksToRender(settings) || (settings.render && isSavedShell(previous)));
+    const headers = isRendered
+      ? request.headers
+      : { ...conditionsFor(previous), ...request.headers };
     return next({ ...request, headers }).pipe(
       mergeMap((response) => {
         if (!isPageStatus(response.status)) return of(response);
@@ -56,6 +62,10 @@ export function recrawlJob(revisit: Revisit, settings: Settings, how: Reading): 
     new Revisits((urls = store), requeue, revisit, settings.scheduler, comparisons);
   return { conditions, strategy: { budget: THIS_RUN, takeQueue, wantsPages: false, followUp } };
 }
+
+/** A shell that an earlier run could not render. Few are large, so large files are not read. */
+const isSavedShell = ({ body }: Copy): boolean =>
+  !!body && body.size < 16_384 && isShell(body.bytes());
 
 /**
  * A recrawl must not run on into all that a limited crawl left queued, so that is set aside until the

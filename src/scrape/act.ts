@@ -16,6 +16,13 @@ const SIZE = `document.documentElement.scrollHeight + document.documentElement.t
 const SCROLL = `[document.scrollingElement, ...document.querySelectorAll('*')]
   .filter((box) => box && box.scrollHeight > box.clientHeight + 100)
   .forEach((box) => box.scrollTo({ top: box.scrollHeight, behavior: 'instant' }))`;
+/** A click that would take the tab to another page leaves a link to that page instead. */
+const STAY = `navigation.addEventListener('navigate', (event) => {
+  if (event.destination.sameDocument || !event.cancelable) return;
+  event.preventDefault();
+  if (event.formData || event.navigationType === 'reload') return;
+  document.body.append(Object.assign(document.createElement('a'), { href: event.destination.url, hidden: true }));
+})`;
 /** Clicks every visible match that is no action. A link's own navigation is prevented, as it would take the tab away from the page. */
 const clickOn = (css: string): string => `(() => {
   const stay = (event) => event.target.closest('a[href]') && event.preventDefault();
@@ -55,6 +62,7 @@ export const untilGrown =
       return (await tab.evaluate<number>(SIZE)) > from;
     }
 
+    if (click !== undefined) await tab.evaluate(STAY);
     let round = 0;
     for (; round < MAX_ROUNDS && performance.now() < deadline; round++) {
       const size = await tab.evaluate<number>(SIZE);

@@ -125,3 +125,17 @@ test('mends a broken word that a long document has only once', () => {
   ]);
   expect(text).toContain('a manipulation of well-made tea');
 });
+
+test('a PDF is read with a Chinese font that is not embedded, and whatever it is sent as', async () => {
+  const font = `/Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H /DescendantFonts [<<
+    /Type /Font /Subtype /CIDFontType0 /BaseFont /STSong-Light
+    /CIDSystemInfo << /Registry (Adobe) /Ordering (GB1) /Supplement 2 >>
+    /FontDescriptor << /Type /FontDescriptor /FontName /STSong-Light /Flags 6 >> >>]`;
+  const bytes = pdf([[[12, 700, '\\116\\055\\145\\207']]], '', font);
+  const { origin } = await serve({
+    '/paper': file('application/octet-stream', bytes),
+    '/data': file('application/octet-stream', 'Not a %PDF-1.4'),
+  });
+  expect((await rxcrawl(['get', `${origin}/paper`, '--as=text'])).stdout).toBe('中文\n');
+  expect((await rxcrawl(['get', `${origin}/data`, '--as=text'])).stderr).toContain('octet-stream');
+});

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { rxcrawl } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
 import { serve } from '../support/server.js';
 
 const ADD = `let added = 0;
@@ -27,4 +28,14 @@ test('a page that never stops growing is told of', async () => {
   const site = await serve({ '/': '<button onclick="document.body.append(1)">More</button>' });
   const { stderr } = await rxcrawl(['get', site.origin, '--click=button', '--timeout=2s']);
   expect(stderr).toMatch(/^warning: \S+ was still growing/);
+});
+
+test('a click that leads to another page gives both pages', async () => {
+  const { origin } = await serve({
+    '/': `<li>Assam</li><button onclick="location.href = '/page' + 2">Next</button>`,
+    '/page2': '<li>Sencha</li>',
+  });
+  const flags = ['--click=button', '--select=tea=li', '--format=jsonl'];
+  const { stdout } = await rxcrawl(['crawl', origin, ...flags], { cwd: scratch() });
+  expect(stdout).toMatch(/Assam[^]*Sencha/);
 });

@@ -23,7 +23,7 @@ const steady = (line: string): string =>
     .trimEnd();
 
 /** Types a page's commands in turn, against the demo site. Each line that the page shows must be printed. */
-export async function followGuide(path: string): Promise<void> {
+export async function followGuide(path: string, flags: string[] = []): Promise<void> {
   const site = await serveDemo();
   onTestFinished(site.close);
   const [cwd, bin] = [scratch(), scratch()];
@@ -37,7 +37,7 @@ export async function followGuide(path: string): Promise<void> {
     // The shell only splits the words of a line that has no pipe or redirection.
     if (/^rxcrawl (?:[^|<>&;'"]|'[^']*'|"[^"]*")*$/.test(line)) {
       const words = execFileSync('sh', ['-c', `printf '%s\\0' ${line}`], { cwd, encoding: 'utf8' });
-      return begin(words.split('\0').slice(1, -1), { cwd });
+      return begin([...words.split('\0').slice(1, -1), ...flags], { cwd });
     }
     // npx needs the project's packages, and those commands write nothing.
     return watched(spawn('sh', ['-c', line], { cwd: line.startsWith('npx') ? '.' : cwd, env }));

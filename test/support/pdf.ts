@@ -1,9 +1,13 @@
 /** A PDF with a line of Helvetica for each `[size, y, text]` of each page. */
-export function pdf(pages: [size: number, y: number, text: string][][], trailer = ''): Buffer {
+export function pdf(
+  pages: [size: number, y: number, text: string][][],
+  trailer = '',
+  font = '/Subtype /Type1 /BaseFont /Helvetica',
+): Buffer {
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, at) => `${4 + 2 * at} 0 R`).join(' ')}] >>`,
-    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
+    `<< /Type /Font ${font} >>`,
     ...pages.flatMap((lines, at) => {
       const drawn = lines
         .map(([size, y, text]) => `BT /F ${size} Tf 50 ${y} Td (${text}) Tj ET`)

@@ -13,7 +13,7 @@ export function savedIn(dir: string): Record<string, { body: string; etag: strin
   );
   return Object.fromEntries(
     rows.map(({ url, file, etag }) => [
-      new URL(url).pathname,
+      url.slice(new URL(url).origin.length).replace(/\?[^#]*/, ''),
       { body: readFileSync(join(dir, file), 'utf8'), etag },
     ]),
   );

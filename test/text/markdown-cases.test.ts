@@ -274,3 +274,63 @@ it('gives headings and terms their anchors', () => {
     ['More', undefined],
   ]);
 });
+
+describe('what a browser shows', () => {
+  const whole = (html) => mainMarkdown(html, URL).trimEnd();
+  const ARTICLE = `<p>${PROSE} ${MORE}<p>${MORE} ${PROSE}`;
+  const TEXT = `${PROSE} ${MORE}\n\n${MORE} ${PROSE}`;
+
+  it.each([
+    [
+      `<form><p>Name <input value="Ada"><input type=hidden value=t><input type=password value=p>
+        <p>Size <select><option>S<option selected>M</select> Cup <select><option>One<option>Two</select>
+        <p><input type=radio checked> Hot <input type=radio> Cold <input hidden value=h><input type=submit value=Go>
+        <p>Note <textarea>No milk\n&lt;3</textarea></form>`,
+      'Name Ada\nSize M Cup One\n[x] Hot [ ] Cold\nNote No milk\n<3',
+    ],
+    [
+      '<table><tr><th>Name<td><input readonly value=Ada><tr><th>Cups<td><input value=2></table>',
+      'Name\tAda\nCups\t2',
+    ],
+    [
+      '<form>Sort <select><option>Price</select><input name=q value=tea><input value=1></form>',
+      'Sort',
+    ],
+  ])('of a form: %#', (html, text) => expect(mainText(`<main>${html}</main>`).text).toBe(text));
+
+  it.each([
+    ['Storm | Port News', '<h1>Port News</h1><h1>Storm</h1>', '# Storm'],
+    ['Port News: Storm', '<div><h1>Port News</h1></div><h1>Storm</h1>', '# Storm'],
+    ['Port News', '<h1><a href=/>Port News</a></h1><h1>Storm</h1>', '# Storm'],
+    ['Storm - Port News', '<h1>Port News</h1><h2>Storm</h2>', '## Storm'],
+    ['Storm', '<h1>Storm</h1><h1>Monday</h1>', '# Storm\n\n# Monday'],
+    ['Storm - Monday', '<h1>Storm</h1><h2>Monday</h2>', '# Storm\n\n## Monday'],
+  ])("is the page's own heading, under the title %s", (title, headings, kept) => {
+    expect(whole(`<title>${title}</title>${headings}${ARTICLE}`)).toBe(`${kept}\n\n${TEXT}`);
+  });
+
+  it.each([
+    [
+      `<h1>Storm</h1><div id=siteSub>From Ports</div><a href=#nav>Jump to navigation</a> <a href=#s>Jump to search</a>
+        <p><a href=#sum>Jump to the sums</a><div class=printfooter>Abgerufen von <a href=/s>s</a></div>`,
+      `# Storm\n\n[Jump to the sums](${URL}#sum)`,
+    ],
+    ['<pre><code>a\nb</code><ul class=pre-numbering><li>1<li>2</ul></pre>', fence('a\nb')],
+    ['<pre><ol><li>7<li>8</ol><code>a\nb</code></pre>', fence('a\nb')],
+    ['<pre><ol><li>1<li>2</ol></pre>', fence('1\n2')],
+    ['<pre><a href=/f>[docs]</a>def f(): x<a href=/i>[0]</a></pre>', fence('def f(): x[0]')],
+    [
+      `<table><tr><th rowspan=2>Tea<th colspan=2>2030<th colspan=2>2031<tr><th>Q1<th>Q2<th>Q1<th>Q2
+        <tr><td>Assam<td>1<td>2<td>3<td>4</table>`,
+      '| Tea | 2030 Q1 | 2030 Q2 | 2031 Q1 | 2031 Q2 |\n| --- | --- | --- | --- | --- |\n| Assam | 1 | 2 | 3 | 4 |',
+    ],
+    [
+      '<table><tr><th>a<th>b<tr><td><b>1</b><td><b>2</b><tr><td>3<td>4</table>',
+      '| a | b |\n| --- | --- |\n| **1** | **2** |\n| 3 | 4 |',
+    ],
+    [
+      `<table><tr><th colspan=2>Ports<tr><td>Home<td>${ARTICLE}<tr><td colspan=2>Write<tr><td colspan=2>Call</table>`,
+      `Ports\n\nHome\n\n${TEXT}\n\nWrite\n\nCall`,
+    ],
+  ])('as Markdown: %#', (html, expected) => expect(markdown(html)).toBe(expected));
+});

@@ -29,6 +29,7 @@ const ESCAPES: Record<Reference['syntax'], (href: string) => string> = {
   srcset: (href) => href.replace(/,$/, '%2C'),
   refresh: (href) => href.replaceAll("'", '%27'),
   css: escapeCssUrl,
+  script: (href) => href.replace(/['"`\\$]/g, '\\$&'),
 };
 
 /** A page with its links led to local copies or made absolute, to be saved as UTF-8. */

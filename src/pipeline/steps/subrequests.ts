@@ -21,13 +21,15 @@ import { HostGate } from '../../frontier/scheduling/host-gate.js';
 import { ScriptCache } from '../../web/browser/cache.js';
 import type { Network, Subrequest } from '../../web/browser/tab.js';
 import { answerOf } from '../../web/http/answer.js';
-import { discardBody, memoryBody, type Body } from '../../web/http/body.js';
+import { discardBody, memoryBody } from '../../web/http/body.js';
 import { followRedirects } from '../../web/http/follow-redirects.js';
 import type { Http, HttpRequest, HttpResponse } from '../../web/http/http.js';
 import { isSafe } from '../../web/http/queued-request.js';
 import { sameDomain } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import { robotsIn } from '../robots-and-sitemaps.js';
+import type { Copy } from '../../frontier/storage/url-store.js';
+import type { Warn } from '../warnings.js';
 import type { Settings } from '../settings.js';
 import { scriptWouldAct } from '../../frontier/rules/actions.js';
 
@@ -36,8 +38,8 @@ export interface RenderContext {
   readonly rules: Rules;
   readonly agent: string;
   readonly hosts: KnownHosts;
-  readonly warn: (message: string) => void;
-  readonly savedBody: (lease: Lease) => Body | undefined;
+  readonly warn: Warn;
+  readonly savedCopy: (lease: Lease) => Copy | undefined;
 }
 
 interface GatedHost {

@@ -4,6 +4,7 @@ import type { EngineOptions } from '../../pipeline/settings.js';
 import { untilGrown } from '../../scrape/act.js';
 import { isEncoding } from '../../web/http/decode.js';
 import { SCOPE_MODES } from '../../web/url/scope.js';
+import { withRemedy } from '../hints.js';
 import { parseSeed } from '../input/seed-url.js';
 import { readUserText } from '../input/user-file.js';
 import type { Terminal } from '../terminal.js';
@@ -46,11 +47,7 @@ export const REQUEST_FLAGS = {
     size,
     `${DEFAULTS.maxSize / 2 ** 20}mb`,
   ),
-  'default-encoding': withDefault(
-    'For pages that declare none',
-    encoding,
-    DEFAULTS.defaultEncoding,
-  ),
+  'default-encoding': optional('For pages that declare none; else it is detected', encoding),
   'user-agent': withDefault('What the crawler calls itself', text, DEFAULTS.userAgent),
   header: repeated(`"Name: value", sent to the seeds' sites only`, header, { alias: 'H' }),
   cookies: optional('Cookie file, in Netscape format', readUserText),
@@ -61,11 +58,13 @@ export const REQUEST_FLAGS = {
   'allow-private': toggle('Let public seeds lead to private addresses'),
   'no-robots': toggle('Ignore robots.txt, and robots meta tags and headers'),
   'no-robots-meta': toggle('Ignore robots meta tags and headers, but obey robots.txt'),
-  render: toggle("Run each page's scripts in Chromium"),
+  render: toggle("Run each page's scripts in Chromium, and not only a script shell's"),
+  'no-render': toggle('Take pages as the server sends them, script shells too'),
+  'no-sandbox': toggle('Let shells be rendered where Chromium has no sandbox, as under root'),
   'wait-for': optional('Render, and take a page once this CSS selector matches', text),
   click: optional('Render, and click what matches until the page stops growing', text),
   scroll: toggle('Render, and scroll until the page stops growing'),
-  chromium: optional('The browser for --render; else the one on the PATH', text),
+  chromium: optional('The browser that renders; else the one on the PATH', text),
 };
 
 /** The flags of every command that fetches. */
@@ -123,7 +122,9 @@ export const FORGETS = {
 export const RESUME_FLAGS: Readonly<Record<string, Flag<boolean>>> = Object.fromEntries(
   Object.entries(FORGETS).map(([name, forgotten]) => [
     name,
-    toggle(`Forget the stored ${forgotten.map((each) => `--${each}`).join(', ')}`),
+    name === 'no-render'
+      ? REQUEST_FLAGS[name]
+      : toggle(`Forget the stored ${forgotten.map((each) => `--${each}`).join(', ')}`),
   ]),
 );
 
@@ -167,11 +168,14 @@ export function fetchOptions(
   };
 }
 
+export const asksForRender = (flags: Values<typeof REQUEST_FLAGS>): boolean =>
+  flags.render || flags.scroll || (flags['wait-for'] ?? flags.click) !== undefined;
+
 export function requestOptions(
   flags: Values<typeof REQUEST_FLAGS>,
   { warn, io }: Terminal,
 ): EngineOptions {
-  const { render, 'wait-for': waitFor, chromium, click, scroll, timeout, login, field } = flags;
+  const { 'wait-for': waitFor, chromium, click, scroll, timeout, login, field } = flags;
   if ((login === undefined) !== (field.length === 0)) {
     throw new UsageError(
       '--login and --field go together: --login URL --field username=me --field password=env:PASSWORD',
@@ -186,7 +190,7 @@ export function requestOptions(
   const act =
     click !== undefined || scroll ? untilGrown({ click, scroll, timeout, warn }) : undefined;
   return {
-    warn,
+    warn: (message, details) => warn(withRemedy(message, details)),
     timeout: flags.timeout,
     retries: flags.retries,
     maxSize: flags['max-size'],
@@ -203,6 +207,9 @@ export function requestOptions(
     allowPrivate: flags['allow-private'],
     robots: !flags['no-robots'],
     robotsMeta: !flags['no-robots-meta'],
-    render: (render || (waitFor ?? act) !== undefined) && { waitFor, chromium, act },
+    render: asksForRender(flags)
+      ? { waitFor, chromium, act }
+      : !flags['no-render'] && { when: 'auto', chromium },
+    sandbox: flags['no-sandbox'] ? false : undefined,
   };
 }

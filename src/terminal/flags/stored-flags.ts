@@ -8,7 +8,7 @@ import { valuesOf, type Texts, type Values } from './flags.js';
 
 /**
  * The first four hold secrets, and the two limits are for one run. `--chromium` names a program, which
- * a folder that came from someone else must not be able to start.
+ * a folder that came from someone else must not be able to start, least of all without a sandbox.
  */
 const NEVER_STORED = new Set([
   'header',
@@ -18,6 +18,7 @@ const NEVER_STORED = new Set([
   'max-pages',
   'max-time',
   'chromium',
+  'no-sandbox',
 ]);
 
 const OF_PIPELINE = ['no-save', 'select', 'each', 'keep'] as const;
@@ -83,6 +84,7 @@ const HELD = [
   'retries',
   'user-agent',
   'default-encoding',
+  'no-render',
   ...Object.values(FORGETS).flat(),
 ];
 

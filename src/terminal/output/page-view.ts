@@ -4,8 +4,8 @@ import { oneLine, printable } from '../../text/format/printable.js';
 import type { TextOptions } from '../../text/main-text/selectors.js';
 import type { Fetch } from '../../web/fetch.js';
 import { upToLimit } from '../../web/html/link-limit.js';
-import { linkReader, MAX_LINKS } from '../../web/html/page-links.js';
-import { contentTypeOf, isHtml } from '../../web/http/content-type.js';
+import { linkReader, linkSourceOf, MAX_LINKS } from '../../web/html/page-links.js';
+import { isHtml } from '../../web/http/content-type.js';
 import { withoutSecretHeaders } from '../../web/http/secrets.js';
 import { PdfReader } from '../../web/pdf/pdf-reader.js';
 import type { Terminal } from '../terminal.js';
@@ -16,8 +16,6 @@ interface ViewOptions {
   /** Whether the links include what the page embeds. */
   readonly assets: boolean;
   readonly defaultEncoding: string;
-  /** Whether a fragment such as `#/about` counts as a page of its own. */
-  readonly routes: boolean;
   readonly selectors: TextOptions;
 }
 
@@ -25,7 +23,7 @@ interface ViewOptions {
 export async function viewPage(
   view: (typeof PAGE_VIEWS)[number],
   page: Fetch & { readonly url: string },
-  { assets, defaultEncoding, routes, selectors }: ViewOptions,
+  { assets, defaultEncoding, selectors }: ViewOptions,
   { io, warn }: Terminal,
 ): Promise<Iterable<string> | AsyncIterable<Uint8Array>> {
   const { url, status, statusText, headers, contentType, body } = page;
@@ -39,14 +37,8 @@ export async function viewPage(
     return lines([`${status} ${statusText}`, ...fields]);
   }
   const bytes = isHtml(contentType) || contentType === 'text/css' ? body.bytes() : Buffer.alloc(0);
-  const source = {
-    url,
-    bytes,
-    contentType: contentTypeOf(page),
-    refresh: headers.refresh,
-    defaultEncoding,
-  };
-  const { links } = linkReader({ assets, agent: '', files: true, routes })(source);
+  const source = { ...linkSourceOf(url, page, defaultEncoding), bytes };
+  const { links } = linkReader({ assets, agent: '', files: true })(source);
   return lines([...new Set(upToLimit(links, MAX_LINKS, url, warn).map((link) => link.url))]);
 }
 

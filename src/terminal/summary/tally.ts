@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { remedyOf, type Remedy } from '../../errors.js';
 import type { CrawlEvent, Failed, Failure } from '../../frontier/events.js';
 import { ParkedShapes } from '../../store/parked.js';
 import { byteSize, count, plural, timeSpan } from '../../text/format/figures.js';
@@ -7,6 +8,7 @@ import { isErrorStatus, isPageStatus } from '../../web/http/http.js';
 import { breakdown, shortfall } from './advice.js';
 
 const REMEMBERED = 1000;
+const NO_BROWSER = new Set<Remedy | undefined>(['shellSandbox', 'noRender', 'keepRendering']);
 
 /** One run's figures, for the progress line, the summary and the verdict. */
 export class Tally {
@@ -17,6 +19,8 @@ export class Tally {
   outage: Failure | undefined;
   firstFailure: Failure | undefined;
   firstLoginFailure: Failed | undefined;
+  /** A seed, or a page with a rendered copy, that is a shell and had no browser. */
+  firstUnrendered: Failed | undefined;
   /** How many of the last answers were 403. */
   refusalsInARow = 0;
   /** A page was fetched that a link led to. */
@@ -51,6 +55,8 @@ export class Tally {
     if (event.type === 'failed') this.deadEnds.set(event.url, true);
     if (event.type === 'failed') this.firstFailure ??= event.error;
     if (event.type === 'failed' && event.error.kind === 'login') this.firstLoginFailure ??= event;
+    if (event.type === 'failed' && NO_BROWSER.has(remedyOf(event.error)))
+      this.firstUnrendered ??= event;
     if (event.type !== 'failed' || !event.error.outage) return;
     this.unasked++;
     this.outage = event.error;

@@ -61,7 +61,7 @@ export function verdictOn(facts: RunFacts): Verdict {
       troubles.map((trouble) => trouble(facts)).find(Boolean);
     // To a check, a URL that fails is a finding.
     const ofSite = isCheck ? undefined : firstOf(SITE_TROUBLES);
-    const trouble = ofSite ?? firstOf(OTHER_TROUBLES);
+    const trouble = unrendered(facts) ?? ofSite ?? firstOf(OTHER_TROUBLES);
     if (trouble)
       return { line: oneLine(`Not done: ${trouble}`), code: FAILED, isCutShort: !!ofSite };
   }
@@ -113,6 +113,9 @@ const sentence = (text: string): string => text.replace(/[.?]?$/, '');
 const login: Trouble = ({ tally: { firstLoginFailure: first, failures } }) =>
   first &&
   `${plural(failures.login ?? 0, 'URL')} wanted a login, such as ${first.url} (${first.error.message}). The same command asks for them again: give it fresh credentials, such as a browser's --cookies, or --exclude what they do not open`;
+
+const unrendered: Trouble = ({ tally: { firstUnrendered: first } }) =>
+  first && `${first.url} was not read: ${explain(first.error)}`;
 
 const ban: Trouble = (facts) =>
   facts.tally.refusalsInARow >= REFUSALS_OF_A_BAN

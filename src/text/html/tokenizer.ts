@@ -23,13 +23,13 @@ const QUESTION = 0x3f;
 const COMMENT_END = /--!?>/g;
 
 /**
- * A pattern for a run of text and of plainly written tags, other than those named (`a`, `/a`).
+ * A pattern for a run of text and of plainly written tags, other than those named (`a`, `/a`) and those with `attribute`.
  * Most of a page is such runs, and a compiled pattern crosses them far faster than the scan, which
  * takes over at anything unusual. The repeats are bounded to keep the pattern's stack small.
  */
-export function allBut(names: readonly string[]): RegExp {
+export function allBut(names: readonly string[], attribute: string): RegExp {
   const wanted = [...names, ...RAW_TEXT, 'svg', 'math'].join('|');
-  const plainTag = `</?[a-z][a-z0-9]*(?: [a-z-]+="[^"]*"){0,16}>`;
+  const plainTag = `</?[a-z][a-z0-9]*(?: (?!${attribute})[a-z-]+="[^"]*"){0,16}>`;
   return new RegExp(`[^<]*(?:(?!<(?:${wanted})[ >])${plainTag}[^<]*){0,256}`, 'iy');
 }
 

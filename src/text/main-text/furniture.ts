@@ -4,7 +4,7 @@ import { sumUp, insideAny } from './per-box.js';
 import { HEADING } from './tags.js';
 
 const STAMP =
-  /^\W*(?:(?:this )?page )?(?:was )?(?:last )?(?:generated|rendered|served|built|updated|modified)\b.{0,30}\d|^(?:©|copyright\b)|^(?:页面)?(?:生成|最后更新|更新)(?:于|时间)/i;
+  /^\W*(?:(?:this )?page )?(?:was )?(?:last )?(?:generated|rendered|served|built|updated|modified)\b.{0,30}\d|^(?:©|copyright\b|retrieved from \W?http)|^(?:页面)?(?:生成|最后更新|更新)(?:于|时间)/i;
 
 /** Leaves out closing lines such as "Last updated…" or a copyright, which a page without a footer has in its text. */
 function withoutStamps(blocks: readonly Block[]): readonly Block[] {
@@ -45,6 +45,44 @@ function ownHeader({ blocks, title }: Outline): Box | undefined {
   while (header && header.landmark !== 'furniture') header = header.parent;
   if (!headline || !header || !/header|banner/i.test(`${header.label} ${header.roleId}`)) return;
   return isOwnHeadline(headline, title, blocks) ? header : undefined;
+}
+
+const HOME = /^(?:(?:https?:)?\/\/[^/]+)?[./]*(?:index\.\w+)?$/;
+const TITLE_SEPARATOR = /\s+[-–—|·•:»/]+\s+|:\s+|[|｜]/;
+
+/** Leaves out the site's name, where it stands as an `<h1>` above the page's own heading. */
+function withoutSiteName(blocks: readonly Block[], { title, meta }: Outline): readonly Block[] {
+  const start = blocks.findIndex(({ text, line }) => text && HEADING.has(line.tag));
+  const name = blocks[start];
+  if (name?.line.tag !== 'h1') return blocks;
+  const own = blocks.find(
+    ({ text, line, box }, at) =>
+      at > start &&
+      text &&
+      line !== name.line &&
+      (HEADING.has(line.tag) || (text.length > 80 && !box.href)),
+  );
+  if (!own || !/^h[12]$/.test(own.line.tag)) return blocks;
+  const parts = title.toLowerCase().split(TITLE_SEPARATOR);
+  const [site, page] = [name, own].map(({ text }) => parts.indexOf(text.toLowerCase())) as [
+    number,
+    number,
+  ];
+  const isPeer = own.line.tag === 'h1';
+  const isNamedSo =
+    name.text === meta.get('og:site_name') ||
+    name.spans.some(({ box }) => box.href && HOME.test(box.href)) ||
+    /\b(?:site|logo|brand)/i.test(`${name.line.label} ${name.line.roleId}`);
+  // A title has the page's name before the site's, as a rule.
+  const isSite =
+    (isPeer &&
+      (isNamedSo ||
+        (site > 0 && site === parts.length - 1) ||
+        (own.box.inContent && !name.box.inContent && site >= 0))) ||
+    (page >= 0 &&
+      page !== site &&
+      (isNamedSo || site > page || (isPeer && (site >= 0 || !title.includes(name.text)))));
+  return isSite ? blocks.filter(({ line }) => line !== name.line) : blocks;
 }
 
 const CONTENTS_LABEL =
@@ -96,7 +134,8 @@ export function withoutFurniture(outline: Outline): readonly Block[] {
   );
   const hasText = (block: Block): boolean => block.text !== '';
   const isContent = (block: Block): boolean => hasText(block) || block.box.inContent;
-  if (content.some(isContent)) return withoutStamps(withoutContents(content));
+  if (content.some(isContent))
+    return withoutStamps(withoutContents(withoutSiteName(content, outline)));
   const visible = outside((box) => box.landmark === 'hidden' || /\bfooter\b/.test(box.label));
   return visible.some(hasText) ? visible : outside((box) => box.landmark === 'hidden');
 }

@@ -13,7 +13,7 @@ const MAX_REPAIR = 8;
 
 /** The attributes that any later step reads. The rest are not decoded. */
 const READ = names(`class id role itemprop style hidden href src alt name property http-equiv
-  content lang xml:lang start reversed value colspan rowspan align type checked width height srcset
+  content lang xml:lang start reversed value colspan rowspan align type checked selected multiple readonly disabled width height srcset
   face data slot display alttext encoding open close shadowrootmode aria-hidden aria-controls
   aria-label aria-labelledby aria-checked aria-level data-lang data-language data-src data-srcset
   data-lazy-src data-original data-latex ${CHOSEN}`);

@@ -7,6 +7,7 @@ import { CELL, HEADING } from './tags.js';
 // Spans are cut short so that a table's grid grows no faster than its markup.
 const MAX_COLSPAN = 20;
 const MAX_SPANNED_COLUMNS = 50;
+const MAX_HEADER_ROWS = 4;
 // Without a header, a table with a cell this long, in several blocks, holds a page and not data.
 const LAYOUT_CELL_LENGTH = 300;
 
@@ -18,7 +19,10 @@ export interface Cell {
 /** A table of data. A cell that spans rows is in each of them, but one that spans columns is only in the first. */
 export interface Table {
   readonly rows: readonly (readonly (Cell | undefined)[])[];
-  readonly hasHeader: boolean;
+  /** How many of the first rows are its header. */
+  readonly headerRows: number;
+  /** For each column, the header's cells that stand over it, from the top down. */
+  readonly headings: readonly (readonly Cell[])[];
   readonly hasCode: boolean;
 }
 
@@ -56,6 +60,19 @@ function gridOf(rows: ReadonlyMap<Box | undefined, readonly Cell[]>): (Cell | un
   }).filter((row) => row.some((cell) => cell?.blocks.length));
 }
 
+function headingsOf(header: Table['rows']): Cell[][] {
+  const headings: Cell[][] = [];
+  for (const row of header) {
+    for (const [start, cell] of row.entries()) {
+      // Alone, a heading is not repeated for the columns that it spans.
+      const span = cell && header.length > 1 ? Math.min(spanOf(cell, 'colspan'), MAX_COLSPAN) : 1;
+      for (let column = start; cell?.blocks.length && column < start + span; column++)
+        if (!(headings[column] ??= []).includes(cell)) headings[column]!.push(cell);
+    }
+  }
+  return headings;
+}
+
 function tableOf(box: Box, cells: ReadonlyMap<Box | undefined, Cell[]>): Table | undefined {
   if (/^(?:presentation|none)$/.test(box.attributes.get('role') ?? '')) return undefined;
   const all = [...cells.values()].flat();
@@ -65,21 +82,38 @@ function tableOf(box: Box, cells: ReadonlyMap<Box | undefined, Cell[]>): Table |
   const rows = gridOf(cells);
   const filled = (row: Table['rows'][number] = []): Cell[] =>
     row.filter((cell): cell is Cell => Boolean(cell?.blocks.length));
-  if (!rows.some((row) => filled(row).length > 1)) return undefined;
+  // A banner or a footer is one cell across the table, and says nothing of its columns.
+  const split = rows.filter((row) => filled(row).length > 1);
+  if (split.length === 0) return undefined;
   const isHeader = ({ box: cell, blocks }: Cell): boolean =>
     cell.tag === 'th' ||
     cell.parent?.parent?.tag === 'thead' ||
     (rows.length > 1 && blocks.every((block) => block.box.marks & MARK.strong));
-  const hasHeader = filled(rows[0]).every(isHeader);
+  const isSpanning = (cell: Cell): boolean => spanOf(cell, 'colspan') > 1;
+  const continuesHeader = (row: Table['rows'][number], at: number): boolean =>
+    at < Math.min(MAX_HEADER_ROWS, rows.length - 1) &&
+    (filled(row).every(({ box: cell }) => cell.parent?.parent?.tag === 'thead') ||
+      (filled(row).length > 1 && filled(rows[at - 1]).some(isSpanning)));
+  const firstValues = rows.findIndex(
+    (row, at) => !filled(row).every(isHeader) || (at > 0 && !continuesHeader(row, at)),
+  );
+  const headerRows = firstValues < 0 ? 1 : firstValues;
   const has = (test: (block: Block) => unknown): boolean =>
     all.some(({ blocks }) => blocks.some(test));
   const isLong = ({ blocks }: Cell): boolean =>
     blocks.length > 1 &&
     blocks.reduce((sum, { text }) => sum + text.length, 0) > LAYOUT_CELL_LENGTH;
   if (has(({ line }) => HEADING.has(line.tag))) return undefined;
-  const isLabelled = hasHeader || all.some((cell) => cell.box.tag === 'th');
-  if (!isLabelled && (rows.length < 2 || (rows.length < 4 && all.some(isLong)))) return undefined;
-  return { rows, hasHeader, hasCode: has((block) => block.box.pre) };
+  const header = rows.slice(0, headerRows);
+  const isLabelled = split.some(
+    (row) => header.includes(row) || row.some((cell) => cell?.box.tag === 'th'),
+  );
+  const isArticle = (cell: Cell): boolean =>
+    isLong(cell) ||
+    (split.length === 1 && cell.blocks.some(({ text }) => text.length > LAYOUT_CELL_LENGTH));
+  if (!isLabelled && (rows.length < 2 || (split.length < 4 && all.some(isArticle))))
+    return undefined;
+  return { rows, headerRows, headings: headingsOf(header), hasCode: has((block) => block.box.pre) };
 }
 
 /** The row and column of each block that is in a table of data. Tables that only lay out the page are left out. */

@@ -1,6 +1,7 @@
 import { PageError } from '../../errors.js';
 import type { Fetch } from '../fetch.js';
 import { loadDom } from '../../text/html/dom.js';
+import { ADVERT_OR_TRACKER, FURNITURE, MOUNT, SHELL_TEXT, UNSHOWN } from '../html/shell.js';
 import { sameDomain } from '../url/scope.js';
 
 /** A script or data that a page asked for, and did not get. */
@@ -11,18 +12,7 @@ export interface Miss {
   readonly cause: string;
 }
 
-/** What a page does just as well without. */
-const ADVERT_OR_TRACKER =
-  /\b(ads?|adserver|advert\w*|track(er|ing)?|analytics|beacon|pixel|telemetry|collect|gtag|gtm|doubleclick|googlesyndication|googletagmanager)\b/i;
-
-const UNSHOWN = 'head, script, style, noscript';
-const FURNITURE = 'nav, header, footer, aside';
 const SHOWS_SOMETHING = 'img, video, audio, canvas, iframe, object, embed, input, a[href]';
-/** Where frameworks put the page. */
-const MOUNT = '#root, #app, #__next, #__nuxt, app-root, main, [aria-busy=true]';
-
-/** A page with more text than this is no shell, whatever else it says. */
-const SHELL_TEXT = 120;
 const WAITING = /\b(loading|please wait|one moment)\b|(\.\.\.|…)$/i;
 const FAILED = /\b(error|failed|went wrong|(could ?n.t|unable to) (load|fetch)|try again)\b/i;
 

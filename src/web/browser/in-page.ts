@@ -16,7 +16,13 @@ export interface TabState {
   readonly matches: boolean;
 }
 
-/** Gives a `TabState`, and throws if the selector is none. */
+/** Playwright hands on an error without its name, so that is looked at in the tab. */
+export const isSelector = (css: string): string => `(() => {
+  try { return document.querySelector(${JSON.stringify(css)}), true; }
+  catch (error) { return error.name !== 'SyntaxError'; }
+})()`;
+
+/** Gives a `TabState`. */
 export const look = (selector: string | undefined): string => `({
   state: document.readyState,
   changes: ${CHANGES},
@@ -56,6 +62,20 @@ export const serialise = (url: string, maxLength: number): string => `(() => {
       const style = Object.assign(document.createElement('style'), { textContent: cssOf(sheet) });
       (root === document ? document.body : root)?.append(style);
     }
+  }
+  // An app that routes by the fragment links to its own headings as "#/page?id=heading", which is no other page.
+  const [route] = (location.hash || '#/').split('?');
+  for (const link of document.querySelectorAll('a[href^="#"][href*="?"]')) {
+    const [path, query] = link.getAttribute('href').split('?');
+    const [id, ...others] = new URLSearchParams(query).values();
+    if (path === route && others.length === 0 && document.getElementById(id)?.matches('h1, h2, h3, h4, h5, h6'))
+      link.setAttribute('href', '#' + encodeURIComponent(id));
+  }
+  // What scripts have put into a form is in no attribute.
+  for (const field of document.querySelectorAll('input, textarea, option')) {
+    if (field.localName === 'option') field.defaultSelected = field.selected;
+    else if (/^(checkbox|radio)$/.test(field.type)) field.defaultChecked = field.checked;
+    else if (!/^(password|file)$/.test(field.type) && field.value !== field.defaultValue) field.defaultValue = field.value;
   }
   const html = (root) => {
     const shadowRoots = rootsIn(root);

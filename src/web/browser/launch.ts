@@ -22,8 +22,14 @@ async function loadDriver(): Promise<BrowserType> {
   return (await optionalPeer<{ chromium: BrowserType }>('playwright-core', remedy)).chromium;
 }
 
+/** Chromium refuses to start its sandbox as root. */
+const isRoot = (): boolean => process.getuid?.() === 0;
+
 /** A headless Chromium that can reach no network: the first of those installed that starts. */
-export async function launch(chosen = process.env.RXCRAWL_CHROMIUM): Promise<Browser> {
+export async function launch(
+  chosen = process.env.RXCRAWL_CHROMIUM,
+  sandbox = !isRoot(),
+): Promise<Browser> {
   const paths = findBrowsers(chosen);
   if (paths.length === 0) {
     throw new FatalError(
@@ -33,10 +39,12 @@ export async function launch(chosen = process.env.RXCRAWL_CHROMIUM): Promise<Bro
     );
   }
   const driver = await loadDriver();
+  if (sandbox && isRoot())
+    throw new FatalError('Chromium has no sandbox under root', { remedy: 'noSandbox' });
   const failures: unknown[] = [];
   for (const path of paths) {
     try {
-      return await start(driver, path);
+      return await start(driver, path, sandbox);
     } catch (error) {
       failures.push(error);
     }
@@ -44,14 +52,17 @@ export async function launch(chosen = process.env.RXCRAWL_CHROMIUM): Promise<Bro
   throw new FatalError(failures.map(messageOf).join('; '), { cause: failures[0] });
 }
 
-async function start(driver: BrowserType, executablePath: string): Promise<Browser> {
+async function start(
+  driver: BrowserType,
+  executablePath: string,
+  chromiumSandbox: boolean,
+): Promise<Browser> {
   try {
     return await driver.launch({
       executablePath,
       args: [...OFFLINE, '--disable-gpu'],
       ignoreDefaultArgs: ['--disable-popup-blocking'],
-      // Chromium refuses to start its sandbox as root.
-      chromiumSandbox: process.getuid?.() !== 0,
+      chromiumSandbox,
       // Playwright would end the process before the crawl has committed its work.
       handleSIGINT: false,
       handleSIGTERM: false,
@@ -59,9 +70,13 @@ async function start(driver: BrowserType, executablePath: string): Promise<Brows
     });
   } catch (cause) {
     const log = messageOf(cause);
-    const why = /sandboxing failed|No usable sandbox/.test(log)
+    const lacksSandbox = /sandboxing failed|No usable sandbox/.test(log);
+    const why = lacksSandbox
       ? 'its sandbox does not work here (on Debian: apt install chromium-sandbox)'
       : log.split('\n', 1).join('');
-    throw new FatalError(`${executablePath} did not start as a browser: ${why}`, { cause });
+    throw new FatalError(`${executablePath} did not start as a browser: ${why}`, {
+      cause,
+      remedy: lacksSandbox ? 'noSandbox' : undefined,
+    });
   }
 }

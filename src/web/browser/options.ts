@@ -4,8 +4,9 @@ import type { Page as Tab } from 'playwright-core';
 import type { Fetch } from '../fetch.js';
 
 export interface RenderOptions {
-  /** Sees each page as the server sent it, and picks those to render. Default: all. */
-  readonly when?: (page: Fetch & { readonly url: string; readonly data: unknown }) => boolean;
+  /** Sees each page as the server sent it, and picks those to render; `auto` picks script shells. Default: all. */
+  readonly when?:
+    'auto' | ((page: Fetch & { readonly url: string; readonly data: unknown }) => boolean);
   /** Gets Playwright's page once it is ready, to click or scroll. The DOM is taken when it is quiet again. */
   readonly act?: (tab: Tab) => unknown;
   /** A CSS selector. A page is ready once it matches, and fails if it does not within `timeout`. */

@@ -81,6 +81,8 @@ export interface RenderJob {
   readonly shell: HttpResponse;
   readonly mediaType: string;
   readonly network: Network;
+  /** Picks requests that are not to be made. */
+  readonly forbids?: (request: Subrequest) => boolean;
   readonly waitFor: string | undefined;
   readonly act: RenderOptions['act'];
   readonly timeout: number;
@@ -152,7 +154,7 @@ function leavesPage(request: Request, tab: Page): boolean {
 
 function answer(
   route: Route,
-  { url: page, network, warn }: RenderJob,
+  { url: page, network, forbids, warn }: RenderJob,
   activity: Activity,
 ): Observable<never> {
   const request = route.request();
@@ -174,7 +176,9 @@ function answer(
   const headers = without(request.headers(), CRAWL_HEADERS);
   const body = request.postDataBuffer() ?? undefined;
   const end = activity.begin(`${url} ${body?.toString('latin1', 0, 4096)}`, network.isPaced(url));
-  return network.answer({ page, url, method, headers, body, isShared: SHARED.has(type) }).pipe(
+  const asked = { page, url, method, headers, body, isShared: SHARED.has(type) };
+  const refusal = throwError(() => new Error("the crawl's rules forbid it"));
+  return (forbids?.(asked) ? refusal : network.answer(asked)).pipe(
     tap({
       next({ status }) {
         // An API's 404 is an answer, which the page may well show.

@@ -13,7 +13,7 @@ import {
 } from 'rxjs';
 import { FatalError, messageOf, PageError, UsageError } from '../../errors.js';
 import type { HttpResponse } from '../http/http.js';
-import { look } from './in-page.js';
+import { isSelector } from './in-page.js';
 import { launch } from './launch.js';
 import { TABS, type RenderOptions } from './options.js';
 import { renderIn, type RenderJob } from './tab.js';
@@ -28,7 +28,11 @@ export class Tabs {
   private readonly queue = new Subject<Observable<unknown>>();
   private browser: Promise<Browser> | undefined;
 
-  constructor(private readonly options: RenderOptions) {
+  /** @param sandbox Whether Chromium must have its sandbox. By default it must, except under root. */
+  constructor(
+    private readonly options: RenderOptions,
+    private readonly sandbox?: boolean,
+  ) {
     this.queue.pipe(mergeAll(options.tabs ?? TABS)).subscribe();
   }
 
@@ -38,10 +42,8 @@ export class Tabs {
     const { waitFor } = this.options;
     if (waitFor === undefined) return;
     const tab = await browser.newPage();
-    await tab.evaluate(look(waitFor)).catch((error: unknown) => {
-      if (!messageOf(error).includes('SyntaxError')) throw error;
+    if (!(await tab.evaluate<boolean>(isSelector(waitFor))))
       throw new UsageError(`cannot wait for "${waitFor}": it is not a CSS selector`);
-    });
     await tab.close();
   }
 
@@ -78,7 +80,7 @@ export class Tabs {
   }
 
   private running(): Promise<Browser> {
-    const starting = (this.browser ??= launch(this.options.chromium).then((browser) =>
+    const starting = (this.browser ??= launch(this.options.chromium, this.sandbox).then((browser) =>
       browser.on('disconnected', () => {
         if (this.browser === starting) this.browser = undefined;
       }),

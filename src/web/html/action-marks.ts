@@ -46,8 +46,9 @@ const LONGEST_CONTENT = 400;
 
 /** A short link's text, or else what its icon is called. A count, as in "Trash (2)", makes it a list. */
 function labelsOf(link: Tag, html: string): string[] {
+  if (link.name === 'input') return [link.attribute('value') ?? ''];
   const following = html.slice(link.end, link.end + LONGEST_CONTENT);
-  const content = following.slice(0, Math.max(following.search(/<\/a>/i), 0));
+  const content = following.slice(0, Math.max(following.search(/<\/(?:a|button)>/i), 0));
   const text = content.replace(/<[^<>]*>/g, ' ').trim();
   if (/\d/.test(text)) return [];
   if (/[a-z]{2}/i.test(text.replace(/&\w+;/g, ''))) return [text];

@@ -1,6 +1,6 @@
 import { contentTypeOf, isHtml, sniffMediaType } from '../http/content-type.js';
 import { decodeAs, encodingOf } from '../http/decode.js';
-import { isPageStatus, type HttpResponse } from '../http/http.js';
+import { isPageStatus, NOTE, type HttpResponse } from '../http/http.js';
 import { baseOf, resolveHref, type Base } from '../url/resolve.js';
 import { isWebUrl, normalizeEscapes, requestUrl } from '../url/url.js';
 import { htmlReferences } from './references.js';
@@ -15,11 +15,16 @@ const MAX_STUB_TEXT = 200;
 const EQUIV = ['quiv', 'QUIV'].map((spelling) => Buffer.from(spelling));
 const EQUALS_REFRESH = /^\s*=\s*["']?refresh/i;
 
-/** Where a page sends its visitors at once, by a Refresh header or a meta refresh. */
+/**
+ * Where a page sends its visitors at once, by a Refresh header or a meta refresh.
+ *
+ * @param runsScripts If so, nothing in `<noscript>` counts.
+ */
 export function forwardingTarget(
   url: string,
   response: HttpResponse,
   defaultEncoding: string,
+  runsScripts = NOTE.rendered in response.headers,
 ): URL | undefined {
   const { status, headers, body } = response;
   if (!isPageStatus(status)) return undefined;
@@ -37,6 +42,7 @@ export function forwardingTarget(
   const { refresh, baseHref } = metaRefresh(
     decodeAs(body.bytes(), encoding),
     mediaType !== 'text/html',
+    runsScripts,
   );
   return refresh === undefined
     ? undefined
@@ -65,7 +71,11 @@ function targetOf(refresh: string, url: string, base: Base): URL | undefined {
  * The first meta refresh. One in `<noscript>` counts only on a stub: whole sites use it to send
  * visitors without scripts from every page to the same notice.
  */
-function metaRefresh(html: string, xml: boolean): { refresh?: string; baseHref?: string } {
+function metaRefresh(
+  html: string,
+  xml: boolean,
+  runsScripts: boolean,
+): { refresh?: string; baseHref?: string } {
   let plain: string | undefined;
   let fallback: string | undefined;
   let isInNoscript = false;
@@ -86,7 +96,7 @@ function metaRefresh(html: string, xml: boolean): { refresh?: string; baseHref?:
     },
   });
   return {
-    refresh: plain ?? (textLength <= MAX_STUB_TEXT ? fallback : undefined),
+    refresh: plain ?? (!runsScripts && textLength <= MAX_STUB_TEXT ? fallback : undefined),
     baseHref: base?.href,
   };
 }

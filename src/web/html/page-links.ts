@@ -1,5 +1,6 @@
 import { isAscii } from 'node:buffer';
-import { isHtml, mediaTypeOf } from '../http/content-type.js';
+import { NOTE, type Headers } from '../http/http.js';
+import { contentTypeOf, isHtml, mediaTypeOf } from '../http/content-type.js';
 import { cssReferences } from './css.js';
 import { decodeAs, decodeText, encodingOf } from '../http/decode.js';
 import { htmlReferences, type HtmlReferences } from './references.js';
@@ -15,9 +16,23 @@ export interface LinkSource {
   readonly contentType: string;
   /** The Refresh header, whose URL is a link of the page. */
   readonly refresh?: string;
+  readonly isRendered?: boolean;
   readonly bytes: Buffer;
   readonly defaultEncoding: string;
 }
+
+/** All but the bytes, which a caller may have to hand to another thread. */
+export const linkSourceOf = (
+  url: string,
+  page: { readonly headers: Headers; readonly contentType: string },
+  defaultEncoding: string,
+): Omit<LinkSource, 'bytes'> => ({
+  url,
+  contentType: contentTypeOf(page),
+  refresh: page.headers.refresh,
+  isRendered: NOTE.rendered in page.headers,
+  defaultEncoding,
+});
 
 export interface PageLinks {
   /** In document order, each once. Actions come last. */
@@ -52,7 +67,7 @@ export function linkReader(options: {
     const { found, encoding } = scanHtml(source, xml, assets);
     const base = baseOf(source.url, found.base?.href, encoding);
     const links: Link[] = [];
-    const addPage = collector(links, resolverFor(base, false));
+    const addPage = collector(links, resolverFor(base, false, source.isRendered));
     const addEmbedded = assets ? collector(links, resolverFor(base, true)) : undefined;
     for (const href of refreshLinks(source)) addPage(href);
     const actions: [href: string, sign: ActionSign][] = [];

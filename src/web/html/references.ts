@@ -2,7 +2,7 @@ import { cssReferences, loadsSomething, type Mention } from './css.js';
 import { decodeValue } from '../../text/html/characters.js';
 import type { Namespace, Span, Tag } from '../../text/html/tag.js';
 import { allBut, scanTags, type Scan } from '../../text/html/tokenizer.js';
-import { findInValue, refreshUrls, srcsetUrls } from './values.js';
+import { findInValue, refreshUrls, scriptUrls, srcsetUrls } from './values.js';
 import { forgeryTokenIn, signOfLink, type ActionSign } from './action-marks.js';
 
 /**
@@ -14,7 +14,7 @@ type ReferenceKind = 'page' | 'embedded' | 'related';
 export interface Reference extends Mention {
   readonly kind: ReferenceKind;
   /** What surrounds the URL. `url` is a whole attribute value, which may have no quotes. */
-  readonly syntax: 'url' | 'srcset' | 'refresh' | 'css';
+  readonly syntax: 'url' | 'srcset' | 'refresh' | 'css' | 'script';
   /** Whether character references count here, so that a replacement must write `&` as `&amp;`. */
   readonly escaped: boolean;
   /** The name of the element, and the offset of its start tag. */
@@ -102,10 +102,19 @@ const RULES: Record<Namespace, ReadonlyMap<string, readonly Rule[]>> = {
   math: byElement({}),
 };
 const STYLE = rule('style', 'embedded', 'css');
-const NO_PAGE_LINKS = allBut('a area frame iframe meta base input template /template'.split(' '));
+const ONCLICK = rule('onclick', 'page', 'script');
+const NO_PAGE_LINKS = allBut(
+  'a area frame iframe meta base input template /template'.split(' '),
+  'onclick',
+);
 /** Each is looked for in every link. */
 const MAX_TOKENS = 16;
-const FINDERS = { srcset: srcsetUrls, refresh: refreshUrls, css: cssReferences };
+const FINDERS = {
+  srcset: srcsetUrls,
+  refresh: refreshUrls,
+  css: cssReferences,
+  script: scriptUrls,
+};
 
 const EMBEDDING =
   /^(stylesheet|manifest|(module)?preload|(.*-)?icon(-precomposed)?|apple-touch-startup-image)$/;
@@ -139,6 +148,8 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
     if (syntax !== 'url') {
       const found = findInValue(source, FINDERS[syntax]);
       addAll(found, span, { kind, syntax, escaped: true, element, tagStart });
+      const sign = syntax === 'script' && found[0] && signOfLink(tag, found[0].href, html);
+      if (sign) signs.set(tagStart, sign);
       return;
     }
     const href = decodeValue(source);
@@ -186,6 +197,7 @@ export function htmlReferences(html: string, options: ReferenceOptions = {}): Ht
 
     const rules = RULES[tag.namespace].get(tag.name);
     if (rules) for (const each of rules) apply(each, tag);
+    apply(ONCLICK, tag);
     if (tag.namespace === 'html') readDocumentFacts(tag);
     if (pagesOnly) return;
     apply(STYLE, tag);

@@ -34,6 +34,16 @@ export function refreshUrls(value: string): Mention[] {
   return start < end ? [{ href: value.slice(start, end), start, end }] : [];
 }
 
+const GOES_TO =
+  /(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:assign|replace)|window\.open)\()\s*(['"`])([^'"`\\]+)\1(?=\s*(?:[;,)}]|$))/dg;
+
+/** Where a handler such as `location.href='/next'` leads. An address that it puts together is not known. */
+export const scriptUrls = (code: string): Mention[] =>
+  Array.from(code.matchAll(GOES_TO), ({ 2: href = '', indices }) => {
+    const [start, end] = indices![2]!;
+    return { href, start, end };
+  }).filter(({ href }) => !href.includes('${'));
+
 /** What `find` finds in the decoded value, with offsets that count in its source text. */
 export function findInValue(source: string, find: (value: string) => Mention[]): Mention[] {
   const value = decodeValue(source);

@@ -50,6 +50,12 @@ export function* chunksOf(body: Body): Iterable<Uint8Array> {
   }
 }
 
+/** A copy of the first bytes. */
+export function headOf(body: Body, size: number): Buffer {
+  const [first = new Uint8Array()] = chunksOf(body);
+  return Buffer.from(first.subarray(0, size));
+}
+
 /** Removes the body's temporary file, unless a store has kept it. */
 export function discardBody(body: Body): void {
   const { spool } = body;

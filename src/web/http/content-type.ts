@@ -1,3 +1,4 @@
+import { headOf } from './body.js';
 import type { Headers, HttpResponse } from './http.js';
 
 /** `text/html` for `Text/HTML; charset=utf-8`; empty when there is no header. */
@@ -31,10 +32,17 @@ export const startsLikeHtml = (bytes: Buffer): boolean =>
     bytes.toString('utf8', 0, 512),
   );
 
+/** What servers call a file that they offer for download, or know nothing of. */
+const ANY_FILE = /^$|octet-?stream|download|unknown|binary|\/x-pdf|acrobat/;
+
 /** The media type that a response declares, or else the one that a browser would take it for. */
-export const sniffMediaType = ({ headers, body }: Pick<HttpResponse, 'headers' | 'body'>): string =>
-  mediaTypeOf(headers['content-type']) ||
-  (!body.spool && startsLikeHtml(body.bytes()) ? 'text/html' : '');
+export function sniffMediaType({ headers, body }: Pick<HttpResponse, 'headers' | 'body'>): string {
+  const declared = mediaTypeOf(headers['content-type']);
+  if (!ANY_FILE.test(declared)) return declared;
+  const head = headOf(body, 1024);
+  if (/^\s*%PDF-\d/.test(head.toString())) return 'application/pdf';
+  return declared || (!body.spool && startsLikeHtml(head) ? 'text/html' : '');
+}
 
 /** What to decode a page by: its whole Content-Type header, or else its sniffed media type. */
 export const contentTypeOf = (page: {

@@ -1,11 +1,13 @@
+import { isUtf8 } from 'node:buffer';
 import { labelToName, legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 import { charsetOf, mediaTypeOf } from './content-type.js';
+import { guessEncoding } from './guess-encoding.js';
 
 export interface EncodingHints {
   /** The whole Content-Type header. Without one, only a byte order mark counts. */
   readonly contentType?: string;
-  /** For bytes that do not name their encoding. UTF-8 by default. */
+  /** For bytes that do not name their encoding. Without it they are UTF-8, or a page's are guessed. */
   readonly defaultEncoding?: string;
 }
 
@@ -32,7 +34,9 @@ export function encodingOf(bytes: Uint8Array, hints: EncodingHints = {}): string
   let at = 0;
   do sniffer.write(bytes.subarray(at, (at += DECLARATION_BYTES)));
   while (sniffer.resultType > ResultType.META_TAG && at < Math.min(bytes.length, HTML_BYTES));
-  return sniffer.encoding;
+  const isOpen = sniffer.resultType === ResultType.DEFAULT && !hints.defaultEncoding;
+  const isPage = mediaType === 'text/html' || mediaType === 'text/plain';
+  return isOpen && isPage && !isUtf8(bytes) ? guessEncoding(bytes) : sniffer.encoding;
 }
 
 /** The text, without its byte order mark. Bytes that are invalid in the encoding become U+FFFD. */

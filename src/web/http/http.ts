@@ -1,5 +1,5 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
-import { map, mergeMap, shareReplay, take, type Observable } from 'rxjs';
+import type { Observable } from 'rxjs';
 import { UsageError } from '../../errors.js';
 import type { Body } from './body.js';
 
@@ -116,14 +116,10 @@ export type Proxies = string | readonly string[] | ((request: HttpRequest) => st
 export const chain = (steps: readonly (HttpStep | undefined)[], transport: Http): Http =>
   steps.reduceRight<Http>((next, step) => step?.(next) ?? next, transport);
 
-/** A step that takes a while to set up. Requests wait for it. */
-export const whenReady =
-  (step: Observable<HttpStep>): HttpStep =>
+/** A step that leaves all other requests alone. */
+export const onlyIf =
+  <Request extends HttpRequest>(applies: (request: Request) => boolean, step: HttpStep): HttpStep =>
   (next) => {
-    const ready = step.pipe(
-      take(1),
-      map((each) => each(next)),
-      shareReplay(1),
-    );
-    return (request) => ready.pipe(mergeMap((http) => http(request)));
+    const stepped = step(next);
+    return (request) => (applies(request as Request) ? stepped : next)(request);
   };

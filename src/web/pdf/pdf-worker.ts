@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 // package.json holds unpdf at 1.7, as later versions need Node 22.
 import { getDocumentProxy } from 'unpdf';
 import { messageOf } from '../../errors.js';
@@ -6,9 +7,11 @@ import { pdfContent, type Pdf, type TextRun } from '../../text/pdf-content.js';
 import { offer } from '../../threads.js';
 
 const MAX_PAGES = 5000;
+/** Adobe's character maps, which a CJK font that is not embedded refers to. The build puts them here. */
+const CMAPS = `${fileURLToPath(new URL('cmaps', import.meta.url))}/`;
 
 async function runsOf(bytes: Uint8Array): Promise<Pdf> {
-  const pdf = await getDocumentProxy(bytes, { verbosity: 0 });
+  const pdf = await getDocumentProxy(bytes, { verbosity: 0, cMapUrl: CMAPS, cMapPacked: true });
   try {
     if (pdf.numPages > MAX_PAGES)
       throw new RangeError(`it has over ${MAX_PAGES} pages, the limit for a PDF`);

@@ -8,7 +8,9 @@ export interface Reader<Piece> {
 }
 
 type Kind = 'page' | 'sitemap';
-export type OnEntry = (location: string, kind: Kind, date: string) => void;
+type Field = 'location' | 'date' | 'guid';
+/** @param bases Each `xml:base` around the location, outermost first. */
+export type OnEntry = (location: string, kind: Kind, date: string, bases?: string[]) => void;
 
 /** No more of an entry's URL is read than shows that it is longer than this. */
 export const MAX_LOCATION = 16_384;
@@ -21,6 +23,7 @@ const FORMATS = new Map([
   ['urlset', SITEMAP],
   ['sitemapindex', SITEMAP],
   ['rss', { entries: ['item'], location: 'link', date: 'pubdate', depth: 3 }],
+  ['rdf', { entries: ['item'], location: 'link', date: 'date', depth: 2 }],
   ['feed', { entries: ['entry'], location: 'link', date: 'updated', depth: 2 }],
 ]);
 
@@ -31,8 +34,9 @@ export function xmlReader(onEntry: OnEntry): Reader<string> {
   const { Parser } = htmlParser();
   let format: typeof SITEMAP | undefined;
   let depth = 0;
-  let entry: { prefix: string; kind: Kind; location: string; date: string } | undefined;
-  let field: 'location' | 'date' | undefined;
+  let entry: ({ prefix: string; kind: Kind } & Record<Field, string>) | undefined;
+  let field: Field | undefined;
+  const bases: string[] = [];
 
   function onopentag(tag: string, attributes: Record<string, string>): void {
     if (++depth > MAX_DEPTH) throw notSitemap(`its elements nest more than ${MAX_DEPTH} deep`);
@@ -40,12 +44,16 @@ export function xmlReader(onEntry: OnEntry): Reader<string> {
     const name = tag.slice(prefix.length);
     format ??= FORMATS.get(name);
     if (!format) throw notSitemap(describeRoot(name));
+    if (depth <= format.depth)
+      bases[depth - 1] = attributes['xml:base']?.slice(0, MAX_LOCATION) ?? '';
 
     if (depth === format.depth && format.entries.includes(name)) {
-      entry = { prefix, kind: name === 'sitemap' ? 'sitemap' : 'page', location: '', date: '' };
+      const kind = name === 'sitemap' ? 'sitemap' : 'page';
+      entry = { prefix, kind, location: '', date: '', guid: '' };
     } else if (depth === format.depth + 1 && entry?.prefix === prefix) {
       // Extensions such as image:loc lie deeper or have another prefix.
       if (name === format.date && entry.date === '') field = 'date';
+      if (name === 'guid' && attributes.isPermaLink !== 'false') field = 'guid';
       if (name !== format.location || entry.location !== '') return;
       if (attributes.href === undefined) field = 'location';
       else if ((attributes.rel ?? 'alternate') === 'alternate') entry.location = attributes.href;
@@ -59,9 +67,16 @@ export function xmlReader(onEntry: OnEntry): Reader<string> {
   function onclosetag(): void {
     field = undefined;
     if (depth-- !== format?.depth || !entry) return;
-    const { location, kind, date } = entry;
+    const { kind, date, guid } = entry;
+    // An RSS item may give its address as its id alone.
+    const location = entry.location || (/^\s*https?:/.test(guid) ? guid : '');
     entry = undefined;
-    onEntry(location.length > MAX_LOCATION ? location : location.trim(), kind, date.trim());
+    onEntry(
+      location.length > MAX_LOCATION ? location : location.trim(),
+      kind,
+      date.trim(),
+      bases.filter(Boolean),
+    );
   }
 
   const parser = new Parser(

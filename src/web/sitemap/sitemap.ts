@@ -4,7 +4,7 @@ import { TextDecoder } from '@exodus/bytes/encoding.js';
 import { Observable, catchError, defer, of, reduce, map, throwError } from 'rxjs';
 import { PageError, codeOf, messageOf } from '../../errors.js';
 import { count } from '../../text/format/figures.js';
-import { chunksOf, type Body } from '../http/body.js';
+import { headOf, type Body } from '../http/body.js';
 import { decodeText, encodingOf } from '../http/decode.js';
 import {
   MAX_LOCATION,
@@ -60,28 +60,26 @@ export function isSitemapUrl(url: string): boolean {
   return /^site[_-]?maps?$/i.test(folder) && /\.(?:xml|txt)(?:\.gz)?$/i.test(name);
 }
 
-/** Whether the first bytes, gzipped or not, show the root element of a sitemap or an index. */
+/** Whether the first bytes, gzipped or not, show the root element of a sitemap, an index or a feed. */
 export function looksLikeSitemap(body: Body): boolean {
-  let head = headOf(body);
+  let head = headOf(body, HEAD_BYTES);
   try {
     if (isGzip(head)) head = gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH });
   } catch {
     return false;
   }
   const text = decodeText(head.subarray(0, HEAD_BYTES));
-  const afterProlog = text.replace(/^(?:\s|<\?[^>]*>|<!--.*?-->|<!doctype[^>]*>)*/is, '');
-  return /^<(?:[\w.-]+:)?(?:urlset|sitemapindex)[\s/>]/i.test(afterProlog);
+  const afterProlog = text.replace(
+    /^(?:\s|<\?[^>]*>|<!--.*?-->|<!doctype[^>[]*(?:\[[^\]]*\]\s*)?>)*/is,
+    '',
+  );
+  return /^<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed|rdf)[\s/>]/i.test(afterProlog);
 }
 
 const isGzip = (head: Buffer): boolean => head[0] === 0x1f && head[1] === 0x8b;
 
-function headOf(body: Body): Buffer {
-  const [first = new Uint8Array()] = chunksOf(body);
-  return Buffer.from(first.subarray(0, HEAD_BYTES));
-}
-
 function piecesOf(body: Body): Observable<Buffer> {
-  const packed = isGzip(headOf(body));
+  const packed = isGzip(headOf(body, HEAD_BYTES));
   if (!packed && !body.spool) return of(body.bytes());
   return new Observable<Buffer>((subscriber) => {
     const stream = packed
@@ -140,12 +138,13 @@ function collectInto(
 ): OnEntry {
   // Relative URLs grow as they are resolved, so the size of the file does not bound them.
   let size = 0;
-  return (location, kind, date) => {
+  return (location, kind, date, bases = []) => {
     if (location.length > MAX_LOCATION)
       return warn?.(
         `${base} lists a URL of over ${count(MAX_LOCATION)} characters, the limit. It is left out`,
       );
-    const parsed = location === '' ? undefined : parseUrl(location, base);
+    const from = bases.reduce((outer, inner) => parseUrl(inner, outer)?.href ?? outer, base);
+    const parsed = location === '' ? undefined : parseUrl(location, from);
     if (!parsed || !isWebUrl(parsed)) return;
     // A new string, not a slice that would keep a piece of the file in memory.
     const url = requestUrl(parsed);

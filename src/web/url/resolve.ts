@@ -67,6 +67,8 @@ export type HrefResolver = (href: string) => Link | undefined;
 export function linkCache({ files = false, routes = false } = {}): (
   base: Base,
   embedded: boolean,
+  /** The page was rendered, so its routes count whatever the crawl's setting. */
+  isRendered?: boolean,
 ) => HrefResolver {
   type Table = Map<string, Link>;
   const tables = new Map<string, Table>();
@@ -81,7 +83,7 @@ export function linkCache({ files = false, routes = false } = {}): (
     return table;
   }
 
-  return (base, embedded) => {
+  return (base, embedded, isRendered) => {
     if (!isWebUrl(base.url)) {
       return (href) => {
         const url = resolveHref(href, base);
@@ -101,7 +103,7 @@ export function linkCache({ files = false, routes = false } = {}): (
     const ofPage: Table = new Map();
 
     return (href) => {
-      if (routes && !embedded && /#[/!]/.test(href))
+      if ((routes || isRendered) && !embedded && /#[/!]/.test(href))
         return linkTo(resolveHref(href, base), href, false, true);
       const key = withoutFragment(href);
       const reach = reachOf(key);

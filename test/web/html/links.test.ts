@@ -196,3 +196,17 @@ it('never throws, and never gives a link twice', () => {
     { numRuns: 5000 },
   );
 });
+
+describe('a click handler', () => {
+  it.each([
+    [`<button onclick="location.href='/a'">`, '/a'],
+    [`<tr class="row" onclick="window.location = &quot;/a?b&amp;c&quot;; return false">`, '/a?b&c'],
+    [`<p onclick='location.assign("/a")'><i onclick="window.open('/b', '_blank')">`, '/a /b'],
+    [`<p onclick="location.href='/a/' + id"><p onclick="if (location.href == '/b') go('/c')">`, ''],
+  ])('%s leads to "%s"', (html, expected) => expect(links(html)).toBe(expected));
+
+  it('that asks first is an action', () => {
+    const html = `<button onclick="if (confirm('Sure?')) location = '/a'">`;
+    expect(read(html).links).toEqual([{ url: `${SITE}/a`, action: true }]);
+  });
+});

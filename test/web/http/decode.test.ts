@@ -45,3 +45,24 @@ it('knows encodings by their labels', () => {
     'utf8',
   ]);
 });
+
+it.each([
+  ['d6d0b9fab5c4b2e8ced2c3c7b6bcbadccfb2bbb6', '中国的茶我们都很喜欢'],
+  ['93fa967b82cc82a8928382cd82a882a282b582a282c582b7', '日本のお茶はおいしいです'],
+  ['cff0e8e2e5f22c20fdf2ee20f0f3f1f1eae8e920f7e0e9', 'Привет, это русский чай'],
+  ['556e20636166e920e0206c61206372e86d65', 'Un café à la crème'],
+  ['636166c3a9', 'café'],
+])('reads %s, which is declared nowhere, as %s', (hex, text) => {
+  for (const contentType of ['text/html', 'text/plain'])
+    expect(decodeText(Buffer.from(hex, 'hex'), { contentType })).toBe(text);
+});
+
+it.each([
+  [{ contentType: 'text/html; charset=utf-8' }, 'UTF-8'],
+  [{ contentType: 'text/html', defaultEncoding: 'utf-8' }, 'UTF-8'],
+  [{ contentType: 'text/html', defaultEncoding: 'koi8-r' }, 'KOI8-R'],
+  [{ contentType: 'application/json' }, 'UTF-8'],
+  [{}, 'UTF-8'],
+])('guesses nothing with %j', (hints, expected) => {
+  expect(encodingOf(latin1('Un café à la crème'), hints)).toBe(expected);
+});

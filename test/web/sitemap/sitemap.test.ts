@@ -166,6 +166,6 @@ it('knows a sitemap by its first bytes', () => {
     spooled(gzipSync(text)),
     bodyOf('<s:sitemapindex>'),
   ];
-  const no = ['', '<html><urlset>', '<!-- <urlset> --><rss>', gzipSync('tar')].map(bodyOf);
+  const no = ['', '<html><urlset>', '<!-- <urlset> --><svg>', gzipSync('tar')].map(bodyOf);
   expect([...yes, ...no].filter(looksLikeSitemap)).toEqual(yes);
 });

@@ -25,6 +25,7 @@ const NO_LANGUAGE = names(`default none text plain plaintext txt nohighlight und
 const LABEL = classes('(?:code-?)?lang(?:uage)?(?:[-_]?(?:label|name|badge|tag))?');
 const LINE = classes('(?:token-|code-)?line');
 const COPY = /^(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?)$/i;
+const TO_MANUAL = /^\[(?:docs?|source)\]$/i;
 const LABEL_HOLDER = names('div span button a small label header figcaption clipboard-copy');
 // An element with more children than this is no wrapper of one code block.
 const MAX_WRAPPED = 9;
@@ -111,6 +112,12 @@ function readCodeBlock(pre: Element): void {
 const leadingText = (element: Element): string[] =>
   glance(element).filter((node) => typeof node === 'string');
 
+function countsLines(gutter: Element): boolean {
+  const lines = leadingText(gutter).join(' ').trim().split(/\s+/).map(Number);
+  const counts = lines.every((line, at) => line === (lines[0] ?? 0) + at);
+  return counts && (lines.length > 1 || lines[0] === 1);
+}
+
 export const CODE: readonly Convention[] = [
   { tags: names('pre xmp listing'), rewrite: readCodeBlock },
   {
@@ -137,7 +144,7 @@ export const CODE: readonly Convention[] = [
     },
   },
   {
-    classes: classes(`lnt? gutter [\\w-]{0,20}-gutter blob-num hljs-ln-numbers
+    classes: classes(`lnt? gutter pre-numbering [\\w-]{0,20}-gutter blob-num hljs-ln-numbers
       [\\w-]{0,30}line-?(?:nos?|nums?|numbers?)(?:div|-rows|-wrapper)?`),
     rewrite(numbers) {
       if (/^(?:pre|code)$/.test(numbers.tag) && !classOf(numbers).startsWith('lineno')) return;
@@ -153,9 +160,23 @@ export const CODE: readonly Convention[] = [
       if (children.length > 5) return;
       const [gutter, code, more] = children.filter(isElement);
       if (!gutter || !code || more || !find(gutter, isPre) || !find(code, isPre)) return;
-      const lines = leadingText(gutter).join(' ').trim().split(/\s+/).map(Number);
-      const counts = lines.every((line, at) => line === (lines[0] ?? 0) + at);
-      if (counts && (lines.length > 1 || lines[0] === 1)) drop(gutter);
+      if (countsLines(gutter)) drop(gutter);
+    },
+  },
+  {
+    // So is a list that does so inside a code block. A link to the manual is no code either.
+    tags: names('ul ol a'),
+    rewrite(extra) {
+      const pre = closest(extra, isPre, 3);
+      if (!pre) return;
+      const isBesideCode =
+        extra.parent!.children.length > 1 || (extra.parent !== pre && pre.children.length > 1);
+      if (
+        extra.tag === 'a'
+          ? TO_MANUAL.test(shortText(extra) ?? '')
+          : isBesideCode && countsLines(extra)
+      )
+        drop(extra);
     },
   },
 ];

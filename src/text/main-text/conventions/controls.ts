@@ -21,6 +21,8 @@ const PERMALINK_CLASS = classes(
   'header-?link header-anchor hash-link anchor(?:js)?-link permalink',
 );
 const PERMALINK_SIGN = /^(?:[¶§#🔗↩↑^\ue000-\uf8ff][\ufe0e\ufe0f]?)$/u;
+const SKIP_LINK =
+  /^(?:skip|jump)(?: to)?:?(?: the)? (?:(?:main|primary|page) ?)?(?:content|navigation|search|menu)$/i;
 
 const isLinkable = ({ tag }: Element): boolean => HEADING.has(tag) || tag === 'dt';
 
@@ -36,6 +38,7 @@ function readLink(link: Element): void {
   const href = attribute(link, 'href');
   const hash = href.indexOf('#');
   if (hash < 0) return;
+  if (hash === 0 && SKIP_LINK.test(shortText(link) ?? '')) return drop(link);
   const isNamed = PERMALINK_CLASS.test(classOf(link));
   const heading = closest(link, isLinkable, 3);
   if (hash > 0 && !isNamed && !heading) return;
@@ -97,8 +100,17 @@ export const CONTROLS: readonly Convention[] = [
     },
   },
   {
-    classes: classes('mw-editsection footnote-backref copybtn (?:theme-)?edit-(?:this-page|link)'),
+    classes:
+      classes(`mw-editsection mw-jump(?:-link)? skip-?link printfooter footnote-backref copybtn
+      viewcode-back (?:theme-)?edit-(?:this-page|link)`),
     rewrite: drop,
+  },
+  {
+    // A wiki's "From Wikipedia", under each title.
+    tags: names('div h3'),
+    rewrite(line) {
+      if (attribute(line, 'id') === 'siteSub') drop(line);
+    },
   },
   {
     // Cards lead to other pages, but as part of what this one says.

@@ -4,6 +4,7 @@ import { CALLOUTS } from './callouts.js';
 import { CODE } from './code.js';
 import { CONTROLS } from './controls.js';
 import type { Convention } from './convention.js';
+import { showFields } from './fields.js';
 import { IMAGES } from './images.js';
 import { MATH, markDelimitedMath } from './math.js';
 import { composeShadowRoots } from './shadow-roots.js';
@@ -39,4 +40,5 @@ export function applyConventions({ elements }: Parsed): void {
     for (const { rewrite } of find(element)) rewrite(element);
   }
   markDelimitedMath(elements);
+  showFields(elements);
 }

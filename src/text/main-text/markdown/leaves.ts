@@ -32,8 +32,8 @@ function blockMarkdown({ text, spans, box, line }: Block, base: string): string 
 
 /** A table with code blocks cannot be a GFM table, so each value goes under its column's name. */
 function columnLabel(block: Block, { table, row, column }: Place, base: string): string {
-  if (!table.hasHeader || row === 0 || table.rows[row]?.[column]?.blocks[0] !== block) return '';
-  const label = cellMarkdown(table.rows[0]?.[column], base, MARK.strong | MARK.em);
+  if (row < table.headerRows || table.rows[row]?.[column]?.blocks[0] !== block) return '';
+  const label = headingOf(table, column, base, MARK.strong | MARK.em);
   return label && label.length < 100 ? `**${label}:**` : '';
 }
 
@@ -91,25 +91,30 @@ function cellMarkdown(cell: Cell | undefined, base: string, ignored = 0): string
   return lines.map((line) => line.replace(/^\\(?=[#>+=:-])|(?<=^\d+)\\(?=[.)])/, '')).join('<br>');
 }
 
+const headingOf = ({ headings }: Table, column: number, base: string, ignored: number): string =>
+  (headings[column] ?? []).map((cell) => cellMarkdown(cell, base, ignored)).join(' ');
+
 /** A row is split at its bars before code spans are read, so those inside code need escaping too. */
 const escapeBars = (markdown: string): string =>
   markdown.replace(/\\[^]|\|/g, (mark) => (mark === '|' ? '\\|' : mark));
 
 /** A GFM table. That must have a header, which stays empty rather than take a row of values. */
-function tableMarkdown({ rows, hasHeader }: Table, base: string): string {
+function tableMarkdown(table: Table, base: string): string {
+  const { rows, headerRows } = table;
   const known = new Map<Cell | undefined, string>();
-  const lines = rows.map((row, at) =>
+  const lines = rows.slice(headerRows).map((row) =>
     row.map((cell) => {
       const repeated = known.get(cell);
       if (repeated !== undefined) return repeated.length > MAX_REPEATED_LENGTH ? '' : repeated;
-      const markdown = escapeBars(cellMarkdown(cell, base, hasHeader && !at ? MARK.strong : 0));
+      const markdown = escapeBars(cellMarkdown(cell, base));
       known.set(cell, markdown);
       return markdown;
     }),
   );
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
-  const stated = hasHeader ? lines.shift() : undefined;
-  const header = Array.from({ length: width }, (_, column) => stated?.[column] ?? '');
+  const header = Array.from({ length: width }, (_, column) =>
+    escapeBars(headingOf(table, column, base, MARK.strong)),
+  );
   return [header, header.map(() => '---'), ...lines]
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');
