@@ -48,7 +48,8 @@ export function isShell(bytes: Buffer): boolean {
 /** More links than a shell's header and footer have together. */
 const MANY_LINKS = 40;
 const LINK_END = Buffer.from('/a>');
-const FIRST_LOOK = 8192;
+const SCRIPT_ENDS = ['/script', '/SCRIPT', '/Script'].map((spelling) => Buffer.from(spelling));
+const FIRST_LOOK = 4096;
 /** A tag that may be one of `MOUNT` or `BOXES`. */
 const BOX_TAG = /^<(?:app-root|main[^>]*>\s*<\/|[^>]*\s(?:id|ng-view|ui-view|aria-busy)\b)/i;
 const NOT_OWN = names(`title script style noscript template svg ${FURNITURE.replaceAll(',', '')}`);
@@ -56,10 +57,9 @@ const NOT_OWN = names(`title script style noscript template svg ${FURNITURE.repl
 function maySayLittle(bytes: Buffer): boolean {
   for (let links = 0, at = 0; (at = bytes.indexOf(LINK_END, at + 1)) > 0;)
     if (++links > MANY_LINKS) return false;
-  for (let size = FIRST_LOOK; ; size *= 8) {
+  if (!SCRIPT_ENDS.some((end) => bytes.includes(end))) return false;
+  for (let size = FIRST_LOOK; ; size *= 4) {
     const html = bytes.toString('utf8', 0, size);
-    const isWhole = size >= bytes.length;
-    if (isWhole && !/<script/i.test(html)) return false;
     let [text, depth, mayHaveBox] = ['', 0, false];
     scanTags(html, {
       skip: INERT_RUN,
@@ -78,7 +78,7 @@ function maySayLittle(bytes: Buffer): boolean {
     });
     // Character references and white space are still in it.
     if (text.length > 3 * SHELL_TEXT) return false;
-    if (isWhole) return mayHaveBox || text.length < 40 || NOTICE.test(text);
+    if (size >= bytes.length) return mayHaveBox || text.length < 40 || NOTICE.test(text);
   }
 }
 
@@ -89,13 +89,16 @@ function awaitsScripts($: CheerioAPI): boolean {
     .toArray()
     .filter(({ attribs }) => RUNS.test(attribs.type ?? ''))
     .map((script) => ({ src: script.attribs.src, code: $(script).text() }))
-    .filter(({ src, code }) => (src ? !ADVERT_OR_TRACKER.test(src) : WRITES.test(code)))
+    .filter(({ src, code }) =>
+      src ? !(src.includes('//') && ADVERT_OR_TRACKER.test(src)) : WRITES.test(code),
+    )
     // A tracker's snippet is short, and a bundle may mention anything.
     .filter(({ code }) => code.length > 1000 || !ADVERT_OR_TRACKER.test(code));
   const forwards = /http-equiv\W*refresh/i.test($('meta[http-equiv], noscript').toString());
   // A stub that forwards is followed without a browser.
   if (scripts.every(({ src, code }) => forwards && !src && /\blocation\b/.test(code))) return false;
 
+  const hasFurniture = $(FURNITURE).text().trim() !== '';
   $(`${UNSHOWN}, ${FURNITURE}, template, svg, [hidden]:not(${MOUNT})`).remove();
   const textIn = (box: Selection): string => box.text().replace(/\s+/g, ' ').trim();
   const body = $('body');
@@ -111,11 +114,14 @@ function awaitsScripts($: CheerioAPI): boolean {
       .some((box) => test($(box)));
   // In any language, a placeholder is a few bare words or a picture.
   const holdsPlaceholder = (box: Selection): boolean =>
-    !box.is('main') && textIn(box).length < 40 && !box.find(`p, li, a, ${HEADINGS}`).length;
+    !box.is('main') &&
+    textIn(box).length < 40 &&
+    !box.find(`p, li, a, input, iframe, ${HEADINGS}`).length;
   const inScripts = new Set(scripts.flatMap(({ code }) => code.split(/[^\w-]+/)));
   if (some(MOUNT, (box) => isUnfilled(box) || holdsPlaceholder(box))) return true;
   if (some(BOXES, (box) => isUnfilled(box) && inScripts.has(box.attr('id')!))) return true;
-  // A title alone is a short page, unless it stands over a box that is still to be filled.
+  // A title or a menu alone is a short page, unless it stands over a box that is still to be filled.
   if (some(BOXES, isUnfilled)) $(HEADINGS).remove();
+  else if (hasFurniture && textIn(body) === '') return false;
   return isUnfilled(body);
 }

@@ -17,6 +17,8 @@ declare const WebAssembly: {
 };
 
 let detector: Detector | undefined;
+/** Several steps decode the same body, and a guess costs more than any of them. */
+const guesses = new WeakMap<Uint8Array, string>();
 
 function load(): Detector {
   const file = createRequire(import.meta.url).resolve('chardetng-wasm/dist/chardetng_wasm_bg.wasm');
@@ -26,6 +28,7 @@ function load(): Detector {
 
 /** The name of the encoding that chardetng, Firefox's detector, takes the bytes to be in. */
 export function guessEncoding(bytes: Uint8Array): string {
+  if (guesses.has(bytes)) return guesses.get(bytes)!;
   const {
     memory,
     detect,
@@ -39,5 +42,6 @@ export function guessEncoding(bytes: Uint8Array): string {
   const name = Buffer.from(memory.buffer, at, size).toString();
   free(at, size);
   free(result, 8);
+  guesses.set(bytes, name);
   return name;
 }
