@@ -82,7 +82,15 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
   if (session.isLoggedIn) keepPrivate();
   const meter = settings.progress && new ProgressMeter(frontier, rules, settings.progress);
   const savedCopy = (lease: Lease): Copy | undefined => frontier.savedCopy?.(lease);
-  const rendering = new Rendering({ settings, rules, agent, hosts, warn, savedCopy });
+  const rendering = new Rendering({
+    settings,
+    rules,
+    agent,
+    hosts,
+    warn,
+    savedCopy,
+    isLocal: job.standsInFor,
+  });
   // The frontier paces its own requests, so this is needed only if a step above adds any. A shell may
   // turn up at any time, and its first request must wait out the delay since the last one.
   const needsPacing = ({ paced }: HttpRequest): boolean =>

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { rxcrawl } from '../support/cli.js';
@@ -95,9 +96,7 @@ test('a mistaken guess is not repeated, and hides no real shell', async () => {
 test('a seed with a route is its plain page, if that is no shell', async () => {
   const { origin } = await serve({ '/': PLAIN });
   const { events } = await crawlWeb([`${origin}/#/slide`], { render: 'auto' });
-  expect(events.map((event) => event.type === 'fetched' && event.status).sort()).toEqual([
-    200, 302,
-  ]);
+  expect(events).toMatchObject([{ status: 302 }, { url: `${origin}/`, status: 200 }]);
 });
 
 test('with credentials no POST is sent unasked, and a page that needs one fails', async () => {
@@ -129,4 +128,16 @@ test('a rendered page ignores a refresh in <noscript>, and keeps what scripts fi
   });
   const { stdout } = await rxcrawl(['get', origin, '--render']);
   expect([stdout.includes('value="Ada"'), stdout.includes('hush')]).toEqual([true, false]);
+});
+
+test.each([
+  ['index.html', 3],
+  ['app.html', 0],
+])('in a checked folder with no browser, a shell as %s exits %i', async (name, code) => {
+  const dir = scratch();
+  writeFileSync(join(dir, 'index.html'), '<p>Tea</p>');
+  writeFileSync(join(dir, 'app.js'), '');
+  writeFileSync(join(dir, name), SHELL);
+  const ran = await rxcrawl(['check', dir, '--no-external', ...NO_BROWSER]);
+  expect([ran.code, ran.stderr]).toEqual([code, expect.stringContaining('script shell')]);
 });

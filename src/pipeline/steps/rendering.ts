@@ -27,7 +27,7 @@ import {
   type HttpResponse,
   type HttpStep,
 } from '../../web/http/http.js';
-import { routeOf, withoutRoute } from '../../web/url/url.js';
+import { routeOf, targetOf, withoutRoute } from '../../web/url/url.js';
 import { asksToRender, renderTime } from '../settings.js';
 import type { Render } from './renderer.js';
 import { ShellGuesses, type Shell } from './shell-guesses.js';
@@ -86,7 +86,7 @@ export class Rendering {
     lease: Lease,
     sent: HttpResponse,
   ): Observable<HttpResponse> {
-    const { settings, rules, savedCopy } = this.context;
+    const { settings, rules, savedCopy, isLocal } = this.context;
     const { render, defaultEncoding, force } = settings;
     const { url, data } = request;
     const mediaType = sniffMediaType(sent);
@@ -109,7 +109,10 @@ export class Rendering {
     if (!rules.scope.hasSite(url) || !isShell(sent.body.bytes()) || forwards())
       return of(routeOf(url) ? toPageItself(url) : sent);
 
-    const shell = { ...page, wasRendered: wasRendered(), isSeed: has(lease, Role.seed) };
+    // Every file of a folder is a seed, but only its home page stands for the site.
+    const isSeed =
+      has(lease, Role.seed) && (!isLocal?.(url) || /^\/(index\.html?)?$/.test(targetOf(url)));
+    const shell = { ...page, wasRendered: wasRendered(), isSeed };
     if (!this.guesses.isWorthTrying(shell)) return of(sent);
     request.onOvertime?.(renderTime(settings));
     return this.started().pipe(

@@ -39,6 +39,8 @@ export interface RenderContext {
   readonly agent: string;
   readonly hosts: KnownHosts;
   readonly warn: Warn;
+  /** Whether a URL is a file of a local folder. */
+  readonly isLocal?: (url: string) => boolean;
   readonly savedCopy: (lease: Lease) => Copy | undefined;
 }
 
