@@ -18,8 +18,9 @@ const FEATURES = [
 
 /** From the top down. Each may import from its own line and from those below it. */
 const LAYERS = [
-  ['cli.ts', 'index.ts', 'testing.ts'],
+  ['cli.ts'],
   ['main.ts'],
+  ['index.ts', 'testing.ts'],
   ['commands'],
   ['terminal'],
   FEATURES,

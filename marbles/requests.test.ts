@@ -9,7 +9,7 @@ import {
   type Progress,
 } from 'rxcrawl';
 import { fakeStore, type FakePage } from 'rxcrawl/testing';
-import { map, mergeMap, of, pipe, retry, tap, throwError, timer } from 'rxjs';
+import { catchError, EMPTY, map, mergeMap, of, pipe, retry, tap, throwError, timer } from 'rxjs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { timeline, url } from './timeline.js';
 
@@ -280,6 +280,7 @@ test.each([
           throw new Error('no');
         }),
         retry(2),
+        catchError(() => EMPTY),
       ),
     },
   ],

@@ -29,6 +29,7 @@ function askFor(
   const pauses = new Set<number>();
   const hosts = {
     healthOf: () => undefined,
+    paceOf: () => undefined,
     pause: (_: string, until: number) => pauses.add(until),
   };
   const results: Record<string, number | string> = {};

@@ -76,6 +76,7 @@ export const FAILURE_KINDS = [
   'login',
   'not-stored',
   'site-wide',
+  'invalid-record',
 ] as const;
 
 export type FailureKind = (typeof FAILURE_KINDS)[number];

@@ -3,6 +3,7 @@ export { iterate } from './crawl/iterate.js';
 export { checkLinks, type CheckOptions } from './check/check.js';
 export { recrawl, type RecrawlOptions } from './recrawl/recrawl.js';
 export { readCrawl } from './replay/replay.js';
+export { readRecords, type ScrapedRecord } from './scrape/records.js';
 export { replay } from './replay/replay.js';
 
 export { extractLinks } from './operators/extract-links.js';
@@ -10,6 +11,14 @@ export { extractMetadata } from './operators/extract-metadata.js';
 export { extractMarkdown } from './operators/extract-markdown.js';
 export type { TextOptions } from './text/main-text/selectors.js';
 export { extractText, type PageText } from './operators/extract-text.js';
+export {
+  extractRecords,
+  type RecordOptions,
+  type RecordSchema,
+} from './operators/extract-records.js';
+export { fetchAlso } from './operators/fetch-also.js';
+export { followLinks, type LinkExtras } from './operators/follow-links.js';
+export { when } from './operators/when.js';
 export { fetchPage } from './operators/fetch-page.js';
 export { follow } from './operators/follow.js';
 export { retryPage, type RetryVerdict } from './operators/retry-page.js';
@@ -35,6 +44,7 @@ export type {
   Failed,
   Failure,
   Fetched,
+  RecordChange,
   Skipped,
   SkipReason,
 } from './frontier/events.js';
@@ -48,6 +58,7 @@ export type { Seed } from './pipeline/seed.js';
 export type { Login } from './pipeline/steps/log-in.js';
 export type { Middleware, Reply } from './pipeline/steps/middleware.js';
 export type { BodyStore, StoredBody } from './store/body-store.js';
+export type { Fields } from './store/records.js';
 export type { Classified } from './text/bayes/classifier.js';
 export type { Model } from './text/bayes/model.js';
 export type { Example } from './text/bayes/train.js';

@@ -5,6 +5,7 @@ import { withInterruption } from './interruption.js';
 import { FAILED, INTERRUPTED, MISUSED, type Command } from './terminal/command.js';
 import { valuesOf, type Flag, type Flags, type Given } from './terminal/flags/flags.js';
 import { explain, flagHint, noSuchCommand } from './terminal/hints.js';
+import type { OwnModules } from './terminal/input/pipeline-file.js';
 import { Terminal, type Io } from './terminal/terminal.js';
 import { printable } from './text/format/printable.js';
 import { version } from './version.js';
@@ -40,6 +41,12 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ command: 
   pull: ['Copy a shared crawl into a crawl folder', () => import('./commands/pull.js')],
 };
 
+/** What a pipeline file imports must be the copies that the engine runs on. */
+const ownModules: OwnModules = async () => {
+  const [rxcrawl, rxjs] = await Promise.all([import('./index.js'), import('rxjs')]);
+  return { rxcrawl, rxjs, 'rxjs/operators': rxjs };
+};
+
 /** In a query, `-word` leaves a word out. A space in front keeps it from being read as flags. */
 const asQuery = (arg: string): string =>
   /^-(?!([oh]|-|-[a-z][\w-]*(=.*)?)$)/s.test(arg) ? ` ${arg}` : arg;
@@ -61,7 +68,7 @@ export async function main(
   io: Io,
   setV8Flags?: (flags: string) => void,
 ): Promise<number> {
-  const terminal = new Terminal(io, setV8Flags);
+  const terminal = new Terminal(io, ownModules, setV8Flags);
   try {
     return await withInterruption(terminal.signal, () => dispatch(args, terminal));
   } catch (thrown) {

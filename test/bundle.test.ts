@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
@@ -48,3 +48,24 @@ test.each([
     expect(site.requests[0].headers['user-agent']).toBe(`rxcrawl/${version}`);
   },
 );
+
+test('a CommonJS bundle finds SQLite beside itself', async () => {
+  const cwd = scratch();
+  const contents = `
+    import { crawl, sqliteFrontier } from 'rxcrawl';
+    import { of } from 'rxjs';
+    of(process.argv[2]).pipe(crawl({ frontier: sqliteFrontier('crawl') })).subscribe((event) => console.log(event.status));`;
+  const outfile = join(cwd, 'main.cjs');
+  await build({
+    stdin: { contents, resolveDir: process.cwd() },
+    bundle: true,
+    platform: 'node',
+    outfile,
+    logLevel: 'error',
+  });
+  const { origin } = await serve({ '/': 'Tea' });
+  const run = () => promisify(execFile)(process.execPath, [outfile, origin], { cwd });
+  await expect(run()).rejects.toThrow(/@photostructure\/sqlite/);
+  symlinkSync(resolve('node_modules'), join(cwd, 'node_modules'), 'junction');
+  expect((await run()).stdout).toBe('200\n');
+});

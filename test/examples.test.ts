@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { serveDemo } from '../examples/demo/server.js';
 import { rxcrawl } from './support/cli.js';
 import { example, linesOf } from './support/example.js';
 import { PASSWORD, serveWithLogin } from './support/login-site.js';
@@ -11,15 +11,6 @@ import { crawlWeb } from './support/web.js';
 
 const range = (length: number) => Array.from({ length }, (_, index) => index);
 
-test('the scraping example prints each product', async () => {
-  const { stdout } = await example('scrape-fields');
-  expect(stdout.trim().split('\n').sort()).toEqual([
-    '{"name":"Assam","price":"€6.00"}',
-    '{"name":"Oolong","price":"€12.00"}',
-    '{"name":"Sencha","price":"€9.50"}',
-  ]);
-});
-
 test('the demo crawls the bundled site and ends', async () => {
   const dir = join(scratch(), 'demo');
   await example('demo/main', ['--dir', dir]);
@@ -27,45 +18,15 @@ test('the demo crawls the bundled site and ends', async () => {
   expect(status).toMatchObject({ statuses: { 200: 13, 404: 1 }, skips: { robots: 1 }, queued: 0 });
 });
 
-test('a shop is scraped whole, each product once, through five kills', async () => {
-  let onRequest = () => {};
-  const { origin } = await serve({
-    '*'(request, response) {
-      onRequest();
-      const [, kind, number] = request.url!.split('/');
-      const n = Number(number ?? 0);
-      if (kind === 'go') return redirect(`/item/${n}`)(request, response);
-      if (kind === 'item')
-        return reply(200, `<h1>Tea ${n}</h1><p class=price>${n}.5`)(request, response);
-      const items = range(20).map(
-        (i) => `<a href=/go/${20 * n + i} data-sku=s${20 * n + i}>Buy</a>`,
-      );
-      return reply(
-        200,
-        `<h1>Shelf ${n}</h1>${items.join('')}${n < 9 ? `<a rel=next href=/list/${n + 1}>` : ''}`,
-      )(request, response);
-    },
-  });
-  const dir = scratch();
-  for (let kills = 0; kills < 5; kills++) {
-    const running = example('shop-records', [origin, dir]);
-    let requests = 0;
-    onRequest = () => ++requests === 60 && running.child.kill('SIGKILL');
-    await expect(running).rejects.toMatchObject({ signal: 'SIGKILL' });
-  }
-  await example('shop-records', [origin, dir]);
-
-  const stored = readdirSync(join(dir, 'products')).map((name) =>
-    JSON.parse(readFileSync(join(dir, 'products', name), 'utf8')),
-  );
-  expect(stored.sort((a, b) => a.price - b.price)).toEqual(
-    range(200).map((n) => ({
-      sku: `s${n}`,
-      shelf: `Shelf ${Math.floor(n / 20)}`,
-      name: `Tea ${n}`,
-      price: n + 0.5,
-    })),
-  );
+test("the tutorial's program reads the records that its crawl has stored", async () => {
+  const site = await serveDemo();
+  onTestFinished(site.close);
+  const lines = linesOf(await example('shop-program', [`${site.url}shop/`, scratch()]));
+  expect(lines.slice(-3)).toEqual([
+    "{ name: 'Sencha', price: 9.5 }",
+    "{ name: 'Assam', price: 6 }",
+    "{ name: 'Oolong', price: 12 }",
+  ]);
 });
 
 test('a session that ends twice costs three logins and no page', async () => {

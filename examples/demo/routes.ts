@@ -1,12 +1,18 @@
-// The parts of the demo site that files cannot give: a page that changes, and a login.
+// The parts of the demo site that files cannot give: a page that changes, prices as JSON, and a login.
 import type { RequestListener } from 'node:http';
 import { text } from 'node:stream/consumers';
 
 const TEAS = ['Sencha', 'Assam', 'Oolong'];
+const PRICES = [9.5, 6, 12];
 const SESSION = 'member=yes';
 
 const page = (title: string, content: string): string =>
   `<!doctype html><html lang="en"><title>${title}</title><main><h1>${title}</h1>${content}</main>`;
+
+const json =
+  (value: unknown): RequestListener =>
+  (_request, response) =>
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(value));
 
 const LOGIN_FORM = page(
   'Log in',
@@ -16,6 +22,7 @@ const LOGIN_FORM = page(
 export function demoRoutes(): Partial<Record<string, RequestListener>> {
   let visits = 0;
   return {
+    ...Object.fromEntries(TEAS.map((tea, at) => [`/prices/${tea}`, json(PRICES[at])])),
     '/today': (_request, response) =>
       response.end(page('Tea of the day', `<p>Today we pour ${TEAS[visits++ % TEAS.length]}.</p>`)),
     '/login': (request, response) =>

@@ -20,6 +20,8 @@ interface Joiner {
   /** Those of its flags that hold for all workers. */
   readonly flags: StoredFlags;
   readonly hasSeeds: boolean;
+  /** The flags that a program's options stand for. It throws if the crawl needs a pipeline that this worker lacks. */
+  readonly inherit: (isOwnPipeline: boolean, options: string | undefined) => StoredFlags;
   /** Each flag's value in a form that is equal whenever the meaning is. */
   readonly meanings: (flags: StoredFlags) => ReadonlyMap<string, string>;
   readonly warn: (message: string) => void;
@@ -29,14 +31,27 @@ interface Joiner {
 export const joinCrawl = (place: ClusterPlace, joiner: Joiner): Promise<StoredFlags> =>
   withCluster(place, async (pool) => {
     if (!joiner.hasSeeds) await awaitSeeds(pool, place, joiner);
-    return agreeOnFlags(pool, place.name, (current) => merged(joiner, current, placeLabel(place)));
+    return agreeOnFlags(pool, place.name, ({ flags, notes, urls, isRunning }) => {
+      // A release stored nothing of a program that had started a crawl.
+      const isUnknown = !flags && urls > 0 && notes.options === undefined;
+      const inherited = joiner.inherit(
+        isUnknown || !!(notes.pipeline ?? flags?.pipeline),
+        notes.options,
+      );
+      return merged(
+        joiner,
+        flags ?? (notes.options ? inherited : null),
+        isRunning,
+        placeLabel(place),
+      );
+    });
   });
 
 async function awaitSeeds(pool: Pool, place: ClusterPlace, { warn }: Joiner): Promise<void> {
   const deadline = performance.now() + WAIT_FOR_SEEDS;
   for (let tries = 0; ; tries++) {
     const found = await findCrawl(pool, place.name);
-    if (found?.urls && found.flags) return;
+    if (found?.urls && (found.flags ?? found.notes.options)) return;
     if (found?.urls) {
       throw new UsageError(
         `a program started ${placeLabel(place)}, so its options are not stored. To join it, give a seed and the flags`,
@@ -54,7 +69,8 @@ async function awaitSeeds(pool: Pool, place: ClusterPlace, { warn }: Joiner): Pr
 /** Flags that are left out keep their stored values. Others change only while no worker runs. */
 function merged(
   { flags: given, meanings }: Joiner,
-  { flags, isRunning }: CurrentFlags,
+  flags: StoredFlags | null,
+  isRunning: boolean,
   label: string,
 ): StoredFlags {
   const wanted = { ...flags, ...given };
@@ -72,9 +88,11 @@ function merged(
   );
 }
 
-export interface CurrentFlags {
+interface CurrentFlags {
   /** Null for a new crawl, and for one that a program started. */
   readonly flags: StoredFlags | null;
+  readonly notes: Readonly<Record<string, string | undefined>>;
+  readonly urls: number;
   readonly isRunning: boolean;
 }
 
@@ -82,7 +100,7 @@ export interface CurrentFlags {
 const JOINS_WITHIN = '10 s';
 
 const CURRENT_FLAGS = `
-  SELECT settings -> 'flags' AS flags,
+  SELECT settings -> 'flags' AS flags, notes, urls,
     EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND ${IS_WORKING})
     OR coalesce(agreed_at > now() - interval '${JOINS_WITHIN}', false)
       AND NOT EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND started_at >= agreed_at)
@@ -91,7 +109,7 @@ const CURRENT_FLAGS = `
   WHERE name = $1 FOR UPDATE OF crawls`;
 
 /** Stores the flags that `decide` returns, making the crawl if need be. Workers do so one by one. */
-export function agreeOnFlags(
+function agreeOnFlags(
   pool: Pool,
   name: string,
   decide: (current: CurrentFlags) => StoredFlags,

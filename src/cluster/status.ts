@@ -102,7 +102,7 @@ export async function resultsOf(pool: Pool, place: ClusterPlace): Promise<Shared
   const { id } = await crawlAt(pool, place);
   const { rows } = await pool.query<SharedResults>(
     `SELECT EXISTS (SELECT FROM rxcrawl.urls WHERE crawl_id = $1 AND file IS NOT NULL) AS "hasSaved",
-       ARRAY(SELECT records FROM rxcrawl.urls WHERE crawl_id = $1 AND records NOT LIKE '{"items":[]%'
+       ARRAY(SELECT records FROM rxcrawl.urls WHERE crawl_id = $1 AND records LIKE '{"records":{"items":[{%'
          ORDER BY records LIKE '%["%' DESC LIMIT ${PAGES_OF_RECORDS}) AS records`,
     [id],
   );

@@ -1,9 +1,10 @@
-import { BehaviorSubject, combineLatest, map, tap } from 'rxjs';
+import { BehaviorSubject, combineLatest, from, map, tap, type Observable } from 'rxjs';
 import type { ClusterPlace } from '../cluster/database/crawls.js';
 import { crawl } from '../crawl/crawl.js';
 import { UsageError } from '../errors.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
+import type { Seed } from '../pipeline/seed.js';
 import { settingsOf, type EngineOptions } from '../pipeline/settings.js';
 import { holdsPages, holdsRecords } from '../scrape/fetched-pages.js';
 import type { Database } from '../store/database.js';
@@ -12,10 +13,16 @@ import { isStuckAtSeeds, seedEnd, storedSeeds, type SeedEnd } from '../store/see
 import { storeSelectors } from '../store/selectors.js';
 import { analyseBeside, withLibrary } from '../terminal/analysis.js';
 import { defineCommand, INTERRUPTED } from '../terminal/command.js';
-import { crawlPipeline } from '../terminal/crawl-pipeline.js';
+import {
+  choosePipeline,
+  crawlPipeline,
+  refuseWithout,
+  type Choice,
+} from '../terminal/crawl-pipeline.js';
 import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
 import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
-import type { Texts, Values } from '../terminal/flags/flags.js';
+import type { Values } from '../terminal/flags/flags.js';
+import { flagsOfManners } from '../terminal/flags/option-flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import {
   flagNotes,
@@ -23,7 +30,6 @@ import {
   heldLine,
   meanings,
   sharedFlags,
-  withForgotten,
   withStored,
 } from '../terminal/flags/stored-flags.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
@@ -53,23 +59,25 @@ export const command = defineCommand({
     ['example.com --select title=h1', 'Scrape each heading'],
     ['example.com --each li --select name=h2 --format csv', 'A row for each item'],
     [`example.com --keep '\\.pdf$'`, 'Save only the PDFs'],
+    ['--pipeline shop.ts', 'Run operators of your own'],
     ['', 'Carry on, with the same flags'],
     ['example.com --cluster postgres://db/crawls', 'Share it between machines'],
   ],
 
   async run(flags, terminal, given) {
     const { dir, input } = flags;
-    const typed = withForgotten(given.texts);
     const place = clusterPlace(given.texts, WORKER_FLAGS);
-    const seeds = await givenSeeds(given, input, terminal.io);
-    if (place) return crawlOnCluster(place, flags, typed, seeds, terminal);
+    const named = await givenSeeds(given, input, terminal.io);
+    const choice = await choosePipeline(given.texts, terminal, !!named);
+    const seeds = named ?? (choice.seeds.length > 0 ? choice.seeds : undefined);
+    if (place) return crawlOnCluster(place, flags, choice, seeds, terminal);
     if (!seeds && !holdsCrawl(dir)) {
       throw new UsageError(
         `name a URL to crawl, or a list with --input; ${dir} holds no crawl yet`,
       );
     }
-    return runOnFolder('crawl', dir, seeds, terminal, (run) =>
-      crawlInFolder(run, flags, typed, seeds, terminal),
+    return runOnFolder('crawl', dir, seeds, choice, terminal, (run) =>
+      crawlInFolder(run, flags, choice, seeds, terminal),
     );
   },
 });
@@ -77,11 +85,12 @@ export const command = defineCommand({
 async function crawlInFolder(
   run: FolderRun,
   own: CrawlFlags,
-  typed: Texts,
+  choice: Choice,
   seeds: Seeds,
   terminal: Terminal,
 ): Promise<Verdict> {
   const { dir } = own;
+  const { typed } = choice;
   const { share, stored, wasCutShort } = run;
   const hasRecords = holdsCrawl(dir) && readFolder(dir, (db) => holdsRecords(db, share));
   const held = seeds ? heldFlags(stored, typed, hasRecords) : stored;
@@ -91,11 +100,11 @@ async function crawlInFolder(
     throw new UsageError('--index needs the pages that --no-save drops');
   // These two throw on bad flags, before anything is stored.
   fetchOptions(flags, terminal);
-  const pipeline = crawlPipeline(flags);
+  const pipeline = crawlPipeline(flags, choice);
   storeSelectors(dir, selectorsOf(flags));
   const line = heldLine(held, typed);
   if (line) terminal.tell(oneLine(line));
-  const noted = { ...share, notes: { ...share.notes, ...flagNotes(texts) } };
+  const noted = { ...share, notes: { ...share.notes, ...flagNotes(texts), options: '' } };
   const { assets } = flags;
   const earlier = await carryOnScraping({ dir, share: noted, pipeline, stored, texts, assets });
   const frontier = folderFrontier(dir, noted);
@@ -112,7 +121,7 @@ async function crawlInFolder(
             deadSeeds: await deadSeeds(
               seedEnds(db, seeds),
               dir,
-              ending.tally.hasPages || (flags.sitemap && holdsPages(db, share)),
+              ending.tally.hasPages || ((flags.sitemap || !!choice.file) && holdsPages(db, share)),
               terminal.warn,
             ),
             isStuckAtSeeds: isStuckAtSeeds(db, (host) => !share.setAside.has(siteOf(`${host}/`))),
@@ -145,18 +154,18 @@ function runCrawl(
     format: flags.format,
     maxTime: flags['max-time'],
   };
-  const options: EngineOptions = {
+  const options: EngineOptions = pipeline.options({
     ...fetchOptions(flags, terminal),
     retryFailed: flags['retry-failed'],
     force: flags.force,
-    ...pipeline.options,
     frontier,
-  };
+  });
   return watchCrawl(view, terminal, (controls) => {
     const paused = combineLatest([isSeeding, controls.paused]).pipe(
       map((reasons) => reasons.includes(true)),
     );
-    return seedStream(seeds ?? []).pipe(
+    const own = pipeline.file?.seeds ?? [];
+    return (own.length > 0 ? from(own) : (seedStream(seeds ?? []) as Observable<Seed>)).pipe(
       tap({ complete: () => isSeeding.next(false) }),
       crawl(pipeline.operator, { ...options, ...controls, paused }),
     );
@@ -167,10 +176,11 @@ function runCrawl(
 async function crawlOnCluster(
   place: ClusterPlace,
   own: CrawlFlags,
-  typed: Texts,
+  choice: Choice,
   seeds: Seeds,
   terminal: Terminal,
 ): Promise<number> {
+  const { typed } = choice;
   if (own.index) throw new UsageError('--index needs a crawl folder, which "rxcrawl pull" makes');
   if (typed.content || typed.drop) {
     throw new UsageError(
@@ -181,12 +191,16 @@ async function crawlOnCluster(
     terminal.warn('--dir is not used: a cluster saves to its database, until "rxcrawl pull"');
   // These two throw on bad flags, which must not be stored for other workers.
   settingsOf(fetchOptions(own, terminal));
-  crawlPipeline(own);
+  crawlPipeline(own, choice);
 
   const cluster = await import('../cluster/index.js');
   const label = cluster.placeLabel(place);
   const shared = await cluster.joinCrawl(place, {
-    flags: sharedFlags(typed),
+    flags: { ...sharedFlags(typed), ...(choice.file && { pipeline: ['own'] }) },
+    inherit(isOwn, options) {
+      if (isOwn) refuseWithout(choice, label);
+      return sharedFlags(flagsOfManners(options));
+    },
     hasSeeds: !!seeds,
     meanings,
     warn: terminal.warn,
@@ -197,7 +211,7 @@ async function crawlOnCluster(
     lockDuration: own['lock-time'],
     bodies: flags.bodies,
   });
-  const pipeline = crawlPipeline(flags);
+  const pipeline = crawlPipeline(flags, choice);
   const { code } = await runCrawl(flags, seeds, frontier, terminal, {
     pipeline,
     figures: (tally) => tally.figures(label),

@@ -1,14 +1,16 @@
-import { UsageError } from '../errors.js';
+import { FatalError, UsageError } from '../errors.js';
 import { STDOUT } from '../export/destination.js';
 import { EXPORTS, recordsAs, TABLE_FORMATS, type ExportFormat } from '../export/formats.js';
 import { settingsOf } from '../pipeline/settings.js';
+import { rerunOnSaved } from '../replay/replay.js';
 import { Scraper } from '../scrape/select.js';
 import type { Database } from '../store/database.js';
 import { holdsCrawl, withFolder } from '../store/folder.js';
 import { isPrivate } from '../store/owner-only.js';
 import { savedPagesOf } from '../store/saved-pages.js';
 import { withLibrary } from '../terminal/analysis.js';
-import { SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
+import { choosePipeline } from '../terminal/crawl-pipeline.js';
+import { PIPELINE_FLAG, SELECT_FLAGS } from '../terminal/flags/crawl-flags.js';
 import {
   choice,
   DIR_FLAG,
@@ -31,7 +33,8 @@ export const command = defineTextCommand({
     dir: DIR_FLAG,
     format: choice('Format', Object.keys(EXPORTS) as [ExportFormat, ...ExportFormat[]]),
     to: optional('The file or folder to write; a one-file format goes to stdout without it', text),
-    records: toggle("The records that the crawl's --select made"),
+    records: toggle("The records that the crawl's --select or pipeline made"),
+    pipeline: PIPELINE_FLAG,
     ...SELECT_FLAGS,
     keep: repeated('For records and files: only URLs that match', pattern),
     since: optional(
@@ -51,6 +54,7 @@ export const command = defineTextCommand({
     ['> pages.jsonl', "Each page's main text and facts"],
     ['--records --format csv --to items.csv', 'What the crawl scraped'],
     ['--each li --select name=h2', 'Scrape the saved pages'],
+    ['--records --pipeline shop.ts', 'Run a pipeline over them'],
     ['--format markdown --to notes', 'A Markdown file a page'],
     ['--format chunks --since 7d', 'Fresh pieces for an index'],
     ['--format files --to downloads', 'Files under their own names'],
@@ -67,7 +71,8 @@ export const command = defineTextCommand({
     if (to !== STDOUT) checkDestination(dir, to, format, terminal);
 
     const scraper = Scraper.of(flags);
-    const isRecords = flags.records || scraper !== undefined;
+    const { file } = await choosePipeline(texts, terminal);
+    const isRecords = flags.records || scraper !== undefined || file !== undefined;
     const table = TABLE_FORMATS.find((each) => each === format);
     if (since !== undefined && (isRecords || !(table || format === 'chunks'))) {
       throw new UsageError('--since goes with pages as jsonl, json, csv or chunks');
@@ -77,8 +82,15 @@ export const command = defineTextCommand({
     }
     if (isRecords && !table)
       throw new UsageError(`records come as jsonl, json or csv, not as ${format}`);
+    const onFailure = (url: string, message: string): void =>
+      terminal.warn(`left out ${url}: ${message}`);
+    const rerun = file && (await rerunOnSaved(dir, file.operator, onFailure));
+    if (rerun && rerun.failed > 0 && rerun.records.length === 0)
+      throw new FatalError(
+        `${file.path} gave no record, and failed on ${plural(rerun.failed, 'page')}`,
+      );
     const { library, isFolder, isPacked, write } =
-      isRecords && table ? recordsAs(table, scraper) : EXPORTS[format];
+      isRecords && table ? recordsAs(table, scraper, rerun?.records) : EXPORTS[format];
     if (isFolder && to === STDOUT)
       throw new UsageError('this format is a folder: name it with --to');
     if (isPacked && to === STDOUT && terminal.io.stdout.isTTY) {

@@ -5,16 +5,22 @@ import { crawl } from '../crawl/crawl.js';
 import { FatalError, InterruptedError, UsageError } from '../errors.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import type { CrawlOptions } from '../pipeline/options.js';
-import { recordRows } from '../scrape/records.js';
+import { eachOnce, namesIn, recordRows, type ScrapedRecord } from '../scrape/records.js';
 import { Scraper } from '../scrape/select.js';
 import { defineCommand } from '../terminal/command.js';
+import { choosePipeline } from '../terminal/crawl-pipeline.js';
 import {
   asksForRender,
+  ASSET_FLAGS,
+  FETCH_FLAGS,
+  fetchOptions,
+  PIPELINE_FLAG,
   REQUEST_FLAGS,
   requestOptions,
   SELECT_FLAGS,
 } from '../terminal/flags/crawl-flags.js';
-import { choice, toggle } from '../terminal/flags/flags.js';
+import { choice, toggle, valuesOf } from '../terminal/flags/flags.js';
+import { withOptions } from '../terminal/flags/option-flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
 import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
@@ -22,7 +28,9 @@ import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
 import { spreadsheetWriter } from '../terminal/output/spreadsheet.js';
 import { adviceFor } from '../terminal/summary/advice.js';
 import type { Terminal } from '../terminal/terminal.js';
-import { jsonOf } from '../text/format/printable.js';
+import { tryPipeline } from '../terminal/try-pipeline.js';
+import { plural } from '../text/format/figures.js';
+import { jsonOf, oneLine } from '../text/format/printable.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
 import { memoryBody } from '../web/http/body.js';
 import { isSuccess } from '../web/http/http.js';
@@ -34,7 +42,8 @@ export const command = defineCommand({
     as: choice('What to print', PAGE_VIEWS),
     assets: toggle('With --as links, list what the page embeds too'),
     ...SELECT_FLAGS,
-    format: choice('With --select', ['jsonl', 'csv', 'json']),
+    pipeline: PIPELINE_FLAG,
+    format: choice('With --select or --pipeline', ['jsonl', 'csv', 'json']),
     ...SELECTOR_FLAGS,
     ...REQUEST_FLAGS,
   },
@@ -42,17 +51,48 @@ export const command = defineCommand({
     ['https://example.com/ > page.html', 'The page itself'],
     ['example.com --as markdown', 'Its main text, as Markdown'],
     ['example.com --select title=h1', 'Try a selector'],
+    ['example.com --pipeline shop.ts', 'Try a pipeline: its records, and what it would queue'],
     ['example.com --as links', 'Where it links to'],
     ['example.com --as headers', 'Its status and headers'],
   ],
 
-  async run(flags, terminal, { words }) {
+  async run(flags, terminal, { words, texts }) {
     const [target] = words;
     if (target === undefined || words.length > 1) throw new UsageError('name one URL or file');
     // No script changes what the server said.
     const isAsSent = flags['no-render'] || flags.as === 'headers';
     const options = requestOptions({ ...flags, 'no-render': isAsSent }, terminal);
     const defaultEncoding = flags['default-encoding'] ?? '';
+    const printRecords = (
+      records: ScrapedRecord[],
+      names: readonly string[],
+      more: object[] = [],
+    ): Promise<void> =>
+      terminal.print(
+        flags.format === 'csv'
+          ? [...recordRows(records, names)].map(spreadsheetWriter(terminal))
+          : jsonOf([...records, ...more], flags.format),
+      );
+    const { file, typed } = await choosePipeline(texts, terminal);
+    if (file) {
+      if (looksLikePath(target)) throw new UsageError('--pipeline needs a URL, not a file');
+      const made = fetchOptions(valuesOf({ ...ASSET_FLAGS, ...FETCH_FLAGS }, typed), terminal);
+      const all = withOptions(made, file.options, typed);
+      const { records, links } = await tryPipeline(parseSeed(target), file, all, terminal);
+      const queued = links.map(({ url, method, key, priority, data }) => ({
+        queues: url,
+        method,
+        key,
+        priority,
+        data,
+      }));
+      await printRecords(records, namesIn(records), queued);
+      const counts = `${plural(records.length, 'record')}, and ${plural(links.length, 'link')} that it would queue`;
+      return terminal.tell(
+        ...(flags.format === 'csv' ? links.map(({ url }) => oneLine(`queues ${url}`)) : []),
+        counts,
+      );
+    }
     const scraper = Scraper.of(flags);
     if (flags.format === 'csv' && !scraper)
       throw new UsageError('--format csv prints records, so it needs --select');
@@ -62,13 +102,9 @@ export const command = defineCommand({
       if (!isSuccess(status) && flags.as !== 'headers')
         throw new FatalError(`${url} answered ${status} ${statusText}`);
       if (scraper && isSuccess(status)) {
-        const records = scraper
-          .recordsAmong(scraper.scrape({ ...page, url }))
-          .map((fields) => ({ url, fields }));
-        await terminal.print(
-          flags.format === 'csv'
-            ? [...recordRows(records, scraper.names)].map(spreadsheetWriter(terminal))
-            : jsonOf(records, flags.format),
+        await printRecords(
+          [...eachOnce([[url, scraper.recordsOf({ ...page, url })]])],
+          scraper.names,
         );
         return scraper.unmatched.forEach(terminal.warn);
       }

@@ -1,20 +1,22 @@
 import { from, tap } from 'rxjs';
+import { UsageError } from '../errors.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
 import { recrawl } from '../recrawl/recrawl.js';
 import { nextDueText, scheduleOf } from '../recrawl/schedule.js';
 import { readFolder } from '../store/folder.js';
 import { storedSelectors } from '../store/selectors.js';
-import { crawlPipeline } from '../terminal/crawl-pipeline.js';
+import { choosePipeline, crawlPipeline, type Choice } from '../terminal/crawl-pipeline.js';
 import {
   ASSET_FLAGS,
   CRAWL_FLAGS,
   FETCH_FLAGS,
   fetchOptions,
+  PIPELINE_FLAG,
   RESUME_FLAGS,
 } from '../terminal/flags/crawl-flags.js';
 import { DIR_FLAG, namedSeeds, optional, toggle, type Values } from '../terminal/flags/flags.js';
 import { defineTextCommand } from '../terminal/flags/selector-flags.js';
-import { withForgotten, withStored, type StoredValues } from '../terminal/flags/stored-flags.js';
+import { withStored, type StoredValues } from '../terminal/flags/stored-flags.js';
 import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
 import { EarlierRows } from '../terminal/folder-scrape.js';
@@ -27,6 +29,7 @@ import { watchCrawl, type CrawlView } from '../terminal/watch-crawl.js';
 const FLAGS = {
   dir: DIR_FLAG,
   format: CRAWL_FLAGS.format,
+  pipeline: PIPELINE_FLAG,
   all: toggle('Take every page, due or not'),
   watch: toggle('Keep running, and sleep until the next page is due'),
   force: CRAWL_FLAGS.force,
@@ -48,16 +51,31 @@ export const command = defineTextCommand({
     ['--watch --min-interval 15m', 'Keep it fresh'],
   ],
 
-  run(flags, terminal, given) {
-    const typed = withForgotten(given.texts);
+  async run(flags, terminal, given) {
     const { dir, watch } = flags;
     // Opening the folder refuses one that holds no crawl, which seeds would otherwise start.
     readFolder(dir, () => undefined);
     // A seed's password is never stored, so naming the seed is the only way to give it again.
-    const urls = namedSeeds(given).map(parseSeed);
+    const named = namedSeeds(given).map(parseSeed);
+    const choice = await choosePipeline(given.texts, terminal, named.length > 0);
+    const urls = [...named, ...choice.seeds];
     const run = (part: FolderRun): Promise<Verdict> =>
-      recrawlShare(withStored(flags, { ...part.stored, ...typed }), part, urls, terminal);
-    return runOnFolder('recrawl', dir, urls.length > 0 ? urls : undefined, terminal, run, watch);
+      recrawlShare(
+        withStored(flags, { ...part.stored, ...choice.typed }),
+        part,
+        choice,
+        named,
+        terminal,
+      );
+    return runOnFolder(
+      'recrawl',
+      dir,
+      urls.length > 0 ? urls : undefined,
+      choice,
+      terminal,
+      run,
+      watch,
+    );
   },
 });
 
@@ -65,22 +83,26 @@ export const command = defineTextCommand({
 function recrawlShare(
   flags: Values<typeof FLAGS> & StoredValues,
   run: FolderRun,
+  choice: Choice,
   urls: string[],
   terminal: Terminal,
 ): Promise<Verdict> {
   const { dir, all, watch, 'min-interval': minInterval, 'max-interval': maxInterval } = flags;
-  const pipeline = crawlPipeline(flags);
-  const options = {
+  const pipeline = crawlPipeline(flags, choice);
+  if (watch && choice.file && flags.format === 'csv')
+    throw new UsageError(
+      "a pipeline's CSV is printed at the end, which --watch never comes to. Use --format jsonl",
+    );
+  const options = pipeline.options({
     ...fetchOptions(flags, terminal),
     all,
     watch,
     force: flags.force,
     minInterval,
     maxInterval,
-    ...pipeline.options,
     frontier: folderFrontier(dir, run.share),
     selectors: storedSelectors(dir),
-  };
+  });
   const changes = new ChangeTally();
 
   const view: CrawlView = {
@@ -100,7 +122,7 @@ function recrawlShare(
     }),
   };
   return watchCrawl(view, terminal, (controls) =>
-    from(urls).pipe(
+    from([...urls, ...(choice.file?.seeds ?? [])]).pipe(
       recrawl(pipeline.operator, { ...options, ...controls }),
       tap((event) => changes.count(event)),
     ),

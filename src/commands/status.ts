@@ -2,6 +2,7 @@ import type { ClusterPlace } from '../cluster/database/crawls.js';
 import { UsageError } from '../errors.js';
 import { dueText, scheduleOf } from '../recrawl/schedule.js';
 import { readFolder } from '../store/folder.js';
+import { noteOf } from '../store/notes.js';
 import { parkedShapesOf } from '../store/parked.js';
 import { failingOf, statusOf } from '../store/status.js';
 import { defineCommand } from '../terminal/command.js';
@@ -50,9 +51,19 @@ function ofFolder(dir: string): Report {
     ...statusOf(db),
     parked: parkedShapesOf(db),
     failing: failingOf(db),
+    hasOwnPipeline: !!noteOf(db, 'pipeline'),
     ...scheduleOf(db, Date.now()),
   }));
-  return [status, statusText(dir, status) + failingText(status.failing, dir) + dueText(status)];
+  const flags = status.hasOwnPipeline ? ' --pipeline FILE' : '';
+  const own =
+    flags && 'A pipeline of your own made this crawl, so only that should fetch into it\n';
+  return [
+    status,
+    statusText(dir, status, flags) +
+      own +
+      failingText(status.failing, dir, flags) +
+      dueText(status),
+  ];
 }
 
 async function ofCluster(place: ClusterPlace): Promise<Report> {

@@ -5,6 +5,7 @@ import { runJob, type LinkedPage, type Pipeline } from '../pipeline/crawl.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import type { Seed } from '../pipeline/seed.js';
 import { Planner } from '../recrawl/calendar/planner.js';
+import { RecordKeeper } from '../scrape/record-keeper.js';
 
 /**
  * Crawls breadth-first from the seeds, runs `pipeline` once for each URL, and emits one event for
@@ -23,10 +24,19 @@ import { Planner } from '../recrawl/calendar/planner.js';
  */
 export function crawl<Result = LinkedPage, Data = unknown>(
   pipeline?: Pipeline<Result, Data>,
-  options: CrawlOptions = {},
-): OperatorFunction<Seed<Data>, CrawlEvent<Result, Data>> {
+  options?: CrawlOptions,
+): OperatorFunction<Seed<Data>, CrawlEvent<Result, Data>>;
+export function crawl(options: CrawlOptions): OperatorFunction<Seed, CrawlEvent<LinkedPage>>;
+export function crawl(
+  first?: Pipeline<unknown, unknown> | CrawlOptions,
+  second: CrawlOptions = {},
+): OperatorFunction<Seed, CrawlEvent> {
+  const [pipeline, options] = typeof first === 'object' ? [undefined, first] : [first, second];
   // Each page gets the time at which `recrawl` is to visit it again.
-  return runJob(pipeline, options, ({ scheduler }) => ({
-    strategy: { followUp: (urls) => new Planner(urls, scheduler, DEFAULTS) },
+  return runJob(pipeline, options, (rules) => ({
+    strategy: {
+      followUp: (urls) =>
+        new RecordKeeper(urls, rules).around(new Planner(urls, rules.scheduler, DEFAULTS)),
+    },
   }));
 }

@@ -1,5 +1,6 @@
 import { isKept } from '../scrape/keep.js';
 import {
+  eachOnce,
   namesIn,
   recordRows,
   recordsOfCrawl,
@@ -59,19 +60,23 @@ const FORMATS = {
 export type ExportFormat = keyof typeof FORMATS;
 export const EXPORTS: Record<ExportFormat, Format> = FORMATS;
 
-/** The records that the crawl stored, or with a scraper, those of its saved pages. */
-export const recordsAs = (format: TableFormat, scraper: Scraper | undefined): Format => ({
+/** The records that the crawl stored, or those that a scraper or a pipeline makes of its saved pages. */
+export const recordsAs = (
+  format: TableFormat,
+  scraper: Scraper | undefined,
+  made?: readonly ScrapedRecord[],
+): Format => ({
   write(job) {
     const { db, saved, keep, warn } = job;
     const records = (): Iterable<ScrapedRecord> =>
       scraper
-        ? recordsOfPages(saved, kept(savedMarkup(db), keep), scraper, warn)
-        : kept(recordsOfCrawl(db), keep);
+        ? eachOnce(recordsOfPages(saved, kept(savedMarkup(db), keep), scraper, warn))
+        : kept(made ?? recordsOfCrawl(db), keep);
     const [first] = scraper ? savedMarkup(db) : records();
     if (!first) {
       warn(
-        scraper
-          ? `${saved.dir} holds no saved page to select from`
+        scraper || made
+          ? `${saved.dir} holds no saved page ${made ? 'that gives a record' : 'to select from'}`
           : `${saved.dir} holds no records. Crawl with --select, or give it here to use the saved pages`,
       );
     }

@@ -68,10 +68,12 @@ export function linkCandidate(link: Link, pageDepth: number, nofollow = false): 
   return candidate;
 }
 
-function rolesOf({ embedded, action, isFollowed }: Link, nofollow: boolean): number {
+function rolesOf({ embedded, action, isFollowed, isChosen }: Link, nofollow: boolean): number {
   if (embedded) return Role.embedded;
   if (action) return Role.action;
-  return nofollow ? 0 : Role.linked | (isFollowed ? Role.followed : 0);
+  return nofollow
+    ? 0
+    : Role.linked | (isFollowed ? Role.followed : 0) | (isChosen ? Role.chosen : 0);
 }
 
 /** The key for `distinct`. A known URL passes again with another depth, role or priority: it may matter. */

@@ -1,4 +1,5 @@
 import { FatalError, messageOf, PageError, UsageError, type FailureKind } from '../errors.js';
+import type { Fields } from '../store/records.js';
 
 export type SkipReason =
   | 'scope'
@@ -19,6 +20,21 @@ export type SkipReason =
 
 export type Change = 'new' | 'changed' | 'unchanged' | 'gone';
 
+/** A record that has come, changed or gone. One that has only moved has not. */
+export interface RecordChange {
+  readonly id: string;
+  /** The page that shows it, or last did. */
+  readonly url: string;
+  /** The value of its key, if it has one. */
+  readonly key: string | null;
+  readonly change: Exclude<Change, 'unchanged'>;
+  readonly at: number;
+  /** Absent if it is new. */
+  readonly before?: Fields;
+  /** Absent if it is gone. */
+  readonly after?: Fields;
+}
+
 export interface Failure {
   readonly kind: FailureKind;
   readonly message: string;
@@ -36,6 +52,8 @@ interface UrlEvent<Result, Data> {
   readonly depth: number;
   /** The URLs that redirected here, first to last. */
   readonly redirects: readonly string[];
+  /** The page on which it was first found; undefined for a seed. */
+  readonly referrer?: string;
   /** What was queued with the URL. */
   readonly data: Data | undefined;
   /** Every value that the pipeline emitted for this URL. */
@@ -55,6 +73,12 @@ export interface Fetched<Result = unknown, Data = unknown> extends UrlEvent<Resu
   readonly location?: string;
   /** What a recrawl found; absent if the answer, such as a 503, told nothing about the page. */
   readonly change?: Change;
+  /** What `extractRecords` found, as it is stored. */
+  readonly records?: readonly Fields[];
+  /** @internal For each of those, what it shares with the same record on another page. */
+  readonly identities?: readonly (string | null)[];
+  /** What a recrawl found to have become of records. */
+  readonly recordChanges?: readonly RecordChange[];
   /** The pipeline's last value; undefined if a filter dropped the page after the fetch. */
   readonly result: Result | undefined;
 }

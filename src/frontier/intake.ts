@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../errors.js';
 import { has, Role } from '../store/roles.js';
 import { leadsInto, mayBeDirectory, originsOf, siteOf } from '../web/url/scope.js';
 import { originOf, stripParams } from '../web/url/url.js';
 import { improvement, keyOf, linkCandidate, type Candidate } from './candidate.js';
 import type { SkipReason } from './events.js';
-import type { Outcome } from './lease.js';
+import type { Lease, Outcome } from './lease.js';
 import { redirectTarget } from './outcome.js';
 import { fingerprint, obeysNofollowAt, provisionalSkips } from './rules/policy.js';
 import { endOfChain } from './rules/redirects.js';
@@ -21,6 +22,11 @@ export interface IntakeListener {
 
 /** No more unsettled seeds than this are tracked, so that memory does not grow with a long list. */
 const MAX_OPEN_SEEDS = 1000;
+
+const outOfScope = (origin: string): string =>
+  `follow() was given URLs on ${origin} that are outside the scope, and are skipped. A wider scope takes them in`;
+const LATE_DATA =
+  'a URL was queued with data after a plain link had led to it, so its visit had no data. Give the request a key of its own, or leave it out of extractLinks()';
 
 /** Keeps a URL store's entries true to the rules as URLs arrive, paths shorten and the scope grows. */
 export class Intake {
@@ -75,6 +81,7 @@ export class Intake {
     for (const entry of toRefetch(urls, rules)) this.requeue(entry);
     urls.setNote('policy', fingerprint(rules));
     urls.setNote('assets', String(rules.assets));
+    for (const [name, value] of Object.entries(rules.notes ?? {})) urls.setNote(name, value);
   }
 
   /** @param page The URL of the page that names it. */
@@ -101,6 +108,28 @@ export class Intake {
       if (entry.location) work.push(redirectTarget(entry, entry.location));
       for (const link of this.linksOf(entry)) work.push(link);
     }
+  }
+
+  /** A request with `data` wins over a plain link to its URL. A revisit takes the newest from the page that gave it. */
+  offerData({ key, data }: Candidate, page: Lease): void {
+    const { urls, rules } = this;
+    const known = urls.find(key);
+    if (!known || isDeepStrictEqual(known.data, data)) return;
+    if (known.data !== undefined && (rules.wantsPages || !this.speaksFor(known, page))) return;
+    const entry = this.replace(known, { ...known, data });
+    if (entry.todo === 'release' || entry.state === 'skipped') return;
+    if (!rules.wantsPages && !entry.todo && !entry.request?.method)
+      this.replace(entry, { ...entry, todo: 'release' });
+    else if (known.data === undefined) rules.warn?.(LATE_DATA);
+  }
+
+  /** Two listings may say different things of one page, so the first stands for as long as it links there. */
+  private speaksFor({ id, referrer }: Entry, page: Lease): boolean {
+    const first =
+      referrer === undefined || referrer === page.url
+        ? undefined
+        : this.urls.find(keyOf({ url: referrer }));
+    return referrer !== undefined && !(first && [...this.urls.linksOf(first.id)].includes(id));
   }
 
   /** Widens the scope to the parent directory if a seed such as `/guide` has turned out to be a page. */
@@ -222,6 +251,7 @@ export class Intake {
     });
     if (isHeld) this.heldSkips.push(entry.id);
     this.updateCounts(undefined, entry);
+    if (skip === 'scope' && has(seen, Role.followed)) this.rules.warn?.(outOfScope(originOf(url)));
     if (!skip) this.listener.queued(originOf(entry.url));
     else if (!entry.todo) this.listener.skipped(entry);
   }

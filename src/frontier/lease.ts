@@ -1,4 +1,4 @@
-import type { PageRecords } from '../store/records.js';
+import type { Harvest } from '../store/records.js';
 import type { Answer } from '../web/http/answer.js';
 import { isSuccess, onlyIf, type HttpRequest, type HttpStep } from '../web/http/http.js';
 import { headersOf } from '../web/http/queued-request.js';
@@ -47,11 +47,12 @@ export interface Attempt {
 }
 
 /** All that the engine learned from a lease. */
-export interface Visit extends Attempt {
+export interface Visit extends Attempt, Harvest {
   readonly found: readonly Candidate[];
   readonly results: readonly unknown[];
   readonly file?: string;
-  readonly records?: PageRecords;
+  /** Of a robots.txt that has rules. */
+  readonly robotsText?: string;
   readonly noindex?: boolean;
   readonly nofollow?: boolean;
   /** The queries of the parked shapes that it has brought back. */

@@ -1,5 +1,6 @@
 import { asapScheduler, Subject, Subscription, type Observable } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
+import { robotsNote } from '../store/notes.js';
 import { originOf } from '../web/url/url.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
@@ -47,6 +48,7 @@ export class LocalFrontier implements OpenFrontier {
   private uncommittedOutcomes = 0;
   private linksSinceFlush = 0;
   private stepsSinceYield = 0;
+  private isDrainTold = false;
   private sealed = false;
   private paused = false;
   private isPumpDue = false;
@@ -76,7 +78,10 @@ export class LocalFrontier implements OpenFrontier {
       urls,
       intake,
       followUp,
-      emit: (event) => void this.uncommitted.push(event),
+      emit: (event) => {
+        const shown = followUp.present ? followUp.present(event) : event;
+        if (shown) this.uncommitted.push(shown);
+      },
       resume: (resumption) => hosts.resume(resumption),
     });
 
@@ -119,6 +124,10 @@ export class LocalFrontier implements OpenFrontier {
     }
     this.hosts.finish(visit, this.rules.scheduler.now());
     this.recorder.settle(visit, newLinks);
+    const { robotsText, lease } = visit;
+    if (robotsText !== undefined && this.urls.db)
+      this.urls.setNote(robotsNote(lease.host), robotsText);
+    this.isDrainTold = false;
     this.uncommittedOutcomes++;
     this.channel.settle(visit.lease);
     this.pump();
@@ -134,6 +143,7 @@ export class LocalFrontier implements OpenFrontier {
 
   finish(): void {
     this.recorder.finish();
+    this.uncommitted.push(...(this.followUp.finish?.() ?? []));
     this.lastSkips = this.urls.entries({ todo: 'announce' })[Symbol.iterator]();
     // A crawl that is stopped while paused must still end.
     this.paused = false;
@@ -188,6 +198,13 @@ export class LocalFrontier implements OpenFrontier {
     if (!idle || this.isPumpDue || this.subscriptions.closed) return;
     if (this.lastSkips) return this.events.complete();
     const nextRound = budget > 0 ? followUp.wakeAt?.(now) : undefined;
+    const isDrained = !hosts.isBusy && (intake.queued === 0 || budget <= 0) && nextRound !== now;
+    if (isDrained && this.sealed && !this.isDrainTold) {
+      this.uncommitted.push(...(followUp.drained?.(budget) ?? []));
+      this.isDrainTold = intake.queued === 0 || budget <= 0;
+      this.commit();
+      return this.pumpSoon();
+    }
     const nextUrl = channel.isBlocked ? Infinity : hosts.wakeAt;
     const times = [nextRound, nextUrl].filter((time) => time !== undefined);
     if (times.length > 0) this.wakeUp.by(Math.min(...times));

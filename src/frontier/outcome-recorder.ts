@@ -60,6 +60,7 @@ export class OutcomeRecorder {
       this.intake.settleRoot(lease, answer.location);
     for (const link of newLinks) this.intake.add(link, lease.url);
     if (isProbe(lease)) return;
+    for (const link of visit.found) if (link.data !== undefined) this.intake.offerData(link, lease);
     if (visit.revived?.length) this.intake.revive(lease.host, visit.revived);
 
     const before = this.urls.get(lease.id);
@@ -137,7 +138,8 @@ export class OutcomeRecorder {
     const entry = keepsCopy
       ? intake.replace(before, keptEntry(before, outcome, this.rules.wantsPages))
       : intake.record(before, done, outcome);
-    if (outcome.records !== undefined) this.urls.putRecords?.(entry.id, outcome.records);
+    const { records, also } = outcome;
+    if (records ?? also) this.urls.putHarvest?.(entry.id, { records, also });
     this.followUp?.settled?.(entry, assessed);
     if (lease) intake.counted += this.rules.budget.ofVisit(lease, before, done);
     return [entry, this.eventsOf(keepsCopy ? done : entry, assessed)];

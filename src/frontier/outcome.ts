@@ -1,3 +1,4 @@
+import { identitiesOf } from '../store/records.js';
 import { has, Role } from '../store/roles.js';
 import { isHtml } from '../web/http/content-type.js';
 import {
@@ -75,14 +76,18 @@ export function keptEntry(
 export function eventOf(entry: Entry, outcome: Outcome = {}): CrawlEvent | undefined {
   const event = plainEventOf(entry, outcome);
   const method = entry.request?.method;
-  return event && method ? { ...event, method } : event;
+  const records = event?.type === 'fetched' && outcome.records;
+  const shown = records
+    ? { ...event, records: records.items, identities: identitiesOf(records) }
+    : event;
+  return shown && method ? { ...shown, method } : shown;
 }
 
 function plainEventOf(entry: Entry, outcome: Outcome): CrawlEvent | undefined {
-  const { url, depth, data, redirects = [], reason } = entry;
+  const { url, depth, data, redirects = [], referrer, reason } = entry;
   const { lease, answer, error, file, change, results = [] } = outcome;
-  if (reason) return { type: 'skipped', url, depth, redirects, data, results, reason };
-  if (error) return { type: 'failed', url, depth, redirects, data, results, error };
+  if (reason) return { type: 'skipped', url, depth, redirects, referrer, data, results, reason };
+  if (error) return { type: 'failed', url, depth, redirects, referrer, data, results, error };
   if (!answer || lease?.mode === 'sitemap') return undefined;
   const { status, contentType, bytes, location } = answer;
   const result = results.at(-1);
@@ -91,6 +96,7 @@ function plainEventOf(entry: Entry, outcome: Outcome): CrawlEvent | undefined {
     url,
     depth,
     redirects,
+    referrer,
     data,
     results,
     status,

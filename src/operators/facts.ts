@@ -1,5 +1,7 @@
 import type { Failure } from '../frontier/events.js';
-import type { PageRecords } from '../store/records.js';
+import type { StoredBody } from '../store/body-store.js';
+import type { AlsoAnswer, PageRecords } from '../store/records.js';
+import type { Fetch } from '../web/fetch.js';
 import type { Answer } from '../web/http/answer.js';
 import type { Robots } from '../web/robots/robots.js';
 import type { SitemapEntry } from '../web/sitemap/sitemap.js';
@@ -20,11 +22,21 @@ export type Fact =
   | { readonly type: 'linked'; readonly links: readonly Link[] }
   /** A sitemap lists these, or a robots.txt names them. */
   | { readonly type: 'listed'; readonly entries: readonly SitemapEntry[] }
-  | { readonly type: 'ruled'; readonly robots: Robots | undefined }
+  | {
+      readonly type: 'ruled';
+      readonly robots: Robots | undefined;
+      readonly text: string | undefined;
+    }
   /** A stage may have changed the body before it was saved, so the size is the file's. */
   | { readonly type: 'saved'; readonly file: string; readonly bytes: number }
+  /** The page is saved under `dir`, so what is fetched beside it is too. */
+  | { readonly type: 'kept'; readonly dir: string | undefined }
+  | { readonly type: 'also'; readonly answer: AlsoFetch }
+  | { readonly type: 'savedAlso'; readonly answer: AlsoAnswer }
   | { readonly type: 'scraped'; readonly records: PageRecords }
   | { readonly type: 'emitted'; readonly value: unknown };
+
+type AlsoFetch = Fetch & StoredBody & { readonly key: string };
 
 /** What the facts of a visit add up to. */
 export interface Learned {
@@ -36,7 +48,10 @@ export interface Learned {
   rejection?: { readonly after: number | undefined };
   metaTags?: readonly string[];
   robots?: Robots;
+  robotsText?: string;
   file?: string;
+  savedIn?: { readonly dir: string | undefined };
+  also?: readonly AlsoAnswer[];
   records?: PageRecords;
   overtime: number;
   links: readonly Link[];
@@ -55,8 +70,10 @@ export function fold(facts: readonly Fact[]): Readonly<Learned> {
     else if (fact.type === 'tagged') sum.metaTags = fact.metaTags;
     else if (fact.type === 'linked') sum.links = sum.links.concat(fact.links);
     else if (fact.type === 'listed') sum.listed = fact.entries;
-    else if (fact.type === 'ruled') sum.robots = fact.robots;
-    else if (fact.type === 'scraped') sum.records = fact.records;
+    else if (fact.type === 'ruled') [sum.robots, sum.robotsText] = [fact.robots, fact.text];
+    else if (fact.type === 'kept') sum.savedIn = fact;
+    else if (fact.type === 'savedAlso') sum.also = [...(sum.also ?? []), fact.answer];
+    else if (fact.type === 'scraped') sum.records = joined(sum.records, fact.records);
     else if (fact.type === 'emitted') sum.results.push(fact.value);
     else if (fact.type === 'saved') {
       sum.file = fact.file;
@@ -64,4 +81,16 @@ export function fold(facts: readonly Fact[]): Readonly<Learned> {
     }
   }
   return sum;
+}
+
+/** The records of two stages that have read one page. */
+function joined(first: PageRecords | undefined, second: PageRecords): PageRecords {
+  if (!first) return second;
+  const both = [first, second];
+  return {
+    items: both.flatMap(({ items }) => items),
+    keys: both.flatMap(({ items, keys }) => keys ?? items.map(() => null)),
+    digest: both.map(({ digest }) => digest ?? '').join('') || undefined,
+    isList: first.isList || second.isList,
+  };
 }

@@ -2,7 +2,7 @@ import { map, mergeMap, subscribeOn, take, type Observable, type OperatorFunctio
 import { PageError } from '../errors.js';
 import { canHaveLinks, requestFor } from '../frontier/lease.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
-import { widen, type Task } from './task.js';
+import { widen, type Page, type Task } from './task.js';
 
 /**
  * Requests the task's URL and emits the page, whatever its status. A redirect is emitted as it is,
@@ -14,9 +14,16 @@ import { widen, type Task } from './task.js';
  * page   ---p|
  * ```
  */
-export function fetchPage<T extends Task>(): OperatorFunction<T, T & Fetch> {
-  return mergeMap((task) => responseTo(task).pipe(map((page) => widen(task, page))));
+export function fetchPage<T extends Task>(): OperatorFunction<T, T & Fetch>;
+export function fetchPage<Data>(): OperatorFunction<Task<Data>, Page<Data>>;
+export function fetchPage(): OperatorFunction<Task, Page> {
+  return mergeMap((task) =>
+    responseTo(task).pipe(map((page) => widen(task, copies.get(page) ?? page))),
+  );
 }
+
+/** The engine hears a 304, and the pipeline gets the copy that it stands for. */
+const copies = new WeakMap<Fetch, Fetch>();
 
 /** The frontier has allowed one request, to one URL. A pipeline that asks again gets the same answer. */
 function responseTo({ url, crawl }: Task): Observable<Fetch> {
@@ -41,6 +48,12 @@ function responseTo({ url, crawl }: Task): Observable<Fetch> {
       take(1),
       map((received) => {
         const page = fetchOf(url, received, services.defaultEncoding, services.routes);
+        const { copy } = received;
+        if (copy)
+          copies.set(page, {
+            ...fetchOf(url, copy, services.defaultEncoding, services.routes),
+            savedAs: copy.file,
+          });
         if (canHaveLinks(lease, page)) services.scanner.begin(url, page);
         return page;
       }),

@@ -5,7 +5,8 @@ import type { Rules } from '../frontier/rules/rules.js';
 import type { StoredBody } from '../store/body-store.js';
 import type { Fetch } from '../web/fetch.js';
 import type { PageLinks } from '../web/html/page-links.js';
-import type { Http } from '../web/http/http.js';
+import type { Http, HttpResponse } from '../web/http/http.js';
+import type { QueuedRequest } from '../web/http/queued-request.js';
 import type { SecretKeeper } from '../web/http/secret-keeper.js';
 import type { Link } from '../web/url/link.js';
 import type { Fact } from './facts.js';
@@ -24,6 +25,8 @@ export interface Task<Data = unknown> {
   readonly data: Data | undefined;
   /** The URLs that redirected here, first to last. */
   readonly redirects: readonly string[];
+  /** The page on which it was first found; undefined for a seed. */
+  readonly referrer?: string;
   /** 0 at first, 1 for the first retry. */
   readonly attempt: number;
   readonly crawl: Ports;
@@ -51,6 +54,18 @@ export interface VisitContext {
   readonly services: Services;
 }
 
+export type Wants = Readonly<Record<'file' | 'records', (page: Page) => boolean>>;
+
+/** @internal */
+export interface AlsoRequest {
+  readonly url: string;
+  readonly request: QueuedRequest | undefined;
+  /** The URL of the page that it is for. */
+  readonly page: string;
+  /** Moves that page's deadline. */
+  readonly extend: (time: number) => unknown;
+}
+
 /** @internal What all visits of a crawl share. */
 export interface Services {
   readonly rules: Rules;
@@ -72,6 +87,11 @@ export interface Services {
   readonly secrets: SecretKeeper;
   /** Tells of a mistake, or of a limit that has cut something, once. */
   readonly warn: (message: string) => void;
+  /** Which pages are saved and scraped, where a command's flags have a say. */
+  readonly wants?: Wants | undefined;
+  readonly keepsOnePerUrl?: boolean | undefined;
+  /** Makes a request beside a page's own, to the end of its redirects. */
+  fetchAlso(also: AlsoRequest): Observable<HttpResponse>;
   /** Saves in the store that goes with `dir`, or with none. */
   save(page: StoredBody, dir: string | undefined): Observable<string>;
 }
@@ -88,7 +108,7 @@ export const visitContext = (lease: Lease, services: Services): VisitContext => 
 /** @internal */
 export function taskOf(context: VisitContext): Task {
   const { lease, services } = context;
-  const { url, depth, data, redirects = [], attempt } = lease;
+  const { url, depth, data, redirects = [], referrer, attempt } = lease;
   const crawl = { scheduler: services.rules.scheduler, context: () => context };
   return {
     url,
@@ -97,6 +117,7 @@ export function taskOf(context: VisitContext): Task {
     depth,
     data,
     redirects,
+    referrer,
     attempt,
     crawl,
   };

@@ -23,6 +23,7 @@ import {
 import { intakeKey } from '../frontier/candidate.js';
 import type { CrawlEvent } from '../frontier/events.js';
 import type { Page, Task } from '../operators/task.js';
+import { mannersOf } from './options.js';
 import { startRun, type Run } from './run.js';
 import { seedCandidate, type Seed } from './seed.js';
 import { settingsOf, type EngineOptions, type JobFactory } from './settings.js';
@@ -30,6 +31,7 @@ import { visit } from './visit.js';
 import { extractLinks } from '../operators/extract-links.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import type { Link } from '../web/url/link.js';
+import { warningOfNoAnswer } from './warnings.js';
 
 /** The second form lets a first `filter` see a task while `Data` is still being inferred. */
 export type Pipeline<Result, Data> =
@@ -45,13 +47,17 @@ export function runJob<Result, Data>(
   options: EngineOptions,
   job: JobFactory,
 ): OperatorFunction<Seed<Data>, CrawlEvent<Result, Data>> {
-  const settings = settingsOf(options);
+  const { isOwnPipeline = pipeline !== fetchAndExtract } = options;
+  const { notes = { options: mannersOf(options), ...(isOwnPipeline && { pipeline: 'own' }) } } =
+    options;
+  const settings = settingsOf({ ...options, isOwnPipeline, notes });
   return (seeds) =>
     defer(() => {
       const run = startRun(settings, job);
       const work = loop(seeds, pipeline as OperatorFunction<Task, unknown>, run);
       const events = run.frontier.events.pipe(
         tap<CrawlEvent>((event) => run.meter?.reported(event)),
+        warningOfNoAnswer(run.rules.onTrouble),
       );
       return merge(events as Observable<CrawlEvent<Result, Data>>, work).pipe(finalize(run.close));
     });

@@ -105,3 +105,21 @@ export interface CrawlOptions {
   readonly resolve?: Resolver;
   readonly scheduler?: SchedulerLike;
 }
+
+/** @internal The options that say where a crawl may go and how hard it may press. */
+// prettier-ignore
+export const MANNERS = [
+  'depth', 'scope', 'include', 'exclude', 'always', 'stripParams', 'assets', 'assetHosts', 'sitemap', 'robots', 'robotsMeta',
+  'concurrency', 'hostConcurrency', 'delay', 'retries', 'outageWait', 'timeout', 'maxSize', 'defaultEncoding', 'userAgent',
+] as const satisfies readonly (keyof CrawlOptions)[];
+
+/** @internal Those that are given, as JSON. A pattern is its source, after any flags in the form `(?i)`. */
+export const mannersOf = (options: CrawlOptions): string =>
+  JSON.stringify(
+    Object.fromEntries(MANNERS.map((name) => [name, options[name]])),
+    (_name, value: unknown) => {
+      if (!(value instanceof RegExp)) return value === Infinity ? undefined : value;
+      const flags = value.flags.replace(/[dgy]/g, '');
+      return flags ? `(?${flags})${value.source}` : value.source;
+    },
+  );

@@ -44,7 +44,11 @@ const readRobots = pipe(
     const { lease, facts, services } = page.crawl.context();
     const { sitemap, scope } = services.rules;
     const robots = robotsIn(page, services.agent);
-    facts.push({ type: 'ruled', robots });
+    facts.push({
+      type: 'ruled',
+      robots,
+      text: robots && (robots === ALLOW_ALL ? '' : page.text()),
+    });
     if (robots && robots !== ALLOW_ALL && services.rules.robots)
       cutsOf(page, robots).forEach(services.warn);
     if (!robots || !sitemap || !scope.hasSite(`${lease.host}/`)) return;

@@ -26,6 +26,7 @@ import { pacing } from './steps/pacing.js';
 import { keepingSecrets } from './steps/secrets.js';
 import { sessionWatch, stayingLoggedIn } from './steps/staying-logged-in.js';
 import { Rendering } from './steps/rendering.js';
+import { Subrequests } from './steps/subrequests.js';
 import { warningsOnce, warnOfUnusedOptions } from './warnings.js';
 import { PdfReader } from '../web/pdf/pdf-reader.js';
 
@@ -63,6 +64,8 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
   const plain = crawlRules({
     ...settings,
     scope,
+    warn,
+    onTrouble: settings.warn ? undefined : warn,
     hasCredentials: () => session.hasCredentials,
     isLoggedInAt: (url) => session.isLoggedInAt(url),
     carriesLogin: (url) => session.carriesLogin(url),
@@ -91,10 +94,11 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
     savedCopy,
     isLocal: job.standsInFor,
   });
+  let also: Subrequests | undefined;
   // The frontier paces its own requests, so this is needed only if a step above adds any. A shell may
   // turn up at any time, and its first request must wait out the delay since the last one.
   const needsPacing = ({ paced }: HttpRequest): boolean =>
-    rendering.isStarted || !!login || middleware.length > 0 || (routes && !!paced);
+    rendering.isStarted || !!(login ?? also) || middleware.length > 0 || (routes && !!paced);
 
   // The one chain that every request passes through, from the top down. The address guard is
   // inside the transport, since it judges the very address that is connected to.
@@ -140,6 +144,10 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
       thread,
     ),
     pdfs,
+    wants: settings.wants,
+    keepsOnePerUrl: !settings.store && frontier.store?.keepsOnePerUrl,
+    fetchAlso: (request) =>
+      (also ??= new Subrequests(http, { settings, rules, agent, hosts, warn })).also(request),
     stop: merge(settings.until, longTimer(settings.maxTime, scheduler), rendering.failure),
     save(page, dir) {
       const store =

@@ -4,6 +4,7 @@ import { UsageError } from '../errors.js';
 import { MAX_RETRY_AFTER } from '../frontier/rules/retry.js';
 import type { Rules, Strategy } from '../frontier/rules/rules.js';
 import { LONGEST_TIMER } from '../frontier/scheduling/alarm.js';
+import type { Wants } from '../operators/task.js';
 import { PACED_TIMEOUTS, TABS, type RenderOptions } from '../web/browser/options.js';
 import { isEncoding } from '../web/http/decode.js';
 import { checkedHeaders, type HttpStep } from '../web/http/http.js';
@@ -33,6 +34,11 @@ export interface EngineOptions extends CrawlOptions {
   /** Take a 401, or a redirect to a login page, for the end of the session that the credentials gave. */
   readonly watchesSession?: boolean;
   readonly followsLogout?: boolean;
+  readonly wants?: Wants;
+  /** By default, a pipeline that is given is the user's own. */
+  readonly isOwnPipeline?: boolean;
+  /** By default, those by which a command can carry a program's crawl on. */
+  readonly notes?: Readonly<Record<string, string>>;
   /** Takes the place of Node's warnings. */
   readonly warn?: Warn;
 }
@@ -49,6 +55,9 @@ type Optional =
   | 'sandbox'
   | 'warn'
   | 'savesPage'
+  | 'wants'
+  | 'isOwnPipeline'
+  | 'notes'
   | 'watchesSession'
   | 'followsLogout';
 
@@ -75,7 +84,7 @@ const LEAST = {
 };
 
 /** Checks the options and fills in the defaults, once. */
-export function settingsOf(options: CrawlOptions): Settings {
+export function settingsOf(options: EngineOptions): Settings {
   const given: CrawlOptions = Object.fromEntries(
     Object.entries(options).filter(([, value]) => value !== undefined),
   );
@@ -112,6 +121,9 @@ export function settingsOf(options: CrawlOptions): Settings {
     until: NEVER,
     scheduler: asyncScheduler,
     ...given,
+    // Asking a folder again, or later, brings no other answer.
+    ...(given.http &&
+      'isOffline' in given.http && { isOffline: true, retries: 0, outageWait: 0, delay: 0 }),
     robotsMeta: (given.robots ?? true) && (given.robotsMeta ?? true),
     timeout,
     deadline: Math.min(given.deadline ?? deadline, LONGEST_TIMER),

@@ -165,7 +165,7 @@ function visitOf(lease: Lease, learned: Learned, services: Services): Visit {
   const entries = listed.map((entry) => ({ ...entry, url: secrets.hide(entry.url) }));
   const found =
     listed.length > 0 ? linked.concat(sitemapCandidates(lease, entries, stripParam)) : linked;
-  const { answeredAt } = learned;
+  const { answeredAt, also, robotsText } = learned;
   return {
     lease,
     answer,
@@ -176,6 +176,8 @@ function visitOf(lease: Lease, learned: Learned, services: Services): Visit {
     results,
     file,
     records,
+    also,
+    robotsText,
     noindex,
     nofollow,
   };

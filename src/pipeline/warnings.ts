@@ -1,3 +1,5 @@
+import { tap, type MonoTypeOperatorFunction } from 'rxjs';
+import type { CrawlEvent, Failed } from '../frontier/events.js';
 import type { CrawlOptions } from './options.js';
 
 /** @param details May name a remedy, as an error does. */
@@ -41,4 +43,20 @@ export function warnOfUnusedOptions(options: CrawlOptions, warn: (message: strin
       `the option "${name}" is for the built-in client, and has no effect beside "http". To add to that client, use "middleware"`,
     );
   }
+}
+
+/** A program that reads only results would not learn that no URL has had an answer. */
+export function warningOfNoAnswer(warn: Warn | undefined): MonoTypeOperatorFunction<CrawlEvent> {
+  let first: Failed | undefined;
+  let hasAnswer = false;
+  return tap({
+    next(event) {
+      if (event.type === 'failed') first ??= event;
+      hasAnswer ||= event.type === 'fetched';
+    },
+    complete() {
+      if (first && !hasAnswer)
+        warn?.(`no URL could be fetched. ${first.url} failed: ${first.error.message}`);
+    },
+  });
 }

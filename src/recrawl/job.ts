@@ -1,4 +1,7 @@
 import { last, map, mergeMap, of, tap, type SchedulerLike } from 'rxjs';
+import type { Rules } from '../frontier/rules/rules.js';
+import { RecordKeeper, shelfOf } from '../scrape/record-keeper.js';
+import type { HttpResponse } from '../web/http/http.js';
 import { dueTime, firstPlan, withBounds, type Bounds } from './calendar/plan.js';
 import { boundsNote, calendarOf, Planner } from './calendar/planner.js';
 import type { Prior } from './calendar/rate.js';
@@ -12,6 +15,7 @@ import { isHtml, sniffMediaType } from '../web/http/content-type.js';
 import { isPageStatus, type HttpStep } from '../web/http/http.js';
 import { originOf } from '../web/url/url.js';
 import { changeOf, compare, conditionsFor, previousCopy, type Comparison } from './compare.js';
+import type { PreviousCopy } from './compare.js';
 import { nextPlan, priorOf } from './learning.js';
 import { Rounds, type Revisit } from './rounds.js';
 import { THIS_RUN } from '../frontier/rules/budget.js';
@@ -23,7 +27,7 @@ const PRIOR_LIFETIME = 24 * 3_600_000;
 const MAX_PRIORS = 10_000;
 
 /** What makes a crawl a recrawl: conditional requests, comparing, and queueing what falls due. */
-export function recrawlJob(revisit: Revisit, settings: Settings, how: Reading): Job {
+export function recrawlJob(revisit: Revisit, rules: Rules, settings: Settings, how: Reading): Job {
   const reading = { ...how, defaultEncoding: settings.defaultEncoding };
   const comparisons = new WeakMap<Lease, Comparison>();
   // The frontier opens its store, and asks for the follow-up, before it releases any URL.
@@ -31,7 +35,7 @@ export function recrawlJob(revisit: Revisit, settings: Settings, how: Reading): 
 
   const conditions: HttpStep = (next) => (request: LeasedRequest) => {
     const { lease } = request;
-    if (!lease || isProbe(lease) || lease.mode === 'sitemap' || request.url !== lease.url)
+    if (!lease?.id || isProbe(lease) || lease.mode === 'sitemap' || request.url !== lease.url)
       return next(request);
     const previous = previousCopy(urls, lease.id, settings.savesPage?.(lease.url));
     // A rendered page is asked for unconditionally: its HTML can stay the same while its scripts show something new.
@@ -39,11 +43,16 @@ export function recrawlJob(revisit: Revisit, settings: Settings, how: Reading): 
       previous &&
       isHtml(previous.contentType) &&
       (asksToRender(settings) || (settings.render && isSavedShell(previous)));
-    const headers = isRendered
-      ? request.headers
-      : { ...conditionsFor(previous), ...request.headers };
+    // A pipeline reads records from the page, so with no saved copy to give it, a 304 will not do.
+    const copy = settings.isOwnPipeline ? savedCopy(urls.get(lease.id), previous) : undefined;
+    const needsBody = settings.isOwnPipeline && !copy && shelfOf(urls).get(lease.id) !== undefined;
+    const headers =
+      isRendered || needsBody
+        ? request.headers
+        : { ...conditionsFor(previous), ...request.headers };
     return next({ ...request, headers }).pipe(
       mergeMap((response) => {
+        if (response.status === 304 && copy) return of({ ...response, copy });
         if (!isPageStatus(response.status)) return of(response);
         const page = { ...response, contentType: sniffMediaType(response) };
         return compare(page, previous, reading).pipe(
@@ -58,14 +67,32 @@ export function recrawlJob(revisit: Revisit, settings: Settings, how: Reading): 
       }),
     );
   };
-  const followUp: Strategy['followUp'] = (store, requeue) =>
-    new Revisits((urls = store), requeue, revisit, settings.scheduler, comparisons);
+  const followUp: Strategy['followUp'] = (store, requeue) => {
+    const checkedAt = (id: number): number | undefined => calendarOf(store).planOf(id)?.checkedAt;
+    const revisits = new Revisits(
+      (urls = store),
+      requeue,
+      revisit,
+      settings.scheduler,
+      comparisons,
+    );
+    return new RecordKeeper(store, rules, { requeue, checkedAt, ignored: [] }).around(revisits);
+  };
   return { conditions, strategy: { budget: THIS_RUN, takeQueue, wantsPages: false, followUp } };
 }
 
 /** A shell that an earlier run could not render. Few are large, so large files are not read. */
 const isSavedShell = ({ body }: Copy): boolean =>
   !!body && body.size < 16_384 && isShell(body.bytes());
+
+function savedCopy(
+  { status, file }: Entry,
+  previous: PreviousCopy | undefined,
+): HttpResponse['copy'] {
+  if (!previous?.body || !status || file === undefined) return undefined;
+  const headers = { 'content-type': previous.contentType, ...previous.headers };
+  return { status, statusText: 'OK', headers, body: previous.body, file };
+}
 
 /**
  * A recrawl must not run on into all that a limited crawl left queued, so that is set aside until the

@@ -31,7 +31,7 @@ function newHabitChance(elapsed: number): number {
  * Adds a visit, `elapsed` after the last. "Changed" means once or more, which allows for missed
  * changes. Earlier visits count only as far as the page has kept its habit, so none counts for ever.
  */
-export function afterVisit(
+function afterVisit(
   known: Likelihood,
   prior: Prior,
   changed: boolean,
@@ -56,7 +56,7 @@ const WORTH_OF_LEARNING = 15 * DAY;
  * A fetch also teaches, the more as the likely rates disagree on its outcome. Without that term,
  * hourly and daily pages are visited too seldom ever to be told apart, and waste the budget.
  */
-export function worthOfFetch(
+function worthOfFetch(
   known: Likelihood,
   prior: Prior,
   elapsed: number,
@@ -85,7 +85,7 @@ const DEFAULT_PAGES = 5;
 const DEFAULT_SHARE = 0.02;
 
 /** The distribution that explains a site's pages best, by expectation-maximisation. */
-export function fitPrior(pages: readonly Likelihood[]): Prior {
+function fitPrior(pages: readonly Likelihood[]): Prior {
   const weight = DEFAULT_PAGES + DEFAULT_SHARE * pages.length;
   let prior = DEFAULT_PRIOR;
   for (let round = 0; round < FITTING_ROUNDS; round++) {

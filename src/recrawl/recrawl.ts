@@ -32,8 +32,14 @@ export interface RecrawlOptions extends CrawlOptions {
  */
 export function recrawl<Result = LinkedPage, Data = unknown>(
   pipeline?: Pipeline<Result, Data>,
-  options: RecrawlOptions = {},
-): OperatorFunction<Seed<Data>, CrawlEvent<Result, Data>> {
+  options?: RecrawlOptions,
+): OperatorFunction<Seed<Data>, CrawlEvent<Result, Data>>;
+export function recrawl(options: RecrawlOptions): OperatorFunction<Seed, CrawlEvent<LinkedPage>>;
+export function recrawl(
+  first?: Pipeline<unknown, unknown> | RecrawlOptions,
+  second: RecrawlOptions = {},
+): OperatorFunction<Seed, CrawlEvent> {
+  const [pipeline, options] = typeof first === 'object' ? [undefined, first] : [first, second];
   const { all = false, watch = false, minInterval: least, maxInterval: most, ...rest } = options;
   // A bound that is given moves the other's default out of its way.
   const minInterval = least ?? Math.min(DEFAULTS.minInterval, most ?? Infinity);
@@ -44,7 +50,7 @@ export function recrawl<Result = LinkedPage, Data = unknown>(
   // The command line adds what its folder remembers.
   const { selectors = {} } = options as { readonly selectors?: TextOptions };
   const revisit = { all, watch, minInterval, maxInterval };
-  return runJob(pipeline, rest, (_rules, settings, pdfs) =>
-    recrawlJob(revisit, settings, { selectors, pdfs }),
+  return runJob(pipeline, rest, (rules, settings, pdfs) =>
+    recrawlJob(revisit, rules, settings, { selectors, pdfs }),
   );
 }

@@ -1,8 +1,10 @@
+import { keyOf } from '../frontier/candidate.js';
+import { groupBy } from '../group-by.js';
 import type { Due } from './calendar/calendar.js';
 import type { Bounds } from './calendar/plan.js';
 import { calendarOf, type Planner } from './calendar/planner.js';
 import type { Prior } from './calendar/rate.js';
-import { isUnderWay, type UrlStore } from '../frontier/storage/url-store.js';
+import { isUnderWay, type Entry, type UrlStore } from '../frontier/storage/url-store.js';
 import { bestBuys } from './learning.js';
 
 /** Which settled URLs a recrawl takes, and within which bounds it plans their next visits. */
@@ -27,6 +29,10 @@ export class Rounds {
   private readonly leftOver = new Set<number>();
   /** The URLs whose outcomes the round is waiting for. */
   private awaited = new Set<number>();
+  /** Pages that wait for those which give them their `data`, in the order in which they may go. */
+  private waves: number[][] = [];
+  /** When each of those was last checked, as the round began. */
+  private checked = new Map<number, number | undefined>();
   private stage: 'left over' | 'sitemaps' | 'pages' = 'left over';
 
   constructor(
@@ -46,7 +52,8 @@ export class Rounds {
 
   /** When to call `queueDue` again; undefined if only a URL's outcome can give it more to do. */
   wakeAt(now: number): number | undefined {
-    if (this.awaited.size > 0) return this.areAwaitedSettled() ? now : undefined;
+    if (this.awaited.size > 0 || this.waves.length > 0)
+      return this.areAwaitedSettled() ? now : undefined;
     const at = this.revisit.watch ? Math.min(this.nextLook, this.planner.earliest) : this.nextLook;
     return at < Infinity ? Math.max(at, now) : undefined;
   }
@@ -55,6 +62,7 @@ export class Rounds {
   queueDue(now: number, budget: number): void {
     if (now < (this.wakeAt(now) ?? Infinity) || budget <= 0) return;
 
+    if (this.waves.length > 0) return this.queueWave();
     const after = Math.min(this.lookedUntil, this.planner.earliest - 1);
     const until = this.takesAll ? Infinity : now;
     if (this.stage === 'left over') {
@@ -72,7 +80,7 @@ export class Rounds {
       if (sitemaps.length > 0) return this.queueFirst(sitemaps);
     }
     const pages = this.pages(after, until);
-    this.queue(
+    this.queueInWaves(
       Int32Array.from(budget === Infinity ? pages : bestBuys(pages, budget, now), ({ id }) => id),
     );
 
@@ -84,6 +92,40 @@ export class Rounds {
     this.planner.earliest = Infinity;
     const next = this.revisit.watch ? calendarOf(this.urls).nextDue(this.lookedUntil) : undefined;
     this.nextLook = next ?? Infinity;
+  }
+
+  /** A page goes after the one that queued it with `data`, due or not, so that its data is the newest. */
+  private queueInWaves(ids: Int32Array): void {
+    const { urls } = this;
+    const late: Entry[] = [];
+    const all = new Set(ids);
+    for (const id of all) {
+      const entry = urls.get(id);
+      const { data, referrer } = entry;
+      const source =
+        data !== undefined && referrer ? urls.find(keyOf({ url: referrer })) : undefined;
+      if (source && !source.todo && calendarOf(urls).planOf(source.id)) all.add(source.id);
+      if (source) late.push(entry);
+      else this.requeue(id);
+    }
+    const byDepth = groupBy(
+      late.sort((a, b) => a.depth - b.depth),
+      ({ depth }) => depth,
+    );
+    this.waves = Array.from(byDepth.values(), (wave) => wave.map(({ id }) => id));
+    if (late.length > 0) this.awaited = new Set([...all].filter((id) => isUnderWay(urls.get(id))));
+    this.checked = new Map(late.map(({ id }) => [id, calendarOf(urls).planOf(id)?.checkedAt]));
+  }
+
+  /** New data has had some of them fetched already. */
+  private queueWave(): void {
+    const { urls } = this;
+    const wave = this.waves.shift() ?? [];
+    for (const id of wave) {
+      const isDone = calendarOf(urls).planOf(id)?.checkedAt !== this.checked.get(id);
+      if (!isDone && !isUnderWay(urls.get(id))) this.requeue(id);
+    }
+    this.awaited = new Set(this.waves.length > 0 ? wave : []);
   }
 
   /** Queues URLs that must be settled before the round goes on. */

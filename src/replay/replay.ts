@@ -1,18 +1,27 @@
-import { defer, of, type Observable } from 'rxjs';
+import { defer, lastValueFrom, of, type Observable, type OperatorFunction } from 'rxjs';
 import { PageError, type FailureKind } from '../errors.js';
 import { keyOf } from '../frontier/candidate.js';
+import { failureOf } from '../frontier/events.js';
 import type { LeasedRequest } from '../frontier/lease.js';
+import { interruptible } from '../interruption.js';
+import { fold } from '../operators/facts.js';
+import type { EngineOptions } from '../pipeline/settings.js';
+import { Ledger } from '../scrape/ledger.js';
+import { eachOnce, type ScrapedRecord } from '../scrape/records.js';
+import { MemoryShelf } from '../scrape/shelf.js';
 import { openForReading } from '../store/folder.js';
-import { NO_BODY, spooledBody } from '../web/http/body.js';
+import { noteOf, robotsNote } from '../store/notes.js';
+import type { AlsoAnswer, PageRecords } from '../store/records.js';
+import { memoryBody, NO_BODY, spooledBody } from '../web/http/body.js';
 import { isPageStatus, type Headers, type Http, type HttpResponse } from '../web/http/http.js';
 import type { QueuedRequest } from '../web/http/queued-request.js';
 import { hasPlaceholder } from '../web/http/secret-keeper.js';
 import { robotsUrl } from '../web/robots/robots.js';
 import { originOf } from '../web/url/url.js';
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { ENTRY_COLUMNS, entryOf, type EntryRow } from '../frontier/storage/sqlite-rows.js';
 import { IS_SAVED, isWhole, pathOf, savedPagesOf } from '../store/saved-pages.js';
-import type { Page } from '../operators/task.js';
+import type { Page, Task } from '../operators/task.js';
 import { standalonePages } from '../pipeline/standalone-page.js';
 import { IS_ONLY_EMBEDDED } from '../store/roles.js';
 
@@ -37,7 +46,7 @@ export function replay(dir: string): Http {
     db.get<StoredAnswer>(`${SELECT_ANSWERS} WHERE coalesce(key, url) = ? AND attempts > 0`, name) ??
     db.get<StoredAnswer>(`${SELECT_ANSWERS} WHERE id = ?`, keyed.get(name) ?? 0);
 
-  return ({ url, method, body, lease }: LeasedRequest) =>
+  const http: Http = ({ url, method, body, lease }: LeasedRequest) =>
     defer(() => {
       const request =
         method === 'GET' || method === 'HEAD'
@@ -46,13 +55,33 @@ export function replay(dir: string): Http {
       // The folder has a placeholder where the request has a secret.
       const stored =
         lease && hasPlaceholder(lease.url) && isSamePage(url, lease.url) ? lease.url : url;
-      const row = answerTo(keyOf({ url: stored }, request));
+      const key = keyOf({ url: stored }, request);
+      const also = lease?.id
+        ? undefined
+        : db.value<string>('SELECT answer FROM also WHERE key = ?', key);
+      if (also) return of(alsoResponse(dir, JSON.parse(also) as AlsoAnswer));
+      const isRobots = url === robotsUrl(originOf(url));
+      const robots = isRobots && noteOf(db, robotsNote(originOf(url)));
+      if (robots)
+        return of({
+          ...NOT_FOUND,
+          status: 200,
+          statusText: 'OK',
+          body: memoryBody(Buffer.from(robots)),
+        });
+      const row = answerTo(key);
       if (row?.status) return of(responseIn(dir, row));
       if (row?.error_kind) throw new PageError(row.error_kind, row.error ?? '');
-      // A folder keeps no robots.txt, and holds nothing that it forbade.
-      if (url === robotsUrl(originOf(url))) return of(NOT_FOUND);
+      if (isRobots) return of(NOT_FOUND);
       throw new PageError('not-stored', `${dir} has no answer for ${url}`);
     });
+  return Object.assign(http, { isOffline: true });
+}
+
+function alsoResponse(dir: string, { status, headers, file, body = '' }: AlsoAnswer): HttpResponse {
+  const path = file === undefined ? undefined : pathOf({ dir }, file);
+  const bytes = path ? readFileSync(path) : Buffer.from(body, 'base64');
+  return { status, statusText: '', headers, body: memoryBody(bytes) };
 }
 
 const isSamePage = (a: string, b: string): boolean => a.split('?', 1)[0] === b.split('?', 1)[0];
@@ -95,26 +124,64 @@ function responseIn(dir: string, row: StoredAnswer): HttpResponse {
  * The saved pages of a crawl folder, in the order in which they were found, for operators such as
  * `extractText` to take. It makes no request, and reads a body only when that is used.
  */
-export function readCrawl<Data = unknown>(
+export const readCrawl = <Data = unknown>(
   dir: string,
-): Observable<Page<Data> & { readonly file: string }> {
-  return defer(function* () {
-    const db = openForReading(dir);
+): Observable<Page<Data> & { readonly file: string }> => defer(() => savedPages<Data>(dir, {}));
+
+/** Runs a pipeline over a folder's saved pages, with no request and nothing written. */
+export async function rerunOnSaved(
+  dir: string,
+  pipeline: OperatorFunction<Task, unknown>,
+  onFailure: (url: string, message: string) => void,
+): Promise<{ records: ScrapedRecord[]; failed: number }> {
+  // Ids count from 1.
+  const urls = [''];
+  const shelf = new MemoryShelf((id) => urls[id]!);
+  let failed = 0;
+  const onError = (url: string, error: unknown): void => {
+    onFailure(url, failureOf(error).message);
+    failed++;
+  };
+  const options = { http: replay(dir), wants: { file: () => false, records: () => true } };
+  for await (const page of interruptible(savedPages(dir, options, onError))) {
     try {
-      const pageOf = standalonePages({
-        defaultEncoding: savedPagesOf(dir, db, 'main').defaultEncoding,
-      });
-      const sql = `${SELECT_ANSWERS} WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY id`;
-      for (const row of db.rows<StoredAnswer>(sql)) {
-        const { url, key, depth, data, redirects, request } = entryOf(row);
-        const page = pageOf(
-          { url, key, depth, data: data as Data, redirects, request },
-          responseIn(dir, row),
-        );
-        yield { ...page, file: row.file! };
-      }
-    } finally {
-      db.close();
+      await lastValueFrom(pipeline(of(page)), { defaultValue: undefined });
+      const { records } = fold(page.crawl.context().facts);
+      if (records) new Ledger(shelf).put(urls.push(page.url) - 1, records);
+    } catch (error) {
+      onError(page.url, error);
     }
-  });
+  }
+  const pages = shelf
+    .ids('all')
+    .flatMap((id): [string, PageRecords][] =>
+      shelf.get(id)!.repeats ? [] : [[urls[id]!, shelf.get(id)!]],
+    );
+  return { records: [...eachOnce(pages)], failed };
+}
+
+function* savedPages<Data>(
+  dir: string,
+  options: EngineOptions,
+  onLost?: (url: string, error: unknown) => void,
+): Iterable<Page<Data> & { readonly file: string }> {
+  const db = openForReading(dir);
+  try {
+    const pageOf = standalonePages({
+      ...options,
+      defaultEncoding: savedPagesOf(dir, db, 'main').defaultEncoding,
+    });
+    const sql = `${SELECT_ANSWERS} WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY id`;
+    for (const row of db.rows<StoredAnswer>(sql)) {
+      const { url, key, depth, data, redirects, referrer, request } = entryOf(row);
+      if (onLost && !isWhole({ dir }, { file: row.file!, bytes: row.bytes ?? 0 })) {
+        onLost(url, new Error(`${row.file} is missing or cut short`));
+        continue;
+      }
+      const lease = { url, key, depth, data: data as Data, redirects, referrer, request };
+      yield { ...pageOf(lease, responseIn(dir, row)), file: row.file! };
+    }
+  } finally {
+    db.close();
+  }
 }

@@ -1,10 +1,10 @@
 import type { Database } from '../store/database.js';
+import { recordsIn, type PageRecords } from '../store/records.js';
 import { HAS_PAGE_STATUS } from '../store/saved-pages.js';
 import type { Share } from '../store/site-groups.js';
 import type { Headers } from '../web/http/http.js';
 import { siteOf } from '../web/url/scope.js';
 import { isPageKept } from './keep.js';
-import type { Fields } from './select.js';
 
 /** A page that a crawl folder holds, with what was scraped from it. */
 export interface FetchedPage {
@@ -20,15 +20,11 @@ export interface FetchedPage {
   readonly location: string | undefined;
   readonly headers: Headers;
   /** Undefined if it was never scraped. */
-  readonly records: readonly Fields[] | undefined;
-  readonly digest: string | null;
+  readonly records: PageRecords | undefined;
 }
 
-type Row = Pick<
-  FetchedPage,
-  'id' | 'url' | 'depth' | 'status' | 'contentType' | 'bytes' | 'digest'
-> &
-  Record<'redirects' | 'file' | 'location' | 'headers' | 'fields', string | null>;
+type Row = Pick<FetchedPage, 'id' | 'url' | 'depth' | 'status' | 'contentType' | 'bytes'> &
+  Record<'redirects' | 'file' | 'location' | 'headers' | 'fields' | 'facts', string | null>;
 
 /**
  * The pages of a run's sites that `keep` takes, in the order in which they were found.
@@ -42,16 +38,16 @@ export function* fetchedPages(
   condition = 'true',
 ): Iterable<FetchedPage> {
   const rows = db.rows<Row>(
-    `SELECT id, url, depth, redirects, status, content_type AS contentType, bytes, file, location, headers, fields, digest
+    `SELECT id, url, depth, redirects, status, content_type AS contentType, bytes, file, location, headers, fields, facts
      FROM urls LEFT JOIN responses USING (id) LEFT JOIN records USING (id)
      WHERE ${HAS_PAGE_STATUS} AND (${condition}) ORDER BY id`,
   );
-  for (const { fields, ...row } of rows) {
+  for (const { fields, facts, ...row } of rows) {
     if (setAside.has(siteOf(row.url))) continue;
     const redirects = JSON.parse(row.redirects ?? '[]') as string[];
     const headers = JSON.parse(row.headers ?? '{}') as Headers;
     const [file, location] = [row.file ?? undefined, row.location ?? undefined];
-    const records = fields === null ? undefined : (JSON.parse(fields) as Fields[]);
+    const records = fields === null ? undefined : recordsIn({ fields, facts });
     const page = { ...row, redirects, headers, file, location, records };
     if (isPageKept(keep, page)) yield page;
   }

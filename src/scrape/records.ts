@@ -1,26 +1,69 @@
-import { hash } from 'node:crypto';
+import { defer, type Observable } from 'rxjs';
 import { DEFAULTS } from '../defaults.js';
 import type { Database } from '../store/database.js';
-import { storedRecords, type PageRecords } from '../store/records.js';
+import { openForReading } from '../store/folder.js';
+import { identitiesOf, storedRecords, type Fields, type PageRecords } from '../store/records.js';
 import { leftOut, wholePathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
-import { mainText } from '../text/main-text/index.js';
+import type { Cell } from '../text/format/csv.js';
+import { toJson } from '../text/format/printable.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
 import { spooledBody } from '../web/http/body.js';
-import { isHtml } from '../web/http/content-type.js';
-import type { Fields, Scraper } from './select.js';
+import type { Scraper } from './select.js';
 
 /** What was scraped from one item, or from one page. */
-export interface ScrapedRecord {
+export interface ScrapedRecord<R = Fields> {
   readonly url: string;
-  readonly fields: Fields;
+  readonly fields: R;
 }
 
-/** The records that a crawl has stored, each once. */
-export function* recordsOfCrawl(db: Database): Iterable<ScrapedRecord> {
-  for (const { url, fields: json } of storedRecords(db)) {
-    for (const fields of JSON.parse(json) as Fields[]) yield { url, fields };
+/** Tells of each record in turn whether it is the first with its key, or from the first page with its text and records. */
+export function firstFinder(): (url: string, identities: readonly (string | null)[]) => boolean[] {
+  const firstAt = new Map<string, string>();
+  return (url, identities) => {
+    const here = new Set<string>();
+    return identities.map((identity) => {
+      if (identity === null) return true;
+      if (!firstAt.has(identity)) firstAt.set(identity, url);
+      return firstAt.get(identity) === url && here.size < here.add(identity).size;
+    });
+  };
+}
+
+/** The records of pages, each once. */
+export function* eachOnce(
+  pages: Iterable<[url: string, records: PageRecords]>,
+): Iterable<ScrapedRecord> {
+  const areFirst = firstFinder();
+  for (const [url, records] of pages) {
+    const isFirst = areFirst(url, identitiesOf(records));
+    for (const [at, fields] of records.items.entries()) if (isFirst[at]) yield { url, fields };
   }
 }
+
+/** The records that a crawl has stored. Repeats are known already, so only keys need remembering. */
+export function recordsOfCrawl(db: Database): Iterable<ScrapedRecord> {
+  function* keyed(): Iterable<[string, PageRecords]> {
+    for (const [url, { items, keys }] of storedRecords(db)) yield [url, { items, keys }];
+  }
+  return eachOnce(keyed());
+}
+
+/**
+ * The records of a crawl folder, each key once, in the order in which their pages were found.
+ *
+ * ```ts
+ * readRecords<Product>('crawl').subscribe(({ url, fields }) => console.log(url, fields.price));
+ * ```
+ */
+export const readRecords = <R = Fields>(dir: string): Observable<ScrapedRecord<R>> =>
+  defer(function* () {
+    const db = openForReading(dir);
+    try {
+      yield* recordsOfCrawl(db) as Iterable<ScrapedRecord<R>>;
+    } finally {
+      db.close();
+    }
+  });
 
 /** The names of all fields. Every record is looked at, since different runs may have selected different ones. */
 export function namesIn(records: Iterable<ScrapedRecord>): string[] {
@@ -43,40 +86,25 @@ export function* recordsOfPages(
   pages: Iterable<SavedFile>,
   scraper: Scraper,
   warn: (message: string) => void,
-): Iterable<ScrapedRecord> {
-  const isRepeat = repeatFinder();
+): Iterable<[string, PageRecords]> {
   for (const page of pages) {
     const { url, file } = page;
-    let records: readonly Fields[] = [];
+    let records: PageRecords = { items: [] };
     try {
-      const fetch = savedFetch(saved, page);
-      const scraped = scraper.recordsAmong(scraper.scrape({ ...fetch, url }));
-      if (!isRepeat(url, recordsOfPage(fetch, scraped).digest)) records = scraped;
+      records = scraper.recordsOf({ ...savedFetch(saved, page), url });
     } catch (error) {
       warn(leftOut(url, file, error));
     }
-    for (const fields of records) yield { url, fields };
+    yield [url, records];
   }
 }
 
-/** The records of a page, with the digest by which another that repeats it is known. */
-export function recordsOfPage(
-  page: Pick<Fetch, 'contentType' | 'text'>,
-  items: readonly object[],
-): PageRecords {
-  if (items.length === 0) return { items };
-  const text = (isHtml(page.contentType) && mainText(page.text()).text) || page.text();
-  return { items, digest: hash('md5', JSON.stringify(items) + text, 'base64url') };
-}
-
-/** Tells of each page in turn whether an earlier one had the same text and records. */
-export function repeatFinder(): (url: string, digest: string | undefined) => boolean {
-  const firstWith = new Map<string, string>();
-  return (url, digest) => {
-    if (digest === undefined) return false;
-    if (!firstWith.has(digest)) firstWith.set(digest, url);
-    return firstWith.get(digest) !== url;
-  };
+/** A value as text. Several plain values share a line, and any other list or object is JSON. */
+export function textOf(value: unknown): string {
+  const parts = [value ?? []].flat();
+  return parts.some((part) => typeof part === 'object')
+    ? toJson(value)
+    : parts.map(String).join('; ');
 }
 
 /** A field that is itself named `url` gets another heading, so that readers by name see both. */
@@ -85,16 +113,19 @@ export const recordHeadings = (names: readonly string[]): string[] => [
   ...names.map((name) => (name === 'url' ? 'url_2' : name)),
 ];
 
-/** A missing field is an empty cell, and several values share one. */
-export const recordCells = ({ url, fields }: ScrapedRecord, names: readonly string[]): string[] => [
+/** A missing field is an empty cell, and a number stays one. */
+export const recordCells = ({ url, fields }: ScrapedRecord, names: readonly string[]): Cell[] => [
   url,
-  ...names.map((name) => (Object.hasOwn(fields, name) ? fields[name]!.join('; ') : '')),
+  ...names.map((name) => {
+    const value = Object.hasOwn(fields, name) ? fields[name] : undefined;
+    return typeof value === 'number' ? value : textOf(value);
+  }),
 ];
 
 export function* recordRows(
   records: Iterable<ScrapedRecord>,
   names: readonly string[],
-): Iterable<string[]> {
+): Iterable<Cell[]> {
   yield recordHeadings(names);
   for (const record of records) yield recordCells(record, names);
 }

@@ -1,12 +1,16 @@
 import { checkpoint } from '../interruption.js';
 import type { Database } from '../store/database.js';
-import { putRecords, type PageRecords } from '../store/records.js';
+import { setNote } from '../store/notes.js';
+import type { PageRecords } from '../store/records.js';
 import { savedPagesOf } from '../store/saved-pages.js';
 import type { Share } from '../store/site-groups.js';
 import { fetchedPages, type FetchedPage } from './fetched-pages.js';
 import { isPageKept } from './keep.js';
-import { recordsOfPage, savedFetch } from './records.js';
+import { Ledger } from './ledger.js';
+import { LOSS } from './record-keeper.js';
+import { savedFetch } from './records.js';
 import { isMarkup, type Scraper } from './select.js';
+import { SqliteShelf } from './shelf.js';
 
 interface Selection {
   readonly scraper: Scraper;
@@ -27,10 +31,14 @@ export async function rescrape(
 ): Promise<void> {
   const saved = savedPagesOf(dir, db, 'main');
   const names = scraper.names.toSorted().join();
-  const isCurrent = ({ records, digest, file }: FetchedPage): boolean =>
-    !isNew &&
-    !!records &&
-    (!records[0] || (Object.keys(records[0]).sort().join() === names && (!!digest || !file)));
+  const shelf = new SqliteShelf(db);
+  const isCurrent = ({ records, file }: FetchedPage): boolean => {
+    const [first] = records?.items ?? [];
+    // A release's records have no digest, by which repeats are known.
+    const fits =
+      !first || (Object.keys(first).sort().join() === names && (!!records?.digest || !file));
+    return !isNew && !!records && fits;
+  };
 
   function recordsOf(page: FetchedPage): PageRecords | undefined {
     const { url, file, bytes, headers, status, location } = page;
@@ -39,10 +47,7 @@ export async function rescrape(
     try {
       const contentType = headers['content-type'] || page.contentType;
       const fetch = savedFetch(saved, { url, file, bytes, contentType });
-      return recordsOfPage(
-        fetch,
-        scraper.recordsAmong(scraper.scrape({ ...fetch, url, status, location })),
-      );
+      return scraper.recordsOf({ ...fetch, url, status, location });
     } catch {
       // If a new copy cannot be read either, the run reports why.
       return undefined;
@@ -52,14 +57,19 @@ export async function rescrape(
   for (const page of fetchedPages(db, share, [], isNew ? 'true' : `state != 'failed'`)) {
     if (isCurrent(page)) continue;
     if (!isPageKept(keep, page)) {
-      if (page.records) db.stage('DELETE FROM records WHERE id = ?', page.id);
+      if (page.records) {
+        shelf.put(page.id, { items: [] });
+        db.stage('DELETE FROM records WHERE id = ?', page.id);
+      }
       continue;
     }
     const records = recordsOf(page);
-    if (records === undefined) db.stage(FETCH_AGAIN, page.id);
-    else putRecords(db, page.id, records);
+    if (records) new Ledger(shelf).put(page.id, records);
+    else db.stage(FETCH_AGAIN, page.id);
+    if (!records && page.records) shelf.put(page.id, { ...page.records, isOutdated: true });
     await checkpoint();
   }
+  if (isNew) setNote(db, LOSS, '');
 }
 
 /** Only a GET may be sent again unasked. */

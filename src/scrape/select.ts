@@ -1,7 +1,9 @@
 import { getHeapStatistics } from 'node:v8';
 import type { CheerioAPI } from 'cheerio';
 import { messageOf, PageError, UsageError } from '../errors.js';
+import { recordsOf } from '../operators/extract-records.js';
 import type { Page } from '../operators/task.js';
+import type { Fields, PageRecords } from '../store/records.js';
 import { count } from '../text/format/figures.js';
 import { oneLine } from '../text/format/printable.js';
 import { names } from '../text/html/characters.js';
@@ -10,12 +12,13 @@ import { isHtml } from '../web/http/content-type.js';
 import { isPageStatus } from '../web/http/http.js';
 import { parseUrl } from '../web/url/url.js';
 
-export type Fields = Readonly<Record<string, readonly string[]>>;
+type Selected = Readonly<Record<string, readonly string[]>>;
 
 export interface Selectors {
   /** Each is `NAME=CSS` or `NAME=CSS@attribute`. */
   readonly select: readonly string[];
   readonly each?: string;
+  readonly key?: string;
 }
 
 interface Selector {
@@ -41,6 +44,7 @@ export const isMarkup = ({ status, contentType, location }: Omit<Scraped, '$' | 
 export class Scraper {
   /** In the order in which they were given. */
   readonly names: readonly string[];
+  readonly key: string | undefined;
   private readonly selectors: readonly Selector[];
   private readonly each: string | undefined;
   /** The selectors that have matched, with `page` once a page was tried and `item` once `each` matched. */
@@ -48,21 +52,41 @@ export class Scraper {
 
   /** Undefined if nothing is selected. */
   static of(selection: Selectors): Scraper | undefined {
-    return selection.select.length > 0 || selection.each ? new Scraper(selection) : undefined;
+    const { select, each, key } = selection;
+    return select.length > 0 || each || key ? new Scraper(selection) : undefined;
   }
 
-  private constructor({ select, each }: Selectors) {
+  private constructor({ select, each, key }: Selectors) {
     this.each = each && checkedCss(each, '--each');
     this.selectors = (select.length > 0 ? select : [`text=${ITSELF}`]).map(selectorOf);
     this.names = [...new Set(this.selectors.map(({ name }) => name))];
+    this.key = key;
+    if (key !== undefined && (select.length === 0 || !this.names.includes(key)))
+      throw new UsageError(
+        `--key must name a --select field, as in --select ${key}=.${key} --key ${key}`,
+      );
   }
 
-  /** The fields of each item, or without `each`, those of the whole page. */
-  scrape(page: Scraped): Fields[] {
-    const { $, url } = page;
-    if (!isMarkup(page))
-      return this.each ? [] : [Object.fromEntries(this.names.map((name) => [name, []]))];
+  /** What a page shows for its fields when it has no record. With `each`, it shows none. */
+  get blank(): Selected | undefined {
+    return this.each ? undefined : Object.fromEntries(this.names.map((name) => [name, []]));
+  }
 
+  /** Every item, or without `each` the whole page, unless nothing there matches. */
+  records(page: Scraped): Selected[] | Selected | undefined {
+    const found = isMarkup(page) ? this.scrape(page) : [];
+    return this.each
+      ? found
+      : found.find((fields) => Object.values(fields).some((values) => values.length > 0));
+  }
+
+  /** The same, as they are stored. */
+  recordsOf(page: Scraped & Pick<Page, 'text'>): PageRecords {
+    return recordsOf(page, [this.records(page) ?? []].flat(), this.key, !!this.each);
+  }
+
+  private scrape(page: Scraped): Selected[] {
+    const { $, url } = page;
     const base = parseUrl($('base[href]').attr('href') ?? '', url) ?? url;
     const items = this.each ? $.root().find(this.each).toArray() : $.root().toArray();
     if (items.length > MAX_ITEMS)
@@ -95,19 +119,12 @@ export class Scraper {
     });
   }
 
-  /** Those of `scrape`'s results that are records: every item, but no page on which nothing matched. */
-  recordsAmong(scraped: readonly Fields[]): readonly Fields[] {
-    return this.each
-      ? scraped
-      : scraped.filter((fields) => Object.values(fields).some((values) => values.length > 0));
-  }
-
   /** Takes note of records that an earlier run made. True once every selector has matched. */
   recall(records: readonly Fields[]): boolean {
     for (const fields of records) {
       this.matched.add('page').add('item');
       for (const selector of this.selectors)
-        if (fields[selector.name]?.length) this.matched.add(selector);
+        if ((fields as Selected)[selector.name]?.length) this.matched.add(selector);
     }
     return this.unmatchedFlags.length === 0;
   }

@@ -77,6 +77,8 @@ export interface StoredBody {
 
 /** The port behind `savePage`. */
 export interface BodyStore {
+  /** @internal It has no place for the answers that are fetched beside a page. */
+  readonly keepsOnePerUrl?: boolean;
   /** Keeps a body, whole or not at all, and emits the name that it is kept under. */
   save(page: StoredBody): Observable<string>;
   /** @internal The same, on the second thread where that pays. */

@@ -12,6 +12,9 @@ export interface Format {
   readonly migrations: readonly string[];
 }
 
+/** A CommonJS bundle has no `import.meta`, and finds packages from its own place. */
+const HERE = import.meta.url || __filename;
+
 /** SQLite's result codes, by their numbers. */
 const CODES: Readonly<Record<number, string>> = {
   5: 'SQLITE_BUSY',
@@ -67,7 +70,7 @@ export class Database {
     { readOnly = false, wait = 10_000, uri = path } = {},
   ) {
     // Loaded here, so that a crawl in memory never pays for the native module.
-    const load = (): unknown => createRequire(import.meta.url)('@photostructure/sqlite');
+    const load = (): unknown => createRequire(HERE)('@photostructure/sqlite');
     const { DatabaseSync } = shielded(load) as typeof Sqlite;
     this.connection = this.attempt(() => new DatabaseSync(uri, { readOnly, timeout: wait }));
   }

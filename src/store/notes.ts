@@ -12,3 +12,6 @@ export function setNote(db: Database, name: string, value: string): void {
 /** @param schema The name under which crawl.db is open. */
 export const tookAssets = (db: Database, schema: 'main' | 'crawl'): boolean =>
   db.value(`SELECT value FROM ${schema}.notes WHERE name = 'assets'`) === 'true';
+
+/** The note that holds a host's robots.txt, for a replay. */
+export const robotsNote = (origin: string): string => `robots ${origin}`;

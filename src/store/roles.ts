@@ -9,6 +9,8 @@ export const Role = {
   action: 32,
   /** A pipeline has queued it with `follow`. */
   followed: 64,
+  /** A pipeline has picked it with `followLinks`. */
+  chosen: 128,
 } as const;
 
 export const has = ({ roles }: { readonly roles: number }, role: number): boolean =>

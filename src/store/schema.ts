@@ -100,8 +100,18 @@ export const CRAWL_FORMAT: Format = {
     UPDATE urls SET referrer = first.source
       FROM (SELECT target_id, source, min(source_id) FROM links WHERE source_id < target_id GROUP BY 1) AS first
       WHERE id = target_id AND roles & 8 = 0;
-    ALTER TABLE records ADD COLUMN digest TEXT;
-    CREATE INDEX records_digest ON records (digest) WHERE digest IS NOT NULL;
+    ALTER TABLE records ADD COLUMN facts TEXT;
+    ALTER TABLE records ADD COLUMN repeats INTEGER;
+    ALTER TABLE records ADD COLUMN pending TEXT;
+    CREATE INDEX records_pending ON records (id) WHERE pending IS NOT NULL;
+    CREATE TABLE holders (token TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (token, id)) WITHOUT ROWID;
+    CREATE TABLE record_changes (
+      id TEXT NOT NULL, url TEXT NOT NULL, key TEXT, change TEXT NOT NULL, at INTEGER NOT NULL, before TEXT, after TEXT
+    );
+    CREATE TABLE also (key TEXT PRIMARY KEY, answer TEXT NOT NULL);
+    -- The command has always stored its flags, so a crawl without any was made by a program.
+    INSERT INTO notes SELECT 'pipeline', 'own'
+      WHERE EXISTS (SELECT 1 FROM urls) AND NOT EXISTS (SELECT 1 FROM notes WHERE name IN ('flags', 'pull'));
     CREATE INDEX versions_digest ON versions (digest);
     `,
   ],

@@ -1,4 +1,6 @@
+import { LOSS, lossIn } from '../scrape/record-keeper.js';
 import { holdsCrawl, readFolder } from '../store/folder.js';
+import { noteOf } from '../store/notes.js';
 import { noteCutShort, outcomesOf, wasCutShort } from '../store/shortfall.js';
 import {
   groupsWith,
@@ -9,6 +11,7 @@ import {
 } from '../store/site-groups.js';
 import { plural } from '../text/format/figures.js';
 import { INTERRUPTED } from './command.js';
+import { refuseWithout, type Choice } from './crawl-pipeline.js';
 import type { Texts } from './flags/flags.js';
 import { parseStoredFlags } from './flags/stored-flags.js';
 import type { Ending, RunFacts, Verdict } from './summary/verdict.js';
@@ -36,22 +39,32 @@ export async function runOnFolder(
   job: 'crawl' | 'recrawl',
   dir: string,
   seeds: Iterable<string> | undefined,
+  choice: Choice,
   terminal: Terminal,
   run: (part: FolderRun) => Promise<Verdict>,
   isEndless = false,
 ): Promise<number> {
   const groups = (): SiteGroup[] => (!seeds || holdsCrawl(dir) ? readFolder(dir, siteGroups) : []);
 
+  const note = (name: string): string | undefined =>
+    holdsCrawl(dir) ? readFolder(dir, (db) => noteOf(db, name)) : undefined;
+  if (note('pipeline')) refuseWithout(choice, dir);
+
   async function runOn(share: Share): Promise<number> {
     const was = holdsCrawl(dir) && readFolder(dir, (db) => wasCutShort(db, share, job));
     const { code, isCutShort = false } = await run({
       share,
-      stored: parseStoredFlags(share.notes.flags),
+      stored: parseStoredFlags(
+        share.notes.flags,
+        share.setAside.size > 0 ? undefined : note('options'),
+      ),
       wasCutShort: was,
       facts: ({ tally, interrupted }) => ({
         job,
         place: dir,
         wasCutShort: was,
+        pipelineFile: choice.file?.path,
+        loss: interrupted ? undefined : lossIn(note(LOSS)),
         wholeCrawl:
           tally.hasPages || interrupted
             ? undefined

@@ -3,13 +3,13 @@ import { fetchedPages, type FetchedPage } from '../scrape/fetched-pages.js';
 import { rescrape } from '../scrape/rescrape.js';
 import { holdsCrawl, openForReading, openForWriting } from '../store/folder.js';
 import { setNote } from '../store/notes.js';
-import { IS_REPEAT } from '../store/records.js';
+import { GIVES_ROWS, identitiesOf } from '../store/records.js';
 import type { Share } from '../store/site-groups.js';
-import type { CommandPipeline, Extras } from './crawl-pipeline.js';
+import type { CommandPipeline } from './crawl-pipeline.js';
 import type { Texts } from './flags/flags.js';
 
-const selectionOf = ({ select = [], each = [] }: Texts): string =>
-  JSON.stringify([select, each.at(-1)]);
+const selectionOf = ({ select = [], each = [], key = [] }: Texts): string =>
+  JSON.stringify([select, each.at(-1), key.at(-1)]);
 
 interface Scrape {
   readonly dir: string;
@@ -25,7 +25,8 @@ interface Scrape {
 export async function carryOnScraping(scrape: Scrape): Promise<EarlierRows | undefined> {
   const { dir, share, pipeline, stored, texts } = scrape;
   const { scraper, keep, saves } = pipeline;
-  if (!scraper || !holdsCrawl(dir)) return undefined;
+  if (!holdsCrawl(dir)) return undefined;
+  if (!scraper) return pipeline.file && new EarlierRows(dir, share, keep, 'false');
   const folder = openForWriting(dir);
   try {
     // In one commit, so that the stored selectors are always those of the stored records.
@@ -57,18 +58,18 @@ export class EarlierRows {
   ) {}
 
   /** The pages that the run will leave as they are. */
-  *before(): Iterable<CrawlEvent<Extras>> {
+  *before(): Iterable<CrawlEvent<boolean>> {
     const isOpen = `(todo IS NOT NULL OR unread OR state != 'fetched' OR ${this.mayRefetch})`;
     for (const { url } of this.pages(isOpen)) this.awaited.add(url);
     for (const page of this.pages(`NOT ${isOpen}`)) yield eventOf(page);
   }
 
-  see(event: CrawlEvent<Extras>): void {
-    if (event.type === 'fetched' && event.result?.hasRecords) this.awaited.delete(event.url);
+  see(event: CrawlEvent<boolean>): void {
+    if (event.type === 'fetched' && event.records) this.awaited.delete(event.url);
   }
 
   /** The pages that it did not scrape again after all. */
-  *after(): Iterable<CrawlEvent<Extras>> {
+  *after(): Iterable<CrawlEvent<boolean>> {
     for (const page of this.awaited.size > 0 ? this.pages('true') : [])
       if (this.awaited.has(page.url)) yield eventOf(page);
   }
@@ -77,19 +78,14 @@ export class EarlierRows {
     if (!holdsCrawl(this.dir)) return;
     const db = openForReading(this.dir);
     try {
-      yield* fetchedPages(
-        db,
-        this.share,
-        this.keep,
-        `fields != '[]' AND NOT ${IS_REPEAT} AND ${condition}`,
-      );
+      yield* fetchedPages(db, this.share, this.keep, `${GIVES_ROWS} AND ${condition}`);
     } finally {
       db.close();
     }
   }
 }
 
-function eventOf(page: FetchedPage): CrawlEvent<Extras> {
-  const result = { isKept: true, scraped: page.records, digest: page.digest ?? undefined };
-  return { ...page, type: 'fetched', data: undefined, result, results: [result] };
+function eventOf({ records = { items: [] }, ...page }: FetchedPage): CrawlEvent<boolean> {
+  const shown = { records: records.items, identities: identitiesOf(records) };
+  return { ...page, ...shown, type: 'fetched', data: undefined, result: true, results: [true] };
 }

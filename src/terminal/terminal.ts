@@ -8,6 +8,7 @@ import { codeOf, diskError, InterruptedError } from '../errors.js';
 import type { Chunks } from '../export/destination.js';
 import { interruptible } from '../interruption.js';
 import { noPaint, oneLine, type Paint } from '../text/format/printable.js';
+import type { OwnModules } from './input/pipeline-file.js';
 
 type Output = Writable &
   Partial<Pick<WriteStream, 'isTTY' | 'columns' | 'hasColors'>> & { readonly fd?: number };
@@ -52,6 +53,7 @@ export class Terminal {
 
   constructor(
     readonly io: Io,
+    readonly ownModules: OwnModules,
     readonly setV8Flags?: (flags: string) => void,
   ) {
     // A closed pipe, as after `| head`, is no error. Whoever writes notices it and ends the command.

@@ -2,7 +2,7 @@ import { merge, type Observable } from 'rxjs';
 import type { CrawlEvent } from '../frontier/events.js';
 import type { CrawlOptions } from '../pipeline/options.js';
 import { cutEnd, oneLine, type Paint } from '../text/format/printable.js';
-import type { CommandPipeline, Extras } from './crawl-pipeline.js';
+import type { CommandPipeline } from './crawl-pipeline.js';
 import type { EarlierRows } from './folder-scrape.js';
 import { explain } from './hints.js';
 import { eventPrinter, liveRow, type EventFormat } from './output/event-line.js';
@@ -32,12 +32,12 @@ export type Controls = Required<Pick<CrawlOptions, 'paused' | 'until' | 'progres
 export async function watchCrawl(
   view: CrawlView,
   terminal: Terminal,
-  start: (controls: Controls) => Observable<CrawlEvent<Extras>>,
+  start: (controls: Controls) => Observable<CrawlEvent<boolean>>,
 ): Promise<Verdict> {
   // With memory to spare, V8 lets the heap grow to four times what is alive before it collects.
   terminal.setV8Flags?.('--heap-growing-percent=70');
   const { stdout, stderr } = terminal.io;
-  const { scraper } = view.pipeline;
+  const { scraper, file } = view.pipeline;
   const printer = eventPrinter(view.format, view.pipeline, terminal);
   let queued = 0;
   const tally = new Tally();
@@ -46,12 +46,12 @@ export async function watchCrawl(
 
   // On a terminal, the live list takes the place of the plain lines, which would scroll by too fast.
   const isLiveOnly =
-    stdout.isTTY && stderr.isTTY && view.format === 'text' && !view.printsAll && !scraper;
+    stdout.isTTY && stderr.isTTY && view.format === 'text' && !view.printsAll && !scraper && !file;
   const live =
     isLiveOnly || !terminal.mayReachScreen
       ? await liveList(terminal, () => tally.progress(queued))
       : undefined;
-  async function printStored(events: Iterable<CrawlEvent<Extras>> = []): Promise<void> {
+  async function printStored(events: Iterable<CrawlEvent<boolean>> = []): Promise<void> {
     for (const event of events) {
       if (output.isClosed) return;
       output.write(printer.linesOf(event));
@@ -83,6 +83,10 @@ export async function watchCrawl(
     live?.close();
   }
   await printStored(view.earlier?.after());
+  for (const line of printer.ending?.() ?? []) {
+    output.write(line);
+    await output.room();
+  }
   await output.end();
   const ending = {
     tally,

@@ -8,6 +8,8 @@ import type { Headers, HttpResponse } from './http/http.js';
 
 /** What `fetchPage` adds to a task. */
 export interface Fetch {
+  /** @internal The file of the saved copy, if this is that copy in place of a 304. */
+  readonly savedAs?: string;
   readonly status: number;
   readonly statusText: string;
   readonly headers: Headers;

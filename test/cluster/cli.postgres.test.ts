@@ -12,6 +12,7 @@ import { findPostgres } from '../support/postgres.js';
 import { newDatabase } from '../support/shared.js';
 import { scratch } from '../support/scratch.js';
 import { file, links, redirect, reply, serve, type Handler } from '../support/server.js';
+import { fieldsIn, shopAndFile } from '../support/shop.js';
 
 const database = await newDatabase();
 
@@ -261,4 +262,25 @@ test.each([
   const site = await serve({ '/': links('a', 'b', 'c', 'd', 'e'), '*': page });
   const work = () => rxcrawl(['crawl', site.origin, flag, ...at(name)]);
   expect([(await work()).code, (await work()).code]).toEqual([code, code]);
+});
+
+test('two workers run a file through a kill, and only with it, and `pull` brings each record once', async () => {
+  const shop = await shopAndFile(6);
+  const { cwd, all } = shop;
+  const args = ['crawl', shop.origin, ...at('file'), '--lock-time', '500ms'];
+  const killed = start([...args, '--pipeline', 'shop.ts'], { cwd });
+  let requests = 0;
+  shop.onRequest = () => ++requests === 60 && killed.child.kill('SIGKILL');
+  await killed.done;
+  expect(await rxcrawl(args, { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--pipeline'),
+  });
+  const workers = [0, 1].map(() => rxcrawl([...args, '--pipeline', 'shop.ts'], { cwd }));
+  expect((await Promise.all(workers)).map(({ code }) => code)).toEqual([0, 0]);
+
+  await rxcrawl(['pull', ...at('file')], { cwd });
+  for (const flags of [[], ['--pipeline', 'shop.ts']])
+    expect(fieldsIn(await rxcrawl(['export', '--records', ...flags], { cwd }))).toEqual(all);
+  expect((await rxcrawl(['recrawl'], { cwd })).code).toBe(2);
 });

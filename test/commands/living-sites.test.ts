@@ -37,7 +37,9 @@ test('a corpus leaves out hidden pages and exact copies, and keeps the canonical
   const markdown = (...flags: string[]) =>
     run('export', '--format', 'markdown', '--to', 'notes', ...flags);
   const files = () =>
-    readdirSync(join(cwd, 'notes'), { recursive: true }).filter((name) => /\.md$/.test(`${name}`));
+    readdirSync(join(cwd, 'notes'), { recursive: true, encoding: 'utf8' }).filter((name) =>
+      name.endsWith('.md'),
+    );
   await markdown('--all-pages');
   expect(files()).toHaveLength(6);
   expect((await markdown()).stderr).toContain(

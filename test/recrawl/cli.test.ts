@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { extractLinks, fetchPage, recrawl, savePage, sqliteFrontier } from 'rxcrawl';
 import { EMPTY, mergeMap, NEVER, pipe, Subject } from 'rxjs';
@@ -145,8 +145,12 @@ test('a change is not lost to a stop between the new file and its outcome', asyn
   expect(readFileSync(fileOf('/a'), 'utf8')).toContain('After.');
 
   // The new file is smaller than its row says, so it might be cut short and is fetched again.
-  expect((await run('crawl')).stdout).toMatch(/^200 .*\/a\n$/);
-  expect((await again())['/a']).toBe('changed');
+  const code = 'export default pipe(fetchPage(), savePage(), extractLinks());';
+  const imports =
+    "import { extractLinks, fetchPage, savePage } from 'rxcrawl'; import { pipe } from 'rxjs';";
+  writeFileSync(join(cwd, 'own.ts'), imports + code);
+  expect((await run('crawl', '--pipeline', 'own.ts')).stdout).toMatch(/^200 .*\/a\n$/);
+  expect((await again('--pipeline', 'own.ts'))['/a']).toBe('changed');
   expect((await run('changes')).stdout).toMatch(/-Before\.\n {2}\+After\./);
 });
 

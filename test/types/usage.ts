@@ -2,7 +2,12 @@
 import {
   crawl,
   extractLinks,
+  extractRecords,
   extractText,
+  fetchAlso,
+  followLinks,
+  when,
+  type Page,
   fetchPage,
   follow,
   savePage,
@@ -10,6 +15,7 @@ import {
   type Task,
 } from 'rxcrawl';
 import { fakeWeb } from 'rxcrawl/testing';
+import { z } from 'zod';
 import { filter, from, map, of, pipe, type Observable } from 'rxjs';
 
 type Equal<A, B> =
@@ -137,3 +143,41 @@ tasks.pipe(
   // @ts-expect-error However the operator is written.
   extractLinks((links) => links.pipe(map((link) => ({ ...link, data: 'text' })))),
 );
+
+of('https://a.test/').pipe(crawl({ depth: 1 }));
+
+type Kind = { kind: 'list' } | { kind: 'item'; name: string };
+const isItem = (page: Page<Kind>): page is Page<Kind> & { data: { kind: 'item'; name: string } } =>
+  page.data?.kind === 'item';
+
+of({ url: 'https://a.test/', data: { kind: 'list' } as Kind }).pipe(
+  crawl(
+    pipe(
+      fetchPage<Kind>(),
+      followLinks('a', (link) => ({ data: { kind: 'item', name: link.text() } })),
+      when(
+        isItem,
+        pipe(
+          fetchAlso(({ data }) => `/prices/${data.name}`),
+          extractRecords(({ data, also }) => [{ name: data.name, price: also.status }], {
+            key: 'name',
+          }),
+          map(({ records }) =>
+            typeOf(records).is<readonly { name: string; price: number }[]>(true),
+          ),
+        ),
+      ),
+    ),
+  ),
+);
+
+pipe(
+  fetchPage(),
+  extractRecords(({ $ }) => ({ price: $('b').text() }), {
+    schema: z.object({ price: z.coerce.number() }),
+  }),
+  map(({ records }) => typeOf(records).is<readonly { price: number }[]>(true)),
+);
+
+// @ts-expect-error The key must be one of the fields.
+extractRecords(() => ({ sku: 'a' }), { key: 'id' });

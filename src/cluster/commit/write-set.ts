@@ -7,7 +7,7 @@ import {
   type UrlTable,
   type Selection,
 } from '../../frontier/storage/url-store.js';
-import type { PageRecords } from '../../store/records.js';
+import type { Harvest } from '../../store/records.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import type { Recorded } from '../database/rows.js';
@@ -106,8 +106,8 @@ export class WriteSet implements UrlTable {
     this.recorded.set(entry.id, { outcome, links, now });
   }
 
-  putRecords(id: number, records: PageRecords): void {
-    this.records.set(id, JSON.stringify(records));
+  putHarvest(id: number, harvest: Harvest): void {
+    this.records.set(id, JSON.stringify(harvest));
   }
 
   linksOf(id: number): Iterable<number> {

@@ -17,9 +17,9 @@ export const entryOf = (row: EntryRow): Entry =>
   entryOfRow({ ...row, key: row.key && (JSON.parse(row.key) as string) });
 
 /** The columns that never change, then those that do as a URL goes through the frontier. */
-export const FIXED = ['id', 'digest', 'host_id', 'url', 'key', 'data', 'request', 'referrer'];
+export const FIXED = ['id', 'digest', 'host_id', 'url', 'key', 'request', 'referrer'];
 export const CHANGING =
-  'depth roles redirects state todo reason location counted unread priority'.split(' ');
+  'depth roles redirects state todo reason location counted unread priority data'.split(' ');
 export const OF_OUTCOME = `error_kind error status content_type bytes file noindex nofollow attempts
   fetched_at elapsed_ms status_text headers links`.split(/\s+/);
 

@@ -190,6 +190,6 @@ export const MIGRATIONS: readonly string[] = [
     (crawl_id, todo, host_id, priority DESC, depth, (length(url) - length(replace(url, '=', ''))), id) WHERE todo IS NOT NULL;
   ALTER TABLE rxcrawl.hosts ADD experience text;
   ALTER TABLE rxcrawl.urls ADD referrer text;
-  UPDATE rxcrawl.urls SET records = '{"items":' || records || '}' WHERE records IS NOT NULL;
+  UPDATE rxcrawl.urls SET records = '{"records":{"items":' || records || '}}' WHERE records IS NOT NULL;
   `,
 ];

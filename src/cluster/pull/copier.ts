@@ -45,7 +45,7 @@ export interface Checkpoint {
 
 const CHANGES_A_BATCH = 256;
 const URLS_A_BATCH = 4096;
-const NOTES = ['policy', 'assets', 'credentials'];
+const NOTES = ['policy', 'assets', 'credentials', 'pipeline', 'options'];
 
 /** Copies a shared crawl into a folder, one batch at a time. */
 export class Copier {

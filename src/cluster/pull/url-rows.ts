@@ -1,5 +1,7 @@
+import { Ledger } from '../../scrape/ledger.js';
+import { SqliteShelf } from '../../scrape/shelf.js';
 import type { Database, SqlValue } from '../../store/database.js';
-import { putRecords, type PageRecords } from '../../store/records.js';
+import { putAlso, type Harvest } from '../../store/records.js';
 import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
 import { originOf } from '../../web/url/url.js';
 import { DEFAULTS } from '../../defaults.js';
@@ -13,7 +15,7 @@ import type { QueuedRequest } from '../../web/http/queued-request.js';
 
 // How a row of the cluster's `urls` becomes rows of crawl.db.
 
-const QUEUE_STATE = ['depth', 'roles', 'redirects', 'state', 'reason', 'priority'] as const;
+const QUEUE_STATE = ['depth', 'roles', 'redirects', 'state', 'reason', 'priority', 'data'] as const;
 // prettier-ignore
 const OUTCOME = [
   'error_kind', 'error', 'status', 'content_type', 'bytes', 'location', 'noindex', 'nofollow',
@@ -46,7 +48,7 @@ export interface ChangedUrl
 }
 
 /** The driver hands a bigint over as text. */
-export const KNOWN_COLUMNS = `id, revision::float8, url, key, data, request, referrer, ${QUEUE_STATE.join()}`;
+export const KNOWN_COLUMNS = `id, revision::float8, url, key, request, referrer, ${QUEUE_STATE.join()}`;
 export const CHANGED_COLUMNS = `${KNOWN_COLUMNS}, todo, records, file, status_text, headers, links,
   ${OUTCOME.join().replace(/bytes|fetched_at/g, '$&::float8')}`;
 
@@ -82,7 +84,9 @@ export const isNewOutcome = (db: Database, { id, fetched_at }: ChangedUrl): bool
   fetched_at !== null && fetched_at !== db.value('SELECT fetched_at FROM urls WHERE id = ?', id);
 
 export function updateUrl(db: Database, row: ChangedUrl): void {
-  if (row.records !== null) putRecords(db, row.id, JSON.parse(row.records) as PageRecords);
+  const { records, also } = JSON.parse(row.records ?? '{}') as Harvest;
+  if (records) new Ledger(new SqliteShelf(db)).put(row.id, records);
+  putAlso(db, also);
   db.stage(
     `UPDATE urls SET ${COPIED.map((column) => `${column} = ?`).join()}, todo = ? WHERE id = ?`,
     ...COPIED.map((column) => row[column]).map((value) =>

@@ -21,6 +21,7 @@ async function pack(body: Body): Promise<Buffer> {
 
 /** Compresses bodies, and has them ready for the commit of their outcomes. */
 export class PackedBodies implements BodyStore {
+  readonly keepsOnePerUrl = true;
   private readonly packed = new Map<string, Buffer>();
 
   save({ url, contentType, body, variant }: StoredBody): Observable<string> {

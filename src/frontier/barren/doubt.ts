@@ -10,7 +10,7 @@ import { WEIGHT } from './yield.js';
 const CHAIN_DEPTH = 10;
 const GROWING = '/…';
 /** The user or the site has named these, so they are never in doubt. */
-const NAMED = Role.seed | Role.listed | Role.followed | Role.sitemap | Role.embedded;
+const NAMED = Role.seed | Role.listed | Role.followed | Role.chosen | Role.sitemap | Role.embedded;
 
 /** A URL that may be barren, and the names under which its kind is counted. */
 export interface Doubt {

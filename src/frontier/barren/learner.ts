@@ -121,7 +121,7 @@ export class Learner {
     memory.add(tracesOf(url, shape));
     this.noteLinks(visit, (!isGood && doubt) || false);
 
-    if (!isGood && doubt) this.blame(doubt, how, key);
+    if (!isGood && doubt) this.blame(doubt, how, visit);
     if (!isGood || wasGood) return { isBarren: !isGood && (!!doubt || how.isHidden), revived: [] };
     if (doubt) memory.delete(`barren ${key}`);
     // The first query on a path is never in doubt, but speaks for those that follow it.
@@ -177,11 +177,12 @@ export class Learner {
     return [doubt.siteWide === undefined ? undefined : yields[doubt.siteWide]].filter(isParked);
   }
 
-  private blame(doubt: Doubt, how: Barrenness, key: string): void {
+  private blame(doubt: Doubt, how: Barrenness, { lease: { key }, records }: Visit): void {
     const { shape, names, siteWide } = doubt;
     const own = names.map((name) => this.yieldOf(name));
     const isNearEnd = how.isChain && !how.isHidden && own[0]!.run < NEAR_END_OF_CHAIN;
-    if (!isNearEnd) this.memory.add([`barren ${key}`]);
+    // A page that shows records is revisited, or it would show them for ever.
+    if (!isNearEnd && !records?.items.length) this.memory.add([`barren ${key}`]);
     for (const known of own) addBarren(known, weightOf(doubt, how, known.lastPath), shape.path);
     const wide = siteWide === undefined ? undefined : this.yieldOf(siteWide);
     if (wide) addBarren(wide, siteWideWeightOf(doubt, how, wide.lastPath), shape.path);

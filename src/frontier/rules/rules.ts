@@ -1,7 +1,7 @@
 import type { Observable, SchedulerLike } from 'rxjs';
 import type { LookUp } from '../../web/http/http.js';
 import type { Candidate } from '../candidate.js';
-import type { Change, Failure } from '../events.js';
+import type { Change, CrawlEvent, Failure } from '../events.js';
 import type { Attempt, Lease, Outcome, Visit } from '../lease.js';
 import type { Entry, UrlStore } from '../storage/url-store.js';
 import { judge, type Policy, type Verdict } from './policy.js';
@@ -15,6 +15,8 @@ export interface Politeness {
   readonly retries: number;
   readonly outageWait: number;
   readonly robots: boolean;
+  /** The answers come from a folder, so there is nothing to wait for. */
+  readonly isOffline?: boolean;
 }
 
 /** What the user has set, as far as the frontier is concerned. */
@@ -27,6 +29,14 @@ export interface Limits extends Policy, Politeness {
   readonly force: boolean;
   readonly defaultEncoding: string;
   readonly savesPage?: (url: string) => boolean;
+  /** The pipeline is the user's own. */
+  readonly isOwnPipeline?: boolean;
+  /** What is to be stored with the crawl's first commit. */
+  readonly notes?: Readonly<Record<string, string>>;
+  /** Tells of a mistake, once. */
+  readonly warn?: (message: string) => void;
+  /** Tells a program of what a command would give as its verdict. */
+  readonly onTrouble?: (message: string) => void;
   readonly allowPrivate: boolean;
   readonly paused: Observable<boolean>;
   readonly scheduler: SchedulerLike;
@@ -80,6 +90,12 @@ export interface FollowUp {
   queueDue?(now: number, budget: number): void;
   /** When `queueDue` has more to do; undefined if only an outcome can give it any. */
   wakeAt?(now: number): number | undefined;
+  /** The event of the URL that was just settled, as it is to be emitted; undefined if it is to wait. */
+  present?(event: CrawlEvent): CrawlEvent | undefined;
+  /** Called when no URL is left, or may be taken. It may requeue some, and gives the events that need not wait any longer. */
+  drained?(budget: number): readonly CrawlEvent[];
+  /** The events that still wait when the crawl ends. */
+  finish?(): readonly CrawlEvent[];
 }
 
 export interface Rules extends Limits, Strategy {}

@@ -21,6 +21,7 @@ const isSamePlace = (a: Offer, b: Offer): boolean => a.dueAt === b.dueAt && best
 /** What the requests that a crawl makes on the side share with the frontier. */
 export interface KnownHosts {
   healthOf(origin: string): HostHealth | undefined;
+  paceOf(origin: string): Pace | undefined;
   /** Learns from a visit which URLs are barren. Gives the visit with what follows from that. */
   learn(visit: Visit, body: Body): Visit;
   /** Releases none of a host's URLs until then. */
@@ -65,6 +66,15 @@ export class Dispatcher implements KnownHosts {
 
   healthOf(origin: string): HostHealth | undefined {
     return this.hosts.get(origin)?.gate.health;
+  }
+
+  paceOf(origin: string): Pace | undefined {
+    return this.hosts.get(origin)?.clock.pace;
+  }
+
+  /** Whether a URL is out, or waits for its retry. */
+  get isBusy(): boolean {
+    return this.held > 0;
   }
 
   learn(visit: Visit, body: Body): Visit {
@@ -234,7 +244,7 @@ export class Dispatcher implements KnownHosts {
       this.changed.add(host);
       this.onChange();
     };
-    const { id, url, key, depth, roles, data, request, redirects } = entry;
+    const { id, url, key, depth, roles, data, request, redirects, referrer } = entry;
 
     // Spelled out: a spread here would give each lease a hidden class of its own.
     const lease: Lease = {
@@ -246,6 +256,7 @@ export class Dispatcher implements KnownHosts {
       data,
       request,
       redirects,
+      referrer,
       host: host.origin,
       mode,
       method: request?.method ?? method,

@@ -75,6 +75,7 @@ export class HostClock {
   /** Infinity when only a running request can make room. */
   get dueAt(): number {
     if (this.running.size >= this.throttle.limit || this.awaitsSend) return Infinity;
+    if (this.politeness.isOffline) return 0;
     return Math.max(this.pace.lastSent + this.gap, this.pace.pausedUntil);
   }
 

@@ -53,12 +53,14 @@ export const columnsOf = (entry: Omit<Entry, 'id'>): SqlValue[] => [
   Number(!!entry.counted),
   Number(!!entry.unread),
   entry.priority ?? 0,
+  JSON.stringify(entry.data) ?? null,
 ];
 
 export const onlyTodoDiffers = (a: Entry, b: Entry): boolean =>
   a.depth === b.depth &&
   a.roles === b.roles &&
   a.priority === b.priority &&
+  a.data === b.data &&
   a.redirects === b.redirects &&
   a.state === b.state &&
   a.reason === b.reason &&

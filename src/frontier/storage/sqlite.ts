@@ -2,7 +2,7 @@ import type { BodyStore } from '../../store/body-store.js';
 import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import { putRecords, type PageRecords } from '../../store/records.js';
+import { putAlso, type Harvest } from '../../store/records.js';
 import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH, lostPages } from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
 import { robotsUrl } from '../../web/robots/robots.js';
@@ -64,7 +64,7 @@ export function folderFrontier(dir: string, { notes, setAside }: Share): Frontie
 const SELECT = `SELECT ${ENTRY_COLUMNS} FROM urls WHERE id = ?`;
 
 const PUT = `UPDATE urls SET depth = ?, roles = ?, redirects = ?, state = ?, todo = ?, reason = ?,
-  location = ?, counted = ?, unread = ?, priority = ?`;
+  location = ?, counted = ?, unread = ?, priority = ?, data = ?`;
 
 const PUT_ONE = `${PUT} WHERE id = ?`;
 
@@ -148,15 +148,14 @@ class SqliteUrlStore implements UrlStore {
   }
 
   insert(entry: Omit<Entry, 'id'>): Entry {
-    const { url, key, data, request } = entry;
+    const { url, key, request } = entry;
     const id = this.db.stage(
       `INSERT INTO urls (depth, roles, redirects, state, todo, reason, location, counted, unread,
-        priority, url, key, host, data, request, referrer) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        priority, data, url, key, host, request, referrer) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...columnsOf(entry),
       url,
       key === url ? null : key,
       entry.reason === 'invalid-url' ? '' : originOf(url),
-      JSON.stringify(data) ?? null,
       JSON.stringify(request) ?? null,
       entry.referrer ?? null,
     );
@@ -218,8 +217,8 @@ class SqliteUrlStore implements UrlStore {
     return { ...copy, body, isFileLost: found?.size !== row.bytes };
   }
 
-  putRecords(id: number, records: PageRecords): void {
-    putRecords(this.db, id, records);
+  putHarvest(_id: number, { also }: Harvest): void {
+    putAlso(this.db, also);
   }
 
   linksOf(id: number): Iterable<number> {

@@ -1,5 +1,5 @@
 import type { BodyStore } from '../../store/body-store.js';
-import type { PageRecords } from '../../store/records.js';
+import type { Harvest } from '../../store/records.js';
 import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
 import { isPageStatus, type Headers } from '../../web/http/http.js';
 import type { Root } from '../../web/url/scope.js';
@@ -90,8 +90,8 @@ export interface UrlTable {
   put(entry: Entry): void;
   /** `put`, with the visit that settled the URL. Links are ids, negative when embedded. */
   record(entry: Entry, outcome: Partial<Visit>, links: readonly number[], now: number): void;
-  /** Keeps what was scraped from a page, in place of what was before. */
-  putRecords?(id: number, records: PageRecords): void;
+  /** Keeps what a pipeline has made of a page, where no follow-up does. */
+  putHarvest?(id: number, harvest: Harvest): void;
   linksOf(id: number): Iterable<number>;
   /** Each of these may be changed while it is gone through. */
   entries(which: Selection): Iterable<Entry>;

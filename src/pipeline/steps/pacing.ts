@@ -24,6 +24,9 @@ export function pacing(rules: Rules, hosts: KnownHosts): HttpStep {
     const origin = originOf(request.url);
     const queue =
       queues.get(origin) ?? new RequestQueue(next, rules, (at) => hosts.pause(origin, at));
+    // The frontier may have sent requests before this was needed.
+    const { lastSent, pausedUntil } = hosts.paceOf(origin) ?? queue.clock.pace;
+    if (!queues.has(origin)) Object.assign(queue.clock.pace, { lastSent, pausedUntil });
     queues.set(origin, queue);
     queue.clock.crawlDelay =
       request.lease?.host === origin
@@ -84,7 +87,8 @@ class RequestQueue {
     clock.start(lease);
     return next({ ...request, paced: request.paced || clock.gap > 0, onSent }).pipe(
       tap({
-        next: (response) => finish({ answer: answerOf(url, response) }),
+        next: (response) =>
+          finish({ answer: answerOf(url, response), answeredAt: scheduler.now() }),
         error: (error: unknown) =>
           finish({ error: error instanceof PageError ? error : undefined }),
         finalize: finish,

@@ -11,13 +11,15 @@ import {
   timer,
   type Observable,
 } from 'rxjs';
+import { PageError } from '../../errors.js';
 import { failureOf } from '../../frontier/events.js';
 import { extraLease, requestFor, type Attempt, type Lease } from '../../frontier/lease.js';
 import { matches } from '../../frontier/rules/policy.js';
-import { retryOf } from '../../frontier/rules/retry.js';
+import { MAX_RETRY_AFTER, retryOf } from '../../frontier/rules/retry.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import type { KnownHosts } from '../../frontier/scheduling/dispatcher.js';
 import { HostGate } from '../../frontier/scheduling/host-gate.js';
+import type { AlsoRequest } from '../../operators/task.js';
 import { ScriptCache } from '../../web/browser/cache.js';
 import type { Network, Subrequest } from '../../web/browser/tab.js';
 import { answerOf } from '../../web/http/answer.js';
@@ -59,7 +61,7 @@ export class Subrequests implements Network {
 
   constructor(
     private readonly http: Http,
-    private readonly context: RenderContext,
+    private readonly context: Omit<RenderContext, 'savedBody'>,
   ) {}
 
   isPaced(url: string): boolean {
@@ -74,18 +76,37 @@ export class Subrequests implements Network {
     return isShared ? this.scripts.get(`${originOf(page)} ${url}`, load) : load();
   }
 
+  /** What a pipeline's own code asks for. Only robots.txt can forbid that. */
+  also({ url, request, page, extend }: AlsoRequest): Observable<HttpResponse> {
+    const { timeout, retries, delay, hostConcurrency, maxSize } = this.context.settings;
+    extend(MAX_RETRY_AFTER + (retries + 1) * (timeout + hostConcurrency * delay));
+    const lease = extraLease(url, 0, { request, method: request?.method ?? 'GET' });
+    const { method, headers, body } = requestFor(lease, delay, maxSize);
+    // As if each hop were the page, so that another site's answer is waited for and retried too.
+    return followRedirects({ url, method, headers, body, page, isShared: false }, (hop) =>
+      this.gated({ ...hop, page: hop.url }),
+    );
+  }
+
   private permitted(request: Subrequest): Observable<HttpResponse> {
     const { url } = request;
     const { rules } = this.context;
     if (rules.isOffLimits(url) || matches(rules.exclude, url) || scriptWouldAct(request, rules))
       return throwError(() => new Error("the crawl's rules forbid it"));
+    return this.gated(request);
+  }
+
+  private gated(request: Subrequest): Observable<HttpResponse> {
+    const { url } = request;
     const { gate, probed } = this.hostOf(url);
     return concat(
       probed,
       defer(() => {
         const refusal = gate.refusalOf(url);
         if (!refusal) return this.withRetries(request, gate, 0);
-        throw new Error(refusal === 'robots' ? 'robots.txt forbids it' : refusal.message);
+        throw refusal === 'robots'
+          ? new PageError('robots', 'robots.txt forbids it')
+          : new PageError(refusal.kind, refusal.message);
       }),
     );
   }
@@ -112,7 +133,7 @@ export class Subrequests implements Network {
           );
         return tried.response
           ? of(tried.response)
-          : throwError(() => new Error(tried.error?.message));
+          : throwError(() => new PageError(tried.error!.kind, tried.error!.message));
       }),
     );
   }

@@ -21,7 +21,7 @@ export async function recordsView(sources: Sources, url: URL): Promise<View> {
   const rows = shown.map((record) => {
     const cells = recordCells(record, names)
       .slice(1)
-      .map((cell) => markup`<td>${cutEnd(cell, MAX_CELL_LENGTH)}</td>`);
+      .map((cell) => markup`<td>${cutEnd(String(cell), MAX_CELL_LENGTH)}</td>`);
     return markup`<tr><td>${urlLink(sources, record.url)}</td>${cells}</tr>`;
   });
   const head = recordHeadings(names).map((name) => markup`<th>${name}</th>`);

@@ -106,7 +106,13 @@ export const ASSET_FLAGS = {
 export const SELECT_FLAGS = {
   select: repeated('NAME=CSS: the text of what matches; CSS@attr, an attribute', text),
   each: optional('One record for each match of this CSS selector', text),
+  key: optional('The --select field that identifies a record', text),
 };
+
+export const PIPELINE_FLAG = optional(
+  'Run the pipeline that this TypeScript or JavaScript file exports',
+  text,
+);
 
 /** For each flag that forgets stored ones, those that it forgets. */
 export const FORGETS = {
@@ -116,7 +122,7 @@ export const FORGETS = {
   'no-strip-param': ['strip-param'],
   'no-proxy': ['proxy'],
   'no-render': ['render', 'wait-for', 'click', 'scroll'],
-  'no-select': ['each', 'select'],
+  'no-select': ['each', 'select', 'key'],
 } as const;
 
 export const RESUME_FLAGS: Readonly<Record<string, Flag<boolean>>> = Object.fromEntries(
@@ -132,6 +138,7 @@ export const CRAWL_FLAGS = {
   dir: DIR_FLAG,
   input: optional('File of seed URLs, one a line; - is standard input', text),
   format: choice('Output', ['text', 'jsonl', 'csv', 'json']),
+  pipeline: PIPELINE_FLAG,
   ...SELECT_FLAGS,
   keep: repeated('Follow all, but save and print only URLs that match', pattern),
   'no-save': toggle('Keep the database, but no page files'),

@@ -5,6 +5,7 @@ import { quoted } from '../summary/advice.js';
 import { WORKER_FLAGS } from './cluster-flags.js';
 import { ASSET_FLAGS, CRAWL_FLAGS, FETCH_FLAGS, FORGETS, RESUME_FLAGS } from './crawl-flags.js';
 import { valuesOf, type Texts, type Values } from './flags.js';
+import { flagsOfManners } from './option-flags.js';
 
 /**
  * The first four hold secrets, and the two limits are for one run. `--chromium` names a program, which
@@ -21,7 +22,7 @@ const NEVER_STORED = new Set([
   'no-sandbox',
 ]);
 
-const OF_PIPELINE = ['no-save', 'select', 'each', 'keep'] as const;
+const OF_PIPELINE = ['no-save', 'select', 'each', 'key', 'keep'] as const;
 export type StoredValues = Pick<Values<typeof CRAWL_FLAGS>, (typeof OF_PIPELINE)[number]>;
 
 const isStored = (name: string): boolean =>
@@ -49,18 +50,21 @@ export function flagNotes(texts: Texts): Record<string, string> {
   return { flags: JSON.stringify({ ...stored, proxy }) };
 }
 
-/** Reads the note that `flagNotes` wrote. The flags are filtered again, since the folder may come from someone else. */
-export const parseStoredFlags = (note: string | undefined): Texts =>
-  only(isStored, JSON.parse(note || '{}') as Texts);
+/** Reads the note that `flagNotes` wrote, and any options that a program has run with since. The flags are filtered again, since the folder may come from someone else. */
+export const parseStoredFlags = (note: string | undefined, options?: string): Texts =>
+  only(isStored, { ...(JSON.parse(note || '{}') as Texts), ...flagsOfManners(options) });
 
 /** The flags of a folder's last crawl. */
 export const storedFlags = (dir: string): Texts =>
-  parseStoredFlags(readFolder(dir, (db) => noteOf(db, 'flags')));
+  readFolder(dir, (db) => parseStoredFlags(noteOf(db, 'flags'), noteOf(db, 'options')));
 
 /** A crawl's values, with those that can be stored read anew from `texts`. The others may name a pipe, which can be read only once. */
 export function withStored<V>(values: V, texts: Texts): V & StoredValues {
   const flags = Object.entries({ ...CRAWL_FLAGS, ...WORKER_FLAGS }).filter(
-    ([name]) => isStored(name) || isShared(name),
+    ([name]) =>
+      isStored(name) ||
+      isShared(name) ||
+      (name in texts && ['max-time', 'retry-failed', 'force'].includes(name)),
   );
   return { ...values, ...(valuesOf(Object.fromEntries(flags), texts) as StoredValues) };
 }
@@ -103,7 +107,7 @@ export function withForgotten(typed: Texts): Texts {
  * only for the sake of records that they have made.
  */
 export function heldFlags(stored: Texts, typed: Texts, hasRecords: boolean): Texts {
-  const holdsSelection = hasRecords && !SELECTION.some((name) => name in typed);
+  const holdsSelection = hasRecords && !SELECTION.some((name) => name in typed && name !== 'key');
   return Object.fromEntries(
     Object.entries(stored).filter(
       ([name]) => HELD.includes(name) && (holdsSelection || !SELECTION.includes(name)),

@@ -42,7 +42,9 @@ export function size(value: string): number {
 
 export function pattern(value: string): RegExp {
   try {
-    return new RegExp(text(value));
+    // JavaScript has no way to write a flag into a pattern, so the one of other languages is taken.
+    const [, flags, source] = /^(?:\(\?([imsuv]+)\))?(.*)/s.exec(text(value))!;
+    return new RegExp(source!, flags);
   } catch (error) {
     // A value that starts with `*` is probably a shell glob, so the hint translates it.
     const asPattern = value

@@ -1,9 +1,18 @@
 import { UsageError } from '../../errors.js';
 import type { CrawlEvent } from '../../frontier/events.js';
-import { recordCells, recordHeadings, repeatFinder } from '../../scrape/records.js';
+import {
+  firstFinder,
+  namesIn,
+  recordCells,
+  recordHeadings,
+  recordRows,
+  textOf,
+  type ScrapedRecord,
+} from '../../scrape/records.js';
+import type { Fields } from '../../store/records.js';
 import { byteSize } from '../../text/format/figures.js';
 import { cutEnd, noPaint, oneLine, toJson, type Paint } from '../../text/format/printable.js';
-import type { CommandPipeline, Extras } from '../crawl-pipeline.js';
+import type { CommandPipeline } from '../crawl-pipeline.js';
 import { explain } from '../hints.js';
 import type { Terminal } from '../terminal.js';
 import { spreadsheetWriter } from './spreadsheet.js';
@@ -13,41 +22,58 @@ export type EventFormat = 'text' | 'jsonl' | 'json' | 'csv';
 /** What a crawl prints before its first event, and for each. */
 interface EventPrinter {
   readonly heading: string;
-  readonly linesOf: (event: CrawlEvent<Extras>) => string;
+  readonly linesOf: (event: CrawlEvent<boolean>) => string;
+  readonly ending?: () => Iterable<string>;
 }
 
 export function eventPrinter(
   format: EventFormat,
-  { scraper, keeps }: CommandPipeline,
+  { scraper, file, keeps }: CommandPipeline,
   terminal: Terminal,
 ): EventPrinter {
-  const isRepeat = repeatFinder();
-  const withoutRepeats = (event: CrawlEvent<Extras>): CrawlEvent<Extras> =>
-    event.type === 'fetched' && isRepeat(event.url, event.result?.digest)
-      ? { ...event, result: undefined, results: [] }
-      : event;
+  const areFirst = firstFinder();
+  function recordsOf(event: CrawlEvent): readonly Fields[] {
+    if (event.type !== 'fetched' || !event.records) return [];
+    const isFirst = areFirst(event.url, event.identities ?? []);
+    return event.records.filter((_, at) => isFirst[at]);
+  }
   if (format !== 'csv') {
     const lineOf = format === 'text' ? textLine : jsonLines;
-    const isKept = (event: CrawlEvent<Extras>): boolean =>
-      event.results.at(-1)?.isKept ?? keeps(event.url);
+    const linesOf = (event: CrawlEvent<boolean>): string => {
+      if (!(event.results.at(-1) ?? keeps(event.url))) return '';
+      const blank = event.type === 'fetched' && !event.records?.length && scraper?.blank;
+      return `${lineOf(event, blank ? [blank] : recordsOf(event))}\n`;
+    };
+    return { heading: '', linesOf };
+  }
+  const write = spreadsheetWriter(terminal);
+  const rowsOf = (event: CrawlEvent): ScrapedRecord[] =>
+    recordsOf(event).map((fields) => ({ url: event.url, fields }));
+  if (scraper) {
+    const { names } = scraper;
     return {
-      heading: '',
-      linesOf: (event) => (isKept(event) ? `${lineOf(withoutRepeats(event))}\n` : ''),
+      heading: write(recordHeadings(names)),
+      linesOf: (event) =>
+        rowsOf(event)
+          .map((record) => write(recordCells(record, names)))
+          .join(''),
     };
   }
-  if (!scraper)
+  if (!file)
     throw new UsageError(
-      '--format csv prints records, so it needs --select, such as --select title=h1',
+      '--format csv prints records, so it needs --select, such as --select title=h1, or --pipeline',
     );
-  const { names } = scraper;
-  const write = spreadsheetWriter(terminal);
+  // Only its last record tells which columns a pipeline has.
+  const all: ScrapedRecord[] = [];
   return {
-    heading: write(recordHeadings(names)),
-    linesOf: (event) =>
-      scraper
-        .recordsAmong(withoutRepeats(event).results.at(-1)?.scraped ?? [])
-        .map((fields) => write(recordCells({ url: event.url, fields }, names)))
-        .join(''),
+    heading: '',
+    linesOf(event) {
+      for (const record of rowsOf(event)) all.push(record);
+      return '';
+    },
+    *ending() {
+      for (const row of recordRows(all, namesIn(all))) yield write(row);
+    },
   };
 }
 
@@ -55,27 +81,29 @@ const KIND_WIDTH = 16;
 /** In a narrower window, `text/html` is shortened to `html`. */
 const ROOMY = 80;
 
-/** An event as a line of JSON. With `--each`, every item of the page gets a line. */
-function jsonLines(event: CrawlEvent<Extras>): string {
+/** An event as a line of JSON. Every record of the page gets a line. */
+function jsonLines(event: CrawlEvent, records: readonly Fields[]): string {
   const { type, url, depth } = event;
   const redirects = event.redirects.length > 0 ? event.redirects : undefined;
   if (event.type === 'skipped')
     return toJson({ type, url, depth, reason: event.reason, redirects });
   if (event.type === 'failed') return toJson({ type, url, depth, error: event.error, redirects });
-  const { status, contentType, bytes, file, location, change, result } = event;
+  const { status, contentType, bytes, file, location, change } = event;
   const line = { type, url, depth, status, contentType, bytes, file, location, change, redirects };
-  const items = result?.scraped?.length ? result.scraped : [undefined];
+  const items = records.length > 0 ? records : [undefined];
   return items.map((fields) => toJson({ ...line, fields })).join('\n');
 }
 
 /** Status, depth, type and size in columns, then the URL, and below it any fields. */
-function textLine(event: CrawlEvent<Extras>): string {
+function textLine(event: CrawlEvent, records: readonly Fields[]): string {
   const line = `${columns(event, kindOf(event).padEnd(KIND_WIDTH), noPaint)}${oneLine(event.url)}`;
   if (event.type === 'skipped') return line;
   if (event.type === 'failed') return `${line} (${oneLine(explain(event.error))})`;
-  const items = (event.result?.scraped ?? []).map((fields) =>
+  const items = records.map((fields) =>
     Object.entries(fields)
-      .flatMap(([name, values]) => values.map((value) => `\n    ${name}: ${oneLine(value)}`))
+      .flatMap(([name, values]) =>
+        [values].flat().map((value) => `\n    ${oneLine(`${name}: ${textOf(value)}`)}`),
+      )
       .join(''),
   );
   return line + (event.location ? ` → ${oneLine(event.location)}` : '') + items.join('\n');

@@ -38,9 +38,13 @@ export class ChangeTally {
 }
 
 /** The line that `status` adds for URLs whose last visit failed. */
-export function failingText(failing: Readonly<Record<string, number>>, dir: string): string {
+export function failingText(
+  failing: Readonly<Record<string, number>>,
+  dir: string,
+  flags: string,
+): string {
   if (total(failing) === 0) return '';
-  return `Failing ${count(total(failing))} (${breakdown(failing)}): the last visit failed, and the earlier copy is kept; ${commandOn(dir, 'recrawl --all')} tries again\n`;
+  return `Failing ${count(total(failing))} (${breakdown(failing)}): the last visit failed, and the earlier copy is kept; ${commandOn(dir, `recrawl --all${flags}`)} tries again\n`;
 }
 
 function seedRefusal(event: CrawlEvent): string | undefined {

@@ -6,9 +6,10 @@ import { byteSize, count, plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { breakdown, commandOn, shortfall } from './advice.js';
 
-export function statusText(place: string, status: CrawlStatus): string {
-  const advice = status.queued > 0 ? `${commandOn(place, 'crawl')} carries on` : '';
-  return `${countLines(place, status, advice, commandOn(place, 'crawl --retry-failed')).join('\n')}\n`;
+/** @param flags What each command that it advises must be given besides. */
+export function statusText(place: string, status: CrawlStatus, flags: string): string {
+  const advice = status.queued > 0 ? `${commandOn(place, `crawl${flags}`)} carries on` : '';
+  return `${countLines(place, status, advice, commandOn(place, `crawl --retry-failed${flags}`)).join('\n')}\n`;
 }
 
 /** @param advice Goes beside the number of queued URLs. */

@@ -21,6 +21,8 @@ export class Tally {
   firstLoginFailure: Failed | undefined;
   /** A seed, or a page with a rendered copy, that is a shell and had no browser. */
   firstUnrendered: Failed | undefined;
+  /** The first that is the pipeline's own doing. */
+  firstOwnFailure: Failed | undefined;
   /** How many of the last answers were 403. */
   refusalsInARow = 0;
   /** A page was fetched that a link led to. */
@@ -57,6 +59,8 @@ export class Tally {
     if (event.type === 'failed' && event.error.kind === 'login') this.firstLoginFailure ??= event;
     if (event.type === 'failed' && NO_BROWSER.has(remedyOf(event.error)))
       this.firstUnrendered ??= event;
+    if (event.type === 'failed' && ['pipeline', 'invalid-record'].includes(event.error.kind))
+      this.firstOwnFailure ??= event;
     if (event.type !== 'failed' || !event.error.outage) return;
     this.unasked++;
     this.outage = event.error;

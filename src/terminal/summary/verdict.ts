@@ -1,11 +1,12 @@
 import type { CheckGap } from '../../check/completeness.js';
+import { lossText, type Loss } from '../../scrape/losses.js';
 import type { Outcomes } from '../../store/shortfall.js';
 import { count, plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isRedirect } from '../../web/http/http.js';
 import { FAILED, FOUND_FAULTS, INTERRUPTED } from '../command.js';
 import { explain, withRemedy } from '../hints.js';
-import { breakdown, commandOn, errorsAmong, total } from './advice.js';
+import { breakdown, commandOn, errorsAmong, quoted, total } from './advice.js';
 import type { Tally } from './tally.js';
 
 /** How a run came to its end. */
@@ -35,6 +36,9 @@ export interface RunFacts extends Ending {
   readonly wasCutShort?: boolean;
   /** The flags, as typed, that have matched nowhere in the whole crawl and leave it without a result. */
   readonly unmatched?: readonly string[];
+  readonly pipelineFile?: string | undefined;
+  /** The site has changed under the scraper. */
+  readonly loss?: Loss | undefined;
   /** Of a recrawl: the sentence that says when the next page is due. */
   readonly nextDue?: string;
   /** Of a recrawl: `--max-pages` is 0. */
@@ -87,7 +91,8 @@ function closingLine(facts: RunFacts): string {
   return `Done, up to --max-pages. ${left}: run again with a higher --max-pages${job === 'crawl' ? ', or none,' : ''} to carry on`;
 }
 
-function drainedLine({ job, place, tally, nextDue, hasNoBudget }: RunFacts): string {
+function drainedLine(facts: RunFacts): string {
+  const { job, place, tally, nextDue, hasNoBudget } = facts;
   if (job === 'recrawl') {
     const idle = hasNoBudget ? 'Nothing fetched' : 'Nothing is due';
     return `${tally.isEmpty ? idle : 'Done'}. ${nextDue}`;
@@ -96,7 +101,7 @@ function drainedLine({ job, place, tally, nextDue, hasNoBudget }: RunFacts): str
   if (job === 'worker')
     return `${tally.isEmpty ? idle : 'The crawl is done'}. "rxcrawl pull", with the same --cluster and --name, copies it into a folder`;
   return tally.isEmpty
-    ? `${idle}. ${commandOn(place, 'recrawl')} refreshes a crawl, and --retry-failed repairs one`
+    ? `${idle}. ${recrawlCommand(facts, '')} refreshes a crawl, and --retry-failed repairs one`
     : 'Done';
 }
 
@@ -148,14 +153,20 @@ const mostlyFailed: Trouble = (facts) => {
     shares.find(isMost) ??
     (wasCutShort && !tally.hasPages ? shares.find(({ failed }) => failed > 0) : undefined);
   if (!share) return undefined;
+  const own = tally.firstOwnFailure;
+  const example = own ? `, such as ${own.url}: ${sentence(own.error.message)}` : '';
   const whose = share === shares[0] ? '' : "the crawl's ";
-  return `${count(share.failed)} of ${whose}${plural(share.all, 'URL')} failed (${share.causes}). ${askAgain(facts)}, and --exclude leaves out those that are not wanted`;
+  return `${count(share.failed)} of ${whose}${plural(share.all, 'URL')} failed (${share.causes})${example}. ${askAgain(facts)}, and --exclude leaves out those that are not wanted`;
 };
 
 const unmatched: Trouble = ({ unmatched: flags = [], queued }) =>
   flags.length > 0 && queued === 0
     ? `${flags.join(' and ')} never matched. Run it again with ${flags.length > 1 ? 'others' : 'another'}, or with --render if scripts make that part of the site`
     : undefined;
+
+const lostRecords: Trouble = ({ loss }) =>
+  loss &&
+  `${lossText(loss)}. Mend the scraper, or once you have seen that the change is real, take it with --force`;
 
 const nofollow: Trouble = ({ isStuckAtSeeds }) =>
   isStuckAtSeeds
@@ -183,7 +194,7 @@ const checkGap: Trouble = ({ gap, tally }) => {
 const SITE_TROUBLES: readonly Trouble[] = [login, ban, siteWide, outage, deadSeeds, mostlyFailed];
 
 /** What leaves a run without its result, though the site may be well. */
-const OTHER_TROUBLES: readonly Trouble[] = [nofollow, unmatched, checkGap];
+const OTHER_TROUBLES: readonly Trouble[] = [lostRecords, nofollow, unmatched, checkGap];
 
 interface Share {
   readonly failed: number;
@@ -207,8 +218,12 @@ function shareOf({
   return { failed: total(errors), all, causes: breakdown(errors) };
 }
 
-function askAgain({ job, place }: RunFacts): string {
-  if (job === 'recrawl') return `${commandOn(place, 'recrawl --all')} asks for them again`;
+const recrawlCommand = ({ place, pipelineFile }: RunFacts, flags: string): string =>
+  commandOn(place, `recrawl${flags}${pipelineFile ? ` --pipeline ${quoted(pipelineFile)}` : ''}`);
+
+function askAgain(facts: RunFacts): string {
+  const { job } = facts;
+  if (job === 'recrawl') return `${recrawlCommand(facts, ' --all')} asks for them again`;
   return job === 'worker'
     ? 'A worker with --retry-failed asks for them again'
     : 'The same command asks for them again, as --retry-failed does';

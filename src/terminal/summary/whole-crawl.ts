@@ -1,8 +1,8 @@
 import type { ClusterPlace } from '../../cluster/database/crawls.js';
 import { UsageError } from '../../errors.js';
-import { fetchedPages, holdsPages } from '../../scrape/fetched-pages.js';
-import type { Fields } from '../../scrape/select.js';
+import { fetchedPages, holdsPages, holdsRecords } from '../../scrape/fetched-pages.js';
 import type { Database } from '../../store/database.js';
+import type { Harvest } from '../../store/records.js';
 import { readSavedText, savedMarkup, savedPagesOf } from '../../store/saved-pages.js';
 import type { SeedEnd } from '../../store/seeds.js';
 import type { Share } from '../../store/site-groups.js';
@@ -32,6 +32,8 @@ export async function deadSeeds(
     count++;
     answered ||=
       (end?.state === 'fetched' && (hasPages || (end.status ?? 0) < 400)) ||
+      // A seed with a key or a body of its own is not found by its URL.
+      (!end && hasPages) ||
       end?.state === 'queued' ||
       (end?.reason === 'scope' && hasPages);
     const problem = end && seedProblem(end);
@@ -65,9 +67,11 @@ export function unmatchedInFolder(
 ): string[] {
   const { scraper, keep } = pipeline;
   if (!holdsPages(db, share)) return [];
-  for (const { records = [] } of scraper ? fetchedPages(db, share, keep) : []) {
-    if (scraper?.recall(records)) break;
+  for (const { records } of scraper ? fetchedPages(db, share, keep) : []) {
+    if (scraper?.recall(records?.items ?? [])) break;
   }
+  const hasTried = !!pipeline.file && !!db.value(`SELECT 1 FROM records WHERE facts ->> 'isOwn'`);
+  if (hasTried && !holdsRecords(db, share)) return ['extractRecords()'];
   return [...unmatchedOf(pipeline, holdsPages(db, share, keep)), ...unmatchedContent(dir, db)];
 }
 
@@ -113,11 +117,16 @@ export async function workerFacts(
       ...own,
       wholeCrawl,
       isStuckAtSeeds: tally.hasPages && !tally.hasGoneOn && !!tally.skips.nofollow,
-      deadSeeds: await deadSeeds(ends, own.place, tally.hasPages, warn),
+      deadSeeds: await deadSeeds(
+        ends,
+        own.place,
+        tally.hasPages || (!!pipeline.file && !!wholeCrawl?.statuses[200]),
+        warn,
+      ),
     };
     if (!scraper && keep.length === 0) return facts;
     const { hasSaved, records } = await cluster.resultsOf(pool, place);
-    for (const json of records) scraper?.recall((JSON.parse(json) as { items: Fields[] }).items);
+    for (const json of records) scraper?.recall((JSON.parse(json) as Harvest).records?.items ?? []);
     return { ...facts, unmatched: unmatchedOf(pipeline, hasSaved || !saves) };
   });
 }

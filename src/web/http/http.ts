@@ -45,6 +45,8 @@ export interface HttpResponse {
   readonly cookies?: readonly string[];
   /** Whole, with any Content-Encoding undone. */
   readonly body: Body;
+  /** @internal With a 304, the saved copy that it stands for. */
+  readonly copy?: HttpResponse & { readonly file: string };
 }
 
 /**

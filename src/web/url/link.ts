@@ -17,6 +17,8 @@ export interface Link<Data = unknown> {
   readonly isLabelledAsAction?: boolean;
   /** @internal It was queued by `follow`. */
   readonly isFollowed?: boolean;
+  /** @internal It was picked by `followLinks`. */
+  readonly isChosen?: boolean;
   /** What makes two links the same. By default the URL, with its percent-encoding normalised, and the method and body. */
   readonly key?: string;
   /** Any JSON value. It is stored with the URL and comes back as `task.data`. */

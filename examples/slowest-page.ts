@@ -1,6 +1,6 @@
 import { crawl, extractLinks } from 'rxcrawl';
 import { map, mergeMap, of, pipe, reduce } from 'rxjs';
-import { timedFetch } from '../timed-fetch.js';
+import { timedFetch } from './timed-fetch.js';
 
 const [seed = 'http://127.0.0.1:8642/'] = process.argv.slice(2);
 

@@ -1,0 +1,105 @@
+import type { RecordChange } from '../frontier/events.js';
+import { groupBy } from '../group-by.js';
+import type { Fields } from '../store/records.js';
+import { canonicalJson } from '../text/format/json.js';
+import type { Shelf, Shelved } from './shelf.js';
+
+/** A change, with the id of the page that shows it. */
+export type Found = Omit<RecordChange, 'id' | 'at'> & { readonly page: number };
+
+interface Held {
+  readonly page: number;
+  readonly fields: Fields;
+}
+
+type View = (id: number) => Shelved | undefined;
+
+const clutterOf = (url: string): number => url.length + 10_000 * url.split('=').length;
+
+/** The records of a page that count, each with its key. */
+const entriesOf = (records: Shelved | undefined): [key: string | null, fields: Fields][] =>
+  records && !records.repeats
+    ? records.items.map((fields, at) => [records.keys?.[at] ?? null, fields])
+    : [];
+
+/** Changes to the records on a shelf, and what they amount to for the crawl as a whole. */
+export class Ledger {
+  /** The pages that have been written to, as they were before. */
+  private readonly touched = new Map<number, Shelved | undefined>();
+
+  constructor(private readonly shelf: Shelf) {}
+
+  /** Of two pages with the same text and records, the one with the plainer URL gives the rows. */
+  put(id: number, records: Shelved): this {
+    const { shelf } = this;
+    const twin = shelf.holdersOf(records.digest ?? '').find((other) => other !== id);
+    const isPlainer =
+      twin === undefined ||
+      (clutterOf(shelf.urlOf(id)) - clutterOf(shelf.urlOf(twin)) || id - twin) < 0;
+    if (twin !== undefined && isPlainer) this.write(twin, { ...shelf.get(twin)!, repeats: id });
+    this.write(id, { ...records, repeats: isPlainer ? undefined : twin });
+    return this;
+  }
+
+  /**
+   * What the writes so far have changed. A record that has only moved is not among them.
+   *
+   * @param isListing Whether records may move between this page and others.
+   * @param ignored Text that counts as no change.
+   */
+  changes(isListing: (id: number) => boolean, ignored: readonly RegExp[]): Found[] {
+    const { shelf, touched } = this;
+    const after: View = (id) => shelf.get(id);
+    const before: View = (id) => (touched.has(id) ? touched.get(id) : shelf.get(id));
+    const contentOf = ({ fields }: Held): string => canonicalJson(fields, ignored);
+    const pairs: [key: string | null, before?: Held, after?: Held][] = [];
+
+    const [old, current] = [before, after].map((view) =>
+      [...touched.keys()].flatMap((page) =>
+        entriesOf(view(page)).map(([key, fields]) => ({ key, page, fields })),
+      ),
+    ) as [(Held & { key: string | null })[], (Held & { key: string | null })[]];
+    const keyed = [old, current].map((all) => groupBy(all, ({ key }) => key));
+    for (const key of new Set([...old, ...current].map((each) => each.key))) {
+      if (key === null) continue;
+      // Of the pages that show one key, the first that was found speaks for it.
+      const page = Math.min(...shelf.holdersOf(key).filter((id) => !touched.has(id)));
+      const elsewhere = (): Held | undefined =>
+        page < Infinity
+          ? { page, fields: entriesOf(shelf.get(page)).find(([its]) => its === key)![1] }
+          : undefined;
+      const [was, is] = keyed.map((groups) => {
+        const first = groups.get(key)?.reduce((a, b) => (b.page < a.page ? b : a));
+        return first && first.page < page ? first : elsewhere();
+      });
+      pairs.push([key.slice(key.indexOf('=') + 1), was, is]);
+    }
+
+    // Without a key, a record is known by its content, and on a page that is no listing also by that page.
+    const identityOf = (held: Held): string =>
+      `${isListing(held.page) ? '' : held.page} ${contentOf(held)}`;
+    const unmatched = groupBy(keyed[0]!.get(null) ?? [], identityOf);
+    const added = (keyed[1]!.get(null) ?? []).filter(
+      (held) => !unmatched.get(identityOf(held))?.pop(),
+    );
+    const removed = groupBy([...unmatched.values()].flat(), ({ page }) => page);
+    for (const held of added) {
+      const isSingle = [before, after].every((view) => view(held.page)?.items.length === 1);
+      pairs.push([null, isSingle ? removed.get(held.page)?.pop() : undefined, held]);
+    }
+    for (const held of [...removed.values()].flat()) pairs.push([null, held]);
+
+    return pairs.flatMap(([key, was, is]) => {
+      if (was && is && contentOf(was) === contentOf(is)) return [];
+      const { page } = (is ?? was)!;
+      const change = !was ? 'new' : is ? 'changed' : 'gone';
+      const sides = { ...(was && { before: was.fields }), ...(is && { after: is.fields }) };
+      return { page, url: shelf.urlOf(page), key, change, ...sides };
+    });
+  }
+
+  private write(id: number, records: Shelved): void {
+    if (!this.touched.has(id)) this.touched.set(id, this.shelf.get(id));
+    this.shelf.put(id, records);
+  }
+}

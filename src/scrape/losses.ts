@@ -1,0 +1,63 @@
+// Whether the site has changed under a scraper, so that what it finds now must not replace what it found before.
+import type { Fields } from '../store/records.js';
+import type { Shelf } from './shelf.js';
+
+/** On fewer pages than this, a field that goes empty is news. */
+export const FEWEST_PAGES = 5;
+
+/** Most pages have lost this field, or with none, all their records. */
+export interface Loss {
+  readonly field?: string;
+  readonly pages: number;
+  /** One of those pages. */
+  readonly url: string;
+}
+
+/** A selector that matches nothing gives an empty text, which `Number` turns into 0. */
+const isEmpty = (value: unknown): boolean =>
+  Array.isArray(value) ? value.every(isEmpty) : !value && value !== false;
+
+const filledIn = (fields: Fields): string[] =>
+  Object.keys(fields).filter((name) => !isEmpty(fields[name]));
+
+/** The fields that all of a page's records had, and none has now. */
+export const lostFields = (before: readonly Fields[], after: readonly Fields[]): string[] =>
+  filledIn(before[0] ?? {}).filter(
+    (name) =>
+      before.every((fields) => !isEmpty(fields[name])) &&
+      after.every((fields) => isEmpty(fields[name])),
+  );
+
+/** The loss that the most of these pending pages share, if it is of all records or of a field that all had. */
+export function commonestLoss(shelf: Shelf, ids: readonly number[]): Loss | undefined {
+  const pagesBy = new Map<string | undefined, number[]>();
+  for (const id of ids) {
+    const { items, pending, repeats } = shelf.get(id)!;
+    if (!pending || repeats || items.length === 0) continue;
+    const lost = lostFields(items, pending.items);
+    for (const field of pending.items.length === 0 ? [undefined, ...lost] : lost)
+      (pagesBy.get(field) ?? pagesBy.set(field, []).get(field)!).push(id);
+  }
+  for (const [field, pages] of [...pagesBy].sort(([, a], [, b]) => b.length - a.length)) {
+    const example = shelf.get(pages[0]!)!.items[0]!;
+    if (field === undefined || !isOptional(shelf, field, example))
+      return { field, pages: pages.length, url: shelf.urlOf(pages[0]!) };
+  }
+  return undefined;
+}
+
+/** Whether a record of the same kind as `example` has done without the field. */
+const isOptional = (shelf: Shelf, field: string, example: Fields): boolean =>
+  shelf
+    .ids('all')
+    .some((id) =>
+      shelf
+        .get(id)!
+        .items.some(
+          (fields) =>
+            isEmpty(fields[field]) && Object.keys(fields).every((name) => name in example),
+        ),
+    );
+
+export const lossText = ({ field, pages, url }: Loss): string =>
+  `${pages} pages ${field === undefined ? 'give no records any more' : `have lost the field "${field}"`}, such as ${url}, so the old records stay`;
