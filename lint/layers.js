@@ -14,6 +14,7 @@ const FEATURES = [
   'scrape',
   'serve',
   'testing',
+  'watch',
 ];
 
 /** From the top down. Each may import from its own line and from those below it. */

@@ -1,4 +1,4 @@
-// The parts of the demo site that files cannot give: a page that changes, prices as JSON, and a login.
+// The parts of the demo site that files cannot give: a page that changes, prices as JSON, a login and a chat.
 import type { RequestListener } from 'node:http';
 import { text } from 'node:stream/consumers';
 
@@ -21,10 +21,18 @@ const LOGIN_FORM = page(
 
 export function demoRoutes(): Partial<Record<string, RequestListener>> {
   let visits = 0;
+  let lastMessage = '';
   return {
     ...Object.fromEntries(TEAS.map((tea, at) => [`/prices/${tea}`, json(PRICES[at])])),
     '/today': (_request, response) =>
       response.end(page('Tea of the day', `<p>Today we pour ${TEAS[visits++ % TEAS.length]}.</p>`)),
+    '/chat': (request, response) =>
+      void text(request).then((json) => {
+        if (json) lastMessage = (JSON.parse(json) as { text: string }).text;
+        response
+          .writeHead(200, { 'content-type': 'text/plain; charset=utf-8' })
+          .end(`${lastMessage}\n`);
+      }),
     '/login': (request, response) =>
       void text(request).then((form) =>
         new URLSearchParams(form).get('password') === 'kettle'

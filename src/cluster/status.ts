@@ -36,6 +36,7 @@ export interface ClusterStatus extends CrawlStatus {
   readonly lastMinute: number;
   /** All hosts, and those with URLs left. */
   readonly hosts: { readonly known: number; readonly open: number };
+  readonly hasOwnPipeline: boolean;
   readonly parked: readonly ParkedShape[];
   /** All that are working, and the latest others. */
   readonly workers: readonly WorkerStatus[];
@@ -69,7 +70,7 @@ export const clusterStatusOf = (place: ClusterPlace): Promise<ClusterStatus> =>
   withCluster(place, (pool) => inTransaction(pool, (db) => readStatus(db, place), SNAPSHOT));
 
 async function readStatus(db: PoolClient, place: ClusterPlace): Promise<ClusterStatus> {
-  const { id } = await crawlAt(db, place);
+  const { id, notes } = await crawlAt(db, place);
   const { groups, ...counts } = (await db.query<Counts>(COUNTS, [id])).rows[0] as Counts;
   const workers = await db.query<WorkerRow>(WORKERS, [id]);
   const parked = await db.query<{ url: string }>(
@@ -81,6 +82,7 @@ async function readStatus(db: PoolClient, place: ClusterPlace): Promise<ClusterS
     ...counts,
     parked: parkedShapes(parked.rows.map(({ url }) => url)),
     name: place.name,
+    hasOwnPipeline: !!notes.pipeline,
     workers: workers.rows.map((worker) => ({
       ...worker,
       startedAt: worker.startedAt.toISOString(),

@@ -6,6 +6,7 @@ import { nextDueText, scheduleOf } from '../recrawl/schedule.js';
 import { readFolder } from '../store/folder.js';
 import { storedSelectors } from '../store/selectors.js';
 import { choosePipeline, crawlPipeline, type Choice } from '../terminal/crawl-pipeline.js';
+import type { Delivery } from '../terminal/delivery.js';
 import {
   ASSET_FLAGS,
   CRAWL_FLAGS,
@@ -16,8 +17,8 @@ import {
 } from '../terminal/flags/crawl-flags.js';
 import { DIR_FLAG, namedSeeds, optional, toggle, type Values } from '../terminal/flags/flags.js';
 import { defineTextCommand } from '../terminal/flags/selector-flags.js';
-import { withStored, type StoredValues } from '../terminal/flags/stored-flags.js';
-import { positiveDuration, wholeNumber } from '../terminal/flags/values.js';
+import { flagNotes, withStored } from '../terminal/flags/stored-flags.js';
+import { positiveDuration, text, wholeNumber } from '../terminal/flags/values.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
 import { EarlierRows } from '../terminal/folder-scrape.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
@@ -33,6 +34,9 @@ const FLAGS = {
   all: toggle('Take every page, due or not'),
   watch: toggle('Keep running, and sleep until the next page is due'),
   force: CRAWL_FLAGS.force,
+  notify: optional('POST the changes to this URL as JSON; env:VAR reads it from a variable', text),
+  exec: optional('Give the changes to this shell command, on standard input', text),
+  'ignore-text': CRAWL_FLAGS['ignore-text'],
   'min-interval': optional('Least time between visits to a page (default: 1h)', positiveDuration),
   'max-interval': optional('Most time between visits to a page (default: 90d)', positiveDuration),
   ...ASSET_FLAGS,
@@ -49,6 +53,7 @@ export const command = defineTextCommand({
     ['', 'Fetch what is due, with the scope and politeness of the crawl'],
     ['--all --format jsonl', 'Everything, with what became of it'],
     ['--watch --min-interval 15m', 'Keep it fresh'],
+    ['--notify env:WEBHOOK', 'Post what has changed to a chat'],
   ],
 
   async run(flags, terminal, given) {
@@ -59,34 +64,36 @@ export const command = defineTextCommand({
     const named = namedSeeds(given).map(parseSeed);
     const choice = await choosePipeline(given.texts, terminal, named.length > 0);
     const urls = [...named, ...choice.seeds];
+    const delivery =
+      (flags.notify ?? flags.exec) === undefined
+        ? undefined
+        : (await import('../terminal/delivery.js')).deliveryFor(dir, flags, terminal);
     const run = (part: FolderRun): Promise<Verdict> =>
-      recrawlShare(
-        withStored(flags, { ...part.stored, ...choice.typed }),
-        part,
-        choice,
-        named,
-        terminal,
-      );
-    return runOnFolder(
-      'recrawl',
-      dir,
-      urls.length > 0 ? urls : undefined,
-      choice,
-      terminal,
-      run,
-      watch,
-    );
+      recrawlShare(flags, part, { choice, named, delivery }, terminal);
+    const recrawling = (): Promise<number> =>
+      runOnFolder('recrawl', dir, urls.length > 0 ? urls : undefined, choice, terminal, run, watch);
+    return delivery ? delivery.around(recrawling, watch) : recrawling();
   },
 });
 
 /** Recrawls one group of the folder's sites, with the flags that are stored for that group. */
-function recrawlShare(
-  flags: Values<typeof FLAGS> & StoredValues,
+async function recrawlShare(
+  own: Values<typeof FLAGS>,
   run: FolderRun,
-  choice: Choice,
-  urls: string[],
+  {
+    choice,
+    named: urls,
+    delivery,
+  }: { choice: Choice; named: string[]; delivery: Delivery | undefined },
   terminal: Terminal,
 ): Promise<Verdict> {
+  const flags = withStored(own, { ...run.stored, ...choice.typed });
+  // Of a recrawl's flags, only this one is remembered.
+  const { 'ignore-text': ignored } = choice.typed;
+  const notes = {
+    ...run.share.notes,
+    ...(ignored && flagNotes({ ...run.stored, 'ignore-text': ignored })),
+  };
   const { dir, all, watch, 'min-interval': minInterval, 'max-interval': maxInterval } = flags;
   const pipeline = crawlPipeline(flags, choice);
   if (watch && choice.file && flags.format === 'csv')
@@ -100,7 +107,8 @@ function recrawlShare(
     force: flags.force,
     minInterval,
     maxInterval,
-    frontier: folderFrontier(dir, run.share),
+    frontier: folderFrontier(dir, { ...run.share, notes }),
+    ignoreText: flags['ignore-text'],
     selectors: storedSelectors(dir),
   });
   const changes = new ChangeTally();
@@ -121,10 +129,15 @@ function recrawlShare(
       hasNoBudget: flags['max-pages'] === 0,
     }),
   };
-  return watchCrawl(view, terminal, (controls) =>
+  const verdict = await watchCrawl(view, terminal, (controls) =>
     from([...urls, ...(choice.file?.seeds ?? [])]).pipe(
       recrawl(pipeline.operator, { ...options, ...controls }),
-      tap((event) => changes.count(event)),
+      tap((event) => {
+        changes.count(event);
+        delivery?.see(event);
+      }),
     ),
   );
+  delivery?.note(verdict.trouble);
+  return verdict;
 }

@@ -4,13 +4,13 @@ import { savedContent, sectionAt } from '../analysis/saved-content.js';
 import { correctionsLine } from '../analysis/search/report.js';
 import { search } from '../analysis/search/search.js';
 import { UsageError } from '../errors.js';
-import { changesOf, diffOf } from '../recrawl/changes.js';
 import { IS_ONLY_EMBEDDED } from '../store/roles.js';
 import { HAS_CONTENT } from '../store/saved-pages.js';
 import { storedSeeds } from '../store/seeds.js';
 import { linkTo, markdownIn } from '../text/corpus/sections.js';
 import { plural } from '../text/format/figures.js';
 import { cutEnd, startOf } from '../text/format/printable.js';
+import { noticesOf } from '../watch/notices.js';
 import { hasText } from '../web/page-text.js';
 import { parseUrl, requestUrl } from '../web/url/url.js';
 import type { FollowedLibrary } from './followed-library.js';
@@ -131,12 +131,12 @@ export function listAnswer(
 export function changesAnswer({ db }: FollowedLibrary, since: number, offset: number): string {
   const shown: string[] = [];
   let at = 0;
-  for (const record of changesOf(db, { since })) {
+  for (const record of noticesOf(db, 'pages', { since })) {
     if (at++ < offset) continue;
     if (shown.length === CHANGES_A_LIST)
       return paragraphs([...shown, more(offset + CHANGES_A_LIST)]);
     shown.push(
-      `${new Date(record.at).toISOString()} ${record.change} ${record.url}\n${cutEnd(diffOf(record) ?? '', MAX_DIFF)}`.trimEnd(),
+      `${new Date(record.at).toISOString()} ${record.change} ${record.url}\n${cutEnd(record.diff ?? '', MAX_DIFF)}`.trimEnd(),
     );
   }
   return paragraphs(shown) || 'No changes.';

@@ -110,11 +110,11 @@ export interface CrawlOptions {
 // prettier-ignore
 export const MANNERS = [
   'depth', 'scope', 'include', 'exclude', 'always', 'stripParams', 'assets', 'assetHosts', 'sitemap', 'robots', 'robotsMeta',
-  'concurrency', 'hostConcurrency', 'delay', 'retries', 'outageWait', 'timeout', 'maxSize', 'defaultEncoding', 'userAgent',
-] as const satisfies readonly (keyof CrawlOptions)[];
+  'concurrency', 'hostConcurrency', 'delay', 'retries', 'outageWait', 'timeout', 'maxSize', 'defaultEncoding', 'userAgent', 'ignoreText',
+] as const;
 
 /** @internal Those that are given, as JSON. A pattern is its source, after any flags in the form `(?i)`. */
-export const mannersOf = (options: CrawlOptions): string =>
+export const mannersOf = (options: CrawlOptions & { readonly ignoreText?: unknown }): string =>
   JSON.stringify(
     Object.fromEntries(MANNERS.map((name) => [name, options[name]])),
     (_name, value: unknown) => {

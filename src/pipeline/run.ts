@@ -9,7 +9,7 @@ import { memoryFrontier } from '../frontier/storage/memory.js';
 import type { Services } from '../operators/task.js';
 import { fileStore } from '../store/body-store.js';
 import { PageThread } from './page-thread.js';
-import { chain, onlyIf, type HttpRequest, type LookUp } from '../web/http/http.js';
+import { chain, onlyIf, type LookUp } from '../web/http/http.js';
 import { rejectFalseAnswers } from '../web/http/false-answers.js';
 import { nodeHttp } from '../web/http/node/adapter.js';
 import { ownClient } from '../web/http/own-client.js';
@@ -95,10 +95,9 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
     isLocal: job.standsInFor,
   });
   let also: Subrequests | undefined;
-  // The frontier paces its own requests, so this is needed only if a step above adds any. A shell may
-  // turn up at any time, and its first request must wait out the delay since the last one.
-  const needsPacing = ({ paced }: HttpRequest): boolean =>
-    rendering.isStarted || !!(login ?? also) || middleware.length > 0 || (routes && !!paced);
+  // The frontier paces its own requests, so this is needed only once a step above adds any.
+  const needsPacing = (): boolean =>
+    rendering.isStarted || !!(login ?? also) || middleware.length > 0;
 
   // The one chain that every request passes through, from the top down. The address guard is
   // inside the transport, since it judges the very address that is connected to.

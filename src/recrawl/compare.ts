@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { catchError, map, mergeMap, of, type Observable } from 'rxjs';
+import { catchError, defer, map, mergeMap, of, type Observable } from 'rxjs';
+import { jsonLinesOf, without } from '../text/format/json.js';
 import type { Version } from './calendar/calendar.js';
 import { readingOf } from '../text/main-text/selectors.js';
 import type { Fetch } from '../web/fetch.js';
-import { hasText, pageText, type Reading } from '../web/page-text.js';
+import { hasText, MAX_TEXT_BYTES, pageText, type Reading } from '../web/page-text.js';
 import { chunksOf } from '../web/http/body.js';
 import { contentTypeOf, isHtml } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';
@@ -25,6 +26,8 @@ export interface Comparison {
 /** How a page's bytes become its text. */
 interface TextSettings extends Reading {
   readonly defaultEncoding: string;
+  /** Text that never counts as a change. Each pattern has the flag `g`. */
+  readonly ignored: readonly RegExp[];
 }
 
 /**
@@ -75,15 +78,21 @@ function seemsSame(
   const earlier = previous.text();
   if (earlier === undefined) return previous.digest === bytesDigest(page.body);
   if (text === undefined) return false;
-  if (flat(earlier) === flat(text)) return true;
+  const { ignored } = reading;
+  if (flat(without(earlier, ignored)) === flat(without(text, ignored))) return true;
   if (!isHtml(page.contentType)) return false;
   if (previous.headers.etag !== undefined && looksAlike(page, previous)) return true;
-  return stillSays(earlier, decoded(page, reading), text, page.body.size - previous.bytes);
+  return stillSays(
+    without(earlier, ignored),
+    decoded(page, reading),
+    text,
+    page.body.size - previous.bytes,
+  );
 }
 
 type Source = Pick<Fetch, 'headers' | 'contentType' | 'body'>;
 
-const flat = (text: string): string => text.replace(/\s+/g, ' ');
+const flat = (text: string): string => text.replace(/\s+/g, ' ').trim();
 /**
  * A text's digest starts with a tag for the extractor and selectors, since only texts that were read
  * alike can be compared. The tag is empty for a digest of bytes, and for one of the first release.
@@ -93,10 +102,18 @@ const tagOf = (digest: string): string => digest.slice(0, digest.indexOf('.') + 
 /** If a page has no text, or is past a limit, its bytes stand for it. */
 function versionOf(source: Source, reading: TextSettings): Observable<Version> {
   const byBytes = (): Observable<Version> => of({ digest: bytesDigest(source.body) });
-  if (!hasText(source.contentType)) return byBytes();
-  const tag = digestOf([readingOf(reading.selectors)]).slice(0, 8);
-  return pageText({ ...source, text: () => decoded(source, reading) }, reading).pipe(
-    map(({ text }) => ({ text, digest: `${tag}.${digestOf([flat(text)])}` })),
+  const isJson = /[/+]json$/.test(source.contentType) && source.body.size <= MAX_TEXT_BYTES;
+  if (!isJson && !hasText(source.contentType)) return byBytes();
+  const { selectors, ignored } = reading;
+  const tag = digestOf(['titled', readingOf(selectors), ...ignored.map(String)]).slice(0, 8);
+  const read: Observable<{ title: string; text: string }> = isJson
+    ? defer(() => of({ title: '', text: jsonLinesOf(decoded(source, reading)) }))
+    : pageText({ ...source, text: () => decoded(source, reading) }, reading);
+  return read.pipe(
+    map(({ title, text }) => {
+      const said = [title, text].map((part) => flat(without(part, ignored)));
+      return { title: flat(title), text, digest: `${tag}.${digestOf([said.join('\n')])}` };
+    }),
     catchError(byBytes),
   );
 }

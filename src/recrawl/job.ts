@@ -27,7 +27,12 @@ const PRIOR_LIFETIME = 24 * 3_600_000;
 const MAX_PRIORS = 10_000;
 
 /** What makes a crawl a recrawl: conditional requests, comparing, and queueing what falls due. */
-export function recrawlJob(revisit: Revisit, rules: Rules, settings: Settings, how: Reading): Job {
+export function recrawlJob(
+  revisit: Revisit,
+  rules: Rules,
+  settings: Settings,
+  how: Reading & { readonly ignored: readonly RegExp[] },
+): Job {
   const reading = { ...how, defaultEncoding: settings.defaultEncoding };
   const comparisons = new WeakMap<Lease, Comparison>();
   // The frontier opens its store, and asks for the follow-up, before it releases any URL.
@@ -76,7 +81,9 @@ export function recrawlJob(revisit: Revisit, rules: Rules, settings: Settings, h
       settings.scheduler,
       comparisons,
     );
-    return new RecordKeeper(store, rules, { requeue, checkedAt, ignored: [] }).around(revisits);
+    return new RecordKeeper(store, rules, { requeue, checkedAt, ignored: how.ignored }).around(
+      revisits,
+    );
   };
   return { conditions, strategy: { budget: THIS_RUN, takeQueue, wantsPages: false, followUp } };
 }

@@ -17,6 +17,8 @@ export interface RecrawlOptions extends CrawlOptions {
   readonly minInterval?: number;
   /** The most. Default 90 days. */
   readonly maxInterval?: number;
+  /** Text that never counts as a change, such as a clock or a counter. */
+  readonly ignoreText?: readonly RegExp[];
 }
 
 /**
@@ -47,10 +49,13 @@ export function recrawl(
   if (!(minInterval > 0 && minInterval <= maxInterval && maxInterval < Infinity)) {
     throw new UsageError('the minimum interval must be over 0, and no longer than the maximum');
   }
+  const ignored = (options.ignoreText ?? []).map(
+    ({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, '')}g`),
+  );
   // The command line adds what its folder remembers.
   const { selectors = {} } = options as { readonly selectors?: TextOptions };
   const revisit = { all, watch, minInterval, maxInterval };
   return runJob(pipeline, rest, (rules, settings, pdfs) =>
-    recrawlJob(revisit, rules, settings, { selectors, pdfs }),
+    recrawlJob(revisit, rules, settings, { selectors, pdfs, ignored }),
   );
 }

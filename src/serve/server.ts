@@ -6,6 +6,7 @@ import { markup, readAsset, readStyle, type Markup } from '../text/format/markup
 import type { ServedFolder } from './served-folder.js';
 import { auditView } from './views/audit.js';
 import { brokenView } from './views/broken.js';
+import { changesFeed, changesView } from './views/changes.js';
 import { layout, pulse } from './views/layout.js';
 import { overviewView } from './views/overview.js';
 import { pageView } from './views/page.js';
@@ -34,6 +35,8 @@ const ROUTES: Record<string, (sources: Sources, url: URL) => Reply | Promise<Rep
   '/audit': auditView,
   '/records': recordsView,
   '/records.csv': recordsCsv,
+  '/changes': changesView,
+  '/changes.atom': changesFeed,
   '/image': savedImage,
   '/pulse': (sources) => html(pulse(sources)),
 };

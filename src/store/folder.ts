@@ -20,7 +20,7 @@ class LockedError extends FatalError {}
 
 /** The names that a crawl folder uses for itself. */
 export const OWN_FILES =
-  /^(pages|\.partial|\.lock.*|selectors\.json|(crawl|library|browse)\.db.*)$/;
+  /^(pages|\.partial|\.lock.*|(selectors|delivery)\.json|(crawl|library|browse)\.db.*)$/;
 
 const databaseIn = (dir: string): string => join(dir, 'crawl.db');
 const lockIn = (dir: string): string => join(dir, '.lock');

@@ -112,6 +112,7 @@ export const CRAWL_FORMAT: Format = {
     -- The command has always stored its flags, so a crawl without any was made by a program.
     INSERT INTO notes SELECT 'pipeline', 'own'
       WHERE EXISTS (SELECT 1 FROM urls) AND NOT EXISTS (SELECT 1 FROM notes WHERE name IN ('flags', 'pull'));
+    ALTER TABLE versions ADD COLUMN title TEXT;
     CREATE INDEX versions_digest ON versions (digest);
     `,
   ],

@@ -267,7 +267,7 @@ test.each([
 test('two workers run a file through a kill, and only with it, and `pull` brings each record once', async () => {
   const shop = await shopAndFile(6);
   const { cwd, all } = shop;
-  const args = ['crawl', shop.origin, ...at('file'), '--lock-time', '500ms'];
+  const args = ['crawl', shop.origin, ...at('file'), '--lock-time', '1s'];
   const killed = start([...args, '--pipeline', 'shop.ts'], { cwd });
   let requests = 0;
   shop.onRequest = () => ++requests === 60 && killed.child.kill('SIGKILL');

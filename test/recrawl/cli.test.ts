@@ -7,6 +7,7 @@ import { expect, test, vi } from 'vitest';
 import { rxcrawl, start } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { file, links, reply, serve, type Handler, type Route } from '../support/server.js';
+import { webhook } from '../support/watched-shop.js';
 
 const article = (text: string, footer = '') =>
   `<title>Page</title><main><h1>Heading</h1><p>${text}</p></main><footer>${footer}</footer>`;
@@ -185,4 +186,45 @@ test('--watch visits again and again until it is interrupted', async () => {
   await vi.waitUntil(() => site.paths().length >= 4, { timeout: 30_000 });
   child.kill('SIGINT');
   expect((await done).code).toBe(130);
+});
+
+test('JSON in another order is unchanged, and a diff names the paths that differ', async () => {
+  const json = (text: string) => file('application/json', text);
+  const { routes, run, again } = await crawled({ '/a': json('{"a":1,"b":[{"price":9.5}]}') });
+  routes['/a'] = json('{ "b": [{ "price": 9.5 }],\n  "a": 1 }');
+  expect((await again())['/a']).toBe('unchanged');
+  routes['/a'] = json('{"a":1,"b":[{"price":10.5}]}');
+  expect((await again())['/a']).toBe('changed');
+  expect((await run('changes')).stdout).toMatch(/-b\[0\]\.price: 9\.5\n {2}\+b\[0\]\.price: 10\.5/);
+});
+
+test('a new title is a change', async () => {
+  const { routes, run, again } = await crawled({ '/a': article('Same.') });
+  routes['/a'] = article('Same.').replace('Page', 'Sold out');
+  expect((await again())['/a']).toBe('changed');
+  expect((await run('changes')).stdout).toMatch(/-.*Page\n {2}\+.*Sold out/);
+});
+
+test('ignored text is no change, also in later runs', async () => {
+  const { routes, again } = await crawled({ '/a': article('Sencha. 7 views') });
+  routes['/a'] = article('Sencha. 8 views');
+  expect((await again('--ignore-text', '\\d+ views'))['/a']).toBe('unchanged');
+  routes['/a'] = article('Sencha. 9 views');
+  expect((await again())['/a']).toBe('unchanged');
+  routes['/a'] = article('Assam. 10 views');
+  expect((await again())['/a']).toBe('changed');
+});
+
+test('without records, the changes of pages are delivered', async () => {
+  const { site, routes, again } = await crawled({ '/a': article('Before.') });
+  const hook = await webhook();
+  routes['/a'] = article('After.');
+  await again('--notify', hook.url);
+  await again('--notify', hook.url);
+  expect(hook.messages).toMatchObject([
+    {
+      text: `${site.origin}/a: Before. → After.`,
+      changes: [{ change: 'changed', diff: expect.stringContaining('+After') }],
+    },
+  ]);
 });

@@ -1,6 +1,5 @@
 import type { Database } from '../../store/database.js';
 import { placesOf } from './indexing.js';
-import type { RankedPage } from './ranking.js';
 
 /** Only this many of the best pages are looked at, as each costs a read of its sections. */
 const MOST_QUOTERS = 20;
@@ -11,13 +10,15 @@ const SAMPLE = 40;
  * Puts a page above those that quote it, as an archive does a post: their best section is headed
  * by that page's title, and repeats its text.
  */
-export function sourcesFirst(db: Database, pages: readonly RankedPage[]): RankedPage[] {
+export function sourcesFirst<
+  Hit extends { id: number; score: number; section: number | undefined },
+>(db: Database, pages: readonly Hit[]): Hit[] {
   const read = (column: string, id: number): string =>
     db.value<string>(`SELECT ${column} FROM documents JOIN texts USING (id) WHERE id = ?`, id) ??
     '';
   const titles = pages.map(({ id }) => read('title', id));
 
-  function sourceOf({ id, section }: RankedPage, at: number): RankedPage | undefined {
+  function sourceOf({ id, section }: Hit, at: number): Hit | undefined {
     const places = section === undefined ? [] : placesOf(db, id);
     const [start, heading] = places[section ?? 0] ?? [];
     if (!heading || titles[at]!.includes(heading)) return undefined;
@@ -33,7 +34,7 @@ export function sourcesFirst(db: Database, pages: readonly RankedPage[]): Ranked
     });
   }
 
-  const ordered = new Map<number, RankedPage>();
+  const ordered = new Map<number, Hit>();
   for (const [at, page] of pages.entries()) {
     const source = at < MOST_QUOTERS ? sourceOf(page, at) : undefined;
     for (const each of source ? [{ ...source, score: page.score }, page] : [page])

@@ -61,7 +61,7 @@ export class Subrequests implements Network {
 
   constructor(
     private readonly http: Http,
-    private readonly context: Omit<RenderContext, 'savedBody'>,
+    private readonly context: Omit<RenderContext, 'savedCopy'>,
   ) {}
 
   isPaced(url: string): boolean {

@@ -9,6 +9,7 @@ export interface Version {
   /** A hash of the bytes, or for a page with text `METHOD.HASH`, where METHOD names how the text was read. */
   readonly digest: string;
   readonly text?: string;
+  readonly title?: string;
 }
 
 /** What a sitemap last said of a URL. */

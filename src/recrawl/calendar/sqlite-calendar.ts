@@ -128,9 +128,16 @@ export class SqliteCalendar implements Calendar {
       this.db.stage(`UPDATE urls SET fetched_at = ?, ${KEEP_FIRST_FETCH} WHERE id = ?`, at, id);
   }
 
-  addVersion(id: number, at: number, { digest, text }: Version): void {
+  addVersion(id: number, at: number, { digest, text, title }: Version): void {
     const packed = text === undefined ? null : deflateSync(text);
-    this.db.stage('INSERT INTO versions VALUES (?, ?, ?, ?)', id, at, digest, packed);
+    this.db.stage(
+      'INSERT INTO versions VALUES (?, ?, ?, ?, ?)',
+      id,
+      at,
+      digest,
+      packed,
+      title ?? null,
+    );
   }
 
   /** Built when first needed, so that a plain crawl does not pay for it. */

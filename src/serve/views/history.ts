@@ -1,27 +1,13 @@
-import { changesOf, diffOf, type ChangeRecord } from '../../recrawl/changes.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
+import { noticesOf } from '../../watch/notices.js';
 import { visitsOf, type Visit } from '../catalog/details.js';
+import { changeCard } from './changes.js';
 import { pageOf } from './paging.js';
 import { badge, clock, note } from './parts.js';
 import type { Tab } from './view.js';
 
 const EVENTS_A_PAGE = 10;
-
-function changeCard(record: ChangeRecord): Markup {
-  const lines = diffOf(record)
-    ?.split('\n')
-    .map((line) =>
-      line.startsWith('+')
-        ? markup`<ins>${line}</ins>`
-        : line.startsWith('-')
-          ? markup`<del>${line}</del>`
-          : markup`<span>${line}</span>`,
-    );
-  const tone = { new: 'ok', changed: 'redirect', gone: 'error' }[record.change];
-  return markup`<section class="card event"><h2>${badge(tone, record.change)} ${clock(record.at)}</h2>
-    ${lines && markup`<pre class="diff">${lines}</pre>`}</section>`;
-}
 
 const failureCard = ({ at, failure, error }: Visit): Markup =>
   markup`<section class="card event"><h2>${badge('error', failure ?? '')} ${clock(at)}</h2>
@@ -32,7 +18,7 @@ export const history: Tab = ({ catalog }, { id, at }, url) => {
   if (at < 0) return { body: note('It has never been fetched.') };
   if (visits.length === 0)
     return { body: note(markup`Not visited again yet. <code>rxcrawl recrawl</code> does that.`) };
-  const changes = [...changesOf(catalog, { urlId: id, allPages: true })];
+  const changes = [...noticesOf(catalog, 'pages', { urlId: id, allPages: true })];
   const failures = visits.filter(({ failure }) => failure !== null);
   const events = [...changes, ...failures].sort((a, b) => b.at - a.at);
   const [shown, pager] = pageOf(url, events, EVENTS_A_PAGE);

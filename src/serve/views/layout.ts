@@ -11,6 +11,7 @@ const SECTIONS = [
   ['/broken', 'Broken links'],
   ['/audit', 'Audit'],
   ['/records', 'Records'],
+  ['/changes', 'Changes'],
 ] as const;
 
 export function layout(

@@ -122,6 +122,7 @@ export const FORGETS = {
   'no-strip-param': ['strip-param'],
   'no-proxy': ['proxy'],
   'no-render': ['render', 'wait-for', 'click', 'scroll'],
+  'no-ignore-text': ['ignore-text'],
   'no-select': ['each', 'select', 'key'],
 } as const;
 
@@ -139,6 +140,7 @@ export const CRAWL_FLAGS = {
   input: optional('File of seed URLs, one a line; - is standard input', text),
   format: choice('Output', ['text', 'jsonl', 'csv', 'json']),
   pipeline: PIPELINE_FLAG,
+  'ignore-text': repeated('Text that never counts as a change, such as a clock', pattern),
   ...SELECT_FLAGS,
   keep: repeated('Follow all, but save and print only URLs that match', pattern),
   'no-save': toggle('Keep the database, but no page files'),

@@ -22,7 +22,7 @@ const NEVER_STORED = new Set([
   'no-sandbox',
 ]);
 
-const OF_PIPELINE = ['no-save', 'select', 'each', 'key', 'keep'] as const;
+const OF_PIPELINE = ['no-save', 'select', 'each', 'key', 'keep', 'ignore-text'] as const;
 export type StoredValues = Pick<Values<typeof CRAWL_FLAGS>, (typeof OF_PIPELINE)[number]>;
 
 const isStored = (name: string): boolean =>

@@ -6,9 +6,15 @@ import { breakdown, commandOn, total } from './advice.js';
 
 const URLS_TO_LIST = 20;
 
+const countsText = (counts: Readonly<Record<string, number>>): string =>
+  Object.entries(counts)
+    .map(([change, value]) => `${count(value)} ${change}`)
+    .join(', ');
+
 /** What a recrawl found, for its summary. */
 export class ChangeTally {
   private readonly counts: Record<Change, number> = { new: 0, changed: 0, unchanged: 0, gone: 0 };
+  private readonly records = { new: 0, changed: 0, gone: 0 };
   private readonly lines: string[] = [];
 
   /** What became of the first seed that was refused. */
@@ -16,22 +22,25 @@ export class ChangeTally {
 
   count(event: CrawlEvent): void {
     this.refusal ??= seedRefusal(event);
-    if (event.type !== 'fetched' || !event.change) return;
+    if (event.type !== 'fetched') return;
+    for (const { change } of event.recordChanges ?? []) this.records[change]++;
+    if (!event.change) return;
     this.counts[event.change]++;
     if (event.change === 'unchanged' || this.lines.length >= URLS_TO_LIST) return;
     this.lines.push(`  ${event.change.padEnd(7)}  ${oneLine(event.url)}`);
   }
 
   summary(dir: string): string[] {
-    const { counts, lines } = this;
+    const { counts, records, lines } = this;
     const more = counts.new + counts.changed + counts.gone - lines.length;
     return [
-      Object.entries(counts)
-        .map(([change, value]) => `${count(value)} ${change}`)
-        .join(', '),
+      countsText(counts),
       ...lines.toSorted(),
       ...(more > 0
         ? [`  and ${count(more)} more, which ${commandOn(dir, 'changes --all-pages')} lists`]
+        : []),
+      ...(total(records) > 0
+        ? [`Records: ${countsText(records)}, which ${commandOn(dir, 'changes --records')} lists`]
         : []),
     ];
   }

@@ -5,7 +5,7 @@ import { ParkedShapes } from '../../store/parked.js';
 import { byteSize, count, plural, timeSpan } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isErrorStatus, isPageStatus } from '../../web/http/http.js';
-import { breakdown, shortfall } from './advice.js';
+import { breakdown, shortfall, total } from './advice.js';
 
 const REMEMBERED = 1000;
 const NO_BROWSER = new Set<Remedy | undefined>(['shellSandbox', 'noRender', 'keepRendering']);
@@ -81,8 +81,13 @@ export class Tally {
     );
   }
 
+  /** How many events there have been. */
+  get total(): number {
+    return total(this.totals);
+  }
+
   get isEmpty(): boolean {
-    return Object.values(this.totals).every((total) => total === 0);
+    return this.total === 0;
   }
 
   /** A 304 counts, as it stands for the saved page. */

@@ -55,6 +55,8 @@ export interface Verdict {
   readonly code: number;
   /** The site's trouble cut the run short, so the next one has that to mend. */
   readonly isCutShort?: boolean;
+  /** Why it is not done. */
+  readonly trouble?: string;
 }
 
 /** The last line and the exit code of every command that fetches. */
@@ -67,7 +69,7 @@ export function verdictOn(facts: RunFacts): Verdict {
     const ofSite = isCheck ? undefined : firstOf(SITE_TROUBLES);
     const trouble = unrendered(facts) ?? ofSite ?? firstOf(OTHER_TROUBLES);
     if (trouble)
-      return { line: oneLine(`Not done: ${trouble}`), code: FAILED, isCutShort: !!ofSite };
+      return { line: oneLine(`Not done: ${trouble}`), code: FAILED, isCutShort: !!ofSite, trouble };
   }
   return {
     line: isCheck ? undefined : oneLine(closingLine(facts)),

@@ -31,7 +31,7 @@ interface NodeHttp {
   readonly http: Http;
   readonly lookUp: LookUp;
   /** Fails the requests in flight and closes every socket. */
-  close(): void;
+  readonly close: () => void;
 }
 
 /** The HTTP port on node-fetch. */

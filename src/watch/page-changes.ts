@@ -3,18 +3,20 @@ import { clutterOf, stagingHosts } from '../store/corpus.js';
 import type { Database } from '../store/database.js';
 import { structuredPatch } from 'diff';
 import { IS_SEED } from '../store/roles.js';
-import { oneLine, printable, type Paint } from '../text/format/printable.js';
 
-export interface ChangeRecord {
+interface PageChange {
+  /** The row id of its visit. */
+  readonly number: number;
   readonly url: string;
   readonly at: number;
   readonly change: 'new' | 'changed' | 'gone';
   /** The main text before and after, where the page has one and it was kept. */
   readonly before: string | undefined;
   readonly after: string | undefined;
+  readonly titles?: readonly (string | null)[];
 }
 
-interface Row extends Pick<ChangeRecord, 'url' | 'at' | 'change'> {
+interface Row extends Pick<PageChange, 'number' | 'url' | 'at' | 'change'> {
   readonly id: number;
 }
 
@@ -32,44 +34,64 @@ const IS_COPY = `change != 'gone' AND EXISTS (
 /** A seed is watched whatever it says of itself. */
 const IS_HIDDEN = `noindex AND NOT ${IS_SEED} AND host NOT IN (SELECT value FROM json_each(?3))`;
 
-interface Selection {
-  readonly since?: number;
+export interface Selection {
+  readonly since?: number | undefined;
+  /** Only those with a higher number, and with a lower one. */
+  readonly after?: number;
+  readonly before?: number | undefined;
+  readonly isNewestFirst?: boolean;
   readonly urlId?: number;
   /** Also those of pages that say `noindex`, and of exact copies. */
   readonly allPages?: boolean;
 }
 
 /** Streams the changes that recrawls have found in a corpus's pages, oldest first. */
-export function* changesOf(
-  db: Database,
-  { since = 0, urlId, allPages }: Selection,
-): Iterable<ChangeRecord> {
+export function* pageChangesOf(db: Database, selection: Selection): Iterable<PageChange> {
+  const {
+    since = 0,
+    after = 0,
+    before = Number.MAX_SAFE_INTEGER,
+    urlId,
+    allPages,
+    isNewestFirst,
+  } = selection;
   const rows = db.rows<Row>(
-    `SELECT id, url, at, change FROM visits CROSS JOIN urls ON id = url_id
+    `SELECT visits.rowid AS number, id, url, at, change FROM visits CROSS JOIN urls ON id = url_id
      WHERE change != 'unchanged' AND at >= ?1 ${urlId === undefined ? '' : 'AND url_id = ?2'}
-       AND (?3 IS NULL OR NOT (${IS_HIDDEN} OR ${IS_COPY})) ORDER BY at, id`,
+       AND (?3 IS NULL OR NOT (${IS_HIDDEN} OR ${IS_COPY})) AND visits.rowid > ?4 AND visits.rowid < ?5
+     ORDER BY visits.rowid ${isNewestFirst ? 'DESC' : ''}`,
     since,
     urlId ?? null,
     allPages ? null : JSON.stringify(stagingHosts(db)),
+    after,
+    before,
   );
-  for (const { id, url, at, change } of rows) {
-    const [after, before] = db
-      .all<{ text: Uint8Array | null }>(
-        'SELECT text FROM versions WHERE url_id = ? AND at <= ? ORDER BY rowid DESC LIMIT 2',
-        id,
-        at,
-      )
-      .map(({ text }) => (text ? inflateSync(text).toString() : undefined));
-    if (change === 'changed') yield { url, at, change, before, after };
-    else yield { url, at, change, before: undefined, after: change === 'new' ? after : undefined };
+  for (const { id, ...visit } of rows) {
+    const versions = db.all<{ text: Uint8Array | null; title: string | null }>(
+      'SELECT text, title FROM versions WHERE url_id = ? AND at <= ? ORDER BY rowid DESC LIMIT ?',
+      id,
+      visit.at,
+      { gone: 0, new: 1, changed: 2 }[visit.change],
+    );
+    const [now, earlier] = versions.map(({ text }) =>
+      text ? inflateSync(text).toString() : undefined,
+    );
+    yield { ...visit, before: earlier, after: now, titles: versions.map(({ title }) => title) };
   }
 }
 
 /** Past this many lines added and removed, the texts are shown whole: a diff takes quadratic time. */
 const MAX_EDITS = 2000;
 
-/** A unified diff of the main text, without its header; undefined if there is none to show. */
-export function diffOf({ change, before, after }: ChangeRecord): string | undefined {
+/** A unified diff of the title and the main text, without its header; undefined if there is none to show. */
+export function diffOf(change: PageChange): string | undefined {
+  const [now = null, earlier = null] = change.titles ?? [];
+  const isRenamed = now !== null && earlier !== null && now !== earlier;
+  const text = textDiff(change);
+  return isRenamed ? `@@ title @@\n-${earlier}\n+${now}\n${text ?? ''}`.trimEnd() : text;
+}
+
+function textDiff({ change, before, after }: PageChange): string | undefined {
   if (after === undefined || (change === 'changed' && before === undefined)) return undefined;
   const [old, current] = [before ? `${before}\n` : '', `${after}\n`];
   const patch = structuredPatch('', '', old, current, '', '', {
@@ -83,26 +105,4 @@ export function diffOf({ change, before, after }: ChangeRecord): string | undefi
       ...lines,
     ])
     .join('\n');
-}
-
-const COLOURS = { new: 'green', changed: 'yellow', gone: 'red' } as const;
-
-export function* changesText(changes: Iterable<ChangeRecord>, paint: Paint): Iterable<string> {
-  for (const record of changes) {
-    const { at, change, url } = record;
-    yield `${new Date(at).toISOString()}  ${paint(COLOURS[change], change.padEnd(7))}  ${oneLine(url)}\n`;
-    const diff = change === 'changed' ? diffOf(record) : undefined;
-    for (const line of diff ? printable(diff).split('\n') : []) {
-      const style = line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim';
-      yield `  ${paint(style, line)}\n`;
-    }
-  }
-}
-
-/** The changes as the JSON formats give them. */
-export function* changeObjects(changes: Iterable<ChangeRecord>): Iterable<object> {
-  for (const record of changes) {
-    const { url, change, at } = record;
-    yield { url, change, at: new Date(at).toISOString(), diff: diffOf(record) ?? null };
-  }
 }
