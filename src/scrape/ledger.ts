@@ -62,16 +62,18 @@ export class Ledger {
     const keyed = [old, current].map((all) => groupBy(all, ({ key }) => key));
     for (const key of new Set([...old, ...current].map((each) => each.key))) {
       if (key === null) continue;
+      const firsts = keyed.map((groups) =>
+        groups.get(key)?.reduce((a, b) => (b.page < a.page ? b : a)),
+      );
+      // Most records of a page that has changed are as they were, and need no look at other pages.
+      if (JSON.stringify(firsts[0]) === JSON.stringify(firsts[1])) continue;
       // Of the pages that show one key, the first that was found speaks for it.
       const page = Math.min(...shelf.holdersOf(key).filter((id) => !touched.has(id)));
       const elsewhere = (): Held | undefined =>
         page < Infinity
           ? { page, fields: entriesOf(shelf.get(page)).find(([its]) => its === key)![1] }
           : undefined;
-      const [was, is] = keyed.map((groups) => {
-        const first = groups.get(key)?.reduce((a, b) => (b.page < a.page ? b : a));
-        return first && first.page < page ? first : elsewhere();
-      });
+      const [was, is] = firsts.map((first) => (first && first.page < page ? first : elsewhere()));
       pairs.push([key.slice(key.indexOf('=') + 1), was, is]);
     }
 

@@ -103,6 +103,12 @@ export class RecordKeeper {
       this.visited.set(id, !hasFailed);
     if (!given) return;
     const records = { ...given, isOwn: this.rules.isOwnPipeline };
+    const isAsStored =
+      given.digest &&
+      given.digest === stored?.digest &&
+      !(stored.pending ?? stored.repeats ?? stored.isOutdated);
+    if (isAsStored && given.keys?.[0] === stored.keys?.[0] && records.isOwn === stored.isOwn)
+      return;
     const isFirst = stored?.items.length ? stored.isOutdated : this.isBaseline;
     if (isFirst || (!stored && given.items.length === 0))
       return void new Ledger(shelf).put(id, records);
