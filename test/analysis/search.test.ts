@@ -136,3 +136,27 @@ test('duplicates give one hit, and noindex pages none', async () => {
   });
   expect(index.search('kettle')).toMatchObject([{ duplicates: 1 }]);
 });
+
+test('a sentence finds the page about its subject above a long one that has every word', async () => {
+  const notes = ['How can I help', 'Make a wish', 'A temporary fix', 'The directory of members'];
+  const filler = '<p>Other matters were discussed at some length that year.'.repeat(20);
+  const { index } = await indexed({
+    ...TEAS,
+    history: `<title>History</title>${notes.map((note, at) => `<h2>Year ${at}</h2><p>${note}.${filler}`).join('')}`,
+    scratch:
+      '<title>Scratch space</title><h2>Files</h2><p>Opens a temporary file.<h2 id=dir>Folders</h2><p>Creates a temporary directory.',
+  });
+  const found = (query: string, exact = false) =>
+    index.search(query, { exact }).map(({ url, near }) => [url.slice(15), near]);
+
+  for (const query of ['how can I make a temporary directory', 'make a temporary directory']) {
+    expect(found(query)).toEqual([
+      ['scratch', true],
+      ['history', undefined],
+    ]);
+    expect(index.search(query)[0].section.url).toBe('https://a.test/scratch#dir');
+    expect(found(query, true)).toEqual([['history', undefined]]);
+    expect(found(`${query} -creates`)).toEqual([['history', undefined]]);
+  }
+  expect(found('where is the "temporary fix" directory')).toEqual([['history', true]]);
+});

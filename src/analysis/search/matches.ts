@@ -1,4 +1,4 @@
-import { memberOf, nameOf, pageNameTerm } from '../../text/search/names.js';
+import { isCompound, memberOf, nameOf, pageNameTerm } from '../../text/search/names.js';
 import type { Phrase, Query } from '../../text/search/query.js';
 import { termsOf } from '../../text/tokens.js';
 
@@ -37,7 +37,11 @@ export function inTitles(query: Query): string {
 
 /** Prefixes are left out, since there are too many link texts to search by prefix quickly. */
 export const inLabels = (query: Query): string =>
-  inTitles({ unwanted: [], wanted: [phrasesOf(query).filter(({ isPrefix }) => !isPrefix)] });
+  inTitles({
+    ...query,
+    preferred: [],
+    wanted: [phrasesOf(query).filter(({ isPrefix }) => !isPrefix)],
+  });
 
 /** A word that very many pages have is looked for only where it is an identifier. */
 export function inSections(query: Query, isCommon: (phrase: Phrase) => boolean): string {
@@ -57,7 +61,9 @@ export function inDefinitions(query: Query): string[] {
 }
 
 const identifiersOf = (query: Query): string[] =>
-  phrasesOf(query).flatMap(({ text, isPrefix }) => (!isPrefix && nameOf(text) ? text : []));
+  phrasesOf(query).flatMap(({ text, isPrefix }) =>
+    !isPrefix && nameOf(text) && (!query.isProse || isCompound(text)) ? text : [],
+  );
 
 /** People type `thread pool` for `ThreadPool`, and `csv reader` for `csv.reader` or `csv_reader`. */
 function joinedNames(query: Query): string[] {
@@ -66,7 +72,7 @@ function joinedNames(query: Query): string[] {
   return isAllNames ? [names.join(''), names.join('.')].filter((name) => nameOf(name)) : [];
 }
 
-const exactly = ({ terms, isPrefix }: Phrase): string =>
+export const exactly = ({ terms, isPrefix }: Phrase): string =>
   `"${terms.join(' ')}"${isPrefix ? '*' : ''}`;
 const inARow = (text: string): string => `"${termsOf(text).join(' ')}"`;
 const defining = (name: string): string => `defines:"${nameOf(name)}"`;

@@ -1,7 +1,16 @@
+import { countEach, groupBy } from '../../group-by.js';
 import type { Database } from '../../store/database.js';
 import type { Phrase, Query } from '../../text/search/query.js';
 import { SECTION_BITS } from './indexed-page.js';
-import { inDefinitions, inLabels, inPages, inSections, inTitles, phrasesOf } from './matches.js';
+import {
+  exactly,
+  inDefinitions,
+  inLabels,
+  inPages,
+  inSections,
+  inTitles,
+  phrasesOf,
+} from './matches.js';
 import { sourcesFirst } from './quotes.js';
 
 interface Ranked {
@@ -45,13 +54,19 @@ const PAGES = `
     AND (?4 IS NULL OR +search.rowid IN (SELECT id FROM documents WHERE category = ?4))
   ORDER BY 2 DESC, 1 LIMIT ?5 OFFSET ?6`;
 
-const SECTIONS = `
-  SELECT rowid AS id, ${SECTION_SCORE} AS score FROM search_sections
+const OF_PAGES = `FROM search_sections
   WHERE search_sections MATCH ?1 AND +rowid >> ${SECTION_BITS} IN (SELECT value FROM json_each(?2))`;
+const SECTIONS = `SELECT rowid AS id, ${SECTION_SCORE} AS score ${OF_PAGES}`;
 
 const DEFINITIONS = `
-  SELECT rowid >> ${SECTION_BITS} AS id, min(rowid) % ${2 ** SECTION_BITS} AS section FROM search_sections
-  WHERE search_sections MATCH ?1 AND +rowid >> ${SECTION_BITS} IN (SELECT value FROM json_each(?2)) GROUP BY 1`;
+  SELECT rowid >> ${SECTION_BITS} AS id, min(rowid) % ${2 ** SECTION_BITS} AS section ${OF_PAGES} GROUP BY 1`;
+
+/**
+ * A name is defined in one place, but a page that answers a question comes back to its subject. So its
+ * second best section counts too, by half, the third by a quarter, and so on.
+ */
+const breadthOf = (sections: readonly Ranked[]): number =>
+  sections.reduce((sum, { score }, at) => sum + score / 2 ** at, 0);
 
 /** The pages that match, best first. */
 export function* rankedPages(
@@ -75,26 +90,40 @@ export function* rankedPages(
   // In later rounds the best section adds nothing to the score, or a page could outscore those above it.
   while (rest.length > 0) yield* withSections(rest.splice(0, PAGES_A_ROUND), 0);
 
+  /** For a sentence, a section's score is cut to its share of the words, or one word in a heading would do. */
+  function sectionsOf(ids: string): Ranked[] {
+    const sections = db.all<Ranked>(SECTIONS, sectionMatch, ids);
+    const words = query.isProse ? phrasesOf(query).filter((phrase) => !isCommon(phrase)) : [];
+    if (words.length === 0) return sections;
+    const held = countEach(
+      words.flatMap((word) => db.ids(`SELECT rowid AS id ${OF_PAGES}`, exactly(word), ids)),
+    );
+    return sections.map(({ id, score }) => ({
+      id,
+      score: (score * (held.get(id) ?? 0)) / words.length,
+    }));
+  }
+
   function withSections(pages: readonly Ranked[], weight: number): RankedPage[] {
     if (pages.length === 0) return [];
     const ids = JSON.stringify(pages.map((page) => page.id));
-    const best = new Map<number, Ranked>();
-    for (const { id, score } of db.all<Ranked>(SECTIONS, sectionMatch, ids)) {
-      const page = Math.floor(id / 2 ** SECTION_BITS);
-      if (score > (best.get(page)?.score ?? -Infinity))
-        best.set(page, { id: id % 2 ** SECTION_BITS, score });
-    }
+    const scored = sectionsOf(ids).sort((a, b) => b.score - a.score);
+    const sections = groupBy(scored, ({ id }) => Math.floor(id / 2 ** SECTION_BITS));
     const defining = new Map(
       inDefinitions(query)
         .flatMap((match) => db.all<RankedPage>(DEFINITIONS, match, ids))
         .map(({ id, section }) => [id, section]),
     );
     return pages
-      .map(({ id, score }) => ({
-        id,
-        score: score + weight * (best.get(id)?.score ?? 0),
-        section: defining.get(id) ?? best.get(id)?.id,
-      }))
+      .map(({ id, score }) => {
+        const own = sections.get(id) ?? [];
+        const [best] = own;
+        return {
+          id,
+          score: score + weight * (query.isProse ? breadthOf(own) : (best?.score ?? 0)),
+          section: defining.get(id) ?? (best && best.id % 2 ** SECTION_BITS),
+        };
+      })
       .sort((a, b) => b.score - a.score);
   }
 }

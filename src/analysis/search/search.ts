@@ -1,11 +1,11 @@
 import { UsageError } from '../../errors.js';
 import type { Database } from '../../store/database.js';
 import { linkTo } from '../../text/corpus/sections.js';
-import { anyWordOf, isQuestion, keywordsOf, reworded } from '../../text/search/near.js';
+import { anyWordOf, isProse, keywordsOf, reworded } from '../../text/search/near.js';
 import { loosened, MAX_QUERY_LENGTH, parseQuery, type Query } from '../../text/search/query.js';
 import { bestPassage, snippetMaker, type Snippet } from '../../text/search/snippet.js';
 import { placesOf } from './indexing.js';
-import { phrasesOf } from './matches.js';
+import { inPages, phrasesOf } from './matches.js';
 import { rankedPages, type RankedPage } from './ranking.js';
 import { correctionsFor } from './spelling.js';
 
@@ -19,7 +19,7 @@ export interface SearchHit extends Snippet {
   readonly category: string | null;
   /** How many other pages say the same. */
   readonly duplicates: number;
-  /** Set if it was not found by the query as typed. */
+  /** Set if the query as typed does not find it. */
   readonly near?: true;
   /** The mistyped words, each with the one that was looked for in its place. */
   readonly corrections?: Readonly<Record<string, string>>;
@@ -43,6 +43,8 @@ const SHOWN = `SELECT shown.id, shown.url, shown.title, shown.category, original
   FROM documents AS page JOIN documents AS original ON original.id = coalesce(page.duplicate_of, page.id)
   JOIN documents AS shown ON shown.id = iif((original.hash, original.title) = (page.hash, page.title), original.id, page.id)
   WHERE page.id = ?`;
+
+const HOLDS = 'SELECT 1 FROM search WHERE search MATCH ? AND rowid = CAST(? AS INTEGER)';
 
 /** A query to run, and how its hits are marked. */
 type Attempt = readonly [Query, Pick<SearchHit, 'near' | 'corrections'>];
@@ -68,11 +70,13 @@ export function matchesOf(
     throw new UsageError(`a query may have at most ${MAX_QUERY_LENGTH} characters`);
   }
   const matches = new Map<number, Match>();
-  for (const [query, marks] of attempts(db, parseQuery(text), nearLimit, () => matches.size)) {
-    const most = marks.near ? nearLimit : limit;
+  const typed = parseQuery(text);
+  for (const [query, loose] of attempts(db, typed, nearLimit, () => matches.size)) {
+    const most = loose.near ? nearLimit : limit;
     const snippetOf = snippetMaker(phrasesOf(query));
     for (const ranked of matches.size < most ? rankedPages(db, query, category) : []) {
       const { original, id, ...page } = db.get<Row>(SHOWN, ranked.id) as Row;
+      const marks = query.isProse && db.value(HOLDS, inPages(typed), ranked.id) ? {} : loose;
       const hit = (): SearchHit => {
         const { text: passage, ...section } = sectionOf(db, { ...ranked, id }, page, query);
         const duplicates =
@@ -93,7 +97,7 @@ export function matchesOf(
   return [...matches.values()];
 }
 
-/** From the strictest reading of a query to the loosest. Each is worked out only if it is needed. */
+/** The readings of a query, the likeliest first. Each is worked out only if it is needed. */
 function* attempts(
   db: Database,
   typed: Query,
@@ -103,8 +107,9 @@ function* attempts(
   const split = loosened(typed);
   const keywords = keywordsOf(split ?? typed);
   const isShorter = keywords.wanted.length < (split ?? typed).wanted.length;
-  // A page that has all the words of a question, down to "how" and "I", is seldom its answer.
-  if (!(nearLimit > 0 && isShorter && isQuestion(typed))) {
+  // A long page holds every word of a sentence by chance, while its answer may lack one.
+  const isSentence = nearLimit > 0 && isProse(split ?? typed);
+  if (!isSentence) {
     yield [typed, {}];
     if (split && found() === 0) yield [split, {}];
   }
@@ -116,8 +121,13 @@ function* attempts(
     near: true as const,
     ...(corrections.size > 0 && { corrections: Object.fromEntries(corrections) }),
   };
-  if (split || isShorter || corrections.size > 0) yield [meant, marks];
   const looser = anyWordOf(meant);
+  if (isSentence) {
+    yield [{ ...looser, isProse: true }, marks];
+    yield [typed, {}];
+    return;
+  }
+  if (split || isShorter || corrections.size > 0) yield [meant, marks];
   if (meant.wanted.length > 1 || phrasesOf(looser).length > phrasesOf(meant).length)
     yield [looser, marks];
 }

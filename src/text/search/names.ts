@@ -20,6 +20,10 @@ export function nameOf(word: string): string | undefined {
   return only && !other ? nameTerm(only) : undefined;
 }
 
+/** Whether a typed word can only be an identifier. The punctuation of a sentence does not make it one. */
+export const isCompound = (word: string): boolean =>
+  COMPOUND.test(word.match(IDENTIFIER)?.[0] ?? '') || word.includes('()');
+
 /** A member's name apart from what it belongs to, as `join` and `os.path` are in `os.path.join`. */
 export function memberOf(
   word: string,

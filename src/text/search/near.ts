@@ -10,26 +10,32 @@ const QUESTION_WORDS = wordsIn(
   'how what whats why when where which who can could do does is are should',
 );
 const STOP_WORDS =
-  wordsIn(`a about an and any are as at be by can could did do does for from how i if in into is it me my
-  of on or please s should some that the there this to was way we what whats when where which who why will with would you your`);
+  wordsIn(`a about am an and any are as at be been being but by can could did do does for from had has have how i if in
+  into is it its me my of on or our please s should so some than that the their them then there these they this those
+  to was way we were what whats when where whether which who why will with without would you your`);
 
-const isPlain = (choices: readonly Phrase[]): boolean =>
-  choices.length === 1 && !choices[0]?.isQuoted && !choices[0]?.isPrefix;
+const isStopWord = ([phrase, other]: readonly Phrase[]): boolean =>
+  !other &&
+  !!phrase &&
+  !phrase.isQuoted &&
+  !phrase.isPrefix &&
+  phrase.terms.every((term) => STOP_WORDS.has(term));
 
-/** A question opens with a question word and goes on, or ends with a question mark. */
-export function isQuestion({ wanted }: Query): boolean {
+/**
+ * Whether a query is a sentence, and no list of keywords. It has a stop word, and is a question or
+ * has four words or more, as "convert a string to a date" does.
+ */
+export function isProse({ wanted }: Query): boolean {
   const phrases = wanted.flat();
-  return (
+  const isQuestion =
     (phrases.length > 2 && QUESTION_WORDS.has(phrases[0]?.terms[0] ?? '')) ||
-    /[?？]$/.test(phrases.at(-1)?.text ?? '')
-  );
+    /[?？]$/.test(phrases.at(-1)?.text ?? '');
+  return (isQuestion || wanted.length > 3) && wanted.some(isStopWord) && !wanted.every(isStopWord);
 }
 
 /** The query without its stop words, unless it has no others. */
 export function keywordsOf(query: Query): Query {
-  const wanted = query.wanted.filter(
-    (choices) => !isPlain(choices) || !choices[0]?.terms.every((term) => STOP_WORDS.has(term)),
-  );
+  const wanted = query.wanted.filter((choices) => !isStopWord(choices));
   return wanted.length > 0 ? { ...query, wanted } : query;
 }
 

@@ -16,6 +16,8 @@ export interface Query {
   readonly unwanted: readonly Phrase[];
   /** Not required, but a page that holds them ranks higher. */
   readonly preferred?: readonly Phrase[];
+  /** It was typed as a sentence, so a plain word such as "open" is no identifier. */
+  readonly isProse?: boolean;
 }
 
 export const MAX_QUERY_LENGTH = 1000;
