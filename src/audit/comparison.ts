@@ -3,7 +3,7 @@ import { isGone } from '../frontier/rules/copy.js';
 import { isPageStatus } from '../web/http/http.js';
 import { normalizeEscapes, originOf, targetOf } from '../web/url/url.js';
 import type { UrlFault } from './faults.js';
-import { isNoindex, type Site, type SiteUrl } from './site.js';
+import { isDisallowed, isNoindex, type Site, type SiteUrl } from './site.js';
 
 const pathOf = ({ url }: SiteUrl): string => normalizeEscapes(targetOf(url));
 
@@ -28,12 +28,20 @@ const isUnread = ({ state, status, reason }: SiteUrl): boolean =>
   reason === 'barren' ||
   (status !== null && status >= 400 && !isGone(status));
 
+const endOf = (site: Site, now: SiteUrl): SiteUrl => site.chainFrom(now.url).end ?? now;
+
+/** The pages that only a sitemap led to before, which a crawl that read none had no way to reach. */
+export const unseenOrphans = (site: Site, earlier: Site | undefined): SiteUrl[] =>
+  earlier?.hasSitemap && !site.hasSitemap
+    ? pairs(site, earlier).flatMap(([old, now]) => (!now && old.clicks === undefined ? [old] : []))
+    : [];
+
 export function lostPages(site: Site, earlier: Site | undefined): UrlFault[] {
   const all = pairs(site, earlier);
-  const endOf = (now: SiteUrl): SiteUrl => site.chainFrom(now.url).end ?? now;
   const unreached = new Set(all.flatMap(([old, now]) => (now ? [] : [old])));
+  for (const orphan of unseenOrphans(site, earlier)) unreached.delete(orphan);
   // A page that could not be read may still link to what it did before, so none of that counts as lost.
-  const inDoubt = all.flatMap(([old, now]) => (now && isUnread(endOf(now)) ? [old] : []));
+  const inDoubt = all.flatMap(([old, now]) => (now && isUnread(endOf(site, now)) ? [old] : []));
   for (const old of inDoubt) {
     for (const [link] of earlier?.linksOf(old) ?? []) {
       const target = earlier?.chainFrom(link.url).end;
@@ -48,7 +56,7 @@ export function lostPages(site: Site, earlier: Site | undefined): UrlFault[] {
           unreached.has(old) &&
           'is no longer linked or listed, and the crawl met no redirect for it',
       ];
-    const status = endOf(now).status ?? 0;
+    const status = endOf(site, now).status ?? 0;
     return [now, isGone(status) && [`was a page before, and now ends in ${status}`, [old.url]]];
   });
 }
@@ -58,5 +66,12 @@ export const newlyNoindex = (site: Site, earlier: Site | undefined): UrlFault[] 
   pairs(site, earlier).flatMap(([old, now]): UrlFault[] =>
     now && isPageStatus(now.status ?? 0) && !now.location && isNoindex(now)
       ? [[now, ['is noindex, and was not before', [old.url]]]]
+      : [],
+  );
+
+export const newlyDisallowed = (site: Site, earlier: Site | undefined): UrlFault[] =>
+  pairs(site, earlier).flatMap(([old, now]): UrlFault[] =>
+    now && isDisallowed(endOf(site, now))
+      ? [[now, ['was a page before, and robots.txt now forbids it', [old.url]]]]
       : [],
   );

@@ -1,6 +1,7 @@
 import type { Remedy } from '../errors.js';
 import { plural } from '../text/format/figures.js';
 import { originOf } from '../web/url/url.js';
+import { unseenOrphans } from './comparison.js';
 import type { PageFacts } from './page-facts.js';
 import { isNoindex, type Site } from './site.js';
 
@@ -53,9 +54,12 @@ export const NEEDS = {
   },
   assets: ({ site }) =>
     !site.hasAssets && { reason: 'images, styles and scripts were not fetched', remedy: 'assets' },
-  sitemap({ site }) {
-    const isRead = site.urls.some(({ isInSitemap }) => isInSitemap);
-    return !isRead && { reason: 'no sitemap was read', remedy: 'sitemap', stopsRule: true };
+  sitemap: ({ site }) =>
+    !site.hasSitemap && { reason: 'no sitemap was read', remedy: 'sitemap', stopsRule: true },
+  'earlier sitemap'({ site, earlier }) {
+    const { length } = unseenOrphans(site, earlier);
+    const reason = `only a sitemap led the earlier crawl to ${plural(length, 'page')}, and this one read none`;
+    return length > 0 && { reason, remedy: 'sitemap' };
   },
   'complete crawl': ({ site }) => !site.isComplete && { ...UNFINISHED, stopsRule: true },
   'every page': ({ site }) => !site.isComplete && UNFINISHED,

@@ -23,12 +23,16 @@ export interface PageFacts {
   readonly jsonLdFault: string | undefined;
 }
 
+/** The names under which a page tells the search engines that matter to leave it out. */
+const ENGINES = ['robots', 'googlebot', 'bingbot'];
+
 const FRAMES = new Set(['iframe', 'frame']);
 
 export function factsOf(html: string, url: string, headers: Headers): PageFacts {
   const [alternates, images]: [string[], string[]] = [[], []];
   let policies = headers['content-security-policy'] ?? '';
   let hasH1 = false;
+  const robots = [headers['x-robots-tag'] ?? ''];
   const { title, canonical, metas, jsonLdTexts, references, resolve } = readHtmlHead(html, url, {
     onTag(tag) {
       if (tag.closing) return;
@@ -44,6 +48,8 @@ export function factsOf(html: string, url: string, headers: Headers): PageFacts 
         /^content-security-policy$/i.test(tag.attribute('http-equiv') ?? '')
       )
         policies += `;${tag.attribute('content')}`;
+      const name = tag.name === 'meta' && tag.attribute('name')?.trim().toLowerCase();
+      if (name && ENGINES.includes(name)) robots.push(tag.attribute('content') ?? '');
       if (tag.name === 'img' && lacksAlt(tag)) images.push(tag.attribute('src') ?? '');
     },
   });
@@ -56,14 +62,11 @@ export function factsOf(html: string, url: string, headers: Headers): PageFacts 
       ? references.filter(({ kind, element }) => kind === 'embedded' || FRAMES.has(element))
       : [];
   const named = canonical ?? canonicalInHeader(headers.link ?? '', url);
-  const robots = [headers['x-robots-tag'], metas.get('robots')].filter(
-    (value) => value !== undefined,
-  );
   return {
     title: detached(oneLine(title ?? '').trim()),
     description: detached(oneLine(metas.get('description') ?? '')),
     hasH1,
-    noindex: robotsTags(robots, '').noindex,
+    noindex: ENGINES.some((name) => robotsTags(robots, name).noindex),
     canonical: named && requestUrl(named),
     alternates: absolute(alternates),
     frames: absolute(

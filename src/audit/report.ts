@@ -1,13 +1,14 @@
 import type { Remedies } from '../errors.js';
 import { groupBy } from '../group-by.js';
+import { githubCommands, sarifLog } from '../text/format/annotations.js';
 import { csvRows } from '../text/format/csv.js';
 import { plural } from '../text/format/figures.js';
-import { jsonOf, oneLine, toJson } from '../text/format/printable.js';
+import { FIRST_FEW, jsonOf, oneLine, toJson } from '../text/format/printable.js';
 import { tablePage } from '../text/format/table-page/table-page.js';
-import type { Audit } from './audit.js';
+import type { Audit, RuleName } from './audit.js';
 import { RULES } from './rules.js';
 
-export const AUDIT_FORMATS = ['text', 'json', 'jsonl', 'csv', 'html'] as const;
+export const AUDIT_FORMATS = ['text', 'json', 'jsonl', 'csv', 'html', 'github', 'sarif'] as const;
 
 const totals = ({ summary }: Audit): string =>
   `${plural(summary.errors, 'error')}, ${plural(summary.warnings, 'warning')}`;
@@ -55,6 +56,18 @@ export function auditReport(
           related.join(' '),
         ]),
       ]);
+    case 'github':
+    case 'sarif':
+      return (format === 'github' ? githubCommands : sarifLog)({
+        annotations: findings.map(({ rule, severity, url, message, related }) => ({
+          rule,
+          level: severity,
+          message: `${url} ${message}. ${RULES[rule].advice}`,
+          places: [{ url }, ...related.slice(0, FIRST_FEW).map((other) => ({ url: other }))],
+        })),
+        describe: (rule) => RULES[rule as RuleName].advice,
+        notes: notRunLines(audit, remedies),
+      });
     case 'html':
       return tablePage({
         kind: 'Audit',

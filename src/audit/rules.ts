@@ -1,5 +1,5 @@
 import { byteSize, plural, timeSpan } from '../text/format/figures.js';
-import { lostPages, newlyNoindex } from './comparison.js';
+import { lostPages, newlyDisallowed, newlyNoindex } from './comparison.js';
 import * as faults from './faults.js';
 import type { Evidence, Need } from './needs.js';
 import type { Site, SiteUrl } from './site.js';
@@ -151,11 +151,17 @@ export const RULES = {
     'Redirect its URL to the page that took its place.',
     ({ site, earlier }) => lostPages(site, earlier),
     'earlier crawl',
+    'earlier sitemap',
     'every page',
   ),
   'newly-noindex': error(
     'Remove the noindex, unless it is meant.',
     ({ site, earlier }) => newlyNoindex(site, earlier),
+    'earlier crawl',
+  ),
+  'newly-disallowed': error(
+    'Remove the Disallow from robots.txt, unless it is meant.',
+    ({ site, earlier }) => newlyDisallowed(site, earlier),
     'earlier crawl',
   ),
 } satisfies Record<string, Rule>;

@@ -58,7 +58,7 @@ const MAX_REFERRERS = 100;
 
 const ROWS = `SELECT id, ${SAVED_FILE_COLUMNS}, roles, state, reason, status, coalesce(location, ${FORWARDS_TO}) AS location, error, noindex,
     elapsed_ms AS elapsed, ${LAST_FAILURE} AS lastFailure, state = 'failed' AND attempts > 0
-      AND error_kind IN ('dns', 'refused', 'unreachable', 'tls', 'timeout', 'redirect-loop') AS isDead
+      AND error_kind IN ('dns', 'refused', 'unreachable', 'tls', 'timeout', 'redirect-loop', 'reset', 'truncated', 'bad-response') AS isDead
   FROM urls LEFT JOIN responses USING (id) WHERE request IS NULL OR request ->> 'method' IS NULL ORDER BY id`;
 
 /** A crawl as the rules see it. */
@@ -70,6 +70,7 @@ export class Site {
   /** Every link of every page has been followed, as far as the scope goes. */
   readonly isComplete: boolean;
   readonly hasAssets: boolean;
+  readonly hasSitemap: boolean;
   readonly origins: ReadonlySet<string>;
   private readonly byId = new Map<number, SiteUrl>();
   private readonly byUrl = new Map<string, SiteUrl>();
@@ -93,7 +94,10 @@ export class Site {
     }
     this.urls = [...this.byId.values()];
     this.pages = this.urls.filter(isPage);
-    this.origins = new Set(this.pages.map(({ url }) => originOf(url)));
+    // A site that robots.txt shuts has no page to be known by.
+    const known = this.pages.length > 0 ? this.pages : this.urls.filter(isDisallowed);
+    this.origins = new Set(known.map(({ url }) => originOf(url)));
+    this.hasSitemap = this.urls.some(({ isInSitemap }) => isInSitemap);
     this.isComplete = !db.value(
       `SELECT 1 FROM urls WHERE todo IS NOT NULL OR unread OR reason = 'depth' OR (state = 'failed' AND attempts = 0)`,
     );
@@ -213,9 +217,14 @@ const standsAlone = (page: SiteUrl): boolean =>
 export const isNoindex = ({ noindex, facts }: SiteUrl): boolean =>
   noindex === 1 || facts?.noindex === true;
 
+export const isDisallowed = ({ reason }: SiteUrl): boolean => reason === 'robots';
+
 /** How a URL is broken, if it is. One that the crawl did not fetch does not count as broken. */
-export function breakageOf({ isDead, error, status }: SiteUrl): string | undefined {
+export function breakageOf({ url, reason, isDead, error, status }: SiteUrl): string | undefined {
   if (isDead) return `fails (${error})`;
+  // A redirect may hand over to an app, as to mailto: or tel:.
+  if (reason === 'invalid-url' && !/^(?!https?:)[a-z][a-z\d+.-]*:/i.test(url))
+    return 'is no valid URL';
   return status !== null && status >= 400 && !REFUSALS.has(status)
     ? `answers ${status}`
     : undefined;

@@ -1,7 +1,7 @@
 import { audit, type Audit, type RuleName } from '../audit/audit.js';
 import { AUDIT_FORMATS, auditReport, auditSummary, notRunLines } from '../audit/report.js';
 import { RULES } from '../audit/rules.js';
-import { Site } from '../audit/site.js';
+import { isDisallowed, Site } from '../audit/site.js';
 import { FatalError } from '../errors.js';
 import { withFolder } from '../store/folder.js';
 import { defineCommand, FOUND_FAULTS } from '../terminal/command.js';
@@ -13,10 +13,7 @@ import { auditText } from '../terminal/summary/audit-text.js';
 export const command = defineCommand({
   flags: {
     dir: DIR_FLAG,
-    against: optional(
-      'An earlier crawl folder, to find pages that are lost or newly noindex',
-      text,
-    ),
+    against: optional('An earlier crawl folder, to find pages that are lost or newly hidden', text),
     format: choice('Report', AUDIT_FORMATS),
     ignore: repeated('A rule to leave out', rulesIn),
     'fail-on': choice('Exit 1 on a finding of this severity or worse', [
@@ -35,7 +32,8 @@ export const command = defineCommand({
     // Left to itself, V8 lets the garbage of parsed pages grow to several times what is in use.
     terminal.setV8Flags?.('--heap-growing-percent=50');
     const result = await withSite(dir, (site) => {
-      if (site.pages.length === 0)
+      // That robots.txt now shuts a whole site is the very thing for a comparison to find.
+      if (site.pages.length === 0 && !(against && site.urls.some(isDisallowed)))
         throw new FatalError(`nothing to audit: ${dir} holds no HTML page`);
       const run = (earlier?: Site): Promise<Audit> =>
         audit(site, earlier, ignore.flat(), terminal.warn);

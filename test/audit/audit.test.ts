@@ -58,12 +58,14 @@ function routes(isFaulty: boolean, origin: string): Record<string, Route> {
     '/slow': (request, response) =>
       setTimeout(() => reply(200, page('slow'))(request, response), pick(2100, 0)),
     '/large': page('large', { body: `<!--${' '.repeat(pick(2 ** 20, 0))}-->` }),
+    '/shut': page('shut'),
     '/muted': page('muted', { head: pick(NOINDEX, '') }),
   };
   const listed = ['/', '/orphan', pick('/print', '/plain')];
   return {
     ...linked,
     '/': page('home', { body: links(...Object.keys(linked), ...pick([], ['/orphan', '/lost'])) }),
+    '/robots.txt': file('text/plain', pick('User-agent: *\nDisallow: /shut', '')),
     '/hop2': redirect('/plain'),
     '/orphan': page('orphan', { body: links('/orphan') }),
     '/lost': page('lost'),
@@ -116,6 +118,7 @@ test('each planted fault is found once, and the clean twin has none', async () =
     'missing-h1 /h1',
     'missing-title /untitled',
     'mixed-content /mixed',
+    'newly-disallowed /shut',
     'newly-noindex /muted',
     'orphan /orphan',
     'redirect-chain /hop',
@@ -217,4 +220,70 @@ test('what the crawl could not see is said to be unknown', async () => {
     expect.stringContaining('1 page with no readable copy'),
     expect.stringContaining('/unlinked'),
   ]);
+});
+
+test('a relaunch that hides pages from a search engine is an error, however it is done', async () => {
+  const names = ['meta', 'second', 'header', 'other', 'shut'];
+  const pages: Record<string, Route> = {
+    '/': page('home', { body: links(...names.map((name) => `/${name}`)) }),
+    ...Object.fromEntries(names.map((name) => [`/${name}`, page(name)])),
+  };
+  const site = await siteOf(pages);
+  const before = await site.crawl();
+  Object.assign(pages, {
+    '/meta': page('meta', { head: '<meta name=Googlebot content=noindex>' }),
+    '/second': page('second', { head: `<meta name=robots content=follow>${NOINDEX}` }),
+    '/header': reply(200, page('header'), { 'x-robots-tag': 'googlebot: none' }),
+    '/other': page('other', { head: '<meta name=otherbot content=noindex>' }),
+    '/robots.txt': file('text/plain', 'User-agent: *\nDisallow: /shut'),
+  });
+  expect((await site.audit(await site.crawl(), '--against', before)).found).toEqual([
+    'newly-noindex /meta',
+    'newly-noindex /second',
+    'newly-noindex /header',
+    'newly-disallowed /shut',
+  ]);
+  pages['/robots.txt'] = file('text/plain', 'User-agent: *\nDisallow: /');
+  expect((await site.audit(await site.crawl(), '--against', before)).found).toEqual([
+    'newly-disallowed /',
+  ]);
+});
+
+test('a link that is always reset, or is no URL, is broken, also as an annotation', async () => {
+  const site = await siteOf({
+    '/': page('home', { body: links('/reset', 'http://[bad', '/app') }),
+    '/reset': (request) => request.socket.destroy(),
+    '/app': redirect('mailto:tea@site.test'),
+  });
+  const dir = await site.crawl('--outage-wait', '0s');
+  const report = (format: string) => rxcrawl(['audit', '-o', dir, '--format', format]);
+  const github = await report('github');
+  expect(github.code).toBe(1);
+  expect(github.stdout.match(/^::(error|warning).*/gm)).toEqual([
+    expect.stringMatching(/^::error title=broken-link::https:.*\/reset fails/),
+    expect.stringContaining('::error title=broken-link::http://[bad is no valid URL'),
+  ]);
+  const [{ results, invocations }] = JSON.parse((await report('sarif')).stdout).runs;
+  expect(results[1].locations[0].physicalLocation.artifactLocation.uri).toBe('http%3A//%5Bbad');
+  expect(JSON.stringify(invocations)).toContain('--sitemap');
+});
+
+test('pages that only a sitemap led to are not lost to a crawl that read none', async () => {
+  const pages: Record<string, Route> = {
+    '/': page('home', { body: links('/dropped') }),
+    '/dropped': page('dropped'),
+    '/orphan': page('orphan', { body: links('/child') }),
+    '/child': page('child'),
+    '/sitemap.xml': (request, response) =>
+      file(
+        'application/xml',
+        `<urlset><url><loc>https://${request.headers.host}/orphan</loc></url></urlset>`,
+      )(request, response),
+  };
+  const site = await siteOf(pages);
+  const before = await site.crawl('--sitemap');
+  pages['/'] = page('home');
+  const { found, unseenBy } = await site.audit(await site.crawl(), '--against', before);
+  expect(found).toEqual(['lost-page /dropped']);
+  expect(unseenBy('lost-page')).toEqual([expect.stringMatching(/2 pages.*--sitemap/)]);
 });
