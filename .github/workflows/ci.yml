@@ -25,3 +25,11 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
       - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run
+
+  links:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: ./
+        with:
+          args: README.md CONTRIBUTING.md CHANGELOG.md docs --exclude '^http://127\.0\.0\.1'

@@ -30,12 +30,14 @@ import { resolveLink, type Link } from '../web/url/link.js';
 import { detached } from '../web/url/resolve.js';
 import { siteOf } from '../web/url/scope.js';
 import { originOf } from '../web/url/url.js';
+import type { LinkCache } from './cache.js';
 import { Findings } from './findings.js';
 import { emptyWeb, folderHttp } from './folder-http.js';
 import { MAX_MENTIONS, mentionReader } from './mentions.js';
 import { mountOf, type Mount } from './mounts.js';
 import type { CheckedLink } from './result.js';
 import { checkConditions, checkRules } from './rules.js';
+import { isScriptWall } from './script-wall.js';
 import { packAnchors, schemeMistake, type Facts } from './verdict.js';
 
 /** No site has a page of this name, so the answer to it shows what a missing page looks like there. */
@@ -51,6 +53,8 @@ export interface CheckOptions extends Omit<
   readonly accept?: readonly number[];
   /** @internal Folders that answer in the web's place. */
   readonly mounts?: readonly Mount[];
+  /** @internal What other sites have answered before. It learns this check's answers. */
+  readonly cache?: LinkCache;
   /** @internal Gets each event as it happens, since the results come only at the end. */
   readonly onEvent?: (event: CrawlEvent) => void;
 }
@@ -60,14 +64,14 @@ export interface CheckOptions extends Omit<
  * missing fragment. The results come when the crawl ends, as only then is every referrer known.
  */
 export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, CheckedLink> {
-  const { external = true, accept = [], mounts = [], onEvent, ...rest } = options;
+  const { external = true, accept = [], mounts = [], cache, onEvent, ...rest } = options;
   const mounted = new Set(mounts.map(({ url }) => siteOf(url)));
   const standsInFor = (url: string): boolean => mounted.has(siteOf(url));
   // A URL outside the checked folder is external, although it is on the folder's host.
   const isForeign = (url: string): boolean => standsInFor(url) && !mountOf(mounts, url);
   const crawlOptions = { ...rest, assets: true, frontier: undefined };
   const job: JobFactory = (rules) => ({
-    strategy: checkRules(rules, external),
+    strategy: checkRules(rules, external, cache),
     conditions: checkConditions(rules),
     // Without `external`, links that leave the folder are skipped. The crawl may still look for a
     // sitemap on the real host, and that request must not go out either.
@@ -87,7 +91,12 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
       const sites = new Set<string>();
       const findings = new Findings(
         new Set(accept),
-        (url) => !sites.has(siteOf(url)) || isForeign(url),
+        {
+          isOwn: (url) => sites.has(siteOf(url)),
+          isForeign,
+          isOnDisk: (url) => !!mountOf(mounts, url),
+        },
+        external ? cache : undefined,
       );
       const read = pageReader(findings, settings, mounts);
       const pipeline = pipe(
@@ -120,14 +129,15 @@ export function checkLinks(options: CheckOptions = {}): OperatorFunction<Seed, C
 const withLength = (event: CrawlEvent<Facts>): CrawlEvent =>
   event.type === 'fetched' ? { ...event, bytes: event.result?.contentLength ?? 0 } : event;
 
-function headerFacts({ statusText, contentType, headers, body }: Page): Facts {
+function headerFacts({ status, statusText, contentType, headers, body }: Page): Facts {
   const declared = Number(headers['content-length']);
   return {
     statusText,
     contentType: contentType || null,
     contentLength: body.size || (declared >= 0 ? declared : null),
     lastModified: headers['last-modified'] ?? null,
-    challenged: challengerOf(headers) !== undefined,
+    challenged:
+      challengerOf(headers) !== undefined || (status === 503 && isScriptWall(body.bytes())),
     setsFragment: (headers[NOTE.forwardsTo] ?? headers.location)?.includes('#') ?? false,
   };
 }

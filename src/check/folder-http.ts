@@ -39,6 +39,8 @@ export function folderHttp(mounts: readonly Mount[], web: Http): Http {
 /** A web with nothing on it. */
 export const emptyWeb: Http = () => of(answer(404));
 
+const IGNORED = { ...answer(404), statusText: 'Ignored by Git' };
+
 const pathsFor = (named: string): string[] => [
   named,
   join(named, 'index.html'),
@@ -56,6 +58,7 @@ function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
   for (const path of paths) {
     const stats = relative(mount.dir, path).split(sep)[0] !== '..' && fileStats(path);
     if (!stats) continue;
+    if (!forge?.files.has(path) && forge?.lacks?.(path, false)) return IGNORED;
     // With ?plain=1, a forge shows the source, whose anchors are its line numbers.
     if (forge && /[?&]plain=1\b/.test(url)) return answer(200, { 'content-type': 'text/plain' });
     const location = urlIn(mount, path);
@@ -73,7 +76,8 @@ function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
     }
     return answer(200, headers, hasBody ? bodyOf(path, mount) : undefined);
   }
-  return answer(forge && existsSync(named) ? 200 : 404);
+  if (!forge || !existsSync(named)) return answer(404);
+  return forge.lacks?.(resolve(named), true) ? IGNORED : answer(200);
 }
 
 /** A forge shows HTML and CSS as source, in which nothing is a link. */

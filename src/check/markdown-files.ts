@@ -1,6 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, type Dirent } from 'node:fs';
+import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
 import ignore from 'ignore';
+import { FatalError, messageOf } from '../errors.js';
+import { byText } from '../text/format/printable.js';
 
 export const isMarkdownFile = (path: string): boolean =>
   /\.(md|markdown|mdown|mkd|mdx)$/i.test(path);
@@ -43,4 +46,55 @@ export function gitIgnoreUnder(dir: string): (path: string, isFolder: boolean) =
   // Whoever names an ignored folder wants it read.
   const top = isIgnored(repository, dir, true) ? resolve(dir) : repository;
   return (path, isFolder) => isIgnored(top, path, isFolder);
+}
+
+/** The top of the repository that a folder is a part of. One that Git ignores is a part of none. */
+export function repositoryOf(dir: string): string | undefined {
+  const top = upToRepository(dir).at(-1);
+  return top && !leftOutOf(top)(resolve(dir), true) ? top : undefined;
+}
+
+/** Gives a test for the paths that a repository's forge lacks, since Git ignores them. */
+export function leftOutOf(top: string): (path: string, isFolder: boolean) => boolean {
+  const isIgnored = gitIgnoreUnder(top);
+  return (path, isFolder) => {
+    if (relative(top, path).split(sep)[0] === '..' || parse(path).root !== parse(top).root)
+      return false;
+    if (!isIgnored(path, isFolder)) return false;
+    // What was added by force is there all the same. A repository's settings must start no program.
+    const listing = [
+      '-c',
+      'core.fsmonitor=',
+      '--literal-pathspecs',
+      'ls-files',
+      '--',
+      basename(path),
+    ];
+    return !spawnSync('git', listing, { cwd: dirname(path) }).stdout?.length;
+  };
+}
+
+export function entriesOf(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch (error) {
+    throw new FatalError(`cannot read the folder ${dir}: ${messageOf(error)}`);
+  }
+}
+
+export function* filesIn(
+  dir: string,
+  isIgnored: (path: string, isFolder: boolean) => boolean,
+): Iterable<string> {
+  for (const entry of entriesOf(dir).sort((a, b) => byText(a.name, b.name))) {
+    const path = join(dir, entry.name);
+    if (
+      entry.name === 'node_modules' ||
+      entry.name === '.git' ||
+      isIgnored(path, entry.isDirectory())
+    )
+      continue;
+    if (entry.isDirectory()) yield* filesIn(path, isIgnored);
+    else yield path;
+  }
 }

@@ -34,7 +34,7 @@ export function markdownAsHtml(source: string, root: string | undefined, isMdx: 
   const text = (isMdx ? mdxAsMarkdown(source) : source)
     .replace(/\r\n?/g, '\n')
     .replace(FRONT_MATTER, (head) => head.replace(/.+/g, ''));
-  const nodes = nodesOf(parseMarkdown(text), (node) => isFormula(node, text));
+  const nodes = nodesOf(parseMarkdown(text), (children) => outsideFormulas(children, text));
   const definitions = definitionsIn(nodes);
   const slugger = new GithubSlugger();
   const anchor = (id: string | undefined): string =>
@@ -95,18 +95,35 @@ export function markdownAsHtml(source: string, root: string | undefined, isMdx: 
 const isBare = ({ position }: Nodes, text: string): boolean =>
   !position || !'[<'.includes(text.charAt(position.start.offset ?? 0));
 
-const isFormula = ({ type, position }: Nodes, text: string): boolean =>
-  type === 'paragraph' &&
-  /^\$\$[^]*\$\$$/.test(text.slice(position?.start.offset, position?.end.offset));
+/** As on GitHub, `$5 and $6` is none: a formula has no space inside its dollars, and no letter or digit outside. */
+const FORMULA = /^\$\$[^]*\$\$$|(?<![\w$\\])(\$\$?)(?![\s$])[^$\n]*(?<![\s\\])\1(?![\w$])/g;
+
+/** The children of a node, without those between the dollars of a formula, where `a[i](x)` is no link. */
+function outsideFormulas(children: readonly Nodes[], text: string): readonly Nodes[] {
+  if (!children.some((node) => node.type === 'text' && node.value.includes('$'))) return children;
+  // Each child that is no text stands as one character.
+  const pieces = children.map((node) => {
+    if (node.type !== 'text') return '·';
+    return node.position
+      ? text.slice(node.position.start.offset, node.position.end.offset)
+      : node.value;
+  });
+  const masked = pieces.join('').replace(FORMULA, (formula) => '$'.repeat(formula.length));
+  let end = 0;
+  return children.filter((node, at) => {
+    end += pieces[at]!.length;
+    return node.type === 'text' || masked[end - 1] !== '$';
+  });
+}
 
 /** All the nodes of a tree, in document order. It does not recurse, so any depth is safe. */
-function nodesOf(root: Nodes, isLeftOut?: (node: Nodes) => boolean): Nodes[] {
+function nodesOf(root: Nodes, wanted = (children: readonly Nodes[]) => children): Nodes[] {
   const nodes: Nodes[] = [];
   const waiting = [root];
   for (let node = waiting.pop(); node; node = waiting.pop()) {
-    if (isLeftOut?.(node)) continue;
     nodes.push(node);
-    if ('children' in node) for (const child of node.children.toReversed()) waiting.push(child);
+    if ('children' in node)
+      for (const child of wanted(node.children).toReversed()) waiting.push(child);
   }
   return nodes;
 }

@@ -1,9 +1,11 @@
 import { isAbsolute, relative, resolve, sep, join } from 'node:path';
 import { unescape } from 'node:querystring';
+import { FatalError } from '../errors.js';
 import { siteOf } from '../web/url/scope.js';
 import { normalizeEscapes, targetOf } from '../web/url/url.js';
-import { isMarkdownFile, upToRepository } from './markdown-files.js';
+import { filesIn, gitIgnoreUnder, isMarkdownFile } from './markdown-files.js';
 import type { CheckedLink } from './result.js';
+import { Suggestions } from './suggestions.js';
 
 /** A folder on disk that the check reads as if it were served at `url`, which ends in a slash. */
 export interface Mount {
@@ -19,6 +21,8 @@ interface Forge {
   readonly root: string;
   /** The files whose links are checked. Of other Markdown, only the anchors are read. */
   readonly files: Set<string>;
+  /** In a repository: whether a path is on the disk alone. */
+  readonly lacks?: (path: string, isFolder: boolean) => boolean;
   readonly render: (source: string, root: string | undefined, isMdx: boolean) => string;
 }
 
@@ -70,22 +74,59 @@ function isForgePage(mounts: readonly Mount[], { url, status }: CheckedLink): bo
   const mount = status === 404 ? mountOf(mounts, url) : undefined;
   if (!mount?.forge) return false;
   const { root } = mount.forge;
-  return [root, ...upToRepository(root).slice(-1)].some(
-    (top) =>
-      FORGE_PAGE.test(relative(resolve(top, '../..'), pathIn(mount, url)).replaceAll(sep, '/')) &&
-      relative(top, pathIn(mount, url)).startsWith('..'),
+  const path = pathIn(mount, url);
+  return (
+    FORGE_PAGE.test(relative(resolve(root, '../..'), path).replaceAll(sep, '/')) &&
+    relative(root, path).startsWith('..')
   );
 }
+
+/** Suggestions come from no more files than this, as the folder may be a whole disk. */
+const MAX_FILES = 100_000;
+
+function placesIn(mount: Mount): string[] {
+  const { dir, forge } = mount;
+  const places: string[] = [];
+  try {
+    for (const path of filesIn(
+      forge?.root ?? dir,
+      forge ? gitIgnoreUnder(forge.root) : () => false,
+    ))
+      if (places.push(placeOf([mount], urlIn(mount, path))) === MAX_FILES) break;
+  } catch (error) {
+    // A folder that cannot be read costs only suggestions.
+    if (!(error instanceof FatalError)) throw error;
+  }
+  return places;
+}
+
+/** Gives the suggestion for a link into a folder, as a path. The folder is listed only if a file is missing. */
+function suggester(
+  mounts: readonly Mount[],
+): (link: CheckedLink, place: string) => string | undefined {
+  const suggestions = new Suggestions();
+  const finders = new Map<Mount, (missing: string) => string | undefined>();
+  return ({ url, verdict, status, suggestion }, place) => {
+    const mount = mountOf(mounts, url);
+    if (!mount || verdict !== 'broken') return suggestion;
+    if (suggestion) return place.slice(0, -fragmentOf(url).length) + fragmentOf(suggestion);
+    if (status !== 404) return undefined;
+    if (!finders.has(mount)) finders.set(mount, suggestions.among(placesIn(mount)));
+    return finders.get(mount)?.(place);
+  };
+}
+
+const fragmentOf = (url: string): string => /#.*/s.exec(url)?.[0] ?? '';
 
 /** Names local results by file path, and merges the URLs that lead to the same file. */
 export function withPaths(mounts: readonly Mount[], links: readonly CheckedLink[]): CheckedLink[] {
   const byPlace = new Map<string, CheckedLink>();
+  const suggestionFor = suggester(mounts);
   for (const checked of links) {
     const link = isForgePage(mounts, checked) ? { ...checked, ...ON_FORGE } : checked;
     const isLocal = mountOf(mounts, link.url) !== undefined;
     const found = isLocal ? link.redirects.at(-1)?.location : undefined;
-    const fragment = /#.*/s.exec(link.url)?.[0] ?? '';
-    const url = placeOf(mounts, found ? found + fragment : link.url);
+    const url = placeOf(mounts, found ? found + fragmentOf(link.url) : link.url);
     const referrers = link.referrers.map((place) => ({
       ...place,
       url: placeOf(mounts, place.url),
@@ -103,6 +144,7 @@ export function withPaths(mounts: readonly Mount[], links: readonly CheckedLink[
     byPlace.set(key, {
       ...link,
       url,
+      suggestion: suggestionFor(link, url),
       contentType,
       redirects: isLocal ? [] : link.redirects,
       referrers: all,

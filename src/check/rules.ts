@@ -6,11 +6,13 @@ import { isTransient, retryAfter, type Retry } from '../frontier/rules/retry.js'
 import type { FollowUp, Rules, Strategy } from '../frontier/rules/rules.js';
 import { has, Role } from '../store/roles.js';
 import { NO_BODY } from '../web/http/body.js';
+import { isHtml } from '../web/http/content-type.js';
 import { FalseAnswer } from '../web/http/false-answers.js';
 import { isSuccess, type HttpStep } from '../web/http/http.js';
 import { robotsUrl } from '../web/robots/robots.js';
 import { harmOf } from '../frontier/rules/actions.js';
 import { THIS_RUN } from '../frontier/rules/budget.js';
+import type { LinkCache } from './cache.js';
 
 export const STATIC_FILE =
   /^[^?]*\.(png|jpe?g|gif|svg|webp|avif|ico|m?js|json|txt|pdf|epub|zip|[tx]?gz|xz|bz2|7z|tar|jar|exe|msi|dmg|deb|rpm|iso|mp[34]|webm|og[gv]|wav|mov|woff2?|[ot]tf|docx?|xlsx?|pptx?|csv)(\?|$)/i;
@@ -25,7 +27,7 @@ const MAX_EXTERNAL_WAIT = 10_000;
 const SIGNS_OF_LIFE: ReadonlySet<Failure['kind']> = new Set(['reset', 'truncated', 'bad-response']);
 
 /** Where a link check differs from a crawl: what a crawl would pass over is asked for its status. */
-export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
+export function checkRules(crawl: Rules, external: boolean, cache?: LinkCache): Partial<Strategy> {
   const { scope, retries, scheduler } = crawl;
   const isElsewhere = ({ host }: Lease): boolean => !scope.hasSite(`${host}/`);
   const isOffLimits = (url: string): boolean => !external && !scope.hasSite(url);
@@ -50,7 +52,10 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
       if (verdict.mode) return verdict;
       const harm = harmOf(candidate, crawl);
       if (harm) return { skip: harm };
-      return matches(crawl.exclude, candidate.url) ? { skip: 'excluded' } : { mode: 'status' };
+      if (matches(crawl.exclude, candidate.url)) return { skip: 'excluded' };
+      // A skip spares the host its lookup and its robots.txt too. `Findings` fills in the answer.
+      const isKnown = !scope.hasSite(candidate.url) && cache?.trusted(candidate.url);
+      return isKnown ? { skip: 'external' } : { mode: 'status' };
     },
     // Every link of a real page is tested. Those that only barren pages have get no role.
     judgeParked: ({ roles }) => (roles ? { mode: 'parked' } : { skip: 'barren' }),
@@ -89,7 +94,7 @@ export function checkRules(crawl: Rules, external: boolean): Partial<Strategy> {
   };
 }
 
-/** Downloads only what has links. A body of no named type may turn out to be HTML. */
+/** Downloads only what has links, or may be another site's bot wall. A body of no named type may turn out to be HTML. */
 export const checkConditions =
   ({ scope }: Rules): HttpStep =>
   (next) =>
@@ -98,8 +103,10 @@ export const checkConditions =
     if (mode === 'robots' || mode === 'sitemap') return next(request);
     // A seed may be a feed.
     const isSeed = !!request.lease && has(request.lease, Role.seed);
-    const readsBody = (type: string): boolean =>
-      hasLinks(mode, type || 'text/html') || (isSeed && /xml|rss|^text\//.test(type));
+    const readsBody = (type: string, status?: number): boolean =>
+      hasLinks(mode, type || 'text/html') ||
+      (status === 503 && isHtml(type)) ||
+      (isSeed && /xml|rss|^text\//.test(type));
     return next({ ...request, readsBody }).pipe(
       catchError((error: unknown) => {
         // A crawl refuses such a response, but its status is all that a link needs. Only a robot

@@ -139,6 +139,8 @@ export function schemeMistake(href: string): string | undefined {
 export const packAnchors = (anchors: readonly string[], isMarkdown: boolean): string =>
   JSON.stringify([anchors, isMarkdown]);
 
+export const anchorsIn = (packed: string): string[] => (JSON.parse(packed) as [string[]])[0];
+
 /** Judges fragments against a page's anchors, by the HTML standard's "indicated part" rules. */
 export function fragmentJudge(packed: string): (fragment: string) => 'found' | 'missing' | 'route' {
   const [list, isMarkdown] = JSON.parse(packed) as [string[], boolean];

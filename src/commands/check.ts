@@ -1,4 +1,5 @@
 import { from, lastValueFrom, toArray } from 'rxjs';
+import { LinkCache } from '../check/cache.js';
 import { checkLinks, type CheckOptions } from '../check/check.js';
 import { gapOf } from '../check/completeness.js';
 import { likelyBase } from '../check/folder-http.js';
@@ -8,8 +9,15 @@ import type { CheckedLink } from '../check/result.js';
 import { UsageError } from '../errors.js';
 import { defineCommand } from '../terminal/command.js';
 import { CRAWL_FLAGS, FETCH_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
-import { choice, namedSeeds, optional, repeated, toggle } from '../terminal/flags/flags.js';
-import { statusCodes, text } from '../terminal/flags/values.js';
+import {
+  choice,
+  namedSeeds,
+  optional,
+  repeated,
+  toggle,
+  withDefault,
+} from '../terminal/flags/flags.js';
+import { duration, statusCodes, text } from '../terminal/flags/values.js';
 import { REMEDIES } from '../terminal/hints.js';
 import { readBaseline } from '../terminal/input/baseline.js';
 import { targetsOf, type Targets } from '../terminal/input/check-targets.js';
@@ -29,8 +37,10 @@ export const command = defineCommand({
     'no-external': toggle('Make no request to any other host'),
     accept: repeated('Status codes that count as ok, such as 403,500-599', statusCodes),
     baseline: optional('An earlier JSON report; fail only on what it lacks', readBaseline),
+    cache: optional("A file in which to remember other sites' answers", text),
+    'max-age': withDefault('How long a good answer in the cache is trusted', duration, '1d'),
     'base-url': optional('The URL that a folder will be served at', text),
-    'all-referrers': toggle('List every page that holds a widely broken link'),
+    'all-referrers': toggle('List every place and link that shares a finding'),
     input: CRAWL_FLAGS.input,
     ...FETCH_FLAGS,
   },
@@ -40,6 +50,7 @@ export const command = defineCommand({
     ['README.md docs', 'Markdown, as a forge shows it'],
     ['./dist --format html > links.html', 'A report to browse'],
     ['./dist --baseline old.json', 'Fail on new breakage only'],
+    ['. --cache .links.json --format github', 'Annotate a pull request'],
   ],
 
   async run(flags, terminal, given) {
@@ -52,6 +63,12 @@ export const command = defineCommand({
     const readsWholeDisk =
       targets.areLocal && !flags['base-url'] && targets.mounts.some(({ forge }) => forge);
 
+    const accept = flags.accept.flat();
+    // This is slow to load, and most checks have no cache.
+    const file = flags.cache && (await import('../terminal/input/link-cache.js'));
+    const earlier = file && file.readLinkCache(flags.cache!, terminal.warn);
+    const cache = earlier ? new LinkCache(earlier, flags['max-age'], accept) : undefined;
+
     const start = performance.now();
     const tally = new Tally();
     const results = await runCheck(targets, tally, terminal, {
@@ -59,9 +76,11 @@ export const command = defineCommand({
       ...(readsWholeDisk && { scope: 'host' }),
       allowPrivate: flags['allow-private'] || targets.areLocal,
       external: !flags['no-external'],
-      accept: flags.accept.flat(),
+      accept,
+      cache,
       until: terminal.stop,
     });
+    if (file && cache) file.writeLinkCache(flags.cache!, cache, terminal.warn);
     const gap = terminal.isInterrupted ? undefined : gapOf(targets.seeds, results);
 
     const links = targets.mounts.length > 0 ? withPaths(targets.mounts, results) : results;

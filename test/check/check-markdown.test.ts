@@ -68,7 +68,7 @@ test.each([
   expect(await folderOf({ ...FILES, 'README.md': text }).broken('README.md')).toEqual(IN_README);
 });
 
-test('in a folder, / is that folder, links may leave it, and .gitignore holds', async () => {
+test('in a folder outside a repository, / is that folder, links may leave it, and .gitignore holds', async () => {
   const { broken } = folderOf({
     ...FILES,
     'docs/.gitignore': 'drafts/',

@@ -51,6 +51,7 @@ const COLUMNS: Record<string, (row: Row) => Cell> = {
   redirects: ({ link }) => link.redirects.map((hop) => `${hop.status} ${hop.location}`).join(' > '),
   warnings: ({ link }) => link.warnings.map((warning) => warning.message).join('; '),
   known: ({ known }) => String(known),
+  suggestion: ({ link }) => link.suggestion,
 };
 
 export function* csvReport(report: CheckReport): Iterable<string> {

@@ -1,7 +1,8 @@
 import type { Remedies } from '../../errors.js';
+import { groupBy } from '../../group-by.js';
 import { count, plural, timeSpan } from '../../text/format/figures.js';
 import { byText, FIRST_FEW } from '../../text/format/printable.js';
-import type { CheckedLink, Referrer, Verdict } from '../result.js';
+import { isProblem, type CheckedLink, type Referrer, type Verdict } from '../result.js';
 
 export interface CheckReport {
   readonly targets: readonly string[];
@@ -34,6 +35,7 @@ export const findingOf = (link: CheckedLink): string =>
   [
     link.message ?? (link.warnings.length > 0 ? null : link.reason),
     ...link.warnings.map((warning) => warning.message),
+    link.suggestion && `did you mean ${link.suggestion}?`,
   ]
     .filter(Boolean)
     .join('; ');
@@ -54,7 +56,11 @@ export function checkSummary(report: CheckReport): string {
   const warnings = links.reduce((sum, link) => sum + link.warnings.length, 0);
 
   const split = known > 0 ? ` (${count(broken - known)} new, ${count(known)} known)` : '';
-  const parts = [`${count(ok)} ok`, `${count(broken)} broken${split}`];
+  const cached = links.filter((link) => link.cached).length;
+  const parts = [
+    `${count(ok)} ok${cached > 0 ? ` (${count(cached)} cached)` : ''}`,
+    `${count(broken)} broken${split}`,
+  ];
   if (blocked > 0) parts.push(`${count(blocked)} blocked`);
   if (skipped > 0) parts.push(`${count(skipped)} skipped`);
   const tail = warnings > 0 ? `; ${plural(warnings, 'warning')}` : '';
@@ -68,8 +74,29 @@ export function incompleteNote({ links, isInterrupted }: CheckReport): string | 
   return `Incomplete: the check ${isInterrupted ? 'was interrupted' : 'stopped'} with ${plural(left, 'link')} not checked`;
 }
 
-/** Past this many pages, or warnings of one kind, a report gives a count and the first few. */
-export const MANY = 10;
+/** Past this many pages, or links with one cause, a report gives a count and the first few. */
+const MANY = 10;
+
+/** What links with one cause share: a kind of warning, a host that fails, or a template that wrote them. */
+function causeOf(link: CheckedLink, report: CheckReport): string | CheckedLink {
+  const { url, reason, status, warnings, referrers } = link;
+  const severity = severityOf(link, report);
+  if (severity === 'warning') return warnings.map(({ kind }) => kind).join();
+  const origin = /^https?:\/\/[^/]*/.exec(url)?.[0];
+  const isOfHost = origin && (status === null || severity === 'blocked');
+  const template = referrers[0]?.text || url.match(/[?&][^=&]*=/g)?.join('');
+  if (!isOfHost && !template) return link;
+  return [severity, reason, status, origin, isOfHost || template].join('\n');
+}
+
+/** The links that have something to be said of them, by URL. Many with one cause are one finding. */
+export function problemsOf(report: CheckReport): { alike: CheckedLink[][]; single: CheckedLink[] } {
+  const problems = report.links.filter(isProblem).sort((a, b) => byText(a.url, b.url));
+  const causes = groupBy(report.allReferrers ? [] : problems, (link) => causeOf(link, report));
+  const alike = [...causes.values()].filter((links) => links.length > MANY);
+  const grouped = new Set(alike.flat());
+  return { alike, single: problems.filter((link) => !grouped.has(link)) };
+}
 
 /** The referrers to list, in order. If that is not all, `pages` is how many pages hold the link. */
 export function listedReferrers(

@@ -1,10 +1,17 @@
-import { existsSync, lstatSync, readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
+import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { gitIgnoreUnder, isMarkdownFile, upToRepository } from '../../check/markdown-files.js';
+import {
+  entriesOf,
+  filesIn,
+  gitIgnoreUnder,
+  isMarkdownFile,
+  leftOutOf,
+  repositoryOf,
+  upToRepository,
+} from '../../check/markdown-files.js';
 import { urlIn, type Mount } from '../../check/mounts.js';
-import { FatalError, messageOf, UsageError } from '../../errors.js';
-import { byText } from '../../text/format/printable.js';
+import { FatalError, UsageError } from '../../errors.js';
 import { storedSeedUrl } from '../../web/http/secret-keeper.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
 import { absoluteUrl } from '../../web/url/url.js';
@@ -49,9 +56,10 @@ export async function targetsOf(
     }
     if (markdown.length > 0) {
       const { markdownAsHtml: render } = await import('../../check/markdown.js');
+      const top = repositoryOf(root);
       const repository = mount(`forge ${root}`, {
         dir: parse(resolve(root)).root,
-        forge: { root, files: new Set(), render },
+        forge: { root, files: new Set(), render, lacks: top ? leftOutOf(top) : undefined },
       });
       for (const path of markdown) repository.forge?.files.add(resolve(path));
       seeds.push(markdown.map((path) => urlIn(repository, path)));
@@ -96,6 +104,10 @@ function filesAt(word: string): LocalFiles {
   return statSync(word).isDirectory() ? wholeFolder(word) : singleFile(word);
 }
 
+/** A report has absolute paths only if the user has given such. */
+const namedLike = (word: string, path: string): string =>
+  isAbsolute(word) ? resolve(path) : relative('.', path) || '.';
+
 function wholeFolder(word: string): LocalFiles {
   const dir = join(word, '.');
   const tracked = [...filesIn(dir, gitIgnoreUnder(dir))];
@@ -108,21 +120,15 @@ function wholeFolder(word: string): LocalFiles {
   const pages = isSource ? [] : [...filesIn(dir, () => false)].filter(isHtmlFile);
   if (pages.length + markdown.length === 0)
     throw new FatalError(`nothing to check: ${word} holds no HTML file, and no Markdown`);
-  return { dir, root: dir, pages, markdown };
+  return { dir, root: namedLike(word, repositoryOf(dir) ?? dir), pages, markdown };
 }
 
 function singleFile(word: string): LocalFiles {
   const dir = dirname(word);
   if (isMarkdownFile(word)) {
-    const top =
-      upToRepository(dir).at(-1) ??
-      (relative('.', dir).startsWith('..') ? resolve(dir) : resolve('.'));
-    return {
-      dir,
-      root: isAbsolute(word) ? top : relative('.', top) || '.',
-      pages: [],
-      markdown: [linkTarget(word)],
-    };
+    const isApart = upToRepository(dir).length > 0 || relative('.', dir).startsWith('..');
+    const root = namedLike(word, repositoryOf(dir) ?? (isApart ? dir : '.'));
+    return { dir, root, pages: [], markdown: [linkTarget(word)] };
   }
   if (
     isHtmlFile(word) ||
@@ -144,28 +150,3 @@ function linkTarget(path: string): string {
 }
 
 const isHtmlFile = (path: string): boolean => /\.x?html?$/i.test(path);
-
-function entriesOf(dir: string): Dirent[] {
-  try {
-    return readdirSync(dir, { withFileTypes: true });
-  } catch (error) {
-    throw new FatalError(`cannot read the folder ${dir}: ${messageOf(error)}`);
-  }
-}
-
-function* filesIn(
-  dir: string,
-  isIgnored: (path: string, isFolder: boolean) => boolean,
-): Iterable<string> {
-  for (const entry of entriesOf(dir).sort((a, b) => byText(a.name, b.name))) {
-    const path = join(dir, entry.name);
-    if (
-      entry.name === 'node_modules' ||
-      entry.name === '.git' ||
-      isIgnored(path, entry.isDirectory())
-    )
-      continue;
-    if (entry.isDirectory()) yield* filesIn(path, isIgnored);
-    else yield path;
-  }
-}

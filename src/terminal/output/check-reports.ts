@@ -1,3 +1,4 @@
+import { annotationsOf } from '../../check/report/annotations.js';
 import { csvReport, jsonLinesReport, jsonReport, junitReport } from '../../check/report/formats.js';
 import { htmlReport } from '../../check/report/html.js';
 import {
@@ -5,13 +6,14 @@ import {
   findingOf,
   incompleteNote,
   listedReferrers,
-  MANY,
   onPages,
+  problemsOf,
   severityOf,
   type CheckReport,
 } from '../../check/report/report.js';
-import { isProblem, type CheckedLink, type Referrer } from '../../check/result.js';
+import type { CheckedLink, Referrer } from '../../check/result.js';
 import { countEach, groupBy } from '../../group-by.js';
+import { githubCommands, sarifLog } from '../../text/format/annotations.js';
 import { count } from '../../text/format/figures.js';
 import {
   byText,
@@ -23,7 +25,16 @@ import {
 } from '../../text/format/printable.js';
 import { adviceFor } from '../summary/advice.js';
 
-export const CHECK_FORMATS = ['text', 'json', 'jsonl', 'csv', 'junit', 'html'] as const;
+export const CHECK_FORMATS = [
+  'text',
+  'json',
+  'jsonl',
+  'csv',
+  'junit',
+  'html',
+  'github',
+  'sarif',
+] as const;
 export type CheckFormat = (typeof CHECK_FORMATS)[number];
 
 type Writer = (report: CheckReport, paint: Paint) => Iterable<string>;
@@ -35,6 +46,8 @@ const WRITERS: Record<CheckFormat, Writer> = {
   csv: csvReport,
   junit: junitReport,
   html: htmlReport,
+  github: (report) => githubCommands(annotationsOf(report)),
+  sarif: (report) => sarifLog(annotationsOf(report)),
 };
 
 const CHUNK_LENGTH = 64 * 1024;
@@ -113,18 +126,6 @@ function* pageLines(page: string, problems: Problem[], paint: Paint): Iterable<s
 
 const placeText = ({ url, line }: Referrer): string => `${url}, line ${line}`;
 
-/** The kinds of warning that so many links have that they are reported together, each with its links. */
-function commonWarnings(
-  links: readonly CheckedLink[],
-  report: CheckReport,
-): Map<string, CheckedLink[]> {
-  const kinds = groupBy(
-    links.filter((link) => !report.allReferrers && severityOf(link, report) === 'warning'),
-    ({ warnings }) => warnings.map(({ kind }) => kind).join(' and '),
-  );
-  return new Map([...kinds].filter(([, ofKind]) => ofKind.length > MANY));
-}
-
 function* skipLines(links: readonly CheckedLink[], paint: Paint): Iterable<string> {
   const counts = countEach(
     links
@@ -140,13 +141,9 @@ function* skipLines(links: readonly CheckedLink[], paint: Paint): Iterable<strin
 function* textReport(report: CheckReport, paint: Paint): Iterable<string> {
   const incomplete = incompleteNote(report);
   if (incomplete) yield `${paint('yellow', incomplete)}\n\n`;
-  const problems = report.links.filter(isProblem).sort((a, b) => byText(a.url, b.url));
-  const kinds = commonWarnings(problems, report);
-  const grouped = new Set([...kinds.values()].flat());
-  const widespread = new Set(
-    problems.filter((link) => !grouped.has(link) && listedReferrers(link, report).pages),
-  );
-  const others = problems.filter((link) => !grouped.has(link) && !widespread.has(link));
+  const { alike, single } = problemsOf(report);
+  const widespread = new Set(single.filter((link) => listedReferrers(link, report).pages));
+  const others = single.filter((link) => !widespread.has(link));
 
   for (const link of widespread) {
     const { listed, pages = 0 } = listedReferrers(link, report);
@@ -158,7 +155,9 @@ function* textReport(report: CheckReport, paint: Paint): Iterable<string> {
   }
   for (const [page, ofPage] of problemsByPage(others, report))
     yield* pageLines(page, ofPage, paint);
-  for (const [kind, links] of kinds) {
+  for (const links of alike) {
+    const label = labelOf(links[0]!, report);
+    const kind = links[0]!.warnings.map(({ kind }) => kind).join(' and ') || 'one cause';
     const examples = links
       .slice(0, FIRST_FEW)
       .map(
@@ -166,7 +165,7 @@ function* textReport(report: CheckReport, paint: Paint): Iterable<string> {
           `${link.url}  ${findingOf(link)}${link.referrers[0] ? ` (${placeText(link.referrers[0])})` : ''}`,
       );
     yield groupText(
-      `${paint('yellow', 'warning')}  ${paint('bold', kind)}, for ${count(links.length)} links; ${report.remedies.allReferrers}`,
+      `${paint(STYLES[label], label)}  ${paint('bold', kind)}, for ${count(links.length)} links; ${report.remedies.allReferrers}`,
       examples,
     );
   }

@@ -23,7 +23,7 @@ export interface HttpRequest {
   /** The host has a delay, so only the crawl may send the request again, when that has passed. */
   readonly paced?: boolean;
   /** Asked when the headers are in. If it says no to their media type, no body is downloaded. */
-  readonly readsBody?: (mediaType: string) => boolean;
+  readonly readsBody?: (mediaType: string, status?: number) => boolean;
   /** Called when the request has left for the server, so that delays count from then. */
   readonly onSent?: () => void;
   /** @internal Called when the host's name is being looked up. What it returns is called afterwards. */

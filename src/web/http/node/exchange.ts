@@ -25,7 +25,7 @@ export interface Transport {
 const wantsBody = ({ method, firstBytes, readsBody }: HttpRequest, head: Head): boolean =>
   method !== 'HEAD' &&
   firstBytes !== 0 &&
-  readsBody?.(mediaTypeOf(head.headers['content-type'])) !== false &&
+  readsBody?.(mediaTypeOf(head.headers['content-type']), head.status) !== false &&
   head.status !== 204 &&
   head.status !== 304 &&
   locationOf(head) === undefined;
