@@ -119,6 +119,11 @@ export class Database {
     this.attempt(() => this.connection.exec(sql));
   }
 
+  /** Adds a function of one text to this connection's SQL. */
+  define(name: string, compute: (text: string) => string): void {
+    this.connection.function(name, { deterministic: true }, compute);
+  }
+
   get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
     return this.attempt(() => this.statement(sql).get(...values) as Row | undefined);
   }

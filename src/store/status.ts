@@ -77,6 +77,9 @@ export function failingOf(db: Database): Record<string, number> {
 export const VISIT_FAILURE = `CASE WHEN visits.change IS NULL THEN coalesce(visits.error_kind,
   CASE WHEN visits.status >= 400 THEN CAST(visits.status AS TEXT) WHEN visits.status IS NULL THEN 'no-answer' END) END`;
 
-/** On a row of `urls` that holds a good answer: how the last visit since then went wrong, or NULL. */
-export const LAST_FAILURE = `CASE WHEN urls.state = 'fetched' AND urls.status < 400 THEN (
-  SELECT ${VISIT_FAILURE} FROM visits WHERE url_id = urls.id AND at >= urls.fetched_at ORDER BY rowid DESC LIMIT 1) END`;
+/** On a row of `urls`: how the last visit since its answer went wrong, or NULL. */
+export const LATER_FAILURE = `(SELECT ${VISIT_FAILURE} FROM visits
+  WHERE url_id = urls.id AND at >= urls.fetched_at ORDER BY rowid DESC LIMIT 1)`;
+
+/** The same, only for a row that holds a good answer. */
+export const LAST_FAILURE = `CASE WHEN urls.state = 'fetched' AND urls.status < 400 THEN ${LATER_FAILURE} END`;

@@ -90,6 +90,14 @@ test('keeps its filter after Back, and on a phone shows a fault with its place',
   expect(await page.getByRole('button', { pressed: true }).textContent()).toBe('2 broken');
   const place = await page.locator('td.places').boundingBox();
   expect(place!.x + place!.width).toBeLessThanOrEqual(360);
+  await page.getByRole('searchbox').fill('gone');
+  const labels = await page.$$eval('td:is(.status, .places)', (cells) =>
+    cells.map((cell) => getComputedStyle(cell, '::before').content),
+  );
+  expect(labels).toEqual([
+    expect.stringContaining('Status'),
+    expect.stringContaining('Linked from'),
+  ]);
 });
 
 test('a word of the chart finds what its bar counts, and a first place is in view', async () => {

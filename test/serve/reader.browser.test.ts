@@ -184,3 +184,80 @@ test('findings are shown by rule and on each page, and records as a table and as
   await download.saveAs(downloaded);
   expect(readFileSync(downloaded, 'utf8')).toBe(readFileSync(exported, 'utf8'));
 });
+
+async function opened(routes: Parameters<typeof serve>[0]) {
+  const site = await serve(routes);
+  const dir = scratch();
+  await rxcrawl(['crawl', site.origin, '--dir', dir]);
+  const served = await open(dir);
+  const { page, shows } = served;
+  return {
+    ...served,
+    async openHit(words: string) {
+      await shows(`/search?q=${encodeURIComponent(words)}`, '.hits h2').toHaveLength(1);
+      await page.click('.hits h2 a');
+    },
+    /** Whether the middle of the last such element is what a user sees at its place. */
+    showsOnScreen: (selector: string) =>
+      expect
+        .poll(
+          () =>
+            page
+              .locator(selector)
+              .last()
+              .evaluate((element) => {
+                const { x, y, width, height } = element.getBoundingClientRect();
+                return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+              }),
+          { timeout: 10_000 },
+        )
+        .toBe(true),
+  };
+}
+
+test('what search matched is marked, across code and links and in another form of the word', async () => {
+  const { openHit, sees } = await opened({
+    '/': `<main><h1>Types</h1><p>Call the <code>fire</code> method <a href="/">of a <b>kiln</b></a> once.
+      Compilers infer the rest.</p></main>`,
+  });
+  await openHit('"the fire method of a kiln"');
+  await sees('article mark').toEqual(['the', 'fire', 'method', 'of a', 'kiln']);
+  await openHit('inference');
+  await sees('article mark').toEqual(['infer']);
+  await openHit('compilres');
+  await sees('article mark').toEqual(['Compilers']);
+});
+
+test('a hit or a footnote opens at its place', async () => {
+  const many = (line: (at: number) => string) =>
+    Array.from({ length: 200 }, (_, at) => line(at)).join('\n');
+  const { page, openHit, showsOnScreen, viewOf } = await opened({
+    '/': `<main><h1>Kilns</h1><p>It is hot<sup><a href="#fn1">1</a></sup>, say the ${links('/notes.md')}.</p>
+      <h2>Cones</h2><table><tr><th>Name<th>Colour${many((at) => `<tr><td>Cone ${at}<td>red`)}<tr><td>Cone last<td>umber</table>
+      <h2>Code</h2><pre>${many((at) => `fire(${at});`)}\n${'wait(); '.repeat(60)}quench();</pre>
+      <h2>Example</h2>${filler('Clay', 10)}<h2>Example</h2><p>Crazing comes from cooling.</p>
+      ${filler('Slip', 20)}<ol class=footnotes><li id=fn1>Measured by <em>pyrometer</em>.</ol></main>`,
+    '/notes.md': file('text/markdown', `One[^é]\n\n${many((at) => `Line ${at}\n`)}\n[^é]: Two.`),
+  });
+  for (const words of ['cone umber', 'quench', 'crazing']) {
+    await openHit(words);
+    await showsOnScreen('article mark');
+  }
+  await page.goto('/page?id=1');
+  await page.click('article sup a');
+  await showsOnScreen('article li:has(#spot) em');
+  await page.goto(viewOf('/notes.md'));
+  await page.click('article sup a');
+  await showsOnScreen('aside:target');
+});
+
+test('code runs from left to right in a page that does not', async () => {
+  const { page, shows } = await opened({
+    '/': '<main><h1>مرحبا</h1><p>استدع الدالة <code>fire();</code> مرة واحدة.</p><pre>if (a) fire();</pre></main>',
+  });
+  await shows('/page?id=1', 'article code').toHaveLength(2);
+  const directions = await page.$$eval('article :is(p, code, pre)', (all) =>
+    all.map((element) => getComputedStyle(element).direction),
+  );
+  expect(directions).toEqual(['rtl', 'ltr', 'ltr', 'ltr']);
+});

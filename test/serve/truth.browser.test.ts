@@ -168,7 +168,7 @@ test('a link that a forwarding page sends to a dead URL is shown with the page t
 test('bytes agree with status, and a page that is gone or was never fetched says so', async () => {
   const routes: Record<string, Route> = {
     '/': links('/yew', '/large-error', '/outside'),
-    '/yew': '<p>Yews live long.</p>',
+    '/yew': '<title>Yew</title><p>Yews live long.</p>',
     '/large-error': reply(404, 'x'.repeat(50_000)),
   };
   const { dir, run } = await crawled(routes, '--exclude', 'outside');
@@ -180,7 +180,9 @@ test('bytes agree with status, and a page that is gone or was never fetched says
   await run('recrawl', '--all');
   await shows(viewOf('/yew'), '.notice').toEqual(containing('This page is gone (410)'));
   await sees('article').toEqual(['Yews live long.']);
-  await shows(viewOf('/yew', 'source'), 'pre').toEqual(['<p>Yews live long.</p>']);
+  await shows('/search?q=long', '.hits h2').toEqual([]);
+  await shows(viewOf('/yew'), 'h1').toEqual(['Yew']);
+  await shows(viewOf('/yew', 'source'), 'pre').toEqual(containing('<p>Yews live long.</p>'));
   for (const tab of ['text', 'source', 'headers', 'out', 'history'])
     await shows(viewOf('/outside', tab), 'main .note').toEqual([
       expect.stringMatching(/never (been )?fetched/),
@@ -245,4 +247,68 @@ test('every bar leads to just its rows, and lists have a total and a way back', 
     expect(firsts).toEqual(firsts.toReversed());
   }
   await sees('.pager span').toEqual(['101–200 of 240']);
+});
+
+test('the broken links follow redirects that come and go, and an error that changes', async () => {
+  const routes: Record<string, Route> = {
+    '/': links('/a', '/b', '/c'),
+    '/a': '<p>Alder.</p>',
+    '/b': '<p>Birch.</p>',
+  };
+  const { dir, run, at } = await crawled(routes);
+  const { shows, viewOf } = await open(dir);
+  routes['/b'] = redirect('/b-end');
+  await run('recrawl', '--all');
+  await shows('/broken', 'td [data-row]').toEqual([at('/c'), at('/b-end')]);
+
+  Object.assign(routes, { '/a': redirect('/a-end'), '/b': '<p>Birch.</p>', '/c': reply(500) });
+  await run('recrawl', '--all');
+  await shows('/broken', 'tbody tr').toEqual([
+    `500 ${at('/c')} ${at('/')}`,
+    `404 ${at('/a-end')} ${at('/')} by way of ${at('/a')}`,
+  ]);
+  await shows(viewOf('/c'), '.facts div').toContain('Status 500');
+});
+
+test("a page's duplicates are all those that it shares a group with", async () => {
+  const text = (from: number) =>
+    `<p>${Array.from({ length: 200 }, (_, at) => `word${from + at}`).join(' ')}</p>`;
+  const routes = { '/': links('/a', '/b', '/c'), '/a': text(0), '/b': text(14), '/c': text(28) };
+  const { dir, run, at } = await crawled(routes);
+  const groups = (await run('duplicates', '--format', 'jsonl')).lines().map(({ urls }) => urls);
+  expect(groups).toEqual([['/a', '/b'].map(at), ['/b', '/c'].map(at)]);
+  const { shows, viewOf } = await open(dir);
+  await shows(viewOf('/b', 'duplicates'), 'td.url').toEqual(['/a', '/c'].map(at));
+  await shows(viewOf('/c', 'duplicates'), 'td.url').toEqual([at('/b')]);
+});
+
+test('a filter ignores letter case in any script, fits its list after Back, and new rows are offered', async () => {
+  const { dir, run, at } = await crawled({ '/': links('/Москва', '/Рим'), '*': '<p>A city.</p>' });
+  const { page, shows, sees } = await open(dir);
+  await shows('/urls?text=москва', 'td.url').toEqual([at(encodeURI('/Москва'))]);
+  await page.fill('[name=text]', 'рИМ');
+  await page.keyboard.press('Enter');
+  await sees('td.url').toEqual([at(encodeURI('/Рим'))]);
+  await page.goBack();
+  await expect.poll(() => page.inputValue('[name=text]')).toBe('москва');
+
+  await shows('/urls', 'td.url').toHaveLength(3);
+  await page.waitForResponse('**/pulse');
+  expect(await page.isVisible('#newer')).toBe(false);
+  await run('crawl', at('/new'));
+  await sees('#newer:visible').toEqual(containing('new rows'));
+  await sees('td.url').toHaveLength(3);
+  await page.click('#newer button');
+  await sees('td.url').toHaveLength(4);
+});
+
+test('an audit shows all the pages of a finding, and says that a rule was not run', async () => {
+  const paths = ['/1', '/2', '/3', '/4', '/5', '/6'];
+  const { dir, at } = await crawled({ '/': links(...paths), '*': '<title>Same</title>' });
+  const { page, shows, sees } = await open(dir);
+  await shows('/audit?rule=duplicate-title', 'summary').toEqual(['and 2 more']);
+  await page.click('summary');
+  await sees('td a:visible').toEqual(paths.map(at));
+  await shows('/audit?rule=orphan', 'main .note').toEqual(containing('not run'));
+  await sees('.untested li').toEqual(containing('--sitemap'));
 });

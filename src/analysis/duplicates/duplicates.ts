@@ -5,6 +5,8 @@ import { plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { groupsOf } from '../../text/similarity/groups.js';
 import type { Corpus } from '../../text/similarity/near-index.js';
+import { cachedShingles, cosine, DEFAULT_THRESHOLD } from '../../text/similarity/shingles.js';
+import { mayReach, type Sketch } from '../../text/similarity/sketch.js';
 import { originalsFirst } from '../library.js';
 
 export interface DuplicateGroup {
@@ -34,6 +36,28 @@ export function* duplicateGroups(db: Database, threshold: number): Steps<Duplica
     return urls.get(id)!;
   };
   return groups.map(({ ids, similarity }) => ({ urls: ids.map(urlOf), similarity }));
+}
+
+export const sketchIn = (stored: Uint8Array): Sketch =>
+  new Int32Array(Uint8Array.from(stored).buffer);
+
+/** The ids of all the pages that are in a group with this one. */
+export function duplicatesOf(db: Database, id: number): number[] {
+  type Row = { id: number; hash: string; sketch: Uint8Array | null };
+  const select = 'SELECT id, hash, sketch FROM documents WHERE hash NOT NULL';
+  const own = db.get<Row>(`${select} AND id = ?`, id);
+  if (!own) return [];
+  const sketch = own.sketch && sketchIn(own.sketch);
+  const shinglesOf = cachedShingles(textIn(db));
+  const isNear = (other: Row): boolean =>
+    !!sketch &&
+    !!other.sketch &&
+    mayReach(sketch, sketchIn(other.sketch), DEFAULT_THRESHOLD) &&
+    cosine(shinglesOf(id), shinglesOf(other.id)) >= DEFAULT_THRESHOLD;
+  const ids: number[] = [];
+  for (const other of db.rows<Row>(`${select} AND id != ?`, id))
+    if (other.hash === own.hash || isNear(other)) ids.push(other.id);
+  return ids.sort((a, b) => a - b);
 }
 
 /** The documents, each under its place in the order of their claims to be the original. */

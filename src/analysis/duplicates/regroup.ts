@@ -11,7 +11,7 @@ import {
 import { mayReach, type Sketch } from '../../text/similarity/sketch.js';
 import { storedSketch } from '../documents.js';
 import { originalsFirst } from '../library.js';
-import { lineUp, textIn } from './duplicates.js';
+import { lineUp, sketchIn, textIn } from './duplicates.js';
 
 /** Each changed text is compared with every sketch. Past this many changes, it is quicker to index all texts afresh. */
 const MAX_CHANGES = 2000;
@@ -122,7 +122,7 @@ function* textsIn(db: Database, shinglesOf: (id: number) => Shingles): Steps<Tex
     id,
     place,
     hash,
-    sketch: sketch ? new Int32Array(Uint8Array.from(sketch).buffer) : undefined,
+    sketch: sketch ? sketchIn(sketch) : undefined,
     isChanged: !is_grouped,
     original,
   }));

@@ -52,6 +52,8 @@ type Attempt = readonly [Query, Pick<SearchHit, 'near' | 'corrections'>];
 /** A page that matches. Finding its section and snippet costs more than finding the page. */
 export interface Match {
   readonly isNear: boolean;
+  /** The reading of the query that found it. */
+  readonly query: Query;
   readonly hit: () => SearchHit;
 }
 
@@ -90,7 +92,8 @@ export function matchesOf(
           ...marks,
         };
       };
-      if (!matches.has(original)) matches.set(original, { isNear: marks.near === true, hit });
+      if (!matches.has(original))
+        matches.set(original, { isNear: marks.near === true, query, hit });
       if (matches.size >= most) break;
     }
   }

@@ -13,6 +13,8 @@ function update(old, fresh) {
   for (const child of olds.slice(freshes.length)) child.remove();
 }
 
+let shownVersion = one('#pulse').dataset.version;
+
 async function refresh() {
   try {
     const response = await fetch(one('main[data-live]') ? location.href : '/pulse');
@@ -20,6 +22,10 @@ async function refresh() {
     if (!one('#pulse', fresh)) throw new Error('not a page');
     for (const part of ['#pulse', 'main'])
       if (one(part, fresh)) update(one(part), one(part, fresh));
+    // A list does not move while it is read, so newer rows are only offered.
+    const { version } = one('#pulse').dataset;
+    if (one('main', fresh)) shownVersion = version;
+    one('#newer').hidden = version === shownVersion || one('main :is(article, pre.card)') !== null;
   } catch {
     Object.assign(one('#pulse'), {
       className: 'error',
@@ -34,12 +40,20 @@ async function poll() {
 }
 setTimeout(poll, 400);
 
-// A hit's match may lie far down its section.
+one('#newer button').addEventListener('click', () => location.reload());
+
+// After Back, a form would show what was typed into it later, and not what its list is filtered by.
+addEventListener('pageshow', ({ persisted }) => {
+  if (persisted) for (const form of document.forms) form.reset();
+});
+
+// A match or a footnote may lie far down its section, or far along a table or a line of code.
 addEventListener('load', () => {
   const isFresh = performance.getEntriesByType('navigation')[0]?.type === 'navigate';
-  const match = isFresh && one(':target mark');
-  if (match && match.getBoundingClientRect().bottom > innerHeight)
-    match.scrollIntoView({ block: 'center' });
+  const spot = isFresh && one('#spot');
+  if (!spot) return;
+  const isNear = spot.getBoundingClientRect().bottom < innerHeight * 0.75;
+  spot.scrollIntoView({ block: isNear ? 'nearest' : 'center', inline: 'center' });
 });
 
 function moveRow(by) {

@@ -1,8 +1,10 @@
+import { unescape } from 'node:querystring';
+import { domainToUnicode } from 'node:url';
 import { openDerived, type DerivedFormat, type Opening } from '../../analysis/derived.js';
 import type { Database } from '../../store/database.js';
 import { changeMark } from '../../store/read-only.js';
 import { IS_READ_SITEMAP } from '../../store/roles.js';
-import { LAST_FAILURE } from '../../store/status.js';
+import { LAST_FAILURE, LATER_FAILURE } from '../../store/status.js';
 
 /** The table `tallies` keeps a running count of URLs for each combination of these columns. */
 const TALLIED = ['kind', 'outcome', 'failure', 'depth', 'isSaved', 'isUnlinked'];
@@ -77,6 +79,12 @@ export const CATALOG_FORMAT: DerivedFormat = {
 
     CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     `,
+    `
+    -- The id of the URL that it redirects or forwards to, or 0. All rows are copied again to fill it.
+    ALTER TABLE entries ADD COLUMN target INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX entries_target ON entries (target) WHERE target > 0;
+    DELETE FROM notes WHERE name = 'listed';
+    `,
   ],
 };
 
@@ -97,11 +105,12 @@ export interface UrlRow {
   readonly at: number;
 }
 
-/** A `UrlRow`, for `FROM crawl.urls`. */
+/** A `UrlRow`, for `FROM crawl.urls`. The crawl keeps a 404 when a 500 follows it, but the views show the latest. */
 export const URL_ROW_COLUMNS = `urls.id, urls.url,
   CASE WHEN ${IS_READ_SITEMAP} THEN 'sitemap' WHEN state != 'fetched' THEN state
     WHEN status >= 400 THEN 'error' WHEN status >= 300 THEN 'redirect' ELSE 'ok' END AS kind,
-  coalesce(CASE state WHEN 'fetched' THEN CAST(status AS TEXT) WHEN 'failed' THEN error_kind
+  coalesce(CASE state WHEN 'fetched' THEN coalesce(iif(status >= 400, ${LATER_FAILURE}, NULL), CAST(status AS TEXT))
+    WHEN 'failed' THEN error_kind
     WHEN 'skipped' THEN reason END, state) AS outcome,
   iif(${IS_READ_SITEMAP}, '', coalesce(${LAST_FAILURE}, '')) AS failure,
   coalesce(content_type, '') AS type, depth, coalesce(bytes, -1) AS bytes,
@@ -110,5 +119,15 @@ export const URL_ROW_COLUMNS = `urls.id, urls.url,
 /** A mark that changes whenever the crawl is written to. */
 export const crawlVersion = (db: Database): string => changeMark(db, 'crawl');
 
-export const openCatalog = (dir: string, opening?: Opening): Database =>
-  openDerived(dir, CATALOG_FORMAT, opening);
+/** A URL as people read it, in one letter case. Outside ASCII, its path is percent-encoded and its host is Punycode. */
+export const readable = (url: string): string =>
+  unescape(url.replace(/\bxn--[a-z\d-]+/g, (label) => domainToUnicode(label) || label))
+    .normalize('NFC')
+    .toLowerCase()
+    .replaceAll('ς', 'σ');
+
+export function openCatalog(dir: string, opening?: Opening): Database {
+  const db = openDerived(dir, CATALOG_FORMAT, opening);
+  db.define('readable', readable);
+  return db;
+}

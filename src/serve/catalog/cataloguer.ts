@@ -2,17 +2,31 @@ import { lastRevision, noteProvenance } from '../../analysis/provenance.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { crawlVersion, URL_ROW_COLUMNS, IS_BAD } from './catalog.js';
-import { isLinked, LINK_WORDS } from './referrers.js';
+import { isLinked } from './referrers.js';
 
 const ROWS_A_STEP = 20_000;
 /** A page can have thousands of links. */
 const PAGES_A_STEP = 2000;
 
-const COPIED = ['kind', 'outcome', 'failure', 'type', 'depth', 'bytes', 'elapsed', 'at', 'isSaved'];
+const COPIED = [
+  'kind',
+  'outcome',
+  'failure',
+  'type',
+  'depth',
+  'bytes',
+  'elapsed',
+  'at',
+  'isSaved',
+  'target',
+];
 const OURS = `(${COPIED.join()})`;
 const THEIRS = `(${COPIED.map((column) => `excluded.${column}`).join()})`;
+/** Without the `+`, SQLite scans the table. */
+const TARGET = `iif(location IS NULL, 0,
+  coalesce((SELECT id FROM crawl.urls AS target WHERE coalesce(key, url) = +urls.location), 0))`;
 const copy = (where: string): string =>
-  `INSERT INTO entries SELECT ${URL_ROW_COLUMNS}, file NOT NULL, false FROM crawl.urls WHERE ${where}
+  `INSERT INTO entries SELECT ${URL_ROW_COLUMNS}, file NOT NULL, false, ${TARGET} FROM crawl.urls WHERE ${where}
    ON CONFLICT DO UPDATE SET ${OURS} = ${THEIRS} WHERE ${OURS} != ${THEIRS}`;
 
 const BY_ID = 'id > ? AND id <= ?';
@@ -20,8 +34,9 @@ const BY_ID = 'id > ? AND id <= ?';
 const BY_REVISION = 'revision > ? AND revision <= ? AND revision > 0';
 
 /** Without the `+`, SQLite scans all of `urls`. */
-const LINK = `INSERT OR REPLACE INTO backlinks (rowid, targets) SELECT id, ${LINK_WORDS}
-  FROM crawl.urls AS source LEFT JOIN crawl.responses USING (id) WHERE ${BY_REVISION} ORDER BY +id`;
+const LINK = `INSERT OR REPLACE INTO backlinks (rowid, targets)
+  SELECT id, iif(status BETWEEN 300 AND 399, '', coalesce(links, ''))
+  FROM crawl.urls LEFT JOIN crawl.responses USING (id) WHERE ${BY_REVISION} ORDER BY +id`;
 
 const lastId = (db: Database): number => db.value<number>('SELECT max(id) FROM crawl.urls') ?? 0;
 const reached = (db: Database, note: string): number => Number(noteOf(db, note) ?? 0);
@@ -61,13 +76,18 @@ export class Cataloguer {
 
   /**
    * Compares some rows with the crawl's, until all have been seen since its last write. A lowered
-   * depth, a skip, a return to the queue, a failed visit and the loss of a last link get no
-   * revision, so nothing else would find them.
+   * depth, a skip, a return to the queue, a failed visit, a kept copy's redirect and the loss of a
+   * last link get no revision, so nothing else would find them.
    */
   compare(): void {
     const { db } = this;
     if (this.sweep.after >= this.sweep.end) {
-      const version = `${crawlVersion(db)} ${reached(db, 'linked')}`;
+      // Whether a row is linked depends on others, so a pass that has changed any is made again.
+      const version = [
+        crawlVersion(db),
+        reached(db, 'linked'),
+        db.value('SELECT total_changes()'),
+      ].join();
       if (version === this.sweep.version) return;
       this.sweep = { version, after: 0, end: reached(db, 'listed') };
     }

@@ -22,6 +22,7 @@ export interface UrlDetails extends UrlRow {
   readonly unread: number;
   readonly dueAt: number | null;
   readonly statusText: string | null;
+  readonly status: number | null;
   readonly headers: Headers;
   /** The visit that `failure` is of. */
   readonly failedVisit: Visit | undefined;
@@ -30,12 +31,15 @@ export interface UrlDetails extends UrlRow {
 export function detailsById(db: Database, id: number): UrlDetails | undefined {
   const row = db.get<Omit<UrlDetails, 'headers'> & { headers: string | null }>(
     `SELECT ${URL_ROW_COLUMNS}, error, coalesce(location, ${FORWARDS_TO}) AS location, file, attempts,
-       noindex, nofollow, unread, due_at AS dueAt, status_text AS statusText, headers
+       noindex, nofollow, unread, due_at AS dueAt, status, status_text AS statusText, headers
      FROM crawl.urls LEFT JOIN crawl.responses USING (id) LEFT JOIN crawl.plans USING (id) WHERE id = ?`,
     id,
   );
-  const failedVisit = row?.failure ? visitsOf(db, id)[0] : undefined;
-  return row && { ...row, failedVisit, headers: JSON.parse(row.headers ?? '{}') as Headers };
+  if (!row) return undefined;
+  const failedVisit = row.failure ? visitsOf(db, id)[0] : undefined;
+  const isOutdated = row.kind === 'error' && row.outcome !== String(row.status);
+  const latest = isOutdated && { statusText: null, error: visitsOf(db, id)[0]?.error ?? null };
+  return { ...row, ...latest, failedVisit, headers: JSON.parse(row.headers ?? '{}') as Headers };
 }
 
 export const idOfUrl = (db: Database, url: string): number | undefined =>
@@ -59,14 +63,6 @@ export interface Summary {
 
 export const summaryOf = (library: Database, id: number): Summary | undefined =>
   library.get('SELECT title, description, language, category FROM documents WHERE id = ?', id);
-
-/** The other pages of its group of duplicates. */
-export const duplicatesOf = (library: Database, id: number): number[] =>
-  library.ids(
-    `WITH original AS (SELECT coalesce(duplicate_of, id) AS id FROM documents WHERE id = ?1)
-     SELECT id FROM original UNION SELECT id FROM documents WHERE duplicate_of IN original EXCEPT SELECT ?1`,
-    id,
-  );
 
 export interface Visit {
   readonly at: number;

@@ -1,7 +1,6 @@
-import { domainToASCII } from 'node:url';
 import { UsageError } from '../../errors.js';
 import type { SqlValue } from '../../store/database.js';
-import { IS_BAD } from './catalog.js';
+import { IS_BAD, readable } from './catalog.js';
 
 /** The sets of URLs that have a name, as conditions that hold on `entries` and on `tallies` alike. */
 export const GROUPS = {
@@ -36,18 +35,14 @@ const containing = (column: string, text: string): Condition => [
 const inGroup = (name: string): Condition | undefined =>
   Object.hasOwn(GROUPS, name) ? [GROUPS[name as Group][1]] : undefined;
 
-/** The ways in which a URL may spell a text. Outside ASCII, its path is percent-encoded and its host is Punycode. */
-function spellingsOf(text: string): string[] {
-  const forms = [text, text.toLowerCase(), text.toUpperCase()].flatMap((each) => [
-    each.normalize('NFC'),
-    each.normalize('NFD'),
-  ]);
-  const escaped = forms.map((form) => form.replace(/[^!-~]+|["<>]/gu, encodeURI));
-  const asHost = /^[\p{L}\p{N}.-]+$/u.test(text) ? domainToASCII(text) : '';
-  const all = [text, ...escaped, ...(asHost.includes('xn--') ? [asHost] : [])];
-  // LIKE takes no notice of the case of ASCII letters.
-  return [...new Set(all.map((each) => each.replace(/[A-Z]/g, (letter) => letter.toLowerCase())))];
-}
+/** Decoding is slow, so it is left to the texts and URLs that need it. */
+const spelling = (text: string): Condition =>
+  /[^!-~]|["<>]/.test(text)
+    ? [
+        `iif(url GLOB '*[^!-$&-~]*' OR instr(url, 'xn--'), instr(readable(url), ?), 0)`,
+        readable(text),
+      ]
+    : containing('url', text);
 
 /** Such as `404`, `5xx`, `timeout` or `skipped`. */
 function withStatus(word: string): Condition {
@@ -68,11 +63,7 @@ function within(column: string, text: string): Condition {
 
 /** By its name in a query, what each filter makes of its text. */
 const FILTERS = {
-  text: (text) =>
-    joined(
-      spellingsOf(text).map((each) => containing('url', each)),
-      'OR',
-    ),
+  text: spelling,
   type: (text) => containing('type', text),
   outcome: (text) =>
     joined(

@@ -3,11 +3,7 @@ import { Role } from '../../store/roles.js';
 import { linksOut } from './details.js';
 
 // Queries on the reverse link index, which is a full-text index with a document for each URL. A link
-// to the URL with id 7 is the word `7`, and a redirect to it is `r7`. A forwarding page has both kinds.
-
-/** The words for the row `source` of `crawl.urls`, joined with its response. Without the `+`, SQLite scans the table. */
-export const LINK_WORDS = `concat(iif(status BETWEEN 300 AND 399, '', links),
-  (SELECT ' r' || id FROM crawl.urls WHERE coalesce(key, url) = +source.location))`;
+// to the URL with id 7 is the word `7`.
 
 /** A site may send any number of dead URLs to one error page, but one query can hold only a limited number. */
 const MAX_ALIASES = 500;
@@ -18,8 +14,8 @@ const MATCHING = 'FROM backlinks WHERE backlinks MATCH ?';
 export function aliasesOf(db: Database, id: number): number[] {
   const aliases = new Set([id]);
   for (const target of aliases) {
-    const sql = `SELECT rowid AS id ${MATCHING} LIMIT ?`;
-    for (const source of db.ids(sql, `r${target}`, MAX_ALIASES - aliases.size)) aliases.add(source);
+    const sql = 'SELECT id FROM entries WHERE target = ? AND target > 0 LIMIT ?';
+    for (const source of db.ids(sql, target, MAX_ALIASES - aliases.size)) aliases.add(source);
   }
   return [...aliases];
 }

@@ -5,6 +5,7 @@ import { countEach } from '../../group-by.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
 import { crawlVersion } from '../catalog/catalog.js';
+import { idOfUrl } from '../catalog/details.js';
 import { barChart } from './charts.js';
 import { pageOf } from './paging.js';
 import { badge, note, notice, table, card, urlLink } from './parts.js';
@@ -29,11 +30,23 @@ function withAudit(
   return { body: [!isCurrent && notice(words), shown], isLive: !isCurrent };
 }
 
-const details = (sources: Sources, message: string, related: readonly string[]): Markup =>
-  markup`${message}${related.slice(0, RELATED).map((other) => markup`<div>${urlLink(sources, other, false)}</div>`)}
-    ${related.length > RELATED && markup`<div class="soft">and ${count(related.length - RELATED)} more</div>`}`;
+function details(sources: Sources, { rule, url, message, related }: Finding): Markup {
+  const lines = related.map((other) => markup`<div>${urlLink(sources, other, false)}</div>`);
+  // These rules name only the first of the pages that hold a link.
+  const id = ['broken-link', 'redirect-chain'].includes(rule) && idOfUrl(sources.catalog, url);
+  const rest = [
+    lines.slice(RELATED),
+    id && markup`<a href="${href('/page', { id, tab: 'in' })}">All links to it</a>`,
+  ];
+  return markup`${message}${lines.slice(0, RELATED)}
+    ${lines.length > RELATED && markup`<details><summary class="soft">and ${count(lines.length - RELATED)} more</summary>${rest}</details>`}`;
+}
 
-function byRule({ remedies }: Sources, audit: Audit): Content {
+const unchecked = ({ remedies }: Sources, audit: Audit): Content =>
+  audit.notRun.length > 0 &&
+  markup`<section class="card untested"><ul>${notRunLines(audit, remedies).map((line) => markup`<li>${line}.</li>`)}</ul></section>`;
+
+function byRule(sources: Sources, audit: Audit): Content {
   const counts = countEach(audit.findings.map(({ rule }) => rule));
   const bars = [...counts].map(([rule, value]) => ({
     label: rule,
@@ -44,25 +57,27 @@ function byRule({ remedies }: Sources, audit: Audit): Content {
   return [
     note(`${auditSummary(audit)}.`),
     bars.length > 0 && card('Findings by rule', barChart(bars)),
-    audit.notRun.length > 0 &&
-      markup`<section class="card untested"><ul>${notRunLines(audit, remedies).map((line) => markup`<li>${line}.</li>`)}</ul></section>`,
+    unchecked(sources, audit),
   ];
 }
 
-function ofRule(sources: Sources, { findings }: Audit, rule: Finding['rule'], url: URL): Content {
+function ofRule(sources: Sources, audit: Audit, rule: Finding['rule'], url: URL): Content {
   const { severity, advice } = RULES[rule];
-  const found = findings.filter((finding) => finding.rule === rule);
+  const found = audit.findings.filter((finding) => finding.rule === rule);
+  const notRun = audit.notRun.filter((shortfall) => shortfall.rule === rule);
+  const total = notRun.some(({ stopsRule }) => stopsRule)
+    ? 'This rule was not run.'
+    : `${plural(found.length, 'finding')}. ${advice}`;
   const [shown, pager] = pageOf(url, found);
   const rows = shown.map(
     (finding) => markup`<tr><td class="half">${urlLink(sources, finding.url, true, 'audit')}</td>
-      <td class="half">${details(sources, finding.message, finding.related)}</td></tr>`,
+      <td class="half" data-label="Finding">${details(sources, finding)}</td></tr>`,
   );
   return [
-    note(
-      markup`${badge(TONES[severity], severity)} ${plural(found.length, 'finding')}. ${advice} <a href="/audit">All rules</a>`,
-    ),
+    note(markup`${badge(TONES[severity], severity)} ${total} <a href="/audit">All rules</a>`),
     rows.length > 0 && table(markup`<th>URL</th><th>Finding</th>`, rows, 'stacked'),
     pager,
+    unchecked(sources, { ...audit, notRun }),
   ];
 }
 
@@ -84,10 +99,11 @@ export const findingsTab: Tab = (sources, page, url) =>
     );
     if (own.length === 0) return note('The audit has no finding on this URL.');
     const [shown, pager] = pageOf(url, own);
-    const rows = shown.map(({ rule, severity, url: subject, message, related }) => {
+    const rows = shown.map((finding) => {
+      const { rule, severity, url: subject, message } = finding;
       const what =
         subject === page.url
-          ? details(sources, message, related)
+          ? details(sources, finding)
           : [urlLink(sources, subject, false), `: ${message}`];
       return markup`<tr><td class="outcome"><a data-row href="${href('/audit', { rule })}">${badge(TONES[severity], rule)}</a></td>
         <td class="url">${what}<div class="soft">${RULES[rule].advice}</div></td></tr>`;

@@ -1,6 +1,7 @@
 import { markup, type Markup } from '../../text/format/markup.js';
 import type { Sources, View } from './view.js';
 import { isBeingWritten } from '../../store/folder.js';
+import { changeMark } from '../../store/read-only.js';
 import { count, plural } from '../../text/format/figures.js';
 import { shareDone } from '../catalog/cataloguer.js';
 import { hasWorkLeft, totalsOf } from '../catalog/overview.js';
@@ -39,11 +40,12 @@ export function layout(
     <b><img src="/icon.svg" alt="" width="22" height="22">rxcrawl</b>
     <nav aria-label="Sections">${sections}</nav>
     ${pulse(sources)}
-    <form action="/search" role="search">
+    <form action="/search" role="search" autocomplete="off">
       <input type="search" name="q" data-key="/" value="${searchParams.get('q')}" placeholder="Search the pages" aria-label="Search the pages">
     </form>
   </header>
   <main id="main" ${view.isLive && markup`data-live`}>${view.body}</main>
+  <p id="newer" role="status" hidden><button>The crawl has moved on. Show the new rows</button></p>
   <footer>
     <span><kbd>/</kbd> search</span> <span><kbd>1</kbd>–<kbd>${SECTIONS.length}</kbd> sections</span>
     <span><kbd>j</kbd><kbd>k</kbd> rows</span> <span><kbd>f</kbd> filter</span>
@@ -60,7 +62,7 @@ function stateOf({ dir, catalog }: Sources): keyof typeof TONES {
   return hasWorkLeft(catalog) ? 'Stopped' : 'Finished';
 }
 
-/** The line in the header that says what is going on. */
+/** The line in the header that says what is going on. Its `data-version` changes with the rows of the lists. */
 export function pulse(sources: Sources | undefined): Markup {
   if (!sources) return markup`<p id="pulse" class="skipped">Waiting</p>`;
   const { catalog, background } = sources;
@@ -75,5 +77,5 @@ export function pulse(sources: Sources | undefined): Markup {
     background.problem ?? (pending > 0 && `${plural(pending, 'page')} to analyse`),
   ];
   const tone = background.problem ? 'error' : TONES[state];
-  return markup`<p id="pulse" class="${tone}">${words.filter(Boolean).join(' · ')}</p>`;
+  return markup`<p id="pulse" class="${tone}" data-version="${changeMark(catalog, 'main')}">${words.filter(Boolean).join(' · ')}</p>`;
 }

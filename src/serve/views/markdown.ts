@@ -1,9 +1,9 @@
-import type { Nodes, Parents, Table } from 'mdast';
+import type { Literal, Nodes, Parents, Table } from 'mdast';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
 
 /** How the leaves of a page's Markdown are shown. */
 export interface Leaves {
-  readonly text: (text: string) => Content;
+  readonly text: (node: Literal) => Content;
   readonly link: (url: string, text: Content) => Content;
   readonly image: (url: string, alt: string) => Content;
   /** By its label, the URL that a reference stands for. */
@@ -28,11 +28,11 @@ export function rendered(node: Nodes, leaves: Leaves): Content {
   const inside = (parent: Parents): Content => childrenOf(parent, leaves);
   switch (node.type) {
     case 'text':
-      return leaves.text(node.value);
+      return leaves.text(node);
     case 'inlineCode':
-      return element('code', leaves.text(node.value));
+      return element('code', leaves.text(node));
     case 'code':
-      return markup`<pre tabindex="0"><code>${leaves.text(node.value)}</code></pre>`;
+      return markup`<pre tabindex="0"><code>${leaves.text(node)}</code></pre>`;
     case 'link':
       return leaves.link(node.url, inside(node));
     case 'image':
@@ -42,9 +42,9 @@ export function rendered(node: Nodes, leaves: Leaves): Content {
     case 'imageReference':
       return leaves.image(leaves.definitions.get(node.identifier) ?? '', node.alt ?? '');
     case 'footnoteReference':
-      return element('sup', node.label);
+      return markup`<sup><a href="#note-${encodeURIComponent(node.identifier)}">${node.label}</a></sup>`;
     case 'footnoteDefinition':
-      return markup`<aside><sup>${node.label}</sup>${inside(node)}</aside>`;
+      return markup`<aside id="note-${node.identifier}"><sup>${node.label}</sup>${inside(node)}</aside>`;
     case 'html':
       return node.value === '<br>' ? markup`<br>` : node.value.replaceAll('<!---->', '');
     case 'break':

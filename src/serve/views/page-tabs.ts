@@ -2,7 +2,7 @@ import { messageOf } from '../../errors.js';
 import { savedPagesOf } from '../../store/saved-pages.js';
 import { byteSize, plural } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
-import { copyOf, duplicatesOf, linksOut, sourceOf } from '../catalog/details.js';
+import { copyOf, linksOut, sourceOf } from '../catalog/details.js';
 import { urlRowById } from '../catalog/listing.js';
 import { aliasesOf, pagesLinking } from '../catalog/referrers.js';
 import {
@@ -102,11 +102,14 @@ const outgoing: Tab = (sources, page, url) => {
   return { body: note(why ? `${why}. No links were read from it.` : 'It has no links.') };
 };
 
-const duplicates: Tab = (sources, page, url) => {
+const duplicates: Tab = async (sources, page, url) => {
   if (page.kind !== 'ok' || !page.file)
     return { body: note('Only saved pages that are still there are compared.') };
   const partial = analysisNotice(sources);
-  const ids = duplicatesOf(sources.library, page.id);
+  const ids = await sources.readers.run('duplicates', {
+    library: sources.library.path,
+    id: page.id,
+  });
   const total =
     ids.length > 0
       ? `${plural(ids.length, 'duplicate')}.`

@@ -1,9 +1,16 @@
+import { savedPagesOf } from '../../store/saved-pages.js';
 import { trailTo } from '../../store/trail.js';
 import { byteSize, count } from '../../text/format/figures.js';
 import { markup, type Content } from '../../text/format/markup.js';
 import { hasText } from '../../web/page-text.js';
 import { shapeName } from '../../web/url/shape.js';
-import { detailsById, summaryOf, type UrlDetails, type Summary } from '../catalog/details.js';
+import {
+  copyOf,
+  detailsById,
+  summaryOf,
+  type UrlDetails,
+  type Summary,
+} from '../catalog/details.js';
 import { TABS } from './page-tabs.js';
 import { badge, clock, notice, outsideLink, shortened, tabs, urlLink } from './parts.js';
 import { href, numberIn, type Sources, type View } from './view.js';
@@ -44,7 +51,7 @@ function facts(sources: Sources, page: UrlDetails, summary: Summary | undefined)
 }
 
 /** Says so if the saved copy is not what the site gives now. */
-function staleness({ kind, outcome, failure, failedVisit, file, at }: UrlDetails): Content {
+function staleness({ kind, status, failure, failedVisit, file, at }: UrlDetails): Content {
   if (failure) {
     return notice(
       `The last visit failed (${failedVisit?.error ?? failure}). What is shown here was fetched on ${clock(at)}.`,
@@ -54,13 +61,20 @@ function staleness({ kind, outcome, failure, failedVisit, file, at }: UrlDetails
   return (
     file &&
     change &&
-    notice(`This page ${change} (${outcome}). The reader and the source show its last saved copy.`)
+    notice(`This page ${change} (${status}). The reader and the source show its last saved copy.`)
   );
 }
 
 function usualTab({ kind, type, file }: UrlDetails): TabName {
   if (!file) return kind === 'ok' ? 'out' : 'in';
   return kind !== 'ok' || hasText(type) || type.startsWith('image/') ? 'text' : 'source';
+}
+
+/** The library drops a page that is gone, but its saved copy still has its title. */
+async function lastTitle({ dir, catalog, readers }: Sources, page: UrlDetails): Promise<string> {
+  const saved = savedPagesOf(dir, catalog, 'crawl');
+  const copy = page.kind !== 'ok' && copyOf(saved, page);
+  return copy ? readers.run('titleOf', { saved, copy }).catch(() => '') : '';
 }
 
 export async function pageView(sources: Sources, url: URL): Promise<View | undefined> {
@@ -73,7 +87,7 @@ export async function pageView(sources: Sources, url: URL): Promise<View | undef
   );
   const tab = await TABS[current][1](sources, page, url);
   const summary = summaryOf(sources.library, page.id);
-  const title = shortened(summary?.title || page.url);
+  const title = shortened((summary ? summary.title : await lastTitle(sources, page)) || page.url);
   const body = markup`<h1>${title}</h1><p class="address">${outsideLink(page.url, page.url)}</p>
     ${staleness(page)}<dl class="card facts">${facts(sources, page, summary)}</dl>
     ${tabs('About this page', links)}${tab.body}`;

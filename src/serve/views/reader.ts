@@ -1,19 +1,19 @@
+import type { Literal } from 'mdast';
 import { createReadStream } from 'node:fs';
 import { unescape } from 'node:querystring';
 import type { SearchHit } from '../../analysis/search/search.js';
 import { messageOf } from '../../errors.js';
 import { savedPagesOf, isWhole, pathOf } from '../../store/saved-pages.js';
 import { markup, type Content } from '../../text/format/markup.js';
-import { MAX_QUERY_LENGTH, parseQuery } from '../../text/search/query.js';
-import { highlighter } from '../../text/search/snippet.js';
+import { MAX_QUERY_LENGTH } from '../../text/search/query.js';
 import { hasText } from '../../web/page-text.js';
 import { redirectChain } from '../../web/url/redirect-chain.js';
 import { parseUrl, requestUrl } from '../../web/url/url.js';
 import { copyOf, idOfUrl, detailsById, summaryOf, type UrlDetails } from '../catalog/details.js';
-import type { PagePart } from '../reader-worker.js';
+import type { Marks, PagePart } from '../reader-worker.js';
 import { rendered, type Leaves } from './markdown.js';
 import { pager } from './paging.js';
-import { highlighted, noCopy, note, outsideLink, shortened } from './parts.js';
+import { highlighted, noCopy, note, outsideLink } from './parts.js';
 import { href, numberIn, type QueryChanges, type Sources, type Tab, type Answer } from './view.js';
 
 /** The id of the section that a link leads to, which may have no anchor of its own. */
@@ -22,15 +22,10 @@ const TARGET = 'found';
 /** A page's anchor may be the name of a part of the view, such as `main`. */
 const sectionId = (anchor: string): string => `at-${anchor}`;
 
-/** The link that opens a hit at its section, with the words of its snippet marked. */
-export function hitLink(id: number | undefined, hit: SearchHit, words: string): string {
-  const { url, section, snippet, highlights } = hit;
-  const matches = new Set(
-    highlights.map(([start, end]) => `"${snippet.slice(start, end).toLowerCase()}"`),
-  );
-  const anchor = unescape(section.url.slice(url.length + 1)) || undefined;
-  const mark = [...matches].join(' ') || words;
-  return `${href('/page', { id, tab: 'text', anchor, heading: shortened(section.heading), mark })}#${TARGET}`;
+/** The link that opens a hit at its snippet, with what matches the query `mark` marked. */
+export function hitLink(id: number | undefined, hit: SearchHit, mark: string): string {
+  const anchor = unescape(hit.section.url.slice(hit.url.length + 1)) || undefined;
+  return `${href('/page', { id, tab: 'text', anchor, passage: hit.snippet, mark })}#${TARGET}`;
 }
 
 /** Where a link ends in the crawl, after any redirects and forwarding pages. Undefined if the crawl did not go there. */
@@ -47,20 +42,25 @@ function pageAt({ catalog }: Sources, link: URL): UrlDetails | undefined {
   return end?.kind === 'skipped' || end?.kind === 'queued' ? undefined : end;
 }
 
-const markIn = ({ searchParams }: URL): string =>
-  (searchParams.get('mark') ?? '').slice(0, MAX_QUERY_LENGTH);
+const wordsIn = ({ searchParams }: URL, name: string): string | undefined =>
+  searchParams.get(name)?.slice(0, MAX_QUERY_LENGTH);
 
-function leavesOf(
-  sources: Sources,
-  page: UrlDetails,
-  { sections, definitions }: PagePart,
-  mark: string,
-): Leaves {
-  const highlightsIn = highlighter(parseQuery(mark).wanted.flat());
+/** The script scrolls to the spot, which may lie far down its section. */
+function markedText({ value, data }: Literal): Content {
+  const { spans = [], spot } = (data ?? {}) as Partial<Marks>;
+  if (spot === undefined) return highlighted(value, spans);
+  const before = spans.filter(([start]) => start < spot);
+  const after = spans
+    .slice(before.length)
+    .map(([start, end]) => [start - spot, end - spot] as const);
+  return markup`${highlighted(value.slice(0, spot), before)}<span id="spot"></span>${highlighted(value.slice(spot), after)}`;
+}
+
+function leavesOf(sources: Sources, page: UrlDetails, { sections, definitions }: PagePart): Leaves {
   const anchors = new Set(sections.map(({ anchor }) => anchor));
   return {
     definitions,
-    text: (text) => highlighted(text, highlightsIn(text)),
+    text: markedText,
     link(url, text) {
       const link = parseUrl(url, page.url);
       const target = link && pageAt(sources, link);
@@ -84,7 +84,7 @@ function leavesOf(
 function article(sources: Sources, page: UrlDetails, reading: PagePart, url: URL): Content {
   const { sections, starts, part } = reading;
   if (sections.length === 0) return note('It has no main text.');
-  const leaves = leavesOf(sources, page, reading, markIn(url));
+  const leaves = leavesOf(sources, page, reading);
   const used = new Set<string | undefined>();
   const content = sections.map(({ anchor, isTarget, isDefinition, markdown }) => {
     const id = anchor && !used.has(anchor) && markup`id="${sectionId(anchor)}"`;
@@ -95,7 +95,7 @@ function article(sources: Sources, page: UrlDetails, reading: PagePart, url: URL
   const to = (other: number): QueryChanges | false =>
     other in starts && { after: starts[other] || undefined };
   const plain = new URL(
-    href(url.pathname, { anchor: undefined, heading: undefined }, url.searchParams),
+    href(url.pathname, { anchor: undefined, passage: undefined }, url.searchParams),
     url,
   );
   const parts =
@@ -122,8 +122,8 @@ export const reader: Tab = async (sources, page, url) => {
     saved,
     copy,
     anchor: searchParams.get('anchor') ?? undefined,
-    heading: searchParams.get('heading') ?? undefined,
-    mark: markIn(url),
+    passage: wordsIn(url, 'passage'),
+    mark: wordsIn(url, 'mark') ?? '',
     from: numberIn(searchParams, 'after'),
   };
   const reading = await sources.readers.run('read', job).catch(messageOf);

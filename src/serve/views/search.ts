@@ -1,9 +1,11 @@
+import { phrasesOf } from '../../analysis/search/matches.js';
 import { correctionsLine } from '../../analysis/search/report.js';
 import { matchesOf, type Match, type SearchHit } from '../../analysis/search/search.js';
 import { isBeingWritten } from '../../store/folder.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
 import { idOfDocument } from '../catalog/details.js';
+import { marksIn } from '../marks.js';
 import { pageOf } from './paging.js';
 import { analysisNotice, badge, highlighted, note, shortened, tabs } from './parts.js';
 import { hitLink } from './reader.js';
@@ -12,17 +14,20 @@ import { href, type Sources, type View } from './view.js';
 const HITS_A_PAGE = 20;
 const MAX_HITS = 200;
 
-function hitCard({ library }: Sources, hit: SearchHit, words: string): Markup {
-  const { url, title, section, snippet, highlights, near, category, duplicates } = hit;
+function hitCard({ library }: Sources, hit: SearchHit, { query }: Match): Markup {
+  const { url, title, section, snippet, near, category, duplicates } = hit;
+  const mark = phrasesOf(query)
+    .map(({ text, isPrefix }) => (isPrefix ? text : `"${text}"`))
+    .join(' ');
   const id = idOfDocument(library, url);
   return markup`<li class="card">
-    <h2><a data-row href="${hitLink(id, hit, words)}">${shortened(title || url)}</a></h2>
+    <h2><a data-row href="${hitLink(id, hit, mark)}">${shortened(title || url)}</a></h2>
     ${!title.includes(section.heading) && markup`<div class="section">${shortened(section.heading)}</div>`}
     <div class="soft">${section.url}
       ${near && badge('redirect', 'near match')} ${category && badge('sitemap', category)}
       ${duplicates > 0 && markup`<a href="${href('/page', { id, tab: 'duplicates' })}">+${plural(duplicates, 'duplicate')}</a>`}
     </div>
-    <p>${highlighted(snippet, highlights)}</p>
+    <p>${highlighted(snippet, marksIn(snippet, mark))}</p>
   </li>`;
 }
 
@@ -53,7 +58,7 @@ export function searchView(sources: Sources, url: URL): View {
   const body = markup`<h1>${title}</h1>${partial}
     ${categories.length > 0 && tabs('Categories', choices)}
     ${note(hits.length > 0 ? [totalLine(hits), ' ', correctionsLine(shown)] : advice)}
-    <ol class="hits">${shown.map((hit) => hitCard(sources, hit, words))}</ol>${pager}`;
+    <ol class="hits">${shown.map((hit, at) => hitCard(sources, hit, matches[at]!))}</ol>${pager}`;
   // A running crawl may be about to bring the page that is looked for.
   const isLive =
     partial !== undefined ||

@@ -76,7 +76,7 @@ function filterForm(query: URLSearchParams): Markup {
       markup`<input type="hidden" name="${name}" value="${asked[name]}">
         <a class="button" title="Remove this filter" href="${href('/urls', { ...FIRST_PAGE, [name]: undefined }, query)}">${describe(asked[name])} ×</a>`,
   );
-  return markup`<form class="filters" action="/urls">
+  return markup`<form class="filters" action="/urls" autocomplete="off">
     ${fields}<label>Show<select name="kind"><option value="">All</option>${groups}</select></label>
     <input type="hidden" name="sort" value="${query.get('sort')}"><button>Filter</button>${chips}
   </form>`;

@@ -18,19 +18,6 @@ interface Match {
   readonly phrase: number;
 }
 
-/** Makes a function that gives the start and end of each place in a text where one of these phrases stands. */
-export function highlighter(phrases: readonly Phrase[]): (text: string) => Snippet['highlights'] {
-  const sources = phrases
-    .map((phrase) => patternOf(phrase).source)
-    .sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(sources.join('|') || '(?!)', 'gi');
-  return (text) =>
-    Array.from(
-      unaccented(text).matchAll(pattern),
-      ({ 0: found, index }) => [index, index + found.length] as const,
-    ).filter(([start, end]) => end > start);
-}
-
 /** A text in pieces, each of which is a highlight or lies between two. */
 export const cutAtHighlights = (
   text: string,

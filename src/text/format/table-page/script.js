@@ -89,10 +89,18 @@ const CELLS = {
   size: (row) => [size(row.size)],
   places: referrers,
 };
-const columns = all('th button').map((button) => button.value);
+const columns = all('th button');
 
-const tableRow = (row) =>
-  element('tr', '', ...columns.map((key) => element('td', key, ...CELLS[key](row))));
+function tableRow(row) {
+  const cells = columns.map(({ value: key, textContent: heading }) => {
+    const cell = element('td', key, ...CELLS[key](row));
+    // A card on a phone has no headings above it.
+    if (key === 'places' ? row.places > 0 : key === 'status' && row.status !== null)
+      cell.dataset.label = heading;
+    return cell;
+  });
+  return element('tr', '', ...cells);
+}
 
 function draw(start) {
   view.start = start;
