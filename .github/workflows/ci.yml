@@ -32,4 +32,4 @@ jobs:
       - uses: actions/checkout@v7
       - uses: ./
         with:
-          args: README.md CONTRIBUTING.md CHANGELOG.md docs --exclude '^http://127\.0\.0\.1'
+          args: README.md CONTRIBUTING.md CHANGELOG.md docs

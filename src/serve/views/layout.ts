@@ -45,7 +45,7 @@ export function layout(
     </form>
   </header>
   <main id="main" ${view.isLive && markup`data-live`}>${view.body}</main>
-  <p id="newer" role="status" hidden><button>The crawl has moved on. Show the new rows</button></p>
+  <p id="newer" role="status" hidden><button>Show the new rows</button></p>
   <footer>
     <span><kbd>/</kbd> search</span> <span><kbd>1</kbd>–<kbd>${SECTIONS.length}</kbd> sections</span>
     <span><kbd>j</kbd><kbd>k</kbd> rows</span> <span><kbd>f</kbd> filter</span>
