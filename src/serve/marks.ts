@@ -1,4 +1,4 @@
-import { inPages } from '../analysis/search/matches.js';
+import { exactly } from '../analysis/search/matches.js';
 import { Database } from '../store/database.js';
 import { parseQuery } from '../text/search/query.js';
 import { termsOf, unaccented } from '../text/tokens.js';
@@ -39,12 +39,12 @@ export function marksIn(text: string, query: string): Span[] {
   const { terms, spans } = placedTerms(text);
   index ??= new Database(':memory:');
   index.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS page USING fts5 (
-    title, text, tokenize = "porter ascii tokenchars '+#'")`);
+    text, tokenize = "porter ascii tokenchars '+#'")`);
   index.stage('INSERT OR REPLACE INTO page (rowid, text) VALUES (1, ?)', terms.join(' '));
   index.commit();
   const marked = index.value<string>(
-    `SELECT highlight(page, 1, '[', ']') FROM page WHERE page MATCH ?`,
-    inPages({ wanted: [phrases], unwanted: [] }),
+    `SELECT highlight(page, 0, '[', ']') FROM page WHERE page MATCH ?`,
+    phrases.map(exactly).join(' OR '),
   );
   let start = 0;
   return (marked?.split(' ') ?? []).flatMap((term, at): Span[] => {

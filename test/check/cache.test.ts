@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { CheckedLink } from 'rxcrawl';
 import { expect, test } from 'vitest';
 import { verdictsOf } from '../support/check.js';
 import { rxcrawl } from '../support/cli.js';
@@ -21,7 +22,7 @@ async function linkedTo(routes: Record<string, Route>) {
     other.requests.length = 0;
     const args = [site.origin, '--cache', cache, '--retries', '0', '--outage-wait', '0s'];
     const ran = await rxcrawl(['check', ...args, '--format', 'jsonl', ...flags]);
-    const results = ran.lines() as any[];
+    const results = ran.lines() as unknown as CheckedLink[];
     return { ...ran, results, verdicts: verdictsOf(results, other.origin) };
   }
   const text = () => readFileSync(cache, 'utf8');
@@ -50,7 +51,7 @@ test('a second check asks other sites nothing and says the same, until the answe
   expect(second.results.find(({ url }) => url.endsWith('/moved'))).toMatchObject({
     cached: true,
     status: 200,
-    warnings: first.results.find(({ url }) => url.endsWith('/moved')).warnings,
+    warnings: first.results.find(({ url }) => url.endsWith('/moved'))!.warnings,
   });
   expect(text()).toBe(saved);
   expect((await check('--no-external')).verdicts['/a']).toBe('skipped external');

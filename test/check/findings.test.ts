@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { CheckedLink } from 'rxcrawl';
 import { expect, test } from 'vitest';
 import { render, reportWith } from '../support/check-report.js';
 import { checkSite, verdictsOf } from '../support/check.js';
@@ -18,11 +19,12 @@ function repositoryOf(files: Record<string, string>) {
   git('init');
   const check = (format: string, target = 'docs', cwd = top) =>
     rxcrawl(['check', target, '--no-external', '--format', format], { cwd });
-  const results = async (target?: string) => (await check('jsonl', target)).lines() as any[];
+  const results = async (target?: string) =>
+    (await check('jsonl', target)).lines() as unknown as CheckedLink[];
   return { top, git, check, results };
 }
 
-const suggestionsOf = (results: any[]) =>
+const suggestionsOf = (results: CheckedLink[]) =>
   Object.fromEntries(
     results.filter(({ verdict }) => verdict === 'broken').map((at) => [at.url, at.suggestion]),
   );
@@ -50,7 +52,7 @@ test('in a repository, / is its top, a formula holds no link, and what Git ignor
       ...broken.map((path) => [path, 'broken status']),
     ]),
   );
-  expect(found.find(({ url }) => url === 'run.log').message).toContain('Ignored by Git');
+  expect(found.find(({ url }) => url === 'run.log')!.message).toContain('Ignored by Git');
   expect(suggestionsOf(await results('build'))).toEqual({});
 });
 

@@ -37,7 +37,14 @@ const step = fc.record({
   isWatched: fc.constantFrom(true, true, false),
 });
 
-const routeOf = ({ to, status, linked, word }: any): Route =>
+interface Answer {
+  to?: string;
+  status?: number;
+  linked?: readonly string[];
+  word?: string;
+}
+
+const routeOf = ({ to, status, linked = [], word }: Answer): Route =>
   to ? redirect(to, status) : status ? reply(status) : `<p>Some ${word}.</p>${links(...linked)}`;
 
 /** Brings a folder's indexes up to date, as `serve` does, and gives its lists. */

@@ -193,7 +193,7 @@ async function opened(routes: Parameters<typeof serve>[0]) {
   const { page, shows } = served;
   return {
     ...served,
-    async openHit(words: string) {
+    openHit: async (words: string) => {
       await shows(`/search?q=${encodeURIComponent(words)}`, '.hits h2').toHaveLength(1);
       await page.click('.hits h2 a');
     },
