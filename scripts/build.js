@@ -77,6 +77,7 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  // The MCP SDK is a devDependency, so its stdio server is bundled, and its web servers are not installed.
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter(
     (name) => !BUNDLED.includes(name),
   ),
