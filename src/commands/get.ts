@@ -1,14 +1,11 @@
 import { pathToFileURL } from 'node:url';
 import { lookup } from 'mime-types';
-import { filter, lastValueFrom, mergeMap, of, pipe, takeUntil } from 'rxjs';
-import { crawl } from '../crawl/crawl.js';
-import { FatalError, InterruptedError, UsageError } from '../errors.js';
-import { fetchPage } from '../operators/fetch-page.js';
-import type { CrawlOptions } from '../pipeline/options.js';
+import { FatalError, UsageError } from '../errors.js';
 import { eachOnce, namesIn, recordRows, type ScrapedRecord } from '../scrape/records.js';
 import { Scraper } from '../scrape/select.js';
 import { defineCommand } from '../terminal/command.js';
 import { choosePipeline } from '../terminal/crawl-pipeline.js';
+import { fetchOne } from '../terminal/fetch-one.js';
 import {
   asksForRender,
   ASSET_FLAGS,
@@ -26,8 +23,6 @@ import { parseSeed } from '../terminal/input/seed-url.js';
 import { looksLikePath, readUserFile } from '../terminal/input/user-file.js';
 import { PAGE_VIEWS, viewPage } from '../terminal/output/page-view.js';
 import { spreadsheetWriter } from '../terminal/output/spreadsheet.js';
-import { adviceFor } from '../terminal/summary/advice.js';
-import type { Terminal } from '../terminal/terminal.js';
 import { tryPipeline } from '../terminal/try-pipeline.js';
 import { plural } from '../text/format/figures.js';
 import { jsonOf, oneLine } from '../text/format/printable.js';
@@ -112,7 +107,9 @@ export const command = defineCommand({
       return terminal.print(await viewPage(flags.as, { ...page, url }, viewOptions, terminal));
     }
 
-    if (!looksLikePath(target)) return fetchOne(parseSeed(target), options, terminal, show);
+    // One page that a person asks for is no crawl, so robots.txt is not consulted.
+    if (!looksLikePath(target))
+      return fetchOne(parseSeed(target), { ...options, robots: false }, terminal.stop, show);
     if (asksForRender(flags)) throw new UsageError('--render needs a URL, not a file');
     const { href } = pathToFileURL(target);
     const body = memoryBody(readUserFile(target));
@@ -123,31 +120,3 @@ export const command = defineCommand({
     );
   },
 });
-
-/** One page that a person asks for is no crawl, so robots.txt is not consulted. */
-async function fetchOne(
-  seed: string,
-  options: CrawlOptions,
-  terminal: Terminal,
-  show: (url: string, page: Fetch) => Promise<void>,
-): Promise<void> {
-  const pipeline = pipe(
-    fetchPage(),
-    filter((page) => page.location === undefined),
-    mergeMap((page) => show(page.url, page)),
-  );
-  const anywhere = { scope: 'all', robots: false, deadline: Infinity } as const;
-  const last = await lastValueFrom(
-    of({ url: seed }).pipe(
-      crawl(pipeline, { ...options, ...anywhere }),
-      filter((event) => event.type !== 'fetched' || event.location === undefined),
-      takeUntil(terminal.stop),
-    ),
-    { defaultValue: undefined },
-  );
-  if (terminal.isInterrupted) throw new InterruptedError('interrupted');
-  if (last?.type === 'failed')
-    throw new FatalError(`${last.url} failed: ${last.error.message}`, { cause: last.error });
-  if (last?.type === 'skipped')
-    throw new FatalError(`${last.url} is ${adviceFor(last.reason, 'it')}`);
-}

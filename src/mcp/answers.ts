@@ -73,17 +73,20 @@ export async function readAnswer(
   const content = await savedContent(saved, page, pdfs);
   const anchor = page.url.includes('#') ? '' : asked.hash.slice(1);
   const section = anchor ? sectionAt(content, anchor) : undefined;
-  const markdown = markdownIn((section ?? content).blocks);
-  if (offset > 0 && offset >= markdown.length)
-    throw new UsageError(`offset ${offset} is past the end, at ${markdown.length}`);
-  const shown = portionOf(markdown.slice(offset));
-  const isLast = offset + shown.length === markdown.length;
   return paragraphs([
     `Source: ${linkTo(page.url, section?.anchor)}\nTitle: ${cutEnd(content.title, MAX_TITLE)}`,
     anchor && !section && `No section has the anchor "${anchor}", so this is the whole page.`,
-    shown,
-    !isLast && more(offset + shown.length),
+    textAnswer(markdownIn((section ?? content).blocks), offset),
   ]);
+}
+
+/** A text from an offset on, and where to go on if it does not fit. */
+export function textAnswer(text: string, offset: number): string {
+  if (offset > 0 && offset >= text.length)
+    throw new UsageError(`offset ${offset} is past the end, at ${text.length}`);
+  const shown = portionOf(text.slice(offset));
+  const end = offset + shown.length;
+  return paragraphs([shown, end < text.length && more(end)]);
 }
 
 /** As much of a text as fits in one answer. It ends with a whole line, unless that would waste half the room. */

@@ -38,6 +38,13 @@ export class FollowedLibrary {
     return answer;
   }
 
+  /** Resolves once all the pages that the folder holds by now can be found. */
+  async caughtUp(): Promise<void> {
+    // A pass that is under way may have begun before the last of them came.
+    await this.catchingUp;
+    await this.catchUp();
+  }
+
   /** Waits for the answers that are under way, then closes the library. */
   async close(): Promise<void> {
     await this.answering;

@@ -1,6 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import type { FollowedFolder } from '../store/followed-folder.js';
 import { printable } from '../text/format/printable.js';
 import { version } from '../version.js';
 import { changesAnswer, listAnswer, readAnswer, searchAnswer } from './answers.js';
@@ -8,7 +8,7 @@ import type { FollowedLibrary } from './followed-library.js';
 
 const MAX_HITS = 50;
 
-const offset = z
+export const offset = z
   .number()
   .int()
   .min(0)
@@ -16,9 +16,16 @@ const offset = z
   .describe('Where to go on, as the last answer said');
 const annotations = { readOnlyHint: true, openWorldHint: false };
 
-/** @param momentOf Reads a date, or a time ago. */
+export const textResult = (text: string): CallToolResult => ({
+  content: [{ type: 'text', text: printable(text) }],
+});
+
+/**
+ * @param current Gives the library of the crawl that the folder holds now.
+ * @param momentOf Reads a date, or a time ago.
+ */
 export function mcpServer(
-  folder: FollowedFolder<FollowedLibrary>,
+  current: () => FollowedLibrary,
   momentOf: (text: string) => number,
 ): McpServer {
   const server = new McpServer(
@@ -38,10 +45,9 @@ export function mcpServer(
     ) => string | Promise<string>,
   ): void {
     const inputSchema: z.ZodRawShape = shape;
-    server.registerTool(name, { description, inputSchema, annotations }, async (input) => {
-      const text = await folder.current().read((library) => answer(library, input as never));
-      return { content: [{ type: 'text', text: printable(text) }] };
-    });
+    server.registerTool(name, { description, inputSchema, annotations }, async (input) =>
+      textResult(await current().read((library) => answer(library, input as never))),
+    );
   }
 
   const limit = z.number().int().min(1).default(10).describe(`At most ${MAX_HITS} are given`);

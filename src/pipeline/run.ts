@@ -49,7 +49,7 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
   const routes = settings.render !== undefined;
   const warn = warningsOnce(settings.warn);
   warnOfUnusedOptions(settings, warn);
-  const scope = new Scope(settings.scope);
+  const scope = new Scope(settings.scope, settings.trustsSeeds);
   const agent = agentToken(settings.userAgent);
 
   // The session and the transport can refuse their settings, so they come before the frontier.

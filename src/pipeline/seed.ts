@@ -13,7 +13,8 @@ import { warnOfLossyData } from './warnings.js';
 export type Seed<Data = unknown> = string | URL | Omit<Link<Data>, 'embedded' | 'action'>;
 
 /** @internal */
-export function seedCandidate(seed: Seed, { session, warn, routes, keepPrivate }: Run): Candidate {
+export function seedCandidate(seed: Seed, run: Run): Candidate {
+  const { session, warn, routes, keepPrivate, settings } = run;
   const named = resolveLink(seed, undefined, routes);
   const given = parseUrl(typeof seed === 'string' || seed instanceof URL ? String(seed) : seed.url);
   if (!given || !isWebUrl(given)) {
@@ -24,7 +25,8 @@ export function seedCandidate(seed: Seed, { session, warn, routes, keepPrivate }
   const { url, data, priority } = link;
   warnOfLossyData(data, warn);
   const request = queuedRequestOf(link);
-  const roles = Role.seed | (isSitemapUrl(url) && !request?.method ? Role.sitemap : Role.linked);
+  const isSitemap = isSitemapUrl(url) && !request?.method && !settings.seedsArePages;
+  const roles = Role.seed | (isSitemap ? Role.sitemap : Role.linked);
   return {
     url,
     key: keyOf(link, request),

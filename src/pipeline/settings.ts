@@ -34,6 +34,10 @@ export interface EngineOptions extends CrawlOptions {
   /** Take a 401, or a redirect to a login page, for the end of the session that the credentials gave. */
   readonly watchesSession?: boolean;
   readonly followsLogout?: boolean;
+  /** False for seeds that the user did not choose. The patterns and the address guard then bind them too. */
+  readonly trustsSeeds?: boolean;
+  /** A seed that is named like a sitemap is wanted for itself, and not for what it lists. */
+  readonly seedsArePages?: boolean;
   readonly wants?: Wants;
   /** By default, a pipeline that is given is the user's own. */
   readonly isOwnPipeline?: boolean;
@@ -55,6 +59,8 @@ type Optional =
   | 'sandbox'
   | 'warn'
   | 'savesPage'
+  | 'trustsSeeds'
+  | 'seedsArePages'
   | 'wants'
   | 'isOwnPipeline'
   | 'notes'

@@ -32,6 +32,14 @@ export function outcomesOf(db: Database, { setAside }: Share, job: Job): Outcome
   return { statuses, failures };
 }
 
+/** How many pages count against the page limit. */
+export const pagesCounted = (db: Database, { setAside }: Share): number =>
+  db
+    .all<{ host: string; pages: number }>(
+      'SELECT host, count(*) AS pages FROM urls WHERE counted GROUP BY host',
+    )
+    .reduce((sum, { host, pages }) => sum + (setAside.has(siteOf(`${host}/`)) ? 0 : pages), 0);
+
 const noteFor = (job: Job): string => `${job}-cut-short`;
 
 /** A site of each group whose last run was cut short. */

@@ -69,3 +69,9 @@ test('a closed pipe ends it quietly', async () => {
   child.stdout?.once('data', () => child.stdout?.destroy());
   expect(await done).toMatchObject({ code: 0, stderr: '' });
 });
+
+test('a sitemap is printed itself, and not the pages that it lists', async () => {
+  const xml = '<urlset><url><loc>/a</loc></url></urlset>';
+  const { origin } = await serve({ '/sitemap.xml': file('application/xml', xml), '/a': 'A' });
+  expect((await rxcrawl(['get', `${origin}/sitemap.xml`])).stdout).toBe(xml);
+});

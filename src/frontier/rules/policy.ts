@@ -3,7 +3,7 @@ import { isHtml } from '../../web/http/content-type.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
 import type { Scope } from '../../web/url/scope.js';
 import { isTrap } from '../../web/url/traps.js';
-import { isWebUrl, parseUrl, stripParams } from '../../web/url/url.js';
+import { isWebUrl, normalizeEscapes, parseUrl, stripParams } from '../../web/url/url.js';
 import { keyOf, type Candidate } from '../candidate.js';
 import type { SkipReason } from '../events.js';
 import { harmOf, isAlwaysTaken, type Caution } from './actions.js';
@@ -44,6 +44,14 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
   const { url } = candidate;
   const parsed = parseUrl(url);
   if (!parsed || !isWebUrl(parsed)) return { skip: 'invalid-url' };
+  if (!policy.scope.trustsSeeds) {
+    // Whoever chose the URL may have spelled it to get past a pattern.
+    const isIn = (patterns: readonly RegExp[]): boolean =>
+      matches(patterns, url) || matches(patterns, normalizeEscapes(url));
+    if (isIn(policy.exclude)) return { skip: 'excluded' };
+    if (has(candidate, Role.seed) && policy.include.length > 0 && !isIn(policy.include))
+      return { skip: 'not-included' };
+  }
   const harm = harmOf(candidate, policy);
   if (has(candidate, Role.sitemap) && !harm) {
     // A missing sitemap often redirects to a page, which must stay one.

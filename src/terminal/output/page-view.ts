@@ -42,7 +42,7 @@ export async function viewPage(
   return lines([...new Set(upToLimit(links, MAX_LINKS, url, warn).map((link) => link.url))]);
 }
 
-async function prose(
+export async function prose(
   view: 'text' | 'markdown',
   page: Fetch & { readonly url: string },
   selectors: TextOptions,

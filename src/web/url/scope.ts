@@ -46,10 +46,15 @@ export class Scope {
   private readonly directories = new Map<string, Set<string>>();
   private readonly domains = new Set<string>();
 
-  constructor(readonly mode: ScopeMode) {}
+  /** @param trustsSeeds If false, no root counts as given, in this run or a later one: it gets no secrets and no private address. */
+  constructor(
+    readonly mode: ScopeMode,
+    readonly trustsSeeds = true,
+  ) {}
 
   /** Takes in the directory of a URL. Returns the root to remember, if it tells anything new. */
-  add({ url, given }: Root): Root | undefined {
+  add({ url, given: isSeed }: Root): Root | undefined {
+    const given = isSeed && this.trustsSeeds;
     const origin = originOf(url);
     if (this.isUnderRoot(url) && (!given || this.seedOrigins.has(origin))) return undefined;
     if (given) {
