@@ -1,6 +1,6 @@
 // The built command as a cluster, on a throw-away PostgreSQL: under faults, how it scales, far from
 // the database, and what a page costs the database.
-// Usage: npm run bench:cluster -- [faults] [scale] [distance] [limit] [cost [FOLDER]]
+// Usage: npm run bench:cluster -- [faults] [recrawl-faults] [scale] [distance] [limit] [recrawl] [cost [FOLDER]]
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -24,9 +24,9 @@ const cli = process.env.RXCRAWL_CLI ?? fileURLToPath(new URL('../dist/cli.js', i
 /** Each process is killed after this long. */
 const killAfter = 240_000;
 
-async function faults(postgres: Postgres): Promise<void> {
+async function faults(postgres: Postgres, recrawls: boolean): Promise<void> {
   const dir = mkdtempSync(join(tmpdir(), 'rxcrawl-cluster-'));
-  const shape = { hosts: 30, pagesPerHost: 80, latency: 50, concurrency: 8, delay: 250 };
+  const shape = { hosts: 60, pagesPerHost: 40, latency: 50, concurrency: 8, delay: 250, recrawls };
   try {
     const run = await runClusterChaos({
       ...shape,
@@ -38,9 +38,9 @@ async function faults(postgres: Postgres): Promise<void> {
     });
     const { violations } = run;
     const findings = {
-      faults: `a kill, a freeze and a restart, in a crawl of ${figure(run.seconds, 1)} s`,
+      faults: `a kill, a freeze and a restart, in a ${recrawls ? 'recrawl' : 'crawl'} of ${figure(run.seconds, 1)} s`,
       exits: 'the survivors exit 0',
-      pages: `${figure(run.urls)} URLs with their links and bodies equal a one-machine crawl's`,
+      pages: `${figure(run.urls)} URLs with their links and bodies, and ${run.changes} changes, equal a one-machine crawl's`,
       repeats: `${run.repeats} pages were fetched again, all in flight at a fault`,
       delays: `with a delay of ${shape.delay} ms, the least gap at a host was ${figure(run.leastGap)} ms`,
     };
@@ -53,8 +53,8 @@ async function faults(postgres: Postgres): Promise<void> {
 }
 
 /** Runs workers to the end, and returns how many pages they fetched. */
-async function crawl(url: string, workers: number, args: string[]): Promise<number> {
-  const all = ['crawl', ...args, '--cluster', url, '--format', 'jsonl'];
+async function crawl(url: string, workers: number, args: string[], job = 'crawl'): Promise<number> {
+  const all = [job, ...args, '--cluster', url, '--format', 'jsonl'];
   const ends = await Promise.all(
     Array.from({ length: workers }, () => launch(cli, all, killAfter).done),
   );
@@ -73,7 +73,13 @@ async function rateOf(
 ): Promise<number> {
   const web = await startWeb(shape);
   const own = ['--name', randomUUID(), '--max-time', `${span + 5000}ms`];
-  await crawl(url, workers, [...web.seeds, ...own, ...flags]).finally(web.close);
+  const isRecrawl = flags.includes('--all');
+  // As many slots as there are places at the hosts, so that the first crawl is soon done.
+  if (isRecrawl) await crawl(url, 2, [...web.seeds, ...own.slice(0, 2), '-c', '240']);
+  web.requests.length = 0;
+  web.edit();
+  const args = [...(isRecrawl ? [] : web.seeds), ...own, ...flags];
+  await crawl(url, workers, args, isRecrawl ? 'recrawl' : 'crawl').finally(web.close);
   const end = web.requests[0]!.at + span;
   const answered = web.requests.filter(({ answeredAt }) => answeredAt <= end);
   const pages = new Set(answered.map(({ url }) => url).filter((url) => /\d$/.test(url)));
@@ -96,7 +102,10 @@ async function shareFromAfar(
   workers: number,
   ...flags: string[]
 ): Promise<[share: number, finding: string]> {
-  const [shape, slots] = [{ hosts: 60, pagesPerHost: 1000, latency: 250 }, 16];
+  const [shape, slots] = [
+    { hosts: 60, pagesPerHost: flags.includes('--all') ? 250 : 1000, latency: 250 },
+    16,
+  ];
   const far = await farAway(url, 20);
   const rate = await rateOf(far.url, workers, shape, 30_000, ['-c', `${slots}`, ...flags]).finally(
     far.close,
@@ -109,17 +118,21 @@ async function shareFromAfar(
 async function distance({ url }: Postgres): Promise<void> {
   for (const [workers, target] of [
     [1, 0.85],
-    [6, 0.75],
+    [6, 0.85],
   ] as const) {
     const [share, finding] = await shareFromAfar(url, workers);
     judge(share >= target, `${finding}; the target is ${100 * target}%`);
   }
 }
 
-/** Under a page limit commits take turns. This has no target. */
 async function limit({ url }: Postgres): Promise<void> {
-  const [, finding] = await shareFromAfar(url, 6, '--max-pages', '1000000');
-  console.log(`      With --max-pages, ${finding}`);
+  const [share, finding] = await shareFromAfar(url, 6, '--max-pages', '1000000');
+  judge(share >= 0.8, `With --max-pages, ${finding}; the target is 80%`);
+}
+
+async function recrawl({ url }: Postgres): Promise<void> {
+  const [share, finding] = await shareFromAfar(url, 6, '--all');
+  judge(share >= 0.85, `In a recrawl, ${finding}; the target is 85%`);
 }
 
 /** In ms, of the server and all its processes, living or ended. Linux only. */
@@ -197,7 +210,15 @@ async function cost(postgres: Postgres, folder: string | undefined): Promise<voi
   printTable(['A page of', 'Pages', 'Server CPU', 'Transactions (writing)', 'WAL', 'Tables'], rows);
 }
 
-const PARTS = { faults, scale, distance, limit, cost };
+const PARTS = {
+  faults: (postgres: Postgres) => faults(postgres, false),
+  'recrawl-faults': (postgres: Postgres) => faults(postgres, true),
+  scale,
+  distance,
+  limit,
+  recrawl,
+  cost,
+};
 const words = process.argv.slice(2);
 const named = Object.entries(PARTS).filter(([name]) => words.includes(name));
 const [folder, ...others] = words.filter((word) => !(word in PARTS));

@@ -89,5 +89,17 @@ describe.each(RELEASES)('a cluster database of %s', (release) => {
       expect(await pagesOf(today, dir)).toMatchObject(await pagesOf(released, whole));
       expect(filesIn(join(dir, 'pages'))).toEqual(filesIn(join(whole, 'pages')));
     });
+
+    test('can be recrawled', async () => {
+      const [cluster, dir] = [await copy(name), newFolder()];
+      await released.run('pull', ...cluster, '--dir', dir);
+      const pages = urlsThat(dir, 'status = 200');
+      const events = await today.jsonLines('recrawl', '--all', ...cluster);
+      expect(events).toEqual(
+        expect.arrayContaining(
+          pages.map((url) => expect.objectContaining({ url, change: 'unchanged' })),
+        ),
+      );
+    });
   });
 });

@@ -5,7 +5,7 @@ import { optionalPeer } from '../optional-peer.js';
 import { causeWithout, retryWhile } from './failures.js';
 
 const INSTALL =
-  'bodies in S3 need one more package. Install it beside rxcrawl: npm install @aws-sdk/client-s3';
+  'bodies in S3 need one more package. Install it beside rxcrawl: npm install @aws-sdk/client-s3@3.1194';
 const S3_URL = /^s3:\/\/([a-z\d][\w.-]*)(?:\/([^\p{Cc}\p{Cs}]*))?$/iu;
 const SECRETS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];
 
@@ -39,6 +39,10 @@ export class Bucket {
     return (this.client ??= new sdk.S3({
       region: env.AWS_REGION || env.AWS_DEFAULT_REGION || (isOwnServer ? 'us-east-1' : undefined),
       forcePathStyle: isOwnServer,
+      followRegionRedirects: true,
+      // Many compatible stores refuse the checksums that the SDK adds by default. An object's name is its own.
+      requestChecksumCalculation: 'WHEN_REQUIRED',
+      responseChecksumValidation: 'WHEN_REQUIRED',
       requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 },
     }));
   }
@@ -92,6 +96,7 @@ function isOutage(error: unknown): boolean {
     status >= 500 ||
     status === 429 ||
     name === 'TimeoutError' ||
+    name === 'RequestTimeout' ||
     /^E[A-Z_]+$/.test(codeOf(error) ?? '')
   );
 }

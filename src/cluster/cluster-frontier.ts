@@ -3,7 +3,6 @@ import type { Frontier } from '../frontier/frontier.js';
 import { bucketUrl } from './bucket.js';
 import { clusterLabel, crawlName } from './database/cluster-url.js';
 import { SharedFrontier } from './worker/shared-frontier.js';
-import { WHOLE_CRAWL } from '../frontier/rules/budget.js';
 
 export interface ClusterOptions {
   /** Which of the database's crawls to start or join. By default, `default`. */
@@ -33,7 +32,6 @@ export function clusterFrontier(url: string, options: ClusterOptions = {}): Fron
   return {
     kind: 'cluster',
     open(rules) {
-      if (rules.budget !== WHOLE_CRAWL) throw new UsageError('a recrawl cannot run on a cluster');
       return new SharedFrontier(rules, { url, name, lockDuration, bodies }, left, (leaving) => {
         left = Promise.all([left, leaving]);
       });

@@ -2,6 +2,4 @@
 export { clusterFrontier } from './cluster-frontier.js';
 export { placeLabel, withCluster } from './database/crawls.js';
 export { joinCrawl } from './join.js';
-export { resultsOf } from './status.js';
-export { seedEnds } from './status.js';
-export { clusterStatusOf } from './status.js';
+export { clusterStatusOf, nextDueOn, resultsOf, seedEnds } from './status.js';

@@ -3,6 +3,7 @@ import type { Pool } from 'pg';
 import { UsageError } from '../errors.js';
 import {
   addCrawl,
+  crawlAt,
   findCrawl,
   noSuchCrawl,
   placeLabel,
@@ -20,6 +21,8 @@ interface Joiner {
   /** Those of its flags that hold for all workers. */
   readonly flags: StoredFlags;
   readonly hasSeeds: boolean;
+  /** Of a recrawl, whose flags hold only for its run: the names of those that the next one keeps. */
+  readonly remembers?: readonly string[];
   /** The flags that a program's options stand for. It throws if the crawl needs a pipeline that this worker lacks. */
   readonly inherit: (isOwnPipeline: boolean, options: string | undefined) => StoredFlags;
   /** Each flag's value in a form that is equal whenever the meaning is. */
@@ -30,21 +33,34 @@ interface Joiner {
 /** Starts or finds a shared crawl, and resolves to the flags that all its workers use. */
 export const joinCrawl = (place: ClusterPlace, joiner: Joiner): Promise<StoredFlags> =>
   withCluster(place, async (pool) => {
-    if (!joiner.hasSeeds) await awaitSeeds(pool, place, joiner);
-    return agreeOnFlags(pool, place.name, ({ flags, notes, urls, isRunning }) => {
-      // A release stored nothing of a program that had started a crawl.
-      const isUnknown = !flags && urls > 0 && notes.options === undefined;
-      const inherited = joiner.inherit(
-        isUnknown || !!(notes.pipeline ?? flags?.pipeline),
-        notes.options,
-      );
-      return merged(
-        joiner,
-        flags ?? (notes.options ? inherited : null),
-        isRunning,
-        placeLabel(place),
-      );
-    });
+    const { remembers } = joiner;
+    if (remembers) await crawlAt(pool, place);
+    else if (!joiner.hasSeeds) await awaitSeeds(pool, place, joiner);
+    const agreed = await agreeOnFlags(
+      pool,
+      place.name,
+      ({ flags, recrawl, notes, urls, isRunning }) => {
+        // A release stored nothing of a program that had started a crawl.
+        const isUnknown = !flags && urls > 0 && notes.options === undefined;
+        const inherited = joiner.inherit(
+          isUnknown || !!(notes.pipeline ?? flags?.pipeline),
+          notes.options,
+        );
+        const stored = flags ?? (notes.options ? inherited : null);
+        if (!remembers)
+          return { flags: merged(joiner, stored, isRunning, placeLabel(place)), recrawl: null };
+        const { 'max-pages': _, ...ofCrawl } = stored ?? {};
+        const kept = Object.fromEntries(
+          Object.entries(joiner.flags).filter(([name]) => remembers.includes(name)),
+        );
+        const running = isRunning ? recrawl : null;
+        return {
+          flags: stored && { ...stored, ...kept },
+          recrawl: merged(joiner, running ?? ofCrawl, !!running, placeLabel(place)),
+        };
+      },
+    );
+    return (agreed.recrawl ?? agreed.flags)!;
   });
 
 async function awaitSeeds(pool: Pool, place: ClusterPlace, { warn }: Joiner): Promise<void> {
@@ -88,9 +104,14 @@ function merged(
   );
 }
 
-interface CurrentFlags {
+interface Agreed {
   /** Null for a new crawl, and for one that a program started. */
   readonly flags: StoredFlags | null;
+  /** Those of the last run, if that was a recrawl. */
+  readonly recrawl: StoredFlags | null;
+}
+
+interface CurrentFlags extends Agreed {
   readonly notes: Readonly<Record<string, string | undefined>>;
   readonly urls: number;
   readonly isRunning: boolean;
@@ -100,7 +121,7 @@ interface CurrentFlags {
 const JOINS_WITHIN = '10 s';
 
 const CURRENT_FLAGS = `
-  SELECT settings -> 'flags' AS flags, notes, urls,
+  SELECT settings -> 'flags' AS flags, settings -> 'recrawl' AS recrawl, notes, urls,
     EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND ${IS_WORKING})
     OR coalesce(agreed_at > now() - interval '${JOINS_WITHIN}', false)
       AND NOT EXISTS (SELECT FROM rxcrawl.workers WHERE crawl_id = crawls.id AND started_at >= agreed_at)
@@ -112,17 +133,17 @@ const CURRENT_FLAGS = `
 function agreeOnFlags(
   pool: Pool,
   name: string,
-  decide: (current: CurrentFlags) => StoredFlags,
-): Promise<StoredFlags> {
+  decide: (current: CurrentFlags) => Agreed,
+): Promise<Agreed> {
   return inTransaction(pool, async (client) => {
     await addCrawl(client, name);
     const { rows } = await client.query<CurrentFlags>(CURRENT_FLAGS, [name]);
-    const flags = decide(rows[0] as CurrentFlags);
+    const agreed = decide(rows[0] as CurrentFlags);
     await client.query(
-      `UPDATE rxcrawl.crawls SET settings = json_build_object('flags', $2::json, 'agreedAt', now())
+      `UPDATE rxcrawl.crawls SET settings = json_build_object('flags', $2::json, 'recrawl', $3::json, 'agreedAt', now())
        WHERE name = $1`,
-      [name, JSON.stringify(flags)],
+      [name, JSON.stringify(agreed.flags), JSON.stringify(agreed.recrawl)],
     );
-    return flags;
+    return agreed;
   });
 }

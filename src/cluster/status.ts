@@ -2,7 +2,8 @@ import type { Pool, PoolClient } from 'pg';
 import { IS_PARKED, parkedShapes, type ParkedShape } from '../store/parked.js';
 import { IS_READ_SITEMAP, IS_SEED } from '../store/roles.js';
 import { GROUP_COLUMNS, statusFrom, type CrawlStatus, type Group } from '../store/status.js';
-import { hasWork } from './database/host-table.js';
+import { IS_SETTLED } from './commit/rounds.js';
+import { HAS_WORK } from './database/host-table.js';
 import {
   crawlAt,
   SNAPSHOT,
@@ -51,7 +52,7 @@ const COUNTS = `
     FROM rxcrawl.urls
     WHERE crawl_id = $1 AND NOT ${IS_READ_SITEMAP} GROUP BY 1, 2)
   SELECT coalesce(json_agg(groups), '[]') AS groups, coalesce(sum(recent), 0)::float8 AS "lastMinute",
-    (SELECT json_build_object('known', count(*), 'open', count(*) FILTER (WHERE ${hasWork('true')}))
+    (SELECT json_build_object('known', count(*), 'open', count(*) FILTER (WHERE ${HAS_WORK}))
      FROM rxcrawl.hosts WHERE crawl_id = $1) AS hosts
   FROM groups`;
 
@@ -104,12 +105,20 @@ export async function resultsOf(pool: Pool, place: ClusterPlace): Promise<Shared
   const { id } = await crawlAt(pool, place);
   const { rows } = await pool.query<SharedResults>(
     `SELECT EXISTS (SELECT FROM rxcrawl.urls WHERE crawl_id = $1 AND file IS NOT NULL) AS "hasSaved",
-       ARRAY(SELECT records FROM rxcrawl.urls WHERE crawl_id = $1 AND records LIKE '{"records":{"items":[{%'
-         ORDER BY records LIKE '%["%' DESC LIMIT ${PAGES_OF_RECORDS}) AS records`,
+       ARRAY(SELECT episode FROM rxcrawl.history WHERE crawl_id = $1 AND episode LIKE '%"records":{"items":[{%'
+         ORDER BY episode LIKE '%["%' DESC LIMIT ${PAGES_OF_RECORDS}) AS records`,
     [id],
   );
   return rows[0] as SharedResults;
 }
+
+/** When the next URL is due, or was. */
+export const nextDueOn = (place: ClusterPlace): Promise<number | null> =>
+  withCluster(place, async (pool) => {
+    const text = `SELECT min(due_at) AS at FROM rxcrawl.urls WHERE crawl_id = $1 AND ${IS_SETTLED}`;
+    return (await pool.query<{ at: number | null }>(text, [(await crawlAt(pool, place)).id]))
+      .rows[0]!.at;
+  });
 
 const IDS_A_QUERY = 1000;
 

@@ -12,26 +12,14 @@ import { holdsCrawl, readFolder, withFolder } from '../store/folder.js';
 import { isStuckAtSeeds, seedEnd, storedSeeds, type SeedEnd } from '../store/seeds.js';
 import { storeSelectors } from '../store/selectors.js';
 import { analyseBeside, withLibrary } from '../terminal/analysis.js';
+import { joinCluster } from '../terminal/cluster-runs.js';
 import { defineCommand, INTERRUPTED } from '../terminal/command.js';
-import {
-  choosePipeline,
-  crawlPipeline,
-  refuseWithout,
-  type Choice,
-} from '../terminal/crawl-pipeline.js';
+import { choosePipeline, crawlPipeline, type Choice } from '../terminal/crawl-pipeline.js';
 import { clusterPlace, WORKER_FLAGS } from '../terminal/flags/cluster-flags.js';
 import { CRAWL_FLAGS, fetchOptions } from '../terminal/flags/crawl-flags.js';
 import type { Values } from '../terminal/flags/flags.js';
-import { flagsOfManners } from '../terminal/flags/option-flags.js';
 import { SELECTOR_FLAGS, selectorsOf } from '../terminal/flags/selector-flags.js';
-import {
-  flagNotes,
-  heldFlags,
-  heldLine,
-  meanings,
-  sharedFlags,
-  withStored,
-} from '../terminal/flags/stored-flags.js';
+import { flagNotes, heldFlags, heldLine, withStored } from '../terminal/flags/stored-flags.js';
 import { runOnFolder, type FolderRun } from '../terminal/folder-runs.js';
 import { carryOnScraping } from '../terminal/folder-scrape.js';
 import { givenSeeds, seedStream } from '../terminal/input/seeds.js';
@@ -187,30 +175,13 @@ async function crawlOnCluster(
       '--content and --drop belong to a crawl folder, which "rxcrawl pull" makes',
     );
   }
-  if (typed.dir)
-    terminal.warn('--dir is not used: a cluster saves to its database, until "rxcrawl pull"');
   // These two throw on bad flags, which must not be stored for other workers.
   settingsOf(fetchOptions(own, terminal));
   crawlPipeline(own, choice);
 
-  const cluster = await import('../cluster/index.js');
-  const label = cluster.placeLabel(place);
-  const shared = await cluster.joinCrawl(place, {
-    flags: { ...sharedFlags(typed), ...(choice.file && { pipeline: ['own'] }) },
-    inherit(isOwn, options) {
-      if (isOwn) refuseWithout(choice, label);
-      return sharedFlags(flagsOfManners(options));
-    },
-    hasSeeds: !!seeds,
-    meanings,
-    warn: terminal.warn,
-  });
-  const flags = withStored(own, { ...typed, ...sharedFlags(shared) });
-  const frontier = cluster.clusterFrontier(place.url, {
-    name: place.name,
-    lockDuration: own['lock-time'],
-    bodies: flags.bodies,
-  });
+  const worker = { lockDuration: own['lock-time'], hasSeeds: !!seeds };
+  const { texts, frontier, label } = await joinCluster(place, choice, worker, terminal);
+  const flags = withStored(own, texts);
   const pipeline = crawlPipeline(flags, choice);
   const { code } = await runCrawl(flags, seeds, frontier, terminal, {
     pipeline,

@@ -1,11 +1,16 @@
 import { placeLabel, withCluster } from '../cluster/database/crawls.js';
 import { pull } from '../cluster/pull/pull.js';
 import { UsageError } from '../errors.js';
-import { defineCommand, INTERRUPTED } from '../terminal/command.js';
+import { lossText } from '../scrape/losses.js';
+import { LOSS, lossIn } from '../scrape/record-keeper.js';
+import { readFolder } from '../store/folder.js';
+import { noteOf } from '../store/notes.js';
+import { defineCommand, FAILED, INTERRUPTED } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
 import { DIR_FLAG } from '../terminal/flags/flags.js';
 import { flagNotes } from '../terminal/flags/stored-flags.js';
 import { pullSummary } from '../terminal/summary/status.js';
+import { oneLine } from '../text/format/printable.js';
 
 export const command = defineCommand({
   usage: '--cluster URL',
@@ -27,6 +32,13 @@ export const command = defineCommand({
       }).finally(() => listening.unsubscribe());
     });
     terminal.tell(...pullSummary(pulled, placeLabel(place), dir, terminal.isInterrupted));
-    return terminal.isInterrupted ? INTERRUPTED : 0;
+    const loss = lossIn(readFolder(dir, (db) => noteOf(db, LOSS)));
+    if (loss)
+      terminal.tell(
+        oneLine(
+          `Not done: ${lossText(loss)}. If the change is real, "recrawl --all --force" on the cluster takes it`,
+        ),
+      );
+    return terminal.isInterrupted ? INTERRUPTED : loss ? FAILED : 0;
   },
 });

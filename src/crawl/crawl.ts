@@ -35,6 +35,7 @@ export function crawl(
   // Each page gets the time at which `recrawl` is to visit it again.
   return runJob(pipeline, options, (rules) => ({
     strategy: {
+      sharedFollowUp: (urls) => new Planner(urls, rules.scheduler, DEFAULTS),
       followUp: (urls) =>
         new RecordKeeper(urls, rules).around(new Planner(urls, rules.scheduler, DEFAULTS)),
     },

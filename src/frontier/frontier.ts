@@ -1,10 +1,10 @@
 import type { Observable } from 'rxjs';
 import type { BodyStore } from '../store/body-store.js';
-import type { Copy } from './storage/url-store.js';
+import type { Copies } from './storage/url-store.js';
 import type { HttpStep } from '../web/http/http.js';
 import type { Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
-import type { Lease, Visit } from './lease.js';
+import type { Visit } from './lease.js';
 import type { Rules } from './rules/rules.js';
 import type { KnownHosts } from './scheduling/dispatcher.js';
 import type { DueUrl } from './scheduling/release-channel.js';
@@ -48,6 +48,7 @@ export interface OpenFrontier {
   readonly fence?: HttpStep;
   /** Where `savePage()` puts bodies, if the frontier has a place for them. */
   readonly store?: BodyStore;
-  /** What was kept of a URL before this lease. */
-  savedCopy?(lease: Lease): Copy | undefined;
+  readonly copies: Copies;
+  /** If copies lie elsewhere, the step that has one at hand by the time that its URL has answered. */
+  readonly recall?: HttpStep;
 }

@@ -6,14 +6,14 @@ import type { Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
 import type { OpenFrontier } from './frontier.js';
 import { Intake } from './intake.js';
-import type { Lease, Visit } from './lease.js';
+import type { Visit } from './lease.js';
 import { OutcomeRecorder } from './outcome-recorder.js';
 import { wantsSurvey } from './rules/policy.js';
 import type { FollowUp, Rules } from './rules/rules.js';
 import { Alarm } from './scheduling/alarm.js';
 import { Dispatcher } from './scheduling/dispatcher.js';
 import { ReleaseChannel, type DueUrl } from './scheduling/release-channel.js';
-import type { Copy, Entry, UrlStore } from './storage/url-store.js';
+import type { Copies, Entry, UrlStore } from './storage/url-store.js';
 import { SiteGuard } from './scheduling/site-guard.js';
 import type { HttpStep } from '../web/http/http.js';
 import { markStoredActions } from './storage/stored-actions.js';
@@ -133,8 +133,8 @@ export class LocalFrontier implements OpenFrontier {
     this.pump();
   }
 
-  savedCopy({ id }: Lease): Copy | undefined {
-    return this.urls.copyOf(id);
+  get copies(): Copies {
+    return this.urls;
   }
 
   releaseDeferred(): boolean {

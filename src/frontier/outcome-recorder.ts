@@ -138,8 +138,7 @@ export class OutcomeRecorder {
     const entry = keepsCopy
       ? intake.replace(before, keptEntry(before, outcome, this.rules.wantsPages))
       : intake.record(before, done, outcome);
-    const { records, also } = outcome;
-    if (records ?? also) this.urls.putHarvest?.(entry.id, { records, also });
+    if (outcome.also) this.urls.putAlso?.(outcome.also);
     this.followUp?.settled?.(entry, assessed);
     if (lease) intake.counted += this.rules.budget.ofVisit(lease, before, done);
     return [entry, this.eventsOf(keepsCopy ? done : entry, assessed)];

@@ -70,11 +70,11 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
     isLoggedInAt: (url) => session.isLoggedInAt(url),
     carriesLogin: (url) => session.carriesLogin(url),
   });
-  const job = jobFor(plain, settings, pdfs);
+  const job = jobFor(plain, settings, pdfs, () => frontier.copies);
   const lookUp: LookUp = (origin) =>
     job.standsInFor?.(`${origin}/`) ? undefined : web?.lookUp(origin);
   const rules = { ...plain, ...job.strategy, lookUp: web && lookUp };
-  const frontier = (settings.frontier ?? memoryFrontier()).open(rules);
+  const frontier: OpenFrontier = (settings.frontier ?? memoryFrontier()).open(rules);
   const { hosts } = frontier;
   const { secrets } = session;
   let isPrivate = false;
@@ -84,7 +84,7 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
   };
   if (session.isLoggedIn) keepPrivate();
   const meter = settings.progress && new ProgressMeter(frontier, rules, settings.progress);
-  const savedCopy = (lease: Lease): Copy | undefined => frontier.savedCopy?.(lease);
+  const savedCopy = (lease: Lease): Copy | undefined => frontier.copies.copyOf(lease.id);
   const rendering = new Rendering({
     settings,
     rules,
@@ -111,6 +111,7 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
       frontier.guard,
       forwarding(defaultEncoding),
       rendering.step,
+      frontier.recall,
       login && stayingLoggedIn(login, scope, settings),
       session.step,
       onlyFor((lease) => lease.mode !== 'robots', rejectFalseAnswers),

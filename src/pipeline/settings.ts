@@ -4,6 +4,7 @@ import { UsageError } from '../errors.js';
 import { MAX_RETRY_AFTER } from '../frontier/rules/retry.js';
 import type { Rules, Strategy } from '../frontier/rules/rules.js';
 import { LONGEST_TIMER } from '../frontier/scheduling/alarm.js';
+import type { Copies } from '../frontier/storage/url-store.js';
 import type { Wants } from '../operators/task.js';
 import { PACED_TIMEOUTS, TABS, type RenderOptions } from '../web/browser/options.js';
 import { isEncoding } from '../web/http/decode.js';
@@ -25,8 +26,16 @@ export interface Job {
   readonly standsInFor?: (url: string) => boolean;
 }
 
-/** @param rules Those of a plain crawl. */
-export type JobFactory = (rules: Rules, settings: Settings, pdfs: PdfReader) => Job;
+/**
+ * @param rules Those of a plain crawl.
+ * @param copies Those of the frontier, which is opened with the job's rules.
+ */
+export type JobFactory = (
+  rules: Rules,
+  settings: Settings,
+  pdfs: PdfReader,
+  copies: () => Copies,
+) => Job;
 
 export interface EngineOptions extends CrawlOptions {
   /** Whether the pipeline saves this page. If an earlier run did not, it is fetched again. */

@@ -13,7 +13,7 @@ import type { Change } from '../frontier/events.js';
 import type { Outcome } from '../frontier/lease.js';
 import { isGone } from '../frontier/rules/copy.js';
 import { isTransientStatus } from '../frontier/rules/retry.js';
-import type { Copy, Entry, UrlStore } from '../frontier/storage/url-store.js';
+import type { Copies, Copy, Entry } from '../frontier/storage/url-store.js';
 import { isPageStatus, NOTE, type Headers } from '../web/http/http.js';
 import { calendarOf } from './calendar/planner.js';
 
@@ -159,7 +159,7 @@ export interface PreviousCopy extends Copy {
 }
 
 export function previousCopy(
-  urls: UrlStore,
+  urls: Copies,
   id: number,
   wantsFile = false,
 ): PreviousCopy | undefined {
@@ -172,7 +172,7 @@ export function previousCopy(
     // the diff that was shown for that visit stays the same.
     const delay = digest === undefined ? 0 : 1;
     calendar.addVersion(id, (calendar.planOf(id)?.checkedAt ?? 0) + delay, version);
-    urls.commit();
+    urls.commit?.();
   };
   const isLost = copy.isFileLost ?? wantsFile;
   return { ...copy, digest, isLost, keep, text: () => calendar.textOf?.(id) };

@@ -1,30 +1,25 @@
-import { last, map, mergeMap, of, tap, type SchedulerLike } from 'rxjs';
-import type { Rules } from '../frontier/rules/rules.js';
-import { RecordKeeper, shelfOf } from '../scrape/record-keeper.js';
-import type { HttpResponse } from '../web/http/http.js';
-import { dueTime, firstPlan, withBounds, type Bounds } from './calendar/plan.js';
-import { boundsNote, calendarOf, Planner } from './calendar/planner.js';
-import type { Prior } from './calendar/rate.js';
-import type { Change } from '../frontier/events.js';
-import { isProbe, type Lease, type LeasedRequest, type Outcome } from '../frontier/lease.js';
-import type { FollowUp, Strategy } from '../frontier/rules/rules.js';
-import type { Copy, Entry, UrlStore } from '../frontier/storage/url-store.js';
-import { asksToRender, type Job, type Settings } from '../pipeline/settings.js';
-import { isShell } from '../web/html/shell.js';
-import { isHtml, sniffMediaType } from '../web/http/content-type.js';
-import { isPageStatus, type HttpStep } from '../web/http/http.js';
-import { originOf } from '../web/url/url.js';
-import { changeOf, compare, conditionsFor, previousCopy, type Comparison } from './compare.js';
-import type { PreviousCopy } from './compare.js';
-import { nextPlan, priorOf } from './learning.js';
-import { Rounds, type Revisit } from './rounds.js';
+import { last, map, mergeMap, of, tap } from 'rxjs';
+import { isProbe, type Lease, type LeasedRequest } from '../frontier/lease.js';
 import { THIS_RUN } from '../frontier/rules/budget.js';
-import type { Reading } from '../web/page-text.js';
+import type { Rules, Strategy } from '../frontier/rules/rules.js';
+import type { Copies, Copy, Entry, UrlTable } from '../frontier/storage/url-store.js';
+import { asksToRender, type Job, type Settings } from '../pipeline/settings.js';
+import { RecordKeeper, shelfOf } from '../scrape/record-keeper.js';
+import { isShell } from '../web/html/shell.js';
 import { discardBody } from '../web/http/body.js';
-
-const PRIOR_SAMPLE = 1000;
-const PRIOR_LIFETIME = 24 * 3_600_000;
-const MAX_PRIORS = 10_000;
+import { isHtml, sniffMediaType } from '../web/http/content-type.js';
+import { isPageStatus, type HttpResponse, type HttpStep } from '../web/http/http.js';
+import type { Reading } from '../web/page-text.js';
+import { calendarOf } from './calendar/planner.js';
+import {
+  compare,
+  conditionsFor,
+  previousCopy,
+  type Comparison,
+  type PreviousCopy,
+} from './compare.js';
+import { applyBounds, Revisits } from './revisits.js';
+import { Rounds, type Revisit } from './rounds.js';
 
 /** What makes a crawl a recrawl: conditional requests, comparing, and queueing what falls due. */
 export function recrawlJob(
@@ -32,16 +27,19 @@ export function recrawlJob(
   rules: Rules,
   settings: Settings,
   how: Reading & { readonly ignored: readonly RegExp[] },
+  copies: () => Copies,
 ): Job {
   const reading = { ...how, defaultEncoding: settings.defaultEncoding };
   const comparisons = new WeakMap<Lease, Comparison>();
-  // The frontier opens its store, and asks for the follow-up, before it releases any URL.
-  let urls: UrlStore;
+  const run = { bounds: revisit, scheduler: settings.scheduler, comparisons, priors: new Map() };
+  // A cluster's worker does not know which pages have records.
+  let isScraped = (_id: number): boolean => true;
 
   const conditions: HttpStep = (next) => (request: LeasedRequest) => {
     const { lease } = request;
     if (!lease?.id || isProbe(lease) || lease.mode === 'sitemap' || request.url !== lease.url)
       return next(request);
+    const urls = copies();
     const previous = previousCopy(urls, lease.id, settings.savesPage?.(lease.url));
     // A rendered page is asked for unconditionally: its HTML can stay the same while its scripts show something new.
     const isRendered =
@@ -50,7 +48,7 @@ export function recrawlJob(
       (asksToRender(settings) || (settings.render && isSavedShell(previous)));
     // A pipeline reads records from the page, so with no saved copy to give it, a 304 will not do.
     const copy = settings.isOwnPipeline ? savedCopy(urls.get(lease.id), previous) : undefined;
-    const needsBody = settings.isOwnPipeline && !copy && shelfOf(urls).get(lease.id) !== undefined;
+    const needsBody = settings.isOwnPipeline && !copy && isScraped(lease.id);
     const headers =
       isRendered || needsBody
         ? request.headers
@@ -72,20 +70,34 @@ export function recrawlJob(
       }),
     );
   };
-  const followUp: Strategy['followUp'] = (store, requeue) => {
-    const checkedAt = (id: number): number | undefined => calendarOf(store).planOf(id)?.checkedAt;
-    const revisits = new Revisits(
-      (urls = store),
-      requeue,
-      revisit,
-      settings.scheduler,
-      comparisons,
+  const followUp: Strategy['followUp'] = (urls, requeue) => {
+    isScraped = (id) => shelfOf(urls).get(id) !== undefined;
+    applyBounds(urls, revisit);
+    const revisits = new Revisits(urls, run);
+    const rounds = new Rounds(revisit, urls, requeue, revisits.planner, (host) =>
+      revisits.priorFor(host),
     );
-    return new RecordKeeper(store, rules, { requeue, checkedAt, ignored: how.ignored }).around(
-      revisits,
-    );
+    const checkedAt = (id: number): number | undefined => calendarOf(urls).planOf(id)?.checkedAt;
+    return {
+      ...new RecordKeeper(urls, rules, { requeue, checkedAt, ignored: how.ignored }).around(
+        revisits,
+      ),
+      queueDue: (now, budget) => rounds.queueDue(now, budget),
+      wakeAt: (now) => rounds.wakeAt(now),
+    };
   };
-  return { conditions, strategy: { budget: THIS_RUN, takeQueue, wantsPages: false, followUp } };
+  const sharedFollowUp: Strategy['sharedFollowUp'] = (urls, isFirst) => {
+    if (isFirst) {
+      applyBounds(urls, revisit);
+      urls.setNote(
+        'ignored',
+        JSON.stringify(how.ignored.map(({ source, flags }) => [source, flags])),
+      );
+    }
+    return new Revisits(urls, run);
+  };
+  const strategy = { budget: THIS_RUN, takeQueue, wantsPages: false, rounds: revisit };
+  return { conditions, strategy: { ...strategy, followUp, sharedFollowUp } };
 }
 
 /** A shell that an earlier run could not render. Few are large, so large files are not read. */
@@ -105,85 +117,11 @@ function savedCopy(
  * A recrawl must not run on into all that a limited crawl left queued, so that is set aside until the
  * next crawl. Settled URLs that an earlier run had queued again leave, as this one finds them anew.
  */
-function takeQueue(urls: UrlStore): void {
+function takeQueue(urls: UrlTable): void {
   const followsCrawl = urls.note('run') !== 'recrawl';
   for (const entry of urls.entries({ todo: 'release' })) {
     if (entry.state !== 'queued') urls.put({ ...entry, todo: undefined });
     else if (followsCrawl) urls.put({ ...entry, todo: 'later' });
   }
   urls.setNote('run', 'recrawl');
-}
-
-/** Keeps each page's history, learns from it when the page is next due, and queues it then. */
-class Revisits implements FollowUp {
-  private readonly planner: Planner;
-  private readonly rounds: Rounds;
-  private readonly priors = new Map<string, { prior: Prior; at: number }>();
-
-  constructor(
-    private readonly urls: UrlStore,
-    requeue: (id: number) => void,
-    private readonly revisit: Revisit,
-    private readonly scheduler: SchedulerLike,
-    private readonly comparisons: WeakMap<Lease, Comparison>,
-  ) {
-    applyBounds(urls, revisit);
-    this.planner = new Planner(urls, scheduler, revisit);
-    this.rounds = new Rounds(revisit, urls, requeue, this.planner, (host) => this.priorFor(host));
-  }
-
-  changeOf(before: Entry, outcome: Outcome): Change | undefined {
-    const { lease } = outcome;
-    if (!lease || lease.mode === 'sitemap') return undefined;
-    return changeOf(before, outcome, this.comparisons.get(lease)?.isSame);
-  }
-
-  settled(entry: Entry, outcome: Outcome): void {
-    const calendar = calendarOf(this.urls);
-    const { lease, answer, error, change } = outcome;
-    this.planner.settled(entry, outcome, (now, modifiedAt) => {
-      const version = lease && this.comparisons.get(lease)?.version;
-      if (answer ?? error) calendar.addVisit(entry.id, now, outcome);
-      if (version && change) calendar.addVersion(entry.id, now, version);
-
-      const known = calendar.planOf(entry.id);
-      const prior = this.priorFor(originOf(entry.url));
-      if (!known || change === 'new') return firstPlan(now, modifiedAt, this.revisit, prior);
-      if (change) return nextPlan(known, change !== 'unchanged', now, prior, this.revisit);
-      // The visit failed, so it told nothing. The next comes soon at first, and later the longer the failures last.
-      return {
-        ...known,
-        dueAt: dueTime(now, Math.round((now - known.checkedAt) / 4), this.revisit),
-      };
-    });
-  }
-
-  queueDue(now: number, budget: number): void {
-    this.rounds.queueDue(now, budget);
-  }
-
-  wakeAt(now: number): number | undefined {
-    return this.rounds.wakeAt(now);
-  }
-
-  private priorFor(host: string): Prior {
-    const now = this.scheduler.now();
-    const known = this.priors.get(host);
-    if (known && now - known.at < PRIOR_LIFETIME) return known.prior;
-    const prior = priorOf(calendarOf(this.urls).sample(host, PRIOR_SAMPLE));
-    if (this.priors.size >= MAX_PRIORS) this.priors.clear();
-    this.priors.set(host, { prior, at: now });
-    return prior;
-  }
-}
-
-/** Moves every due time into the bounds, if the plans were made with other bounds or by a plain crawl. */
-function applyBounds(urls: UrlStore, bounds: Bounds): void {
-  const calendar = calendarOf(urls);
-  if ([undefined, boundsNote(bounds)].includes(urls.note('bounds'))) return;
-  for (const { id } of urls.entries({ tried: true })) {
-    const plan = calendar.planOf(id);
-    if (plan) calendar.setPlan(id, withBounds(plan, bounds));
-  }
-  urls.setNote('bounds', boundsNote(bounds));
 }

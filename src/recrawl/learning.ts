@@ -125,6 +125,8 @@ export function nextPlan(
   return { ...plan, checkedAt: now, interval, dueAt, evidence: encode(known) };
 }
 
+export const PRIOR_SAMPLE = 1000;
+
 /** A site's distribution of rates, learned from a sample of its pages, which may be empty. */
 export function priorOf(plans: Iterable<Plan>): Prior {
   return fitPrior(Array.from(plans, likelihoodOf).filter((known) => known !== NO_EVIDENCE));

@@ -55,7 +55,7 @@ export function recrawl(
   // The command line adds what its folder remembers.
   const { selectors = {} } = options as { readonly selectors?: TextOptions };
   const revisit = { all, watch, minInterval, maxInterval };
-  return runJob(pipeline, rest, (rules, settings, pdfs) =>
-    recrawlJob(revisit, rules, settings, { selectors, pdfs, ignored }),
+  return runJob(pipeline, rest, (rules, settings, pdfs, copies) =>
+    recrawlJob(revisit, rules, settings, { selectors, pdfs, ignored }, copies),
   );
 }

@@ -2,7 +2,7 @@ import { keyOf } from '../frontier/candidate.js';
 import { groupBy } from '../group-by.js';
 import type { Due } from './calendar/calendar.js';
 import type { Bounds } from './calendar/plan.js';
-import { calendarOf, type Planner } from './calendar/planner.js';
+import { agendaOf, type Planner } from './calendar/planner.js';
 import type { Prior } from './calendar/rate.js';
 import { isUnderWay, type Entry, type UrlStore } from '../frontier/storage/url-store.js';
 import { bestBuys } from './learning.js';
@@ -75,7 +75,7 @@ export class Rounds {
       this.stage = 'pages';
       this.sitemapsQueuedAt = now;
       const sitemaps: number[] = [];
-      for (const { id, isSitemap } of calendarOf(this.urls).due(after, until))
+      for (const { id, isSitemap } of agendaOf(this.urls).due(after, until))
         if (isSitemap) sitemaps.push(id);
       if (sitemaps.length > 0) return this.queueFirst(sitemaps);
     }
@@ -90,7 +90,7 @@ export class Rounds {
     // Sitemaps that fell due meanwhile are for the next round.
     this.lookedUntil = this.sitemapsQueuedAt;
     this.planner.earliest = Infinity;
-    const next = this.revisit.watch ? calendarOf(this.urls).nextDue(this.lookedUntil) : undefined;
+    const next = this.revisit.watch ? agendaOf(this.urls).nextDue(this.lookedUntil) : undefined;
     this.nextLook = next ?? Infinity;
   }
 
@@ -104,7 +104,7 @@ export class Rounds {
       const { data, referrer } = entry;
       const source =
         data !== undefined && referrer ? urls.find(keyOf({ url: referrer })) : undefined;
-      if (source && !source.todo && calendarOf(urls).planOf(source.id)) all.add(source.id);
+      if (source && !source.todo && agendaOf(urls).planOf(source.id)) all.add(source.id);
       if (source) late.push(entry);
       else this.requeue(id);
     }
@@ -114,7 +114,7 @@ export class Rounds {
     );
     this.waves = Array.from(byDepth.values(), (wave) => wave.map(({ id }) => id));
     if (late.length > 0) this.awaited = new Set([...all].filter((id) => isUnderWay(urls.get(id))));
-    this.checked = new Map(late.map(({ id }) => [id, calendarOf(urls).planOf(id)?.checkedAt]));
+    this.checked = new Map(late.map(({ id }) => [id, agendaOf(urls).planOf(id)?.checkedAt]));
   }
 
   /** New data has had some of them fetched already. */
@@ -122,7 +122,7 @@ export class Rounds {
     const { urls } = this;
     const wave = this.waves.shift() ?? [];
     for (const id of wave) {
-      const isDone = calendarOf(urls).planOf(id)?.checkedAt !== this.checked.get(id);
+      const isDone = agendaOf(urls).planOf(id)?.checkedAt !== this.checked.get(id);
       if (!isDone && !isUnderWay(urls.get(id))) this.requeue(id);
     }
     this.awaited = new Set(this.waves.length > 0 ? wave : []);
@@ -144,7 +144,7 @@ export class Rounds {
   }
 
   private *pages(after: number, until: number): Iterable<Due & { prior: Prior }> {
-    for (const due of calendarOf(this.urls).due(after, until)) {
+    for (const due of agendaOf(this.urls).due(after, until)) {
       if (!due.isSitemap && !this.leftOver.has(due.id))
         yield { ...due, prior: this.priorFor(due.host) };
     }

@@ -1,9 +1,12 @@
 // Whether the site has changed under a scraper, so that what it finds now must not replace what it found before.
-import type { Fields } from '../store/records.js';
+import { hash } from 'node:crypto';
+import type { Fields, PageRecords } from '../store/records.js';
 import type { Shelf } from './shelf.js';
 
 /** On fewer pages than this, a field that goes empty is news. */
 export const FEWEST_PAGES = 5;
+/** No more pages than this are asked for to see whether they have lost it too. */
+export const MAX_CONTROLS = 50;
 
 /** Most pages have lost this field, or with none, all their records. */
 export interface Loss {
@@ -27,6 +30,23 @@ export const lostFields = (before: readonly Fields[], after: readonly Fields[]):
       before.every((fields) => !isEmpty(fields[name])) &&
       after.every((fields) => isEmpty(fields[name])),
   );
+
+/** Enough of a page's records to tell, without them, that some have come or gone or have lost a field. */
+export interface Outline {
+  readonly identities: string;
+  /** Those that all of them have. */
+  readonly fields: readonly string[];
+  readonly isList?: boolean;
+}
+
+export function outlineOf({ items, keys, isList }: PageRecords): Outline | undefined {
+  const each = items.map(
+    (fields, at) => keys?.[at] ?? (isList && items.length > 1 ? JSON.stringify(fields) : ''),
+  );
+  const identities = hash('md5', JSON.stringify(each.sort()), 'base64url');
+  const fields = lostFields(items, []).map((name) => hash('md5', name, 'base64url').slice(0, 6));
+  return items.length > 0 ? { identities, fields, isList } : undefined;
+}
 
 /** The loss that the most of these pending pages share, if it is of all records or of a field that all had. */
 export function commonestLoss(shelf: Shelf, ids: readonly number[]): Loss | undefined {

@@ -8,7 +8,14 @@ import { identitiesOf, type PageRecords } from '../store/records.js';
 import { isPageStatus } from '../web/http/http.js';
 import { originOf } from '../web/url/url.js';
 import { Ledger } from './ledger.js';
-import { commonestLoss, FEWEST_PAGES, lossText, lostFields, type Loss } from './losses.js';
+import {
+  commonestLoss,
+  FEWEST_PAGES,
+  lossText,
+  lostFields,
+  MAX_CONTROLS,
+  type Loss,
+} from './losses.js';
 import { MemoryShelf, SqliteShelf, type Shelf, type Shelved } from './shelf.js';
 
 /** The note that holds the `Loss` for which records are kept back. */
@@ -18,7 +25,6 @@ const SINCE = 'records-pending-since';
 
 /** A page of a listing that fails may have the missing records, but is not waited for any longer than this. */
 const PATIENCE = 24 * 3_600_000;
-const MAX_CONTROLS = 50;
 /** Each waiting event holds on to its results. Past this many, changes go with another page's event. */
 const MAX_WAITING = 1000;
 
@@ -31,9 +37,14 @@ export interface Revisiting {
   readonly ignored: readonly RegExp[];
 }
 
-const shelves = new WeakMap<UrlStore, Shelf>();
+type Urls = Pick<UrlStore, 'db' | 'get' | 'linksOf' | 'note' | 'setNote'>;
+type Choices = Pick<Rules, 'force' | 'isOwnPipeline' | 'onTrouble'> & {
+  readonly scheduler: { now(): number };
+};
 
-export function shelfOf(urls: UrlStore): Shelf {
+const shelves = new WeakMap<Urls, Shelf>();
+
+export function shelfOf(urls: Urls): Shelf {
   if (!shelves.has(urls))
     shelves.set(
       urls,
@@ -64,8 +75,8 @@ export class RecordKeeper {
   private readonly hasLists = new Map<string, boolean>();
 
   constructor(
-    private readonly urls: UrlStore,
-    private readonly rules: Rules,
+    private readonly urls: Urls,
+    private readonly rules: Choices,
     private readonly revisiting?: Revisiting,
   ) {
     this.shelf = shelfOf(urls);
@@ -78,8 +89,6 @@ export class RecordKeeper {
   around(inner: FollowUp): FollowUp {
     return {
       changeOf: inner.changeOf?.bind(inner),
-      queueDue: inner.queueDue?.bind(inner),
-      wakeAt: inner.wakeAt?.bind(inner),
       settled: (entry, outcome) => {
         inner.settled?.(entry, outcome);
         this.settled(entry, outcome);

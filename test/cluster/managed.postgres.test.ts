@@ -38,7 +38,10 @@ beforeAll(async () => {
     'server.crt': own.cert,
     'server.key': own.private,
     'postgresql.auto.conf': 'ssl = on',
-    'pg_hba.conf': rules.map((rule) => `${rule} all 127.0.0.0/8 scram-sha-256\n`).join(''),
+    'pg_hba.conf': [
+      ...rules.map((rule) => `${rule} all 127.0.0.0/8 scram-sha-256\n`),
+      ...['trust', 'password'].map((method) => `host by_${method} all 127.0.0.0/8 ${method}\n`),
+    ].join(''),
   };
   [postgres, withoutTls] = await Promise.all([startPostgres({ files }), newDatabase()]);
   db = await connectCluster(postgres.url);
@@ -149,4 +152,34 @@ test('a pg_dump does not stall a worker', async () => {
     `SELECT FROM pg_locks WHERE relation = 'bullmq.migration'::regclass`,
   );
   expect(locks.rowCount).toBe(1);
+});
+
+describe('a security parameter is honoured or refused', () => {
+  test('channel_binding=require works where the server binds the login', async () => {
+    expect(await pagesCrawled(`${postgres.url}?channel_binding=require`)).toBe(2);
+  });
+
+  test.each(['trust', 'password'])('and refuses a server that logs in by %s', async (method) => {
+    const url = new URL(`by_${method}`, postgres.url).href;
+    await db.query(`CREATE DATABASE by_${method}`);
+    await (await connectCluster(url)).end();
+    await expect(connectCluster(`${url}?channel_binding=require`)).rejects.toThrow(
+      'with channel binding',
+    );
+  });
+
+  test.each([
+    ['channel_binding=require&sslmode=disable', 'needs TLS'],
+    ['channel_binding=yes', 'must be one of'],
+    ['sslcrl=revoked.pem', 'sslcrl'],
+    ['gssencmode=require', 'gssencmode'],
+    ['require_auth=scram-sha-256', 'require_auth'],
+  ])('%s', async (parameters, cause) => {
+    await expect(connectCluster(`${postgres.url}?${parameters}`)).rejects.toThrow(cause);
+  });
+
+  test('also from the environment, and with no falling back to a plain connection', async () => {
+    vi.stubEnv('PGCHANNELBINDING', 'require');
+    await expect(connectCluster(withoutTls)).rejects.toThrow('SSL');
+  });
 });

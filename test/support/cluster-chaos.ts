@@ -17,11 +17,8 @@ export interface ClusterChaos extends WebShape {
   readonly lockTime: number;
   /** Each process is killed after this long. */
   readonly limit: number;
-  /**
-   * A worker that is frozen between checking its lease and writing a request sends that request as it
-   * thaws, which nothing can prevent. This leaves the first such request at each host unjudged.
-   */
-  readonly excusesThaw?: boolean;
+  /** The faults strike a recrawl, after a crawl without any and an edit of the site. */
+  readonly recrawls?: boolean;
 }
 
 interface Fault {
@@ -33,8 +30,6 @@ interface Fault {
 
 /** A page is in flight until it is committed, which on a busy machine may be this long after its answer. */
 const COMMIT_TIME = 1000;
-/** A request that comes within this long of a thaw may have been begun before the freeze. */
-const THAW_TIME = 250;
 
 /** Every URL of a crawl folder, with its outcome, its links and its saved body. */
 export function contentsOf(dir: string): string[] {
@@ -46,6 +41,14 @@ export function contentsOf(dir: string): string[] {
   );
 }
 
+/** What `changes --format jsonl` has printed, without ids and times. */
+export const changesIn = ({ stdout }: { stdout: string }): string[] =>
+  stdout
+    .replace(/"(id|at)":"[^"]*",/g, '')
+    .split('\n')
+    .filter(Boolean)
+    .sort();
+
 /** Three workers crawl while one is killed, one is frozen and thawed, and PostgreSQL is restarted. */
 export async function runClusterChaos(chaos: ClusterChaos) {
   const { cli, postgres, dir, limit } = chaos;
@@ -55,12 +58,14 @@ export async function runClusterChaos(chaos: ClusterChaos) {
   const [pulled, alone] = [join(dir, 'pulled'), join(dir, 'alone')];
   const pull = () => launch(cli, ['pull', ...place, '--dir', pulled], limit).done;
   const names = ['a', 'b', 'c'];
+  const isRecrawl = !!chaos.recrawls;
+  const job = isRecrawl ? ['recrawl', '--all'] : ['crawl', ...web.seeds];
+  for (const where of isRecrawl ? [place, ['--dir', alone]] : [])
+    await launch(cli, ['crawl', ...web.seeds, '-c', '64', ...where], limit).done;
+  web.requests.length = 0;
+  web.edit();
   const workers = names.map((name) =>
-    launch(
-      cli,
-      ['crawl', ...web.seeds, ...place, ...flags.split(' '), `--header=X-Worker:${name}`],
-      limit,
-    ),
+    launch(cli, [...job, ...place, ...flags.split(' '), `--header=X-Worker:${name}`], limit),
   );
   try {
     const began = performance.now();
@@ -106,13 +111,11 @@ export async function runClusterChaos(chaos: ClusterChaos) {
     await strike('restart', 0.6, () => postgres.restart());
     const ended = await ends;
     const seconds = (performance.now() - began) / 1000;
-    const logged = web.requests.splice(0);
-    const excused = chaos.excusesThaw && faults[1] ? sentOnThaw(faults[1], logged) : [];
-    const requests = logged.filter((request) => !excused.includes(request));
+    const requests = web.requests.splice(0);
 
     const others = await Promise.all([
       earlyPull.then(pull),
-      launch(cli, ['crawl', ...web.seeds, '-c', '64', '--dir', alone], limit).done,
+      launch(cli, [...job, '-c', '64', '--dir', alone], limit).done,
     ]);
     if (others.some(({ code }) => code !== 0)) {
       throw new Error([...ended, ...others].map(({ stderr }) => stderr).join(''));
@@ -122,14 +125,23 @@ export async function runClusterChaos(chaos: ClusterChaos) {
       .filter(({ code }) => code !== 0)
       .map(({ code, stderr }) => `exit ${code}: ${stderr}`);
 
-    const [got, wanted] = [new Set(contentsOf(pulled)), new Set(contentsOf(alone))];
+    const [ours, theirs] = await Promise.all(
+      [pulled, alone].map((each) =>
+        launch(cli, ['changes', '--format', 'jsonl', '--dir', each], limit).done.then(changesIn),
+      ),
+    );
+    const [got, wanted] = [
+      new Set([...contentsOf(pulled), ...ours!]),
+      new Set([...contentsOf(alone), ...theirs!]),
+    ];
     const lines = ended.flatMap(({ stdout }) => stdout.split('\n').slice(0, -1));
     const reported = lines.map((line) => (JSON.parse(line) as { url: string }).url).toSorted();
     const repeats = repeatsOf(requests);
     const gaps = web.origins.flatMap((origin) => gapsAt(origin, requests));
     return {
       seconds,
-      urls: wanted.size,
+      urls: wanted.size - theirs!.length,
+      changes: ours!.length,
       repeats: repeats.length,
       leastGap: Math.min(...gaps.map(({ gap }) => gap)),
       violations: {
@@ -164,14 +176,6 @@ export async function runClusterChaos(chaos: ClusterChaos) {
 
 const wasInFlight = ({ worker, notBefore, answeredAt }: Request, fault: Fault): boolean =>
   fault.victims.includes(worker) && notBefore <= fault.to && answeredAt >= fault.from - COMMIT_TIME;
-
-function sentOnThaw({ victims, to }: Fault, requests: readonly Request[]): Request[] {
-  const soon = requests.filter(
-    ({ worker, at, notBefore }) =>
-      victims.includes(worker) && at >= to && notBefore <= to + THAW_TIME,
-  );
-  return [...new Map(soon.toReversed().map((each) => [new URL(each.url).host, each])).values()];
-}
 
 /** The requests for pages that were made again later. */
 function repeatsOf(requests: readonly Request[]): Request[] {

@@ -28,8 +28,9 @@ export async function startWeb({ hosts, pagesPerHost, latency }: WebShape) {
   // From a new connection to its request's handler, it takes up to three turns of the event loop.
   const ticks = [0, 0, 0];
   const ticker = setInterval(() => ticks.push(performance.now()) && ticks.shift(), 2);
+  let edition = 0;
   const bodyOf = (host: number, page: number): string =>
-    `<title>${host}/${page}</title><p>Page ${page} of host ${host}.` +
+    `<title>${host}/${page}</title><p>Page ${page} of host ${host}.${page % 5 === 4 ? ` Edition ${edition}.` : ''}` +
     [1, 2, 3, 4]
       .map((child) => `/${(4 * page + child) % pagesPerHost}`)
       .concat(`${origins[(host + 1) % hosts]}/${(7 * page) % pagesPerHost}`)
@@ -64,6 +65,8 @@ export async function startWeb({ hosts, pagesPerHost, latency }: WebShape) {
     origins,
     seeds: origins.map((origin) => `${origin}/0`),
     requests,
+    /** Changes a fifth of the pages. */
+    edit: () => edition++,
     close: (): void => {
       clearInterval(ticker);
       for (const server of servers) server.close().closeAllConnections();

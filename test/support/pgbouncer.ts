@@ -8,8 +8,8 @@ import { findProgram, runServer, untilUp } from './program.js';
 
 export const findPgBouncer = () => findProgram('pgbouncer', '/usr/sbin');
 
-/** A pooler on loopback, in session mode and otherwise as it comes. */
-export async function startPgBouncer(postgresUrl: string) {
+/** A pooler on loopback, in a mode and otherwise as it comes. */
+export async function startPgBouncer(postgresUrl: string, mode = 'session') {
   const url = new URL(postgresUrl);
   const home = mkdtempSync(join(tmpdir(), 'rxcrawl-pgbouncer-'));
   const port = await freePort();
@@ -17,7 +17,7 @@ export async function startPgBouncer(postgresUrl: string) {
   writeFileSync(join(home, 'users'), `"${url.username}" "${url.password}"\n`);
   writeFileSync(
     join(home, 'ini'),
-    `[databases]\n* = host=${url.hostname} port=${url.port}\n[pgbouncer]\npool_mode = session
+    `[databases]\n* = host=${url.hostname} port=${url.port}\n[pgbouncer]\npool_mode = ${mode}
 listen_addr = 127.0.0.1\nlisten_port = ${port}\nunix_socket_dir =
 auth_type = scram-sha-256\nauth_file = users\n`,
   );

@@ -9,12 +9,13 @@ import {
   type PendingEvents,
 } from '../../frontier/outcome-recorder.js';
 import { endOfChain } from '../../frontier/rules/redirects.js';
-import type { Rules } from '../../frontier/rules/rules.js';
+import type { FollowUp, Rules } from '../../frontier/rules/rules.js';
 import type { Refusal, Resumption } from '../../frontier/scheduling/host.js';
 import type { Entry } from '../../frontier/storage/url-store.js';
 import { has, Role } from '../../store/roles.js';
 import type { Root } from '../../web/url/scope.js';
 import type { Counts } from '../database/worker-table.js';
+import type { Episode } from './calendar.js';
 import { MissingReads, WriteSet, type ReadSet } from './write-set.js';
 
 /** Gzipped, or the s3:// URL at which it is. */
@@ -22,7 +23,11 @@ type PackedBody = Buffer | string;
 
 /** What a host lease did with one URL. */
 export type PendingOutcome = { readonly token: string } & (
-  | { readonly visit: Visit; readonly links: readonly Candidate[]; readonly body?: PackedBody }
+  | ({
+      readonly visit: Visit;
+      readonly links: readonly Candidate[];
+      readonly body?: PackedBody;
+    } & Pick<Episode, 'versions'>)
   | { readonly refusal: Refusal }
 );
 
@@ -42,6 +47,8 @@ export interface Applied {
   readonly events: CrawlEvent[];
   readonly retries: Resumption[];
   readonly pending: PendingEvents;
+  /** How many pages of the limit it uses up. */
+  readonly spent: number;
 }
 
 interface Context {
@@ -52,6 +59,8 @@ interface Context {
   readonly notes: Readonly<Record<string, string>>;
   readonly spareIds: readonly number[];
   readonly hasOpenSeeds: boolean;
+  /** No other worker is at work, and the queue is not that of a round which this one is to finish. */
+  readonly takesQueue: boolean;
 }
 
 /** The URLs that the changes name. The rules seldom need to read any others. */
@@ -75,23 +84,39 @@ export function firstReads({ seeds, outcomes }: Changes, { knownIds }: ReadSet):
 /** Applies the rules that all frontiers share to a read set. The result is void if reads were missing. */
 export function apply(reads: ReadSet, changes: Changes, context: Context): Applied {
   const { rules, roots, hasOpenSeeds } = context;
-  const writes = new WriteSet(reads, roots, { ...context.notes }, context.spareIds);
+  // Few commits store their notes, so this one cannot wait for the first sitemap.
+  const writes = new WriteSet(
+    reads,
+    roots,
+    { listings: 'some', ...context.notes },
+    context.spareIds,
+  );
   const applied: Applied = {
     writes,
     events: [],
     retries: [],
     pending: pendingEvents(context.pending),
+    spent: 0,
+  };
+  if (context.takesQueue) rules.takeQueue(writes);
+  const planner = rules.sharedFollowUp?.(writes, changes.isFirst);
+  const followUp: FollowUp = {
+    changeOf: planner?.changeOf?.bind(planner),
+    settled(entry, outcome) {
+      planner?.settled?.(entry, outcome);
+      writes.calendar.addHarvest(entry, outcome, !!rules.rounds);
+    },
   };
   const listener = { queued() {}, skipped: (entry: Entry) => recorder.announce(entry) };
   const intake: Intake = new Intake(rules, writes, listener, hasOpenSeeds);
   const emit = (event: CrawlEvent): void => void applied.events.push(event);
   // A redirect's target is left to whoever holds the lease on its host.
   const resume = (next: Resumption): void => {
-    if (next.attempt > 0) applied.retries.push(next);
+    if (next.dueAt > 0) applied.retries.push(next);
   };
   const recorder: OutcomeRecorder = new OutcomeRecorder(
     rules,
-    { urls: writes, intake, emit, resume },
+    { urls: writes, intake, followUp, emit, resume },
     applied.pending,
   );
 
@@ -102,9 +127,10 @@ export function apply(reads: ReadSet, changes: Changes, context: Context): Appli
   if (changes.isFirst) intake.carryOn();
   for (const outcome of changes.outcomes) {
     if ('visit' in outcome) {
+      const { lease } = outcome.visit;
+      for (const old of outcome.versions ?? []) writes.calendar.addVersion(lease.id, old.at, old);
       recorder.settle(outcome.visit, outcome.links);
       // Two workers could each close half of a circle of redirects. This makes their commits conflict.
-      const { lease } = outcome.visit;
       const end = !isProbe(lease) && endOfChain(writes.get(lease.id), (key) => writes.find(key));
       if (end && isUnderWay(end)) writes.put(end);
       continue;
@@ -119,16 +145,16 @@ export function apply(reads: ReadSet, changes: Changes, context: Context): Appli
   intake.rescope();
   if (changes.catchesUp || changes.isLast) recorder.catchUp();
   if (changes.isLast) recorder.finish();
-  return applied;
+  return { ...applied, spent: intake.counted };
 }
 
 /** Brings a crawl's counts up to date with a write set. */
-export function recount(counts: Counts, { changed, reads }: WriteSet): void {
+export function recount(counts: Counts, { writes: { changed, reads }, spent }: Applied): void {
+  counts.spent += spent;
   const count = (entry: Entry | undefined, sign: number): void => {
     if (entry?.counted) counts.counted += sign;
     if (!entry || !isUnderWay(entry)) return;
     counts.queued += sign;
-    if (entry.todo === 'settle') counts.held += sign;
     if (has(entry, Role.seed)) counts.seeds += sign;
   };
   for (const entry of changed.values()) {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Pool } from 'pg';
-import { codeOf } from '../../errors.js';
+import { codeOf, UsageError } from '../../errors.js';
+import { isProbe } from '../../frontier/lease.js';
 import { isUnderWay } from '../../frontier/storage/url-store.js';
 import { pendingEvents } from '../../frontier/outcome-recorder.js';
 import { eventOf } from '../../frontier/outcome.js';
@@ -23,7 +24,7 @@ import {
   type Changes,
   type PendingOutcome,
 } from './apply.js';
-import { serveHosts, type OwnedHosts, type Served } from './claims.js';
+import { endRound, queueDue, queueIds, type Requeued } from './rounds.js';
 import { ReadSet } from './write-set.js';
 
 /** All that one transaction is to do. */
@@ -32,9 +33,18 @@ export interface Batch extends Changes {
   /** How many host leases the worker has, with a report or without. */
   readonly hostCount: number;
   readonly isSeeding: boolean;
+  /** How many URLs it has in hand, and for how many of them it has a place under the page limit. */
+  readonly inHand: number;
+  readonly pagesLeft: number;
 }
 
-export interface Receipt extends Applied, Served {
+/** The host leases that still own their hosts, by token. */
+type OwnedHosts = ReadonlyMap<string, hosts.LoadedHostState>;
+
+export interface Receipt extends Applied {
+  readonly claimed: readonly urls.Claimed[];
+  /** The hosts whose leases ended. */
+  readonly ended: ReadonlySet<string>;
   /** With the counts as the commit left them. */
   readonly crawl: workers.CrawlView;
   readonly owned: OwnedHosts;
@@ -44,6 +54,8 @@ export interface Receipt extends Applied, Served {
   readonly needJobs: readonly string[];
   readonly hasMoreSkips: boolean;
   readonly isDrained: boolean;
+  /** Others have taken the worker for lost, and divided its pages. */
+  readonly hasLostBlock: boolean;
 }
 
 const KNOWN_IDS = 100_000;
@@ -56,6 +68,8 @@ const CONFLICTS = ['40001', '40P01', '23505', LOCK_TIMEOUT];
 
 /** Commits a worker's batches, one at a time, in three round trips: read, write and claim, commit. */
 export class Committer {
+  /** How many pages the worker may fetch, from the last commit on. */
+  block = 0;
   private pending = pendingEvents();
   private readonly worker = randomUUID();
   private readonly knownIds = new Map<string, number>();
@@ -78,11 +92,10 @@ export class Committer {
   async commit(batch: Batch): Promise<Receipt> {
     let receipt: Receipt | undefined;
     for (let conflicts = 0; !receipt; conflicts++) {
-      // Seeds and roots bear on the verdict on any URL, and a page limit on every claim.
+      // Seeds and roots bear on the verdict on any URL.
       const isExclusive =
         batch.isFirst ||
         batch.seeds.length + this.newRoots.length > 0 ||
-        this.rules.maxPages < Infinity ||
         this.unconfirmed !== undefined ||
         conflicts >= MAX_CONFLICTS;
       receipt = await this.transact(batch, isExclusive);
@@ -112,7 +125,7 @@ export class Committer {
         ([, committed]) => committed,
         (error: unknown) => {
           if (isExclusive || !CONFLICTS.includes(codeOf(error) ?? '')) throw error;
-          return (this.unconfirmed = undefined);
+          return undefined;
         },
       );
       if (!receipt) await client.query(lock.ROLLBACK);
@@ -137,8 +150,8 @@ export class Committer {
     if (unconfirmed || batch.isFirst) {
       const { lastRevision, others } = await workers.readView(sql, worker);
       if (lastRevision === unconfirmed?.crawl.revision)
-        return client.query(lock.COMMIT).then(() => unconfirmed);
-      if (batch.isFirst && others === 0) await crawls.beginRun(sql);
+        return this.end(client, batch, unconfirmed).then(() => unconfirmed);
+      if (batch.isFirst && others === 0) await crawls.beginRun(sql, !rules.rounds);
     }
 
     // A batch may have waited so long that a new lease's job is another worker's by now.
@@ -154,51 +167,153 @@ export class Committer {
     const loadedAt = rules.scheduler.now();
     for (const root of roots) rules.scope.add(root);
     this.rootsRead += roots.length;
-    const owned = new Map(loaded.map((each) => [each.token, each]));
+    // Pages that were fetched under a block which has gone to others would break the limit.
+    const hasLostBlock = rules.maxPages < Infinity && (before.block ?? 0) < this.block;
+    const owned = new Map(hasLostBlock ? [] : loaded.map((each) => [each.token, each]));
     const outcomes = fenced(batch.outcomes, owned);
-    const applied = await this.apply(sql, reads, { ...batch, outcomes }, before);
+    const start = batch.isFirst ? startOf(before, rules) : undefined;
+    const applied = await this.apply(
+      sql,
+      reads,
+      { ...batch, outcomes },
+      before,
+      start === 'afresh',
+    );
     if (newRoots.length > 0 && !isExclusive) return undefined;
 
     const { writes, events } = applied;
+    if (start === 'afresh' || (start && rules.rounds?.all))
+      writes.notes.round = rules.rounds?.all ? 'all' : '';
     const crawl = { ...before };
-    recount(crawl, writes);
+    recount(crawl, applied);
     const newWork = originsWithNewWork(applied, batch, rules);
     const mayGrow = crawl.mayGrow || batch.isSeeding || batch.seeds.length > 0;
-    const hasNoWork = crawl.queued === 0 || (crawl.held === 0 && crawl.counted >= rules.maxPages);
-    const isOver = hasNoWork && !mayGrow;
-    const freesSkips = isOver || (crawl.seeds === 0 && (before.seeds > 0 || this.holdsSkips));
-    const [, , , , skips, { claimed, ended }] = await Promise.all([
+    const isOver = (): boolean =>
+      !mayGrow && (crawl.spent >= rules.maxPages || (crawl.queued === 0 && !rules.rounds?.watch));
+    const takesAllSkips = isOver() && !(start && rules.rounds);
+    const freesSkips =
+      takesAllSkips || (crawl.seeds === 0 && (before.seeds > 0 || this.holdsSkips));
+    const own = reports.filter(({ token }) => owned.has(token));
+    const asking = own.filter(({ wants }) => wants > 0);
+    const [, , , , requeued, skips, claimed] = await Promise.all([
       urls.write(sql, writes, crawl.revision),
       urls.writeBodies(client, this.crawlId, outcomes),
       hosts.add(sql, newWork),
       isExclusive && crawls.storeScope(sql, writes.notes, this.rootsRead, newRoots),
-      freesSkips ? urls.takeSkips(sql, isOver ? [] : provisionalSkips(rules), crawl.revision) : [],
-      serveHosts(sql, reports, owned, crawl, rules),
+      this.requeue(sql, batch, applied, crawl, start),
+      freesSkips
+        ? urls.takeSkips(sql, takesAllSkips ? [] : provisionalSkips(rules), crawl.revision)
+        : [],
+      urls.claim(sql, asking),
     ]);
+    for (const { origin, queued, seeds } of requeued) {
+      crawl.queued += queued;
+      crawl.seeds += seeds;
+      if (!newWork.has(origin)) newWork.set(origin, false);
+    }
     for (const entry of skips) events.push(eventOf(entry)!);
-    const hasMoreSkips = skips.length === urls.ROWS_A_STATEMENT;
+    const hasMoreSkips = skips.length === urls.ROWS_A_STATEMENT || (isOver() && !takesAllSkips);
+
+    // A lease ends when it is over, or has nothing to fetch and gets nothing.
+    const served = new Set([
+      ...claimed.map(({ entry }) => originOf(entry.url)),
+      ...requeued.map(({ origin }) => origin),
+    ]);
+    const isDone = ({ origin, token, isIdle }: LeaseReport): boolean =>
+      isIdle && !served.has(origin) && !owned.get(token)?.survey;
+    const ended = new Set(
+      [...own.filter((each) => each.isOver), ...asking.filter(isDone)].map(({ host }) => host),
+    );
 
     // The worker's row gets what this commit adds to the counts.
     const progress = {
       ...crawl,
       id: worker,
-      pages: [...writes.recorded.values()].filter(({ outcome }) => outcome.lease).length,
+      pages:
+        outcomes.filter((each) => 'visit' in each && !isProbe(each.visit.lease)).length -
+        applied.retries.length,
       hosts: batch.hostCount - ended.size - (batch.reports.length - owned.size),
       seeding: batch.isSeeding,
     };
     for (const name of workers.COUNTS) progress[name] -= before[name];
-    const isDrained = isOver && !hasMoreSkips;
-    const receipt = { ...applied, crawl, owned, loadedAt, claimed, ended, hasMoreSkips, isDrained };
+    const isDrained = isOver() && !hasMoreSkips;
+    const receipt = {
+      ...applied,
+      crawl,
+      owned,
+      loadedAt,
+      claimed,
+      ended,
+      hasMoreSkips,
+      isDrained,
+      hasLostBlock,
+    };
     // A lease finds new URLs by itself, but a new survey only after this commit.
-    for (const { origin, token } of reports)
-      if (owned.has(token) && !newWork.get(origin)) newWork.delete(origin);
+    for (const { origin } of own) if (!newWork.get(origin)) newWork.delete(origin);
     this.unconfirmed = { ...receipt, needJobs: [...newWork.keys()] };
     await Promise.all([
       hosts.end(sql, [...ended]),
       workers.store(sql, progress, this.lockTime, batch.isLast),
-      client.query(lock.COMMIT),
+      this.end(client, batch, this.unconfirmed),
     ]);
     return this.unconfirmed;
+  }
+
+  /** Commits. Under a page limit, the worker's next block comes in the same round trip. */
+  private async end(client: Queryable, batch: Batch, { claimed, crawl }: Receipt): Promise<void> {
+    const { crawlId, worker, rules } = this;
+    const wants = batch.isLast ? 0 : batch.inHand + claimed.length;
+    const isLimited = rules.maxPages < Infinity;
+    [, this.block] = await Promise.all([
+      isLimited && client.query(lock.commitAndDivide(crawlId)),
+      isLimited
+        ? workers.grant(
+            sqlOn(client, crawlId),
+            worker,
+            rules.maxPages,
+            wants,
+            batch.pagesLeft,
+            crawl.revision,
+          )
+        : Infinity,
+      client.query(lock.COMMIT),
+    ]);
+  }
+
+  /** What a recrawl queues again in this commit. */
+  private async requeue(
+    sql: Sql,
+    batch: Batch,
+    { writes }: Applied,
+    crawl: workers.CrawlView,
+    start: Start | undefined,
+  ): Promise<Requeued[]> {
+    const { rules } = this;
+    const { rounds, scheduler, maxPages } = rules;
+    if (!rounds) return [];
+    const now = scheduler.now();
+    const room = maxPages - crawl.spent;
+    const isRoundOver = crawl.queued === 0 || room <= 0;
+    // A sitemap has announced their change.
+    const announced = [...writes.calendar.changed].filter(
+      ([, { plan, listing }]) => listing?.isNews && plan && plan.dueAt <= now,
+    );
+    const looks = start ? start !== 'joining' : rounds.watch && batch.catchesUp && !batch.isLast;
+    const found = await Promise.all([
+      announced.length > 0
+        ? queueIds(
+            sql,
+            announced.map(([id]) => id),
+          )
+        : [],
+      isRoundOver && !start && announced.length === 0
+        ? endRound(sql, crawl.revision, rules, room > 0)
+        : [],
+      looks && room > crawl.queued
+        ? queueDue(sql, start && rounds.all ? Infinity : now, now, room - crawl.queued)
+        : [],
+    ]);
+    return found.flat();
   }
 
   /** Applies the rules again and again, until they have all the rows and the ids that they need. */
@@ -207,9 +322,17 @@ export class Committer {
     reads: ReadSet,
     changes: Changes,
     crawl: workers.CrawlView,
+    takesQueue: boolean,
   ): Promise<Applied> {
     const { rules, pending, newRoots: roots } = this;
-    const context = { rules, pending, roots, notes: crawl.notes, hasOpenSeeds: crawl.seeds > 0 };
+    const context = {
+      rules,
+      pending,
+      roots,
+      notes: crawl.notes,
+      hasOpenSeeds: crawl.seeds > 0,
+      takesQueue,
+    };
     for (;;) {
       const applied = apply(reads, changes, { ...context, spareIds: this.spareIds });
       const { missing, inserted } = applied.writes;
@@ -225,6 +348,18 @@ export class Committer {
       }
     }
   }
+}
+
+/** `beside` others, a worker adds what it wants to their queue. One that is `joining` takes that as it is. */
+type Start = 'afresh' | 'beside' | 'joining';
+
+function startOf({ others, notes, queued }: workers.CrawlView, { rounds, maxPages }: Rules): Start {
+  const running = notes.run ?? 'crawl';
+  if (others > 0 && running !== (rounds ? 'recrawl' : 'crawl'))
+    throw new UsageError(`a ${running} of it is running. Let that end, or stop its workers`);
+  const isUnfinished = others > 0 || (queued > 0 && maxPages === Infinity && running === 'recrawl');
+  if (rounds?.all && notes.round === 'all' && isUnfinished) return 'joining';
+  return others > 0 ? 'beside' : 'afresh';
 }
 
 /** `distinct` gives a link only to its first finder. When that is dropped, the rest need all theirs. */

@@ -7,10 +7,11 @@ import {
   type UrlTable,
   type Selection,
 } from '../../frontier/storage/url-store.js';
-import type { Harvest } from '../../store/records.js';
+import type { Plan } from '../../recrawl/calendar/plan.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
 import type { Recorded } from '../database/rows.js';
+import { SharedCalendar, type Dates } from './calendar.js';
 
 /** A write set that runs out of ids counts on from here, above all real ones, and is thrown away. */
 const STAND_IN = 2 ** 31;
@@ -18,6 +19,9 @@ const STAND_IN = 2 ** 31;
 /** The part of a crawl that a transaction has read. */
 export class ReadSet {
   readonly entries = new Map<number, Entry>();
+  readonly dates = new Map<number, Dates>();
+  /** A sample, by origin. */
+  readonly plans = new Map<string, readonly Plan[]>();
   /** Undefined for a key that the crawl does not have. */
   readonly ids = new Map<string, number | undefined>();
   readonly links = new Map<number, readonly number[]>();
@@ -29,7 +33,8 @@ export class ReadSet {
     readonly knownIds: ReadonlyMap<string, number>,
   ) {}
 
-  add(entry: Entry): void {
+  add(entry: Entry, dates: Dates): void {
+    this.dates.set(entry.id, dates);
     this.entries.set(entry.id, entry);
     this.ids.set(entry.key, entry.id);
   }
@@ -44,10 +49,10 @@ export class MissingReads {
   readonly conditions = new Set<string>();
   /** The origins whose skipped and unread URLs are wanted. */
   readonly passedOverAt = new Set<string>();
+  readonly plansAt = new Set<string>();
 
   get isEmpty(): boolean {
-    const { keys, ids, linksOf, conditions, passedOverAt } = this;
-    return [keys, ids, linksOf, conditions, passedOverAt].every(({ size }) => size === 0);
+    return (Object.values(this) as Set<unknown>[]).every(({ size }) => size === 0);
   }
 }
 
@@ -60,7 +65,10 @@ export class WriteSet implements UrlTable {
   readonly missing = new MissingReads();
   readonly changed = new Map<number, Entry>();
   readonly recorded = new Map<number, Recorded>();
-  readonly records = new Map<number, string>();
+  readonly calendar = new SharedCalendar(
+    (id) => (this.get(id) ? this.reads.dates.get(id) : void this.missing.ids.add(id)),
+    (origin) => this.reads.plans.get(origin) ?? void this.missing.plansAt.add(origin),
+  );
   readonly inserted = new Map<string, number>();
   private passedOver: Map<string, number[]> | undefined;
 
@@ -104,10 +112,6 @@ export class WriteSet implements UrlTable {
   record(entry: Entry, outcome: Outcome, links: readonly number[], now: number): void {
     this.put(entry);
     this.recorded.set(entry.id, { outcome, links, now });
-  }
-
-  putHarvest(id: number, harvest: Harvest): void {
-    this.records.set(id, JSON.stringify(harvest));
   }
 
   linksOf(id: number): Iterable<number> {

@@ -4,9 +4,10 @@ import type Pg from 'pg';
 import type { Pool } from 'pg';
 import { codeOf, FatalError, messageOf, UsageError } from '../../errors.js';
 import { optionalPeer } from '../../optional-peer.js';
+import { boundClient, requireOwnSession } from './client.js';
 import { clusterError, parseClusterUrl } from './cluster-url.js';
 import { migrate } from './migrate.js';
-import { takeTlsChoices } from './tls.js';
+import { takeSecurity } from './tls.js';
 
 const CONNECT_WITHIN = 10_000;
 /** A broken connection, a deadlock, a lock or a transaction timed out, too many clients, a restart. */
@@ -24,15 +25,21 @@ export async function connectCluster(url: string, queryTimeout?: number): Promis
   const { default: pg } = await optionalPeer<{ default: typeof Pg }>('pg', INSTALL);
   const address = parseClusterUrl(url);
   const failures: unknown[] = [];
-  for (const ssl of takeTlsChoices(address)) {
-    let isConnected = false;
+  const { choices, needsBinding } = takeSecurity(address);
+  const Client = needsBinding ? boundClient(pg) : pg.Client;
+  for (const ssl of choices) {
+    let ownSession: Promise<void> | undefined;
     let socket: Socket | undefined;
-    const pool = new pg.Pool({
+    const login = {
       connectionString: address.href,
       ssl,
-      stream: () => (socket = new Socket()),
       application_name: 'rxcrawl',
       connectionTimeoutMillis: CONNECT_WITHIN,
+    };
+    const pool = new pg.Pool({
+      ...login,
+      Client,
+      stream: () => (socket = new Socket()),
       query_timeout: queryTimeout,
       keepAlive: true,
       keepAliveInitialDelayMillis: CONNECT_WITHIN,
@@ -40,10 +47,11 @@ export async function connectCluster(url: string, queryTimeout?: number): Promis
       // Statements that are given together share a round trip.
       pipeline: true,
       // oxlint-disable-next-line typescript/no-misused-promises -- the pool does wait for it
-      onConnect: (client) => {
-        isConnected = true;
+      onConnect: async (client) => {
         // Unheard, a broken connection would end the process. The next query tells of it anyway.
-        return client.on('error', () => {}).query(SESSION);
+        client.on('error', () => {});
+        await (ownSession ??= requireOwnSession(client, new Client(login)));
+        await client.query(SESSION);
       },
     }).on('error', () => {});
     try {
@@ -51,7 +59,7 @@ export async function connectCluster(url: string, queryTimeout?: number): Promis
       return pool;
     } catch (error) {
       await pool.end();
-      if (isConnected) throw clusterError(url, error);
+      if (ownSession) throw clusterError(url, error);
       // pg leaves it open when it lacks a password, which would keep the process alive.
       socket?.destroy();
       failures.push(error);

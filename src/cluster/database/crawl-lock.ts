@@ -26,6 +26,9 @@ export const begin = (
   SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off`;
 
 export const COMMIT = 'COMMIT; SELECT pg_advisory_unlock_all()';
+/** Commits, and begins a transaction in which this worker alone divides the page limit. `COMMIT` ends it. */
+export const commitAndDivide = (id: number): string =>
+  `COMMIT; BEGIN; SELECT pg_advisory_xact_lock(${LOCK_KEY}, -${id})`;
 export const ROLLBACK = 'ROLLBACK; SELECT pg_advisory_unlock_all()';
 
 /** Disconnects a worker that froze halfway through a message, where the server has no time-out. */

@@ -111,11 +111,12 @@ export const storeScope = (
  * As on one machine, a run reads robots.txt afresh and starts with nothing in hand. A dead worker's
  * host gets a token that nobody has, so that it is still seen never to have been handed back.
  */
-export const beginRun = (sql: Sql): Promise<unknown> =>
+export const beginRun = (sql: Sql, countsEarlierPages: boolean): Promise<unknown> =>
   sql(
     `WITH afresh AS (
       UPDATE rxcrawl.hosts SET health = NULL, lease = CASE WHEN lease IS NOT NULL THEN gen_random_uuid() END
       WHERE crawl_id = $1 AND (health IS NOT NULL OR lease IS NOT NULL)),
-    freed AS (UPDATE rxcrawl.workers SET held = 0 WHERE crawl_id = $1 AND held <> 0)
+    freed AS (UPDATE rxcrawl.workers SET held = 0, spent = counted * $2::int WHERE crawl_id = $1)
     UPDATE rxcrawl.urls SET todo = 'release' WHERE crawl_id = $1 AND todo = 'settle'`,
+    Number(countsEarlierPages),
   );

@@ -91,11 +91,10 @@ export async function add(sql: Sql, origins: ReadonlyMap<string, boolean>): Prom
 const has = (todo: string): string => `(SELECT true FROM rxcrawl.urls
   WHERE crawl_id = $1 AND todo = '${todo}' AND host_id = hosts.id ORDER BY ${QUEUE_ORDER} LIMIT 1)`;
 
-/** In SQL, that a host has something to fetch. `hasRoom` says whether the page limit allows more. */
-export const hasWork = (hasRoom: string): string =>
-  `(survey OR ${has('settle')} OR ${hasRoom} AND ${has('release')})`;
+/** In SQL, that a host has something to fetch. */
+export const HAS_WORK = `(survey OR ${has('settle')} OR ${has('release')})`;
 
-export async function needingJobs(sql: Sql, hasRoom: boolean): Promise<string[]> {
-  const text = `SELECT origin FROM rxcrawl.hosts WHERE crawl_id = $1 AND ${hasWork('$2')}`;
-  return (await sql<{ origin: string }>(text, hasRoom)).map(({ origin }) => origin);
+export async function needingJobs(sql: Sql): Promise<string[]> {
+  const text = `SELECT origin FROM rxcrawl.hosts WHERE crawl_id = $1 AND ${HAS_WORK}`;
+  return (await sql<{ origin: string }>(text)).map(({ origin }) => origin);
 }

@@ -190,6 +190,33 @@ export const MIGRATIONS: readonly string[] = [
     (crawl_id, todo, host_id, priority DESC, depth, (length(url) - length(replace(url, '=', ''))), id) WHERE todo IS NOT NULL;
   ALTER TABLE rxcrawl.hosts ADD experience text;
   ALTER TABLE rxcrawl.urls ADD referrer text;
-  UPDATE rxcrawl.urls SET records = '{"records":{"items":' || records || '}}' WHERE records IS NOT NULL;
+
+  -- dates: what the next visit needs, as JSON. due_at repeats its due time, for the index.
+  ALTER TABLE rxcrawl.urls ADD dates json, ADD due_at float8;
+  UPDATE rxcrawl.urls SET dates = json_build_object('first', json_build_array(fetched_at, substring(headers FROM '"last-modified":"([^"]*)"')))
+    WHERE fetched_at IS NOT NULL AND state <> 'skipped' AND coalesce(request, '') !~ '(^\\{|,)"method":"';
+  -- This has the first recrawl go through all plans, and so fill in due_at.
+  UPDATE rxcrawl.crawls SET notes = notes::jsonb || '{"bounds": "mixed"}';
+  CREATE INDEX urls_due ON rxcrawl.urls (crawl_id, due_at)
+    WHERE due_at IS NOT NULL AND coalesce(todo, 'retry') = 'retry' AND state <> 'skipped';
+  DROP INDEX rxcrawl.urls_pages;
+  CREATE INDEX urls_pages ON rxcrawl.urls (host_id, crawl_id, depth) WHERE status IS NOT NULL;
+
+  -- Visits, versions and records, as JSON, and the ends of rounds.
+  CREATE TABLE rxcrawl.history (
+    crawl_id integer NOT NULL,
+    revision bigint NOT NULL,
+    url_id   integer NOT NULL,
+    episode  text NOT NULL,
+    doubt    text,
+    PRIMARY KEY (crawl_id, revision, url_id)
+  );
+  INSERT INTO rxcrawl.history SELECT crawl_id, revision, id, '{"records":{"items":' || records || '}}'
+    FROM rxcrawl.urls WHERE records IS NOT NULL;
+  ALTER TABLE rxcrawl.urls DROP records;
+
+  -- spent: pages used up of the limit, which for a recrawl is that of its run. held is now its block of those left.
+  ALTER TABLE rxcrawl.workers ADD spent integer NOT NULL DEFAULT 0;
+  UPDATE rxcrawl.workers SET spent = counted, held = 0;
   `,
 ];

@@ -1,27 +1,45 @@
 import type { SkipReason } from '../../frontier/events.js';
 import { conditionOf, QUEUE_ORDER, type Entry } from '../../frontier/storage/url-store.js';
 import { ENTRY_COLUMNS, type EntryRow } from '../../frontier/storage/sqlite-rows.js';
+import { groupBy } from '../../group-by.js';
+import { PRIOR_SAMPLE } from '../../recrawl/learning.js';
+import { Role } from '../../store/roles.js';
+import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
+import type { Headers } from '../../web/http/http.js';
 import type { PendingOutcome } from '../commit/apply.js';
+import type { Dates } from '../commit/calendar.js';
 import type { MissingReads, ReadSet, WriteSet } from '../commit/write-set.js';
-import { CHANGING, digestOf, entryOf, FIXED, OF_OUTCOME, outcomeRowOf, rowOf } from './rows.js';
+import {
+  CHANGING,
+  datesOf,
+  digestOf,
+  entryOf,
+  FIXED,
+  OF_OUTCOME,
+  outcomeRowOf,
+  rowOf,
+  type DatesRow,
+} from './rows.js';
 import type { Queryable, Sql } from './sql.js';
 
 // The statements on rxcrawl.urls. Plans are made while the table is small and kept while it grows,
 // so each is written to leave the planner one index to choose.
 
-const SELECT = `SELECT ${ENTRY_COLUMNS} FROM rxcrawl.urls WHERE crawl_id = $1`;
+const SELECT = `SELECT ${ENTRY_COLUMNS}, dates FROM rxcrawl.urls WHERE crawl_id = $1`;
 /** Without the `+ 0`, a plan may go through all of the crawl's URLs by the primary key. */
-const BY_DIGEST = `SELECT ${ENTRY_COLUMNS} FROM rxcrawl.urls WHERE digest = wanted AND crawl_id + 0 = $1`;
+const BY_DIGEST = `SELECT ${ENTRY_COLUMNS}, dates FROM rxcrawl.urls WHERE digest = wanted AND crawl_id + 0 = $1`;
 const PASSED_OVER = `${SELECT} AND ${conditionOf({ passedOver: true })}`;
 const LINKS = `SELECT id, coalesce(links, '[]')::json AS links FROM rxcrawl.urls WHERE crawl_id = $1 AND id = wanted`;
 const TARGETS = `SELECT abs(json_array_elements_text(links)::int) FROM (${LINKS}) AS page`;
+const ANSWERED = 'FROM rxcrawl.urls WHERE crawl_id + 0 = $1 AND status IS NOT NULL';
+const PLANS = `SELECT host_id, dates ${ANSWERED} AND host_id = wanted LIMIT ${PRIOR_SAMPLE}`;
 /** Runs `select` for each item of `$2`, as `wanted`. `OFFSET 0` keeps that from becoming a join. */
 const forEach = (type: string, select: string): string =>
   `SELECT found.* FROM unnest($2::${type}[]) AS wanted, LATERAL (${select} OFFSET 0) AS found`;
 
 /** Loads the rows that the rules asked for and did not find in the read set. */
 export async function fill(sql: Sql, reads: ReadSet, missing: MissingReads): Promise<void> {
-  const queries: Promise<EntryRow[]>[] = [];
+  const queries: Promise<(EntryRow & DatesRow)[]>[] = [];
   const read = (type: string, select: string, wanted: unknown[]): void => {
     if (wanted.length > 0) queries.push(sql(forEach(type, select), wanted));
   };
@@ -33,14 +51,26 @@ export async function fill(sql: Sql, reads: ReadSet, missing: MissingReads): Pro
   for (const condition of missing.conditions) queries.push(sql(`${SELECT} AND ${condition}`));
   for (const name of [...missing.passedOverAt, ...missing.conditions]) reads.selections.add(name);
 
-  const [pages, ...found] = await Promise.all([
+  const [plans, pages, ...found] = await Promise.all([
+    missing.plansAt.size === 0
+      ? []
+      : sql<DatesRow & { host_id: string }>(
+          forEach('uuid', PLANS),
+          Array.from(missing.plansAt, digestOf),
+        ),
     missing.linksOf.size === 0
       ? []
       : sql<{ id: number; links: number[] }>(forEach('int', LINKS), [...missing.linksOf]),
     ...queries,
   ]);
   for (const { id, links } of pages) reads.links.set(id, links);
-  for (const row of found.flat()) reads.add(entryOf(row));
+  for (const row of found.flat()) reads.add(entryOf(row), datesOf(row));
+  const byHost = groupBy(plans, (row) => row.host_id.replaceAll('-', ''));
+  for (const origin of missing.plansAt)
+    reads.plans.set(
+      origin,
+      (byHost.get(digestOf(origin)) ?? []).flatMap((row) => datesOf(row).plan ?? []),
+    );
 }
 
 function upsert(changing: readonly string[]): string {
@@ -53,16 +83,16 @@ function upsert(changing: readonly string[]): string {
 
 const PUT = upsert(CHANGING);
 const RECORD = upsert([...CHANGING, ...OF_OUTCOME]);
-const SCRAPED = `UPDATE rxcrawl.urls SET records = scraped.json FROM unnest($2::int[], $3::text[]) AS scraped (page, json)
-  WHERE crawl_id = $1 AND id = ANY ($2) AND id = scraped.page`;
+const EPISODES = `INSERT INTO rxcrawl.history SELECT $1, $2, * FROM unnest($3::int[], $4::text[], $5::text[])`;
 export const ROWS_A_STATEMENT = 5000;
 
 export function write(sql: Sql, writes: WriteSet, revision: string): Promise<unknown> {
   const [put, recorded]: [object[], object[]] = [[], []];
-  for (const entry of writes.changed.values()) {
-    const visit = writes.recorded.get(entry.id);
-    if (visit) recorded.push(outcomeRowOf(entry, visit));
-    else put.push(rowOf(entry));
+  const { calendar } = writes;
+  for (const id of new Set([...writes.changed.keys(), ...calendar.changed.keys()])) {
+    const [entry, visit] = [writes.get(id), writes.recorded.get(id)];
+    if (visit) recorded.push(outcomeRowOf(entry, calendar.datesOf(id), visit));
+    else put.push(rowOf(entry, calendar.datesOf(id)));
   }
   const queries: Promise<unknown>[] = [];
   for (const [text, rows] of [[RECORD, recorded] as const, [PUT, put] as const]) {
@@ -70,8 +100,13 @@ export function write(sql: Sql, writes: WriteSet, revision: string): Promise<unk
       queries.push(sql(text, revision, JSON.stringify(rows.slice(at, at + ROWS_A_STATEMENT))));
     }
   }
-  const { records } = writes;
-  if (records.size > 0) queries.push(sql(SCRAPED, [...records.keys()], [...records.values()]));
+  const episodes = [...calendar.history.values()];
+  const columns = [
+    episodes.map((each) => JSON.stringify(each)),
+    episodes.map(({ doubt }) => doubt),
+  ];
+  if (episodes.length > 0)
+    queries.push(sql(EPISODES, revision, [...calendar.history.keys()], ...columns));
   return Promise.all(queries);
 }
 
@@ -104,38 +139,46 @@ export interface Claim {
   readonly held: readonly number[];
 }
 
-/**
- * The heads of hosts' queues, and the URLs that were taken off them before. The lease on a host keeps other
- * workers off them, so they are marked only with `reserves`, to hold places under the page limit.
- */
-export async function claim(
-  sql: Sql,
-  claims: readonly Claim[],
-  reserves: boolean,
-): Promise<Entry[]> {
+/** A URL, with what there is of its last answer. */
+export interface Claimed {
+  readonly entry: Entry;
+  readonly dates: Dates;
+  readonly headers: Headers | undefined;
+  readonly bytes: number;
+}
+
+type ClaimedRow = EntryRow & DatesRow & { readonly headers: string | null; readonly bytes: number };
+
+const CLAIMED = `SELECT ${ENTRY_COLUMNS}, dates, headers, bytes::float8`;
+
+const claimedOf = (row: ClaimedRow): Claimed => ({
+  entry: entryOf(row),
+  dates: datesOf(row),
+  headers: row.headers === null ? undefined : (JSON.parse(row.headers) as Headers),
+  bytes: row.bytes,
+});
+
+/** The heads of hosts' queues, and their redirects' targets. The lease on a host keeps other workers off them. */
+export async function claim(sql: Sql, claims: readonly Claim[]): Promise<Claimed[]> {
   if (claims.length === 0) return [];
-  const those = (todo: string): string => `SELECT ctid, ${ENTRY_COLUMNS} FROM rxcrawl.urls
+  const those = (todo: string): string => `${CLAIMED} FROM rxcrawl.urls
     WHERE crawl_id = $1 AND todo = '${todo}' AND host_id = host AND id <> ALL ($4::int[]) ORDER BY ${QUEUE_ORDER}`;
-  const rows = await sql<EntryRow>(
-    `WITH claims AS (SELECT * FROM unnest($2::uuid[], $3::int[]) AS claims (host, wants)),
-    fresh AS (SELECT found.* FROM claims, LATERAL (${those('release')} LIMIT wants) AS found),
-    marked AS (UPDATE rxcrawl.urls SET todo = 'settle' WHERE $5 AND ctid = ANY (ARRAY(SELECT ctid FROM fresh)))
-    SELECT * FROM fresh UNION ALL SELECT found.* FROM claims, LATERAL (${those('settle')}) AS found`,
+  const rows = await sql<ClaimedRow>(
+    `SELECT found.* FROM unnest($2::uuid[], $3::int[]) AS claims (host, wants),
+    LATERAL ((${those('release')} LIMIT wants) UNION ALL (${those('settle')})) AS found`,
     claims.map(({ host }) => host),
     claims.map(({ wants }) => wants),
     claims.flatMap(({ held }) => held),
-    reserves,
   );
-  return rows.map(entryOf);
+  return rows.map(claimedOf);
 }
 
-/** Puts back what was claimed on these hosts, and says how many. A redirect's target stays claimed. */
-export async function unclaim(sql: Sql, hosts: readonly string[]): Promise<number> {
-  const claimed = `SELECT ctid FROM rxcrawl.urls
-    WHERE crawl_id = $1 AND todo = 'settle' AND host_id = wanted AND redirects IS NULL`;
-  const text = `UPDATE rxcrawl.urls SET todo = 'release'
-    WHERE ctid = ANY (ARRAY(${forEach('uuid', claimed)})) RETURNING id`;
-  return (await sql(text, hosts)).length;
+/** A host's pages that are nearest to its seed, HTML first. */
+export async function sampleOf(sql: Sql, origin: string): Promise<Claimed[]> {
+  const text = `SELECT * FROM (${CLAIMED} ${ANSWERED} AND host_id = $2 AND ${HAS_PAGE_STATUS} AND location IS NULL
+      AND key IS NULL AND roles & ${Role.linked} > 0 ORDER BY depth LIMIT 100) AS near
+    ORDER BY content_type NOT LIKE '%html%', depth, length(url) LIMIT 13`;
+  return (await sql<ClaimedRow>(text, digestOf(origin))).map(claimedOf);
 }
 
 /** Takes the skips whose events are still to come, up to `ROWS_A_STATEMENT`. */

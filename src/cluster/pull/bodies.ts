@@ -40,14 +40,21 @@ export async function* bodiesOf(
     portions.at(-1)?.push(id);
     room -= size;
   }
-  for (const ids of portions) {
-    const rows = await sql<Stored & { id: number }>(
-      'SELECT url_id AS id, gzip, object FROM rxcrawl.bodies WHERE crawl_id = $1 AND url_id = ANY ($2)',
-      ids,
-    );
-    const packed = await Promise.all(rows.map(async (row) => row.gzip ?? bucket.get(row.object)));
-    for (const [n, { id }] of rows.entries()) yield [id, memoryBody(gunzipSync(packed[n]!))];
-  }
+  for (const ids of portions)
+    for (const [id, bytes] of await unpacked(sql, bucket, ids)) yield [id, memoryBody(bytes)];
+}
+
+export async function unpacked(
+  sql: Sql,
+  bucket: Bucket,
+  ids: readonly number[],
+): Promise<Map<number, Buffer>> {
+  const rows = await sql<Stored & { id: number }>(
+    'SELECT url_id AS id, gzip, object FROM rxcrawl.bodies WHERE crawl_id = $1 AND url_id = ANY ($2)',
+    ids,
+  );
+  const packed = await Promise.all(rows.map(async (row) => row.gzip ?? bucket.get(row.object)));
+  return new Map(rows.map(({ id }, n) => [id, gunzipSync(packed[n]!)]));
 }
 
 async function* slices(sql: Sql, bucket: Bucket, id: number): AsyncGenerator<Uint8Array> {

@@ -7,9 +7,9 @@ import type { Bucket } from '../bucket.js';
 import { rootsAfter, type SharedCrawl, type StoredFlags } from '../database/crawls.js';
 import type { Sql } from '../database/sql.js';
 import { bodiesOf } from './bodies.js';
+import { History } from './history.js';
 import {
   addOutcome,
-  addPlans,
   addUrl,
   CHANGED_COLUMNS,
   isNewOutcome,
@@ -38,6 +38,8 @@ export interface Checkpoint {
   readonly uuid: string;
   /** The revision and id of the last row that was copied. */
   after: readonly [revision: number, id: number];
+  /** The same of the history. */
+  history?: readonly [revision: number, id: number];
   /** The folder's own last id and revision, which show whether anything else has written to it. */
   urls: number;
   revision: number;
@@ -45,11 +47,21 @@ export interface Checkpoint {
 
 const CHANGES_A_BATCH = 256;
 const URLS_A_BATCH = 4096;
-const NOTES = ['policy', 'assets', 'credentials', 'pipeline', 'options'];
+const NOTES = [
+  'policy',
+  'assets',
+  'credentials',
+  'pipeline',
+  'options',
+  'bounds',
+  'listings',
+  'ignored',
+];
 
 /** Copies a shared crawl into a folder, one batch at a time. */
 export class Copier {
   readonly pulled: Pulled = { urls: 0, outcomes: 0, saved: 0, bytes: 0 };
+  private readonly history: History;
   /** How far this pass has looked for new URLs. Undefined once it has them all. */
   private urlsAfter: Checkpoint['after'] | undefined;
 
@@ -59,7 +71,10 @@ export class Copier {
     private readonly bucket: Bucket,
     private readonly checkpoint: Checkpoint,
     private readonly hooks: PullHooks,
-  ) {}
+  ) {
+    this.history = new History(folder.db);
+    checkpoint.history ??= checkpoint.after;
+  }
 
   beginPass(): void {
     this.urlsAfter = this.checkpoint.after;
@@ -82,14 +97,30 @@ export class Copier {
     for (const row of rows) updateUrl(db, row);
     for (const row of outcomes) addOutcome(db, row, files.get(row.id), ++checkpoint.revision);
     this.pulled.outcomes += outcomes.length;
-    addPlans(db, outcomes);
     for (const note of Object.entries(this.hooks.notesFor(crawl.flags ?? {}))) setNote(db, ...note);
 
     const last = rows.at(-1);
     if (last) checkpoint.after = [last.revision, last.id];
+    const hasMore =
+      !hasAllUrls || rows.length === CHANGES_A_BATCH || (await this.copyHistory(sql, until));
     setNote(db, 'pull', JSON.stringify(checkpoint));
     db.commit();
-    return !hasAllUrls || rows.length === CHANGES_A_BATCH;
+    return hasMore;
+  }
+
+  private async copyHistory(sql: Sql, until: number): Promise<boolean> {
+    const rows = await sql<{ revision: number; id: number; episode: string }>(
+      `SELECT revision::float8, url_id AS id, episode FROM rxcrawl.history
+       WHERE crawl_id = $1 AND (revision, url_id) > ($2, $3) AND revision <= $4
+       ORDER BY history.revision, url_id LIMIT ${CHANGES_A_BATCH}`,
+      ...this.checkpoint.history!,
+      until,
+    );
+    for (const { revision, id, episode } of rows) {
+      this.history.add(id, episode);
+      this.checkpoint.history = [revision, id];
+    }
+    return rows.length === CHANGES_A_BATCH;
   }
 
   private async copyScope(sql: Sql, crawl: SharedCrawl): Promise<void> {

@@ -1,17 +1,8 @@
-import { Ledger } from '../../scrape/ledger.js';
-import { SqliteShelf } from '../../scrape/shelf.js';
-import type { Database, SqlValue } from '../../store/database.js';
-import { putAlso, type Harvest } from '../../store/records.js';
-import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
-import { originOf } from '../../web/url/url.js';
-import { DEFAULTS } from '../../defaults.js';
-import { firstPlan, withBounds } from '../../recrawl/calendar/plan.js';
-import { boundsNote } from '../../recrawl/calendar/planner.js';
 import { SqliteCalendar } from '../../recrawl/calendar/sqlite-calendar.js';
-import { noteOf, setNote } from '../../store/notes.js';
-import { isOnlySitemap } from '../../store/roles.js';
-import { httpDate, type Headers } from '../../web/http/http.js';
-import type { QueuedRequest } from '../../web/http/queued-request.js';
+import type { Database, SqlValue } from '../../store/database.js';
+import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
+import { originOf } from '../../web/url/url.js';
+import { datesOf, type DatesRow } from '../database/rows.js';
 
 // How a row of the cluster's `urls` becomes rows of crawl.db.
 
@@ -19,7 +10,7 @@ const QUEUE_STATE = ['depth', 'roles', 'redirects', 'state', 'reason', 'priority
 // prettier-ignore
 const OUTCOME = [
   'error_kind', 'error', 'status', 'content_type', 'bytes', 'location', 'noindex', 'nofollow',
-  'counted', 'unread', 'attempts', 'fetched_at', 'elapsed_ms',
+  'counted', 'unread', 'attempts', 'elapsed_ms',
 ] as const;
 const COPIED = [...QUEUE_STATE, ...OUTCOME];
 
@@ -34,10 +25,8 @@ export interface KnownUrl extends Readonly<Record<(typeof QUEUE_STATE)[number], 
 }
 
 export interface ChangedUrl
-  extends KnownUrl, Readonly<Record<(typeof OUTCOME)[number], SqlValue | boolean>> {
+  extends KnownUrl, DatesRow, Readonly<Record<(typeof OUTCOME)[number], SqlValue | boolean>> {
   readonly todo: string | null;
-  readonly records: string | null;
-  readonly roles: number;
   readonly content_type: string | null;
   readonly bytes: number | null;
   readonly fetched_at: number | null;
@@ -49,8 +38,8 @@ export interface ChangedUrl
 
 /** The driver hands a bigint over as text. */
 export const KNOWN_COLUMNS = `id, revision::float8, url, key, request, referrer, ${QUEUE_STATE.join()}`;
-export const CHANGED_COLUMNS = `${KNOWN_COLUMNS}, todo, records, file, status_text, headers, links,
-  ${OUTCOME.join().replace(/bytes|fetched_at/g, '$&::float8')}`;
+export const CHANGED_COLUMNS = `${KNOWN_COLUMNS}, todo, dates, fetched_at::float8, file, status_text, headers, links,
+  ${OUTCOME.join().replace('bytes', '$&::float8')}`;
 
 const todoOf = (state: SqlValue): string | null => (state === 'queued' ? 'release' : null);
 
@@ -81,12 +70,19 @@ export function addUrl(db: Database, row: KnownUrl): void {
 
 /** Whether the folder lacks this outcome. A row also comes again when only its depth has changed. */
 export const isNewOutcome = (db: Database, { id, fetched_at }: ChangedUrl): boolean =>
-  fetched_at !== null && fetched_at !== db.value('SELECT fetched_at FROM urls WHERE id = ?', id);
+  fetched_at !== null &&
+  fetched_at > (db.value<number>('SELECT fetched_at FROM urls WHERE id = ?', id) ?? -1);
 
 export function updateUrl(db: Database, row: ChangedUrl): void {
-  const { records, also } = JSON.parse(row.records ?? '{}') as Harvest;
-  if (records) new Ledger(new SqliteShelf(db)).put(row.id, records);
-  putAlso(db, also);
+  const [calendar, { plan, listing }] = [new SqliteCalendar(db), datesOf(row)];
+  if (plan) calendar.setPlan(row.id, plan);
+  if (listing) calendar.setListing(row.id, listing);
+  if (isNewOutcome(db, row))
+    db.stage(
+      `UPDATE urls SET ${KEEP_FIRST_FETCH}, fetched_at = ? WHERE id = ?`,
+      row.fetched_at,
+      row.id,
+    );
   db.stage(
     `UPDATE urls SET ${COPIED.map((column) => `${column} = ?`).join()}, todo = ? WHERE id = ?`,
     ...COPIED.map((column) => row[column]).map((value) =>
@@ -113,25 +109,4 @@ export function addOutcome(
     headers,
     links ?? '[]',
   );
-}
-
-/** Gives each page the due time that a crawl into the folder would have given it. */
-export function addPlans(db: Database, outcomes: readonly ChangedUrl[]): void {
-  const calendar = new SqliteCalendar(db);
-  // A recrawl applies its own bounds to all plans, unless this note says that they have them.
-  const bounds = boundsNote(DEFAULTS);
-  setNote(db, 'bounds', (noteOf(db, 'bounds') ?? bounds) === bounds ? bounds : 'mixed');
-  for (const row of outcomes) {
-    const { method } = JSON.parse(row.request ?? '{}') as QueuedRequest;
-    if (row.state === 'skipped' || method) continue;
-    const at = row.fetched_at ?? 0;
-    const headers = JSON.parse(row.headers ?? '{}') as Headers;
-    const modifiedAt = httpDate(headers['last-modified']) || undefined;
-    calendar.setPlan(
-      row.id,
-      isOnlySitemap(row)
-        ? withBounds({ checkedAt: at, interval: 0, dueAt: at }, DEFAULTS)
-        : firstPlan(at, modifiedAt, DEFAULTS),
-    );
-  }
 }

@@ -19,6 +19,9 @@ export class SharedFrontier implements OpenFrontier {
   readonly hosts: KnownHosts;
   readonly flushes: Observable<void>;
   readonly store: WorkerState['bodies'];
+  readonly copies: WorkerState['copies'];
+  readonly recall: HttpStep;
+  readonly guard: HttpStep | undefined;
   queued = 0;
 
   private readonly channel = new ReleaseChannel(() => {
@@ -40,6 +43,9 @@ export class SharedFrontier implements OpenFrontier {
     this.hosts = this.state.dispatcher;
     this.flushes = this.state.flushes;
     this.store = this.state.bodies;
+    this.copies = this.state.copies;
+    this.recall = this.copies.step;
+    this.guard = this.state.guard?.step;
     this.wakeUp = new Alarm(rules.scheduler, () => this.pump());
     this.subscription = rules.paused.subscribe({
       next: (paused) => {
@@ -88,8 +94,12 @@ export class SharedFrontier implements OpenFrontier {
     defer(() => {
       const hostLease = request.lease && this.state.inFlight.get(request.lease);
       if (!hostLease) return next(request);
-      if (hostLease.job.trustedUntil <= this.rules.scheduler.now()) hostLease.stop();
-      return defer(() => next(request)).pipe(takeUntil(hostLease.cut));
+      // Again once it has a connection, as the process may have stood still since.
+      const onLeaving = (): void => {
+        if (hostLease.job.trustedUntil <= this.rules.scheduler.now()) hostLease.stop();
+      };
+      onLeaving();
+      return defer(() => next({ ...request, onLeaving })).pipe(takeUntil(hostLease.cut));
     });
 
   private update({ crawl, events, isDrained }: Receipt): void {

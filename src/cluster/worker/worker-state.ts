@@ -3,6 +3,7 @@ import type { Candidate } from '../../frontier/candidate.js';
 import { isProbe, type Lease, type Visit } from '../../frontier/lease.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import { Dispatcher } from '../../frontier/scheduling/dispatcher.js';
+import { SiteGuard } from '../../frontier/scheduling/site-guard.js';
 import type { Entry, Queue } from '../../frontier/storage/url-store.js';
 import { originOf } from '../../web/url/url.js';
 import type { Changes, PendingOutcome } from '../commit/apply.js';
@@ -11,6 +12,7 @@ import { HostLease, type LeaseReport } from './host-lease.js';
 import type { HostJob } from './jobs.js';
 import { PackedBodies } from './packed-bodies.js';
 import { HeapMemory } from '../../frontier/barren/memory.js';
+import { SavedCopies } from './saved-copies.js';
 
 /** How many links `distinct` may remember. */
 const REMEMBERED = 50_000;
@@ -29,6 +31,8 @@ export class WorkerState {
   readonly commitNow = new BehaviorSubject(false);
   readonly flushes = new Subject<void>();
   readonly bodies = new PackedBodies();
+  readonly copies: SavedCopies;
+  readonly guard: SiteGuard | undefined;
   readonly dispatcher: Dispatcher;
   /** By origin. */
   readonly hostLeases = new Map<string, HostLease>();
@@ -39,6 +43,9 @@ export class WorkerState {
   private readonly memory = new HeapMemory();
   private outcomes: PendingOutcome[] = [];
   private bytes = 0;
+  /** What is left of its block of the page limit, and how many pages have been settled since it asked for that. */
+  private pagesLeft = 0;
+  private pagesSince = 0;
 
   /** How many links `distinct` has passed since it was last flushed. */
   private added = 0;
@@ -54,13 +61,19 @@ export class WorkerState {
       pagesOf: (origin) => this.hostLeases.get(origin)?.pages ?? [],
       put() {},
     };
-    // A URL gets its place under the page limit when it is claimed.
-    this.dispatcher = new Dispatcher(rules, queue, () => Infinity, onChange);
+    this.copies = new SavedCopies(!!rules.isOwnPipeline);
+    this.guard = rules.force ? undefined : new SiteGuard(rules, this.copies);
+    this.dispatcher = new Dispatcher(rules, queue, () => this.pagesLeft, onChange, this.guard);
   }
 
   /** Whether a commit would have anything to store or to ask for. */
   get hasReport(): boolean {
-    return this.hasChanges || [...this.hostLeases.values()].some(({ needsCommit }) => needsCommit);
+    const isStarved = this.pagesLeft <= 0 && this.hostLeases.size > 0;
+    return (
+      this.hasChanges ||
+      isStarved ||
+      [...this.hostLeases.values()].some(({ needsCommit }) => needsCommit)
+    );
   }
 
   get hasChanges(): boolean {
@@ -120,20 +133,25 @@ export class WorkerState {
     }
     const isShared = (): boolean => [...inFlight.keys()].some(({ url }) => url === lease.url);
     const body = file === undefined ? undefined : this.bodies.take(file, isShared());
+    const versions = this.copies.takeVersions(lease.id);
     if (hostLease.phase === 'over') {
       this.dispatcher.discard(lease);
       if (links.length > 0) this.flushes.next();
       return;
     }
     this.dispatcher.finish(visit, this.rules.scheduler.now());
-    if (!isProbe(lease) && this.rules.retryOf(visit)) hostLease.retrying.add(lease.id);
-    else hostLease.held.delete(lease.id);
+    if (!isProbe(lease)) {
+      if (this.rules.retryOf(visit)) hostLease.retrying.add(lease.id);
+      else hostLease.held.delete(lease.id);
+      this.pagesLeft--;
+      this.pagesSince++;
+    }
     this.bytes += body?.length ?? 0;
-    this.outcomes.push({ token: hostLease.token, visit, links, body });
+    this.outcomes.push({ token: hostLease.token, visit, links, body, versions });
   }
 
   /** Takes all that the next commit is to hold. */
-  collect(): Pick<Batch, 'seeds' | 'outcomes' | 'reports' | 'hostCount'> {
+  collect(): Pick<Batch, 'seeds' | 'outcomes' | 'reports' | 'hostCount' | 'inHand' | 'pagesLeft'> {
     const { outcomes } = this;
     const tokens = new Set(outcomes.map(({ token }) => token));
     this.outcomes = [];
@@ -143,7 +161,16 @@ export class WorkerState {
       .filter((hostLease) => hostLease.needsCommit || tokens.has(hostLease.token))
       .map((hostLease) => hostLease.report());
     const seeds = this.seeds.splice(0, SEEDS_A_COMMIT);
-    return { seeds, outcomes, reports, hostCount: this.hostLeases.size };
+    const inHand = [...this.hostLeases.values()].reduce((sum, { held }) => sum + held.size, 0);
+    this.pagesSince = 0;
+    return {
+      seeds,
+      outcomes,
+      reports,
+      hostCount: this.hostLeases.size,
+      inHand,
+      pagesLeft: this.pagesLeft,
+    };
   }
 
   /** Ends every host lease, and leaves what is not committed to be done again. */
@@ -154,10 +181,17 @@ export class WorkerState {
   }
 
   /** Takes in what a commit brought, and lets go of the jobs whose host leases it ended. */
-  receive(reports: readonly LeaseReport[], receipt: Receipt): void {
-    const { hostLeases, dispatcher } = this;
+  receive(reports: readonly LeaseReport[], receipt: Receipt, block: number): void {
+    const { hostLeases, dispatcher, copies } = this;
+    this.pagesLeft = block - this.pagesSince;
+    for (const hostLease of receipt.hasLostBlock ? hostLeases.values() : []) {
+      hostLease.abandon();
+      this.disown(hostLease.token);
+    }
+    copies.update(receipt.writes, ({ id, url }) => !!hostLeases.get(originOf(url))?.held.has(id));
+    for (const each of receipt.claimed) copies.add(each);
     const claimed = new Map(reports.map(({ origin }) => [origin, [] as Entry[]]));
-    for (const entry of receipt.claimed) claimed.get(originOf(entry.url))?.push(entry);
+    for (const { entry } of receipt.claimed) claimed.get(originOf(entry.url))?.push(entry);
 
     for (const { origin, host, token, isOver } of reports) {
       const hostLease = hostLeases.get(origin)!;
@@ -166,6 +200,7 @@ export class WorkerState {
       if (!owned || receipt.ended.has(host)) {
         hostLease.stop();
         hostLeases.delete(origin);
+        copies.forget(origin);
         hostLease.job.end(owned && !isOver ? undefined : hostLease.dueAt);
         if (!owned) this.disown(token);
       } else if (hostLease.phase === 'open') {

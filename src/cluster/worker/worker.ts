@@ -3,9 +3,9 @@ import { first, firstValueFrom, of, timeout } from 'rxjs';
 import type { Rules } from '../../frontier/rules/rules.js';
 import { Bucket } from '../bucket.js';
 import type { PendingOutcome } from '../commit/apply.js';
-import { roomIn } from '../commit/claims.js';
 import { Committer, type Receipt } from '../commit/committer.js';
 import { isTransient } from '../database/connection.js';
+import { sampleOf } from '../database/url-table.js';
 import type { CrawlView } from '../database/worker-table.js';
 import {
   addCrawl,
@@ -17,6 +17,7 @@ import {
 import { needingJobs } from '../database/host-table.js';
 import { sqlOn } from '../database/sql.js';
 import { retryWhile } from '../failures.js';
+import { unpacked } from '../pull/bodies.js';
 import { Balancer } from './balancer.js';
 import { openJobs, type HostJob, type Jobs } from './jobs.js';
 import type { WorkerState } from './worker-state.js';
@@ -68,6 +69,16 @@ class Worker {
   ) {
     this.committer = new Committer(pool, crawlId, options.lockDuration, rules);
     this.balancer = new Balancer(rules, state);
+    const sql = sqlOn(pool, crawlId);
+    const read = <Result>(query: () => Promise<Result>): Promise<Result> =>
+      this.patiently(query).catch((error: unknown) => {
+        this.fail(error);
+        throw error;
+      });
+    state.copies.source = {
+      bodies: (ids) => read(() => unpacked(sql, this.bucket, ids)),
+      sample: (origin) => read(() => sampleOf(sql, origin)),
+    };
   }
 
   async run(): Promise<void> {
@@ -110,6 +121,10 @@ class Worker {
     this.state.commitNow.next(true);
   };
 
+  private patiently<Result>(query: () => Promise<Result>): Promise<Result> {
+    return retryWhile(query, (error) => isTransient(error) && this.keepsTrying());
+  }
+
   private async loop(): Promise<void> {
     const { state, rules } = this;
     const heartbeat = Math.min(this.options.lockDuration / 5, 1000);
@@ -138,23 +153,20 @@ class Worker {
   }
 
   private async commit({ isLast = false, catchesUp = false } = {}): Promise<void> {
-    const { state, rules, crawl: before } = this;
+    const { state, crawl: before } = this;
     state.commitNow.next(false);
     if (isLast) for (const hostLease of state.hostLeases.values()) hostLease.stop();
     const changes = state.collect();
     const isSeeding = !state.isSealed || state.seeds.length > 0;
     const outcomes = await Promise.all(changes.outcomes.map((each) => this.upload(each)));
     const batch = { ...changes, outcomes, isFirst: !before, isLast, isSeeding, catchesUp };
-    const receipt = await retryWhile(
-      () => this.committer.commit(batch),
-      (error) => isTransient(error) && this.keepsTrying(),
-    );
+    const receipt = await this.patiently(() => this.committer.commit(batch));
     const crawl = (this.crawl = receipt.crawl);
 
     if (receipt.needJobs.length > 0) this.post(async () => receipt.needJobs);
-    // A host's job ends when the page limit is reached, and a run may have died before it posted one.
-    this.mayLackJobs ||= before ? !roomIn(before, rules) && !!roomIn(crawl, rules) : !crawl.others;
-    state.receive(batch.reports, receipt);
+    // A run may have died before it posted a job.
+    this.mayLackJobs ||= !before && !crawl.others;
+    state.receive(batch.reports, receipt, this.committer.block);
     this.onCommit(receipt);
     // A commit with seeds cannot tell whether the crawl has drained.
     if (receipt.hasMoreSkips || batch.seeds.length > 0) state.commitNow.next(true);
@@ -168,13 +180,13 @@ class Worker {
 
   /** All hosts that need a job, if there is reason to think that some have none. */
   private async hostsWithoutJobs(): Promise<readonly string[]> {
-    const { pool, crawlId, state, rules } = this;
+    const { pool, crawlId, state } = this;
     const hasBacklog = (this.balancer.hasBacklog = await this.jobs.hasBacklog());
     const crawl = this.crawl!;
     const isStuck = !hasBacklog && crawl.theirHosts + state.hostLeases.size === 0;
     if (!this.mayLackJobs && !(isStuck && (crawl.queued > 0 || crawl.mayGrow))) return [];
     this.mayLackJobs = false;
-    return needingJobs(sqlOn(pool, crawlId), roomIn(crawl, rules) > 0);
+    return needingJobs(sqlOn(pool, crawlId));
   }
 
   private post(origins: () => Promise<readonly string[]>): void {

@@ -3,7 +3,7 @@ import type { LookUp } from '../../web/http/http.js';
 import type { Candidate } from '../candidate.js';
 import type { Change, CrawlEvent, Failure } from '../events.js';
 import type { Attempt, Lease, Outcome, Visit } from '../lease.js';
-import type { Entry, UrlStore } from '../storage/url-store.js';
+import type { Entry, UrlStore, UrlTable } from '../storage/url-store.js';
 import { judge, type Policy, type Verdict } from './policy.js';
 import { holdTime, retryOf, type Retry } from './retry.js';
 import { WHOLE_CRAWL, type Budget } from './budget.js';
@@ -50,7 +50,7 @@ export interface Limits extends Policy, Politeness {
 export interface Strategy {
   readonly budget: Budget;
   /** Makes the queue that earlier runs have left this run's own. */
-  readonly takeQueue: (urls: UrlStore) => void;
+  readonly takeQueue: (urls: UrlTable) => void;
   /** Whether each URL is wanted for its page, so that one which is not saved or cannot be read is asked for again. */
   readonly wantsPages: boolean;
   /** Whether a URL is taken, and as what. */
@@ -77,6 +77,10 @@ export interface Strategy {
 
   /** @param requeue Puts a settled URL back in the queue, and keeps what is known of it. */
   readonly followUp: (urls: UrlStore, requeue: (id: number) => void) => FollowUp;
+  /** The part of that which needs no more than one commit of a crawl that processes share. */
+  readonly sharedFollowUp?: (urls: UrlTable, isFirst: boolean) => FollowUp;
+  /** Of a job that takes settled URLs again: whether also those that are not due, and whether for ever. */
+  readonly rounds?: Readonly<Record<'all' | 'watch', boolean>>;
 }
 
 /** What follows an outcome. */
@@ -124,7 +128,7 @@ export const crawlRules = (limits: Limits): Rules => ({
 });
 
 /** Another job may have set the queue aside. The settled URLs that it had queued again leave, as it finds them anew. */
-function takeBackQueue(urls: UrlStore): void {
+function takeBackQueue(urls: UrlTable): void {
   if ((urls.note('run') ?? 'crawl') === 'crawl') return;
   for (const entry of urls.entries({ todo: 'release' }))
     if (entry.state !== 'queued') urls.put({ ...entry, todo: undefined });

@@ -115,6 +115,7 @@ export class Dispatcher implements KnownHosts {
     this.changed.delete(host);
     this.sending.delete(host);
     this.hosts.delete(origin);
+    this.guard?.forget(origin);
   }
 
   /** Frees a lease's place within the page limit. */

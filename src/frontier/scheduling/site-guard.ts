@@ -18,7 +18,7 @@ import { fateOf } from '../rules/fate.js';
 import { holdTime } from '../rules/retry.js';
 import type { Rules } from '../rules/rules.js';
 import { describe, isSameWay, looksLikeTrouble, type Fate } from '../rules/site-change.js';
-import { isUnderWay, type Entry, type UrlStore } from '../storage/url-store.js';
+import { isUnderWay, type Copies, type Entry } from '../storage/url-store.js';
 import type { Probe } from './host-gate.js';
 
 /** With this many answers held, a host's controls are asked for without waiting any longer. */
@@ -81,7 +81,7 @@ export class SiteGuard {
 
   constructor(
     private readonly rules: Rules,
-    private readonly urls: UrlStore,
+    private readonly urls: Copies,
   ) {}
 
   readonly step: HttpStep = (next) => (request: LeasedRequest) => {
@@ -148,6 +148,11 @@ export class SiteGuard {
       const isSame = isFirstLanding ? undefined : hear(suspect, page, fate, doubt);
       suspect.controls.set(page.id, isSame);
     }
+  }
+
+  /** Drops the answers that it holds of a host that another process takes over. */
+  forget(origin: string): void {
+    this.doubts.delete(origin);
   }
 
   /** The entry of a URL that has given a definite answer before. */

@@ -2,7 +2,7 @@ import type { BodyStore } from '../../store/body-store.js';
 import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
-import { putAlso, type Harvest } from '../../store/records.js';
+import { putAlso, type AlsoAnswer } from '../../store/records.js';
 import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH, lostPages } from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
 import { robotsUrl } from '../../web/robots/robots.js';
@@ -217,8 +217,8 @@ class SqliteUrlStore implements UrlStore {
     return { ...copy, body, isFileLost: found?.size !== row.bytes };
   }
 
-  putHarvest(_id: number, { also }: Harvest): void {
-    putAlso(this.db, also);
+  putAlso(answers: readonly AlsoAnswer[]): void {
+    putAlso(this.db, answers);
   }
 
   linksOf(id: number): Iterable<number> {

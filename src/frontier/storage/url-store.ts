@@ -1,5 +1,5 @@
 import type { BodyStore } from '../../store/body-store.js';
-import type { Harvest } from '../../store/records.js';
+import type { AlsoAnswer } from '../../store/records.js';
 import { HAS_PAGE_STATUS } from '../../store/saved-pages.js';
 import { isPageStatus, type Headers } from '../../web/http/http.js';
 import type { Root } from '../../web/url/scope.js';
@@ -90,8 +90,7 @@ export interface UrlTable {
   put(entry: Entry): void;
   /** `put`, with the visit that settled the URL. Links are ids, negative when embedded. */
   record(entry: Entry, outcome: Partial<Visit>, links: readonly number[], now: number): void;
-  /** Keeps what a pipeline has made of a page, where no follow-up does. */
-  putHarvest?(id: number, harvest: Harvest): void;
+  putAlso?(answers: readonly AlsoAnswer[]): void;
   linksOf(id: number): Iterable<number>;
   /** Each of these may be changed while it is gone through. */
   entries(which: Selection): Iterable<Entry>;
@@ -103,8 +102,17 @@ export interface UrlTable {
   setNote(name: string, value: string): void;
 }
 
+/** What a crawl has kept of the URLs that it asks for again. */
+export interface Copies {
+  get(id: number): Entry;
+  copyOf(id: number): Copy | undefined;
+  /** Some pages that a host has given to a GET, with its seed first. */
+  sampleOf(host: string, limit: number): Entry[];
+  commit?(): void;
+}
+
 /** The storage behind a frontier in one process. */
-export interface UrlStore extends UrlTable, Queue {
+export interface UrlStore extends UrlTable, Queue, Copies {
   /** Outcomes that may share one commit. */
   readonly batchSize: number;
   /** How many keys may be remembered in front of it. */
@@ -115,10 +123,6 @@ export interface UrlStore extends UrlTable, Queue {
   /** A condition on the table `urls`: not on a site that this run sets aside. */
   readonly isInRun?: string;
 
-  copyOf(id: number): Copy | undefined;
-
-  /** Some pages that a host has given to a GET: its shortest seed, and then a spread with HTML first. */
-  sampleOf(host: string, limit: number): Entry[];
   /** The hosts that have URLs to release. */
   hosts(): Iterable<string>;
   count(what: 'queued' | 'counted'): number;

@@ -31,11 +31,8 @@ export interface Due {
 export interface Calendar {
   planOf(id: number): Plan | undefined;
   setPlan(id: number, plan: Plan): void;
-  /** The settled URLs that are due in this span, its start left out. Nothing may change meanwhile. */
-  due(after: number, until: number): Iterable<Due>;
-  nextDue(after: number): number | undefined;
-  /** Some plans of one host. */
-  sample(host: string, limit: number): Iterable<Plan>;
+  /** Some plans of one host; undefined if they have yet to be read. */
+  sample(host: string, limit: number): Iterable<Plan> | undefined;
 
   listingOf(id: number): Listing | undefined;
   setListing(id: number, listing: Listing): void;
@@ -49,8 +46,15 @@ export interface Calendar {
   addVersion(id: number, at: number, version: Version): void;
 }
 
+/** A calendar that one process has all of. */
+export interface Agenda extends Calendar {
+  /** The settled URLs that are due in this span, its start left out. Nothing may change meanwhile. */
+  due(after: number, until: number): Iterable<Due>;
+  nextDue(after: number): number | undefined;
+}
+
 /** Keeps what a revisit needs, but no history: nothing could read it. */
-export class MemoryCalendar implements Calendar {
+export class MemoryCalendar implements Agenda {
   private readonly plans = new Map<number, Plan>();
   private readonly listings = new Map<number, Listing>();
   private readonly digests = new Map<number, string>();

@@ -2,25 +2,31 @@ import type { SchedulerLike } from 'rxjs';
 import { has, Role } from '../../store/roles.js';
 import { httpDate } from '../../web/http/http.js';
 import type { Outcome } from '../../frontier/lease.js';
-import type { Entry, UrlStore } from '../../frontier/storage/url-store.js';
+import type { Entry, UrlStore, UrlTable } from '../../frontier/storage/url-store.js';
 import { firstPlan, withBounds, type Bounds, type Plan } from './plan.js';
-import { MemoryCalendar, type Calendar } from './calendar.js';
+import { MemoryCalendar, type Agenda, type Calendar } from './calendar.js';
 import { SqliteCalendar } from './sqlite-calendar.js';
 
 type PlanFor = (now: number, modifiedAt: number | undefined) => Plan;
 
-const calendars = new WeakMap<UrlStore, Calendar>();
+type Urls = Pick<UrlStore, 'get' | 'db' | 'isInRun'>;
+
+const agendas = new WeakMap<Urls, Agenda>();
 
 /** The calendar that goes with a URL store: in its database, or else in memory for as long as it lives. */
-export function calendarOf(urls: UrlStore): Calendar {
-  const calendar =
-    calendars.get(urls) ??
+export function agendaOf(urls: Urls): Agenda {
+  const agenda =
+    agendas.get(urls) ??
     (urls.db
       ? new SqliteCalendar(urls.db, urls.isInRun)
       : new MemoryCalendar((id) => urls.get(id)));
-  calendars.set(urls, calendar);
-  return calendar;
+  agendas.set(urls, agenda);
+  return agenda;
 }
+
+/** A cluster's URLs bring their own. */
+export const calendarOf = (urls: Urls & { readonly calendar?: Calendar }): Calendar =>
+  urls.calendar ?? agendaOf(urls);
 
 /** Gives each URL that is settled the time when it is due again. */
 export class Planner {
@@ -29,7 +35,7 @@ export class Planner {
   private hasListings: boolean;
 
   constructor(
-    private readonly urls: UrlStore,
+    private readonly urls: UrlTable,
     private readonly scheduler: SchedulerLike,
     private readonly bounds: Bounds,
   ) {

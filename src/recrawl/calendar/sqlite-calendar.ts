@@ -4,7 +4,7 @@ import { IS_ONLY_SITEMAP } from '../../store/roles.js';
 import { KEEP_FIRST_FETCH } from '../../store/saved-pages.js';
 import type { Outcome } from '../../frontier/lease.js';
 import { ON_HOST, SPREAD } from '../../frontier/storage/sqlite-rows.js';
-import type { Calendar, Due, Listing, Version } from './calendar.js';
+import type { Agenda, Due, Listing, Version } from './calendar.js';
 import type { Plan } from './plan.js';
 
 const PLAN_COLUMNS = 'checked_at, interval_ms, due_at, plans.modified_at, evidence';
@@ -27,7 +27,7 @@ const planOf = (row: PlanRow): Plan => ({
 
 const IS_SETTLED = `coalesce(todo, 'retry') = 'retry' AND state != 'skipped'`;
 
-export class SqliteCalendar implements Calendar {
+export class SqliteCalendar implements Agenda {
   private isIndexed = false;
 
   /** @param isInRun A condition on `urls`, for those that may fall due. */
@@ -125,7 +125,11 @@ export class SqliteCalendar implements Calendar {
     );
     this.db.stage('INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?)', id, at, ...told);
     if (answer?.status === 304)
-      this.db.stage(`UPDATE urls SET fetched_at = ?, ${KEEP_FIRST_FETCH} WHERE id = ?`, at, id);
+      this.db.stage(
+        `UPDATE urls SET fetched_at = ?1, ${KEEP_FIRST_FETCH} WHERE id = ?2 AND fetched_at < ?1`,
+        at,
+        id,
+      );
   }
 
   addVersion(id: number, at: number, { digest, text, title }: Version): void {

@@ -32,7 +32,7 @@ const isStored = (name: string): boolean =>
 
 /** Each worker has its own concurrency and proxy, while the page limit counts for the whole crawl. */
 const isShared = (name: string): boolean =>
-  ['max-pages', 'bodies'].includes(name) ||
+  ['max-pages', 'bodies', 'min-interval', 'max-interval'].includes(name) ||
   (isStored(name) && !['concurrency', 'proxy'].includes(name));
 
 const only = (isKept: (name: string) => boolean, texts: Texts): Texts =>

@@ -26,6 +26,8 @@ export interface HttpRequest {
   readonly readsBody?: (mediaType: string, status?: number) => boolean;
   /** Called when the request has left for the server, so that delays count from then. */
   readonly onSent?: () => void;
+  /** @internal Called in the last moment in which unsubscribing keeps the request from leaving. */
+  readonly onLeaving?: () => void;
   /** @internal Called when the host's name is being looked up. What it returns is called afterwards. */
   readonly onLookup?: () => () => void;
   /** @internal Called with the size on the wire of each piece of a body of declared length. */

@@ -89,6 +89,7 @@ export function send(request: HttpRequest, secure: boolean, listener: Listener):
     ?.removeAllListeners('error')
     .removeAllListeners('socket')
     .on('error', onError)
+    .on('socket', () => request.onLeaving?.())
     .on('upgrade', (_message, socket) => {
       socket.destroy();
       listener.fail(badResponse('status 101 switches to another protocol'));
