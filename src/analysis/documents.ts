@@ -5,6 +5,7 @@ import { DEFAULT_THRESHOLD, type Shingles } from '../text/similarity/shingles.js
 import { sketchOf } from '../text/similarity/sketch.js';
 import { readLinkTexts } from '../web/html/labels.js';
 import { metadataIn, NO_METADATA, withLinkHeader, type Metadata } from '../web/html/metadata.js';
+import type { PageFacts } from '../web/html/page-facts.js';
 import { absoluteUrl, normalizeEscapes } from '../web/url/url.js';
 import { Standing, UNREAD_FILE } from './library.js';
 import type { SavedContent } from './saved-content.js';
@@ -15,6 +16,7 @@ import { addToIndex, removeFromIndex } from './search/indexing.js';
 export interface Document extends MainText {
   readonly indexed: IndexedPage;
   readonly metadata?: Metadata;
+  readonly facts?: PageFacts;
   /** The page's Markdown, as `packBlocks` gives it. */
   readonly markdown?: Uint8Array;
   /** Exact copies have the same hash. */
@@ -45,6 +47,7 @@ export function documentOf(main: MainText, source?: Source): Document {
     text,
     indexed,
     metadata,
+    facts: head?.facts,
     hash,
     signature,
     sketch: shingles && storedSketch(shingles),
@@ -101,7 +104,7 @@ export function putDocument(db: Database, page: Placed, document: Document): voi
     earlier?.hash === (hash ?? null) && earlier.standing === standing ? earlier : undefined;
   db.stage(
     `INSERT INTO documents (id, url, title, description, language, problem, hash, signature,
-       sketch, is_unread, duplicate_of, is_grouped, standing) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       sketch, is_unread, duplicate_of, is_grouped, standing, facts) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     id,
     url,
     title,
@@ -119,6 +122,7 @@ export function putDocument(db: Database, page: Placed, document: Document): voi
     alike?.duplicate_of ?? null,
     alike?.is_grouped ?? 0,
     standing,
+    JSON.stringify(document.facts) ?? null,
   );
   db.stage(
     'INSERT INTO texts (id, text, metadata) VALUES (?, ?, ?)',

@@ -72,6 +72,7 @@ export const LIBRARY_FORMAT: DerivedFormat = {
     `,
     `
     ALTER TABLE documents ADD COLUMN standing INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE documents ADD COLUMN facts TEXT;
     CREATE INDEX documents_copies
       ON documents (hash, standing, (length(url) + 10000 * (length(url) - length(replace(url, '=', '')))));
     `,

@@ -1,6 +1,4 @@
-import { Subject } from 'rxjs';
-import { markDuplicates } from '../analysis/duplicates/mark-duplicates.js';
-import { mainText } from '../text/main-text/index.js';
+import type { Database } from '../store/database.js';
 import { NEEDS, type Shortfall } from './needs.js';
 import { RULES, type Rule } from './rules.js';
 import type { Site } from './site.js';
@@ -23,16 +21,26 @@ export interface Audit {
   readonly notRun: readonly (Shortfall & { readonly rule: RuleName })[];
 }
 
+const COPIES = `SELECT copy.url, first.url AS original FROM documents AS copy JOIN documents AS first ON first.id = copy.duplicate_of
+  WHERE copy.hash NOT LIKE 'bytes:%'`;
+
+/** @param library The site's, up to date. Only the rule on duplicate content needs it. */
 export async function audit(
   site: Site,
+  library: Database | undefined,
   earlier: Site | undefined,
   ignored: readonly RuleName[],
   warn: (message: string) => void,
 ): Promise<Audit> {
-  const originals = await readPages(site, !ignored.includes('duplicate-content'), warn);
+  await site.read(warn, library);
   await earlier?.read(warn);
 
-  const evidence = { site, earlier, originals };
+  const copies = library?.all<Record<'url' | 'original', string>>(COPIES) ?? [];
+  const evidence = {
+    site,
+    earlier,
+    originals: new Map(copies.map(({ url, original }) => [url, original])),
+  };
   const notRun: Audit['notRun'][number][] = [];
   const rules = (Object.entries(RULES) as [RuleName, Rule][]).filter(
     ([rule]) => !ignored.includes(rule),
@@ -56,22 +64,4 @@ export async function audit(
     findings,
     notRun,
   };
-}
-
-/** Reads the site's pages. Gives the URL of each that repeats another's main text, with that other's URL. */
-async function readPages(
-  site: Site,
-  findsDuplicates: boolean,
-  warn: (message: string) => void,
-): Promise<Map<string, string>> {
-  const originals = new Map<string, string>();
-  const texts = new Subject<{ url: string; mainText: string }>();
-  texts.pipe(markDuplicates()).subscribe(({ url, duplicateOf }) => {
-    if (duplicateOf) originals.set(url, duplicateOf);
-  });
-  await site.read(warn, (page, html) => {
-    if (!findsDuplicates || !site.isIndexable(page)) return;
-    texts.next({ url: page.url, mainText: mainText(html, site.saved.selectors).text });
-  });
-  return originals;
 }

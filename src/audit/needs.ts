@@ -2,7 +2,7 @@ import type { Remedy } from '../errors.js';
 import { plural } from '../text/format/figures.js';
 import { originOf } from '../web/url/url.js';
 import { unseenOrphans } from './comparison.js';
-import type { PageFacts } from './page-facts.js';
+import type { PageFacts } from '../web/html/page-facts.js';
 import { isNoindex, type Site } from './site.js';
 
 export interface Evidence {

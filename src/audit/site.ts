@@ -13,12 +13,12 @@ import {
 } from '../store/saved-pages.js';
 import { LAST_FAILURE } from '../store/status.js';
 import { byteSize } from '../text/format/figures.js';
+import { factsOf, withHeaders, type PageFacts } from '../web/html/page-facts.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isPageStatus, REFUSALS, type Headers } from '../web/http/http.js';
 import { MAX_TEXT_BYTES } from '../web/page-text.js';
 import { redirectChain, type RedirectChain } from '../web/url/redirect-chain.js';
 import { normalizeEscapes, originOf, targetOf } from '../web/url/url.js';
-import { factsOf, type PageFacts } from './page-facts.js';
 
 interface Row extends Omit<SavedFile, 'file'> {
   readonly id: number;
@@ -118,22 +118,21 @@ export class Site {
     );
   }
 
-  /** Reads the saved pages. `onPage` gets the HTML of each, which is not kept. */
-  async read(
-    warn: (message: string) => void,
-    onPage?: (page: SiteUrl, html: string) => void,
-  ): Promise<void> {
+  /** Reads the facts of the saved pages: from a library that is up to date, or else from their files. */
+  async read(warn: (message: string) => void, library?: Database): Promise<void> {
     for await (const page of interruptible(this.pages)) {
       const { id, url, file } = page;
       if (file === null) continue;
       try {
         if (page.bytes > MAX_TEXT_BYTES) throw new Error(`it is over ${byteSize(MAX_TEXT_BYTES)}`);
-        const html = readSavedText(this.saved, { ...page, file });
+        const known = library?.value<string>('SELECT facts FROM documents WHERE id = ?', id);
+        const facts = known
+          ? (JSON.parse(known) as PageFacts)
+          : factsOf(readSavedText(this.saved, { ...page, file }), url);
         const headers = this.db.value<string>('SELECT headers FROM responses WHERE id = ?', id);
-        page.facts = factsOf(html, url, JSON.parse(headers ?? '{}') as Headers);
+        page.facts = withHeaders(facts, JSON.parse(headers ?? '{}') as Headers, url);
         for (const framed of page.facts.frames.map((frame) => this.at(frame)))
           if (framed) framed.framerCount++;
-        onPage?.(page, html);
       } catch (error) {
         warn(leftOut(url, file, error));
       }

@@ -3,7 +3,9 @@ import { AUDIT_FORMATS, auditReport, auditSummary, notRunLines } from '../audit/
 import { RULES } from '../audit/rules.js';
 import { isDisallowed, Site } from '../audit/site.js';
 import { FatalError } from '../errors.js';
+import type { Database } from '../store/database.js';
 import { withFolder } from '../store/folder.js';
+import { withLibrary } from '../terminal/analysis.js';
 import { defineCommand, FOUND_FAULTS } from '../terminal/command.js';
 import { choice, DIR_FLAG, optional, repeated } from '../terminal/flags/flags.js';
 import { text } from '../terminal/flags/values.js';
@@ -29,14 +31,18 @@ export const command = defineCommand({
   ],
 
   async run({ dir, against, format, ignore, 'fail-on': failOn }, terminal) {
-    // Left to itself, V8 lets the garbage of parsed pages grow to several times what is in use.
-    terminal.setV8Flags?.('--heap-growing-percent=50');
     const result = await withSite(dir, (site) => {
       // That robots.txt now shuts a whole site is the very thing for a comparison to find.
       if (site.pages.length === 0 && !(against && site.urls.some(isDisallowed)))
         throw new FatalError(`nothing to audit: ${dir} holds no HTML page`);
-      const run = (earlier?: Site): Promise<Audit> =>
-        audit(site, earlier, ignore.flat(), terminal.warn);
+      const ignored = ignore.flat();
+      const run = (earlier?: Site): Promise<Audit> => {
+        const auditWith = (library?: Database): Promise<Audit> =>
+          audit(site, library, earlier, ignored, terminal.warn);
+        const needsTexts =
+          !ignored.includes('duplicate-content') && site.pages.some(({ file }) => file);
+        return needsTexts ? withLibrary(dir, terminal, auditWith) : auditWith();
+      };
       return against === undefined ? run() : withSite(against, run);
     });
     await terminal.print(

@@ -70,17 +70,22 @@ async function analyse(folder: Folder, report: (news: Partial<Analysis>) => void
   }
 }
 
-async function auditOf({ dir, crawl }: Folder): Promise<Audit> {
+async function auditOf(folder: Folder): Promise<Audit> {
   // These are slow to load, and the other threads do without them.
   const [{ audit }, { Site }] = await Promise.all([
     import('../audit/audit.js'),
     import('../audit/site.js'),
   ]);
-  const db = openReadOnly(crawl);
+  const [db, library] = [openReadOnly(folder.crawl), openAt(folder, LIBRARY_FORMAT)];
+  const analyser = new Analyser(folder.dir, library);
   try {
-    return await audit(new Site(dir, db), undefined, [], () => {});
+    const site = new Site(folder.dir, db);
+    await analyser.analyse();
+    await analyser.conclude();
+    return await audit(site, library, undefined, [], () => {});
   } finally {
-    db.close();
+    await analyser.close();
+    for (const each of [db, library]) each.close();
   }
 }
 

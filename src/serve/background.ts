@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Location } from '../analysis/derived.js';
 import type { Audit } from '../audit/audit.js';
 import { InterruptedError, messageOf } from '../errors.js';
@@ -22,8 +23,8 @@ export class Background {
 
   constructor(
     private readonly dir: string,
-    private readonly catalog: Location,
-    library: Location,
+    catalog: Location,
+    private readonly library: Location,
     private readonly onError: (error: unknown) => void,
   ) {
     const onNews = (news: Partial<Analysis>): void => void Object.assign(this.analysis, news);
@@ -51,7 +52,9 @@ export class Background {
   private async audit(version: string): Promise<void> {
     const began = performance.now();
     this.nextAuditAt = Infinity;
-    const job = { dir: this.dir, ...this.catalog };
+    // The audit reads the library, and would otherwise analyse the same pages beside it.
+    while (this.analysis.pending > 0 && !this.problem) await sleep(100, undefined, { ref: false });
+    const job = { dir: this.dir, ...this.library };
     this.audited = { result: await this.threads.audit.run('audit', job).catch(messageOf), version };
     this.nextAuditAt = performance.now() + REST * (performance.now() - began);
   }

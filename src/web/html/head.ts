@@ -7,7 +7,7 @@ import type { Tag } from '../../text/html/tag.js';
 import { INERT_RUN, type Scan } from '../../text/html/tokenizer.js';
 
 /** The tags that metadata is read from, as they are written. */
-export interface HtmlHead {
+export interface HtmlHead extends Pick<HtmlReferences, 'references'> {
   readonly title: string | undefined;
   readonly canonical: URL | undefined;
   /** The first content of each `<meta>`, by its name, property or itemprop in lower case. */
@@ -21,7 +21,7 @@ export function readHtmlHead(
   html: string,
   url: string,
   more: Partial<Pick<Scan, 'onTag' | 'onText'>> = {},
-): HtmlHead & Pick<HtmlReferences, 'references'> {
+): HtmlHead {
   const metas = new Map<string, string>();
   const jsonLdTexts: string[] = [];
   const note = (name: string | undefined, value: string | undefined): void => {

@@ -4,6 +4,7 @@ import type { Tag } from '../../text/html/tag.js';
 import { INERT_TAG } from '../../text/html/tokenizer.js';
 import { isWebUrl } from '../url/url.js';
 import { readHtmlHead, type HtmlHead } from './head.js';
+import { FactFinder, type PageFacts } from './page-facts.js';
 
 const MAX_TEXT = 200;
 
@@ -82,13 +83,20 @@ export interface LinkText {
   readonly text: string;
 }
 
-/** The text of each link to another page, and the page's head, from one pass. */
+/** The text of each link to another page, and the page's head and facts, from one pass. */
 export function readLinkTexts(
   html: string,
   url: string,
-): HtmlHead & { readonly links: LinkText[] } {
+): HtmlHead & { readonly links: LinkText[]; readonly facts: PageFacts } {
   const labels = new Labels(html);
-  const head = readHtmlHead(html, url, labels);
+  const finder = new FactFinder();
+  const head = readHtmlHead(html, url, {
+    onTag(tag) {
+      labels.onTag(tag);
+      finder.onTag(tag);
+    },
+    onText: (start, end) => labels.onText(start, end),
+  });
   const targets = new Map<string, URL | undefined>();
   const links = head.references.flatMap(({ element, kind, href, tagStart }) => {
     const [address = ''] = href.split('#', 1);
@@ -98,5 +106,5 @@ export function readLinkTexts(
     const isOther = target && isWebUrl(target) && target.href !== url;
     return isOther ? [{ url: target.href, text: labels.of(tagStart) }] : [];
   });
-  return { ...head, links };
+  return { ...head, links, facts: finder.factsIn(head, url) };
 }
