@@ -300,6 +300,20 @@ describe.each([
     expect(again().changes).toEqual([]);
   });
 
+  test('and also when the site is mended in the middle of a run', () => {
+    const site = teas(8, () => '<b>5</b>');
+    const { again } = shop(site, details, frontier());
+    const [good, bad] = [{ ...site }, teas(8, () => '<i>5</i>')];
+    Object.assign(site, bad);
+    again();
+    let visits = 0;
+    Object.defineProperty(Object.assign(site, good), '/0', {
+      get: () => (visits++ ? good : bad)['/0'],
+    });
+    expect(again().changes).toEqual([]);
+    expect(visits).toBe(2);
+  });
+
   test('records a field that goes empty on fewer pages', () => {
     const site = teas(8, () => '<b>5</b>');
     const { again } = shop(site, details, frontier());

@@ -212,7 +212,7 @@ function runRecrawl(
     ],
     facts: async (ending) => ({
       ...(await facts(ending)),
-      deadSeeds: changes.refusal && !ending.tally.hasPages ? [changes.refusal] : undefined,
+      deadSeeds: changes.deadSeeds,
       hasNoBudget: flags['max-pages'] === 0,
     }),
   };

@@ -62,6 +62,10 @@ export function extractRecords(
     const found = page.location === undefined ? find(page) : undefined;
     return validated([found ?? []].flat(), schema).pipe(
       map((items) => {
+        if (key !== undefined && items.length > 0 && !items.some((item) => key in Object(item)))
+          services.warn(
+            `the key "${key}" is no field of some records, so those are known without it`,
+          );
         const records = recordsOf(page, items.map(asJson), key, Array.isArray(found));
         facts.push({ type: 'scraped', records });
         return widen(page, { records: items as Fields[] });

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { catchError, defer, map, mergeMap, of, type Observable } from 'rxjs';
-import { jsonLinesOf, without } from '../text/format/json.js';
+import { flat, jsonLinesOf, without } from '../text/format/json.js';
 import type { Version } from './calendar/calendar.js';
 import { readingOf } from '../text/main-text/selectors.js';
 import type { Fetch } from '../web/fetch.js';
@@ -92,7 +92,6 @@ function seemsSame(
 
 type Source = Pick<Fetch, 'headers' | 'contentType' | 'body'>;
 
-const flat = (text: string): string => text.replace(/\s+/g, ' ').trim();
 /**
  * A text's digest starts with a tag for the extractor and selectors, since only texts that were read
  * alike can be compared. The tag is empty for a digest of bytes, and for one of the first release.

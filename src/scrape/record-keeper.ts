@@ -208,6 +208,13 @@ export class RecordKeeper {
       .filter((id) => !isFresh(id) && !this.visited.has(id))
       .slice(0, Math.max(wanted - checked.length, 0));
     const isBroken = !!loss && loss.pages >= FEWEST_PAGES && loss.pages > checked.length / 2;
+    if (loss && !isBroken && urls.note(LOSS)) {
+      // The site may have been mended in the middle of this round, so earlier answers do not count.
+      urls.setNote(LOSS, '');
+      urls.setNote(SINCE, String(now));
+      for (const id of ids) for (const each of [this.visited, this.asked]) each.delete(id);
+      return this.drained(budget);
+    }
     const stale = isBroken ? [] : [...ids, ...this.neighboursOf(ids)].filter((id) => !isFresh(id));
     // What an earlier run left pending is asked for again: the scraper may have been mended since.
     const leftOver = this.isFirstRound ? ids : [];

@@ -115,7 +115,7 @@ export class Delivery {
       queued: 0,
       interrupted: false,
       isOutOfTime: false,
-      deadSeeds: changes.refusal && !tally.hasPages ? [changes.refusal] : undefined,
+      deadSeeds: changes.deadSeeds,
       loss: lossIn(readFolder(dir, (db) => noteOf(db, LOSS))),
     });
     this.note(trouble);

@@ -5,7 +5,7 @@ import { textOf } from '../scrape/records.js';
 import type { Database } from '../store/database.js';
 import type { Fields } from '../store/records.js';
 import { canonicalJson } from '../text/format/json.js';
-import { cutEnd, oneLine, printable, type Paint } from '../text/format/printable.js';
+import { cutEnd, oneLine, printable, startOf, type Paint } from '../text/format/printable.js';
 import { diffOf, pageChangesOf, type Selection } from './page-changes.js';
 
 export type Subject = 'pages' | 'records';
@@ -41,6 +41,27 @@ export const noticesOf = (db: Database, subject: Subject, selection: Selection):
 const MAX_VALUE = 120;
 const brief = (text: string): string => cutEnd(oneLine(text), MAX_VALUE) || '(empty)';
 
+/** Two long texts are shown from just before where they differ, or both would be cut to the same words. */
+function contrast(before = '', after = ''): string {
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  const isLong = Math.max(before.length, after.length) > MAX_VALUE;
+  const skipped = isLong ? startOf(before, Math.max(same - MAX_VALUE / 3, 0)).length : 0;
+  return [before, after]
+    .map((text) => brief((skipped ? '…' : '') + text.slice(skipped)))
+    .join(' → ');
+}
+
+/** Each line that a diff removes, beside the one that takes its place. */
+const gistOf = (diff: string): string =>
+  (diff.match(/^(?:[-+].*\n?)+/gm) ?? [])
+    .flatMap((run) => {
+      const [removed, added] = [/(?<=^-).*/gm, /(?<=^\+).*/gm].map((line) => run.match(line) ?? []);
+      const length = Math.max(removed!.length, added!.length);
+      return Array.from({ length }, (_, at) => contrast(removed![at], added![at]));
+    })
+    .join('; ');
+
 function* pageNotices(db: Database, selection: Selection): Iterable<Notice> {
   for (const found of pageChangesOf(db, selection)) {
     const { number, url, at, change } = found;
@@ -49,15 +70,7 @@ function* pageNotices(db: Database, selection: Selection): Iterable<Notice> {
       /^(.{8})(.{4})(.{4})(.{4})/,
       '$1-$2-$3-$4-',
     );
-    const [removed, added] = ['-', '+'].map((sign) =>
-      brief(
-        diff
-          ?.split('\n')
-          .find((line) => line.startsWith(sign))
-          ?.slice(1) ?? '',
-      ),
-    );
-    const gist = change === 'changed' && diff ? `${removed} → ${added}` : change;
+    const gist = (change === 'changed' && diff && gistOf(diff)) || change;
     const json = { id, url, change, at: new Date(at).toISOString(), diff: diff ?? null };
     yield { id, number, url, at, change, name: url, gist, diff, json };
   }
@@ -82,12 +95,14 @@ function* recordNotices(db: Database, selection: Selection): Iterable<Notice> {
     const names = Object.keys({ ...before, ...after }).filter(
       (name) => canonicalJson(before?.[name]) !== canonicalJson(after?.[name]),
     );
-    const values = (name: string): string[] =>
-      [before, after].flatMap((fields) => (fields ? brief(textOf(fields[name])) : []));
-    const told = names.filter(
-      (name) => change === 'changed' || textOf((before ?? after)![name]) !== key,
-    );
-    const fields = told.map((name) => `${name} ${values(name).join(' → ')}`).join(', ');
+    const sole = before && after ? undefined : (before ?? after);
+    const fields = names
+      .filter((name) => !sole || textOf(sole[name]) !== key)
+      .map(
+        (name) =>
+          `${name} ${sole ? brief(textOf(sole[name])) : contrast(textOf(before![name]), textOf(after![name]))}`,
+      )
+      .join(', ');
     const gist = change === 'changed' ? fields : `${change}${fields && ` (${fields})`}`;
     const lines = names.flatMap((name) => [
       ...(before ? [`-${oneLine(`${name}: ${textOf(before[name])}`)}`] : []),

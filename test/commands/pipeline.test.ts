@@ -72,6 +72,7 @@ const HEAD =
 test.each([
   ['export default pipe(fetchPage(),,);', 2, /own.ts, line 3: /],
   ['\nexport default pipe(fetchPages());', 2, /own.ts, line 4: fetchPages is not defined/],
+  ["import { no } from 'rxcrawl';\nexport default no();", 2, /line 4: no is not a function/],
   ['export const pipeline = fetchPage();', 2, /own.ts must export its pipeline/],
   ['export default () => pipe(fetchPage());', 2, /own.ts is no operator/],
   ['export const options = { dept: 1 };\nexport default fetchPage();', 2, /no option "dept"/],
@@ -166,4 +167,27 @@ test('a replay answers robots.txt as it was, and waits for nothing', async () =>
   await rxcrawl(['crawl', origin, '-o', dir, '--retries', '0']);
   const events = await lastValueFrom(of(origin).pipe(crawl({ http: replay(dir) }), toArray()));
   expect(events.map((event) => event.status ?? event.reason)).toEqual([200, 'robots', 503]);
+});
+
+test("a file's own modules get zod too, and a fault in one is shown with its line", async () => {
+  const [{ origin }, cwd] = [await serve({ '/': '<h1>Tea</h1>', '/bad': '<p>No</p>' }), scratch()];
+  writeFileSync(
+    join(cwd, 'read.ts'),
+    `import { extractRecords } from 'rxcrawl';
+    import { z } from 'zod/v4';
+    export const read = extractRecords(
+      ({ $ }) => ({ name: $('h1')[0]!.name }),
+      { schema: z.object({ name: z.string() }), key: 'sku' },
+    );`,
+  );
+  writeFileSync(
+    join(cwd, 'own.ts'),
+    `${HEAD}import { read } from './read.js';\nexport default pipe(fetchPage(), read);`,
+  );
+  const get = (url: string) => start(['get', url, '--pipeline', 'own.ts'], { cwd }).done;
+  expect(await get(origin)).toMatchObject({
+    stdout: expect.stringContaining('"fields":{"name":"h1"}'),
+    stderr: expect.stringContaining('the key "sku" is no field'),
+  });
+  expect((await get(`${origin}/bad`)).stderr).toMatch(/: read.ts, line 4: Cannot read/);
 });

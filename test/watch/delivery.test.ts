@@ -4,7 +4,9 @@ import { load } from 'cheerio';
 import { expect, test, vi } from 'vitest';
 import { begin, rxcrawl } from '../support/cli.js';
 import { startServe } from '../support/serve.js';
-import { watchedShop } from '../support/watched-shop.js';
+import { scratch } from '../support/scratch.js';
+import { reply, serve } from '../support/server.js';
+import { watchedShop, webhook } from '../support/watched-shop.js';
 
 const teas = (count: number) => Array.from({ length: count }, (_, at) => [`T${at}`, `${at + 1}`]);
 const gists = (changes) => changes.map(({ key, change }) => `${key} ${change}`).sort();
@@ -101,6 +103,47 @@ test.each([
   }
   const alarm = { text: expect.stringMatching(text), changes: [] };
   expect(hook.messages).toEqual([alarm, alarm]);
+});
+
+/** One page that has been crawled. Each call of the result changes it, and gives the texts that a recrawl sends. */
+async function watchedPage(first: string, crawlFlags: string[] = [], flags: string[] = []) {
+  const pages = { '/': reply(200, first), '/away': 'Back soon' };
+  const [{ origin }, cwd, hook] = [await serve(pages), scratch(), await webhook()];
+  await rxcrawl(['crawl', origin, '--depth', '0', ...crawlFlags, ...flags], { cwd });
+  return async (next: string | ReturnType<typeof reply>) => {
+    pages['/'] = typeof next === 'string' ? reply(200, next) : next;
+    await rxcrawl(['recrawl', '--all', '--notify', hook.url, ...flags], { cwd });
+    return hook.messages.splice(0).map(({ text }) => text);
+  };
+}
+
+test.each([
+  ['a login form', '<form><input type=password></form>', /gone blind.*shows a login form/],
+  ['a redirect', reply(302, '', { location: '/away' }), /gone blind.*302, a redirect to .*away/],
+])('a watch on one page that meets %s says so once, and loses nothing', async (_, fault, text) => {
+  const after = await watchedPage('<b>5</b>', ['--select', 'price=b'], ['--header', 'Cookie: s=1']);
+  expect(await after(fault)).toEqual([expect.stringMatching(text)]);
+  expect(await after(fault)).toEqual([]);
+  expect(await after('<b>6</b>')).toEqual([expect.stringMatching(/: price 5 → 6$/)]);
+});
+
+test.each([[[]], [['--select', 'terms=#a', '--select', 'stock=#b']]])(
+  'a message shows each difference, also one at the end of a long text, with %j',
+  async (flags) => {
+    const page = (fee: number, stock: string) =>
+      `<p id=a>${'These terms run on. '.repeat(12)}Fee: ${fee}</p><p>Same</p><p id=b>${stock}</p>`;
+    const after = await watchedPage(page(10, 'In stock'), flags);
+    expect(await after(page(20, 'Sold out'))).toEqual([
+      expect.stringMatching(/Fee: 10 → ….*Fee: 20.*In stock → Sold out$/),
+    ]);
+  },
+);
+
+test('ignored text that leaves a record is no change', async () => {
+  const flags = ['--select', 'name=p', '--ignore-text', '\\d+ views'];
+  const after = await watchedPage('<p>Tea 12 views</p>', flags);
+  expect(await after('<p>Tea</p>')).toEqual([]);
+  expect(await after('<p>Mate</p>')).toHaveLength(1);
 });
 
 test('a watch delivers as it goes, and tries a failed delivery again', async () => {

@@ -66,7 +66,7 @@ export function isSameWay(a: Fate, b: Fate): boolean {
   return ![a, b].some((fate) => fate.type === 'replaced' && isOfItsSite(fate));
 }
 
-const isLoginForm = (fate: Fate): boolean =>
+export const isLoginForm = (fate: Fate): boolean =>
   fate.type === 'replaced' && fate.now.hasPasswordField && !fate.before?.hasPasswordField;
 
 /** A page that is gone is not "temporarily" so, nor down for maintenance. */

@@ -17,7 +17,13 @@ import { isGone } from '../rules/copy.js';
 import { fateOf } from '../rules/fate.js';
 import { holdTime } from '../rules/retry.js';
 import type { Rules } from '../rules/rules.js';
-import { describe, isSameWay, looksLikeTrouble, type Fate } from '../rules/site-change.js';
+import {
+  describe,
+  isLoginForm,
+  isSameWay,
+  looksLikeTrouble,
+  type Fate,
+} from '../rules/site-change.js';
 import { isUnderWay, type Copies, type Entry } from '../storage/url-store.js';
 import type { Probe } from './host-gate.js';
 
@@ -197,7 +203,10 @@ export class SiteGuard {
       lead: 0,
       controls: new Map(),
     };
-    if (this.controlsFor(suspect, doubt).length < FEWEST_CONTROLS) return false;
+    if (this.controlsFor(suspect, doubt).length < FEWEST_CONTROLS) {
+      if (!isLoginForm(fate) || !this.rules.isLoggedInAt(page.url)) return false;
+      throw new PageError('login', 'it shows a login form, so the session may have ended');
+    }
     doubt.suspects.set(page.id, suspect);
     return true;
   }

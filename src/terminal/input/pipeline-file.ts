@@ -1,6 +1,7 @@
 // A file of the user's whose default export is a pipeline. It is run only when a flag names it.
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { dirname, join, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { catchError, defer, isObservable, type OperatorFunction } from 'rxjs';
 import { codeOf, FatalError, messageOf, PageError, UsageError } from '../../errors.js';
@@ -22,25 +23,32 @@ export interface PipelineFile {
 export type OwnModules = () => Promise<Record<string, unknown>>;
 
 /** The command's copies of these serve where the file's folder has none. */
-const LENT = { zod: () => import('zod'), cheerio: () => import('cheerio') };
+const LENT = ['zod', 'cheerio'];
+
+/** A path and a line, as a stack trace and a syntax error give them. */
+const FRAME = /(?:\(|^ *(?:at )?)((?:\/|[A-Z]:).+?):(\d+):\d+/gm;
 
 export async function loadPipeline(path: string, ownModules: OwnModules): Promise<PipelineFile> {
   const source = readUserText(path);
   const file = realpathSync(path);
   // The command runs without stack traces, which are what tells the line.
   Error.stackTraceLimit = Math.max(Error.stackTraceLimit, 20);
+  const folder = join(dirname(file), sep);
+  /** The innermost line of the user's own. Node's modules, ours among them, are named by URL and do not match. */
   const placeOf = (error: unknown): string => {
     const { stack = '', message = '' } = Object(error) as Partial<Error>;
-    const line = `${message}\n${stack}`.split(`${file}:`)[1]?.match(/^\d+/)?.[0];
-    return line ? `${path}, line ${line}` : path;
+    for (const [, at, line] of `${message}\n${stack}`.matchAll(FRAME))
+      if (at!.startsWith(folder) && !at!.slice(folder.length).includes('node_modules'))
+        return `${at === file ? path : relative('.', at!)}, line ${line}`;
+    return path;
   };
 
   const { createJiti } = await import('jiti');
-  const virtualModules = await ownModules();
-  for (const [name, load] of Object.entries(LENT))
-    if (source.includes(name) && !canResolve(name, file)) virtualModules[name] = await load();
+  const lent = LENT.filter((name) => !canResolve(name, file));
+  const own = createRequire(import.meta.url);
   const jiti = createJiti(pathToFileURL(file).href, {
-    virtualModules,
+    virtualModules: await ownModules(),
+    alias: Object.fromEntries(lent.map((name) => [name, dirname(own.resolve(name))])),
     fsCache: false,
     moduleCache: false,
     interopDefault: false,
@@ -54,7 +62,11 @@ export async function loadPipeline(path: string, ownModules: OwnModules): Promis
     })) as typeof exported;
     settingsOf((exported.options ?? {}) as CrawlOptions);
   } catch (cause) {
-    const problem = messageOf(cause).split('\n', 1)[0]!.trim();
+    // A call of an imported name is compiled to `(0 , _module.name)`.
+    const problem = messageOf(cause)
+      .split('\n', 1)[0]!
+      .trim()
+      .replace(/\(0 , _\w+\.(\w+)\)/, '$1');
     throw new UsageError(`${placeOf(cause)}: ${problem}`, { cause });
   }
 

@@ -1,6 +1,7 @@
 import type { Change, CrawlEvent } from '../../frontier/events.js';
 import { count } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
+import { isPageStatus } from '../../web/http/http.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
 import { breakdown, commandOn, total } from './advice.js';
 
@@ -18,11 +19,25 @@ export class ChangeTally {
   private readonly lines: string[] = [];
 
   /** What became of the first seed that was refused. */
-  refusal: string | undefined;
+  private refusal: string | undefined;
+  /** The redirects that lead from seeds which were pages. What is there, such as a notice, is not the site. */
+  private readonly detours = new Set<string>();
+  /** The first few URLs that gave a page. */
+  private readonly pages: string[] = [];
+
+  /** That refusal, if the recrawl has seen nothing of the site. */
+  get deadSeeds(): string[] | undefined {
+    const isBlind = this.pages.every((url) => this.detours.has(url));
+    return this.refusal && isBlind ? [this.refusal] : undefined;
+  }
 
   count(event: CrawlEvent): void {
     this.refusal ??= seedRefusal(event);
     if (event.type !== 'fetched') return;
+    const { url, status, location } = event;
+    if (location && (seedRefusal(event) ?? this.detours.has(url))) this.detours.add(location);
+    if ((isPageStatus(status) || status === 304) && this.pages.length < URLS_TO_LIST)
+      this.pages.push(url);
     for (const { change } of event.recordChanges ?? []) this.records[change]++;
     if (!event.change) return;
     this.counts[event.change]++;
@@ -59,6 +74,7 @@ export function failingText(
 function seedRefusal(event: CrawlEvent): string | undefined {
   if (event.depth > 0 || isSitemapUrl(event.url)) return undefined;
   if (event.type === 'failed') return `${event.url} failed: ${event.error.message}`;
-  const isRefused = event.type === 'fetched' && event.status >= 400 && !event.change;
-  return isRefused ? `${event.url} answered ${event.status}` : undefined;
+  if (event.type !== 'fetched' || event.status < 300 || event.change) return undefined;
+  const target = event.location ? `, a redirect to ${event.location.split('?', 1)[0]}` : '';
+  return `${event.url} answered ${event.status}${target}`;
 }

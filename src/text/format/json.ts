@@ -3,7 +3,8 @@ import { byText } from './printable.js';
 /** JSON that is the same for equal values, whatever the order of their keys, and without the text that matches. */
 export const canonicalJson = (value: unknown, ignored: readonly RegExp[] = []): string =>
   JSON.stringify(value, (_name, part: unknown) => {
-    if (typeof part === 'string') return without(part, ignored);
+    // Text that comes and goes takes the spaces around it along.
+    if (typeof part === 'string' && ignored.length > 0) return flat(without(part, ignored));
     if (typeof part !== 'object' || part === null || Array.isArray(part)) return part;
     return Object.fromEntries(Object.entries(part).sort(([a], [b]) => byText(a, b)));
   });
@@ -11,6 +12,8 @@ export const canonicalJson = (value: unknown, ignored: readonly RegExp[] = []): 
 /** @param patterns Each has the flag `g`. */
 export const without = (text: string, patterns: readonly RegExp[]): string =>
   patterns.reduce((rest, pattern) => rest.replace(pattern, ''), text);
+
+export const flat = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** A string, or a number with more digits than JavaScript's hold. */
 const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.]{15,}(?:e[+-]?\d+)?/gi;
