@@ -1,3 +1,7 @@
+import { crawl } from 'rxcrawl';
+import { fakeWeb } from 'rxcrawl/testing';
+import { from } from 'rxjs';
+import { TestScheduler } from 'rxjs/testing';
 import { expect, test } from 'vitest';
 import { timeline } from './timeline.js';
 
@@ -152,4 +156,24 @@ test('rel=nofollow on one link is followed', () => {
       pages: { a: { body: '<a rel="nofollow" href="b">b</a>', latency: 1 }, b: { latency: 1 } },
     },
   );
+});
+
+test('a host that is done is let go once thousands of others are, and is then met as a new one', () => {
+  const hosts = Array.from({ length: 2100 }, (_, n) => `https://h${n}.test/`);
+  const last = hosts.at(-1);
+  const http = fakeWeb(({ url }) =>
+    url === last ? { links: [`${hosts[0]}late`, `${hosts.at(-2)}late`] } : {},
+  );
+  new TestScheduler(() => {}).run(
+    () =>
+      void from(hosts)
+        .pipe(crawl({ http, scope: 'all', concurrency: 1 }))
+        .subscribe(),
+  );
+  const asked = (host) =>
+    http.requests
+      .filter(({ url }) => url.startsWith(host))
+      .map(({ url }) => url.slice(host.length));
+  expect(asked(hosts[0])).toEqual(['robots.txt', '', 'robots.txt', 'late']);
+  expect(asked(hosts.at(-2))).toEqual(['robots.txt', '', 'late']);
 });

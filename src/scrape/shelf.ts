@@ -1,5 +1,6 @@
 // Where a crawl's records lie. A shelf holds no rules.
 import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { Database } from '../store/database.js';
 import { recordsIn, type PageRecords, type RecordsRow } from '../store/records.js';
 import type { RecordChange } from '../frontier/events.js';
@@ -85,6 +86,12 @@ const IS_LIST = `coalesce(facts ->> 'isList', facts IS NULL AND json_array_lengt
 const ON_HOST = 'FROM records CROSS JOIN urls USING (id) WHERE host = ?';
 
 export class SqliteShelf implements Shelf {
+  /** Records that have been in doubt, since those are looked at a dozen times before they are settled. */
+  private readonly doubted = new LRUCache<number, Shelved>({
+    maxSize: 100_000,
+    sizeCalculation: ({ items }) => items.length + 1,
+  });
+
   constructor(private readonly db: Database) {}
 
   urlOf(id: number): string {
@@ -92,6 +99,7 @@ export class SqliteShelf implements Shelf {
   }
 
   get(id: number): Shelved | undefined {
+    if (this.doubted.has(id)) return this.doubted.get(id);
     const row = this.db.get<Row>('SELECT * FROM records WHERE id = ?', id);
     const pending = row?.pending ? (JSON.parse(row.pending) as PageRecords) : undefined;
     return row && { ...recordsIn(row), repeats: row.repeats ?? undefined, pending };
@@ -101,6 +109,7 @@ export class SqliteShelf implements Shelf {
     const { db } = this;
     const { items, repeats = null, pending, ...facts } = records;
     const [before, after] = [tokensOf(this.get(id)), tokensOf(records)];
+    if (pending ?? this.doubted.has(id)) this.doubted.set(id, records);
     for (const token of before)
       if (!after.delete(token))
         db.stage('DELETE FROM holders WHERE token = ? AND id = ?', token, id);

@@ -4,8 +4,7 @@ import { ENTRY_COLUMNS, entryOf, type EntryRow } from '../../frontier/storage/sq
 import type { Entry } from '../../frontier/storage/url-store.js';
 import { SqliteCalendar } from '../../recrawl/calendar/sqlite-calendar.js';
 import { Ledger } from '../../scrape/ledger.js';
-import { RecordKeeper } from '../../scrape/record-keeper.js';
-import { SqliteShelf } from '../../scrape/shelf.js';
+import { RecordKeeper, shelfOf } from '../../scrape/record-keeper.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { putAlso } from '../../store/records.js';
@@ -18,11 +17,22 @@ const ROUND_BEGAN = 'pulled-round';
 /** Takes a cluster's history into a folder. Its records go through the keeper that a recrawl there would have used. */
 export class History {
   private readonly calendar: SqliteCalendar;
+  private readonly urls: Parameters<typeof shelfOf>[0];
   private keeper: FollowUp | undefined;
   private readonly clock = { at: 0, force: false };
 
   constructor(private readonly db: Database) {
     this.calendar = new SqliteCalendar(db);
+    this.urls = {
+      db,
+      get: this.entryOf,
+      note: (name: string) => noteOf(db, name),
+      setNote: (name: string, value: string) => setNote(db, name, value),
+      linksOf: (id: number) =>
+        JSON.parse(
+          db.value<string>('SELECT links FROM responses WHERE id = ?', id) ?? '[]',
+        ) as number[],
+    };
   }
 
   add(id: number, json: string): void {
@@ -38,7 +48,7 @@ export class History {
     for (const version of versions) calendar.addVersion(id, version.at, version);
     if (!visit) {
       if (records)
-        new Ledger(new SqliteShelf(db)).put(id, { ...records, isOwn: !!noteOf(db, 'pipeline') });
+        new Ledger(shelfOf(this.urls)).put(id, { ...records, isOwn: !!noteOf(db, 'pipeline') });
       return;
     }
     const { at, status, change, error } = visit;
@@ -63,16 +73,6 @@ export class History {
   private keeperOfRound(): FollowUp {
     const { db, calendar, clock } = this;
     if (this.keeper) return this.keeper;
-    const urls = {
-      db,
-      get: this.entryOf,
-      note: (name: string) => noteOf(db, name),
-      setNote: (name: string, value: string) => setNote(db, name, value),
-      linksOf: (id: number) =>
-        JSON.parse(
-          db.value<string>('SELECT links FROM responses WHERE id = ?', id) ?? '[]',
-        ) as number[],
-    };
     const rules = {
       isOwnPipeline: !!noteOf(db, 'pipeline'),
       scheduler: { now: () => clock.at },
@@ -84,7 +84,7 @@ export class History {
       (parts) => new RegExp(...parts),
     );
     const checkedAt = (id: number): number | undefined => calendar.planOf(id)?.checkedAt;
-    return (this.keeper = new RecordKeeper(urls, rules, {
+    return (this.keeper = new RecordKeeper(this.urls, rules, {
       requeue() {},
       checkedAt,
       ignored,

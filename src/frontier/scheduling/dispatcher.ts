@@ -11,6 +11,9 @@ import type { SiteGuard } from './site-guard.js';
 import type { Body } from '../../web/http/body.js';
 import { RecentLinks } from '../barren/learner.js';
 
+/** Of the hosts that are done, this many are kept, in case a link leads back. Another has its robots.txt read again. */
+export const RESTING_HOSTS = 2000;
+
 const byTime = (a: { dueAt: number }, b: { dueAt: number }): number => a.dueAt - b.dueAt;
 
 const bestFirst = (a: Offer, b: Offer): number =>
@@ -35,6 +38,8 @@ export class Dispatcher implements KnownHosts {
   private readonly hosts = new Map<string, Host>();
   /** Hosts whose offer has to be worked out again. */
   private readonly changed = new Set<Host>();
+  /** Hosts with nothing to do, the longest first. */
+  private readonly resting = new Set<Host>();
   /** Hosts whose delay cannot start until a request of theirs has left. */
   private readonly sending = new Set<Host>();
   private readonly ready = new TinyQueue<Offer>([], bestFirst);
@@ -102,6 +107,7 @@ export class Dispatcher implements KnownHosts {
   adopt(origin: string, pace?: Pace, health?: HostHealth): Host {
     const host = new Host(origin, this.rules, this.queue, this.guard, this.recent, pace, health);
     this.hosts.set(origin, host);
+    host.isLeased = !!pace;
     return host;
   }
 
@@ -114,8 +120,8 @@ export class Dispatcher implements KnownHosts {
     host.offer = undefined;
     this.changed.delete(host);
     this.sending.delete(host);
-    this.hosts.delete(origin);
-    this.guard?.forget(origin);
+    this.resting.delete(host);
+    this.forget(origin);
   }
 
   /** Frees a lease's place within the page limit. */
@@ -126,6 +132,7 @@ export class Dispatcher implements KnownHosts {
   /** Releases a URL that is out of the queue, ahead of its host's others, once it is due. */
   resume(resumption: Resumption): void {
     this.held++;
+    this.host(originOf(resumption.entry.url)).snoozed++;
     this.snoozed.push(resumption);
   }
 
@@ -207,6 +214,7 @@ export class Dispatcher implements KnownHosts {
   private advance(now: number): void {
     for (let due; (due = this.snoozed.peek()) && due.dueAt <= now; this.snoozed.pop()) {
       const host = this.host(originOf(due.entry.url));
+      host.snoozed--;
       host.ahead.push(due);
       this.changed.add(host);
     }
@@ -218,6 +226,8 @@ export class Dispatcher implements KnownHosts {
       if (host.clock.awaitsSend) this.sending.add(host);
       else this.sending.delete(host);
       const offer = host.nextOffer(now);
+      if (offer) this.resting.delete(host);
+      else if (host.isDone) this.resting.add(host);
       if (offer && host.offer && isSamePlace(offer, host.offer)) {
         Object.assign(host.offer, offer);
         continue;
@@ -226,6 +236,17 @@ export class Dispatcher implements KnownHosts {
       if (offer) (offer.dueAt > now ? this.sleeping : this.ready).push(offer);
     }
     this.changed.clear();
+    for (const host of this.resting.size > RESTING_HOSTS ? this.resting : []) {
+      // One that must not be asked yet would forget that.
+      if (this.resting.size <= RESTING_HOSTS || (host.isDone && host.clock.dueAt > now)) break;
+      this.resting.delete(host);
+      if (host.isDone) this.forget(host.origin);
+    }
+  }
+
+  private forget(origin: string): void {
+    this.hosts.delete(origin);
+    this.guard?.forget(origin);
   }
 
   private lease(

@@ -67,6 +67,10 @@ export class HostClock {
     this.throttle = new Throttle(most, Math.min(pace.limit ?? most, most));
   }
 
+  get isIdle(): boolean {
+    return this.running.size === 0;
+  }
+
   /** A gap counts from when a request really left, so it cannot start until then. */
   get awaitsSend(): boolean {
     return this.unsent.size > 0 && this.gap > 0;

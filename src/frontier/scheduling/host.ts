@@ -45,6 +45,10 @@ export class Host {
   readonly ahead: Resumption[] = [];
   /** Its one live item in the dispatcher's heaps; any other item that names this host is stale. */
   offer: Offer | undefined;
+  /** How many of its URLs wait for a retry. */
+  snoozed = 0;
+  /** A cluster's lease holds it, and hands it on. */
+  isLeased = false;
   private wantsSurvey = false;
 
   constructor(
@@ -60,6 +64,11 @@ export class Host {
     this.gate = new HostGate(origin, rules, health, () => queue.pagesOf(origin));
     this.learner = new Learner(origin, rules, queue.memory, recent);
     this.clock.crawlDelay = this.gate.crawlDelay;
+  }
+
+  /** With an empty queue, whether nothing else needs it. */
+  get isDone(): boolean {
+    return !this.isLeased && this.clock.isIdle && this.snoozed + this.ahead.length === 0;
   }
 
   /** Has its robots.txt fetched, whether or not any URL needs it. */

@@ -156,7 +156,7 @@ export class SiteGuard {
     }
   }
 
-  /** Drops the answers that it holds of a host that another process takes over. */
+  /** Drops the answers that it holds of a host that is done, or that another process takes over. */
   forget(origin: string): void {
     this.doubts.delete(origin);
   }

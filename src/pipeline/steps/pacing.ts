@@ -1,9 +1,10 @@
+import { LRUCache } from 'lru-cache';
 import { asapScheduler, Observable, tap, type Subscriber } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { extraLease, type Attempt, type LeasedRequest } from '../../frontier/lease.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import { Alarm } from '../../frontier/scheduling/alarm.js';
-import type { KnownHosts } from '../../frontier/scheduling/dispatcher.js';
+import { RESTING_HOSTS, type KnownHosts } from '../../frontier/scheduling/dispatcher.js';
 import { HostClock } from '../../frontier/scheduling/host-clock.js';
 import { crawlDelayOf } from '../../frontier/scheduling/host-gate.js';
 import { answerOf } from '../../web/http/answer.js';
@@ -19,7 +20,7 @@ const MAX_THIRD_PARTY_WAIT = 1000;
  * a page's requests never wait for the slot that the page itself holds.
  */
 export function pacing(rules: Rules, hosts: KnownHosts): HttpStep {
-  const queues = new Map<string, RequestQueue>();
+  const queues = new LRUCache<string, RequestQueue>({ max: RESTING_HOSTS });
   return (next) => (request: LeasedRequest) => {
     const origin = originOf(request.url);
     const queue =

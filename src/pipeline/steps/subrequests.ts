@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import {
   catchError,
   concat,
@@ -17,7 +18,7 @@ import { extraLease, requestFor, type Attempt, type Lease } from '../../frontier
 import { matches } from '../../frontier/rules/policy.js';
 import { MAX_RETRY_AFTER, retryOf } from '../../frontier/rules/retry.js';
 import type { Rules } from '../../frontier/rules/rules.js';
-import type { KnownHosts } from '../../frontier/scheduling/dispatcher.js';
+import { RESTING_HOSTS, type KnownHosts } from '../../frontier/scheduling/dispatcher.js';
 import { HostGate } from '../../frontier/scheduling/host-gate.js';
 import type { AlsoRequest } from '../../operators/task.js';
 import { ScriptCache } from '../../web/browser/cache.js';
@@ -56,7 +57,7 @@ type Result = Attempt & { readonly response?: HttpResponse };
 
 /** Makes the requests of rendered pages, under the crawl's own rules on robots.txt and retries. */
 export class Subrequests implements Network {
-  private readonly gates = new Map<string, GatedHost>();
+  private readonly gates = new LRUCache<string, GatedHost>({ max: RESTING_HOSTS });
   private readonly scripts = new ScriptCache();
 
   constructor(
