@@ -1,4 +1,4 @@
-// The parts of the demo site that files cannot give: a page that changes, prices as JSON, a login and a chat.
+// The parts of the demo site that files cannot give: a page that changes, an endless calendar, prices as JSON, a login and a chat.
 import type { RequestListener } from 'node:http';
 import { text } from 'node:stream/consumers';
 
@@ -26,6 +26,12 @@ export function demoRoutes(): Partial<Record<string, RequestListener>> {
     ...Object.fromEntries(TEAS.map((tea, at) => [`/prices/${tea}`, json(PRICES[at])])),
     '/today': (_request, response) =>
       response.end(page('Tea of the day', `<p>Today we pour ${TEAS[visits++ % TEAS.length]}.</p>`)),
+    '/events/': ({ url = '' }, response) => {
+      const month = Number(/month=(\d+)/.exec(url)?.[1] ?? 1);
+      const news = month === 1 ? 'Come to our tasting of new teas.' : 'Nothing is planned.';
+      const links = `<a href="?month=${month + 1}">Next</a> <a href="cancel" data-method="post">Cancel</a>`;
+      response.end(page('Events', `<p>${news}</p>${links}`));
+    },
     '/chat': (request, response) =>
       void text(request).then((json) => {
         if (json) lastMessage = (JSON.parse(json) as { text: string }).text;

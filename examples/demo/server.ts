@@ -10,7 +10,7 @@ export async function serveDemo(port = 0): Promise<{ url: string; close: () => v
   const files = sirv(fileURLToPath(new URL('site', import.meta.url)), { dev: true, etag: true });
   const routes = demoRoutes();
   const server = createServer((request, response) => {
-    const route = routes[request.url ?? ''];
+    const route = routes[(request.url ?? '').replace(/\?.*/, '')];
     if (route) response.setHeader('content-type', 'text/html; charset=utf-8');
     (route ?? files)(request, response);
   });

@@ -7,6 +7,9 @@ import type { ContentBlock } from '../text/main-text/markdown/blocks.js';
 /**
  * library.db, as docs/reference/folder.md describes it: what is worked out from the saved pages. It is a file
  * of its own so that it can be written while a crawl holds crawl.db.
+ *
+ * `markdown` has each page's blocks, and `documents.facts` what an audit needs. The tables `search…` are FTS5
+ * indexes, whose sections, link texts and vocabulary are in `entries`, `labels` and `words`.
  */
 export const LIBRARY_FORMAT: DerivedFormat = {
   name: 'library.db',

@@ -1,6 +1,15 @@
 import type { Format } from './database.js';
 
-/** crawl.db, as docs/reference/folder.md describes it. A released migration is never edited: add another. */
+/**
+ * crawl.db, as docs/reference/folder.md describes it. A released migration is never edited: add another.
+ *
+ * - `identity`: the crawl's random id, by which a derived file knows its crawl.
+ * - `roots`: the directories that the scope is measured from. `notes`: the last run's flags, and other state.
+ * - `listings`: a sitemap's lastmod for a URL. `also`: the answers of `fetchAlso`.
+ * - `hosts` and `seen`: what was learned of each host's barren URLs, and hashes of the texts that it has shown.
+ * - `holders`: which pages have a record's key or digest. `records.pending` has records that are still in doubt.
+ * - `urls.todo`, `counted` and `unread` are those of the frontier's `Entry`.
+ */
 export const CRAWL_FORMAT: Format = {
   applicationId: 0x72786372, // "rxcr"
   migrations: [
