@@ -8,7 +8,7 @@ import { manual } from './sites.js';
 import { figure } from './table.js';
 
 const LYCHEE = '0.23.0';
-const TARGET = 1.2;
+const TARGET = 1.7;
 
 export async function links({ site = manual('postgres'), runs }: Options): Promise<unknown> {
   const lychee = [

@@ -4,7 +4,7 @@ import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { judge } from '../support/judge.js';
 import { CLI, WORK } from '../support/measure.js';
-import { analysis } from './analysis.js';
+import { analysis, audit } from './analysis.js';
 import { CONTENDERS } from './contenders.js';
 import { latency } from './latency.js';
 import { links } from './links.js';
@@ -21,6 +21,7 @@ const PARTS: Record<string, (options: Options) => unknown> = {
   living,
   latency,
   analysis,
+  audit,
   links,
   scale,
   start,
@@ -56,6 +57,7 @@ try {
       living: APPS,
       latency: [],
       analysis: [],
+      audit: [],
       links: [],
       scale: SCENARIOS,
       start: [],

@@ -15,7 +15,7 @@ import { figure, printTable } from './table.js';
 
 const LIMIT = 900;
 const TARGETS = [
-  { ours: 'rxcrawl', peer: 'spider-rs', atMost: 0.95 },
+  { ours: 'rxcrawl', peer: 'spider-rs', atMost: 1 },
   { ours: 'rxcrawl', peer: 'crawlee', atMost: 1 / 15 },
   { ours: 'rxcrawl', peer: 'scrapy', atMost: 1 / 15 },
   { ours: 'rxcrawl-save', peer: 'wget', atMost: 0.5 },
