@@ -8,6 +8,7 @@ import type { Shelf, Shelved } from './shelf.js';
 export type Found = Omit<RecordChange, 'id' | 'at'> & { readonly page: number };
 
 interface Held {
+  readonly key: string | null;
   readonly page: number;
   readonly fields: Fields;
 }
@@ -17,10 +18,18 @@ type View = (id: number) => Shelved | undefined;
 const clutterOf = (url: string): number => url.length + 10_000 * url.split('=').length;
 
 /** The records of a page that count, each with its key. */
-const entriesOf = (records: Shelved | undefined): [key: string | null, fields: Fields][] =>
+const entriesOf = (page: number, records: Shelved | undefined): Held[] =>
   records && !records.repeats
-    ? records.items.map((fields, at) => [records.keys?.[at] ?? null, fields])
+    ? records.items.map((fields, at) => ({ key: records.keys?.[at] ?? null, page, fields }))
     : [];
+
+/** The keys that one page has gained, has lost or shows with other fields. */
+function keysThatDiffer(old: readonly Held[], current: readonly Held[]): (string | null)[] {
+  const [was, is] = [old, current].map(
+    (all) => new Map(all.toReversed().map(({ key, fields }) => [key, JSON.stringify(fields)])),
+  );
+  return [...old, ...current].map(({ key }) => key).filter((key) => was!.get(key) !== is!.get(key));
+}
 
 /** Changes to the records on a shelf, and what they amount to for the crawl as a whole. */
 export class Ledger {
@@ -54,26 +63,29 @@ export class Ledger {
     const contentOf = ({ fields }: Held): string => canonicalJson(fields, ignored);
     const pairs: [key: string | null, before?: Held, after?: Held][] = [];
 
-    const [old, current] = [before, after].map((view) =>
-      [...touched.keys()].flatMap((page) =>
-        entriesOf(view(page)).map(([key, fields]) => ({ key, page, fields })),
+    // Most records of a page that has changed are as they were, and need no look at other pages.
+    const sides = [...touched.keys()].map((page) =>
+      [before, after].map((view) => entriesOf(page, view(page))),
+    );
+    const keys = new Set(sides.flatMap(([old, current]) => keysThatDiffer(old!, current!)));
+    const keyed = [0, 1].map((side) =>
+      groupBy(
+        sides.flatMap((both) => both[side]!.filter(({ key }) => key === null || keys.has(key))),
+        ({ key }) => key,
       ),
-    ) as [(Held & { key: string | null })[], (Held & { key: string | null })[]];
-    const keyed = [old, current].map((all) => groupBy(all, ({ key }) => key));
-    for (const key of new Set([...old, ...current].map((each) => each.key))) {
+    );
+    for (const key of keys) {
       if (key === null) continue;
       const firsts = keyed.map((groups) =>
         groups.get(key)?.reduce((a, b) => (b.page < a.page ? b : a)),
       );
-      // Most records of a page that has changed are as they were, and need no look at other pages.
-      if (JSON.stringify(firsts[0]) === JSON.stringify(firsts[1])) continue;
       // Of the pages that show one key, the first that was found speaks for it.
       const page = Math.min(...shelf.holdersOf(key).filter((id) => !touched.has(id)));
       const elsewhere = (): Held | undefined =>
         page < Infinity
-          ? { page, fields: entriesOf(shelf.get(page)).find(([its]) => its === key)![1] }
+          ? entriesOf(page, shelf.get(page)).find((held) => held.key === key)
           : undefined;
-      const [was, is] = firsts.map((first) => (first && first.page < page ? first : elsewhere()));
+      const [was, is] = firsts.map((held) => (held && held.page < page ? held : elsewhere()));
       pairs.push([key.slice(key.indexOf('=') + 1), was, is]);
     }
 
@@ -95,8 +107,8 @@ export class Ledger {
       if (was && is && contentOf(was) === contentOf(is)) return [];
       const { page } = (is ?? was)!;
       const change = !was ? 'new' : is ? 'changed' : 'gone';
-      const sides = { ...(was && { before: was.fields }), ...(is && { after: is.fields }) };
-      return { page, url: shelf.urlOf(page), key, change, ...sides };
+      const told = { ...(was && { before: was.fields }), ...(is && { after: is.fields }) };
+      return { page, url: shelf.urlOf(page), key, change, ...told };
     });
   }
 
