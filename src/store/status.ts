@@ -75,7 +75,7 @@ export function failingOf(db: Database): Record<string, number> {
 
 /** On a row of `visits`: the status or the kind of failure if it went wrong, and else NULL. */
 export const VISIT_FAILURE = `CASE WHEN visits.change IS NULL THEN coalesce(visits.error_kind,
-  CASE WHEN visits.status >= 300 THEN CAST(visits.status AS TEXT) WHEN visits.status IS NULL THEN 'no-answer' END) END`;
+  CASE WHEN visits.status >= 400 THEN CAST(visits.status AS TEXT) WHEN visits.status IS NULL THEN 'no-answer' END) END`;
 
 /** On a row of `urls`: how the last visit since its answer went wrong, or NULL. */
 export const LATER_FAILURE = `(SELECT ${VISIT_FAILURE} FROM visits

@@ -4,7 +4,6 @@ import { FatalError, messageOf } from '../errors.js';
 import type { Database } from '../store/database.js';
 import { readFolder } from '../store/folder.js';
 import { isPrivate } from '../store/owner-only.js';
-import { failingOf } from '../store/status.js';
 import { writeWhole } from '../store/write-whole.js';
 import type { Channel } from './channels.js';
 import { alarmJson, firstMessage } from './message.js';
@@ -31,7 +30,10 @@ const latestIn = (db: Database): Progress => ({
   records: db.value<number>('SELECT max(rowid) FROM record_changes') ?? 0,
 });
 
-const failingIn = (db: Database): number => Object.values(failingOf(db)).reduce((a, b) => a + b, 0);
+/** How many URLs told nothing at their last visit. */
+const failingIn = (db: Database): number =>
+  db.value<number>(`SELECT count(*) FROM visits WHERE change IS NULL
+    AND rowid IN (SELECT max(rowid) FROM visits GROUP BY url_id)`)!;
 
 /**
  * Delivers a folder's changes, each at least once. They are committed by the crawl, and a channel's place
