@@ -62,7 +62,7 @@ describe.each([
     const hash = createHash('sha256').update(text.replace(/\s+/g, ' ')).digest('base64url');
     runSql(
       join(folder.dir, 'crawl.db'),
-      `INSERT INTO versions SELECT id, 1, '${hash.slice(0, 22)}', x'${deflateSync(text).toString('hex')}'
+      `INSERT INTO versions (url_id, at, digest, text) SELECT id, 1, '${hash.slice(0, 22)}', x'${deflateSync(text).toString('hex')}'
        FROM urls WHERE status = 200`,
     );
     return folder;
