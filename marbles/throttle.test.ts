@@ -78,6 +78,7 @@ test('it gets more again when there is room', () => {
 test.each([
   ['even', () => 40, 1.01],
   ['uneven', (nth: number) => 10 + ((nth * 37) % 61), 1.1],
+  ['partly cached', (nth: number) => (Math.sin(nth * nth) > 0.2 ? 10 : 63), 1.1],
 ])('a server with room and %s answers loses next to nothing', (_, time, most) => {
   const { end } = crawlOf({ workers: () => 99, time, pages: 1000 });
   expect(end).toBeLessThan(most * (1000 / 4 + 2) * 40);

@@ -1,5 +1,5 @@
 /** Answers that make up one measurement. */
-const WINDOW = 8;
+const WINDOW = 12;
 /** A server that can answer sooner than this is never the one that makes requests wait. */
 const FAST = 5;
 /** Answers that take this many times the quickest may be standing in a queue. */
@@ -40,8 +40,8 @@ export class Throttle {
     if (atOnce !== this.limit || this.rest-- > 0) return;
     if (this.times.push(time) < Math.max(WINDOW, 2 * this.limit)) return;
     const { limit, before, most } = this;
-    const median = this.times.sort((a, b) => a - b)[this.times.length >> 1]!;
-    const rate = limit / median;
+    const times = this.times.sort((a, b) => a - b);
+    const rate = (limit * times.length) / times.reduce((sum, each) => sum + each);
     this.times = [];
 
     const isFalling = !before || limit < before.limit;
@@ -49,7 +49,8 @@ export class Throttle {
       this.mayFall = !isFalling;
       return this.settleAt(before.limit);
     }
-    const queues = this.quickest >= FAST && median > QUEUEING * this.quickest;
+    // Some pages are slow anywhere, but a queue holds up the quicker ones too.
+    const queues = this.quickest >= FAST && times[times.length >> 2]! > QUEUEING * this.quickest;
     const falls = isFalling && queues && limit > 1 && (this.mayFall || limit === most);
     const next = falls
       ? Math.ceil(limit / 2)
