@@ -186,6 +186,17 @@ test('parameters that only track are dropped from the start, unless they are wan
   expect(run(site, { always: [/gclid/] }).asked).toContain('/b?id=1&gclid=z');
 });
 
+test('a pattern matches a URL however its letters are escaped', () => {
+  const site: Site = () => ({ links: ['/%73ecret', '/open'] });
+  expect(run(site, { exclude: [/secret/] }).asked).toEqual(['/', '/open']);
+  expect(run(site, { include: [/secret/] }).asked).toEqual(['/', '/%73ecret']);
+});
+
+test('a `p` that names a project does not make a view a pager', () => {
+  const links = range(60).map((n) => `/git?p=tea&a=log&h=${word(n)}`);
+  expect(run(() => ({ links })).count(/log/)).toBeLessThan(30);
+});
+
 test('within a depth, URLs with fewer parameters go first', () => {
   const { asked } = run(
     ({ pathname }) => ({ links: pathname === '/' ? ['/a?x=1&y=2', '/b?x=1', '/c'] : [] }),
@@ -239,11 +250,28 @@ describe('every page is still fetched of', () => {
     ],
   ])('%s', (_, site, total) => expect(run(site).count(/\?/)).toBe(total));
 
+  const dayOf = (n: number) => new Date(Date.UTC(2026, 0, n)).toISOString().slice(0, 10);
+  test.each<[string, (n: number) => string, string]>([
+    ['a wiki that links to unwritten articles', (n) => `/wiki?id=${word(n)}`, NOINDEX],
+    ['a shop with withdrawn products', (n) => `/index.php?route=product&id=${n}`, NOINDEX],
+    ['days without events', (n) => `/day?date=${dayOf(n)}`, 'No events'],
+    ['months without posts', (n) => `/log?year=${yearOf(24_000 + n)}&month=${ofYear(n)}`, 'None'],
+    ['threads whose first page has two names', (n) => `/thread/${word(n)}?page=1`, 'The same'],
+  ])('%s', (_, hrefOf, filler) => {
+    const hrefs = range(240).map(hrefOf);
+    const links = [...hrefs.map((href) => href.split('?')[0]), ...hrefs];
+    const { count } = run(({ pathname, search }) => {
+      const n = hrefs.indexOf(pathname + search);
+      return pathname === '/' ? { links } : { body: n % 80 === 70 ? word(1000 + n) : filler };
+    });
+    expect(count(/\?/)).toBe(240);
+  });
+
   test('a finite site with look-alikes and gaps of up to 60, that has text of its own', () => {
     const section = fc.record({
       href: fc.constantFrom('?id=', '?page=', 'list?cat=7&start=', 'n/'),
       isChain: fc.boolean(),
-      gapIs: fc.constantFrom('missing', 'empty', 'a copy'),
+      gapIs: fc.constantFrom('missing', 'empty', 'a copy', 'hidden'),
       runs: fc.array(fc.record({ gap: fc.nat(60), pages: fc.integer({ min: 1, max: 8 }) }), {
         minLength: 1,
         maxLength: 3,
@@ -255,6 +283,7 @@ describe('every page is still fetched of', () => {
         const pages = new Map<string, FakePage>();
         const [index, real]: string[][] = [[], []];
         for (const [at, { href, isChain, gapIs, runs, alikes }] of sections.entries()) {
+          const copy = gapIs === 'hidden' && !isChain ? NOINDEX : 'The same';
           const isReal = runs.flatMap(({ gap, pages }) => [
             ...Array(gap).fill(false),
             ...Array(pages).fill(true),
@@ -269,7 +298,7 @@ describe('every page is still fetched of', () => {
               ? word(1000 * at + n)
               : gapIs === 'empty'
                 ? `Nothing on page ${n}`
-                : 'The same';
+                : copy;
             const page = { body, links: [...next, ...others] };
             if (hasText || isChain || gapIs !== 'missing')
               for (const path of [pathOf(n), ...others]) pages.set(path, page);

@@ -1,10 +1,10 @@
 // Which URLs may be barren at all, and how much a barren one says of the others.
 import { has, Role } from '../../store/roles.js';
-import { isPager, shapeOf, type Shape } from '../../web/url/shape.js';
+import { isDated, isPager, shapeOf, type Shape } from '../../web/url/shape.js';
 import { originOf } from '../../web/url/url.js';
 import type { Candidate } from '../candidate.js';
 import type { Experience, Memory } from './memory.js';
-import { WEIGHT } from './yield.js';
+import { WEIGHT, type Yield } from './yield.js';
 
 /** A chain of paths soon gets this deep, and a site's own tree seldom does. */
 const CHAIN_DEPTH = 10;
@@ -66,26 +66,29 @@ export interface Barrenness {
   /** It says `noindex`. */
   readonly isHidden: boolean;
   readonly isMissing: boolean;
+  /** A barren page led to it, so there may be no end of its kind. */
+  readonly isFromBarren: boolean;
 }
 
-/** @param lastPath That of the last barren visit of its shape. */
-export function weightOf(
-  { shape, names, id }: Doubt,
-  how: Barrenness,
-  lastPath = shape.path,
-): number {
+/** How much a barren visit counts against its shape, of which `known` is the record. */
+export function weightOf({ shape, names, id }: Doubt, how: Barrenness, known: Yield): number {
   if (names[0] === GROWING) return WEIGHT.wary;
   if (how.isChain) return how.isHidden ? WEIGHT.wary : WEIGHT.patient;
   // Paths that lead no further have an end.
   if (!shape.query) return 0;
-  if (id === undefined || lastPath !== shape.path || how.isHidden) return WEIGHT.usual;
+  const isId = id !== undefined && (known.lastPath ?? shape.path) === shape.path;
+  const isNumber = isId && /^\d+$/.test(id);
   // So does a list of ids on one path, which may have long gaps, or pages that differ in little but the id.
-  return how.isMissing ? WEIGHT.patient : /^\d+$/.test(id) ? 0 : WEIGHT.wary;
+  if (isId && !how.isHidden && how.isMissing) return WEIGHT.patient;
+  if (isNumber && !how.isHidden) return 0;
+  // Real pages link to runs of unwritten articles, withdrawn products and empty months, and then to a good one.
+  const namesPage = isNumber || (isId && (shape.params.length === 1 || known.fruitful > 0));
+  if (!how.isFromBarren && (namesPage || isPager(shape) || isDated(shape))) return WEIGHT.patient;
+  return isId && !how.isHidden ? WEIGHT.wary : WEIGHT.usual;
 }
 
-/** The gaps in one list of ids say nothing of other places. */
-export function siteWideWeightOf({ shape, id }: Doubt, how: Barrenness, lastPath?: string): number {
-  if (how.isChain) return 0;
-  if (how.isHidden) return WEIGHT.usual;
-  return id === undefined || lastPath !== shape.path ? WEIGHT.siteWide : 0;
+/** The gaps in one list or chain say nothing of other places. */
+export function siteWideWeightOf(weight: number, how: Barrenness): number {
+  if (weight < WEIGHT.usual) return 0;
+  return how.isHidden ? WEIGHT.usual : WEIGHT.siteWide;
 }

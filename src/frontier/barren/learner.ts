@@ -99,10 +99,12 @@ export class Learner {
     const isStep = (link: Candidate): boolean =>
       this.isOwn(link) && isStepFrom(shape, shapeOf(link.url));
     const steps = doubt ? found.filter(isStep) : [];
+    const finder = finders.get(key);
     const how = {
       isChain: steps.some((step) => !finders.has(step.key)),
       isHidden: !!visit.noindex && !experience.isStaging,
       isMissing: answer.status >= 400,
+      isFromBarren: !!finder,
     };
     // The later pages of a list often say `noindex`, and still hold rows of their own.
     const isRead =
@@ -117,7 +119,6 @@ export class Learner {
     // A page that was good is no worse for having nothing new at its next visit.
     const wasGood = memory.add([`visited ${key}`]).length === 0 && !memory.has(`barren ${key}`);
     const isGood = wasGood || news.includes(true);
-    const finder = finders.get(key);
     memory.add(tracesOf(url, shape));
     this.noteLinks(visit, (!isGood && doubt) || false);
 
@@ -183,9 +184,9 @@ export class Learner {
     const isNearEnd = how.isChain && !how.isHidden && own[0]!.run < NEAR_END_OF_CHAIN;
     // A page that shows records is revisited, or it would show them for ever.
     if (!isNearEnd && !records?.items.length) this.memory.add([`barren ${key}`]);
-    for (const known of own) addBarren(known, weightOf(doubt, how, known.lastPath), shape.path);
+    for (const known of own) addBarren(known, weightOf(doubt, how, known), shape.path);
     const wide = siteWide === undefined ? undefined : this.yieldOf(siteWide);
-    if (wide) addBarren(wide, siteWideWeightOf(doubt, how, wide.lastPath), shape.path);
+    if (wide) addBarren(wide, siteWideWeightOf(weightOf(doubt, how, wide), how), shape.path);
   }
 
   /** Of several new values, the one with the best record gets the credit. Tells whether it was parked. */

@@ -37,20 +37,19 @@ export type Verdict =
 
 const MAX_SITEMAP_NESTING = 3;
 
+/** A server takes `/%73ecret` for `/secret`, so a pattern does too. */
 export const matches = (patterns: readonly RegExp[], text: string): boolean =>
-  patterns.some((pattern) => pattern.test(text));
+  patterns.some((pattern) => pattern.test(text) || pattern.test(normalizeEscapes(text)));
 
 export function judge(candidate: Candidate, policy: Policy): Verdict {
   const { url } = candidate;
   const parsed = parseUrl(url);
   if (!parsed || !isWebUrl(parsed)) return { skip: 'invalid-url' };
+  const included = policy.include.length === 0 || matches(policy.include, url);
+  // The patterns bind a seed too, if it was not the user who chose it.
   if (!policy.scope.trustsSeeds) {
-    // Whoever chose the URL may have spelled it to get past a pattern.
-    const isIn = (patterns: readonly RegExp[]): boolean =>
-      matches(patterns, url) || matches(patterns, normalizeEscapes(url));
-    if (isIn(policy.exclude)) return { skip: 'excluded' };
-    if (has(candidate, Role.seed) && policy.include.length > 0 && !isIn(policy.include))
-      return { skip: 'not-included' };
+    if (matches(policy.exclude, url)) return { skip: 'excluded' };
+    if (has(candidate, Role.seed) && !included) return { skip: 'not-included' };
   }
   const harm = harmOf(candidate, policy);
   if (has(candidate, Role.sitemap) && !harm) {
@@ -72,7 +71,6 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
   if (harm) return { skip: harm };
   if (isTrap(url) && !isAlwaysTaken(url, policy)) return { skip: 'trap' };
   // `include` picks pages; what they embed comes with them.
-  const included = policy.include.length === 0 || matches(policy.include, url);
   if (!included && !isAsset) return { skip: 'not-included' };
   if (candidate.depth > policy.depth) return { skip: 'depth' };
   if (candidate.roles === 0 && obeysNofollowAt(url, policy)) return { skip: 'nofollow' };

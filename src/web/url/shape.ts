@@ -37,9 +37,16 @@ export function shapeOf(url: string): Shape {
   };
 }
 
-/** Whether it turns the pages of a list. */
+/** Whether it turns the pages of a list. With a word for a value, `p` and `page` name something instead. */
 export const isPager = ({ params }: Shape): boolean =>
-  params.length === 0 || params.some(([name]) => COUNTER.test(name));
+  params.length === 0 ||
+  params.some(
+    ([name, value]) => COUNTER.test(name) && !/^p(?:age)?=.*\D/i.test(`${name}=${value}`),
+  );
+
+/** Whether it names a day, a month or a year. */
+export const isDated = ({ params }: Shape): boolean =>
+  params.some(([, value]) => /^(?:19|20)\d\d(?:[-/]?[01]?\d(?:[-/]?[0-3]?\d)?)?$/.test(value));
 
 /** Whether one URL is a step from the other along a series: they differ only in numbers or dates. */
 export function isStepFrom(from: Shape, to: Shape): boolean {
