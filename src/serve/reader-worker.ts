@@ -2,6 +2,7 @@ import { decodeHTML } from 'entities/decode';
 import type { Literal, Nodes, Root } from 'mdast';
 import { duplicatesOf } from '../analysis/duplicates/duplicates.js';
 import { savedContent, sectionAt } from '../analysis/saved-content.js';
+import { locate, marksIn, placedTerms } from '../analysis/search/marks.js';
 import { countEach } from '../group-by.js';
 import { openReadOnly } from '../store/read-only.js';
 import type { SavedFile, SavedPages } from '../store/saved-pages.js';
@@ -9,11 +10,11 @@ import { cutBlock, packed } from '../text/corpus/cut.js';
 import { sectionsOf, type Section } from '../text/corpus/sections.js';
 import { parseMarkdown, definitionsIn } from '../text/format/markdown.js';
 import { scanTags } from '../text/html/tokenizer.js';
+import type { Span } from '../text/search/snippet.js';
 import { termsOf } from '../text/tokens.js';
 import { offer } from '../threads.js';
 import { anchorsOf } from '../web/html/labels.js';
 import { PdfReader } from '../web/pdf/pdf-reader.js';
-import { locate, marksIn, placedTerms, type Span } from './marks.js';
 
 // A large page takes long to read, and to compare with all others, so this is done on a thread of its own.
 

@@ -126,6 +126,12 @@ test('the snippet is the passage with most of the words, highlighted', async () 
   expect(snippet).toMatch(/^….{150,260}…$/);
 });
 
+test('the snippet is at what the index matched, whatever its ending', async () => {
+  const { index } = await indexed({ a: `<p>${'Nothing to see. '.repeat(30)} We infer types.` });
+  const [{ snippet, highlights }] = index.search('inference');
+  expect(highlights.map((span) => snippet.slice(...span))).toEqual(['infer']);
+});
+
 test('duplicates give one hit, and noindex pages none', async () => {
   const text = `<p>${Array.from({ length: 200 }, (_, at) => `word${at}`).join(' ')} kettle`;
   const { index } = await indexed({

@@ -3,8 +3,9 @@ import type { Database } from '../../store/database.js';
 import { linkTo } from '../../text/corpus/sections.js';
 import { anyWordOf, isProse, keywordsOf, reworded } from '../../text/search/near.js';
 import { loosened, MAX_QUERY_LENGTH, parseQuery, type Query } from '../../text/search/query.js';
-import { bestPassage, snippetMaker, type Snippet } from '../../text/search/snippet.js';
+import { snippetOf, type Snippet, type Span } from '../../text/search/snippet.js';
 import { placesOf } from './indexing.js';
+import { marksOfEach } from './marks.js';
 import { inPages, phrasesOf } from './matches.js';
 import { rankedPages, type RankedPage } from './ranking.js';
 import { correctionsFor } from './spelling.js';
@@ -75,18 +76,15 @@ export function matchesOf(
   const typed = parseQuery(text);
   for (const [query, loose] of attempts(db, typed, nearLimit, () => matches.size)) {
     const most = loose.near ? nearLimit : limit;
-    const snippetOf = snippetMaker(phrasesOf(query));
     for (const ranked of matches.size < most ? rankedPages(db, query, category) : []) {
       const { original, id, ...page } = db.get<Row>(SHOWN, ranked.id) as Row;
       const marks = query.isProse && db.value(HOLDS, inPages(typed), ranked.id) ? {} : loose;
       const hit = (): SearchHit => {
-        const { text: passage, ...section } = sectionOf(db, { ...ranked, id }, page, query);
         const duplicates =
           db.value<number>('SELECT count(*) FROM documents WHERE duplicate_of = ?', original) ?? 0;
         return {
           ...page,
-          ...snippetOf(passage),
-          section,
+          ...passageOf(db, { ...ranked, id }, page, query),
           score: ranked.score,
           duplicates,
           ...marks,
@@ -135,20 +133,35 @@ function* attempts(
     yield [looser, marks];
 }
 
-function sectionOf(
+/** A hit's section and snippet. If no section was scored, it is the first that has the most phrases. */
+function passageOf(
   db: Database,
   { id, section }: Pick<RankedPage, 'id' | 'section'>,
   page: Pick<Row, 'url' | 'title'>,
   query: Query,
-): SearchHit['section'] & { text: string } {
+): Snippet & Pick<SearchHit, 'section'> {
   const places = placesOf(db, id);
-  const text = db.value<string>('SELECT text FROM texts WHERE id = ?', id) ?? '';
-  const passage = section === undefined ? bestPassage(text, phrasesOf(query)) : 0;
-  const number = section ?? places.findLastIndex(([start]) => start <= passage);
-  const [start, heading, anchor] = places[number] ?? [];
+  const whole = db.value<string>('SELECT text FROM texts WHERE id = ?', id) ?? '';
+  const phrases = phrasesOf(query);
+  const read = (
+    number: number,
+  ): { number: number; text: string; marks: Span[][]; held: number } => {
+    const text = whole.slice(places[number]?.[0], places[number + 1]?.[0]);
+    const marks = marksOfEach(text, phrases);
+    return { number, text, marks, held: marks.filter((spans) => spans.length > 0).length };
+  };
+  let best = read(section ?? 0);
+  for (
+    let at = 1;
+    section === undefined && at < places.length && best.held < phrases.length;
+    at++
+  ) {
+    const next = read(at);
+    if (next.held > best.held) best = next;
+  }
+  const [, heading, anchor] = places[best.number] ?? [];
   return {
-    heading: heading || page.title,
-    url: linkTo(page.url, anchor),
-    text: text.slice(start, places[number + 1]?.[0]),
+    ...snippetOf(best.text, best.marks),
+    section: { heading: heading || page.title, url: linkTo(page.url, anchor) },
   };
 }

@@ -5,7 +5,6 @@ import { isBeingWritten } from '../../store/folder.js';
 import { count, plural } from '../../text/format/figures.js';
 import { markup, type Markup } from '../../text/format/markup.js';
 import { idOfDocument } from '../catalog/details.js';
-import { marksIn } from '../marks.js';
 import { pageOf } from './paging.js';
 import { analysisNotice, badge, highlighted, note, shortened, tabs } from './parts.js';
 import { hitLink } from './reader.js';
@@ -27,7 +26,7 @@ function hitCard({ library }: Sources, hit: SearchHit, { query }: Match): Markup
       ${near && badge('redirect', 'near match')} ${category && badge('sitemap', category)}
       ${duplicates > 0 && markup`<a href="${href('/page', { id, tab: 'duplicates' })}">+${plural(duplicates, 'duplicate')}</a>`}
     </div>
-    <p>${highlighted(snippet, marksIn(snippet, mark))}</p>
+    <p>${highlighted(snippet, hit.highlights)}</p>
   </li>`;
 }
 

@@ -1,5 +1,5 @@
-import { isUnspaced, unaccented } from '../tokens.js';
-import type { Phrase } from './query.js';
+/** A start and an end in a text. */
+export type Span = readonly [number, number];
 
 export interface Snippet {
   readonly snippet: string;
@@ -28,69 +28,28 @@ export const cutAtHighlights = (
     at % 2 === 1,
   ]);
 
-/** Makes a function that finds the passage of a text that holds the most of these phrases. */
-export function snippetMaker(phrases: readonly Phrase[]): (text: string) => Snippet {
-  const patterns = phrases.map(patternOf);
-  return (text) => {
-    const matches = matchesIn(text, patterns);
-    const anchor = bestStart(matches);
-    const start = edge(text, Math.max(0, anchor - LEAD), anchor);
-    const end = edge(text, Math.min(text.length, start + WIDTH), start + WIDTH + LEAD);
-    const [before, after] = [start > 0 ? '…' : '', end < text.length ? '…' : ''];
-    const tidy = (to: number): string =>
-      before + text.slice(start, to).replace(/\s+/g, ' ').trimStart();
-
-    const highlights: [number, number][] = [];
-    let covered = start;
-    for (const match of matches) {
-      if (match.start < covered || match.end > end) continue;
-      highlights.push([tidy(match.start).length, tidy(match.end).length]);
-      covered = match.end;
-    }
-    return { snippet: tidy(end).trimEnd() + after, highlights };
-  };
-}
-
-/** Where the passage of a text that holds the most of these phrases begins. */
-export const bestPassage = (text: string, phrases: readonly Phrase[]): number =>
-  bestStart(matchesIn(text, phrases.map(patternOf)));
-
-function matchesIn(text: string, patterns: readonly RegExp[]): Match[] {
-  const plain = unaccented(text);
-  return patterns
-    .flatMap((pattern, phrase) => firstMatches(plain, pattern, phrase))
+/** The passage of a text that holds the most phrases, given where each of them stands. */
+export function snippetOf(text: string, marks: readonly Span[][]): Snippet {
+  const matches = marks
+    .flatMap((spans, phrase) =>
+      spans.slice(0, MATCHES_TO_WEIGH).map(([start, end]) => ({ start, end, phrase })),
+    )
     .sort((a, b) => a.start - b.start);
-}
+  const anchor = bestStart(matches);
+  const start = edge(text, Math.max(0, anchor - LEAD), anchor);
+  const end = edge(text, Math.min(text.length, start + WIDTH), start + WIDTH + LEAD);
+  const [before, after] = [start > 0 ? '…' : '', end < text.length ? '…' : ''];
+  const tidy = (to: number): string =>
+    before + text.slice(start, to).replace(/\s+/g, ' ').trimStart();
 
-/** A pattern that finds a phrase. SQLite's stemmer cannot be called from here, so it allows the usual English endings instead. */
-function patternOf({ terms, isPrefix }: Phrase): RegExp {
-  const parts = terms.map((term, index) => {
-    if (isUnspaced(term)) return term === '·' ? '' : term;
-    const stem = /^([a-z]{3,}?)(?:ations?|ing|ions?|ies|ed|es|[sey])?$/.exec(term)?.[1];
-    const isOpen = isPrefix && index === terms.length - 1;
-    const word = (isOpen ? term : (stem?.replace(/(...)(.)\2$/, '$1$2') ?? term)).replaceAll(
-      '+',
-      '\\+',
-    );
-    const ending = isOpen
-      ? '[a-z\\d]*'
-      : stem
-        ? '[a-z]?(?:ations?|ing|ions?|ies|ed|es|ly|[sey])?'
-        : '';
-    return `(?<![a-z\\d])${word}${ending}(?![a-z\\d])`;
-  });
-  return new RegExp(
-    parts.filter(Boolean).join('[^a-z\\d\\u00c0-\\u1fff\\u3040-\\ud7ff]{0,20}'),
-    'gi',
-  );
-}
-
-function firstMatches(text: string, pattern: RegExp, phrase: number): Match[] {
-  const matches: Match[] = [];
-  for (const { 0: found, index: start } of text.matchAll(pattern)) {
-    if (matches.push({ start, end: start + found.length, phrase }) === MATCHES_TO_WEIGH) break;
+  const highlights: Span[] = [];
+  let covered = start;
+  for (const match of matches) {
+    if (match.start < covered || match.end > end) continue;
+    highlights.push([tidy(match.start).length, tidy(match.end).length]);
+    covered = match.end;
   }
-  return matches;
+  return { snippet: tidy(end).trimEnd() + after, highlights };
 }
 
 /** Where the first of the passages with the most different phrases begins. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { marksIn } from '../../src/serve/marks.js';
+import { marksIn } from '../../src/analysis/search/marks.js';
 
 test.each([
   ['We infer types, in an inferno.', 'inference', ['infer']],
