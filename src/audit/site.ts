@@ -11,7 +11,7 @@ import {
   type SavedFile,
   type SavedPages,
 } from '../store/saved-pages.js';
-import { LAST_FAILURE } from '../store/status.js';
+import { IS_MALFORMED, LAST_FAILURE, LAST_STATUS } from '../store/status.js';
 import { byteSize } from '../text/format/figures.js';
 import { factsOf, withHeaders, type PageFacts } from '../web/html/page-facts.js';
 import { isHtml } from '../web/http/content-type.js';
@@ -28,6 +28,9 @@ interface Row extends Omit<SavedFile, 'file'> {
   /** Why it was skipped. */
   readonly reason: string | null;
   readonly status: number | null;
+  /** The same, unless another error has followed one. */
+  readonly lastStatus: number | null;
+  readonly isMalformed: number;
   readonly location: string | null;
   readonly error: string | null;
   /** It was asked for, and failed in a way that a visitor would meet too. */
@@ -57,6 +60,7 @@ export interface SiteUrl extends Row {
 const MAX_REFERRERS = 100;
 
 const ROWS = `SELECT id, ${SAVED_FILE_COLUMNS}, roles, state, reason, status, coalesce(location, ${FORWARDS_TO}) AS location, error, noindex,
+    ${LAST_STATUS} AS lastStatus, ${IS_MALFORMED} AS isMalformed,
     elapsed_ms AS elapsed, ${LAST_FAILURE} AS lastFailure, state = 'failed' AND attempts > 0
       AND error_kind IN ('dns', 'refused', 'unreachable', 'tls', 'timeout', 'redirect-loop', 'reset', 'truncated', 'bad-response') AS isDead
   FROM urls LEFT JOIN responses USING (id) WHERE request IS NULL OR request ->> 'method' IS NULL ORDER BY id`;
@@ -219,12 +223,11 @@ export const isNoindex = ({ noindex, facts }: SiteUrl): boolean =>
 export const isDisallowed = ({ reason }: SiteUrl): boolean => reason === 'robots';
 
 /** How a URL is broken, if it is. One that the crawl did not fetch does not count as broken. */
-export function breakageOf({ url, reason, isDead, error, status }: SiteUrl): string | undefined {
+export function breakageOf(url: SiteUrl): string | undefined {
+  const { isDead, isMalformed, error, status, lastStatus } = url;
   if (isDead) return `fails (${error})`;
-  // A redirect may hand over to an app, as to mailto: or tel:.
-  if (reason === 'invalid-url' && !/^(?!https?:)[a-z][a-z\d+.-]*:/i.test(url))
-    return 'is no valid URL';
+  if (isMalformed) return 'is no valid URL';
   return status !== null && status >= 400 && !REFUSALS.has(status)
-    ? `answers ${status}`
+    ? `answers ${lastStatus}`
     : undefined;
 }

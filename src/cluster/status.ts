@@ -1,7 +1,7 @@
 import type { Pool, PoolClient } from 'pg';
 import { IS_PARKED, parkedShapes, type ParkedShape } from '../store/parked.js';
 import { IS_READ_SITEMAP, IS_SEED } from '../store/roles.js';
-import { GROUP_COLUMNS, statusFrom, type CrawlStatus, type Group } from '../store/status.js';
+import { groupColumns, statusFrom, type CrawlStatus, type Group } from '../store/status.js';
 import { IS_SETTLED } from './commit/rounds.js';
 import { HAS_WORK } from './database/host-table.js';
 import {
@@ -47,7 +47,7 @@ const PAST_WORKERS = 20;
 
 const COUNTS = `
   WITH groups AS (
-    SELECT ${GROUP_COLUMNS},
+    SELECT ${groupColumns('status')},
       count(*) FILTER (WHERE attempts > 0 AND fetched_at > (SELECT extract(epoch FROM now())::bigint - 60) * 1000) AS recent
     FROM rxcrawl.urls
     WHERE crawl_id = $1 AND NOT ${IS_READ_SITEMAP} GROUP BY 1, 2)

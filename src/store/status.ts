@@ -26,14 +26,16 @@ export interface Group {
   readonly latest: number | null;
 }
 
-export const GROUP_COLUMNS = `state,
-  CASE state WHEN 'fetched' THEN CAST(status AS text) WHEN 'failed' THEN error_kind ELSE reason END AS detail,
+export const groupColumns = (status: string): string => `state,
+  CASE state WHEN 'fetched' THEN CAST(${status} AS text) WHEN 'failed' THEN error_kind ELSE reason END AS detail,
   count(*) AS urls, count(file) AS saved, sum(CASE WHEN file IS NOT NULL THEN bytes END) AS bytes,
   max(fetched_at) AS latest`;
 
 export const statusOf = (db: Database): CrawlStatus =>
   statusFrom(
-    db.all(`SELECT ${GROUP_COLUMNS} FROM urls WHERE NOT ${IS_READ_SITEMAP} GROUP BY 1, 2`),
+    db.all(
+      `SELECT ${groupColumns(LAST_STATUS)} FROM urls WHERE NOT ${IS_READ_SITEMAP} GROUP BY 1, 2`,
+    ),
   );
 
 export function statusFrom(groups: readonly Group[]): CrawlStatus {
@@ -83,3 +85,11 @@ export const LATER_FAILURE = `(SELECT ${VISIT_FAILURE} FROM visits
 
 /** The same, only for a row that holds a good answer. */
 export const LAST_FAILURE = `CASE WHEN urls.state = 'fetched' AND urls.status < 400 THEN ${LATER_FAILURE} END`;
+
+/** On a row of `urls`: its status. The row keeps a 404 when a 500 follows it, and this is the 500. */
+export const LAST_STATUS = `iif(urls.status >= 400,
+  coalesce(nullif(CAST(${LATER_FAILURE} AS INTEGER), 0), urls.status), urls.status)`;
+
+/** On a row of `urls`: it is no valid URL. One that a redirect hands over to an app, as `mailto:` is, does not count. */
+export const IS_MALFORMED = `(urls.reason IS 'invalid-url'
+  AND (urls.url LIKE 'http:%' OR urls.url LIKE 'https:%' OR urls.url NOT GLOB '[A-Za-z]*:*'))`;

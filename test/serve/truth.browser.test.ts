@@ -268,6 +268,15 @@ test('the broken links follow redirects that come and go, and an error that chan
     `404 ${at('/a-end')} ${at('/')} by way of ${at('/a')}`,
   ]);
   await shows(viewOf('/c'), '.facts div').toContain('Status 500');
+  expect((await run('status', '--format', 'json')).lines()[0]!.statuses).toMatchObject({ 500: 1 });
+  expect((await run('audit')).stdout).toMatch(/\/c\s+answers 500/);
+});
+
+test('a link that is no URL is broken, and one that hands over to an app is not', async () => {
+  const routes = { '/': links('http://[bad', '/app'), '/app': redirect('mailto:tea@site.test') };
+  const { dir, at } = await crawled(routes);
+  const { shows } = await open(dir);
+  await shows('/broken', 'tbody tr').toEqual([`invalid-url http://[bad ${at('/')}`]);
 });
 
 test("a page's duplicates are all those that it shares a group with", async () => {

@@ -4,7 +4,7 @@ import { openDerived, type DerivedFormat, type Opening } from '../../analysis/de
 import type { Database } from '../../store/database.js';
 import { changeMark } from '../../store/read-only.js';
 import { IS_READ_SITEMAP } from '../../store/roles.js';
-import { LAST_FAILURE, LATER_FAILURE } from '../../store/status.js';
+import { IS_MALFORMED, LAST_FAILURE, LATER_FAILURE } from '../../store/status.js';
 
 /** The table `tallies` keeps a running count of URLs for each combination of these columns. */
 const TALLIED = ['kind', 'outcome', 'failure', 'depth', 'isSaved', 'isUnlinked'];
@@ -107,7 +107,7 @@ export interface UrlRow {
 
 /** A `UrlRow`, for `FROM crawl.urls`. The crawl keeps a 404 when a 500 follows it, but the views show the latest. */
 export const URL_ROW_COLUMNS = `urls.id, urls.url,
-  CASE WHEN ${IS_READ_SITEMAP} THEN 'sitemap' WHEN state != 'fetched' THEN state
+  CASE WHEN ${IS_READ_SITEMAP} THEN 'sitemap' WHEN ${IS_MALFORMED} THEN 'failed' WHEN state != 'fetched' THEN state
     WHEN status >= 400 THEN 'error' WHEN status >= 300 THEN 'redirect' ELSE 'ok' END AS kind,
   coalesce(CASE state WHEN 'fetched' THEN coalesce(iif(status >= 400, ${LATER_FAILURE}, NULL), CAST(status AS TEXT))
     WHEN 'failed' THEN error_kind

@@ -89,7 +89,7 @@ export function whyNoPage({ kind, outcome }: UrlRow): string | undefined {
   const reasons: Partial<Record<UrlRow['kind'], string>> = {
     queued: 'It is not fetched yet',
     skipped: 'It was skipped, and so never fetched',
-    failed: 'The request for it failed',
+    failed: outcome === 'invalid-url' ? 'It is no valid URL' : 'The request for it failed',
     redirect: 'It is a redirect',
     error: `It answers ${outcome}`,
   };
