@@ -1,8 +1,8 @@
 import type { Pool, PoolClient } from 'pg';
+import type { NextDue } from '../recrawl/schedule.js';
 import { IS_PARKED, parkedShapes, type ParkedShape } from '../store/parked.js';
-import { IS_READ_SITEMAP, IS_SEED } from '../store/roles.js';
+import { IS_ONLY_SITEMAP, IS_READ_SITEMAP, IS_SEED } from '../store/roles.js';
 import { groupColumns, statusFrom, type CrawlStatus, type Group } from '../store/status.js';
-import { IS_SETTLED } from './commit/rounds.js';
 import { HAS_WORK } from './database/host-table.js';
 import {
   crawlAt,
@@ -11,7 +11,7 @@ import {
   type ClusterPlace,
   type SharedCrawl,
 } from './database/crawls.js';
-import { inTransaction } from './database/sql.js';
+import { inTransaction, sqlOn } from './database/sql.js';
 import { IS_WORKING } from './database/worker-table.js';
 import { SEED_COLUMNS, seedChain, type SeedEnd, type SeedRow } from '../store/seeds.js';
 import { storedSeedUrl } from '../web/http/secret-keeper.js';
@@ -112,12 +112,14 @@ export async function resultsOf(pool: Pool, place: ClusterPlace): Promise<Shared
   return rows[0] as SharedResults;
 }
 
-/** When the next URL is due, or was. */
-export const nextDueOn = (place: ClusterPlace): Promise<number | null> =>
+const NEXT_DUE = `SELECT min(due_at) AS at, count(*) FILTER (WHERE due_at <= $2)::int AS now
+  FROM rxcrawl.urls WHERE crawl_id = $1 AND due_at IS NOT NULL AND state <> 'skipped' AND NOT ${IS_ONLY_SITEMAP}`;
+
+export const nextDueOn = (place: ClusterPlace, now: number): Promise<NextDue> =>
   withCluster(place, async (pool) => {
-    const text = `SELECT min(due_at) AS at FROM rxcrawl.urls WHERE crawl_id = $1 AND ${IS_SETTLED}`;
-    return (await pool.query<{ at: number | null }>(text, [(await crawlAt(pool, place)).id]))
-      .rows[0]!.at;
+    const sql = sqlOn(pool, (await crawlAt(pool, place)).id);
+    const { at, ...due } = (await sql<{ at: number | null; now: number }>(NEXT_DUE, now))[0]!;
+    return { due, nextDueAt: at === null ? null : new Date(at).toISOString() };
   });
 
 const IDS_A_QUERY = 1000;

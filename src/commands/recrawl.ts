@@ -164,9 +164,12 @@ async function recrawlOnCluster(
     pipeline: crawlPipeline(flags, choice),
     label,
     async facts() {
-      const at = await nextDueOn(place);
-      const next = at === null ? '' : `The next page is due at ${new Date(at).toISOString()}. `;
-      return { job: 'recrawl', place: label, nextDue: `${next}"rxcrawl pull" brings the changes` };
+      const next = nextDueText(await nextDueOn(place, Date.now()), Date.now());
+      return {
+        job: 'recrawl',
+        place: label,
+        nextDue: `${next}. "rxcrawl pull" brings the changes`,
+      };
     },
   });
   return code;

@@ -123,5 +123,6 @@ function takeQueue(urls: UrlTable): void {
     if (entry.state !== 'queued') urls.put({ ...entry, todo: undefined });
     else if (followsCrawl) urls.put({ ...entry, todo: 'later' });
   }
+  for (const entry of urls.entries({ todo: 'wait' })) urls.put({ ...entry, todo: undefined });
   urls.setNote('run', 'recrawl');
 }

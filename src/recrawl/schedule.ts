@@ -24,7 +24,9 @@ export function scheduleOf(db: Database, now: number): Schedule {
   return { due, nextDueAt: next === null ? null : new Date(next).toISOString() };
 }
 
-export function nextDueText({ due, nextDueAt }: Schedule, now: number): string {
+export type NextDue = Pick<Schedule, 'nextDueAt'> & { readonly due: { readonly now: number } };
+
+export function nextDueText({ due, nextDueAt }: NextDue, now: number): string {
   if (nextDueAt === null) return 'No page has been fetched yet';
   if (due.now > 0) return `${plural(due.now, 'page')} due now`;
   return `The next page is due in ${timeSpan(Date.parse(nextDueAt) - now)}, at ${nextDueAt}`;

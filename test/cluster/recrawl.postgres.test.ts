@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { withCluster } from '../../src/cluster/database/crawls.js';
 import { begin, rxcrawl } from '../support/cli.js';
 import { changesIn, contentsOf } from '../support/cluster-chaos.js';
 import { query } from '../support/folder.js';
@@ -10,6 +13,10 @@ import { newDatabase } from '../support/shared.js';
 import { BY_SKU, listing } from '../support/watched-shop.js';
 
 const database = await newDatabase();
+
+const MAKE_DUE = `UPDATE rxcrawl.urls SET due_at = 0, dates = jsonb_set(dates::jsonb, '{plan,dueAt}', '0') WHERE url = $1`;
+const makeDue = (url: string) =>
+  withCluster({ url: database, name: '' }, (pool) => pool.query(MAKE_DUE, [url]));
 
 const changesOf = (dir: string, ...flags: string[]) =>
   rxcrawl(['changes', '--all-pages', '--format', 'jsonl', '-o', dir, ...flags]).then(changesIn);
@@ -57,7 +64,7 @@ test('a recrawl asks conditionally, keeps copies, and is pulled with the changes
   };
   const { site, place, pulled, alone, both, agreed } = await crawled(routes);
   expect((await rxcrawl(['recrawl', ...place])).stderr).toContain(
-    'Nothing is due. The next page is due at',
+    'Nothing is due. The next page is due in',
   );
   expect(site.requests).toEqual([]);
 
@@ -103,6 +110,51 @@ test('records that move along a listing have not changed', async () => {
   shop.items.splice(2, 1);
   await both('recrawl', '--all');
   expect(await agreed('--records')).toHaveLength(3);
+});
+
+test('a page with data goes after the page that gave it that, due or not', async () => {
+  const pipeline = join(scratch(), 'prices.mjs');
+  writeFileSync(
+    pipeline,
+    `import { extractRecords, fetchPage, follow, savePage, when } from 'rxcrawl';
+    import { pipe } from 'rxjs';
+    export default pipe(fetchPage(), savePage(),
+      follow(({ $, url, data }) => $('a').length > 0 && { url: new URL($('a').attr('href'), url).href, data: data ?? $('a').text() }),
+      when(/tea$/, extractRecords(({ $, data }) => ({ name: $('p').text(), price: data }))));`,
+  );
+  const routes = { '*': reply(404) };
+  const sell = (name: string, price: number) =>
+    Object.assign(routes, {
+      '/': `<a href="/shelf">${price}</a>`,
+      '/shelf': '<a href="/tea">Tea</a>',
+      '/tea': article(name),
+    });
+  const { site, place, pulled, both, pull, agreed } = await crawled(
+    sell('Sencha', 1),
+    '--pipeline',
+    pipeline,
+  );
+  sell('Matcha', 2);
+  await both('recrawl', '--all', '--pipeline', pipeline);
+  expect(await agreed('--records')).toEqual([
+    expect.stringContaining('"after":{"name":"Matcha","price":"2"}'),
+  ]);
+
+  sell('Bancha', 3);
+  site.requests.length = 0;
+  await makeDue(`${site.origin}/tea`);
+  await rxcrawl(['recrawl', '--pipeline', pipeline, ...place]);
+  // The guard against outages then asks for the home page again.
+  expect(site.paths()).toEqual(['/', '/shelf', '/tea', '/']);
+  await pull();
+  expect(await changesOf(pulled, '--records')).toHaveLength(2);
+
+  // Pages that a budget left waiting are not kept out of the next run's choice.
+  await makeDue(`${site.origin}/tea`);
+  await rxcrawl(['recrawl', '--max-pages', '1', '--pipeline', pipeline, ...place]);
+  site.requests.length = 0;
+  await rxcrawl(['recrawl', '--pipeline', pipeline, ...place]);
+  expect(site.paths()).toEqual(['/', '/shelf', '/tea']);
 });
 
 test('a site that has changed under the scraper keeps its records, and the pull says so', async () => {

@@ -1,19 +1,20 @@
 import { targetKey, type Candidate } from '../../frontier/candidate.js';
 import type { CrawlEvent } from '../../frontier/events.js';
 import { Intake } from '../../frontier/intake.js';
-import { isUnderWay } from '../../frontier/storage/url-store.js';
 import { isProbe, type Visit } from '../../frontier/lease.js';
 import {
   pendingEvents,
   OutcomeRecorder,
   type PendingEvents,
 } from '../../frontier/outcome-recorder.js';
+import { wantsSurvey } from '../../frontier/rules/policy.js';
 import { endOfChain } from '../../frontier/rules/redirects.js';
 import type { FollowUp, Rules } from '../../frontier/rules/rules.js';
 import type { Refusal, Resumption } from '../../frontier/scheduling/host.js';
-import type { Entry } from '../../frontier/storage/url-store.js';
+import { isUnderWay, type Entry } from '../../frontier/storage/url-store.js';
 import { has, Role } from '../../store/roles.js';
 import type { Root } from '../../web/url/scope.js';
+import { originOf } from '../../web/url/url.js';
 import type { Counts } from '../database/worker-table.js';
 import type { Episode } from './calendar.js';
 import { MissingReads, WriteSet, type ReadSet } from './write-set.js';
@@ -161,4 +162,29 @@ export function recount(counts: Counts, { writes: { changed, reads }, spent }: A
     count(reads.entries.get(entry.id), -1);
     count(entry, 1);
   }
+}
+
+/** `distinct` gives a link only to its first finder. When that is dropped, the rest need all theirs. */
+export const withAllLinks = (outcome: PendingOutcome): PendingOutcome =>
+  'visit' in outcome ? { ...outcome, links: outcome.visit.found } : outcome;
+
+/** Drops the outcomes of leases that have lost their hosts. */
+export function fenced(all: Changes['outcomes'], owned: Map<string, unknown>): Changes['outcomes'] {
+  const valid = all.filter(({ token }) => owned.has(token));
+  return valid.length === all.length ? all : valid.map(withAllLinks);
+}
+
+/** The origins that get something to fetch, each with whether that includes its sitemaps. */
+export function originsWithWork(
+  { writes }: Applied,
+  { seeds }: Changes,
+  rules: Rules,
+): Map<string, boolean> {
+  const origins = new Map<string, boolean>();
+  for (const entry of writes.changed.values()) {
+    const isNews = entry.todo !== writes.reads.entries.get(entry.id)?.todo;
+    if (isNews && isUnderWay(entry)) origins.set(originOf(entry.url), false);
+  }
+  for (const { seed } of seeds) if (wantsSurvey(seed, rules)) origins.set(originOf(seed.url), true);
+  return origins;
 }

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Pool } from 'pg';
-import { codeOf, UsageError } from '../../errors.js';
+import { codeOf } from '../../errors.js';
 import { isProbe } from '../../frontier/lease.js';
-import { isUnderWay } from '../../frontier/storage/url-store.js';
 import { pendingEvents } from '../../frontier/outcome-recorder.js';
 import { eventOf } from '../../frontier/outcome.js';
-import { provisionalSkips, wantsSurvey } from '../../frontier/rules/policy.js';
+import { provisionalSkips } from '../../frontier/rules/policy.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
@@ -16,15 +15,9 @@ import { pipelined, sqlOn, type Queryable, type Sql } from '../database/sql.js';
 import * as urls from '../database/url-table.js';
 import * as workers from '../database/worker-table.js';
 import type { LeaseReport } from '../worker/host-lease.js';
-import {
-  apply,
-  firstReads,
-  recount,
-  type Applied,
-  type Changes,
-  type PendingOutcome,
-} from './apply.js';
-import { endRound, queueDue, queueIds, type Requeued } from './rounds.js';
+import { apply, fenced, firstReads, originsWithWork, recount } from './apply.js';
+import type { Applied, Changes } from './apply.js';
+import { queueAgain, startOf } from './rounds.js';
 import { ReadSet } from './write-set.js';
 
 /** All that one transaction is to do. */
@@ -38,16 +31,14 @@ export interface Batch extends Changes {
   readonly pagesLeft: number;
 }
 
-/** The host leases that still own their hosts, by token. */
-type OwnedHosts = ReadonlyMap<string, hosts.LoadedHostState>;
-
 export interface Receipt extends Applied {
   readonly claimed: readonly urls.Claimed[];
   /** The hosts whose leases ended. */
   readonly ended: ReadonlySet<string>;
   /** With the counts as the commit left them. */
   readonly crawl: workers.CrawlView;
-  readonly owned: OwnedHosts;
+  /** The host leases that still own their hosts, by token. */
+  readonly owned: ReadonlyMap<string, hosts.LoadedHostState>;
   /** When `owned` was read, by this worker's clock. */
   readonly loadedAt: number;
   /** The origins that have got something to fetch, and that no lease of ours will see to. */
@@ -186,7 +177,7 @@ export class Committer {
       writes.notes.round = rules.rounds?.all ? 'all' : '';
     const crawl = { ...before };
     recount(crawl, applied);
-    const newWork = originsWithNewWork(applied, batch, rules);
+    const newWork = originsWithWork(applied, batch, rules);
     const mayGrow = crawl.mayGrow || batch.isSeeding || batch.seeds.length > 0;
     const isOver = (): boolean =>
       !mayGrow && (crawl.spent >= rules.maxPages || (crawl.queued === 0 && !rules.rounds?.watch));
@@ -200,7 +191,7 @@ export class Committer {
       urls.writeBodies(client, this.crawlId, outcomes),
       hosts.add(sql, newWork),
       isExclusive && crawls.storeScope(sql, writes.notes, this.rootsRead, newRoots),
-      this.requeue(sql, batch, applied, crawl, start),
+      queueAgain(sql, rules, batch, writes, crawl, start),
       freesSkips
         ? urls.takeSkips(sql, takesAllSkips ? [] : provisionalSkips(rules), crawl.revision)
         : [],
@@ -280,42 +271,6 @@ export class Committer {
     ]);
   }
 
-  /** What a recrawl queues again in this commit. */
-  private async requeue(
-    sql: Sql,
-    batch: Batch,
-    { writes }: Applied,
-    crawl: workers.CrawlView,
-    start: Start | undefined,
-  ): Promise<Requeued[]> {
-    const { rules } = this;
-    const { rounds, scheduler, maxPages } = rules;
-    if (!rounds) return [];
-    const now = scheduler.now();
-    const room = maxPages - crawl.spent;
-    const isRoundOver = crawl.queued === 0 || room <= 0;
-    // A sitemap has announced their change.
-    const announced = [...writes.calendar.changed].filter(
-      ([, { plan, listing }]) => listing?.isNews && plan && plan.dueAt <= now,
-    );
-    const looks = start ? start !== 'joining' : rounds.watch && batch.catchesUp && !batch.isLast;
-    const found = await Promise.all([
-      announced.length > 0
-        ? queueIds(
-            sql,
-            announced.map(([id]) => id),
-          )
-        : [],
-      isRoundOver && !start && announced.length === 0
-        ? endRound(sql, crawl.revision, rules, room > 0)
-        : [],
-      looks && room > crawl.queued
-        ? queueDue(sql, start && rounds.all ? Infinity : now, now, room - crawl.queued)
-        : [],
-    ]);
-    return found.flat();
-  }
-
   /** Applies the rules again and again, until they have all the rows and the ids that they need. */
   private async apply(
     sql: Sql,
@@ -348,41 +303,4 @@ export class Committer {
       }
     }
   }
-}
-
-/** `beside` others, a worker adds what it wants to their queue. One that is `joining` takes that as it is. */
-type Start = 'afresh' | 'beside' | 'joining';
-
-function startOf({ others, notes, queued }: workers.CrawlView, { rounds, maxPages }: Rules): Start {
-  const running = notes.run ?? 'crawl';
-  if (others > 0 && running !== (rounds ? 'recrawl' : 'crawl'))
-    throw new UsageError(`a ${running} of it is running. Let that end, or stop its workers`);
-  const isUnfinished = others > 0 || (queued > 0 && maxPages === Infinity && running === 'recrawl');
-  if (rounds?.all && notes.round === 'all' && isUnfinished) return 'joining';
-  return others > 0 ? 'beside' : 'afresh';
-}
-
-/** `distinct` gives a link only to its first finder. When that is dropped, the rest need all theirs. */
-export const withAllLinks = (outcome: PendingOutcome): PendingOutcome =>
-  'visit' in outcome ? { ...outcome, links: outcome.visit.found } : outcome;
-
-/** Drops the outcomes of leases that have lost their hosts. */
-function fenced(outcomes: readonly PendingOutcome[], owned: OwnedHosts): readonly PendingOutcome[] {
-  const valid = outcomes.filter(({ token }) => owned.has(token));
-  return valid.length === outcomes.length ? outcomes : valid.map(withAllLinks);
-}
-
-/** The origins that get something to fetch, each with whether that includes its sitemaps. */
-function originsWithNewWork(
-  { writes }: Applied,
-  { seeds }: Batch,
-  rules: Rules,
-): Map<string, boolean> {
-  const origins = new Map<string, boolean>();
-  for (const entry of writes.changed.values()) {
-    const isNews = entry.todo !== writes.reads.entries.get(entry.id)?.todo;
-    if (isNews && isUnderWay(entry)) origins.set(originOf(entry.url), false);
-  }
-  for (const { seed } of seeds) if (wantsSurvey(seed, rules)) origins.set(originOf(seed.url), true);
-  return origins;
 }

@@ -17,9 +17,10 @@ export interface Entry extends Candidate {
   /**
    * What is left to do. `release`: it is in the queue. `settle`: it is out, and awaits its outcome.
    * `announce`: its `skipped` event is still to be emitted. `later`: it is set aside until the next
-   * crawl. `retry`: the next run queues it again.
+   * crawl. `retry`: the next run queues it again. `wait`: a cluster's recrawl queues it once the
+   * pages that give it `data` are done.
    */
-  readonly todo?: 'release' | 'settle' | 'announce' | 'later' | 'retry';
+  readonly todo?: 'release' | 'settle' | 'announce' | 'later' | 'retry' | 'wait';
   readonly reason?: SkipReason;
   readonly location?: string;
   readonly status?: number;
