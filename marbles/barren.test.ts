@@ -192,9 +192,11 @@ test('a pattern matches a URL however its letters are escaped', () => {
   expect(run(site, { include: [/secret/] }).asked).toEqual(['/', '/%73ecret']);
 });
 
-test('a `p` that names a project does not make a view a pager', () => {
-  const links = range(60).map((n) => `/git?p=tea&a=log&h=${word(n)}`);
-  expect(run(() => ({ links })).count(/log/)).toBeLessThan(30);
+test.each([
+  ['whose `p` names a project', (n: number) => `/git?p=tea&a=log&h=${word(n)}`],
+  ['of revisions', (n: number) => `/log?id=${String(n).padStart(40, 'f')}`],
+])('views %s are no list of pages, and are soon parked', (_, hrefOf) => {
+  expect(run(() => ({ links: range(60).map(hrefOf) })).count(/log/)).toBeLessThan(30);
 });
 
 test('within a depth, URLs with fewer parameters go first', () => {

@@ -9,6 +9,8 @@ import { WEIGHT, type Yield } from './yield.js';
 /** A chain of paths soon gets this deep, and a site's own tree seldom does. */
 const CHAIN_DEPTH = 10;
 const GROWING = '/…';
+/** It stands for a revision or a session, and seldom for a page. */
+const HASH = /^[\da-f]{32,}$/i;
 /** The user or the site has named these, so they are never in doubt. */
 const NAMED = Role.seed | Role.listed | Role.followed | Role.chosen | Role.sitemap | Role.embedded;
 
@@ -82,8 +84,9 @@ export function weightOf({ shape, names, id }: Doubt, how: Barrenness, known: Yi
   if (isId && !how.isHidden && how.isMissing) return WEIGHT.patient;
   if (isNumber && !how.isHidden) return 0;
   // Real pages link to runs of unwritten articles, withdrawn products and empty months, and then to a good one.
-  const namesPage = isNumber || (isId && (shape.params.length === 1 || known.fruitful > 0));
-  if (!how.isFromBarren && (namesPage || isPager(shape) || isDated(shape))) return WEIGHT.patient;
+  const isName = isId && !HASH.test(id) && (shape.params.length === 1 || known.fruitful > 0);
+  const isListed = isNumber || isName || isPager(shape) || isDated(shape);
+  if (!how.isFromBarren && isListed) return WEIGHT.patient;
   return isId && !how.isHidden ? WEIGHT.wary : WEIGHT.usual;
 }
 
