@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { messageOf } from '../errors.js';
 import { pathOf, ShortFileError, type SavedFile, type SavedPages } from '../store/saved-pages.js';
+import { sha256OfFile } from '../web/http/body.js';
 import { NO_TEXT } from '../web/page-text.js';
 import { PdfReader, UnfinishedPdfError } from '../web/pdf/pdf-reader.js';
 import { documentOf, type Document } from './documents.js';
@@ -48,10 +47,6 @@ function unreadBy(error: unknown): Document['unread'] {
   return error instanceof Error && 'syscall' in error ? 'unreadable' : undefined;
 }
 
-async function hashOf(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
-  return `bytes:${hash.digest('base64url')}`;
-}
+const hashOf = async (path: string): Promise<string> => `bytes:${sha256OfFile(path)}`;
 
 export const jobs = offer({ analyse });

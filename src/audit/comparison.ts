@@ -28,7 +28,7 @@ const isUnread = ({ state, status, reason }: SiteUrl): boolean =>
   reason === 'barren' ||
   (status !== null && status >= 400 && !isGone(status));
 
-const endOf = (site: Site, now: SiteUrl): SiteUrl => site.chainFrom(now.url).end ?? now;
+const endOf = (site: Site, now: SiteUrl): SiteUrl => site.endOf(now) ?? now;
 
 /** The pages that only a sitemap led to before, which a crawl that read none had no way to reach. */
 export const unseenOrphans = (site: Site, earlier: Site | undefined): SiteUrl[] =>
@@ -44,7 +44,7 @@ export function lostPages(site: Site, earlier: Site | undefined): UrlFault[] {
   const inDoubt = all.flatMap(([old, now]) => (now && isUnread(endOf(site, now)) ? [old] : []));
   for (const old of inDoubt) {
     for (const [link] of earlier?.linksOf(old) ?? []) {
-      const target = earlier?.chainFrom(link.url).end;
+      const target = earlier?.endOf(link);
       if (target && unreached.delete(target)) inDoubt.push(target);
     }
   }

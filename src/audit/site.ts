@@ -3,8 +3,9 @@ import type { Database } from '../store/database.js';
 import { tookAssets } from '../store/notes.js';
 import { has, Role } from '../store/roles.js';
 import {
-  leftOut,
   FORWARDS_TO,
+  leftOut,
+  linksOut,
   readSavedText,
   SAVED_FILE_COLUMNS,
   savedPagesOf,
@@ -122,6 +123,11 @@ export class Site {
     );
   }
 
+  /** The URL itself, or the one that its redirects lead to, if the crawl has that. */
+  endOf(start: SiteUrl): SiteUrl | undefined {
+    return start.location ? this.chainFrom(start.url).end : start;
+  }
+
   /** Reads the facts of the saved pages: from a library that is up to date, or else from their files. */
   async read(warn: (message: string) => void, library?: Database): Promise<void> {
     for await (const page of interruptible(this.pages)) {
@@ -145,9 +151,9 @@ export class Site {
 
   /** The other URL that a page calls canonical, if it does. */
   otherCanonical({ url, facts }: SiteUrl): string | undefined {
-    return facts?.canonical !== undefined &&
-      normalizeEscapes(facts.canonical) !== normalizeEscapes(url)
-      ? facts.canonical
+    const canonical = facts?.canonical;
+    return canonical && normalizeEscapes(canonical) !== normalizeEscapes(url)
+      ? canonical
       : undefined;
   }
 
@@ -169,11 +175,7 @@ export class Site {
   }
 
   *linksOf({ id, status }: SiteUrl): Iterable<readonly [target: SiteUrl, isEmbedded: boolean]> {
-    const links = isPageStatus(status ?? 0)
-      ? this.db.value<string>('SELECT links FROM responses WHERE id = ?', id)
-      : undefined;
-    // A link is stored as its target's id, which is negative for what the page embeds.
-    for (const link of new Set(JSON.parse(links ?? '[]') as number[])) {
+    for (const link of new Set(isPageStatus(status ?? 0) ? linksOut(this.db, id) : [])) {
       const target = this.byId.get(Math.abs(link));
       if (target && target.id !== id) yield [target, link < 0];
     }
@@ -182,7 +184,7 @@ export class Site {
   private noteLinksOf(source: SiteUrl): void {
     for (const [target] of source.location ? [] : this.linksOf(source)) {
       if (++target.referrerCount <= MAX_REFERRERS) target.referrers.push(source.url);
-      const end = target.location ? this.chainFrom(target.url).end : target;
+      const end = this.endOf(target);
       if (end && end !== source) end.isLinked = true;
     }
   }
@@ -191,7 +193,7 @@ export class Site {
   private countClicks(): void {
     const reached: SiteUrl[] = [];
     const reach = (url: SiteUrl, clicks: number): void => {
-      const end = url.location ? this.chainFrom(url.url).end : url;
+      const end = this.endOf(url);
       if (!end || end.clicks !== undefined || !isPage(end)) return;
       end.clicks = clicks;
       reached.push(end);

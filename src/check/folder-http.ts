@@ -1,5 +1,4 @@
 import { existsSync, readFileSync, statSync, type Stats } from 'node:fs';
-import { STATUS_CODES } from 'node:http';
 import { join, relative, resolve, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { setImmediate } from 'node:timers/promises';
@@ -8,10 +7,10 @@ import { messageOf, PageError } from '../errors.js';
 import { hasLinks } from '../frontier/rules/policy.js';
 import { countEach } from '../group-by.js';
 import { mimeTypes } from '../on-demand.cjs';
-import { memoryBody } from '../web/http/body.js';
 import { mediaTypeOf } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';
-import type { Headers, Http, HttpRequest, HttpResponse } from '../web/http/http.js';
+import type { Http, HttpRequest, HttpResponse } from '../web/http/http.js';
+import { responseWith } from '../web/http/response.js';
 import { siteOf } from '../web/url/scope.js';
 import { normalizeEscapes, targetOf } from '../web/url/url.js';
 import { isMarkdownFile } from './markdown-files.js';
@@ -29,7 +28,7 @@ export function folderHttp(mounts: readonly Mount[], web: Http): Http {
       mounts.some(({ url }) => siteOf(url) === siteOf(request.url));
     // A folder's robots.txt is meant for visitors, so the crawler's own request for it, which alone
     // has `firstBytes`, finds none. A page's link to that file is still checked.
-    if (isRobots && request.firstBytes) return of(answer(404));
+    if (isRobots && request.firstBytes) return of(responseWith(404));
     if (!mount) return web(request);
     // Without a turn of the event loop, Ctrl-C and timers would wait until the whole folder is read.
     return defer(() => setImmediate()).pipe(map(() => answerFrom(mount, request)));
@@ -37,9 +36,9 @@ export function folderHttp(mounts: readonly Mount[], web: Http): Http {
 }
 
 /** A web with nothing on it. */
-export const emptyWeb: Http = () => of(answer(404));
+export const emptyWeb: Http = () => of(responseWith(404));
 
-const IGNORED = { ...answer(404), statusText: 'Ignored by Git' };
+const IGNORED = { ...responseWith(404), statusText: 'Ignored by Git' };
 
 const pathsFor = (named: string): string[] => [
   named,
@@ -60,9 +59,11 @@ function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
     if (!stats) continue;
     if (!forge?.files.has(path) && forge?.lacks?.(path, false)) return IGNORED;
     // With ?plain=1, a forge shows the source, whose anchors are its line numbers.
-    if (forge && /[?&]plain=1\b/.test(url)) return answer(200, { 'content-type': 'text/plain' });
+    if (forge && /[?&]plain=1\b/.test(url))
+      return responseWith(200, { 'content-type': 'text/plain' });
     const location = urlIn(mount, path);
-    if (normalizeEscapes(location) !== normalizeEscapes(url)) return answer(302, { location });
+    if (normalizeEscapes(location) !== normalizeEscapes(url))
+      return responseWith(302, { location });
 
     const contentType = typeOf(path, mount);
     const headers = {
@@ -74,10 +75,10 @@ function answerFrom(mount: Mount, request: HttpRequest): HttpResponse {
     if (hasBody && stats.size > maxSize) {
       throw new PageError('too-large', `${path} is over ${maxSize} bytes`, { remedy: 'maxSize' });
     }
-    return answer(200, headers, hasBody ? bodyOf(path, mount) : undefined);
+    return responseWith(200, headers, hasBody ? bodyOf(path, mount) : undefined);
   }
-  if (!forge || !existsSync(named)) return answer(404);
-  return forge.lacks?.(resolve(named), true) ? IGNORED : answer(200);
+  if (!forge || !existsSync(named)) return responseWith(404);
+  return forge.lacks?.(resolve(named), true) ? IGNORED : responseWith(200);
 }
 
 /** A forge shows HTML and CSS as source, in which nothing is a link. */
@@ -116,14 +117,6 @@ function read(path: string): Buffer {
   } catch (error) {
     throw new PageError('bad-response', messageOf(error));
   }
-}
-
-function answer(
-  status: number,
-  headers: Headers = {},
-  bytes: Buffer = Buffer.alloc(0),
-): HttpResponse {
-  return { status, statusText: STATUS_CODES[status] ?? '', headers, body: memoryBody(bytes) };
 }
 
 /** The path that a site seems to be built for, if that would mend most of its missing files. */

@@ -8,13 +8,13 @@ import { byText } from '../text/format/printable.js';
 export const isMarkdownFile = (path: string): boolean =>
   /\.(md|markdown|mdown|mkd|mdx)$/i.test(path);
 
-/** A folder and those above it, up to the top of its Git repository. Empty if it is in none. */
-export function upToRepository(dir: string): string[] {
-  const folders = [resolve(dir)];
-  for (let top = resolve(dir); !existsSync(join(top, '.git')); folders.push((top = dirname(top)))) {
-    if (dirname(top) === top) return [];
-  }
-  return folders;
+export const isHtmlFile = (path: string): boolean => /\.x?html?$/i.test(path);
+
+/** The top of the Git repository that a folder lies in, ignored or not. */
+export function gitTopOf(dir: string): string | undefined {
+  const folder = resolve(dir);
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : gitTopOf(dirname(folder));
 }
 
 /** Gives a test for what Git would ignore under a folder. Folders must be tested before what is in them. */
@@ -42,7 +42,7 @@ export function gitIgnoreUnder(dir: string): (path: string, isFolder: boolean) =
     }
     return false;
   };
-  const repository = upToRepository(dir).at(-1) ?? resolve(dir);
+  const repository = gitTopOf(dir) ?? resolve(dir);
   // Whoever names an ignored folder wants it read.
   const top = isIgnored(repository, dir, true) ? resolve(dir) : repository;
   return (path, isFolder) => isIgnored(top, path, isFolder);
@@ -50,7 +50,7 @@ export function gitIgnoreUnder(dir: string): (path: string, isFolder: boolean) =
 
 /** The top of the repository that a folder is a part of. One that Git ignores is a part of none. */
 export function repositoryOf(dir: string): string | undefined {
-  const top = upToRepository(dir).at(-1);
+  const top = gitTopOf(dir);
   return top && !leftOutOf(top)(resolve(dir), true) ? top : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { decodeHTML } from 'entities/decode';
 import type { Nodes } from 'mdast';
 import { FRONT_MATTER } from '../text/corpus/plain-blocks.js';
+import { applyEdits } from '../text/format/edits.js';
 import { parseMarkdown, definitionsIn } from '../text/format/markdown.js';
 import { escapeMarkup, markup } from '../text/format/markup.js';
 import { htmlReferences } from '../web/html/references.js';
@@ -141,14 +142,9 @@ function textOf(parent: Nodes, withAlt = false): string {
 
 /** Puts `root` before each link that starts with `/`, and turns those that are not to be checked into `#`. */
 function withRoot(html: string, root: string | undefined): string {
-  let [result, at] = ['', 0];
-  for (const { href, start, end } of htmlReferences(html).references.toSorted(
-    (a, b) => a.start - b.start,
-  )) {
-    const isChecked = root !== undefined && !PLACEHOLDER.test(href);
-    if (isChecked && !/^\/(?!\/)/.test(href)) continue;
-    result += html.slice(at, start) + (isChecked ? escapeMarkup(root + href.slice(1)) : '#');
-    at = end;
-  }
-  return result + html.slice(at);
+  const edits = htmlReferences(html).references.flatMap(({ href, start, end }) => {
+    if (root === undefined || PLACEHOLDER.test(href)) return { start, end, text: '#' };
+    return /^\/(?!\/)/.test(href) ? { start, end, text: escapeMarkup(root + href.slice(1)) } : [];
+  });
+  return applyEdits(html, edits);
 }

@@ -1,11 +1,11 @@
 import { pathToFileURL } from 'node:url';
 import { lookup } from 'mime-types';
-import { FatalError, UsageError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import { eachOnce, namesIn, recordRows, type ScrapedRecord } from '../scrape/records.js';
 import { Scraper } from '../scrape/select.js';
 import { defineCommand } from '../terminal/command.js';
 import { choosePipeline } from '../terminal/crawl-pipeline.js';
-import { fetchOne } from '../terminal/fetch-one.js';
+import { fetchOne, requireSuccess } from '../terminal/fetch-one.js';
 import {
   asksForRender,
   ASSET_FLAGS,
@@ -27,8 +27,8 @@ import { tryPipeline } from '../terminal/try-pipeline.js';
 import { plural } from '../text/format/figures.js';
 import { jsonOf, oneLine } from '../text/format/printable.js';
 import { fetchOf, type Fetch } from '../web/fetch.js';
-import { memoryBody } from '../web/http/body.js';
 import { isSuccess } from '../web/http/http.js';
+import { responseWith } from '../web/http/response.js';
 
 export const command = defineCommand({
   usage: 'URL|FILE',
@@ -93,10 +93,8 @@ export const command = defineCommand({
       throw new UsageError('--format csv prints records, so it needs --select');
 
     async function show(url: string, page: Fetch): Promise<void> {
-      const { status, statusText } = page;
-      if (!isSuccess(status) && flags.as !== 'headers')
-        throw new FatalError(`${url} answered ${status} ${statusText}`);
-      if (scraper && isSuccess(status)) {
+      if (flags.as !== 'headers') requireSuccess(url, page);
+      if (scraper && isSuccess(page.status)) {
         await printRecords(
           [...eachOnce([[url, scraper.recordsOf({ ...page, url })]])],
           scraper.names,
@@ -112,11 +110,8 @@ export const command = defineCommand({
       return fetchOne(parseSeed(target), { ...options, robots: false }, terminal.stop, show);
     if (asksForRender(flags)) throw new UsageError('--render needs a URL, not a file');
     const { href } = pathToFileURL(target);
-    const body = memoryBody(readUserFile(target));
     const headers = { 'content-type': lookup(target) || 'text/html' };
-    return show(
-      href,
-      fetchOf(href, { status: 200, statusText: 'OK', headers, body }, defaultEncoding),
-    );
+    const response = responseWith(200, headers, readUserFile(target));
+    return show(href, fetchOf(href, response, defaultEncoding));
   },
 });

@@ -1,10 +1,7 @@
 import { placeLabel, withCluster } from '../cluster/database/crawls.js';
 import { pull } from '../cluster/pull/pull.js';
 import { UsageError } from '../errors.js';
-import { lossText } from '../scrape/losses.js';
-import { LOSS, lossIn } from '../scrape/record-keeper.js';
-import { readFolder } from '../store/folder.js';
-import { noteOf } from '../store/notes.js';
+import { lossIn, lossText } from '../scrape/losses.js';
 import { defineCommand, FAILED, INTERRUPTED } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
 import { DIR_FLAG } from '../terminal/flags/flags.js';
@@ -32,7 +29,7 @@ export const command = defineCommand({
       }).finally(() => listening.unsubscribe());
     });
     terminal.tell(...pullSummary(pulled, placeLabel(place), dir, terminal.isInterrupted));
-    const loss = lossIn(readFolder(dir, (db) => noteOf(db, LOSS)));
+    const loss = lossIn(dir);
     if (loss)
       terminal.tell(
         oneLine(

@@ -23,11 +23,11 @@ export interface ExportJob {
   readonly since: number | undefined;
   readonly chunkSize: number;
   readonly keep: readonly RegExp[];
-  /** The query parameters that the crawl dropped. */
   /** Keep in a corpus the pages that say `noindex`, and exact copies. */
   readonly allPages: boolean;
   /** Is told how many of those a corpus has left out. */
   readonly onCorpus: (leftOut: { readonly hidden: number; readonly copies: number }) => void;
+  /** The query parameters that the crawl dropped. */
   readonly stripParam: RegExp | undefined;
   /** Overwrite files that no export wrote. */
   readonly force: boolean;

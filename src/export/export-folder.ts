@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   appendFileSync,
   chmodSync,
@@ -17,7 +16,7 @@ import { checkpoint } from '../interruption.js';
 import { OWNER_ONLY, shutOutOthers } from '../store/owner-only.js';
 import { moveFile, partialFileIn, removePartials, writeWhole } from '../store/write-whole.js';
 import { plural } from '../text/format/figures.js';
-import { chunksOf, spooledBody } from '../web/http/body.js';
+import { sha256OfFile } from '../web/http/body.js';
 import type { ExportJob } from './destination.js';
 
 const FILES_TO_NAME = 5;
@@ -139,11 +138,7 @@ export class ExportFolder {
 const FILE = '.rxcrawl-export';
 const LINE = /^([\w-]{22}) (.+)$/gm;
 
-function digestOfFile(path: string): string {
-  const hash = createHash('sha256');
-  for (const chunk of chunksOf(spooledBody(path, statSync(path).size))) hash.update(chunk);
-  return hash.digest('base64url').slice(0, 22);
-}
+const digestOfFile = (path: string): string => sha256OfFile(path).slice(0, 22);
 
 /**
  * What exports have written into a folder: a line for each file, with its digest and its name. The

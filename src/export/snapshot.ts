@@ -1,6 +1,6 @@
+import { applyEdits, type Edit } from '../text/format/edits.js';
 import { scanTags } from '../text/html/tokenizer.js';
 import { valueEdit } from './mirror/rewrite-html.js';
-import { applyEdits, type Edit } from './mirror/rewrite.js';
 
 /** What a `<script>` may hold that a browser does not run. */
 const DATA_TYPE = /json|template|html|xml|plain/i;

@@ -50,9 +50,14 @@ export async function exportWarc(job: ExportJob): Promise<number> {
         const body = opened && headers[NOTE.rendered] ? asSnapshot(opened, url, headers) : opened;
         const id = recordId();
         const request = JSON.parse(response.request) as QueuedRequest;
-        yield* responseRecord(response, headers, body, id, infoId);
+        const about: Fields = [
+          ['WARC-Warcinfo-ID', infoId],
+          ['WARC-Target-URI', archivedUrl(url)],
+          ['WARC-Date', new Date(response.fetchedAt).toISOString()],
+        ];
+        yield* responseRecord(response, headers, body, id, about);
         // Readers take a response for that to a GET, unless the record after it says otherwise.
-        if (request.method) yield* requestRecord(response, request, id, infoId);
+        if (request.method) yield* requestRecord(url, request, id, about);
         count++;
       } finally {
         if (opened) closeSync(opened.descriptor);
@@ -110,16 +115,14 @@ function infoRecord(id: string, to: string): ReturnType<typeof gzippedRecord> {
 }
 
 function responseRecord(
-  { url, status, statusText, fetchedAt }: StoredResponse,
+  { status, statusText }: StoredResponse,
   headers: Headers,
   body: Payload | undefined,
   id: string,
-  infoId: string,
+  about: Fields,
 ): ReturnType<typeof gzippedRecord> {
   const fields: Fields = [
-    ['WARC-Warcinfo-ID', infoId],
-    ['WARC-Target-URI', archivedUrl(url)],
-    ['WARC-Date', new Date(fetchedAt).toISOString()],
+    ...about,
     ['WARC-Type', 'response'],
     ['WARC-Record-ID', id],
     ['Content-Type', 'application/http; msgtype=response'],
@@ -129,15 +132,13 @@ function responseRecord(
 }
 
 function requestRecord(
-  { url, fetchedAt }: StoredResponse,
+  url: string,
   { method, headers = {}, body = '' }: QueuedRequest,
   responseId: string,
-  infoId: string,
+  about: Fields,
 ): ReturnType<typeof gzippedRecord> {
   const fields: Fields = [
-    ['WARC-Warcinfo-ID', infoId],
-    ['WARC-Target-URI', archivedUrl(url)],
-    ['WARC-Date', new Date(fetchedAt).toISOString()],
+    ...about,
     ['WARC-Type', 'request'],
     ['WARC-Record-ID', recordId()],
     ['WARC-Concurrent-To', responseId],

@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto';
 import { catchError, defer, map, mergeMap, of, type Observable } from 'rxjs';
 import { flat, jsonLinesOf, without } from '../text/format/json.js';
 import type { Version } from './calendar/calendar.js';
 import { readingOf } from '../text/main-text/selectors.js';
 import type { Fetch } from '../web/fetch.js';
 import { hasText, MAX_TEXT_BYTES, pageText, type Reading } from '../web/page-text.js';
-import { chunksOf } from '../web/http/body.js';
+import { chunksOf, sha256Of } from '../web/http/body.js';
 import { contentTypeOf, isHtml } from '../web/http/content-type.js';
 import { decodeText } from '../web/http/decode.js';
 import { stillSays } from './earlier-text.js';
@@ -119,11 +118,7 @@ function versionOf(source: Source, reading: TextSettings): Observable<Version> {
 
 const bytesDigest = (body: Source['body']): string => digestOf(chunksOf(body));
 
-function digestOf(chunks: Iterable<string | Uint8Array>): string {
-  const hash = createHash('sha256');
-  for (const chunk of chunks) hash.update(chunk);
-  return hash.digest('base64url').slice(0, 22);
-}
+const digestOf = (chunks: Iterable<string | Uint8Array>): string => sha256Of(chunks).slice(0, 22);
 
 const decoded = (source: Source, { defaultEncoding }: TextSettings): string =>
   decodeText(source.body.bytes(), { contentType: contentTypeOf(source), defaultEncoding });

@@ -99,8 +99,6 @@ function fitPrior(pages: readonly Likelihood[]): Prior {
   return prior;
 }
 
-// What revisits teach about a page, and which pages a limited budget is best spent on.
-
 /** It is at least 1, even if two visits fall in one millisecond or the clock was set back. */
 function elapsedSince(plan: Plan, now: number): number {
   return Math.max(1, now - plan.checkedAt);

@@ -132,7 +132,7 @@ export class Rounds {
   private queueFirst(ids: Iterable<number>): void {
     this.awaited = new Set(ids);
     this.nextLook = -Infinity;
-    this.queue(this.awaited);
+    for (const id of this.awaited) this.requeue(id);
   }
 
   private areAwaitedSettled(): boolean {
@@ -148,9 +148,5 @@ export class Rounds {
       if (!due.isSitemap && !this.leftOver.has(due.id))
         yield { ...due, prior: this.priorFor(due.host) };
     }
-  }
-
-  private queue(ids: Iterable<number>): void {
-    for (const id of ids) this.requeue(id);
   }
 }

@@ -9,12 +9,14 @@ import type { EngineOptions } from '../pipeline/settings.js';
 import { Ledger } from '../scrape/ledger.js';
 import { eachOnce, type ScrapedRecord } from '../scrape/records.js';
 import { MemoryShelf } from '../scrape/shelf.js';
-import { openForReading } from '../store/folder.js';
+import { type Database } from '../store/database.js';
+import { openForReading, streamFolder } from '../store/folder.js';
 import { noteOf, robotsNote } from '../store/notes.js';
 import type { AlsoAnswer, PageRecords } from '../store/records.js';
 import { memoryBody, NO_BODY, spooledBody } from '../web/http/body.js';
 import { isPageStatus, type Headers, type Http, type HttpResponse } from '../web/http/http.js';
 import type { QueuedRequest } from '../web/http/queued-request.js';
+import { responseWith } from '../web/http/response.js';
 import { hasPlaceholder } from '../web/http/secret-keeper.js';
 import { robotsUrl } from '../web/robots/robots.js';
 import { originOf } from '../web/url/url.js';
@@ -62,17 +64,11 @@ export function replay(dir: string): Http {
       if (also) return of(alsoResponse(dir, JSON.parse(also) as AlsoAnswer));
       const isRobots = url === robotsUrl(originOf(url));
       const robots = isRobots && noteOf(db, robotsNote(originOf(url)));
-      if (robots)
-        return of({
-          ...NOT_FOUND,
-          status: 200,
-          statusText: 'OK',
-          body: memoryBody(Buffer.from(robots)),
-        });
+      if (robots) return of(responseWith(200, {}, Buffer.from(robots)));
       const row = answerTo(key);
       if (row?.status) return of(responseIn(dir, row));
       if (row?.error_kind) throw new PageError(row.error_kind, row.error ?? '');
-      if (isRobots) return of(NOT_FOUND);
+      if (isRobots) return of(responseWith(404));
       throw new PageError('not-stored', `${dir} has no answer for ${url}`);
     });
   return Object.assign(http, { isOffline: true });
@@ -85,13 +81,6 @@ function alsoResponse(dir: string, { status, headers, file, body = '' }: AlsoAns
 }
 
 const isSamePage = (a: string, b: string): boolean => a.split('?', 1)[0] === b.split('?', 1)[0];
-
-const NOT_FOUND: HttpResponse = {
-  status: 404,
-  statusText: 'Not Found',
-  headers: {},
-  body: NO_BODY,
-};
 
 /** A URL's last outcome, as crawl.db has it. */
 interface StoredAnswer extends EntryRow {
@@ -126,7 +115,8 @@ function responseIn(dir: string, row: StoredAnswer): HttpResponse {
  */
 export const readCrawl = <Data = unknown>(
   dir: string,
-): Observable<Page<Data> & { readonly file: string }> => defer(() => savedPages<Data>(dir, {}));
+): Observable<Page<Data> & { readonly file: string }> =>
+  defer(() => streamFolder(dir, (db) => savedPages<Data>(dir, db, {})));
 
 /** Runs a pipeline over a folder's saved pages, with no request and nothing written. */
 export async function rerunOnSaved(
@@ -143,7 +133,8 @@ export async function rerunOnSaved(
     failed++;
   };
   const options = { http: replay(dir), wants: { file: () => false, records: () => true } };
-  for await (const page of interruptible(savedPages(dir, options, onError))) {
+  const saved = streamFolder(dir, (db) => savedPages(dir, db, options, onError));
+  for await (const page of interruptible(saved)) {
     try {
       await lastValueFrom(pipeline(of(page)), { defaultValue: undefined });
       const { records } = fold(page.crawl.context().facts);
@@ -162,26 +153,22 @@ export async function rerunOnSaved(
 
 function* savedPages<Data>(
   dir: string,
+  db: Database,
   options: EngineOptions,
   onLost?: (url: string, error: unknown) => void,
 ): Iterable<Page<Data> & { readonly file: string }> {
-  const db = openForReading(dir);
-  try {
-    const pageOf = standalonePages({
-      ...options,
-      defaultEncoding: savedPagesOf(dir, db, 'main').defaultEncoding,
-    });
-    const sql = `${SELECT_ANSWERS} WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY id`;
-    for (const row of db.rows<StoredAnswer>(sql)) {
-      const { url, key, depth, data, redirects, referrer, request } = entryOf(row);
-      if (onLost && !isWhole({ dir }, { file: row.file!, bytes: row.bytes ?? 0 })) {
-        onLost(url, new Error(`${row.file} is missing or cut short`));
-        continue;
-      }
-      const lease = { url, key, depth, data: data as Data, redirects, referrer, request };
-      yield { ...pageOf(lease, responseIn(dir, row)), file: row.file! };
+  const pageOf = standalonePages({
+    ...options,
+    defaultEncoding: savedPagesOf(dir, db, 'main').defaultEncoding,
+  });
+  const sql = `${SELECT_ANSWERS} WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} ORDER BY id`;
+  for (const row of db.rows<StoredAnswer>(sql)) {
+    const { url, key, depth, data, redirects, referrer, request } = entryOf(row);
+    if (onLost && !isWhole({ dir }, { file: row.file!, bytes: row.bytes ?? 0 })) {
+      onLost(url, new Error(`${row.file} is missing or cut short`));
+      continue;
     }
-  } finally {
-    db.close();
+    const lease = { url, key, depth, data: data as Data, redirects, referrer, request };
+    yield { ...pageOf(lease, responseIn(dir, row)), file: row.file! };
   }
 }

@@ -1,5 +1,6 @@
 import type { RecordChange } from '../frontier/events.js';
 import { groupBy } from '../group-by.js';
+import { clutterIn } from '../store/corpus.js';
 import type { Fields } from '../store/records.js';
 import { canonicalJson } from '../text/format/json.js';
 import type { Shelf, Shelved } from './shelf.js';
@@ -14,8 +15,6 @@ interface Held {
 }
 
 type View = (id: number) => Shelved | undefined;
-
-const clutterOf = (url: string): number => url.length + 10_000 * url.split('=').length;
 
 /** The records of a page that count, each with its key. */
 const entriesOf = (page: number, records: Shelved | undefined): Held[] =>
@@ -44,7 +43,7 @@ export class Ledger {
     const twin = shelf.holdersOf(records.digest ?? '').find((other) => other !== id);
     const isPlainer =
       twin === undefined ||
-      (clutterOf(shelf.urlOf(id)) - clutterOf(shelf.urlOf(twin)) || id - twin) < 0;
+      (clutterIn(shelf.urlOf(id)) - clutterIn(shelf.urlOf(twin)) || id - twin) < 0;
     if (twin !== undefined && isPlainer) this.write(twin, { ...shelf.get(twin)!, repeats: id });
     this.write(id, { ...records, repeats: isPlainer ? undefined : twin });
     return this;

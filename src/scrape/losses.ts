@@ -1,5 +1,7 @@
 // Whether the site has changed under a scraper, so that what it finds now must not replace what it found before.
 import { hash } from 'node:crypto';
+import { readFolder } from '../store/folder.js';
+import { noteOf } from '../store/notes.js';
 import type { Fields, PageRecords } from '../store/records.js';
 import type { Shelf } from './shelf.js';
 
@@ -14,6 +16,14 @@ export interface Loss {
   readonly pages: number;
   /** One of those pages. */
   readonly url: string;
+}
+
+/** The note that holds the `Loss` for which records are kept back. */
+export const LOSS = 'records-lost';
+
+export function lossIn(dir: string): Loss | undefined {
+  const note = readFolder(dir, (db) => noteOf(db, LOSS));
+  return note ? (JSON.parse(note) as Loss) : undefined;
 }
 
 /** A selector that matches nothing gives an empty text, which `Number` turns into 0. */

@@ -8,18 +8,9 @@ import { identitiesOf, type PageRecords } from '../store/records.js';
 import { isPageStatus } from '../web/http/http.js';
 import { originOf } from '../web/url/url.js';
 import { Ledger } from './ledger.js';
-import {
-  commonestLoss,
-  FEWEST_PAGES,
-  lossText,
-  lostFields,
-  MAX_CONTROLS,
-  type Loss,
-} from './losses.js';
-import { MemoryShelf, SqliteShelf, type Shelf, type Shelved } from './shelf.js';
+import { commonestLoss, FEWEST_PAGES, LOSS, lossText, lostFields, MAX_CONTROLS } from './losses.js';
+import { shelfOf, type Shelf, type Shelved } from './shelf.js';
 
-/** The note that holds the `Loss` for which records are kept back. */
-export const LOSS = 'records-lost';
 /** The note that holds since when a round has had records in doubt. */
 const SINCE = 'records-pending-since';
 
@@ -37,21 +28,10 @@ export interface Revisiting {
   readonly ignored: readonly RegExp[];
 }
 
-type Urls = Pick<UrlStore, 'db' | 'get' | 'linksOf' | 'note' | 'setNote'>;
+export type Urls = Pick<UrlStore, 'db' | 'get' | 'linksOf' | 'note' | 'setNote'>;
 type Choices = Pick<Rules, 'force' | 'isOwnPipeline' | 'onTrouble'> & {
   readonly scheduler: { now(): number };
 };
-
-const shelves = new WeakMap<Urls, Shelf>();
-
-export function shelfOf(urls: Urls): Shelf {
-  if (!shelves.has(urls))
-    shelves.set(
-      urls,
-      urls.db ? new SqliteShelf(urls.db) : new MemoryShelf((id) => urls.get(id).url),
-    );
-  return shelves.get(urls)!;
-}
 
 /**
  * Stores each page's records, and works out what has changed. Records that come, go or lose a field
@@ -280,6 +260,3 @@ export class RecordKeeper {
 }
 
 const givesRows = ({ items, repeats }: Shelved): boolean => items.length > 0 && !repeats;
-
-export const lossIn = (note: string | undefined): Loss | undefined =>
-  note ? (JSON.parse(note) as Loss) : undefined;

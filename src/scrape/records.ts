@@ -1,7 +1,7 @@
 import { defer, type Observable } from 'rxjs';
 import { DEFAULTS } from '../defaults.js';
 import type { Database } from '../store/database.js';
-import { openForReading } from '../store/folder.js';
+import { streamFolder } from '../store/folder.js';
 import { identitiesOf, storedRecords, type Fields, type PageRecords } from '../store/records.js';
 import { leftOut, wholePathOf, type SavedFile, type SavedPages } from '../store/saved-pages.js';
 import type { Cell } from '../text/format/csv.js';
@@ -56,14 +56,7 @@ export function recordsOfCrawl(db: Database): Iterable<ScrapedRecord> {
  * ```
  */
 export const readRecords = <R = Fields>(dir: string): Observable<ScrapedRecord<R>> =>
-  defer(function* () {
-    const db = openForReading(dir);
-    try {
-      yield* recordsOfCrawl(db) as Iterable<ScrapedRecord<R>>;
-    } finally {
-      db.close();
-    }
-  });
+  defer(() => streamFolder(dir, recordsOfCrawl) as Iterable<ScrapedRecord<R>>);
 
 /** The names of all fields. Every record is looked at, since different runs may have selected different ones. */
 export function namesIn(records: Iterable<ScrapedRecord>): string[] {

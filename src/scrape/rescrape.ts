@@ -7,7 +7,7 @@ import type { Share } from '../store/site-groups.js';
 import { fetchedPages, type FetchedPage } from './fetched-pages.js';
 import { isPageKept } from './keep.js';
 import { Ledger } from './ledger.js';
-import { LOSS } from './record-keeper.js';
+import { LOSS } from './losses.js';
 import { savedFetch } from './records.js';
 import { isMarkup, type Scraper } from './select.js';
 import { SqliteShelf } from './shelf.js';

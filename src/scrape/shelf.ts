@@ -1,6 +1,7 @@
 // Where a crawl's records lie. A shelf holds no rules.
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import type { UrlStore } from '../frontier/storage/url-store.js';
 import type { Database } from '../store/database.js';
 import { recordsIn, type PageRecords, type RecordsRow } from '../store/records.js';
 import type { RecordChange } from '../frontier/events.js';
@@ -156,4 +157,15 @@ export class SqliteShelf implements Shelf {
     );
     return { id, ...change };
   }
+}
+
+const shelves = new WeakMap<object, Shelf>();
+
+/** The shelf that goes with a URL store: in its database, or else in memory for as long as it lives. */
+export function shelfOf(urls: Pick<UrlStore, 'db' | 'get'>): Shelf {
+  const shelf =
+    shelves.get(urls) ??
+    (urls.db ? new SqliteShelf(urls.db) : new MemoryShelf((id) => urls.get(id).url));
+  shelves.set(urls, shelf);
+  return shelf;
 }

@@ -7,6 +7,9 @@ import { HAS_PAGE_STATUS } from './saved-pages.js';
 export const clutterOf = (url: string): string =>
   `(length(${url}) + 10000 * (length(${url}) - length(replace(${url}, '=', ''))))`;
 
+/** The same order, for URLs that are in no table. */
+export const clutterIn = (url: string): number => url.length + 10_000 * url.split('=').length;
+
 /**
  * The hosts whose seed and nearly all other pages say `noindex`, as on a staging site. There the tag
  * tells no pages apart, so only a sitemap obeys it.

@@ -141,6 +141,19 @@ export async function withFolder<Answer>(
   }
 }
 
+/** `readFolder`, for what is streamed. The connection lasts as long as the reading. */
+export function* streamFolder<Item>(
+  dir: string,
+  read: (db: Database) => Iterable<Item>,
+): Iterable<Item> {
+  const db = openForReading(dir);
+  try {
+    yield* read(db);
+  } finally {
+    db.close();
+  }
+}
+
 /** Whether a crawl, a recrawl or a pull is writing to the folder. */
 export function isBeingWritten(dir: string): boolean {
   if (!existsSync(lockIn(dir))) return false;

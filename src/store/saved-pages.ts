@@ -105,6 +105,10 @@ export const savedMarkup = (crawl: Database): Iterable<SavedFile> =>
   crawl.rows(`SELECT ${SAVED_FILE_COLUMNS} FROM urls LEFT JOIN responses USING (id)
     WHERE ${HAS_CONTENT} AND (content_type = 'text/html' OR content_type LIKE '%xml') AND NOT ${IS_ONLY_EMBEDDED} ORDER BY id`);
 
+/** The ids of a page's links, in the page's order. The id of what it embeds is negated. */
+export const linksOut = (db: Database, id: number): number[] =>
+  JSON.parse(db.value<string>('SELECT links FROM responses WHERE id = ?', id) ?? '[]') as number[];
+
 /** The warning for a saved file that cannot be read. The work goes on without it. */
 export const leftOut = (url: string, file: string, error: unknown): string =>
   `left out ${url}: ${codeOf(error) === 'ENOENT' ? `${file} is missing` : messageOf(error)}`;

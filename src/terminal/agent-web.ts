@@ -1,4 +1,4 @@
-import { of, tap, type Observable } from 'rxjs';
+import { of, tap } from 'rxjs';
 import { crawl } from '../crawl/crawl.js';
 import { FatalError, UsageError } from '../errors.js';
 import { folderFrontier } from '../frontier/storage/sqlite.js';
@@ -8,12 +8,10 @@ import { holdsCrawl, readFolder } from '../store/folder.js';
 import { seedEnd } from '../store/seeds.js';
 import { pagesCounted } from '../store/shortfall.js';
 import { plural } from '../text/format/figures.js';
-import type { Fetch } from '../web/fetch.js';
-import { isSuccess } from '../web/http/http.js';
 import { storedSeedUrl } from '../web/http/secret-keeper.js';
 import { absoluteUrl, withoutCredentials } from '../web/url/url.js';
 import { crawlPipeline, type Choice } from './crawl-pipeline.js';
-import { fetchOne } from './fetch-one.js';
+import { fetchOne, requireSuccess } from './fetch-one.js';
 import { FETCH_FLAGS, fetchOptions } from './flags/crawl-flags.js';
 import { valuesOf, type Texts, type Values } from './flags/flags.js';
 import { flagNotes, heldFlags, withStored } from './flags/stored-flags.js';
@@ -45,19 +43,6 @@ export function agentWeb(dir: string, given: Texts, terminal: Terminal): AgentWe
   const onePage = { ...optionsOf(own), sitemap: false, maxPages: 1 };
   const usualPages = own['max-pages'] ?? DEFAULT_PAGES;
 
-  function visit(
-    seed: string,
-    options: EngineOptions,
-    stop: Observable<unknown>,
-    use?: (page: Fetch & { url: string }) => Promise<void>,
-  ): Promise<void> {
-    return fetchOne(seed, options, stop, async (url, page) => {
-      if (!isSuccess(page.status))
-        throw new FatalError(`${url} answered ${page.status} ${page.statusText}`);
-      await use?.({ ...page, url });
-    });
-  }
-
   async function crawlSite({
     url,
     maxPages = usualPages,
@@ -69,7 +54,9 @@ export function agentWeb(dir: string, given: Texts, terminal: Terminal): AgentWe
     if (storedSeedUrl(withoutCredentials(seed)) !== seed)
       throw new UsageError('a URL to crawl may hold no password or token');
     // A seed that is refused or dead would stay in the folder, and fail each later run on it.
-    await visit(seed, { ...onePage, render: false }, stop);
+    await fetchOne(seed, { ...onePage, render: false }, stop, async (end, page) =>
+      requireSuccess(end, page),
+    );
 
     const tally = new Tally();
     let [queued, interrupted] = [0, false];
@@ -107,9 +94,10 @@ export function agentWeb(dir: string, given: Texts, terminal: Terminal): AgentWe
     crawl: crawlSite,
     async fetch(url, stop) {
       const found = { url, markdown: '' };
-      await visit(parseSeed(url), onePage, stop, async (page) => {
-        found.url = page.url;
-        found.markdown = await prose('markdown', page, {});
+      await fetchOne(parseSeed(url), onePage, stop, async (end, page) => {
+        requireSuccess(end, page);
+        found.url = end;
+        found.markdown = await prose('markdown', { ...page, url: end }, {});
       });
       return found;
     },

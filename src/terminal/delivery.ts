@@ -2,9 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import { UsageError } from '../errors.js';
 import type { CrawlEvent } from '../frontier/events.js';
 import { backoff } from '../frontier/rules/retry.js';
-import { lossIn, LOSS } from '../scrape/record-keeper.js';
-import { isBeingWritten, readFolder } from '../store/folder.js';
-import { noteOf } from '../store/notes.js';
+import { lossIn } from '../scrape/losses.js';
+import { isBeingWritten } from '../store/folder.js';
 import { shellCommand, webhook } from '../watch/channels.js';
 import { Courier } from '../watch/courier.js';
 import { isWebUrl, parseUrl } from '../web/url/url.js';
@@ -116,7 +115,7 @@ export class Delivery {
       interrupted: false,
       isOutOfTime: false,
       deadSeeds: changes.deadSeeds,
-      loss: lossIn(readFolder(dir, (db) => noteOf(db, LOSS))),
+      loss: lossIn(dir),
     });
     this.note(trouble);
     // Failures add up until there is a page or a trouble.

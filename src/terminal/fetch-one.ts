@@ -1,9 +1,11 @@
 import { filter, lastValueFrom, mergeMap, of, pipe, takeUntil, tap, type Observable } from 'rxjs';
 import { crawl } from '../crawl/crawl.js';
 import { FatalError, InterruptedError } from '../errors.js';
+import type { Failed, Skipped } from '../frontier/events.js';
 import { fetchPage } from '../operators/fetch-page.js';
 import type { EngineOptions } from '../pipeline/settings.js';
 import type { Fetch } from '../web/fetch.js';
+import { isSuccess } from '../web/http/http.js';
 import { adviceFor } from './summary/advice.js';
 
 /** Hands `use` the page at the end of a URL's redirects, wherever those lead. Throws if there is none. */
@@ -29,8 +31,15 @@ export async function fetchOne(
     { defaultValue: undefined },
   );
   if (isStopped) throw new InterruptedError('interrupted');
-  if (last?.type === 'failed')
-    throw new FatalError(`${last.url} failed: ${last.error.message}`, { cause: last.error });
-  if (last?.type === 'skipped')
-    throw new FatalError(`${last.url} is ${adviceFor(last.reason, 'it')}`);
+  if (last && last.type !== 'fetched') throw errorOf(last);
+}
+
+/** For a command that is about one URL, which has given no answer. */
+export const errorOf = (event: Failed | Skipped): FatalError =>
+  event.type === 'failed'
+    ? new FatalError(`${event.url} failed: ${event.error.message}`, { cause: event.error })
+    : new FatalError(`${event.url} is ${adviceFor(event.reason, 'it')}`);
+
+export function requireSuccess(url: string, { status, statusText }: Fetch): void {
+  if (!isSuccess(status)) throw new FatalError(`${url} answered ${status} ${statusText}`);
 }

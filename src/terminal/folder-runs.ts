@@ -1,4 +1,4 @@
-import { LOSS, lossIn } from '../scrape/record-keeper.js';
+import { lossIn } from '../scrape/losses.js';
 import { holdsCrawl, readFolder } from '../store/folder.js';
 import { noteOf } from '../store/notes.js';
 import { noteCutShort, outcomesOf, wasCutShort } from '../store/shortfall.js';
@@ -64,7 +64,7 @@ export async function runOnFolder(
         place: dir,
         wasCutShort: was,
         pipelineFile: choice.file?.path,
-        loss: interrupted ? undefined : lossIn(note(LOSS)),
+        loss: interrupted || !holdsCrawl(dir) ? undefined : lossIn(dir),
         wholeCrawl:
           tally.hasPages || interrupted
             ? undefined

@@ -1,7 +1,7 @@
 import type { CrawlEvent } from '../frontier/events.js';
 import { fetchedPages, type FetchedPage } from '../scrape/fetched-pages.js';
 import { rescrape } from '../scrape/rescrape.js';
-import { holdsCrawl, openForReading, openForWriting } from '../store/folder.js';
+import { holdsCrawl, openForWriting, streamFolder } from '../store/folder.js';
 import { setNote } from '../store/notes.js';
 import { GIVES_ROWS, identitiesOf } from '../store/records.js';
 import type { Share } from '../store/site-groups.js';
@@ -76,12 +76,9 @@ export class EarlierRows {
 
   private *pages(condition: string): Iterable<FetchedPage> {
     if (!holdsCrawl(this.dir)) return;
-    const db = openForReading(this.dir);
-    try {
-      yield* fetchedPages(db, this.share, this.keep, `${GIVES_ROWS} AND ${condition}`);
-    } finally {
-      db.close();
-    }
+    yield* streamFolder(this.dir, (db) =>
+      fetchedPages(db, this.share, this.keep, `${GIVES_ROWS} AND ${condition}`),
+    );
   }
 }
 

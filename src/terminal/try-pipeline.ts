@@ -9,8 +9,8 @@ import type { ScrapedRecord } from '../scrape/records.js';
 import type { Link } from '../web/url/link.js';
 import { sameDomain } from '../web/url/scope.js';
 import { queuedRequestOf } from '../web/http/queued-request.js';
+import { errorOf } from './fetch-one.js';
 import type { PipelineFile } from './input/pipeline-file.js';
-import { adviceFor } from './summary/advice.js';
 import type { Terminal } from './terminal.js';
 
 interface Trial {
@@ -46,13 +46,9 @@ export async function tryPipeline(
   await of(seed)
     .pipe(crawl(watched, once), takeUntil(terminal.stop))
     .forEach((event) => {
-      if (event.type === 'failed')
-        fault = new FatalError(`${event.url} failed: ${event.error.message}`, {
-          cause: event.error,
-        });
+      if (event.type === 'failed') fault = errorOf(event);
       else if (event.type === 'skipped') {
-        if (event.depth === 0)
-          fault ??= new FatalError(`${event.url} is ${adviceFor(event.reason, 'it')}`);
+        if (event.depth === 0) fault ??= errorOf(event);
         links.delete(keyOf(event));
       } else if (event.status >= 400)
         fault = new FatalError(`${event.url} answered ${event.status}`);

@@ -1,9 +1,8 @@
-import { STATUS_CODES } from 'node:http';
 import { escapeAttribute } from 'entities/escape';
 import { asyncScheduler, defer, map, NEVER, of, tap, timer, type SchedulerLike } from 'rxjs';
 import { PageError, type FailureKind } from '../errors.js';
-import { memoryBody } from '../web/http/body.js';
 import type { Headers, Http, HttpRequest, HttpResponse } from '../web/http/http.js';
+import { responseWith } from '../web/http/response.js';
 
 /** One answer of the fake web. `{}` is an empty HTML page that comes at once. */
 export interface FakePage {
@@ -148,6 +147,5 @@ export function respond(
     ...(redirect === undefined ? {} : { location: redirect }),
     ...(Object.fromEntries(given) as Headers),
   };
-  const statusText = STATUS_CODES[status] ?? '';
-  return { status, statusText, headers, cookies: cookie ? [cookie] : [], body: memoryBody(sent) };
+  return { ...responseWith(status, headers, sent), cookies: cookie ? [cookie] : [] };
 }

@@ -2,7 +2,7 @@ import { dirname, relative, resolve, sep } from 'node:path';
 import type { Annotated, Annotation, Place } from '../../text/format/annotations.js';
 import { count } from '../../text/format/figures.js';
 import { FIRST_FEW } from '../../text/format/printable.js';
-import { upToRepository } from '../markdown-files.js';
+import { gitTopOf } from '../markdown-files.js';
 import type { CheckedLink } from '../result.js';
 import {
   findingOf,
@@ -32,7 +32,7 @@ function ruleOf({ verdict, reason, warnings }: CheckedLink): string {
 
 function inRepository({ url, line }: Place): Place {
   if (/^https?:\/\//.test(url)) return { url, line };
-  const top = upToRepository(dirname(url)).at(-1) ?? '.';
+  const top = gitTopOf(dirname(url)) ?? '.';
   return { url: relative(top, resolve(url)).replaceAll(sep, '/'), line };
 }
 

@@ -7,6 +7,7 @@ import {
   type UrlTable,
   type Selection,
 } from '../../frontier/storage/url-store.js';
+import { groupBy } from '../../group-by.js';
 import type { Plan } from '../../recrawl/calendar/plan.js';
 import type { Root } from '../../web/url/scope.js';
 import { originOf } from '../../web/url/url.js';
@@ -150,16 +151,10 @@ export class WriteSet implements UrlTable {
   }
 
   private passedOverAt(host: string): readonly number[] {
-    if (!this.passedOver) {
-      this.passedOver = new Map();
-      for (const id of this.allIds()) {
-        const entry = this.get(id);
-        if (!isPassedOver(entry)) continue;
-        const ids = this.passedOver.get(originOf(entry.url)) ?? [];
-        this.passedOver.set(originOf(entry.url), ids);
-        ids.push(id);
-      }
-    }
+    this.passedOver ??= groupBy(
+      [...this.allIds()].filter((id) => isPassedOver(this.get(id))),
+      (id) => originOf(this.get(id).url),
+    );
     return this.passedOver.get(host) ?? [];
   }
 }

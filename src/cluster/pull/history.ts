@@ -4,10 +4,12 @@ import { ENTRY_COLUMNS, entryOf, type EntryRow } from '../../frontier/storage/sq
 import type { Entry } from '../../frontier/storage/url-store.js';
 import { SqliteCalendar } from '../../recrawl/calendar/sqlite-calendar.js';
 import { Ledger } from '../../scrape/ledger.js';
-import { RecordKeeper, shelfOf } from '../../scrape/record-keeper.js';
+import { RecordKeeper, type Urls } from '../../scrape/record-keeper.js';
+import { shelfOf } from '../../scrape/shelf.js';
 import type { Database } from '../../store/database.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { putAlso } from '../../store/records.js';
+import { linksOut } from '../../store/saved-pages.js';
 import type { Episode } from '../commit/calendar.js';
 import { ROUND_END, type RoundEnd } from '../commit/rounds.js';
 
@@ -17,7 +19,7 @@ const ROUND_BEGAN = 'pulled-round';
 /** Takes a cluster's history into a folder. Its records go through the keeper that a recrawl there would have used. */
 export class History {
   private readonly calendar: SqliteCalendar;
-  private readonly urls: Parameters<typeof shelfOf>[0];
+  private readonly urls: Urls;
   private keeper: FollowUp | undefined;
   private readonly clock = { at: 0, force: false };
 
@@ -28,10 +30,7 @@ export class History {
       get: this.entryOf,
       note: (name: string) => noteOf(db, name),
       setNote: (name: string, value: string) => setNote(db, name, value),
-      linksOf: (id: number) =>
-        JSON.parse(
-          db.value<string>('SELECT links FROM responses WHERE id = ?', id) ?? '[]',
-        ) as number[],
+      linksOf: (id: number) => linksOut(db, id),
     };
   }
 

@@ -4,7 +4,8 @@ import { isProbe, type Lease, type Visit } from '../../frontier/lease.js';
 import type { Rules } from '../../frontier/rules/rules.js';
 import { Dispatcher } from '../../frontier/scheduling/dispatcher.js';
 import { SiteGuard } from '../../frontier/scheduling/site-guard.js';
-import type { Entry, Queue } from '../../frontier/storage/url-store.js';
+import type { Queue } from '../../frontier/storage/url-store.js';
+import { groupBy } from '../../group-by.js';
 import { originOf } from '../../web/url/url.js';
 import { withAllLinks, type Changes, type PendingOutcome } from '../commit/apply.js';
 import type { Batch, Receipt } from '../commit/committer.js';
@@ -190,8 +191,7 @@ export class WorkerState {
     }
     copies.update(receipt.writes, ({ id, url }) => !!hostLeases.get(originOf(url))?.held.has(id));
     for (const each of receipt.claimed) copies.add(each);
-    const claimed = new Map(reports.map(({ origin }) => [origin, [] as Entry[]]));
-    for (const { entry } of receipt.claimed) claimed.get(originOf(entry.url))?.push(entry);
+    const claimed = groupBy(receipt.claimed, ({ entry }) => originOf(entry.url));
 
     for (const { origin, host, token, isOver } of reports) {
       const hostLease = hostLeases.get(origin)!;
@@ -204,7 +204,7 @@ export class WorkerState {
         hostLease.job.end(owned && !isOver ? undefined : hostLease.dueAt);
         if (!owned) this.disown(token);
       } else if (hostLease.phase === 'open') {
-        hostLease.take(claimed.get(origin) ?? []);
+        hostLease.take(claimed.get(origin)?.map(({ entry }) => entry) ?? []);
         if (owned.survey) dispatcher.survey(origin);
       }
     }

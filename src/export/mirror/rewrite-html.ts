@@ -1,7 +1,8 @@
+import { applyEdits, type Edit } from '../../text/format/edits.js';
 import type { Span, Tag } from '../../text/html/tag.js';
 import { htmlReferences, type Reference } from '../../web/html/references.js';
 import { baseOf } from '../../web/url/resolve.js';
-import { applyEdits, escapeCssUrl, relink, type Edit, type Localise } from './rewrite.js';
+import { escapeCssUrl, relink, type Localise } from './rewrite.js';
 
 export interface HtmlCopy {
   readonly url: string;

@@ -1,16 +1,10 @@
+import { applyEdits } from '../../text/format/edits.js';
 import { cssReferences } from '../../web/html/css.js';
 import { resolveHref, type Base } from '../../web/url/resolve.js';
 import { isWebUrl, parseUrl } from '../../web/url/url.js';
 
 /** The relative href of the local copy of a URL, with its fragment; undefined if there is none. */
 export type Localise = (url: URL) => string | undefined;
-
-/** Puts `text` in the place of a part of a source text. */
-export interface Edit {
-  readonly start: number;
-  readonly end: number;
-  readonly text: string;
-}
 
 /** Where an href leads in a copy. Undefined if it stays as it is: `data:`, `mailto:`, or invalid. */
 export function relink(
@@ -35,16 +29,4 @@ export function rewriteCss(css: string, base: Base, localise: Localise): string 
     return link ? [{ start, end, text: escapeCssUrl(link.href) }] : [];
   });
   return applyEdits(css, edits).replace(/^@charset "[^"]*";/, '@charset "UTF-8";');
-}
-
-/** Of two edits that overlap, the one that starts first counts. */
-export function applyEdits(source: string, edits: readonly Edit[]): string {
-  const pieces: string[] = [];
-  let at = 0;
-  for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {
-    if (start < at) continue;
-    pieces.push(source.slice(at, start), text);
-    at = end;
-  }
-  return pieces.join('') + source.slice(at);
 }

@@ -64,16 +64,8 @@ export class SqliteCalendar implements Agenda {
       after,
       until,
     );
-    for (const row of rows) {
-      const { id, host } = row;
-      yield {
-        id,
-        host,
-        plan: planOf(row),
-        isSitemap: row.sitemap === 1,
-        announced: row.is_news === 1,
-      };
-    }
+    for (const { id, host, sitemap, is_news, ...row } of rows)
+      yield { id, host, plan: planOf(row), isSitemap: sitemap === 1, announced: is_news === 1 };
   }
 
   nextDue(after: number): number | undefined {

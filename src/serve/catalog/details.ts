@@ -48,12 +48,6 @@ export const idOfUrl = (db: Database, url: string): number | undefined =>
 export const idOfDocument = (library: Database, url: string): number | undefined =>
   library.value('SELECT id FROM documents WHERE url = ?', url);
 
-/** The ids of a page's links, in the page's order. The id of what it embeds is negated. */
-export const linksOut = (db: Database, id: number): number[] =>
-  JSON.parse(
-    db.value<string>('SELECT links FROM crawl.responses WHERE id = ?', id) ?? '[]',
-  ) as number[];
-
 export interface Summary {
   readonly title: string;
   readonly description: string;

@@ -1,6 +1,6 @@
 import type { Database } from '../../store/database.js';
 import { Role } from '../../store/roles.js';
-import { linksOut } from './details.js';
+import { linksOut } from '../../store/saved-pages.js';
 
 // Queries on the reverse link index, which is a full-text index with a document for each URL. A link
 // to the URL with id 7 is the word `7`.

@@ -1,5 +1,5 @@
 import { interruptible } from '../../interruption.js';
-import { openForReading } from '../../store/folder.js';
+import { streamFolder } from '../../store/folder.js';
 import { markup, type Markup } from '../../text/format/markup.js';
 import { cutEnd } from '../../text/format/printable.js';
 import { atomFeed } from '../../watch/atom.js';
@@ -51,14 +51,7 @@ export function changesView(sources: Sources, url: URL): View {
 
 export function changesFeed(sources: Sources, url: URL): Answer {
   const subject = subjectIn(sources, url);
-  function* chunks(): Iterable<string> {
-    // A connection of its own, as a slow reader would keep the others from seeing the crawl move on.
-    const db = openForReading(sources.dir);
-    try {
-      yield* atomFeed(db, subject, {});
-    } finally {
-      db.close();
-    }
-  }
-  return { type: 'application/atom+xml; charset=utf-8', body: interruptible(chunks()) };
+  // A connection of its own, as a slow reader would keep the others from seeing the crawl move on.
+  const chunks = streamFolder(sources.dir, (db) => atomFeed(db, subject, {}));
+  return { type: 'application/atom+xml; charset=utf-8', body: interruptible(chunks) };
 }

@@ -1,8 +1,8 @@
 import { messageOf } from '../../errors.js';
-import { savedPagesOf } from '../../store/saved-pages.js';
+import { linksOut, savedPagesOf } from '../../store/saved-pages.js';
 import { byteSize, plural } from '../../text/format/figures.js';
 import { markup, type Content, type Markup } from '../../text/format/markup.js';
-import { copyOf, linksOut, sourceOf } from '../catalog/details.js';
+import { copyOf, sourceOf } from '../catalog/details.js';
 import { urlRowById } from '../catalog/listing.js';
 import { aliasesOf, pagesLinking } from '../catalog/referrers.js';
 import {

@@ -1,6 +1,6 @@
 import { interruptible } from '../../interruption.js';
 import { recordCells, recordHeadings, recordRows, recordsOfCrawl } from '../../scrape/records.js';
-import { openForReading } from '../../store/folder.js';
+import { streamFolder } from '../../store/folder.js';
 import { BYTE_ORDER_MARK, spreadsheetRow } from '../../text/format/csv.js';
 import { plural } from '../../text/format/figures.js';
 import { markup } from '../../text/format/markup.js';
@@ -36,16 +36,11 @@ export async function recordsView(sources: Sources, url: URL): Promise<View> {
 /** The records, as `export --records --format csv` writes them to a file. */
 export async function recordsCsv({ dir, catalog, recordTable }: Sources): Promise<Answer> {
   const { names } = await recordTable.shapeAt(crawlVersion(catalog));
-  function* lines(): Iterable<string> {
-    // A connection of its own, as a slow download would keep the others from seeing the crawl move on.
-    const db = openForReading(dir);
-    try {
-      yield BYTE_ORDER_MARK;
-      for (const row of recordRows(recordsOfCrawl(db), names)) yield spreadsheetRow(row);
-    } finally {
-      db.close();
-    }
-  }
+  // A connection of its own, as a slow download would keep the others from seeing the crawl move on.
+  const lines = streamFolder(dir, function* (db) {
+    yield BYTE_ORDER_MARK;
+    for (const row of recordRows(recordsOfCrawl(db), names)) yield spreadsheetRow(row);
+  });
   const headers = { 'content-disposition': 'attachment; filename="records.csv"' };
-  return { type: 'text/csv; charset=utf-8', body: interruptible(lines()), headers };
+  return { type: 'text/csv; charset=utf-8', body: interruptible(lines), headers };
 }

@@ -5,10 +5,11 @@ import {
   entriesOf,
   filesIn,
   gitIgnoreUnder,
+  gitTopOf,
+  isHtmlFile,
   isMarkdownFile,
   leftOutOf,
   repositoryOf,
-  upToRepository,
 } from '../../check/markdown-files.js';
 import { urlIn, type Mount } from '../../check/mounts.js';
 import { FatalError, UsageError } from '../../errors.js';
@@ -126,7 +127,7 @@ function wholeFolder(word: string): LocalFiles {
 function singleFile(word: string): LocalFiles {
   const dir = dirname(word);
   if (isMarkdownFile(word)) {
-    const isApart = upToRepository(dir).length > 0 || relative('.', dir).startsWith('..');
+    const isApart = gitTopOf(dir) !== undefined || relative('.', dir).startsWith('..');
     const root = namedLike(word, repositoryOf(dir) ?? (isApart ? dir : '.'));
     return { dir, root, pages: [], markdown: [linkTarget(word)] };
   }
@@ -148,5 +149,3 @@ function linkTarget(path: string): string {
   const target = join(dirname(path), relative(realpathSync(dirname(path)), realpathSync(path)));
   return isMarkdownFile(target) && existsSync(target) ? target : path;
 }
-
-const isHtmlFile = (path: string): boolean => /\.x?html?$/i.test(path);

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { CACHE_VERSION, type CacheEntry, type LinkCache } from '../../check/cache.js';
-import { isMarkdownFile } from '../../check/markdown-files.js';
+import { isHtmlFile, isMarkdownFile } from '../../check/markdown-files.js';
 import { messageOf, UsageError } from '../../errors.js';
 import { writeWhole } from '../../store/write-whole.js';
 import { readUserFile, readUserText } from './user-file.js';
@@ -24,7 +24,7 @@ const FILE = z.object({
 /** The entries of `check --cache FILE`. A file that is missing or damaged has none. */
 export function readLinkCache(path: string, warn: Warn): Map<string, CacheEntry> {
   // As after `check --cache README.md docs`, where the flag has taken a target for its value.
-  if (isMarkdownFile(path) || /\.x?html?$/i.test(path))
+  if (isMarkdownFile(path) || isHtmlFile(path))
     throw new UsageError(`--cache needs a file of its own, such as .links.json, and not ${path}`);
   const text = existsSync(path) ? readUserText(path) : '';
   if (text.trim() === '') return new Map();

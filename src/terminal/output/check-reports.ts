@@ -25,21 +25,9 @@ import {
 } from '../../text/format/printable.js';
 import { adviceFor } from '../summary/advice.js';
 
-export const CHECK_FORMATS = [
-  'text',
-  'json',
-  'jsonl',
-  'csv',
-  'junit',
-  'html',
-  'github',
-  'sarif',
-] as const;
-export type CheckFormat = (typeof CHECK_FORMATS)[number];
-
 type Writer = (report: CheckReport, paint: Paint) => Iterable<string>;
 
-const WRITERS: Record<CheckFormat, Writer> = {
+const WRITERS = {
   text: textReport,
   json: jsonReport,
   jsonl: jsonLinesReport,
@@ -48,7 +36,10 @@ const WRITERS: Record<CheckFormat, Writer> = {
   html: htmlReport,
   github: (report) => githubCommands(annotationsOf(report)),
   sarif: (report) => sarifLog(annotationsOf(report)),
-};
+} satisfies Record<string, Writer>;
+
+type CheckFormat = keyof typeof WRITERS;
+export const CHECK_FORMATS = Object.keys(WRITERS) as [CheckFormat, ...CheckFormat[]];
 
 const CHUNK_LENGTH = 64 * 1024;
 

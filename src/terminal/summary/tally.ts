@@ -45,7 +45,7 @@ export class Tally {
           ? [this.failures, event.error.kind]
           : [this.skips, event.reason];
     counts[name] = (counts[name] ?? 0) + 1;
-    if (event.type === 'skipped' && event.reason === 'barren') this.parked.add(event.url);
+    if (name === 'barren') this.parked.add(event.url);
     if (event.type === 'fetched') {
       this.hasGoneOn ||= event.depth > 0;
       const { location } = event;
@@ -54,16 +54,19 @@ export class Tally {
       this.bytes += event.bytes;
       this.refusalsInARow = event.status === 403 ? this.refusalsInARow + 1 : 0;
     }
-    if (event.type === 'failed') this.deadEnds.set(event.url, true);
-    if (event.type === 'failed') this.firstFailure ??= event.error;
-    if (event.type === 'failed' && event.error.kind === 'login') this.firstLoginFailure ??= event;
-    if (event.type === 'failed' && NO_BROWSER.has(remedyOf(event.error)))
-      this.firstUnrendered ??= event;
-    if (event.type === 'failed' && ['pipeline', 'invalid-record'].includes(event.error.kind))
-      this.firstOwnFailure ??= event;
-    if (event.type !== 'failed' || !event.error.outage) return;
+    if (event.type === 'failed') this.countFailure(event);
+  }
+
+  private countFailure(event: Failed): void {
+    const { error } = event;
+    this.deadEnds.set(event.url, true);
+    this.firstFailure ??= error;
+    if (error.kind === 'login') this.firstLoginFailure ??= event;
+    if (NO_BROWSER.has(remedyOf(error))) this.firstUnrendered ??= event;
+    if (['pipeline', 'invalid-record'].includes(error.kind)) this.firstOwnFailure ??= event;
+    if (!error.outage) return;
     this.unasked++;
-    this.outage = event.error;
+    this.outage = error;
   }
 
   progress(queued: number): string {
@@ -97,20 +100,13 @@ export class Tally {
 
   /** @param retry The flag or the command that tries failures again. */
   figures(dir: string, retry = '--retry-failed'): string[] {
+    const { statuses, failures, skips } = this;
     const { fetched } = this.totals;
     const time = timeSpan(performance.now() - this.start);
-    const statuses = fetched > 0 ? ` (${breakdown(this.statuses)})` : '';
+    const byStatus = fetched > 0 ? ` (${breakdown(statuses)})` : '';
     return [
-      `Fetched ${plural(fetched, 'page')}${statuses}, ${byteSize(this.bytes)}, in ${time}, into ${oneLine(dir)}`,
-      ...shortfall(
-        {
-          statuses: this.statuses,
-          failures: this.failures,
-          skips: this.skips,
-          parked: this.parked.list(),
-        },
-        retry,
-      ),
+      `Fetched ${plural(fetched, 'page')}${byStatus}, ${byteSize(this.bytes)}, in ${time}, into ${oneLine(dir)}`,
+      ...shortfall({ statuses, failures, skips, parked: this.parked.list() }, retry),
     ];
   }
 }

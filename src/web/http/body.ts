@@ -1,4 +1,13 @@
-import { closeSync, createReadStream, openSync, readFileSync, readSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import {
+  closeSync,
+  createReadStream,
+  openSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { Readable } from 'node:stream';
 
 /** A response body: in memory, or in a temporary file when it is large and not HTML. */
@@ -49,6 +58,16 @@ export function* chunksOf(body: Body): Iterable<Uint8Array> {
     closeSync(file);
   }
 }
+
+/** The SHA-256 of some bytes or texts, in base64url. */
+export function sha256Of(chunks: Iterable<string | Uint8Array>): string {
+  const hash = createHash('sha256');
+  for (const chunk of chunks) hash.update(chunk);
+  return hash.digest('base64url');
+}
+
+export const sha256OfFile = (path: string): string =>
+  sha256Of(chunksOf(spooledBody(path, statSync(path).size)));
 
 /** A copy of the first bytes. */
 export function headOf(body: Body, size: number): Buffer {
