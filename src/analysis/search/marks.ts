@@ -1,8 +1,7 @@
-import { Database } from '../../store/database.js';
 import { parseQuery, type Phrase } from '../../text/search/query.js';
 import type { Span } from '../../text/search/snippet.js';
 import { termsOf, unaccented } from '../../text/tokens.js';
-import { exactly } from './matches.js';
+import { stemsOf } from './stems.js';
 
 /** A run of ASCII, or one letter with its accents. */
 const PIECE = /([ -~\n]+(?!\p{M}))|\P{M}\p{M}*|\p{M}+/gu;
@@ -33,39 +32,46 @@ export function placedTerms(text: string): { terms: string[]; spans: Span[] } {
   return { terms, spans };
 }
 
-let index: Database | undefined;
-
-/** Where a text matches each of these FTS5 queries. A small index like that of search tells, so the two agree. */
-function spansOf(text: string, queries: readonly string[]): Span[][] {
+/** Where a text matches any phrase of each list. Matches that overlap are one. */
+function spansOf(text: string, lists: readonly (readonly Phrase[])[]): Span[][] {
   const { terms, spans } = placedTerms(text);
-  const db = (index ??= new Database(':memory:'));
-  db.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS page USING fts5 (
-    text, tokenize = "porter ascii tokenchars '+#'")`);
-  db.stage('INSERT OR REPLACE INTO page (rowid, text) VALUES (1, ?)', terms.join(' '));
-  db.commit();
-  return queries.map((query) => {
-    const sql = `SELECT highlight(page, 0, '[', ']') FROM page WHERE page MATCH ?`;
-    const found: Span[] = [];
-    let start = 0;
-    db.value<string>(sql, query)
-      ?.split(' ')
-      .forEach((term, at) => {
-        if (term.startsWith('[')) start = spans[at]![0];
-        if (term.endsWith(']')) found.push([start, spans[at]![1]]);
-      });
-    return found;
+  const stems = stemsOf(terms);
+  return lists.map((phrases) => {
+    const matches = phrases.flatMap((phrase) => matchesIn(stems, phrase)).sort(([a], [b]) => a - b);
+    const merged: [first: number, last: number][] = [];
+    for (const [first, last] of matches) {
+      const previous = merged.at(-1);
+      if (previous && first <= previous[1]) previous[1] = Math.max(previous[1], last);
+      else merged.push([first, last]);
+    }
+    return merged.map(([first, last]) => [spans[first]![0], spans[last]![1]]);
   });
+}
+
+/** The places of the first and the last term of each match. */
+function matchesIn(stems: readonly string[], { terms, isPrefix }: Phrase): Span[] {
+  const wanted = stemsOf(terms);
+  const last = wanted.length - 1;
+  const found: Span[] = [];
+  for (let start = 0; last >= 0 && start + last < stems.length; start++) {
+    const isMatch = wanted.every((stem, at) =>
+      isPrefix && at === last ? stems[start + at]!.startsWith(stem) : stems[start + at] === stem,
+    );
+    if (isMatch) found.push([start, start + last]);
+  }
+  return found;
 }
 
 /** Where a text matches each phrase. */
 export const marksOfEach = (text: string, phrases: readonly Phrase[]): Span[][] =>
-  spansOf(text, phrases.map(exactly));
+  spansOf(
+    text,
+    phrases.map((phrase) => [phrase]),
+  );
 
 /** Where a text matches any word or phrase of a query. */
-export function marksIn(text: string, query: string): Span[] {
-  const phrases = parseQuery(query).wanted.flat();
-  return phrases.length === 0 ? [] : spansOf(text, [phrases.map(exactly).join(' OR ')]).flat();
-}
+export const marksIn = (text: string, query: string): Span[] =>
+  spansOf(text, [parseQuery(query).wanted.flat()]).flat();
 
 /**
  * Where a passage stands among the terms of a text, which may have a few more or fewer. Each term
