@@ -24,11 +24,8 @@ export const command = defineCommand({
   ],
 
   async run({ dir, online }, terminal, { texts }) {
-    const {
-      io: { stdin, stdout },
-      signal,
-      warn,
-    } = terminal;
+    const { signal, warn } = terminal;
+    const { stdin, stdout } = terminal.io;
     let folder: FollowedFolder<FollowedLibrary> | undefined;
     const current = (): FollowedLibrary =>
       (folder ??= new FollowedFolder(dir, () => new FollowedLibrary(dir, warn))).current();

@@ -9,7 +9,6 @@ import { defineCommand } from '../terminal/command.js';
 import { CLUSTER_FLAGS, clusterPlace } from '../terminal/flags/cluster-flags.js';
 import { DIR_FLAG, OUTPUT_FLAG } from '../terminal/flags/flags.js';
 import { parseSeed } from '../terminal/input/seed-url.js';
-import { failingText } from '../terminal/summary/changes.js';
 import { clusterStatusText, statusText } from '../terminal/summary/status.js';
 import { explainUrl } from '../terminal/summary/url-status.js';
 import { toJson } from '../text/format/printable.js';
@@ -54,16 +53,7 @@ function ofFolder(dir: string): Report {
     hasOwnPipeline: !!noteOf(db, 'pipeline'),
     ...scheduleOf(db, Date.now()),
   }));
-  const flags = status.hasOwnPipeline ? ' --pipeline FILE' : '';
-  const own =
-    flags && 'A pipeline of your own made this crawl, so only that should fetch into it\n';
-  return [
-    status,
-    statusText(dir, status, flags) +
-      own +
-      failingText(status.failing, dir, flags) +
-      dueText(status),
-  ];
+  return [status, statusText(dir, status) + dueText(status)];
 }
 
 async function ofCluster(place: ClusterPlace): Promise<Report> {

@@ -1,8 +1,8 @@
 import { originalsFirst, Standing, unpackBlocks } from '../analysis/library.js';
 import { interruptible } from '../interruption.js';
 import type { Database } from '../store/database.js';
-import { IS_ONLY_EMBEDDED, IS_SITEMAP } from '../store/roles.js';
-import { FORWARDS_TO, IS_SAVED, SAVED_FILE_COLUMNS, type SavedFile } from '../store/saved-pages.js';
+import { IS_ONLY_EMBEDDED } from '../store/roles.js';
+import { IS_SAVED, SAVED_FILE_COLUMNS, type SavedFile } from '../store/saved-pages.js';
 import { chunksOfPage, textHash } from '../text/corpus/chunks.js';
 import type { Cell } from '../text/format/csv.js';
 import { jsonOf, toJson } from '../text/format/printable.js';
@@ -63,28 +63,6 @@ export const exportedPages = (library: Database, since = 0): Iterable<ExportedPa
     WHERE ${IS_SAVED} AND NOT ${IS_ONLY_EMBEDDED} AND (?1 = 0 OR ${IS_NEW_OR_CHANGED}) ORDER BY page.id`,
     since,
   );
-
-/** The answer to a request other than a GET, which its URL alone does not lead to. */
-const IS_POSTED = `coalesce(request ->> 'method', request ->> 'answers') IS NOT NULL`;
-
-const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT ${IS_SITEMAP}
-  AND ${FORWARDS_TO} IS NULL AND instr(url, '#') = 0 AND NOT ${IS_POSTED}
-  AND content_type IN ('text/html', 'application/xhtml+xml', 'application/pdf')`;
-
-export interface ListablePage extends Omit<SavedFile, 'file'> {
-  readonly host: string;
-  readonly file: string | null;
-  readonly lastModified: string | null;
-  /** The Link header. */
-  readonly link: string | null;
-}
-
-/** The pages that may belong in a sitemap, saved or not: host by host, in the order of finding. */
-export const listablePages = (crawl: Database): Iterable<ListablePage> =>
-  crawl.rows(`SELECT ${SAVED_FILE_COLUMNS}, host,
-      headers ->> 'last-modified' AS lastModified, headers ->> 'link' AS link
-    FROM urls JOIN responses USING (id) WHERE ${IS_LISTABLE}
-    ORDER BY min(id) OVER (PARTITION BY host), id`);
 
 const FIELDS: Readonly<Record<string, (page: ExportedPage) => Cell>> = {
   url: (page) => page.url,

@@ -2,7 +2,15 @@ import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { UsageError } from '../errors.js';
-import { readSavedText, type SavedPages } from '../store/saved-pages.js';
+import type { Database } from '../store/database.js';
+import { IS_SITEMAP } from '../store/roles.js';
+import {
+  FORWARDS_TO,
+  readSavedText,
+  SAVED_FILE_COLUMNS,
+  type SavedFile,
+  type SavedPages,
+} from '../store/saved-pages.js';
 import { plural } from '../text/format/figures.js';
 import { escapeMarkup } from '../text/format/markup.js';
 import { canonicalInHeader, readHtmlHead } from '../web/html/head.js';
@@ -10,11 +18,32 @@ import { isHtml } from '../web/http/content-type.js';
 import { isWebUrl, normalizeEscapes, requestUrl } from '../web/url/url.js';
 import { STDOUT, type ExportJob } from './destination.js';
 import { ExportFolder } from './export-folder.js';
-import { listablePages, type ListablePage } from './pages.js';
 
 /** The protocol's limits for one file, less room for the lines around the entries. */
 const MAX_URLS = 50_000;
 const MAX_BYTES = 50_000_000 - 1000;
+
+/** The answer to a request other than a GET, which its URL alone does not lead to. */
+const IS_POSTED = `coalesce(request ->> 'method', request ->> 'answers') IS NOT NULL`;
+
+const IS_LISTABLE = `status BETWEEN 200 AND 299 AND NOT noindex AND NOT unread AND NOT ${IS_SITEMAP}
+  AND ${FORWARDS_TO} IS NULL AND instr(url, '#') = 0 AND NOT ${IS_POSTED}
+  AND content_type IN ('text/html', 'application/xhtml+xml', 'application/pdf')`;
+
+interface ListablePage extends Omit<SavedFile, 'file'> {
+  readonly host: string;
+  readonly file: string | null;
+  readonly lastModified: string | null;
+  /** The Link header. */
+  readonly link: string | null;
+}
+
+/** The pages that may belong in a sitemap, saved or not: host by host, in the order of finding. */
+const listablePages = (crawl: Database): Iterable<ListablePage> =>
+  crawl.rows(`SELECT ${SAVED_FILE_COLUMNS}, host,
+      headers ->> 'last-modified' AS lastModified, headers ->> 'link' AS link
+    FROM urls JOIN responses USING (id) WHERE ${IS_LISTABLE}
+    ORDER BY min(id) OVER (PARTITION BY host), id`);
 
 /** What fits in one file. */
 interface Part {

@@ -13,7 +13,7 @@ interface PageChange {
   /** The main text before and after, where the page has one and it was kept. */
   readonly before: string | undefined;
   readonly after: string | undefined;
-  readonly titles?: readonly (string | null)[];
+  readonly titles: readonly (string | null)[];
 }
 
 interface Row extends Pick<PageChange, 'number' | 'url' | 'at' | 'change'> {
@@ -85,7 +85,7 @@ const MAX_EDITS = 2000;
 
 /** A unified diff of the title and the main text, without its header; undefined if there is none to show. */
 export function diffOf(change: PageChange): string | undefined {
-  const [now = null, earlier = null] = change.titles ?? [];
+  const [now = null, earlier = null] = change.titles;
   const isRenamed = now !== null && earlier !== null && now !== earlier;
   const text = textDiff(change);
   return isRenamed ? `@@ title @@\n-${earlier}\n+${now}\n${text ?? ''}`.trimEnd() : text;

@@ -123,3 +123,11 @@ test('the next export removes what a killed one left, but not what a running one
   await run('export', '--to', 'pages.jsonl');
   expect([...left, ...kept].filter(existsSync)).toEqual(kept);
 });
+
+test('a file whose name ends in .json gets one JSON array', async () => {
+  const { cwd, run } = await classified();
+  await run('export', '--to', 'pages.json');
+  const pages = JSON.parse(readFileSync(join(cwd, 'pages.json'), 'utf8'));
+  expect(pages.length).toBeGreaterThan(1);
+  expect(pages).toEqual((await run('export')).lines());
+});

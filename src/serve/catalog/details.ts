@@ -1,8 +1,9 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { mimeTypes } from '../../on-demand.cjs';
 import type { Database } from '../../store/database.js';
 import { FORWARDS_TO, pathOf, type SavedFile, type SavedPages } from '../../store/saved-pages.js';
 import { VISIT_FAILURE } from '../../store/status.js';
+import { headOf, spooledBody } from '../../web/http/body.js';
 import { decodeText } from '../../web/http/decode.js';
 import type { Headers } from '../../web/http/http.js';
 import { normalizeEscapes } from '../../web/url/url.js';
@@ -84,17 +85,8 @@ export function copyOf(saved: SavedPages, page: UrlDetails): SavedFile | undefin
 }
 
 /** The first bytes of a saved file, as text. */
-export function sourceOf(
-  saved: SavedPages,
-  { file, contentType }: SavedFile,
-  most: number,
-): string {
-  const descriptor = openSync(pathOf(saved, file), 'r');
-  try {
-    const buffer = Buffer.alloc(most);
-    const bytes = buffer.subarray(0, readSync(descriptor, buffer));
-    return decodeText(bytes, { contentType, defaultEncoding: saved.defaultEncoding });
-  } finally {
-    closeSync(descriptor);
-  }
+export function sourceOf(saved: SavedPages, copy: SavedFile, most: number): string {
+  const { file, contentType } = copy;
+  const bytes = headOf(spooledBody(pathOf(saved, file), most), most);
+  return decodeText(bytes, { contentType, defaultEncoding: saved.defaultEncoding });
 }

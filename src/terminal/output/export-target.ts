@@ -11,6 +11,7 @@ import type { Terminal } from '../terminal.js';
 /** What a file's ending leads its reader to expect, with the likeliest format first. */
 const ENDINGS = [
   [/\.csv(\.gz)?$/i, ['csv']],
+  [/\.json(\.gz)?$/i, ['json']],
   [/\.jsonl(\.gz)?$/i, ['jsonl', 'chunks']],
   [/\.xml(\.gz)?$/i, ['sitemap']],
   [/\.warc(\.gz)?$/i, ['warc']],

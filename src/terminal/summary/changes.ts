@@ -3,7 +3,7 @@ import { count } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
 import { isPageStatus } from '../../web/http/http.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
-import { breakdown, commandOn, total } from './advice.js';
+import { commandOn, total } from './advice.js';
 
 const URLS_TO_LIST = 20;
 
@@ -59,16 +59,6 @@ export class ChangeTally {
         : []),
     ];
   }
-}
-
-/** The line that `status` adds for URLs whose last visit failed. */
-export function failingText(
-  failing: Readonly<Record<string, number>>,
-  dir: string,
-  flags: string,
-): string {
-  if (total(failing) === 0) return '';
-  return `Failing ${count(total(failing))} (${breakdown(failing)}): the last visit failed, and the earlier copy is kept; ${commandOn(dir, `recrawl --all${flags}`)} tries again\n`;
 }
 
 function seedRefusal(event: CrawlEvent): string | undefined {

@@ -4,12 +4,27 @@ import type { ClusterStatus, WorkerStatus } from '../../cluster/status.js';
 import type { CrawlStatus } from '../../store/status.js';
 import { byteSize, count, plural } from '../../text/format/figures.js';
 import { oneLine } from '../../text/format/printable.js';
-import { breakdown, commandOn, shortfall } from './advice.js';
+import { breakdown, commandOn, shortfall, total } from './advice.js';
 
-/** @param flags What each command that it advises must be given besides. */
-export function statusText(place: string, status: CrawlStatus, flags: string): string {
-  const advice = status.queued > 0 ? `${commandOn(place, `crawl${flags}`)} carries on` : '';
-  return `${countLines(place, status, advice, commandOn(place, `crawl --retry-failed${flags}`)).join('\n')}\n`;
+type FolderStatus = CrawlStatus & {
+  /** The URLs whose last visit failed, by how it did. */
+  readonly failing: Readonly<Record<string, number>>;
+  readonly hasOwnPipeline: boolean;
+};
+
+export function statusText(dir: string, status: FolderStatus): string {
+  const { queued, failing, hasOwnPipeline } = status;
+  const command = (words: string): string =>
+    commandOn(dir, hasOwnPipeline ? `${words} --pipeline FILE` : words);
+  const advice = queued > 0 ? `${command('crawl')} carries on` : '';
+  const lines = countLines(dir, status, advice, command('crawl --retry-failed'));
+  if (hasOwnPipeline)
+    lines.push('A pipeline of your own made this crawl, so only that should fetch into it');
+  if (total(failing) > 0)
+    lines.push(
+      `Failing ${count(total(failing))} (${breakdown(failing)}): the last visit failed, and the earlier copy is kept; ${command('recrawl --all')} tries again`,
+    );
+  return `${lines.join('\n')}\n`;
 }
 
 /** @param advice Goes beside the number of queued URLs. */
