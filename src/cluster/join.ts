@@ -40,7 +40,7 @@ export const joinCrawl = (place: ClusterPlace, joiner: Joiner): Promise<StoredFl
       pool,
       place.name,
       ({ flags, recrawl, notes, urls, isRunning }) => {
-        // A release stored nothing of a program that had started a crawl.
+        // When a program started a crawl, rxcrawl 0.1 stored neither its options nor that it has a pipeline.
         const isUnknown = !flags && urls > 0 && notes.options === undefined;
         const inherited = joiner.inherit(
           isUnknown || !!(notes.pipeline ?? flags?.pipeline),

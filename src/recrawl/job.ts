@@ -33,7 +33,7 @@ export function recrawlJob(
   const reading = { ...how, defaultEncoding: settings.defaultEncoding };
   const comparisons = new WeakMap<Lease, Comparison>();
   const run = { bounds: revisit, scheduler: settings.scheduler, comparisons, priors: new Map() };
-  // A cluster's worker does not know which pages have records.
+  // `followUp` replaces this. A cluster's worker has no `followUp`, and takes every page to have records.
   let isScraped = (_id: number): boolean => true;
 
   const conditions: HttpStep = (next) => (request: LeasedRequest) => {

@@ -34,7 +34,7 @@ export async function rescrape(
   const shelf = new SqliteShelf(db);
   const isCurrent = ({ records, file }: FetchedPage): boolean => {
     const [first] = records?.items ?? [];
-    // A release's records have no digest, by which repeats are known.
+    // Records that rxcrawl 0.1 stored have no digest, by which repeats are known.
     const fits =
       !first || (Object.keys(first).sort().join() === names && (!!records?.digest || !file));
     return !isNew && !!records && fits;

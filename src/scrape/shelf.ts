@@ -82,7 +82,7 @@ export class MemoryShelf implements Shelf {
 
 type Row = RecordsRow & { readonly repeats: number | null; readonly pending: string | null };
 
-/** A release's rows do not say whether they are a list. */
+/** Rows that rxcrawl 0.1 stored do not say whether they are a list. */
 const IS_LIST = `coalesce(facts ->> 'isList', facts IS NULL AND json_array_length(fields) > 1)`;
 const ON_HOST = 'FROM records CROSS JOIN urls USING (id) WHERE host = ?';
 

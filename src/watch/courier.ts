@@ -43,7 +43,7 @@ export class Courier {
   private readonly state: State;
   private readonly isPrivate: boolean;
 
-  /** @param channels By their names. Those count, and not their addresses, so a mended address gets what is left over. */
+  /** @param channels Progress is kept by a channel's name, so a mistyped address can be corrected without losing a change. */
   constructor(
     private readonly dir: string,
     private readonly channels: Readonly<Record<string, Channel>>,

@@ -10,7 +10,7 @@ test.each([
   ['Use C++ or C, crawler', 'c++ craw*', ['C++', 'crawler']],
   ['os.path.join, or path', '"path join" -or', ['path.join']],
   ['green tea pots, tea', '"green tea" "tea pot"', ['green tea pots']],
-  ['Brewing teas, or brew', '"brew te"*', ['Brewing teas']],
+  ['Brewing teas, or brew', 'brew-te*', ['Brewing teas']],
 ])('in "%s", %s marks what the index matches', (text, query, marked) => {
   expect(marksIn(text, query).map((span) => text.slice(...span))).toEqual(marked);
 });

@@ -21,8 +21,11 @@ export const ROUND_END = 2 ** 31 - 1;
 const IS_SETTLED = `due_at IS NOT NULL AND coalesce(todo, 'retry') = 'retry' AND state <> 'skipped'`;
 
 /**
- * How a worker's first commit treats the queue. Alone, it makes it `afresh`. `beside` others, it adds
- * what it wants. When `joining` an unfinished `all`, it takes the queue as it is.
+ * How a worker's first commit treats the queue.
+ *
+ * - `afresh`: no other worker runs, so it sets the queue up.
+ * - `beside`: others run, so it only adds the URLs that it wants.
+ * - `joining`: a recrawl of all pages is unfinished, so it takes the queue as it is.
  */
 type Start = 'afresh' | 'beside' | 'joining';
 

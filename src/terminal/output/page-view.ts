@@ -42,6 +42,7 @@ export async function viewPage(
   return lines([...new Set(upToLimit(links, MAX_LINKS, url, warn).map((link) => link.url))]);
 }
 
+/** A page's main text, plain or as Markdown. */
 export async function prose(
   view: 'text' | 'markdown',
   page: Fetch & { readonly url: string },
