@@ -1,9 +1,9 @@
 import { DEFAULTS } from '../../defaults.js';
 import { UsageError } from '../../errors.js';
 import type { EngineOptions } from '../../pipeline/settings.js';
-import { untilGrown } from '../../scrape/act.js';
 import { isEncoding } from '../../web/http/decode.js';
 import { SCOPE_MODES } from '../../web/url/scope.js';
+import { untilGrown } from '../click-and-scroll.js';
 import { withRemedy } from '../hints.js';
 import { parseSeed } from '../input/seed-url.js';
 import { readUserText } from '../input/user-file.js';
