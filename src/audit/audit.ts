@@ -1,5 +1,6 @@
 import type { Database } from '../store/database.js';
 import { NEEDS, type Shortfall } from './needs.js';
+import { originalsOf } from './originals.js';
 import { RULES, type Rule } from './rules.js';
 import type { Site } from './site.js';
 
@@ -21,9 +22,6 @@ export interface Audit {
   readonly notRun: readonly (Shortfall & { readonly rule: RuleName })[];
 }
 
-const COPIES = `SELECT copy.url, first.url AS original FROM documents AS copy JOIN documents AS first ON first.id = copy.duplicate_of
-  WHERE copy.hash NOT LIKE 'bytes:%'`;
-
 /** @param library The site's, up to date. Only the rule on duplicate content needs it. */
 export async function audit(
   site: Site,
@@ -35,12 +33,8 @@ export async function audit(
   await site.read(warn, library);
   await earlier?.read(warn);
 
-  const copies = library?.all<Record<'url' | 'original', string>>(COPIES) ?? [];
-  const evidence = {
-    site,
-    earlier,
-    originals: new Map(copies.map(({ url, original }) => [url, original])),
-  };
+  const originals = library ? await originalsOf(site, library) : new Map<string, string>();
+  const evidence = { site, earlier, originals };
   const notRun: Audit['notRun'][number][] = [];
   const rules = (Object.entries(RULES) as [RuleName, Rule][]).filter(
     ([rule]) => !ignored.includes(rule),

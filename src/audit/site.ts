@@ -66,6 +66,9 @@ const ROWS = `SELECT id, ${SAVED_FILE_COLUMNS}, roles, state, reason, status, co
       AND error_kind IN ('dns', 'refused', 'unreachable', 'tls', 'timeout', 'redirect-loop', 'reset', 'truncated', 'bad-response') AS isDead
   FROM urls LEFT JOIN responses USING (id) WHERE request IS NULL OR request ->> 'method' IS NULL ORDER BY id`;
 
+/** A page whose file could not be read still has the facts of its earlier version. */
+const FACTS = 'SELECT facts FROM documents WHERE id = ? AND NOT is_unread';
+
 /** A crawl as the rules see it. */
 export class Site {
   readonly saved: SavedPages;
@@ -130,12 +133,15 @@ export class Site {
 
   /** Reads the facts of the saved pages: from a library that is up to date, or else from their files. */
   async read(warn: (message: string) => void, library?: Database): Promise<void> {
+    // A site is read again once a damaged library has been rebuilt.
+    for (const url of this.urls) url.framerCount = 0;
     for await (const page of interruptible(this.pages)) {
       const { id, url, file } = page;
       if (file === null) continue;
+      // Damage to the library is no fault of this page, and goes to the caller to mend.
+      const known = library?.value<string>(FACTS, id);
       try {
         if (page.bytes > MAX_TEXT_BYTES) throw new Error(`it is over ${byteSize(MAX_TEXT_BYTES)}`);
-        const known = library?.value<string>('SELECT facts FROM documents WHERE id = ?', id);
         const facts = known
           ? (JSON.parse(known) as PageFacts)
           : factsOf(readSavedText(this.saved, { ...page, file }), url);

@@ -20,6 +20,7 @@ export class Background {
   private audited: { result?: Audit | string; version?: string } = {};
   private nextAuditAt = 0;
   private needsLinks = false;
+  private isClosed = false;
 
   constructor(
     private readonly dir: string,
@@ -46,14 +47,17 @@ export class Background {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     await Promise.all(Object.values(this.threads).map((each) => each.end()));
   }
 
   private async audit(version: string): Promise<void> {
-    const began = performance.now();
     this.nextAuditAt = Infinity;
     // The audit reads the library, and would otherwise analyse the same pages beside it.
-    while (this.analysis.pending > 0 && !this.problem) await sleep(100, undefined, { ref: false });
+    while (this.analysis.pending > 0 && !this.problem && !this.isClosed)
+      await sleep(100, undefined, { ref: false });
+    if (this.isClosed) return;
+    const began = performance.now();
     const job = { dir: this.dir, ...this.library };
     this.audited = { result: await this.threads.audit.run('audit', job).catch(messageOf), version };
     this.nextAuditAt = performance.now() + REST * (performance.now() - began);

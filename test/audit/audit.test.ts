@@ -1,6 +1,10 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Audit } from '../../src/audit/audit.js';
 import { RULES } from '../../src/audit/rules.js';
+import { Site } from '../../src/audit/site.js';
+import { withFolder } from '../../src/store/folder.js';
 import { rxcrawl } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { file, links, redirect, reply, type Route } from '../support/server.js';
@@ -286,4 +290,55 @@ test('pages that only a sitemap led to are not lost to a crawl that read none', 
   const { found, unseenBy } = await site.audit(await site.crawl(), '--against', before);
   expect(found).toEqual(['lost-page /dropped']);
   expect(unseenBy('lost-page')).toEqual([expect.stringMatching(/2 pages.*--sitemap/)]);
+});
+
+test('copies of a page that is not indexable are duplicates only if they are near each other', async () => {
+  const words = (from: number) => Array.from({ length: 200 }, (_, at) => `w${from + at}`).join(' ');
+  const from = (name: string, start: number, head = '') =>
+    page(name, { h1: '<h1>Tea</h1>', text: words(start), head });
+  const site = await siteOf({
+    '/': page('home', { body: links('/a', '/early', '/late', '/later') }),
+    '/a': from('a', 20, '<meta name=googlebot content=noindex>'),
+    '/early': from('early', 4),
+    '/late': from('late', 36),
+    '/later': from('later', 50),
+  });
+  expect((await site.audit(await site.crawl())).found).toEqual(['duplicate-content /late']);
+});
+
+test('a page whose new file is lost is not judged by its earlier version', async () => {
+  const pages = {
+    '/': page('home', { body: links('/tea.html') }),
+    '/tea.html': page('tea', { h1: '' }),
+  };
+  const site = await siteOf(pages);
+  const dir = await site.crawl();
+  expect((await site.audit(dir)).found).toEqual(['missing-h1 /tea.html']);
+  pages['/tea.html'] = page('tea');
+  await rxcrawl(['recrawl', '-o', dir, '--all', '--insecure']);
+  const files = readdirSync(dir, { recursive: true, encoding: 'utf8' });
+  rmSync(
+    join(
+      dir,
+      files.find((name) => name.endsWith('tea.html'))!,
+    ),
+  );
+  expect((await site.audit(dir)).found).toEqual([]);
+});
+
+test('damage to the library is passed on, and a second reading counts each frame once', async () => {
+  const served = await siteOf({
+    '/': page('home', { body: '<iframe src=/part></iframe>' }),
+    '/part': page('part'),
+  });
+  const dir = await served.crawl();
+  await withFolder(dir, async (db) => {
+    const site = new Site(dir, db);
+    const warn = (message: string) => expect.fail(message);
+    await site.read(warn);
+    // crawl.db has no table of documents, so it stands in for a library that cannot be read.
+    await expect(site.read(() => {}, db)).rejects.toThrow(/documents/);
+    await site.read(warn);
+    expect(site.pages.map(({ framerCount }) => framerCount)).toEqual([0, 1]);
+  });
 });
