@@ -196,7 +196,7 @@ export class Database {
     try {
       if (this.connection.isTransaction) this.connection.exec('ROLLBACK');
       if (this.isWriter)
-        this.connection.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+        this.connection.exec('PRAGMA busy_timeout = 0; PRAGMA main.wal_checkpoint(TRUNCATE)');
     } catch {
       // As on a full disk. The log stays, and the next to open the file reads it.
     }

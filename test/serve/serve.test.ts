@@ -28,6 +28,14 @@ async function textsAt(url: string, selector: string) {
 }
 
 describe('the command', () => {
+  test('takes its audit of an untouched folder for current', async () => {
+    const site = await serve({ '/': '<p>Tea.</p>' });
+    const dir = scratch();
+    await rxcrawl(['crawl', site.origin, '--dir', dir]);
+    const { origin } = await startServe(dir);
+    await expect.poll(() => textsAt(`${origin}/audit`, '.notice'), SOON).toEqual([]);
+  });
+
   test('ends cleanly on Ctrl-C in the middle of an audit', async () => {
     const site = await serve({ '/': '<p>Tea.</p>' });
     const dir = scratch();
