@@ -2,7 +2,7 @@ import { isAbsolute, relative, resolve, sep, join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { FatalError } from '../errors.js';
 import { siteOf } from '../web/url/scope.js';
-import { normalizeEscapes, targetOf } from '../web/url/url.js';
+import { normalizeEscapes, targetOf, withoutQuery } from '../web/url/url.js';
 import { filesIn, gitIgnoreUnder, isMarkdownFile } from './markdown-files.js';
 import type { CheckedLink } from './result.js';
 import { Suggestions } from './suggestions.js';
@@ -26,8 +26,7 @@ interface Forge {
   readonly render: (source: string, root: string | undefined, isMdx: boolean) => string;
 }
 
-export const pathOf = (url: string): string =>
-  normalizeEscapes(targetOf(url).split('?', 1)[0] ?? '');
+export const pathOf = (url: string): string => normalizeEscapes(withoutQuery(targetOf(url)));
 
 /** The path, in the mount's folder, that a URL under it names. */
 export const pathIn = (mount: Mount, url: string): string =>

@@ -8,7 +8,7 @@ import { leftOut, wholePathOf, type SavedFile } from '../store/saved-pages.js';
 import { plural } from '../text/format/figures.js';
 import type { Headers } from '../web/http/http.js';
 import { offeredName } from '../web/http/offered-name.js';
-import { targetOf } from '../web/url/url.js';
+import { targetOf, withoutQuery } from '../web/url/url.js';
 import { withinPages, type ExportJob } from './destination.js';
 import { ExportFolder } from './export-folder.js';
 import { exportedPages } from './pages.js';
@@ -69,7 +69,7 @@ const folded = (name: string): string => name.normalize().toLowerCase();
  */
 function ownName(url: string, headers: Headers, byType: string): [stem: string, extension: string] {
   const offered = offeredName(headers);
-  const path = offered ?? unescape(targetOf(url).split('?', 1)[0]!.replace(/\/+$/, ''));
+  const path = offered ?? unescape(withoutQuery(targetOf(url)).replace(/\/+$/, ''));
   const name = path
     .replace(/^.*[/\\]/s, '')
     .replace(/[\p{Cc}\p{Cf}<>:"|?*]/gu, '_')

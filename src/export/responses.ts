@@ -82,7 +82,7 @@ export function localCopyOf(
   const { hops, end } = redirectChain(
     start,
     // A seed and the target of a redirect keep their parameters.
-    (url) => hopAt(url) ?? hopAt(withoutTracking(stripParam ? stripParams(url, stripParam) : url)),
+    (url) => hopAt(url) ?? hopAt(withoutTracking(stripParams(url, stripParam))),
     ({ file, location }) => file === null && location,
   );
   if (!end?.file) return undefined;

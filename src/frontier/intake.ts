@@ -180,7 +180,7 @@ export class Intake {
 
   /** Offers a URL again without the query parameters that this run drops. */
   addStripped({ url: given, depth, roles, data, priority, request, referrer }: Entry): void {
-    const url = stripParams(given, this.rules.stripParam!);
+    const url = stripParams(given, this.rules.stripParam);
     this.add(
       { url, key: keyOf({ url }, request), depth, roles, data, priority, request },
       referrer,

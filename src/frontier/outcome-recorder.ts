@@ -1,8 +1,7 @@
 import { has, Role } from '../store/roles.js';
 import { keyOf, type Candidate } from './candidate.js';
 import type { CrawlEvent } from './events.js';
-import { type Intake } from './intake.js';
-import { isUnderWay } from './storage/url-store.js';
+import type { Intake } from './intake.js';
 import { isProbe, type Outcome, type Visit } from './lease.js';
 import { eventOf, keptEntry, redirectTarget, settledEntry } from './outcome.js';
 import { replaces } from './rules/copy.js';
@@ -10,7 +9,7 @@ import { endOfChain, judgeRedirect } from './rules/redirects.js';
 import { isTransient, type Retry } from './rules/retry.js';
 import type { FollowUp, Rules } from './rules/rules.js';
 import type { Refusal, Resumption } from './scheduling/host.js';
-import type { Entry, UrlTable } from './storage/url-store.js';
+import { isUnderWay, type Entry, type UrlTable } from './storage/url-store.js';
 
 /** What a recorder keeps in memory about URLs that are not done with. */
 export interface PendingEvents {

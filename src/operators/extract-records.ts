@@ -6,7 +6,7 @@ import { mainText } from '../text/main-text/index.js';
 import type { Fetch } from '../web/fetch.js';
 import { isHtml } from '../web/http/content-type.js';
 import { isPageStatus } from '../web/http/http.js';
-import { widen, type Page } from './task.js';
+import { isPromise, widen, type Page } from './task.js';
 
 type Validated<Output> =
   | { readonly value: Output; readonly issues?: undefined }
@@ -94,8 +94,6 @@ export function recordsOf(
   });
   return { items, keys, digest, isList };
 }
-
-const isPromise = (value: unknown): value is Promise<unknown> => 'then' in Object(value);
 
 /** Synchronous unless the schema is not, so that it runs in virtual time too. */
 function validated(

@@ -2,7 +2,7 @@ import { tap, type MonoTypeOperatorFunction } from 'rxjs';
 import { canHaveLinks } from '../frontier/lease.js';
 import { isHtml } from '../web/http/content-type.js';
 import { resolveLink, type Link } from '../web/url/link.js';
-import { isWebUrl, parseUrl } from '../web/url/url.js';
+import { parseUrl, parseWebUrl } from '../web/url/url.js';
 import { offerLinks, type Page } from './task.js';
 
 /** What may be queued with a link. */
@@ -40,8 +40,7 @@ export function followLinks<P extends Page>(
           .toArray()
           .flatMap((anchor) => {
             const href = $(anchor).attr('href')!;
-            const target = parseUrl(href, base);
-            if (!target || !isWebUrl(target)) return [];
+            if (!parseWebUrl(href, base)) return [];
             const link = resolveLink({ ...extras, url: href }, base, services.routes);
             return { ...scanned.get(link.url), ...link, isChosen: true };
           });

@@ -8,7 +8,7 @@ import {
   type MonoTypeOperatorFunction,
   type Observable,
 } from 'rxjs';
-import type { Page } from './task.js';
+import { isPromise, type Page } from './task.js';
 
 /** Whether to ask for a page again, or after how many milliseconds. */
 export type RetryVerdict = boolean | { readonly after: number } | null | undefined;
@@ -46,5 +46,3 @@ export function retryPage<P extends Page>(
     );
   });
 }
-
-const isPromise = (value: unknown): value is PromiseLike<RetryVerdict> => 'then' in Object(value);

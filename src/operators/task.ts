@@ -129,6 +129,9 @@ export const widen = <Value extends object, More extends object>(
   more: More,
 ): Value & More => Object.assign({}, value, more);
 
+/** @internal */
+export const isPromise = (value: unknown): value is PromiseLike<unknown> => 'then' in Object(value);
+
 /** @internal Offers links to the crawl that a page belongs to. */
 export function offerLinks({ crawl }: Task, links: readonly Link[]): void {
   const { facts, lifetime, services } = crawl.context();

@@ -98,7 +98,7 @@ export function sitemapCandidates(
   // The sitemaps that robots.txt names have no index above them.
   const depth = sitemap.mode === 'robots' ? 0 : sitemap.depth + 1;
   return entries.map(({ url: listed, kind, lastModified: modifiedAt }) => {
-    const url = stripParam && kind === 'page' ? stripParams(listed, stripParam) : listed;
+    const url = kind === 'page' ? stripParams(listed, stripParam) : listed;
     const key = keyOf({ url });
     const asSeed = has(sitemap, Role.seed) && sameDomain(sitemap.url, url);
     return kind === 'page'

@@ -5,7 +5,7 @@ import { queuedRequestOf } from '../web/http/queued-request.js';
 import { storedSeedUrl } from '../web/http/secret-keeper.js';
 import { isSitemapUrl } from '../web/sitemap/sitemap.js';
 import { resolveLink, type Link } from '../web/url/link.js';
-import { isWebUrl, parseUrl } from '../web/url/url.js';
+import { parseWebUrl } from '../web/url/url.js';
 import type { Run } from './run.js';
 import { warnOfLossyData } from './warnings.js';
 
@@ -16,8 +16,9 @@ export type Seed<Data = unknown> = string | URL | Omit<Link<Data>, 'embedded' | 
 export function seedCandidate(seed: Seed, run: Run): Candidate {
   const { session, warn, routes, keepPrivate, settings } = run;
   const named = resolveLink(seed, undefined, routes);
-  const given = parseUrl(typeof seed === 'string' || seed instanceof URL ? String(seed) : seed.url);
-  if (!given || !isWebUrl(given)) {
+  const written = typeof seed === 'string' || seed instanceof URL ? String(seed) : seed.url;
+  const given = parseWebUrl(written);
+  if (!given) {
     throw new UsageError(`the seed "${storedSeedUrl(named.url)}" is not an http or https URL`);
   }
   const link = session.takeSecrets(named, given);

@@ -66,15 +66,7 @@ type Optional =
   | 'login'
   | 'progress'
   | 'sandbox'
-  | 'warn'
-  | 'savesPage'
-  | 'trustsSeeds'
-  | 'seedsArePages'
-  | 'wants'
-  | 'isOwnPipeline'
-  | 'notes'
-  | 'watchesSession'
-  | 'followsLogout';
+  | Exclude<keyof EngineOptions, keyof CrawlOptions>;
 
 /** The options, checked and with their defaults. */
 export interface Settings

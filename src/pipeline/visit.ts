@@ -154,11 +154,7 @@ function visitOf(lease: Lease, learned: Learned, services: Services): Visit {
   const linked = links.map((named) => {
     const link = secrets.hideInLink(named);
     if (link.data !== undefined) warnOfLossyData(link.data, warn);
-    const url = link.isFollowed
-      ? stripParam
-        ? stripParams(link.url, stripParam)
-        : link.url
-      : asLinked(link.url, rules);
+    const url = link.isFollowed ? stripParams(link.url, stripParam) : asLinked(link.url, rules);
     const offered = asOffered(url === link.url ? link : { ...link, url }, rules);
     return linkCandidate(offered, lease.depth, nofollow && rules.obeysNofollow);
   });

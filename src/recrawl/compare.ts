@@ -1,5 +1,5 @@
 import { catchError, defer, map, mergeMap, of, type Observable } from 'rxjs';
-import { flat, jsonLinesOf, without } from '../text/format/json.js';
+import { jsonLinesOf, without } from '../text/format/json.js';
 import type { Version } from './calendar/calendar.js';
 import { readingOf } from '../text/main-text/selectors.js';
 import type { Fetch } from '../web/fetch.js';
@@ -15,6 +15,7 @@ import { isTransientStatus } from '../frontier/rules/retry.js';
 import type { Copies, Copy, Entry } from '../frontier/storage/url-store.js';
 import { isPageStatus, NOTE, type Headers } from '../web/http/http.js';
 import { calendarOf } from './calendar/planner.js';
+import { flat } from '../text/format/printable.js';
 
 export interface Comparison {
   readonly isSame: boolean;

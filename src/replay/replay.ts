@@ -19,7 +19,7 @@ import type { QueuedRequest } from '../web/http/queued-request.js';
 import { responseWith } from '../web/http/response.js';
 import { hasPlaceholder } from '../web/http/secret-keeper.js';
 import { robotsUrl } from '../web/robots/robots.js';
-import { originOf } from '../web/url/url.js';
+import { originOf, withoutQuery } from '../web/url/url.js';
 import { readFileSync, statSync } from 'node:fs';
 import { ENTRY_COLUMNS, entryOf, type EntryRow } from '../frontier/storage/sqlite-rows.js';
 import { IS_SAVED, isWhole, pathOf, savedPagesOf } from '../store/saved-pages.js';
@@ -80,7 +80,7 @@ function alsoResponse(dir: string, { status, headers, file, body = '' }: AlsoAns
   return { status, statusText: '', headers, body: memoryBody(bytes) };
 }
 
-const isSamePage = (a: string, b: string): boolean => a.split('?', 1)[0] === b.split('?', 1)[0];
+const isSamePage = (a: string, b: string): boolean => withoutQuery(a) === withoutQuery(b);
 
 /** A URL's last outcome, as crawl.db has it. */
 interface StoredAnswer extends EntryRow {

@@ -3,6 +3,7 @@ import { mimeTypes } from '../on-demand.cjs';
 import type { Page } from '../operators/task.js';
 import { isHtml } from '../web/http/content-type.js';
 import { offeredName } from '../web/http/offered-name.js';
+import { withoutQuery } from '../web/url/url.js';
 
 /** A URL, with what is known of its answer. */
 interface Download {
@@ -30,7 +31,7 @@ export const isPageKept = (
 /** A PDF may be at `a.pdf?v=2`, `A.PDF` or `/view/7`, and `\.pdf$` is meant to take them all. */
 function namesOf({ url, redirects = [], name, mediaType = '' }: Download): string[] {
   const urls = [url, ...redirects];
-  const paths = urls.map((each) => each.split('?', 1)[0]!);
+  const paths = urls.map(withoutQuery);
   const names = [...paths, name ?? []].flat();
   const endings = isHtml(mediaType) ? [] : (mimeTypes().extensions[mediaType] ?? []).slice(0, 1);
   return [

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { mimeTypes } from '../on-demand.cjs';
 import { originOf, routeOf, targetOf } from '../web/url/url.js';
@@ -96,8 +96,8 @@ function extensionFor(mediaType: string, own: string): string {
 }
 
 function hashed(label: string, identity: string): string {
-  const hash = createHash('sha256').update(identity).digest().readBigUInt64BE();
-  return `${readable(label)}~${hash.toString(36).padStart(13, '0')}`;
+  const digest = hash('sha256', identity, 'buffer').readBigUInt64BE();
+  return `${readable(label)}~${digest.toString(36).padStart(13, '0')}`;
 }
 
 function readable(label: string): string {

@@ -3,15 +3,11 @@ import { redirectChain, type RedirectChain } from '../web/url/redirect-chain.js'
 import { normalizeEscapes } from '../web/url/url.js';
 import type { Database } from './database.js';
 import { IS_SEED, Role } from './roles.js';
+import type { UrlStatus } from './trail.js';
 
 /** Where a seed ended up, after its redirects. */
-export interface SeedEnd {
+export interface SeedEnd extends Pick<UrlStatus, 'url' | 'state' | 'status' | 'reason' | 'error'> {
   readonly seed: string;
-  readonly url: string;
-  readonly state: 'queued' | 'fetched' | 'failed' | 'skipped';
-  readonly status: number | null;
-  readonly reason: string | null;
-  readonly error: string | null;
 }
 
 export const storedSeeds = (db: Database): Iterable<string> =>

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { mimeTypes } from '../on-demand.cjs';
 import { headersAfterRedirect } from '../web/http/follow-redirects.js';
-import { isPageStatus, type Headers } from '../web/http/http.js';
+import { isPageStatus, mapHeaders, type Headers } from '../web/http/http.js';
 import { variantOf, type QueuedRequest } from '../web/http/queued-request.js';
 import { SecretKeeper } from '../web/http/secret-keeper.js';
 import { isSecretHeader, withoutSecretHeaders } from '../web/http/secrets.js';
@@ -62,10 +62,8 @@ function cleanResponses(db: Database, secrets: SecretKeeper): boolean {
   let hasChanged = false;
   for (const id of db.ids('SELECT id FROM responses')) {
     const json = db.value<string>('SELECT headers FROM responses WHERE id = ?', id)!;
-    const fields = Object.entries(withoutSecretHeaders(JSON.parse(json) as Headers));
-    const clean = JSON.stringify(
-      Object.fromEntries(fields.map(([name, value]) => [name, secrets.hide(value)])),
-    );
+    const kept = withoutSecretHeaders(JSON.parse(json) as Headers);
+    const clean = JSON.stringify(mapHeaders(kept, (value) => secrets.hide(value)));
     if (clean === json) continue;
     db.stage('UPDATE responses SET headers = ? WHERE id = ?', clean, id);
     hasChanged = true;

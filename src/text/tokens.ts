@@ -1,9 +1,10 @@
+import { NON_ASCII } from './html/characters.js';
+
 /** Chinese and Japanese, which are written without spaces between words. */
 const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}`;
 
 const TOKEN = new RegExp(String.raw`[${CJK}]|(?:(?![${CJK}])[\p{L}\p{M}\p{N}_]){1,256}`, 'gu');
 const ASCII_TOKEN = /\w{1,256}/g;
-const NON_ASCII = /[\u0080-\uffff]/;
 
 /** Many a text is ASCII but for its quotes and dashes, and a simpler pattern finds its words much faster. */
 const hasOnlyAsciiWords = (text: string): boolean =>

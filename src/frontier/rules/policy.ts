@@ -3,7 +3,7 @@ import { isHtml } from '../../web/http/content-type.js';
 import { isSitemapUrl } from '../../web/sitemap/sitemap.js';
 import type { Scope } from '../../web/url/scope.js';
 import { isTrap } from '../../web/url/traps.js';
-import { isWebUrl, normalizeEscapes, parseUrl, stripParams } from '../../web/url/url.js';
+import { normalizeEscapes, parseWebUrl, stripParams } from '../../web/url/url.js';
 import { keyOf, type Candidate } from '../candidate.js';
 import type { SkipReason } from '../events.js';
 import { harmOf, isAlwaysTaken, type Caution } from './actions.js';
@@ -43,8 +43,8 @@ export const matches = (patterns: readonly RegExp[], text: string): boolean =>
 
 export function judge(candidate: Candidate, policy: Policy): Verdict {
   const { url } = candidate;
-  const parsed = parseUrl(url);
-  if (!parsed || !isWebUrl(parsed)) return { skip: 'invalid-url' };
+  const parsed = parseWebUrl(url);
+  if (!parsed) return { skip: 'invalid-url' };
   const included = policy.include.length === 0 || matches(policy.include, url);
   // The patterns bind a seed too, if it was not the user who chose it.
   if (!policy.scope.trustsSeeds) {
@@ -75,8 +75,7 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
   if (candidate.depth > policy.depth) return { skip: 'depth' };
   if (candidate.roles === 0 && obeysNofollowAt(url, policy)) return { skip: 'nofollow' };
   // Links lose such parameters as they are found, so this was queued by a run without the rule.
-  const { stripParam } = policy;
-  const isStripped = stripParam && !candidate.redirects && stripParams(url, stripParam) !== url;
+  const isStripped = !candidate.redirects && stripParams(url, policy.stripParam) !== url;
   // A task with a key of its own stays as it is: without that key, it could merge with another.
   if (isStripped && candidate.key === keyOf({ url }, candidate.request))
     return { skip: 'stripped' };
@@ -86,7 +85,7 @@ export function judge(candidate: Candidate, policy: Policy): Verdict {
 
 /** A link as a crawl takes it: without the parameters that the user drops, or that only track a visitor. */
 export function asLinked(url: string, policy: Policy): string {
-  const stripped = policy.stripParam ? stripParams(url, policy.stripParam) : url;
+  const stripped = stripParams(url, policy.stripParam);
   const plain = withoutTracking(stripped);
   return plain === stripped || !policy.scope.hasSite(url) || isAlwaysTaken(url, policy)
     ? stripped

@@ -1,7 +1,7 @@
 // What has become of a page that a crawl has a copy of, and whether two pages have gone the same way.
 import { unescape } from 'node:querystring';
 import type { PageWords } from '../../web/html/page-words.js';
-import { originOf, parseUrl, targetOf } from '../../web/url/url.js';
+import { originOf, parseUrl, targetOf, withoutQuery } from '../../web/url/url.js';
 
 export type Fate =
   /** It says much what it said. */
@@ -55,7 +55,7 @@ export function fateOfRedirect(url: string, location: string): Fate {
   const params = [...(parseUrl(location)?.searchParams ?? [])].filter(([, value]) =>
     isTelling(value),
   );
-  return { type: 'moved', location, place: location.split('?', 1)[0] + JSON.stringify(params) };
+  return { type: 'moved', location, place: withoutQuery(location) + JSON.stringify(params) };
 }
 
 export function isSameWay(a: Fate, b: Fate): boolean {
@@ -99,7 +99,7 @@ function isLike({ now, before }: Replaced, other: Replaced): boolean {
 
 /** What pages with this fate do, to end a sentence. */
 export function describe(fate: Fate): string {
-  if (fate.type === 'moved') return `redirect to ${fate.location.split('?', 1)[0]}`;
+  if (fate.type === 'moved') return `redirect to ${withoutQuery(fate.location)}`;
   if (fate.type === 'missing') return `answer ${fate.answer}`;
   return isLoginForm(fate) ? 'show a login form' : 'show one and the same text';
 }

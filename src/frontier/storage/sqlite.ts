@@ -3,7 +3,7 @@ import type { Database } from '../../store/database.js';
 import { openForWriting, partialIn, type WritableFolder } from '../../store/folder.js';
 import { noteOf, setNote } from '../../store/notes.js';
 import { putAlso, type AlsoAnswer } from '../../store/records.js';
-import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH, lostPages } from '../../store/saved-pages.js';
+import { HAS_PAGE_STATUS, KEEP_FIRST_FETCH, linksOut, lostPages } from '../../store/saved-pages.js';
 import type { Share } from '../../store/site-groups.js';
 import { robotsUrl } from '../../web/robots/robots.js';
 import { originsOf, siteOf, type Root } from '../../web/url/scope.js';
@@ -222,8 +222,7 @@ class SqliteUrlStore implements UrlStore {
   }
 
   linksOf(id: number): Iterable<number> {
-    const links = this.db.value<string>('SELECT links FROM responses WHERE id = ?', id);
-    return JSON.parse(links ?? '[]') as number[];
+    return linksOut(this.db, id);
   }
 
   *entries(which: Selection): Iterable<Entry> {

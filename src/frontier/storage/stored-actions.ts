@@ -25,7 +25,7 @@ export function markStoredActions(urls: UrlStore, rules: Rules): void {
     if (!copy?.body) continue;
     const [contentType, bytes] = [contentTypeOf(copy), copy.body.bytes()];
     for (const link of read({ url, contentType, defaultEncoding, bytes }).links) {
-      const key = keyOf({ url: stripParam ? stripParams(link.url, stripParam) : link.url });
+      const key = keyOf({ url: stripParams(link.url, stripParam) });
       (asOffered(link, rules).action ? marked : plain).add(urls.idOf(key));
     }
   }

@@ -10,11 +10,18 @@ import {
   hasPasswordField,
   type FilledForm,
 } from '../../web/html/login-form.js';
-import { followRedirects } from '../../web/http/follow-redirects.js';
-import { isSuccess, type Http, type HttpRequest } from '../../web/http/http.js';
+import { followRedirects, type Hop } from '../../web/http/follow-redirects.js';
+import { isSuccess, type Http } from '../../web/http/http.js';
 import { FORM_TYPE } from '../../web/http/queued-request.js';
 import { sameDomain, siteOf } from '../../web/url/scope.js';
-import { absoluteUrl, isWebUrl, originOf, parseUrl, targetOf } from '../../web/url/url.js';
+import {
+  absoluteUrl,
+  originOf,
+  parseUrl,
+  parseWebUrl,
+  targetOf,
+  withoutQuery,
+} from '../../web/url/url.js';
 
 export interface Login {
   /** The page that has the password form. */
@@ -24,9 +31,7 @@ export interface Login {
 }
 
 export function checkLogin({ url, fields }: Login): void {
-  const parsed = parseUrl(url);
-  if (!parsed || !isWebUrl(parsed))
-    throw new UsageError('the login page must be an http or https URL');
+  if (!parseWebUrl(url)) throw new UsageError('the login page must be an http or https URL');
   const entries = Object.entries(fields ?? {});
   if (entries.length === 0) throw new UsageError('a login needs fields to fill in');
   const unset = entries.find(([, value]) => typeof value !== 'string');
@@ -73,8 +78,6 @@ class BusyError extends PageError {
   }
 }
 
-type Hop = Pick<HttpRequest, 'url' | 'method' | 'headers' | 'body'>;
-
 /**
  * Fills in and submits the form, after any that asks for the name first. Once the password has been
  * posted, every error ends the crawl, since to post it again could lock the account.
@@ -87,7 +90,7 @@ export function logIn(
   { maxSize, defaultEncoding }: Pick<Services, 'maxSize' | 'defaultEncoding'>,
 ): Observable<LoggedIn> {
   const first = absoluteUrl(start);
-  const cannot = `cannot log in at ${first.replace(/\?.*/s, '')}`;
+  const cannot = `cannot log in at ${withoutQuery(first)}`;
   const refusal = (cause: string): FatalError => new FatalError(`${cannot}: ${cause}`);
   const mayReceive = (url: string): boolean =>
     sameDomain(first, url) && (url.startsWith('https:') || first.startsWith('http:'));

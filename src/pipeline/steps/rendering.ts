@@ -18,7 +18,6 @@ import { has, Role } from '../../store/roles.js';
 import { fetchOf } from '../../web/fetch.js';
 import { forwardingTarget } from '../../web/html/forwarding.js';
 import { isShell } from '../../web/html/shell.js';
-import { NO_BODY } from '../../web/http/body.js';
 import { isHtml, sniffMediaType } from '../../web/http/content-type.js';
 import {
   isSuccess,
@@ -32,6 +31,7 @@ import { asksToRender, renderTime } from '../settings.js';
 import type { Render } from './renderer.js';
 import { ShellGuesses, type Shell } from './shell-guesses.js';
 import type { RenderContext } from './subrequests.js';
+import { responseWith } from '../../web/http/response.js';
 
 /** Sends to the browser the pages that were asked for, or with `auto` those that are shells. */
 export class Rendering {
@@ -136,9 +136,5 @@ export class Rendering {
 }
 
 /** A route means nothing to a page that is not rendered. The empty fragment keeps it from being carried over. */
-const toPageItself = (url: string): HttpResponse => ({
-  status: 302,
-  statusText: 'Found',
-  headers: { location: `${withoutRoute(url)}#` },
-  body: NO_BODY,
-});
+const toPageItself = (url: string): HttpResponse =>
+  responseWith(302, { location: `${withoutRoute(url)}#` });

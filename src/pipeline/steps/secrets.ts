@@ -1,7 +1,13 @@
 import { catchError, defer, map } from 'rxjs';
 import { PageError } from '../../errors.js';
 import type { LeasedRequest } from '../../frontier/lease.js';
-import type { Headers, HttpRequest, HttpResponse, HttpStep } from '../../web/http/http.js';
+import {
+  mapHeaders,
+  type Headers,
+  type HttpRequest,
+  type HttpResponse,
+  type HttpStep,
+} from '../../web/http/http.js';
 import { hasPlaceholder, type SecretKeeper } from '../../web/http/secret-keeper.js';
 import { isSecretHeader, LEAST_UNIQUE, mayLogIn, secretsIn } from '../../web/http/secrets.js';
 import type { Scope } from '../../web/url/scope.js';
@@ -70,17 +76,13 @@ export function keepingSecrets({ secrets, scope, given, onSecret }: Context): Ht
             ? rest.replaceAll(value, secrets.hold(request.url, name, value))
             : rest;
         }, secrets.hide(text));
-      const withoutEchoes = (response: HttpResponse): HttpResponse => {
-        const fields = Object.entries(response.headers).map(([name, value]): [string, string] => [
-          name,
+      const withoutEchoes = (response: HttpResponse): HttpResponse => ({
+        ...response,
+        statusText: hide(response.statusText),
+        headers: mapHeaders(response.headers, (value, name) =>
           HAS_URLS.has(name) ? secrets.hide(value) : hide(value, name),
-        ]);
-        return {
-          ...response,
-          statusText: hide(response.statusText),
-          headers: Object.fromEntries(fields),
-        };
-      };
+        ),
+      });
       return next(real).pipe(
         map(withoutEchoes),
         catchError((error: unknown) => {

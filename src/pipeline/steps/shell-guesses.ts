@@ -8,6 +8,7 @@ import { NOTE, type HttpResponse } from '../../web/http/http.js';
 import { siteOf } from '../../web/url/scope.js';
 import type { Render } from './renderer.js';
 import type { RenderContext } from './subrequests.js';
+import { withoutQuery } from '../../web/url/url.js';
 
 /** A page that looks like a shell. */
 export type Shell = Parameters<Render>[0] & {
@@ -39,7 +40,7 @@ export class ShellGuesses {
     // Nobody has agreed to what a POST may do in the user's name.
     const forbids = ({ method, url: target }: Subrequest): boolean => {
       if (method !== 'POST' || !rules.isLoggedInAt(url)) return false;
-      const [path = ''] = target.split('?', 1);
+      const path = withoutQuery(target);
       if (!ADVERT_OR_TRACKER.test(path)) post ??= path;
       return true;
     };

@@ -25,7 +25,7 @@ import {
   type HttpStep,
 } from '../../web/http/http.js';
 import { siteOf, type Scope } from '../../web/url/scope.js';
-import { absoluteUrl } from '../../web/url/url.js';
+import { absoluteUrl, withoutQuery } from '../../web/url/url.js';
 import { isLoginPage, logIn, type LoggedIn, type Login } from './log-in.js';
 import { isGone } from '../../frontier/rules/copy.js';
 import type { Session } from '../../web/http/session.js';
@@ -190,7 +190,7 @@ export const sessionWatch =
         if (status !== 401 && !(location && !isGone(status) && sendsToLogin(url, location))) return;
         discardBody(response.body);
         const sign = location
-          ? `it leads to the login page ${location.split('?', 1)[0]}`
+          ? `it leads to the login page ${withoutQuery(location)}`
           : 'it answers 401';
         throw new PageError('login', `${sign}, so the session may have ended`);
       }),

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { ContentBlock } from '../main-text/markdown/blocks.js';
 import { cutBlock, packed } from './cut.js';
 import { linkTo, sectionsOf, type Section } from './sections.js';
@@ -15,8 +15,7 @@ export interface Chunk {
 export const CHUNK_SIZE = 2000;
 const OPENING = 40;
 
-export const textHash = (text: string): string =>
-  createHash('sha256').update(text).digest('hex').slice(0, 32);
+export const textHash = (text: string): string => hash('sha256', text).slice(0, 32);
 
 /** Cuts a page at its headings, and a long section between its blocks. */
 export function* chunksOfPage(

@@ -1,4 +1,5 @@
 import type { ContentBlock } from '../main-text/markdown/blocks.js';
+import { flat } from '../format/printable.js';
 
 /** The blocks from one heading, or one definition's term, up to the next. */
 export interface Section {
@@ -22,7 +23,7 @@ export function sectionsOf(blocks: readonly ContentBlock[], atTerms = false): Se
     if (start) {
       path = path.filter(({ level }) => level < start.level);
       const parent = path.at(-1);
-      const headings = [...(parent?.headings ?? []), start.title.replace(/\s+/g, ' ').trim()];
+      const headings = [...(parent?.headings ?? []), flat(start.title)];
       path.push({
         headings,
         anchor: start.anchor ?? parent?.anchor,

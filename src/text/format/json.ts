@@ -1,4 +1,4 @@
-import { byText } from './printable.js';
+import { byText, flat } from './printable.js';
 
 /** JSON that is the same for equal values, whatever the order of their keys, and without the text that matches. */
 export const canonicalJson = (value: unknown, ignored: readonly RegExp[] = []): string =>
@@ -12,8 +12,6 @@ export const canonicalJson = (value: unknown, ignored: readonly RegExp[] = []): 
 /** @param patterns Each has the flag `g`. */
 export const without = (text: string, patterns: readonly RegExp[]): string =>
   patterns.reduce((rest, pattern) => rest.replace(pattern, ''), text);
-
-export const flat = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** A string, or a number with more digits than JavaScript's hold. */
 const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.]{15,}(?:e[+-]?\d+)?/gi;

@@ -16,6 +16,9 @@ export const withoutControls = (text: string): string =>
     return '\v\f\x85'.includes(mark) ? ' ' : '';
   });
 
+/** Each run of white space as one space, and none at the ends. */
+export const flat = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' '));
 
 /** The start of a text, of at most `length` UTF-16 units. It never ends in half of a surrogate pair. */

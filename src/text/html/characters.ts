@@ -1,5 +1,7 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 
+export const NON_ASCII = /[\u0080-\uffff]/;
+
 export const isSpace = (code: number): boolean =>
   code <= 0x20 &&
   (code === 0x20 || code === 0x0a || code === 0x09 || code === 0x0d || code === 0x0c);

@@ -6,6 +6,7 @@ import type { Tag } from '../html/tag.js';
 import { scanTags } from '../html/tokenizer.js';
 import { NO_ATTRIBUTES, type Attributes, type Element } from './element.js';
 import { BLOCK, CELL, CHOSEN, HEADING } from './tags.js';
+import { count } from '../format/figures.js';
 
 const MAX_ELEMENTS = 500_000;
 // Misnested formatting is carried across this many elements at most.
@@ -130,7 +131,7 @@ class TreeBuilder implements Parsed {
   private add(tag: string, attributes: Attributes): Element {
     const element = { tag, attributes, children: [], parent: this.current, isClosed: false };
     if (this.elements.push(element) > MAX_ELEMENTS) {
-      throw new Error(`The page has more than ${MAX_ELEMENTS.toLocaleString('en')} elements`);
+      throw new Error(`The page has more than ${count(MAX_ELEMENTS)} elements`);
     }
     this.current.children.push(element);
     return element;

@@ -3,6 +3,8 @@ import type { Fetch } from '../fetch.js';
 import { loadDom } from '../../text/html/dom.js';
 import { ADVERT_OR_TRACKER, FURNITURE, MOUNT, SHELL_TEXT, UNSHOWN } from '../html/shell.js';
 import { sameDomain } from '../url/scope.js';
+import { withoutQuery } from '../url/url.js';
+import { flat } from '../../text/format/printable.js';
 
 /** A script or data that a page asked for, and did not get. */
 export interface Miss {
@@ -56,9 +58,6 @@ export function requireContent({ url, page, shell, misses, isKnownReady, saved }
     throw failure('the page lost most of its text');
 }
 
-/** A query may hold a token. */
-const withoutQuery = (url: string): string => url.replace(/\?.*/s, '');
-
 interface Content {
   /** Without the site's header, navigation and footer. */
   readonly text: string;
@@ -80,7 +79,7 @@ function contentOf(markup: string | undefined): Content | undefined {
         .some((box) => $(box).text().trim() === '' && $(box).find(SHOWS_SOMETHING).length === 0);
     const [isBlank, hasBlankMount] = [hasBlank('body'), hasBlank(MOUNT)];
     $(FURNITURE).remove();
-    return { title, text: $('body').text().replace(/\s+/g, ' ').trim(), isBlank, hasBlankMount };
+    return { title, text: flat($('body').text()), isBlank, hasBlankMount };
   } catch {
     // A page that is too large for a DOM is no shell.
     return undefined;

@@ -23,21 +23,17 @@ import {
 import { messageOf, PageError } from '../../errors.js';
 import { count } from '../../text/format/figures.js';
 import { fetchOf } from '../fetch.js';
-import { memoryBody, NO_BODY } from '../http/body.js';
+import { memoryBody } from '../http/body.js';
 import { contentTypeOf } from '../http/content-type.js';
 import { encodingOf } from '../http/decode.js';
-import {
-  isErrorStatus,
-  NOTE,
-  type Headers,
-  type HttpRequest,
-  type HttpResponse,
-} from '../http/http.js';
+import { isErrorStatus, NOTE, withoutHeaders, type HttpResponse } from '../http/http.js';
 import { absoluteUrl, withoutRoute } from '../url/url.js';
 import { Activity } from './activity.js';
 import { requireContent, type Miss } from './completeness.js';
 import { look, serialise, WATCH, type TabState } from './in-page.js';
 import type { RenderOptions } from './options.js';
+import { responseWith } from '../http/response.js';
+import type { Hop } from '../http/follow-redirects.js';
 
 const LOOK_EVERY = 100;
 /** How long a tab whose time is up has to hand over its DOM. */
@@ -56,11 +52,8 @@ const SHELL_HEADERS = /^(etag|last-modified|content-md5|(content-|repr-)?digest|
 const CRAWL_HEADERS =
   /^(user-agent|host|cookie|connection|content-length|accept-encoding|sec-ch-.*)$/;
 
-const without = (headers: Headers, names: RegExp): Headers =>
-  Object.fromEntries(Object.entries(headers).filter(([name]) => !names.test(name)));
-
 /** A request that a page makes. */
-export interface Subrequest extends Pick<HttpRequest, 'url' | 'method' | 'headers' | 'body'> {
+export interface Subrequest extends Hop {
   /** The URL of that page. */
   readonly page: string;
   /** A script or a style sheet, which other pages are likely to want too. */
@@ -133,7 +126,7 @@ function intercept(tab: Page, job: RenderJob, activity: Activity): Observable<Ht
       const location = absoluteUrl(request.url());
       if (!leavesPage(request, tab) || location === withoutRoute(url))
         return reply(route.abort('aborted'));
-      return of({ status: 302, statusText: 'Found', headers: { location }, body: NO_BODY });
+      return of(responseWith(302, { location }));
     }),
   );
 }
@@ -173,7 +166,7 @@ function answer(
   }
   // Until it is answered, a request counts as missed.
   activity.note(route, miss('was not answered in time'));
-  const headers = without(request.headers(), CRAWL_HEADERS);
+  const headers = withoutHeaders(request.headers(), CRAWL_HEADERS);
   const body = request.postDataBuffer() ?? undefined;
   const end = activity.begin(`${url} ${body?.toString('latin1', 0, 4096)}`, network.isPaced(url));
   const asked = { page, url, method, headers, body, isShared: SHARED.has(type) };
@@ -191,7 +184,10 @@ function answer(
       route.fulfill({
         status: response.status,
         // Left without this header, Playwright would let any page read any site's answers.
-        headers: { 'access-control-allow-origin': '', ...without(response.headers, WIRE_HEADERS) },
+        headers: {
+          'access-control-allow-origin': '',
+          ...withoutHeaders(response.headers, WIRE_HEADERS),
+        },
         body: response.body.bytes(),
       }),
     ),
@@ -274,7 +270,7 @@ function responseOf(markup: string | null, { shell, mediaType, maxSize }: Render
     });
   }
   const headers = {
-    ...without(without(shell.headers, WIRE_HEADERS), SHELL_HEADERS),
+    ...withoutHeaders(withoutHeaders(shell.headers, WIRE_HEADERS), SHELL_HEADERS),
     'content-type': `${mediaType}; charset=utf-8`,
     'content-length': String(bytes.length),
     [NOTE.rendered]: 'true',

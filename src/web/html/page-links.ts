@@ -9,6 +9,7 @@ import { parseUrl } from '../url/url.js';
 import type { Link } from '../url/link.js';
 import { baseOf, detached, linkCache, type HrefResolver } from '../url/resolve.js';
 import { withSign, type ActionSign } from './action-marks.js';
+import { NON_ASCII } from '../../text/html/characters.js';
 
 export interface LinkSource {
   readonly url: string;
@@ -46,7 +47,6 @@ export const MAX_LINKS = 100_000;
 const ESCAPE = 0x1b;
 /** Enough for a byte order mark, or for the `<?x` that gives UTF-16 away. */
 const UTF16_SIGN_BYTES = 6;
-const NON_ASCII = /[\u0080-\uffff]/;
 
 /**
  * Reads the links of HTML and CSS; other types have none. Make one for a crawl: it holds the cache

@@ -2,7 +2,7 @@ import { decodeHTML } from 'entities/decode';
 import { unescape } from 'node:querystring';
 import { tokensOf } from '../../text/tokens.js';
 import { isHtml } from '../http/content-type.js';
-import { targetOf } from '../url/url.js';
+import { targetOf, withoutQuery } from '../url/url.js';
 import { htmlReferences } from './references.js';
 
 /** What a whole page says, read without a DOM. */
@@ -44,7 +44,7 @@ export function pageWords(url: string, mediaType: string, source: string): PageW
 /** A text without the places where it repeats a URL or its path, escaped or not. */
 function withoutEchoes(text: string, url: string): string {
   const target = targetOf(url);
-  const echoes = [url, target, target.split('?', 1)[0]!].flatMap((echo) => [
+  const echoes = [url, target, withoutQuery(target)].flatMap((echo) => [
     echo,
     unescape(echo),
     encodeURIComponent(echo),

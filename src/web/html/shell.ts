@@ -3,6 +3,7 @@ import type { CheerioAPI } from 'cheerio';
 import { names } from '../../text/html/characters.js';
 import { loadDom } from '../../text/html/dom.js';
 import { INERT_RUN, scanTags } from '../../text/html/tokenizer.js';
+import { flat } from '../../text/format/printable.js';
 
 /** A page with more text of its own than this is no shell, whatever else it says. */
 export const SHELL_TEXT = 120;
@@ -100,7 +101,7 @@ function awaitsScripts($: CheerioAPI): boolean {
 
   const hasFurniture = $(FURNITURE).text().trim() !== '';
   $(`${UNSHOWN}, ${FURNITURE}, template, svg, [hidden]:not(${MOUNT})`).remove();
-  const textIn = (box: Selection): string => box.text().replace(/\s+/g, ' ').trim();
+  const textIn = (box: Selection): string => flat(box.text());
   const body = $('body');
   if (textIn(body).length > SHELL_TEXT || $('a[href]').length > SHELL_LINKS) return false;
 

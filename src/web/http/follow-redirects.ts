@@ -2,10 +2,11 @@ import { mergeMap, of, type Observable } from 'rxjs';
 import { PageError } from '../../errors.js';
 import { MAX_REDIRECTS } from '../url/redirect-chain.js';
 import { keepsSecrets } from '../url/scope.js';
-import { isWebUrl, parseUrl, requestUrl } from '../url/url.js';
+import { parseWebUrl, requestUrl } from '../url/url.js';
 import {
   isRedirect,
   locationOf,
+  withoutHeaders,
   type Headers,
   type HttpRequest,
   type HttpResponse,
@@ -13,7 +14,7 @@ import {
 import { isSafe } from './queued-request.js';
 import { withoutSecretHeaders } from './secrets.js';
 
-type Hop = Pick<HttpRequest, 'url' | 'method' | 'headers' | 'body'>;
+export type Hop = Pick<HttpRequest, 'url' | 'method' | 'headers' | 'body'>;
 
 /** The response at the end of any redirects, for a request that is no URL of the crawl. */
 export function followRedirects<Request extends Hop>(
@@ -25,8 +26,8 @@ export function followRedirects<Request extends Hop>(
     mergeMap((response) => {
       const location = locationOf(response);
       if (location === undefined) return of(response);
-      const next = parseUrl(location, request.url);
-      if (!next || !isWebUrl(next) || hops >= MAX_REDIRECTS) {
+      const next = parseWebUrl(location, request.url);
+      if (!next || hops >= MAX_REDIRECTS) {
         throw new PageError('redirect-loop', `the redirects from ${request.url} lead nowhere`);
       }
       return followRedirects(
@@ -53,4 +54,4 @@ export const keepsMethod = (method: Hop['method'], status: number): boolean =>
   status === 303 || !isRedirect(status) ? isSafe(method) : status >= 307 || method !== 'POST';
 
 export const withoutBodyHeaders = (headers: Headers): Headers =>
-  Object.fromEntries(Object.entries(headers).filter(([name]) => !name.startsWith('content-')));
+  withoutHeaders(headers, /^content-/);

@@ -99,6 +99,15 @@ export const locationOf = ({
 export const httpDate = (text = ''): number =>
   Date.parse(/\d:\d\d( \d{4})?$/.test(text.trim()) ? `${text} GMT` : text);
 
+export const withoutHeaders = (headers: Headers, names: RegExp): Headers =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !names.test(name)));
+
+export const mapHeaders = (
+  headers: Headers,
+  change: (value: string, name: string) => string,
+): Headers =>
+  Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, change(value, name)]));
+
 /** The same headers with their names in lower case. It throws if HTTP does not allow one. */
 export function checkedHeaders(headers: Headers): Headers {
   const fields = Object.entries(headers).map(([name, value]) => {

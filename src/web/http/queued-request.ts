@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { UsageError } from '../../errors.js';
 import type { Link } from '../url/link.js';
 import { originOf, withoutRoute } from '../url/url.js';
@@ -89,9 +89,7 @@ const formBody = (form: NonNullable<Link['form']>): string =>
 /** What tells a request from others to the same URL: its method and body. Undefined for a plain GET. */
 export const variantOf = ({ method, body = '', answers }: QueuedRequest = {}):
   string | undefined =>
-  method
-    ? `${method} ${createHash('sha256').update(body).digest('base64url').slice(0, 22)}`
-    : answers;
+  method ? `${method} ${hash('sha256', body, 'base64url').slice(0, 22)}` : answers;
 
 /** The headers to send to a URL. Its referrer is cut short as by browsers' default policy. */
 export function headersOf(url: string, { headers = {}, referrer }: QueuedRequest = {}): Headers {

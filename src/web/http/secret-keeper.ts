@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import type { Link } from '../url/link.js';
 import { keepsSecrets, siteOf } from '../url/scope.js';
 import { normalizeEscapes, originOf } from '../url/url.js';
-import { checkedHeaders } from './http.js';
+import { checkedHeaders, mapHeaders } from './http.js';
 import { isSecretHeader, isSecretParam, LEAST_UNIQUE } from './secrets.js';
 
 const PLACEHOLDER = /REDACTED-[\da-f]{10}(?:-\d+)?/g;
@@ -71,14 +71,11 @@ export class SecretKeeper {
   hideInLink<Data>(link: Link<Data>): Link<Data> {
     const url = this.hide(link.url);
     if (url === link.url && !link.headers && !link.key) return link;
-    const fields = Object.entries(checkedHeaders(link.headers ?? {})).map(
-      ([name, value]): [string, string] => [
-        name,
-        isSecretHeader(name) && value ? this.hold(url, name, String(value), url) : value,
-      ],
+    const headers = mapHeaders(checkedHeaders(link.headers ?? {}), (value, name) =>
+      isSecretHeader(name) && value ? this.hold(url, name, String(value), url) : value,
     );
     const key = link.key && this.hide(link.key);
-    return { ...link, url, key, headers: link.headers && Object.fromEntries(fields) };
+    return { ...link, url, key, headers: link.headers && headers };
   }
 
   /** Holds the value of a header for a URL's site, and gives its placeholder. */

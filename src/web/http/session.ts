@@ -99,12 +99,9 @@ export class Session {
     const { status, statusText, headers, cookies, body } = response;
     if (cookies?.length) this.jar.store(url, cookies);
     const { location } = headers;
-    if (!location?.includes('@')) return { status, statusText, headers, body };
-    return {
-      status,
-      statusText,
-      headers: { ...headers, location: withoutCredentials(location) },
-      body,
-    };
+    const safe = location?.includes('@')
+      ? { ...headers, location: withoutCredentials(location) }
+      : headers;
+    return { status, statusText, headers: safe, body };
   }
 }

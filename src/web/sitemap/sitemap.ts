@@ -13,7 +13,7 @@ import {
   type OnEntry,
   type Reader,
 } from './sitemap-formats.js';
-import { isWebUrl, parseUrl, requestUrl } from '../url/url.js';
+import { parseUrl, parseWebUrl, requestUrl } from '../url/url.js';
 
 export interface SitemapEntry {
   readonly url: string;
@@ -144,8 +144,8 @@ function collectInto(
         `${base} lists a URL of over ${count(MAX_LOCATION)} characters, the limit. It is left out`,
       );
     const from = bases.reduce((outer, inner) => parseUrl(inner, outer)?.href ?? outer, base);
-    const parsed = location === '' ? undefined : parseUrl(location, from);
-    if (!parsed || !isWebUrl(parsed)) return;
+    const parsed = location === '' ? undefined : parseWebUrl(location, from);
+    if (!parsed) return;
     // A new string, not a slice that would keep a piece of the file in memory.
     const url = requestUrl(parsed);
     size += url.length;

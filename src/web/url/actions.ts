@@ -1,7 +1,7 @@
 // Links that act on a site when they are requested, as far as their URLs tell.
 import { unescape } from 'node:querystring';
 import { names } from '../../text/html/characters.js';
-import { targetOf } from './url.js';
+import { pathAndParams, targetOf } from './url.js';
 import { extname } from 'node:path/posix';
 import { mimeTypes } from '../../on-demand.cjs';
 
@@ -86,8 +86,7 @@ interface Parts {
 }
 
 function partsOf(url: string): Parts {
-  const [path = '', query = ''] = targetOf(url).split(/\?(.*)/s);
-  const params = [...new URLSearchParams(query.replaceAll(';', '&'))];
+  const [path, params] = pathAndParams(url);
   const hasId = params.some(
     ([name, value]) => /id$/i.test(name) || (ID.test(value) && !COUNTER.test(name)),
   );

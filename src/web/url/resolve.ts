@@ -3,6 +3,7 @@ import '@exodus/bytes/encoding.js';
 import type { Link } from './link.js';
 import { isWebUrl, pageUrl, parseUrl, requestUrl, withoutCredentials } from './url.js';
 import { whatwgEncoding } from '../../on-demand.cjs';
+import { NON_ASCII } from '../../text/html/characters.js';
 
 /** What the hrefs of one document are resolved against. */
 export interface Base {
@@ -19,7 +20,6 @@ const CACHE_BYTES = 4_000_000;
 const ENTRY_BYTES = 120;
 const TABLE_BYTES = 300;
 
-const NON_ASCII = /[\u0080-\uffff]/;
 const OTHER_SCHEME = /^(?!https?:)[a-z][a-z\d+.-]*:/i;
 const QUERIES_IN_UTF8 = new Set(['UTF-8', 'UTF-16LE', 'UTF-16BE', 'replacement']);
 

@@ -1,4 +1,4 @@
-import { normalizeEscapes, originOf, targetOf } from './url.js';
+import { normalizeEscapes, originOf, targetOf, withoutQuery } from './url.js';
 import { tldts } from '../../on-demand.cjs';
 
 export const SCOPE_MODES = ['prefix', 'host', 'domain', 'all'] as const;
@@ -34,7 +34,7 @@ export const sameDomain = (a: string, b: string): boolean =>
   siteOf(a) === siteOf(b) || domainOf(a) === domainOf(b);
 
 function directoryOf(url: string): string {
-  const path = targetOf(url).split('?', 1)[0] ?? '/';
+  const path = withoutQuery(targetOf(url));
   return normalizeEscapes(path.slice(0, path.lastIndexOf('/') + 1));
 }
 

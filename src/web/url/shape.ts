@@ -1,5 +1,5 @@
 // What URLs of one kind have in common, so that what is learned of a few holds for the rest.
-import { stripParams, targetOf } from './url.js';
+import { pathAndParams, stripParams } from './url.js';
 
 export interface Shape {
   readonly path: string;
@@ -21,8 +21,7 @@ const COUNTER =
   /^(?:p|pg|pn|page|paged|page_?(?:no|num|number)|offset|ofs|start|from|skip|after|before|cursor)$/i;
 
 export function shapeOf(url: string): Shape {
-  const [path = '', search = ''] = targetOf(url).split(/\?(.*)/s);
-  const params = [...new URLSearchParams(search.replaceAll(';', '&'))];
+  const [path, params] = pathAndParams(url);
   const names = params.map(([name, value]) =>
     VERB.test(name) && /^[a-z][a-z_./-]{0,30}$/i.test(value)
       ? `${name}=${value}`

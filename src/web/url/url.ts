@@ -13,6 +13,12 @@ export function parseUrl(text: string, base?: string | URL): URL | undefined {
 export const isWebUrl = (url: URL): boolean =>
   url.protocol === 'http:' || url.protocol === 'https:';
 
+/** Undefined for what is no valid http or https URL. */
+export function parseWebUrl(text: string, base?: string): URL | undefined {
+  const url = parseUrl(text, base);
+  return url && isWebUrl(url) ? url : undefined;
+}
+
 /** The URL as it is requested and stored: no fragment, and no credentials, which are secrets. */
 export function requestUrl(url: URL): string {
   const { href } = url;
@@ -56,14 +62,24 @@ export const originOf = (url: string): string => url.slice(0, url.indexOf('/', 8
 /** The path and query of a URL that `requestUrl` made. */
 export const targetOf = (url: string): string => withoutRoute(url).slice(url.indexOf('/', 8));
 
+/** A URL or a target up to its `?`. Messages name a URL so, as a query may hold a token. */
+export const withoutQuery = (url: string): string => url.split('?', 1)[0]!;
+
+/** A URL's path, and its decoded parameters. Some servers part those with `;`. */
+export function pathAndParams(url: string): [path: string, params: [string, string][]] {
+  const [path = '', query = ''] = targetOf(url).split(/\?(.*)/s);
+  return [path, [...new URLSearchParams(query.replaceAll(';', '&'))]];
+}
+
 /** A URL that a header or a program named, made ready for the frontier; if invalid, as written. */
 export function absoluteUrl(text: string, base?: string, routes = false): string {
-  const url = parseUrl(text, base);
-  return url && isWebUrl(url) ? pageUrl(url, routes) : withoutCredentials(text);
+  const url = parseWebUrl(text, base);
+  return url ? pageUrl(url, routes) : withoutCredentials(text);
 }
 
 /** Drops the query parameters whose whole name matches, and leaves the rest as it is written. */
-export function stripParams(url: string, names: RegExp): string {
+export function stripParams(url: string, names: RegExp | undefined): string {
+  if (!names) return url;
   const request = withoutRoute(url);
   const start = request.indexOf('?');
   if (start < 0) return url;

@@ -1,5 +1,6 @@
 import { attribute, closest, collapse, create, glance, isElement, ownText } from '../element.js';
 import type { Element, Node } from '../element.js';
+import { groupBy } from '../../../group-by.js';
 
 /** The types of input that show no value as text, or whose value is no part of a record. */
 const NO_VALUE =
@@ -37,12 +38,10 @@ function showsRecord(field: Element): boolean {
 
 /** Writes out the values of each form that shows a record. Empty forms and lone menus are controls, and stay silent. */
 export function showFields(elements: readonly Element[]): void {
-  const forms = new Map<Element | undefined, Element[]>();
-  for (const field of elements) {
-    if (field.tag !== 'input' && field.tag !== 'select' && field.tag !== 'textarea') continue;
-    const form = closest(field, ({ tag }) => tag === 'form' || tag === 'main', FORM_DEPTH);
-    if (!forms.get(form)?.push(field)) forms.set(form, [field]);
-  }
+  const forms = groupBy(
+    elements.filter(({ tag }) => tag === 'input' || tag === 'select' || tag === 'textarea'),
+    (field) => closest(field, ({ tag }) => tag === 'form' || tag === 'main', FORM_DEPTH),
+  );
   for (const fields of forms.values()) {
     if (!fields.some(showsRecord)) continue;
     for (const field of fields) {

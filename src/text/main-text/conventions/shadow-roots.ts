@@ -1,4 +1,5 @@
-import { attribute, isElement, type Element, type Node } from '../element.js';
+import { attribute, isElement, type Element } from '../element.js';
+import { groupBy } from '../../../group-by.js';
 
 function slotsIn(root: Element, done: ReadonlySet<Element>): Element[] {
   const slots: Element[] = [];
@@ -24,12 +25,8 @@ export function composeShadowRoots(elements: readonly Element[]): void {
     const host = root.parent;
     if (!host || host.children.length === 0 || all.has(host)) return;
     all.add(host);
-    const assigned = new Map<string, Node[]>();
-    for (const child of host.children) {
-      if (child === root) continue;
-      const name = isElement(child) ? attribute(child, 'slot') : '';
-      if (!assigned.get(name)?.push(child)) assigned.set(name, [child]);
-    }
+    const others = host.children.filter((child) => child !== root);
+    const assigned = groupBy(others, (child) => (isElement(child) ? attribute(child, 'slot') : ''));
     for (const slot of slots[at] ?? []) {
       slot.children = assigned.get(attribute(slot, 'name')) ?? slot.children;
       assigned.delete(attribute(slot, 'name'));

@@ -3,6 +3,7 @@ import { CALLOUT } from '../conventions/convention.js';
 import type { Block } from '../outline.js';
 import { inherit, nearest, sumUp } from '../per-box.js';
 import { HEADING, LIST } from '../tags.js';
+import { groupBy } from '../../../group-by.js';
 
 // Past this, lists and quotes are not indented further.
 const MAX_NESTING = 10;
@@ -63,11 +64,8 @@ export class Nesting {
   }
 
   private numberItems(boxes: readonly Box[]): void {
-    const lists = new Map<Box, Box[]>();
-    for (const box of boxes) {
-      const list = box.tag === 'li' ? this.listAround(box) : undefined;
-      if (list?.tag === 'ol' && !lists.get(list)?.push(box)) lists.set(list, [box]);
-    }
+    const numbered = boxes.filter((box) => box.tag === 'li' && this.listAround(box)?.tag === 'ol');
+    const lists = groupBy(numbered, (box) => this.listAround(box)!);
     const stated = ({ attributes }: Box, name: string): number | undefined =>
       /^\d{1,8}$/.test(attributes.get(name) ?? '') ? Number(attributes.get(name)) : undefined;
     for (const [list, items] of lists) {

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { from, Observable, type Subscriber } from 'rxjs';
 import { PageError } from '../../../errors.js';
-import { isWebUrl, parseUrl } from '../../url/url.js';
+import { parseWebUrl } from '../../url/url.js';
 import type { Http, HttpResponse, LookUp, Proxies } from '../http.js';
 import { connector, withoutLookup } from './connect.js';
 import { NameCache, type Resolver } from './dns.js';
@@ -57,10 +57,8 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
 
   const http: Http = (request) =>
     new Observable((subscriber) => {
-      const url = parseUrl(request.url);
-      if (!url || !isWebUrl(url)) {
-        throw new PageError('pipeline', 'Only http and https URLs can be fetched.');
-      }
+      const url = parseWebUrl(request.url);
+      if (!url) throw new PageError('pipeline', 'Only http and https URLs can be fetched.');
       const site = endpointOf(url);
       const route = { site, proxy: proxyFor(site, request) };
       const release = exchange(request, route, transport, subscriber);

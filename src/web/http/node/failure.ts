@@ -1,4 +1,5 @@
 import { codeOf, messageOf, PageError, type FailureKind } from '../../../errors.js';
+import { count } from '../../../text/format/figures.js';
 
 export const MAX_HEADER_BYTES = 256 * 1024;
 
@@ -83,7 +84,7 @@ export const badResponse = (why: string): PageError =>
   new PageError('bad-response', `The server's answer cannot be used: ${why}.`);
 
 export const tooLarge = (maxSize: number): PageError =>
-  new PageError('too-large', `The body is larger than ${maxSize.toLocaleString('en')} bytes.`, {
+  new PageError('too-large', `The body is larger than ${count(maxSize)} bytes.`, {
     remedy: 'maxSize',
   });
 
