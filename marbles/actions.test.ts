@@ -106,6 +106,22 @@ test('an action that was let through is not asked for again to see whether its h
   expect(web.subscriptions(url('delete'))).toHaveLength(1);
 });
 
+test('nor is one that only its markup shows to be an action', () => {
+  const { web } = timeline('', {
+    always: [/\/x$/],
+    concurrency: 1,
+    outageWait: 5000,
+    pages: {
+      a: [{ body: marked('x'), links: ['b'] }, { status: 503 }],
+      b: [{ links: ['c'] }, { status: 503 }],
+      c: { status: 503 },
+      x: [{}, { status: 503 }],
+    },
+  });
+  expect(web.subscriptions(url('b')).length).toBeGreaterThan(1);
+  expect(web.subscriptions(url('x'))).toHaveLength(1);
+});
+
 test('a link check asks for no action, not even outside its scope', async () => {
   const http = fakeWeb({
     [url('d/a')]: { body: marked('x'), links: ['/items/1/delete', '//other.test/1/delete'] },

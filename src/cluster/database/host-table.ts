@@ -2,6 +2,7 @@ import { QUEUE_ORDER } from '../../frontier/storage/url-store.js';
 import { MAX_WITNESSES } from '../../frontier/scheduling/outage-watch.js';
 import { digestOf } from './rows.js';
 import type { Sql } from './sql.js';
+import { Role } from '../../store/roles.js';
 
 // The statements on rxcrawl.hosts. In a shared commit, only a host's own lease changes its row.
 
@@ -54,7 +55,7 @@ export async function saveOwned(
       CASE WHEN "isNew" THEN hosts.experience END AS experience,
       ${since('saved_at')} AS age, ${since('lost_at')} AS "sinceLoss",
       ARRAY(SELECT url FROM rxcrawl.urls WHERE "isNew" AND crawl_id + 0 = $1 AND host_id = host
-        AND status = 200 AND key IS NULL LIMIT ${MAX_WITNESSES}) AS pages`,
+        AND status = 200 AND key IS NULL AND roles <> ${Role.action} LIMIT ${MAX_WITNESSES}) AS pages`,
     states.map(({ host }) => host),
     JSON.stringify(states, [
       'host',

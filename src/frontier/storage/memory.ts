@@ -121,13 +121,14 @@ class MemoryUrlStore implements UrlStore {
   }
 
   pagesOf(host: string): readonly string[] {
-    return (this.given.get(host) ?? []).slice(0, MAX_WITNESSES).map((id) => this.get(id).url);
+    const pages = this.givenBy(host).filter(({ roles }) => roles !== Role.action);
+    return pages.slice(0, MAX_WITNESSES).map(({ url }) => url);
   }
 
   sampleOf(host: string, limit: number): Entry[] {
-    const pages = (this.given.get(host) ?? [])
-      .map((id) => this.get(id))
-      .filter((page) => isPageStatus(page.status) && !page.location && has(page, Role.linked));
+    const pages = this.givenBy(host).filter(
+      (page) => isPageStatus(page.status) && !page.location && has(page, Role.linked),
+    );
     const seeds = pages.filter((page) => has(page, Role.seed));
     const rank = ({ id, contentType = '' }: Entry): number =>
       Number(!isHtml(contentType)) + ((id * GOLDEN_RATIO) % 1);
@@ -173,5 +174,9 @@ class MemoryUrlStore implements UrlStore {
 
   setNote(name: string, value: string): void {
     this.notes.set(name, value);
+  }
+
+  private givenBy(host: string): Entry[] {
+    return (this.given.get(host) ?? []).map((id) => this.get(id));
   }
 }

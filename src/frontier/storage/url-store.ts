@@ -78,7 +78,7 @@ export interface Queue {
   /** The host's next URL to release. */
   peek(host: string): Entry | undefined;
   put(entry: Entry): void;
-  /** The URLs of a few pages that the host has given. */
+  /** The URLs of a few pages that the host has given. They may be asked for again, so none is marked as an action. */
   pagesOf(host: string): readonly string[];
 }
 
