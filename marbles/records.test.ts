@@ -357,4 +357,7 @@ test('a pipeline gets the saved copy for a 304, so what it fetches beside the pa
   const { events, changes } = again();
   expect(events).toMatchObject([{ status: 304, change: 'unchanged' }]);
   expect(changes).toMatchObject([{ after: { name: 'Sencha', price: 10 } }]);
+  site['/price'] = { json: 11 };
+  const throughMiddleware = again({ middleware: [(next) => next] });
+  expect(throughMiddleware.changes).toMatchObject([{ after: { name: 'Sencha', price: 11 } }]);
 });

@@ -76,5 +76,6 @@ function responseOf(reply: Reply): HttpResponse {
     statusText,
     headers: Object.fromEntries(fields),
     body: isRaw ? memoryBody(Buffer.from(body)) : body,
+    copy: status === 304 ? reply.copy : undefined,
   };
 }
