@@ -123,7 +123,7 @@ export class Intake {
     else if (known.data === undefined) rules.warn?.(LATE_DATA);
   }
 
-  /** Two listings may say different things of one page, so the first stands for as long as it links there. */
+  /** Whether `page` may replace a URL's data. Two listings may disagree, so the one that found the URL decides for as long as it links there. */
   private speaksFor({ id, referrer }: Entry, page: Lease): boolean {
     const first =
       referrer === undefined || referrer === page.url

@@ -78,7 +78,7 @@ export interface Services {
   /** Whether a fragment such as `#/glazes` makes a page of its own, as it does when rendered. */
   readonly routes: boolean;
   readonly scanner: {
-    /** Gets ahead with a page that has just come, if the pipeline has shown that it wants links. */
+    /** Starts to scan a page as soon as it has come, if the pipeline has asked for links before. */
     begin(url: string, page: Fetch): void;
     scan(url: string, page: Fetch): Observable<PageLinks>;
     scanNow(url: string, page: Fetch): PageLinks;

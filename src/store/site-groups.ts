@@ -33,7 +33,7 @@ export interface Share {
   readonly setAside: ReadonlySet<string>;
 }
 
-/** The share of a run on some of a folder's groups, which then become one; or on a new group. */
+/** What a run on the `chosen` groups works on. They become one group; if none is chosen, the run makes a new one. */
 export function shareOf(all: readonly SiteGroup[], chosen: readonly SiteGroup[]): Share {
   const others = all.filter((group) => !chosen.includes(group) && group.sites.length > 0);
   const setAside = new Set(others.flatMap(({ sites }) => sites));

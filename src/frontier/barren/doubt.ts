@@ -19,7 +19,7 @@ export interface Doubt {
   readonly shape: Shape;
   /** Its shape, once for each parameter whose value is new: a new id and a new session are not alike. */
   readonly names: readonly string[];
-  /** Its parameters wherever on the site they occur, unless they have had luck in this place. */
+  /** The name under which its parameters are counted across the site. Absent for a pager, or if they have led to a good page here. */
   readonly siteWide?: string;
   /** The one value that tells it from those that were fetched, if there is just one. */
   readonly id?: string;
@@ -80,7 +80,7 @@ export function weightOf({ shape, names, id }: Doubt, how: Barrenness, known: Yi
   if (!shape.query) return 0;
   const isId = id !== undefined && (known.lastPath ?? shape.path) === shape.path;
   const isNumber = isId && /^\d+$/.test(id);
-  // So does a list of ids on one path, which may have long gaps, or pages that differ in little but the id.
+  // A list of ids on one path has an end too, though it may have long gaps, or pages that differ in little but the id.
   if (isId && !how.isHidden && how.isMissing) return WEIGHT.patient;
   if (isNumber && !how.isHidden) return 0;
   // Real pages link to runs of unwritten articles, withdrawn products and empty months, and then to a good one.

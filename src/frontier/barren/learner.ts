@@ -42,7 +42,7 @@ const MAX_STEPS = 20;
 
 /** What the learners of one crawl keep in memory, within one bound for all its hosts. */
 export class RecentLinks {
-  /** For each link, the barren page that found it first, which a good page there redeems. */
+  /** For each link, the barren page that found it first. If the link leads to a good page, that finder gets credit too. */
   readonly finders = new LRUCache<string, Doubt | false>({
     maxSize: 30_000,
     sizeCalculation: () => 1,
@@ -77,7 +77,7 @@ export class Learner {
     return parked.length > 0 && !parked.some(isSampleDue);
   }
 
-  /** Counts a URL that has left the queue: towards the next sample, or as that. */
+  /** Counts a parked URL that has left the queue. A skipped one brings the next sample nearer, and a requested one is that sample. */
   took(entry: Entry, isRequested: boolean): void {
     for (const known of this.parkedYieldsOf(entry)) {
       if (!isRequested) known.skipped++;

@@ -35,7 +35,7 @@ export interface Limits extends Policy, Politeness {
   readonly notes?: Readonly<Record<string, string>>;
   /** Tells of a mistake, once. */
   readonly warn?: (message: string) => void;
-  /** Tells a program of what a command would give as its verdict. */
+  /** Warns a program of trouble, such as no URL answering. A command has its own summary for that. */
   readonly onTrouble?: (message: string) => void;
   readonly allowPrivate: boolean;
   readonly paused: Observable<boolean>;
@@ -77,9 +77,9 @@ export interface Strategy {
 
   /** @param requeue Puts a settled URL back in the queue, and keeps what is known of it. */
   readonly followUp: (urls: UrlStore, requeue: (id: number) => void) => FollowUp;
-  /** The part of that which needs no more than one commit of a crawl that processes share. */
+  /** `followUp` for a cluster: only the part that can be done within one commit. */
   readonly sharedFollowUp?: (urls: UrlTable, isFirst: boolean) => FollowUp;
-  /** Of a job that takes settled URLs again: whether also those that are not due, and whether for ever. */
+  /** For a recrawl: `all` also takes the URLs that are not due, and `watch` goes on for ever. */
   readonly rounds?: Readonly<Record<'all' | 'watch', boolean>>;
 }
 

@@ -34,7 +34,7 @@ const MAX_CONTROLS = 4;
 const FEWEST_CONTROLS = 2;
 const SAMPLE = 3 * MAX_CONTROLS;
 const MAX_HOPS = 3;
-/** Later pages that have gone otherwise must lead by this many, as one may have come from a cache. */
+/** A held answer is let through once this many more pages have fared differently than alike. One alone may have come from a cache. */
 const LEAD = 2;
 /** How long a host is left alone after an outage was found, which is enough to empty its queue. */
 const LEFT_ALONE = 3000;
@@ -148,7 +148,7 @@ export class SiteGuard {
     doubt.control = undefined;
     for (const suspect of doubt.suspects.values()) {
       if (suspect.isCleared || suspect.turn >= turn) continue;
-      // Redirects to many places are judged by what is there, for which the first stands.
+      // If pages redirect to different URLs, what those show is compared. The first one reached stands for the suspect's.
       const isFirstLanding = hops > 0 && suspect.fate.type === 'moved' && fate.type === 'replaced';
       if (isFirstLanding) suspect.fate = fate;
       const isSame = isFirstLanding ? undefined : hear(suspect, page, fate, doubt);
@@ -211,7 +211,7 @@ export class SiteGuard {
     return true;
   }
 
-  /** Those that are yet to be asked for: the seed, and then pages that were not due before those that were. */
+  /** The controls not yet asked for, best first: the seed, then HTML before files, and settled pages before queued ones. */
   private controlsFor({ page, controls }: Suspect, doubt: Doubt): Entry[] {
     const usable = (): Entry[] =>
       doubt.sample

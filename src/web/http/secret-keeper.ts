@@ -108,7 +108,7 @@ export class SecretKeeper {
   private secretFor(url: string, name: string, placeholder: string): Secret | undefined {
     if (!hasPlaceholder(placeholder) || placeholder.match(PLACEHOLDER)?.[0] !== placeholder)
       return undefined;
-    // An earlier run may have had the secret from another seed. If the site has one of that name, it is meant.
+    // An earlier run may have made the placeholder from another seed. It then stands for the site's only secret of that name.
     const [only, another] = this.byName.get(`${siteOf(url)} ${name}`) ?? [];
     const secret = this.byPlaceholder.get(placeholder) ?? (another ? undefined : only);
     const mayGo = [...(secret?.origins ?? [])].some((origin) => keepsSecrets(`${origin}/`, url));
