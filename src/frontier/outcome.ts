@@ -110,12 +110,12 @@ function plainEventOf(entry: Entry, outcome: Outcome): CrawlEvent | undefined {
 }
 
 /** A redirect's target takes the place of its source, and a seed's widens the scope in its domain. */
-export function redirectTarget(source: Entry, url: string, status = source.status): Candidate {
-  const { priority } = source;
+export function redirectTarget(source: Entry, url: string): Candidate {
+  const { priority, status = 0 } = source;
   const request = source.request?.headers
     ? { ...source.request, headers: headersAfterRedirect(source.request.headers, source.url, url) }
     : source.request;
-  const keepsRequest = !request?.method || keepsMethod(request.method, status ?? 0);
+  const keepsRequest = !request?.method || keepsMethod(request.method, status);
   const isSeed = has(source, Role.seed);
   const widens = isSeed && !!parseUrl(url)?.host && sameDomain(source.url, url);
   // An action that the user let through leads to a page like any other.
