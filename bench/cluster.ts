@@ -100,10 +100,11 @@ async function scale({ url }: Postgres): Promise<void> {
 async function shareFromAfar(
   url: string,
   workers: number,
-  ...flags: string[]
+  flags: string[] = [],
+  isTagged = false,
 ): Promise<[share: number, finding: string]> {
   const [shape, slots] = [
-    { hosts: 60, pagesPerHost: flags.includes('--all') ? 250 : 1000, latency: 250 },
+    { hosts: 60, pagesPerHost: flags.includes('--all') ? 250 : 1000, latency: 250, isTagged },
     16,
   ];
   const far = await farAway(url, 20);
@@ -126,13 +127,18 @@ async function distance({ url }: Postgres): Promise<void> {
 }
 
 async function limit({ url }: Postgres): Promise<void> {
-  const [share, finding] = await shareFromAfar(url, 6, '--max-pages', '1000000');
+  const [share, finding] = await shareFromAfar(url, 6, ['--max-pages', '1000000']);
   judge(share >= 0.8, `With --max-pages, ${finding}; the target is 80%`);
 }
 
 async function recrawl({ url }: Postgres): Promise<void> {
-  const [share, finding] = await shareFromAfar(url, 6, '--all');
-  judge(share >= 0.85, `In a recrawl, ${finding}; the target is 85%`);
+  for (const isTagged of [true, false]) {
+    const [share, finding] = await shareFromAfar(url, 6, ['--all'], isTagged);
+    judge(
+      share >= 0.85,
+      `In a recrawl ${isTagged ? 'with' : 'without'} ETags, ${finding}; the target is 85%`,
+    );
+  }
 }
 
 /** In ms, of the server and all its processes, living or ended. Linux only. */

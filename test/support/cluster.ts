@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -19,10 +20,12 @@ export interface WebShape {
   readonly hosts: number;
   readonly pagesPerHost: number;
   readonly latency: number;
+  /** Its pages have an ETag, so one that is unchanged answers 304. */
+  readonly isTagged?: boolean;
 }
 
 /** Hosts on loopback whose pages link within the host and to the next, and which log each request. */
-export async function startWeb({ hosts, pagesPerHost, latency }: WebShape) {
+export async function startWeb({ hosts, pagesPerHost, latency, isTagged }: WebShape) {
   const requests: Request[] = [];
   const origins: string[] = [];
   // From a new connection to its request's handler, it takes up to three turns of the event loop.
@@ -51,8 +54,12 @@ export async function startWeb({ hosts, pagesPerHost, latency }: WebShape) {
       setTimeout(() => {
         request.answeredAt = performance.now();
         if (path === '/robots.txt') return void response.end('User-agent: *\nDisallow: /3$\n');
-        response.writeHead(200, { 'content-type': 'text/html' });
-        response.end(bodyOf(host, Number(path.slice(1))));
+        const body = bodyOf(host, Number(path.slice(1)));
+        const etag = `"${hash('md5', body)}"`;
+        if (headers['if-none-match'] === etag) return void response.writeHead(304).end();
+        response
+          .writeHead(200, { 'content-type': 'text/html', ...(isTagged && { etag }) })
+          .end(body);
       }, latency);
     }),
   );

@@ -152,7 +152,8 @@ export class Learner {
       isStaging ||
       !!this.shared.finders.peek(lease.key) ||
       mayBeInDoubt(lease, experience) ||
-      found.some((link) => link.url.includes('?') && this.isOwn(link))
+      // A style sheet's version, as in `site.css?v=2`, is on most pages of a static site.
+      found.some((link) => link.url.includes('?') && !has(link, Role.embedded) && this.isOwn(link))
     );
   }
 
