@@ -10,8 +10,9 @@ type Links = readonly { readonly url: string }[];
  */
 export function repeatingSegments(url: string, links: Links): string[] {
   const directory = url.slice(0, url.lastIndexOf('/'));
+  const prefix = `${directory}/`;
   const isBelow = (link: Links[number]): boolean =>
-    link.url.length > url.length && link.url.startsWith(`${directory}/`);
+    link.url.length > url.length && link.url.startsWith(prefix);
   const ending = (link: Links[number]): string => link.url.slice(directory.length);
   const repeats = links.some((link) => isBelow(link) && url.endsWith(ending(link)));
   return repeats ? links.filter(isBelow).map((link) => ending(link).split('/')[1]!) : [];

@@ -14,6 +14,8 @@ export interface Scan {
   readonly onTag: (tag: Tag) => void;
   /** Gets the source text between tags and comments, that of scripts and styles included. */
   readonly onText?: (start: number, end: number) => void;
+  /** Asked after each tag. The scan ends once it says yes. */
+  readonly isDone?: () => boolean;
 }
 
 const LESS = 0x3c;
@@ -40,7 +42,7 @@ export const INERT_TAG = `</?(?:span|code|em|strong|b|i|p|div|li|ul|dl|dt|dd|pre
 export const INERT_RUN = new RegExp(`[^<]*(?:${INERT_TAG}[^<]*){0,256}`, 'y');
 
 /** Finds the tags that the HTML standard's tokenizer finds, in one pass that never goes back. */
-export function scanTags(html: string, { xml = false, skip, onTag, onText }: Scan): void {
+export function scanTags(html: string, { xml = false, skip, onTag, onText, isDone }: Scan): void {
   const { length } = html;
   const tag = new Tag(html);
   const foreign = new ForeignContent();
@@ -87,6 +89,7 @@ export function scanTags(html: string, { xml = false, skip, onTag, onText }: Sca
     tag.closing = closing;
     tag.namespace = foreign.follow(tag);
     onTag(tag);
+    if (isDone?.()) return;
 
     const opensHtml = !closing && tag.namespace === 'html' && !(xml && tag.selfClosing);
     if (opensHtml && RAW_TEXT.has(name)) at = rawTextEnd(html, name, at);

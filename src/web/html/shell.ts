@@ -50,7 +50,6 @@ export function isShell(bytes: Buffer): boolean {
 const MANY_LINKS = 40;
 const LINK_END = Buffer.from('/a>');
 const SCRIPT_ENDS = ['/script', '/SCRIPT', '/Script'].map((spelling) => Buffer.from(spelling));
-const FIRST_LOOK = 4096;
 /** A tag that may be one of `MOUNT` or `BOXES`. */
 const BOX_TAG = /^<(?:app-root|main[^>]*>\s*<\/|[^>]*\s(?:id|ng-view|ui-view|aria-busy)\b)/i;
 const NOT_OWN = names(`title script style noscript template svg ${FURNITURE.replaceAll(',', '')}`);
@@ -59,28 +58,30 @@ function maySayLittle(bytes: Buffer): boolean {
   for (let links = 0, at = 0; (at = bytes.indexOf(LINK_END, at + 1)) > 0;)
     if (++links > MANY_LINKS) return false;
   if (!SCRIPT_ENDS.some((end) => bytes.includes(end))) return false;
-  for (let size = FIRST_LOOK; ; size *= 4) {
-    const html = bytes.toString('utf8', 0, size);
-    let [text, depth, mayHaveBox] = ['', 0, false];
-    scanTags(html, {
-      skip: INERT_RUN,
-      onTag(tag) {
-        const { name, closing } = tag;
-        if (NOT_OWN.has(name) && !tag.selfClosing) depth = Math.max(0, depth + (closing ? -1 : 1));
-        mayHaveBox ||= depth === 0 && BOX_TAG.test(html.slice(tag.start, tag.end + 20));
-      },
-      onText(start, end) {
-        if (depth === 0)
-          text += html
-            .slice(start, end)
-            .replace(/<[^<>]*>/g, '')
-            .trim();
-      },
-    });
-    // Character references and white space are still in it.
-    if (text.length > 3 * SHELL_TEXT) return false;
-    if (size >= bytes.length) return mayHaveBox || text.length < 40 || NOTICE.test(text);
-  }
+  const html = bytes.toString();
+  let [text, length, depth, mayHaveBox, mayHide] = ['', 0, 0, false, false];
+  // Only a DOM can tell where a hidden element ends.
+  const saysMuch = (): boolean => length > (mayHide ? 3 : 1) * SHELL_TEXT;
+  scanTags(html, {
+    skip: INERT_RUN,
+    isDone: saysMuch,
+    onTag(tag) {
+      const { name, closing } = tag;
+      if (NOT_OWN.has(name) && !tag.selfClosing) depth = Math.max(0, depth + (closing ? -1 : 1));
+      mayHaveBox ||= depth === 0 && BOX_TAG.test(html.slice(tag.start, tag.end + 20));
+      mayHide ||= depth === 0 && tag.valueSpan('hidden') !== undefined;
+    },
+    onText(start, end) {
+      if (depth > 0) return;
+      const piece = html
+        .slice(start, end)
+        .replace(/<[^<>]*>/g, '')
+        .trim();
+      text += piece;
+      length += flat(piece.replace(/&[#\w]+;?/g, '')).length;
+    },
+  });
+  return !saysMuch() && (mayHaveBox || text.length < 40 || NOTICE.test(text));
 }
 
 type Selection = ReturnType<CheerioAPI>;

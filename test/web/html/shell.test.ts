@@ -13,6 +13,8 @@ it.each([
   `<app-root></app-root><noscript>${'Turn scripts on. '.repeat(50)}</noscript>${APP}`,
   '<div id=root></div><script src=/analytics/app.js></script>',
   `<tea-shop></tea-shop>${APP}`,
+  `<p hidden>${'A later step. '.repeat(20)}</p><div id=root></div>${APP}`,
+  `<p>${'&eacute;\n      '.repeat(50)}</p><div id=root></div>${APP}`,
   `<p>Chargement…</p>${APP}`,
   `<p>Please enable JavaScript to use this site.</p>${APP}`,
   `${NAV}<h1>Teas</h1><main></main><footer>${'Small print. '.repeat(50)}</footer>${APP}`,
