@@ -1,13 +1,7 @@
 // The one way off the main thread. A `*-worker.ts` file offers jobs, and `Threads` runs them.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  parentPort,
-  Worker,
-  workerData,
-  type ResourceLimits,
-  type TransferListItem,
-} from 'node:worker_threads';
+import { parentPort, Worker, workerData, type ResourceLimits } from 'node:worker_threads';
 import { FatalError, InterruptedError, messageOf, PageError, UsageError } from './errors.js';
 
 /** By name. A long job may `report` news before it returns. */
@@ -31,10 +25,19 @@ interface Listener {
 
 interface Thread {
   readonly worker: Worker;
+  readonly outbox: Outbox<Order>;
   /** One number that both sides see, of the bits `SHIELDED` and `ENDING`. */
   readonly state: Int32Array;
   readonly listeners: Map<number, Listener>;
   readonly idleTimer: NodeJS.Timeout;
+}
+
+interface Options {
+  /** How many threads there may be. */
+  readonly most?: number;
+  /** For many short jobs: how many messages may wait to cross together, until the event loop turns. */
+  readonly batch?: number;
+  readonly resourceLimits?: ResourceLimits;
 }
 
 const [SHIELDED, ENDING] = [1, 2];
@@ -49,22 +52,24 @@ export class Threads<Offered extends Jobs> {
   /** @param file Asked for only when a thread starts, since a program's bundle may have no such URL. */
   constructor(
     private readonly file: () => URL,
-    private readonly most = 1,
-    private readonly resourceLimits: ResourceLimits = {},
+    private readonly options: Options = {},
   ) {}
 
-  /** Fails with what the job throws, with a `FatalError` if its thread fails, or with an `InterruptedError` at `end`. */
+  /**
+   * Fails with what the job throws, with a `FatalError` if its thread fails, or with an `InterruptedError` at `end`.
+   * An `ArrayBuffer` that is a field of the input or of the result is moved, not copied.
+   */
   run<Name extends keyof Offered & string>(
     name: Name,
     input: Parameters<Offered[Name]>[0],
-    options: { transfer?: TransferListItem[]; onNews?: Parameters<Offered[Name]>[1] } = {},
+    onNews?: Parameters<Offered[Name]>[1],
   ): Promise<Awaited<ReturnType<Offered[Name]>>> {
     return new Promise((resolve, reject) => {
-      const { worker, listeners } = this.leastBusy();
+      const { worker, outbox, listeners } = this.leastBusy();
       const id = ++this.lastId;
-      worker.postMessage({ id, name, input } satisfies Order, options.transfer);
+      outbox.add({ id, name, input }, input);
       if (listeners.size === 0) worker.ref();
-      listeners.set(id, { resolve, reject, onNews: options.onNews });
+      listeners.set(id, { resolve, reject, onNews });
     });
   }
 
@@ -76,20 +81,25 @@ export class Threads<Offered extends Jobs> {
 
   private leastBusy(): Thread {
     const [best] = [...this.threads].sort((a, b) => a.listeners.size - b.listeners.size);
-    const isFull = this.threads.size >= this.most;
+    const isFull = this.threads.size >= (this.options.most ?? 1);
     return best && (best.listeners.size === 0 || isFull) ? best : this.start();
   }
 
   private start(): Thread {
     const state = new Int32Array(new SharedArrayBuffer(4));
-    const { resourceLimits } = this;
+    const { batch = 1, resourceLimits } = this.options;
     // The program's own flags, such as --input-type, may not suit a worker.
-    const worker = new Worker(this.file(), { workerData: state, resourceLimits, execArgv: [] });
+    const worker = new Worker(this.file(), {
+      workerData: { state, batch },
+      resourceLimits,
+      execArgv: [],
+    });
+    const outbox = new Outbox<Order>(worker, batch);
     const listeners = new Map<number, Listener>();
     const idleTimer = setTimeout(() => listeners.size > 0 || this.endThread(thread), IDLE_TIME);
-    const thread = { worker, state, listeners, idleTimer: idleTimer.unref() };
+    const thread = { worker, outbox, state, listeners, idleTimer: idleTimer.unref() };
     let failure: unknown = new InterruptedError('the work was stopped');
-    worker.on('message', (reply: Reply) => {
+    const hear = (reply: Reply): void => {
       const listener = listeners.get(reply.id);
       if ('news' in reply) return listener?.onNews?.(reply.news as never);
       if ('error' in reply) listener?.reject(received(reply.error));
@@ -98,7 +108,8 @@ export class Threads<Offered extends Jobs> {
       if (listeners.size > 0 || !this.threads.has(thread)) return;
       worker.unref();
       idleTimer.refresh();
-    });
+    };
+    worker.on('message', (replies: Reply[]) => replies.forEach(hear));
     worker.on('error', (cause) => {
       failure = new FatalError(`a worker thread failed: ${messageOf(cause)}`, { cause });
     });
@@ -122,21 +133,46 @@ export class Threads<Offered extends Jobs> {
   }
 }
 
+/** Sends messages in batches, since each post has to wake the other thread. */
+class Outbox<Message> {
+  private readonly messages: Message[] = [];
+  private readonly buffers: ArrayBuffer[] = [];
+
+  constructor(
+    private readonly port: Pick<Worker, 'postMessage'>,
+    private readonly batch: number,
+  ) {}
+
+  add(message: Message, payload?: unknown): void {
+    const fields = payload?.constructor === Object ? Object.values(payload) : [];
+    this.buffers.push(...fields.filter((field) => field instanceof ArrayBuffer));
+    if (this.messages.push(message) >= this.batch) this.flush();
+    else if (this.messages.length === 1) setImmediate(() => this.flush());
+  }
+
+  private flush(): void {
+    if (this.messages.length > 0)
+      this.port.postMessage(this.messages.splice(0), this.buffers.splice(0));
+  }
+}
+
 /** The `state` of this thread, if it is one of ours. */
 let ownState: Int32Array | undefined;
 
 /** Makes this thread do the jobs that it is sent. It returns them, for the sake of their type. */
 export function offer<Offered extends Jobs>(jobs: Offered): Offered {
-  ownState = workerData as Int32Array;
-  const reply = (message: Reply): void => parentPort?.postMessage(message);
+  const { state, batch } = workerData as { state: Int32Array; batch: number };
+  const outbox = new Outbox<Reply>(parentPort!, batch);
+  ownState = state;
   async function perform({ id, name, input }: Order): Promise<void> {
     try {
-      reply({ id, result: await jobs[name]!(input as never, (news) => reply({ id, news })) });
+      const result = await jobs[name]!(input as never, (news) => outbox.add({ id, news }));
+      outbox.add({ id, result }, result);
     } catch (error) {
-      reply({ id, error: sent(error) });
+      outbox.add({ id, error: sent(error) });
     }
   }
-  parentPort?.on('message', (order: Order) => void perform(order));
+  parentPort?.on('message', (orders: Order[]) => orders.forEach((order) => void perform(order)));
   return jobs;
 }
 

@@ -44,9 +44,9 @@ export class PdfReader {
         );
       if (subscriber.closed) void this.thread.end();
     }, LOOK_EVERY);
-    const bytes = new Uint8Array(body);
+    const bytes = new Uint8Array(body).buffer;
     try {
-      subscriber.next(await this.thread.run('read', bytes, { transfer: [bytes.buffer] }));
+      subscriber.next(await this.thread.run('read', { bytes }));
       subscriber.complete();
     } catch (cause) {
       const isOfThread = cause instanceof FatalError || cause instanceof InterruptedError;

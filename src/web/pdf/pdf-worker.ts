@@ -49,5 +49,6 @@ function refuse(error: unknown): never {
 }
 
 export const jobs = offer({
-  read: (bytes: Uint8Array): Promise<MainContent> => runsOf(bytes).then(pdfContent, refuse),
+  read: ({ bytes }: { bytes: ArrayBuffer }): Promise<MainContent> =>
+    runsOf(new Uint8Array(bytes)).then(pdfContent, refuse),
 });
