@@ -46,6 +46,8 @@ test.skipIf(availableParallelism() < 2)(
 );
 
 const LARGE = Buffer.alloc(5 * 2 ** 20, 'x');
+/** Only a fast crawl hands its requests over, and this makes one of any. */
+const STOPPED_CLOCK = '--import=data:text/javascript,performance.now=()=>1';
 
 test.skipIf(availableParallelism() < 2)(
   'requests that the second thread makes end as those of the first do',
@@ -83,18 +85,21 @@ test.skipIf(availableParallelism() < 2)(
     });
     const dir = scratch();
     const limits = '-c 1 --retries 0 --outage-wait 0s --timeout 2s --max-size 8MB --max-time 100s';
-    const ran = await rxcrawl([
-      'crawl',
-      site.origin,
-      '--no-robots',
-      '--always',
-      'page',
-      '--dir',
-      dir,
-      '--format',
-      'jsonl',
-      ...limits.split(' '),
-    ]);
+    const ran = await rxcrawl(
+      [
+        'crawl',
+        site.origin,
+        '--no-robots',
+        '--always',
+        'page',
+        '--dir',
+        dir,
+        '--format',
+        'jsonl',
+        ...limits.split(' '),
+      ],
+      { env: { NODE_OPTIONS: STOPPED_CLOCK } },
+    );
 
     const ends = ran
       .lines()

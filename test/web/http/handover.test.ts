@@ -1,5 +1,5 @@
 import { lastValueFrom, of, throwError } from 'rxjs';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { PageError } from '../../../src/errors.js';
 import type { HttpRequest } from '../../../src/web/http/http.js';
 import { nodeHttp } from '../../../src/web/http/node/adapter.js';
@@ -14,6 +14,11 @@ const request = (url: string, more: Partial<HttpRequest> = {}): HttpRequest => (
   ...more,
 });
 
+beforeEach(() => {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  return () => void vi.useRealTimers();
+});
+
 test('the other thread is not given a request that the guard refuses', async () => {
   const fetch = vi.fn(() => of(responseWith(200)));
   const { http, close } = nodeHttp({
@@ -25,14 +30,16 @@ test('the other thread is not given a request that the guard refuses', async () 
   });
   onTestFinished(close);
 
-  await expect(lastValueFrom(http(request('http://inner.test/')))).rejects.toMatchObject({
-    kind: 'private-address',
-  });
+  for (let sent = 0; sent < 250; sent++)
+    await expect(lastValueFrom(http(request('http://inner.test/')))).rejects.toMatchObject({
+      kind: 'private-address',
+    });
   expect(fetch).not.toHaveBeenCalled();
 });
 
-function sender(fetch = () => of(responseWith(201))) {
-  const thread = { isReady: true, fetch: vi.fn(fetch) };
+/** Its crawl has made 200 requests, one every `gap` milliseconds. */
+async function sender(gap = 1, fetch = () => of(responseWith(201))) {
+  const thread = { isReady: false, fetch: vi.fn(fetch) };
   const send = handingOver(
     () => of(responseWith(200)),
     thread,
@@ -42,11 +49,20 @@ function sender(fetch = () => of(responseWith(201))) {
   const site = { hostname: 'a.test', port: 443, secure: true };
   const isHandedOver = async (more = {}, proxy?) =>
     (await lastValueFrom(send(request('https://a.test/', more), { site, proxy }))).status === 201;
+  for (let sent = 0; sent < 200; sent++) {
+    vi.advanceTimersByTime(gap);
+    await isHandedOver();
+  }
+  thread.isReady = true;
   return { thread, isHandedOver };
 }
 
+test('a crawl that waits for the network keeps its requests', async () => {
+  expect(await (await sender(5)).isHandedOver()).toBe(false);
+});
+
 test('a request stays if it has a delay, a body, a fence or a proxy', async () => {
-  const { isHandedOver } = sender();
+  const { isHandedOver } = await sender();
   expect(await isHandedOver()).toBe(true);
   expect(await isHandedOver({ paced: true })).toBe(false);
   expect(await isHandedOver({ method: 'POST', body: Buffer.from('a') })).toBe(false);
@@ -56,7 +72,7 @@ test('a request stays if it has a delay, a body, a fence or a proxy', async () =
 });
 
 test('once the other thread distrusts a certificate, this one makes the secure requests', async () => {
-  const { thread, isHandedOver } = sender(() =>
+  const { thread, isHandedOver } = await sender(1, () =>
     throwError(() => new PageError('tls', 'untrusted', { remedy: 'insecure' })),
   );
   expect([await isHandedOver(), await isHandedOver()]).toEqual([false, false]);

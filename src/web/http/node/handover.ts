@@ -28,6 +28,22 @@ export type Send = (request: HttpRequest, route: Route) => Observable<HttpRespon
 const isPlain = ({ body, paced, readsBody, onLeaving }: HttpRequest, { proxy }: Route): boolean =>
   !body && !paced && !readsBody && !onLeaving && !proxy;
 
+/** Requests a second. In a slower crawl this thread has time to spare, and the detour only adds to each wait. */
+const LEAST_RATE = 400;
+const SAMPLE = 200;
+
+/** Counts a request, and tells whether the crawl has ever been fast. */
+function paceMeter(): () => boolean {
+  let [requests, since, isFast] = [0, performance.now(), false];
+  return () => {
+    if (!isFast && ++requests % SAMPLE === 0) {
+      isFast = performance.now() - since < (1000 * SAMPLE) / LEAST_RATE;
+      since = performance.now();
+    }
+    return isFast;
+  };
+}
+
 /** @param addressesOf Gives only those that the guard allows. */
 export function handingOver(
   sendHere: Send,
@@ -35,10 +51,11 @@ export function handingOver(
   addressesOf: Resolver,
   { insecure, spoolDir }: Pick<HandedOver, 'insecure' | 'spoolDir'>,
 ): Send {
+  const isFast = paceMeter();
   let takesTls = true;
   return (request, route) => {
     const { site } = route;
-    if (!thread.isReady || !isPlain(request, route) || (site.secure && !takesTls))
+    if (!isPlain(request, route) || !isFast() || !thread.isReady || (site.secure && !takesTls))
       return sendHere(request, route);
     const { url, method, headers, maxSize, firstBytes, onLookup, onSent, onBytes } = request;
     const plain = { url, method, headers, maxSize, firstBytes };
