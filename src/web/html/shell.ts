@@ -52,14 +52,18 @@ const LINK_END = Buffer.from('/a>');
 const SCRIPT_ENDS = ['/script', '/SCRIPT', '/Script'].map((spelling) => Buffer.from(spelling));
 /** A tag that may be one of `MOUNT` or `BOXES`. */
 const BOX_TAG = /^<(?:app-root|main[^>]*>\s*<\/|[^>]*\s(?:id|ng-view|ui-view|aria-busy)\b)/i;
-const NOT_OWN = names(`title script style noscript template svg ${FURNITURE.replaceAll(',', '')}`);
+const NOT_OWN = names(
+  `title script style noscript noframes template svg ${FURNITURE.replaceAll(',', '')}`,
+);
 
 function maySayLittle(bytes: Buffer): boolean {
   for (let links = 0, at = 0; (at = bytes.indexOf(LINK_END, at + 1)) > 0;)
     if (++links > MANY_LINKS) return false;
   if (!SCRIPT_ENDS.some((end) => bytes.includes(end))) return false;
   const html = bytes.toString();
-  let [text, length, depth, mayHaveBox, mayHide] = ['', 0, 0, false, false];
+  let [text, length, mayHaveBox, mayHide] = ['', 0, false, false];
+  /** How many of each of `NOT_OWN` are open. */
+  const open = new Map<string, number>();
   // Only a DOM can tell where a hidden element ends.
   const saysMuch = (): boolean => length > (mayHide ? 3 : 1) * SHELL_TEXT;
   scanTags(html, {
@@ -67,12 +71,17 @@ function maySayLittle(bytes: Buffer): boolean {
     isDone: saysMuch,
     onTag(tag) {
       const { name, closing } = tag;
-      if (NOT_OWN.has(name) && !tag.selfClosing) depth = Math.max(0, depth + (closing ? -1 : 1));
-      mayHaveBox ||= depth === 0 && BOX_TAG.test(html.slice(tag.start, tag.end + 20));
-      mayHide ||= depth === 0 && tag.valueSpan('hidden') !== undefined;
+      if (NOT_OWN.has(name) && !(tag.selfClosing && tag.namespace !== 'html')) {
+        const depth = (open.get(name) ?? 0) + (closing ? -1 : 1);
+        if (depth > 0) open.set(name, depth);
+        else open.delete(name);
+      }
+      if (open.size > 0) return;
+      mayHaveBox ||= BOX_TAG.test(html.slice(tag.start, tag.end + 20));
+      mayHide ||= tag.valueSpan('hidden') !== undefined;
     },
     onText(start, end) {
-      if (depth > 0) return;
+      if (open.size > 0) return;
       const piece = html
         .slice(start, end)
         .replace(/<[^<>]*>/g, '')

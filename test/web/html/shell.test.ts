@@ -22,6 +22,13 @@ it.each([
   `<p>Our teas:</p><ul id=list></ul><script>list.innerHTML = '<li>Assam'</script>`,
   `<style>${'a{}'.repeat(9000)}</style><div id=root></div>${APP}`,
   `<noscript><meta http-equiv=refresh content="0;url=/no-js"></noscript><div id=root></div>${APP}`,
+  ...[
+    '<head><noframes>TEXT</noframes></head>',
+    '<script src="/a.js"/><script>var a="TEXT"</script>',
+    '<header></nav>TEXT</header>',
+    '<footer><svg/></svg>TEXT</footer>',
+    '<div><nav/>TEXT</div>',
+  ].map((odd) => `${odd.replace('TEXT', 'Not its own. '.repeat(40))}<div id=root></div>${APP}`),
 ])('a shell: %#', (html) => expect(isShell(Buffer.from(html))).toBe(true));
 
 it.each([
