@@ -1,7 +1,13 @@
 // The one way off the main thread. A `*-worker.ts` file offers jobs, and `Threads` runs them.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parentPort, Worker, workerData, type ResourceLimits } from 'node:worker_threads';
+import {
+  parentPort,
+  Worker,
+  workerData,
+  type ResourceLimits,
+  type TransferListItem,
+} from 'node:worker_threads';
 import { FatalError, InterruptedError, messageOf, PageError, UsageError } from './errors.js';
 
 /** By name. A long job may `report` news before it returns. */
@@ -25,19 +31,10 @@ interface Listener {
 
 interface Thread {
   readonly worker: Worker;
-  readonly outbox: Outbox<Order>;
   /** One number that both sides see, of the bits `SHIELDED` and `ENDING`. */
   readonly state: Int32Array;
   readonly listeners: Map<number, Listener>;
   readonly idleTimer: NodeJS.Timeout;
-}
-
-interface Options {
-  /** How many threads there may be. */
-  readonly most?: number;
-  /** For many short jobs: how many messages may wait to cross together, until the event loop turns. */
-  readonly batch?: number;
-  readonly resourceLimits?: ResourceLimits;
 }
 
 const [SHIELDED, ENDING] = [1, 2];
@@ -52,24 +49,22 @@ export class Threads<Offered extends Jobs> {
   /** @param file Asked for only when a thread starts, since a program's bundle may have no such URL. */
   constructor(
     private readonly file: () => URL,
-    private readonly options: Options = {},
+    private readonly most = 1,
+    private readonly resourceLimits: ResourceLimits = {},
   ) {}
 
-  /**
-   * Fails with what the job throws, with a `FatalError` if its thread fails, or with an `InterruptedError` at `end`.
-   * An `ArrayBuffer` that is a field of the input or of the result is moved, not copied.
-   */
+  /** Fails with what the job throws, with a `FatalError` if its thread fails, or with an `InterruptedError` at `end`. */
   run<Name extends keyof Offered & string>(
     name: Name,
     input: Parameters<Offered[Name]>[0],
-    onNews?: Parameters<Offered[Name]>[1],
+    options: { transfer?: TransferListItem[]; onNews?: Parameters<Offered[Name]>[1] } = {},
   ): Promise<Awaited<ReturnType<Offered[Name]>>> {
     return new Promise((resolve, reject) => {
-      const { worker, outbox, listeners } = this.leastBusy();
+      const { worker, listeners } = this.leastBusy();
       const id = ++this.lastId;
-      outbox.add({ id, name, input }, input);
+      worker.postMessage({ id, name, input } satisfies Order, options.transfer);
       if (listeners.size === 0) worker.ref();
-      listeners.set(id, { resolve, reject, onNews });
+      listeners.set(id, { resolve, reject, onNews: options.onNews });
     });
   }
 
@@ -81,25 +76,20 @@ export class Threads<Offered extends Jobs> {
 
   private leastBusy(): Thread {
     const [best] = [...this.threads].sort((a, b) => a.listeners.size - b.listeners.size);
-    const isFull = this.threads.size >= (this.options.most ?? 1);
+    const isFull = this.threads.size >= this.most;
     return best && (best.listeners.size === 0 || isFull) ? best : this.start();
   }
 
   private start(): Thread {
     const state = new Int32Array(new SharedArrayBuffer(4));
-    const { batch = 1, resourceLimits } = this.options;
+    const { resourceLimits } = this;
     // The program's own flags, such as --input-type, may not suit a worker.
-    const worker = new Worker(this.file(), {
-      workerData: { state, batch },
-      resourceLimits,
-      execArgv: [],
-    });
-    const outbox = new Outbox<Order>(worker, batch);
+    const worker = new Worker(this.file(), { workerData: state, resourceLimits, execArgv: [] });
     const listeners = new Map<number, Listener>();
     const idleTimer = setTimeout(() => listeners.size > 0 || this.endThread(thread), IDLE_TIME);
-    const thread = { worker, outbox, state, listeners, idleTimer: idleTimer.unref() };
+    const thread = { worker, state, listeners, idleTimer: idleTimer.unref() };
     let failure: unknown = new InterruptedError('the work was stopped');
-    const hear = (reply: Reply): void => {
+    worker.on('message', (reply: Reply) => {
       const listener = listeners.get(reply.id);
       if ('news' in reply) return listener?.onNews?.(reply.news as never);
       if ('error' in reply) listener?.reject(received(reply.error));
@@ -108,8 +98,7 @@ export class Threads<Offered extends Jobs> {
       if (listeners.size > 0 || !this.threads.has(thread)) return;
       worker.unref();
       idleTimer.refresh();
-    };
-    worker.on('message', (replies: Reply[]) => replies.forEach(hear));
+    });
     worker.on('error', (cause) => {
       failure = new FatalError(`a worker thread failed: ${messageOf(cause)}`, { cause });
     });
@@ -133,46 +122,21 @@ export class Threads<Offered extends Jobs> {
   }
 }
 
-/** Sends messages in batches, since each post has to wake the other thread. */
-class Outbox<Message> {
-  private readonly messages: Message[] = [];
-  private readonly buffers: ArrayBuffer[] = [];
-
-  constructor(
-    private readonly port: Pick<Worker, 'postMessage'>,
-    private readonly batch: number,
-  ) {}
-
-  add(message: Message, payload?: unknown): void {
-    const fields = payload?.constructor === Object ? Object.values(payload) : [];
-    this.buffers.push(...fields.filter((field) => field instanceof ArrayBuffer));
-    if (this.messages.push(message) >= this.batch) this.flush();
-    else if (this.messages.length === 1) setImmediate(() => this.flush());
-  }
-
-  private flush(): void {
-    if (this.messages.length > 0)
-      this.port.postMessage(this.messages.splice(0), this.buffers.splice(0));
-  }
-}
-
 /** The `state` of this thread, if it is one of ours. */
 let ownState: Int32Array | undefined;
 
 /** Makes this thread do the jobs that it is sent. It returns them, for the sake of their type. */
 export function offer<Offered extends Jobs>(jobs: Offered): Offered {
-  const { state, batch } = workerData as { state: Int32Array; batch: number };
-  const outbox = new Outbox<Reply>(parentPort!, batch);
-  ownState = state;
+  ownState = workerData as Int32Array;
+  const reply = (message: Reply): void => parentPort?.postMessage(message);
   async function perform({ id, name, input }: Order): Promise<void> {
     try {
-      const result = await jobs[name]!(input as never, (news) => outbox.add({ id, news }));
-      outbox.add({ id, result }, result);
+      reply({ id, result: await jobs[name]!(input as never, (news) => reply({ id, news })) });
     } catch (error) {
-      outbox.add({ id, error: sent(error) });
+      reply({ id, error: sent(error) });
     }
   }
-  parentPort?.on('message', (orders: Order[]) => orders.forEach((order) => void perform(order)));
+  parentPort?.on('message', (order: Order) => void perform(order));
   return jobs;
 }
 

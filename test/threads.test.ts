@@ -39,13 +39,13 @@ const WORKER = `
 
 function started(most = 1) {
   const dir = folderOf({ 'worker.mjs': WORKER, 'notes.db': 'some notes '.repeat(100) });
-  const threads = new Threads(() => pathToFileURL(join(dir, 'worker.mjs')), { most });
+  const threads = new Threads(() => pathToFileURL(join(dir, 'worker.mjs')), most);
   onTestFinished(() => threads.end());
   const failure = (name: string, input?: unknown) => threads.run(name, input).catch((e) => e);
   const begin = (name: string, input?: unknown) =>
     new Promise<{ outcome: Promise<unknown> }>((resolve) => {
       const onNews = () => resolve({ outcome });
-      const outcome = threads.run(name, input, onNews).catch((error) => error);
+      const outcome = threads.run(name, input, { onNews }).catch((error) => error);
     });
   return { dir, threads, failure, begin };
 }

@@ -12,8 +12,9 @@ const THREADS = Math.min(availableParallelism(), 8);
 export class AnalysisPool {
   private readonly threads = new Threads<typeof jobs>(
     () => new URL('analysis-worker.js', import.meta.url),
+    THREADS,
     // With a large young generation, V8 frees a page's tree without first copying it several times.
-    { most: THREADS, resourceLimits: { maxYoungGenerationSizeMb: 192 } },
+    { maxYoungGenerationSizeMb: 192 },
   );
 
   /** The pages with their results, in order and in batches. Only a few batches are ever ahead. */

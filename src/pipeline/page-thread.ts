@@ -1,14 +1,11 @@
 import { availableParallelism } from 'node:os';
-import { isDeepStrictEqual } from 'node:util';
-import { AsyncSubject, from, Observable, of } from 'rxjs';
+import { AsyncSubject, from, type Observable } from 'rxjs';
 import type { Writer } from '../store/body-store.js';
 import { Threads } from '../threads.js';
-import type { PageLinks } from '../web/html/page-links.js';
-import { discardBody, memoryBody, spooledBody, type Body } from '../web/http/body.js';
-import type { HttpResponse } from '../web/http/http.js';
-import type { HandedOver, RequestThread } from '../web/http/node/handover.js';
+import type { LinkSource, PageLinks } from '../web/html/page-links.js';
+import type { Body } from '../web/http/body.js';
 import type { Link } from '../web/url/link.js';
-import type { Fetched, jobs, LinkOptions, Scan, Scanning, Source } from './page-worker.js';
+import type { jobs, LinkOptions, Scan } from './page-worker.js';
 
 /** A thread costs about as much to start as this many jobs do, so a small crawl starts none. */
 const JOBS_TO_START = 200;
@@ -16,74 +13,45 @@ const JOBS_TO_START = 200;
 const LEAST_SCAN_BYTES = 2048;
 /** Above this, the copy would cost too much memory. */
 const MOST_BYTES = 8 * 2 ** 20;
-/** Few enough that both threads have work while 16 pages are under way. */
-const BATCH = 4;
 
 /**
- * A second thread for the heavy parts of a visit: its request, finding links and writing files.
- * `scan` and `write` return undefined when the caller had better do the work itself.
+ * A second thread for the heavy parts of a visit: finding links and writing files. Each method
+ * returns undefined when the caller had better do the work itself.
  */
-export class PageThread implements RequestThread {
-  isReady = false;
+export class PageThread {
   private readonly thread = new Threads<typeof jobs>(
     () => new URL('page-worker.js', import.meta.url),
-    { batch: BATCH, resourceLimits: { maxYoungGenerationSizeMb: 12 } },
+    1,
+    { maxYoungGenerationSizeMb: 12 },
   );
+  private isReady = false;
   private asked = 0;
-  private requests = 0;
-  private lastCancel: Promise<unknown> = Promise.resolve();
-  /** Set once the pipeline has asked for links. The thread then scans each page that it fetches. */
-  private scanning: Scanning | undefined;
-  private readonly scanned = new WeakMap<Body, { source: Source; links: PageLinks }>();
   private table: Link[] = [];
 
-  fetch(job: HandedOver, onBytes?: (count: number) => void): Observable<HttpResponse> {
-    return new Observable((subscriber) => {
-      const id = ++this.requests;
-      let isOver = false;
-      this.thread.run('fetch', { id, job, scanning: this.scanning }, onBytes).then(
-        (fetched) => {
-          isOver = true;
-          if (!fetched) return;
-          const response = this.responseOf(fetched);
-          if (subscriber.closed) discardBody(response.body);
-          subscriber.next(response);
-          subscriber.complete();
-        },
-        (error: unknown) => {
-          isOver = true;
-          subscriber.error(error);
-        },
-      );
-      return () => {
-        if (!isOver) this.lastCancel = this.thread.run('cancel', id).catch(() => {});
-      };
-    });
-  }
-
   /** Starts at once, before anything subscribes. */
-  scan(body: Body, source: Source, options: LinkOptions): Observable<PageLinks> | undefined {
-    this.scanning ??= { options, defaultEncoding: source.defaultEncoding };
-    const done = this.scanned.get(body);
-    // A step of the chain may have given the body to another URL, or changed its headers.
-    if (done && isDeepStrictEqual(done.source, source)) return of(done.links);
+  scan(
+    body: Body,
+    source: Omit<LinkSource, 'bytes'>,
+    options: LinkOptions,
+  ): Observable<PageLinks> | undefined {
     if (!this.takes(body) || body.size < LEAST_SCAN_BYTES) return undefined;
-    const scan = this.thread.run('scan', { options, source, bytes: copyOf(body) });
+    const bytes = copyOf(body);
+    const scan = this.thread.run('scan', { options, source, bytes }, { transfer: [bytes] });
     const links = new AsyncSubject<PageLinks>();
-    from(scan.then((found) => this.linksOf(found))).subscribe(links);
+    from(scan.then((done) => this.linksOf(done))).subscribe(links);
     return links;
   }
 
-  readonly write: Writer = (body, placement) =>
-    this.takes(body)
-      ? from(this.thread.run('write', { ...placement, bytes: copyOf(body) }))
-      : undefined;
+  readonly write: Writer = (body, placement) => {
+    if (!this.takes(body)) return undefined;
+    const bytes = copyOf(body);
+    return from(this.thread.run('write', { ...placement, bytes }, { transfer: [bytes] }));
+  };
 
   close(): void {
     this.isReady = false;
     this.asked = Infinity;
-    // A download that is cancelled removes its temporary file.
-    void this.lastCancel.then(() => this.thread.end());
+    void this.thread.end();
   }
 
   private takes(body: Body): boolean {
@@ -95,12 +63,6 @@ export class PageThread implements RequestThread {
       );
     }
     return this.isReady && !body.spool && body.size <= MOST_BYTES;
-  }
-
-  private responseOf({ head, bytes, spool, source, scan }: Fetched): HttpResponse {
-    const body = spool ? spooledBody(spool.path, spool.size) : memoryBody(Buffer.from(bytes));
-    if (source && scan) this.scanned.set(body, { source, links: this.linksOf(scan) });
-    return { ...head, body };
   }
 
   private linksOf({ startsTable, added, places, robots }: Scan): PageLinks {

@@ -57,7 +57,7 @@ export function startRun(settings: Settings, jobFor: JobFactory): Run {
   const spoolDir = settings.frontier?.spoolDir;
   // Not on a fake web, which may run in virtual time.
   const thread = settings.http ? undefined : new PageThread();
-  const web = thread && nodeHttp({ proxy, insecure, resolve, guard, spoolDir, thread });
+  const web = thread && nodeHttp({ proxy, insecure, resolve, guard, spoolDir });
   const pdfs = new PdfReader();
   const session = new Session(scope, settings);
 

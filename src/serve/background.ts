@@ -30,7 +30,7 @@ export class Background {
   ) {
     const onNews = (news: Partial<Analysis>): void => void Object.assign(this.analysis, news);
     this.watch(this.threads.catalog.run('catalogue', catalog));
-    this.watch(this.threads.library.run('analyse', { dir, ...library }, onNews));
+    this.watch(this.threads.library.run('analyse', { dir, ...library }, { onNews }));
   }
 
   /** Starts the reverse link index, which is kept current from then on. */

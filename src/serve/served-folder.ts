@@ -62,7 +62,7 @@ export class ServedFolder {
       background,
       analyser: new Analyser(dir, library),
       recordTable: new RecordTable(dir),
-      readers: new Threads(() => new URL('reader-worker.js', import.meta.url), { most: 2 }),
+      readers: new Threads(() => new URL('reader-worker.js', import.meta.url), 2),
     };
   }
 

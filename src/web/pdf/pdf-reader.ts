@@ -44,9 +44,9 @@ export class PdfReader {
         );
       if (subscriber.closed) void this.thread.end();
     }, LOOK_EVERY);
-    const bytes = new Uint8Array(body).buffer;
+    const bytes = new Uint8Array(body);
     try {
-      subscriber.next(await this.thread.run('read', { bytes }));
+      subscriber.next(await this.thread.run('read', bytes, { transfer: [bytes.buffer] }));
       subscriber.complete();
     } catch (cause) {
       const isOfThread = cause instanceof FatalError || cause instanceof InterruptedError;

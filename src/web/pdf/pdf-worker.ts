@@ -49,6 +49,5 @@ function refuse(error: unknown): never {
 }
 
 export const jobs = offer({
-  read: ({ bytes }: { bytes: ArrayBuffer }): Promise<MainContent> =>
-    runsOf(new Uint8Array(bytes)).then(pdfContent, refuse),
+  read: (bytes: Uint8Array): Promise<MainContent> => runsOf(bytes).then(pdfContent, refuse),
 });

@@ -3,11 +3,10 @@ import { from, Observable, type Subscriber } from 'rxjs';
 import { PageError } from '../../../errors.js';
 import { parseWebUrl } from '../../url/url.js';
 import type { Http, HttpResponse, LookUp, Proxies } from '../http.js';
-import { connector, guarded, withoutLookup } from './connect.js';
+import { connector, withoutLookup } from './connect.js';
 import { NameCache, type Resolver } from './dns.js';
 import { exchange, type Transport } from './exchange.js';
 import { addressGuard } from './guard.js';
-import { handingOver, type RequestThread, type Send } from './handover.js';
 import { socketPool } from './pool.js';
 import { proxyChooser, type Proxy } from './proxy.js';
 import { endpointOf } from './socket.js';
@@ -26,7 +25,6 @@ export interface NodeHttpOptions {
    * whether private addresses are allowed. Without it, every address is.
    */
   readonly guard?: ReadonlySet<string>;
-  readonly thread?: RequestThread;
 }
 
 interface NodeHttp {
@@ -49,7 +47,7 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
     return (isHidden ? withoutLookup : names.resolve)(hostname);
   };
   const guard = options.guard && addressGuard(options.guard, resolveSeed);
-  const { insecure = false, spoolDir = tmpdir(), thread } = options;
+  const { insecure = false, spoolDir = tmpdir() } = options;
   const transport: Transport = {
     pool: socketPool(),
     connect: connector(names.resolve, guard, insecure),
@@ -57,21 +55,18 @@ export function nodeHttp(options: NodeHttpOptions = {}): NodeHttp {
   };
   const inFlight = new Set<Subscriber<HttpResponse>>();
 
-  const sendHere: Send = (request, route) =>
-    new Observable((subscriber) => exchange(request, route, transport, subscriber));
-  const send = thread
-    ? handingOver(sendHere, thread, guarded(names.resolve, guard), { insecure, spoolDir })
-    : sendHere;
-
   const http: Http = (request) =>
     new Observable((subscriber) => {
       const url = parseWebUrl(request.url);
       if (!url) throw new PageError('pipeline', 'Only http and https URLs can be fetched.');
       const site = endpointOf(url);
-      const sent = send(request, { site, proxy: proxyFor(site, request) });
+      const route = { site, proxy: proxyFor(site, request) };
+      const release = exchange(request, route, transport, subscriber);
       inFlight.add(subscriber);
-      sent.subscribe(subscriber);
-      return () => void inFlight.delete(subscriber);
+      return () => {
+        inFlight.delete(subscriber);
+        release();
+      };
     });
 
   const lookUp: LookUp = (origin) => {

@@ -29,18 +29,14 @@ export const withoutLookup: Resolver = async (hostname) => {
   throw new Error(`only the proxy may look up ${hostname}`);
 };
 
-/** Gives only the addresses that the guard allows, and fails if there is none. */
-export const guarded =
-  (resolve: Resolver, guard: Guard | undefined): Resolver =>
-  async (hostname) => {
+export function connector(resolve: Resolver, guard: Guard | undefined, insecure: boolean): Connect {
+  /** Only those that the guard allows. */
+  async function addressesOf(hostname: string): Promise<readonly string[]> {
     const addresses = await resolve(hostname);
     const allowed = guard ? await guard(hostname, addresses) : addresses;
     if (allowed.length === 0) throw privateAddressError(hostname, addresses.join(', '));
     return allowed;
-  };
-
-export function connector(resolve: Resolver, guard: Guard | undefined, insecure: boolean): Connect {
-  const addressesOf = guarded(resolve, guard);
+  }
 
   /** The proxy picks the address, so all must pass. A name that only it can resolve does. */
   async function vetForProxy({ hostname }: Endpoint, { hidesNames }: Proxy): Promise<void> {
