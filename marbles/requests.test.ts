@@ -220,6 +220,12 @@ describe('middleware', () => {
     );
   });
 
+  test("may give a number as a header's value", () => {
+    const numbered = (next) => (request) => next({ ...request, headers: { 'x-try': 1 } });
+    const { web } = timeline('', { pages: { a: {} }, middleware: [numbered], robots: false });
+    expect(web.requests[0].headers['x-try']).toBe('1');
+  });
+
   test('may answer by itself', () => {
     const cache: Middleware = (next) => (request) =>
       request.url === url('a') ? of({ status: 200, body: '<a href=b>' }) : next(request);

@@ -117,7 +117,8 @@ export function checkedHeaders(headers: Headers): Headers {
     } catch {
       throw new UsageError(`the header "${name}" holds a character that HTTP does not allow`);
     }
-    return [name.toLowerCase(), value] as const;
+    // Without type checks, a program may give a number, as Node allows.
+    return [name.toLowerCase(), String(value)] as const;
   });
   return Object.fromEntries(fields);
 }

@@ -72,7 +72,7 @@ export class SecretKeeper {
     const url = this.hide(link.url);
     if (url === link.url && !link.headers && !link.key) return link;
     const headers = mapHeaders(checkedHeaders(link.headers ?? {}), (value, name) =>
-      isSecretHeader(name) && value ? this.hold(url, name, String(value), url) : value,
+      isSecretHeader(name) && value ? this.hold(url, name, value, url) : value,
     );
     const key = link.key && this.hide(link.key);
     return { ...link, url, key, headers: link.headers && headers };
