@@ -50,6 +50,8 @@ export function isShell(bytes: Buffer): boolean {
 const MANY_LINKS = 40;
 const LINK_END = Buffer.from('/a>');
 const SCRIPT_ENDS = ['/script', '/SCRIPT', '/Script'].map((spelling) => Buffer.from(spelling));
+/** Most pages have said enough by then, so a large one is not decoded whole. */
+const FIRST_LOOK = 16_384;
 /** A tag that may be one of `MOUNT` or `BOXES`. */
 const BOX_TAG = /^<(?:app-root|main[^>]*>\s*<\/|[^>]*\s(?:id|ng-view|ui-view|aria-busy)\b)/i;
 const NOT_OWN = names(
@@ -60,7 +62,16 @@ function maySayLittle(bytes: Buffer): boolean {
   for (let links = 0, at = 0; (at = bytes.indexOf(LINK_END, at + 1)) > 0;)
     if (++links > MANY_LINKS) return false;
   if (!SCRIPT_ENDS.some((end) => bytes.includes(end))) return false;
-  const html = bytes.toString();
+  for (let size = FIRST_LOOK; ; size *= 4) {
+    const own = ownContentOf(bytes.toString('utf8', 0, size));
+    if (!own) return false;
+    if (size >= bytes.length)
+      return own.mayHaveBox || own.text.length < 40 || NOTICE.test(own.text);
+  }
+}
+
+/** What a page has outside `NOT_OWN`. Undefined as soon as that is too much for a shell. */
+function ownContentOf(html: string): { text: string; mayHaveBox: boolean } | undefined {
   let [text, length, mayHaveBox, mayHide] = ['', 0, false, false];
   /** How many of each of `NOT_OWN` are open. */
   const open = new Map<string, number>();
@@ -87,10 +98,11 @@ function maySayLittle(bytes: Buffer): boolean {
         .replace(/<[^<>]*>/g, '')
         .trim();
       text += piece;
-      length += flat(piece.replace(/&[#\w]+;?/g, '')).length;
+      // No more than a DOM would count, which shortens references and drops NULs.
+      length += flat(piece.replace(/&[#\w]+;?/g, '').replaceAll('\0', '')).length;
     },
   });
-  return !saysMuch() && (mayHaveBox || text.length < 40 || NOTICE.test(text));
+  return saysMuch() ? undefined : { text, mayHaveBox };
 }
 
 type Selection = ReturnType<CheerioAPI>;

@@ -15,6 +15,7 @@ it.each([
   `<tea-shop></tea-shop>${APP}`,
   `<p hidden>${'A later step. '.repeat(20)}</p><div id=root></div>${APP}`,
   `<p>${'&eacute;\n      '.repeat(50)}</p><div id=root></div>${APP}`,
+  `${'\0'.repeat(150)}<div id=root></div>${APP}`,
   `<p>Chargement…</p>${APP}`,
   `<p>Please enable JavaScript to use this site.</p>${APP}`,
   `${NAV}<h1>Teas</h1><main></main><footer>${'Small print. '.repeat(50)}</footer>${APP}`,
